@@ -1,0 +1,25 @@
+"""Compiled search for sliding tiles, N-queens and the knight's tour.
+
+>>> from boardsearch import solve, tiles
+>>> solve(tiles.parse("5 3 6 1 8 4 7 2 0"), "astar", "manhattan").path_length
+20
+"""
+
+from boardsearch.errors import InputError, PluginError
+from boardsearch.outcome import Result, Status
+from boardsearch.plugins.algorithms import Found
+from boardsearch.plugins.loading import load_plugin
+from boardsearch.run import Limits, Observer
+from boardsearch.solving import solve
+
+__all__ = [
+    "Found",
+    "InputError",
+    "Limits",
+    "Observer",
+    "PluginError",
+    "Result",
+    "Status",
+    "load_plugin",
+    "solve",
+]

@@ -1,0 +1,111 @@
+"""Pushing the survivors of a batch without a branch, in the best way that this CPU has.
+
+Nodes are the columns of a uint32 array with one row per field. `append(batch, fields, last, count,
+stack, top)` takes the first `count` columns whose entry in row `last` is not 0, and writes their
+rows 0 to `fields` - 1, then `last`, onto the stack. It returns the new top. All three ways keep
+the order, so a search counts the same nodes on every CPU.
+"""
+
+import os
+from functools import cache
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from boardsearch.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.errors import unknown
+from boardsearch.intrinsics import copy_of_8, copy_of_16, count_ones, nonzero_of_8, nonzero_of_16
+
+# Rows need this many spare columns, since whole vectors are read and written.
+SPARE = 16
+
+
+@struct
+class Avx512(NamedTuple):
+    """16 nodes at a time, with the compress instruction."""
+
+    bits: int = 512
+
+    def append(self, batch: Array, fields: int, last: int, count: int, stack: Array, top: int) -> int:
+        width, height = batch.shape[1], stack.shape[1]
+        for first in range(0, count, 16):
+            mask = nonzero_of_16(batch, last * width + first) & _first_lanes(count - first, 16)
+            for field in range(fields):
+                copy_of_16(batch, field * width + first, stack, field * height + top, mask)
+            copy_of_16(batch, last * width + first, stack, fields * height + top, mask)
+            top += count_ones(mask)
+        return top
+
+
+@struct
+class Avx2(NamedTuple):
+    """8 nodes at a time, with a permutation from a table."""
+
+    bits: int = 256
+
+    def append(self, batch: Array, fields: int, last: int, count: int, stack: Array, top: int) -> int:
+        width, height = batch.shape[1], stack.shape[1]
+        for first in range(0, count, 8):
+            mask = nonzero_of_8(batch, last * width + first) & _first_lanes(count - first, 8)
+            for field in range(fields):
+                copy_of_8(batch, field * width + first, stack, field * height + top, mask)
+            copy_of_8(batch, last * width + first, stack, fields * height + top, mask)
+            top += count_ones(mask)
+        return top
+
+
+@struct
+class Portable(NamedTuple):
+    """Lists the survivors with one store a node, then copies only those."""
+
+    kept: Array
+
+    def append(self, batch: Array, fields: int, last: int, count: int, stack: Array, top: int) -> int:
+        survivors = unsigned(0)
+        for node in range(count):
+            self.kept[survivors] = node
+            survivors += unsigned(batch[last, node] != 0)
+        for index in range(signed(survivors)):
+            source, target = self.kept[index], unsigned(top + index)
+            for field in range(fields):
+                stack[field, target] = batch[field, source]
+            stack[fields, target] = batch[last, source]
+        return top + signed(survivors)
+
+
+@inlined
+def _first_lanes(count: int, lanes: int) -> int:
+    return (1 << min(count, lanes)) - 1
+
+
+Compactor = Avx512 | Avx2 | Portable
+PATHS = ("avx512", "avx2", "portable")
+
+
+def vector_path() -> str:
+    """The best path for the CPU that Numba compiles for, unless BOARDBENCH_VECTORS names one."""
+    best = _best_path()
+    path = os.environ.get("BOARDBENCH_VECTORS", best)
+    # LLVM emulates compress on any CPU, but not AVX2's permutation.
+    usable = [name for name in PATHS if name != "avx2" or best != "portable"]
+    if path not in usable:
+        raise unknown("BOARDBENCH_VECTORS path", path, usable)
+    return path
+
+
+@cache
+def _best_path() -> str:
+    features = numba.config.CPU_FEATURES
+    if features is None:
+        features = numba.core.codegen.get_host_cpu_features()
+    has = features.split(",")
+    return "avx512" if "+avx512f" in has else "avx2" if "+avx2" in has else "portable"
+
+
+def new_compactor(batch_size: int) -> Compactor:
+    """A compactor for one thread."""
+    path = vector_path()
+    if path == "portable":
+        return Portable(np.zeros(batch_size + 1, np.uint32))
+    return Avx512() if path == "avx512" else Avx2()

@@ -1,0 +1,121 @@
+"""The few machine instructions that Numba has no words for."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+_BIT, _INT32, _INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+
+
+def _instruction(define: Callable[..., Any]) -> Callable[..., int]:
+    return cast(Callable[..., int], intrinsic(define))
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    signature = ir.FunctionType(result, [argument.type for argument in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    """A pointer to an element of a contiguous array, counted as if it were flat."""
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+@_instruction
+def count_ones(_: Any, bits: Any) -> Any:
+    """How many bits are set."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.uint64), emit
+
+
+@_instruction
+def lowest_one(_: Any, bits: Any) -> Any:
+    """The position of the lowest set bit; 64 if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], _BIT(0))
+
+    return types.int64(types.uint64), emit
+
+
+@_instruction
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array[index]` into the cache, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer = builder.bitcast(_address(context, builder, array, *args), cgutils.voidptr_t)
+        read, keep, data = _INT32(0), _INT32(3), _INT32(1)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, read, keep, data)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), emit
+
+
+@_instruction
+def call_address(_: Any, address: Any, array: Any) -> Any:
+    """Call the C function `int64 f(void *)` at `address` with an array's data."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = _address(context, builder, array, args[1], _INT64(0))
+        target = builder.inttoptr(args[0], ir.FunctionType(_INT64, [data.type]).as_pointer())
+        return builder.call(target, [data])
+
+    return types.int64(types.int64, array), emit
+
+
+def _lanes(context: Any, builder: Any, array_type: Any, array: Any, index: Any, width: int) -> Any:
+    address = _address(context, builder, array_type, array, index)
+    return builder.bitcast(address, ir.VectorType(_INT32, width).as_pointer())
+
+
+def _lane_instructions(width: int, compress: Callable[..., Any]) -> tuple[Callable[..., int], ...]:
+    """Two instructions on `width` 32-bit elements of flat arrays."""
+
+    def nonzero_lanes(_: Any, array: Any, index: Any) -> Any:
+        """A bit for each element from `array[index]` on that is not 0."""
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vector = builder.load(_lanes(context, builder, array, *args, width), align=4)
+            lanes = builder.icmp_unsigned("!=", vector, vector.type(None))
+            return builder.zext(builder.bitcast(lanes, ir.IntType(width)), _INT64)
+
+        return types.int64(array, types.int64), emit
+
+    def copy_lanes(_: Any, source: Any, index: Any, target: Any, top: Any, mask: Any) -> Any:
+        """Copy the masked elements to `target[top]` on, without gaps; the lanes after are junk."""
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            vector = builder.load(_lanes(context, builder, source, *args[:2], width), align=4)
+            packed = compress(context, builder, vector, args[4])
+            builder.store(packed, _lanes(context, builder, target, *args[2:4], width), align=4)
+            return context.get_dummy_value()
+
+        return types.none(source, types.int64, target, types.int64, types.int64), emit
+
+    return _instruction(nonzero_lanes), _instruction(copy_lanes)
+
+
+def _compress_avx512(context: Any, builder: Any, vector: Any, mask: Any) -> Any:
+    lanes = builder.bitcast(builder.trunc(mask, ir.IntType(16)), ir.VectorType(_BIT, 16))
+    name = "llvm.experimental.vector.compress.v16i32"
+    return _call(builder, name, vector.type, vector, lanes, vector.type(None))
+
+
+def _compress_avx2(context: Any, builder: Any, vector: Any, mask: Any) -> Any:
+    """AVX2 has no compress, but it can permute by a row of a table with one row for each mask."""
+    rows = [sorted(range(8), key=lambda lane: not bits >> lane & 1) for bits in range(256)]
+    orders = ir.ArrayType(vector.type, 256)([vector.type(row) for row in rows])
+    table = context.insert_unique_const(builder.module, "boardsearch_lane_orders", orders)
+    order = builder.load(builder.gep(table, [_INT64(0), mask]), align=4)
+    return _call(builder, "llvm.x86.avx2.permd", vector.type, vector, order)
+
+
+nonzero_of_16, copy_of_16 = _lane_instructions(16, _compress_avx512)
+nonzero_of_8, copy_of_8 = _lane_instructions(8, _compress_avx2)

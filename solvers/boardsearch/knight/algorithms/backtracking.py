@@ -1,0 +1,141 @@
+"""Depth-first search over the knight's moves."""
+
+import numpy as np
+
+from boardsearch.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.intrinsics import lowest_one
+from boardsearch.knight.instance import TASKS, Tour
+from boardsearch.knight.rules import why_impossible
+from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of
+from boardsearch.notation import parse_flag
+from boardsearch.outcome import (
+    BACKTRACKS,
+    EXHAUSTED,
+    FOUND,
+    ITERATIONS,
+    PAUSED,
+    SOLUTIONS,
+    Answer,
+    Status,
+    counted,
+    solved,
+)
+from boardsearch.parts import Parameter, algorithm
+from boardsearch.run import Run
+
+_PARAMETERS = (
+    Parameter("precheck", True, parse_flag, "answer at once where a known rule forbids a tour"),
+    Parameter("prune", False, parse_flag, "cut branches that strand a square"),
+)
+
+
+@algorithm(
+    default_heuristic="warnsdorff",
+    parameters=_PARAMETERS,
+    tasks=TASKS,
+    counters=(ITERATIONS, BACKTRACKS, SOLUTIONS),
+)
+def backtracking(tour: Tour, chooser: Chooser, run: Run, precheck: bool, prune: bool) -> Answer:
+    """Try the moves in the heuristic's order, and undo at dead ends."""
+    counting = tour.task == "count"
+    if precheck and (reason := why_impossible(tour)):
+        return Answer(Status.UNSOLVABLE, reason, count=0 if counting else None)
+    walk = new_walk(tour, run)
+    untried = run.zeros(len(walk.path) + 1, np.uint8)  # [length]: a bit for each move left to try
+    if getattr(chooser, "indifferent", False) and not prune:
+        signal = run.drive(_advance_in_order, walk, untried, counting)
+    else:
+        scarce = run.zeros(len(walk.path) + 1, np.int32)
+        scarce[0] = np.count_nonzero(walk.free & (walk.degree <= 1))
+        signal = run.drive(_advance, walk, chooser, untried, scarce, prune, counting)
+    if counting:
+        # A closed tour is met once in each direction.
+        return counted(run.counters.item(SOLUTIONS) // (2 if tour.closed else 1))
+    if signal == FOUND:
+        return solved(solution_of(tour, walk.path))
+    return Answer(Status.UNSOLVABLE, "the whole search found no tour")
+
+
+@kernel
+def _advance(
+    walk: Walk,
+    chooser: Chooser,
+    untried: Array,
+    scarce: Array,
+    prune: bool,
+    counting: bool,
+    counters: Array,
+    stop: int,
+) -> int:
+    while counters[ITERATIONS] < stop:
+        length, square = walk.length[0], walk.start
+        if length:
+            moves = signed(untried[length])
+            if not moves:
+                if length == 1:
+                    return EXHAUSTED
+                walk.leave(chooser)
+                counters[BACKTRACKS] += 1
+                continue
+            move = walk.best_move(moves, chooser)
+            untried[length] = moves ^ 1 << move
+            square = walk.end() + walk.step[move]
+        walk.enter(square, chooser)
+        counters[ITERATIONS] += 1
+        hopeless = prune and _strands(walk, scarce)
+        untried[length + 1] = 0 if hopeless else walk.open_moves(square)
+        if walk.is_tour():
+            counters[SOLUTIONS] += 1
+            if not counting:
+                return FOUND
+    return PAUSED
+
+
+@inlined
+def _strands(walk: Walk, scarce: Array) -> bool:
+    """Whether the last step has made a tour impossible.
+
+    A free square with one way in and no way on must come next or last; on a closed tour, next.
+    `scarce[length]` counts the free squares of degree 0 or 1, and is brought up to date here.
+    """
+    length, square, stranded, single = walk.length[0], walk.end(), 0, 0
+    for move in range(8):
+        beside = unsigned(square + walk.step[move])
+        stranded += walk.free[beside] & (walk.degree[beside] == 0)
+        single += walk.free[beside] & (walk.degree[beside] == 1)
+    lowered = not (walk.closed and length == 1)  # the start of a closed tour lowers no degree
+    scarce[length] = scarce[length - 1] - (walk.degree[square] <= 1) + single * lowered
+    if length >= len(walk.path) - 1:
+        return False
+    if stranded or (walk.closed and walk.degree[walk.start] == 0):
+        return True
+    return bool(scarce[length] - (single > 0) > (0 if walk.closed else 1))
+
+
+@kernel
+def _advance_in_order(walk: Walk, untried: Array, counting: bool, counters: Array, stop: int) -> int:
+    """`_advance` with no ranks and no pruning. It keeps no degrees, and its state in registers."""
+    length, entered, signal = walk.length[0], counters[ITERATIONS], PAUSED
+    square, moves = walk.end() if length else walk.start, signed(untried[length])
+    while entered < stop:
+        if moves:
+            untried[unsigned(length)] = moves & moves - 1
+            square += walk.step[unsigned(lowest_one(moves))]
+        elif length > 1:
+            walk.free[unsigned(square)] = 1
+            length -= 1
+            square, moves = signed(walk.path[unsigned(length - 1)]), signed(untried[unsigned(length)])
+            continue
+        elif length:
+            signal = EXHAUSTED
+            break
+        walk.path[unsigned(length)], walk.free[unsigned(square)] = square, 0
+        length, entered, moves = length + 1, entered + 1, walk.open_moves(square)
+        if length == len(walk.path) and (not walk.closed or walk.adjacent(square, walk.start)):
+            counters[SOLUTIONS] += 1
+            if not counting:
+                signal = FOUND
+                break
+    walk.length[0], untried[length] = length, moves
+    counters[ITERATIONS], counters[BACKTRACKS] = entered, entered - length
+    return signal

@@ -1,0 +1,35 @@
+"""Follow the heuristic, and never undo."""
+
+from boardsearch.compiling import Array, kernel
+from boardsearch.knight.instance import Tour
+from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of
+from boardsearch.outcome import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
+from boardsearch.parts import algorithm
+from boardsearch.run import Run
+
+
+@algorithm(default_heuristic="warnsdorff", tasks=("first",), complete=False)
+def greedy(tour: Tour, chooser: Chooser, run: Run) -> Answer:
+    """Always take the heuristic's first choice, and give up at a dead end."""
+    walk = new_walk(tour, run)
+    if run.drive(_advance, walk, chooser) == FOUND:
+        return solved(solution_of(tour, walk.path))
+    if walk.length[0] == len(walk.path):
+        return Answer(Status.GAVE_UP, "it visited every square, but ended away from the start")
+    return Answer(Status.GAVE_UP, f"stuck after {walk.length[0]:,} of {len(walk.path):,} squares")
+
+
+@kernel
+def _advance(walk: Walk, chooser: Chooser, counters: Array, stop: int) -> int:
+    while counters[ITERATIONS] < stop:
+        square = walk.start
+        if walk.length[0]:
+            moves = walk.open_moves(walk.end())
+            if not moves:
+                return EXHAUSTED
+            square = walk.end() + walk.step[walk.best_move(moves, chooser)]
+        walk.enter(square, chooser)
+        counters[ITERATIONS] += 1
+        if walk.is_tour():
+            return FOUND
+    return PAUSED

@@ -1,0 +1,125 @@
+"""Warnsdorff's rule, with Pósa's path rotations (1976) when it is stuck.
+
+If the end of a path is a knight's move from an earlier square, the part after that square can be
+reversed: the same squares are covered, and the path has a new end. Rotations are steered towards
+the nearest free square, or towards the first once none is left and the tour has to close.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.knight.instance import Tour
+from boardsearch.knight.rules import why_impossible
+from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of, square_at, width_of
+from boardsearch.outcome import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
+from boardsearch.parts import algorithm
+from boardsearch.randomness import Dice, new_dice
+from boardsearch.run import Run
+
+_STARTS = 200
+_SLICE_WORK = 2_000_000  # squares reversed or scanned before a pause, as a step can be long
+_TARGET, _IDLE = range(2)  # where the end is steered to; rotations since the path last grew
+
+
+class Steering(NamedTuple):
+    """What rotations need beside the walk."""
+
+    place: Array  # [square]: 1 + its index in the path; 0 if it has none
+    ends: Array  # [square]: how often it has been the end, which pushes the search elsewhere
+    state: Array
+    width: int
+    patience: int
+
+
+@algorithm(default_heuristic="roth", tasks=("first",), complete=False, random=True)
+def rotation(tour: Tour, chooser: Chooser, run: Run) -> Answer:
+    """Follow the heuristic; when stuck, reverse the path's tail to get a new end."""
+    if reason := why_impossible(tour):
+        return Answer(Status.GAVE_UP, f"it did not try, because {reason}")
+    # A closed tour may be built from anywhere. From the centre, Roth's ties also end near it.
+    start = (tour.rows // 2, tour.cols // 2) if tour.closed else tour.start
+    dice, patience = new_dice(run.seed), 200 + 10 * (tour.rows + tour.cols)
+    for _ in range(_STARTS):
+        walk = new_walk(tour, run, start)
+        place, ends = run.zeros((2, len(walk.free)), np.int32)
+        steering = Steering(place, ends, np.zeros(2, np.int64), width_of(tour), patience)
+        if run.drive(_advance, walk, chooser, steering, dice) == FOUND:
+            first = place[square_at(tour, *tour.start)] - 1
+            return solved(solution_of(tour, np.roll(walk.path, -first)))
+    return Answer(Status.GAVE_UP, f"rotations found no tour in {_STARTS} starts")
+
+
+@kernel
+def _advance(
+    walk: Walk, chooser: Chooser, steering: Steering, dice: Dice, counters: Array, stop: int
+) -> int:
+    state, work = steering.state, 0
+    while counters[ITERATIONS] < stop and work < _SLICE_WORK:
+        moves = walk.open_moves(walk.end()) if walk.length[0] else 1
+        if moves:
+            square = walk.start
+            if walk.length[0]:
+                square = walk.end() + walk.step[walk.best_move(moves, chooser)]
+            walk.enter(square, chooser)
+            steering.place[square], state[_IDLE] = walk.length[0], 0
+        else:
+            if state[_IDLE] == 0:
+                state[_TARGET] = _nearest_target(walk, steering.width)
+                work += len(walk.free)
+            state[_IDLE] += 1
+            kept = _best_pivot(walk, steering, dice)
+            if not kept or state[_IDLE] > steering.patience:
+                return EXHAUSTED
+            _reverse_tail(walk, steering.place, kept)
+            steering.ends[walk.end()] += 1
+            work += walk.length[0] - kept
+        counters[ITERATIONS] += 1
+        if walk.is_tour():
+            return FOUND
+    return PAUSED
+
+
+@inlined
+def _offset(square: int, other: int, width: int) -> tuple[int, int]:
+    return abs(square // width - other // width), abs(square % width - other % width)
+
+
+@inlined
+def _nearest_target(walk: Walk, width: int) -> int:
+    """A rotation keeps the end's colour, so only a free square of the other colour will do."""
+    end, best, nearest = walk.end(), walk.start, 2**62
+    for square in range(len(walk.free)):
+        if walk.free[square]:
+            down, across = _offset(square, end, width)
+            if (down + across) % 2 and down + across < nearest:
+                best, nearest = square, down + across
+    return best
+
+
+@inlined
+def _best_pivot(walk: Walk, steering: Steering, dice: Dice) -> int:
+    """How many squares to keep before the reversed tail; 0 if there is no rotation."""
+    best, lowest, full = 0, 2**62, walk.length[0] == len(walk.path)
+    for move in range(8):
+        kept = signed(steering.place[walk.end() + walk.step[move]])
+        if 0 < kept < walk.length[0] - 1:
+            end = signed(walk.path[kept])
+            if walk.adjacent(end, walk.start) if full else walk.open_moves(end) != 0:
+                return kept
+            down, across = _offset(end, steering.state[_TARGET], steering.width)
+            cost = down + across + 2 * steering.ends[end] + dice.roll(4)
+            if cost < lowest:
+                best, lowest = kept, cost
+    return best
+
+
+@inlined
+def _reverse_tail(walk: Walk, place: Array, kept: int) -> None:
+    low, high = kept, walk.length[0] - 1
+    while low < high:
+        early, late = walk.path[unsigned(low)], walk.path[unsigned(high)]
+        walk.path[unsigned(low)], walk.path[unsigned(high)] = late, early
+        place[unsigned(late)], place[unsigned(early)] = low + 1, high + 1
+        low, high = low + 1, high - 1

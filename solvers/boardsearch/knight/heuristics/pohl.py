@@ -1,0 +1,28 @@
+"""Pohl's tie-break (1967): Warnsdorff's rule again, one step further on."""
+
+from typing import NamedTuple
+
+from boardsearch.compiling import signed, struct, unsigned
+from boardsearch.knight.instance import Tour
+from boardsearch.knight.walk import Walk, by_degree, take_no_notice
+from boardsearch.parts import heuristic
+
+
+@struct
+class Pohl(NamedTuple):
+    moves: int = 8
+
+    notice = take_no_notice  # type: ignore[misc]
+
+    def rank(self, walk: Walk, move: int, square: int) -> int:
+        total = 0
+        for onward in range(self.moves):
+            beyond = unsigned(signed(square) + walk.step[onward])
+            total += walk.free[beyond] * walk.degree[beyond]
+        return by_degree(walk, square, total)
+
+
+@heuristic()
+def pohl(tour: Tour) -> Pohl:
+    """Warnsdorff's rule; ties go to the least sum of the onward squares' degrees."""
+    return Pohl()

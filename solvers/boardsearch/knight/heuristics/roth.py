@@ -1,0 +1,28 @@
+"""Arnd Roth's tie-break."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.compiling import Array, struct
+from boardsearch.knight.instance import Tour
+from boardsearch.knight.walk import MARGIN, Walk, by_degree, coordinates, square_at, take_no_notice
+from boardsearch.parts import heuristic
+
+
+@struct
+class Roth(NamedTuple):
+    nearness: Array  # [square]: lowest where the distance from the centre is greatest
+
+    notice = take_no_notice  # type: ignore[misc]
+
+    def rank(self, walk: Walk, move: int, square: int) -> int:
+        return by_degree(walk, square, self.nearness[square])
+
+
+@heuristic()
+def roth(tour: Tour) -> Roth:
+    """Warnsdorff's rule; ties go to the square farthest from the centre."""
+    row, col = coordinates(tour, np.arange(square_at(tour, tour.rows + MARGIN, 0), dtype=np.int32))
+    squared = (2 * row - tour.rows + 1) ** 2 + (2 * col - tour.cols + 1) ** 2
+    return Roth(squared.max() - squared)

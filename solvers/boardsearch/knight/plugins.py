@@ -1,0 +1,68 @@
+"""The decorators with which a user declares a knight tie-break or algorithm."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boardsearch.compiling import Array, Function, signed, struct
+from boardsearch.knight.instance import Tour
+from boardsearch.knight.walk import MARGIN, Walk, by_degree, solution_of, square_at
+from boardsearch.parts import Guide, Heuristic
+from boardsearch.plugins.algorithms import algorithm_decorator
+from boardsearch.plugins.callbacks import Callback, make_guide
+from boardsearch.plugins.loading import declaration, register
+
+
+@struct
+class TieCallback(NamedTuple):
+    """The message is a square, and then a 1 for each square that is visited."""
+
+    plain: Array  # [square]: its number on the board without margins
+    callback: Callback
+
+    def notice(self, walk: Walk, square: int) -> None:
+        message = self.callback.message
+        if walk.length[0] == 1 and square == walk.start:
+            for index in range(len(message)):
+                message[index] = 0
+        message[1 + self.plain[square]] = 1 - walk.free[square]
+
+    def rank(self, walk: Walk, move: int, square: int) -> int:
+        self.callback.message[0] = self.plain[square]
+        return by_degree(walk, square, signed(self.callback.ask()))
+
+
+def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Function], Function]:
+    """Declare `function(square, visited, rows, cols)`: the lowest wins Warnsdorff's ties."""
+
+    def decorate(function: Function) -> Function:
+        def prepare(tour: Tour, **params: Any) -> Guide:
+            def wrap(callback: Callback) -> TieCallback:
+                squares = np.arange(square_at(tour, tour.rows + MARGIN, 0))
+                return TieCallback(solution_of(tour, squares), callback)
+
+            def situation(message: Array) -> str:
+                return f"on square {message[0]} of {tour.rows}x{tour.cols}"
+
+            message = np.zeros(1 + tour.rows * tour.cols, np.int64)
+            constants = (tour.rows, tour.cols, *params.values())
+            return make_guide(function, _call, message, constants, wrap, situation)
+
+        declared = declaration(function, ("square", "visited", "rows", "cols"), files, __name__)
+        register("knight", Heuristic(prepare=prepare, **declared), function)
+        return function
+
+    return decorate
+
+
+def algorithm(
+    *, tasks: Sequence[str] = ("first",), files: Iterable[str | Path] | str | Path = ()
+) -> Callable[[Function], Function]:
+    """Declare `function(instance)`, which returns the squares in order, a `Found`, or None."""
+    return algorithm_decorator("knight", tasks, False, files)
+
+
+def _call(function: Any, message: Array, constants: tuple[Any, ...]) -> Any:
+    return function(message[0], message[1:], *constants)

@@ -1,0 +1,36 @@
+"""The known reasons why a tour cannot exist. Up to 12×12 there are no others."""
+
+from boardsearch.knight.instance import Tour
+
+_WITHOUT_OPEN_TOURS = ((3, 3), (3, 5), (3, 6), (4, 4))
+# Found by exhaustive search, on the board turned to have three rows: its length, and the starts.
+_DEAD_STARTS = {
+    4: [(row, col) for row in range(3) for col in (1, 2)],
+    7: [(1, 3)],
+    8: [(1, 2), (1, 5)],
+}
+
+
+def why_impossible(tour: Tour) -> str | None:
+    """The reason, or None if no rule applies."""
+    turned = tour.rows > tour.cols
+    short, long = sorted((tour.rows, tour.cols))
+    row, col = tour.start[::-1] if turned else tour.start
+    board, odd = f"{tour.rows}x{tour.cols}", short * long % 2
+    if short <= 2 and long > 1:
+        return f"a knight cannot reach every square of a {board} board"
+    if (short, long) in _WITHOUT_OPEN_TOURS:
+        return f"the {board} board has no tour"
+    if tour.closed:
+        if odd:
+            return "a closed tour alternates colours, so it needs an even number of squares"
+        if short == 4 or (short == 3 and long <= 8):
+            return f"the {board} board has no closed tour (Schwenk's theorem)"
+        return None
+    if odd and (row + col) % 2:
+        return "on a board of odd area, a tour must start on the colour of the corners"
+    if short == 4 and row in (1, 2):
+        return "on a board four squares wide, a tour must start in one of the two outer lines"
+    if short == 3 and (row, col) in _DEAD_STARTS.get(long, ()):
+        return f"no tour of the {board} board starts there, as exhaustive search shows"
+    return None

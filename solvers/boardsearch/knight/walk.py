@@ -1,0 +1,157 @@
+"""What the knight's algorithms share: the walk so far, and the contract with heuristics.
+
+Squares are numbered on a board with a margin two squares wide, so no move needs a bounds test.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from boardsearch.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.intrinsics import lowest_one
+from boardsearch.knight.instance import MOVES, Tour
+from boardsearch.notation import Square
+from boardsearch.run import Run
+
+MARGIN = 2
+# A rank is a square's degree in the high bits and a tie-break in the low ones.
+TIE_BITS = 32
+
+
+@struct
+class Walk(NamedTuple):
+    """A knight part of the way through a tour."""
+
+    free: Array  # [square]: 1 if it is on the board and not visited
+    # [square]: its free neighbours. On a closed tour the start counts as one, being the last stop.
+    degree: Array
+    path: Array
+    length: Array  # [0]: how many squares of `path` are visited
+    step: Array  # [move]: its change of square; moves are in the instance's order
+    number: Array  # [move]: which of MOVES it is
+    start: int
+    closed: bool
+    seed: int
+
+    def end(self) -> int:
+        return signed(self.path[self.length[0] - 1])
+
+    def open_moves(self, square: int) -> int:
+        """A bit for each move from a square to a free one."""
+        moves = 0
+        for move in range(8):
+            moves |= self.free[unsigned(square + self.step[move])] << move
+        return moves
+
+    def adjacent(self, square: int, other: int) -> bool:
+        found = False
+        for move in range(8):
+            found |= square + self.step[move] == other
+        return found
+
+    def is_tour(self) -> bool:
+        if self.length[0] < len(self.path):
+            return False
+        return not self.closed or self.adjacent(self.end(), self.path[0])
+
+    def mark(self, square: int, change: int) -> None:
+        self.free[unsigned(square)] += change
+        if not (self.closed and square == self.start):
+            for move in range(8):
+                self.degree[unsigned(square + self.step[move])] += change
+
+    def enter(self, square: int, chooser: "Chooser") -> None:
+        self.path[self.length[0]] = square
+        self.length[0] += 1
+        self.mark(square, -1)
+        chooser.notice(self, square)
+
+    def leave(self, chooser: "Chooser") -> None:
+        square = self.end()
+        self.length[0] -= 1
+        self.mark(square, 1)
+        chooser.notice(self, square)
+
+    def best_move(self, moves: int, chooser: "Chooser") -> int:
+        """Of a set of moves from the end, the one of lowest rank; the first, among equals."""
+        end, best, lowest = self.end(), 0, 2**62
+        while moves:
+            move = lowest_one(moves)
+            moves &= moves - 1
+            rank = chooser.rank(self, move, unsigned(end + self.step[move]))
+            best, lowest = (move, rank) if rank < lowest else (best, lowest)
+        return best
+
+
+class Chooser(Protocol):
+    """A knight heuristic, as the kernels see it: a `struct` with two methods."""
+
+    def rank(self, walk: Walk, move: int, square: int) -> int:
+        """How soon to try the move from the walk's end to `square`; lowest first."""
+
+    def notice(self, walk: Walk, square: int) -> None:
+        """Called when a square has been entered or left. Most heuristics use `take_no_notice`."""
+
+
+def take_no_notice(self: object, walk: Walk, square: int) -> None:
+    """The `notice` of a heuristic that keeps no state."""
+
+
+@inlined
+def by_degree(walk: Walk, square: int, tie: int) -> int:
+    """Warnsdorff's rule as a rank, with a tie-break of under 2³²."""
+    return (signed(walk.degree[square]) << TIE_BITS) + tie
+
+
+def width_of(tour: Tour) -> int:
+    """The step from a row to the next. One margin serves the right edge and the next row's left."""
+    return tour.cols + MARGIN
+
+
+def square_at(tour: Tour, row: int, col: int) -> int:
+    """The number of a square."""
+    return (row + MARGIN) * width_of(tour) + col + MARGIN
+
+
+def coordinates(tour: Tour, squares: Array) -> tuple[Array, Array]:
+    """The rows and columns of some squares."""
+    return np.divmod(squares - square_at(tour, 0, 0), width_of(tour))
+
+
+def solution_of(tour: Tour, path: Array) -> Array:
+    """A path in the numbering of results."""
+    shifted = path - square_at(tour, 0, 0)
+    return shifted - MARGIN * (shifted // width_of(tour))
+
+
+def new_walk(tour: Tour, run: Run, start: Square | None = None) -> Walk:
+    """A walk that has yet to enter its start."""
+    area = tour.rows * tour.cols
+    path = run.zeros(area, np.int32)
+    free, degree = marks = run.zeros((2, square_at(tour, tour.rows + MARGIN, 0)), np.int8)
+    marks[:] = _empty_board(tour.rows, tour.cols)
+    number = np.frombuffer(tour.order.encode(), np.uint8) - ord("1")
+    step, first = _steps(width_of(tour))[number], square_at(tour, *(start or tour.start))
+    walk = Walk(free, degree, path, np.zeros(1, np.int64), step, number, first, tour.closed, run.seed)
+
+    def pieces() -> list[Square]:
+        rows, cols = coordinates(tour, path[: walk.length[0]])
+        return list(zip(rows.tolist(), cols.tolist(), strict=True))
+
+    run.trace(pieces)
+    return walk
+
+
+@lru_cache(maxsize=4)
+def _steps(width: int) -> Array:
+    return np.array([down * width + right for down, right in MOVES])
+
+
+@lru_cache(maxsize=1)
+def _empty_board(rows: int, cols: int) -> Array:
+    """`free` and `degree` before the first step."""
+    grid = np.zeros((rows + 2 * MARGIN, cols + MARGIN), np.int8)
+    grid[MARGIN:-MARGIN, MARGIN:] = 1
+    free = np.append(grid, np.zeros(MARGIN, np.int8))
+    return np.stack([free, sum(np.roll(free, step) for step in _steps(cols + MARGIN))])

@@ -1,0 +1,84 @@
+"""What a search reports: its status, its counters and its answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from numpy.typing import NDArray
+
+# Slots of the counter array that every kernel updates. The meanings are in docs/results.md.
+ITERATIONS, EXPANDED, GENERATED, BACKTRACKS, INITIAL_H, SOLUTIONS = range(6)
+COUNTER_NAMES = ("iterations", "expanded", "generated", "backtracks", "initial_h", "solution_count")
+NOT_COUNTED = -1
+
+# Why a kernel returned. After PAUSED or FULL it can be called again, and carries on.
+PAUSED, FOUND, EXHAUSTED, FULL = range(4)
+
+
+class Status(StrEnum):
+    """How a run ended."""
+
+    SOLVED = "solved"
+    UNSOLVABLE = "unsolvable"
+    GAVE_UP = "gave_up"
+    TIME_LIMIT = "time_limit"
+    NODE_LIMIT = "node_limit"
+    MEMORY_LIMIT = "memory_limit"
+    INVALID = "invalid"
+    ERROR = "error"
+
+
+ANSWERED = (Status.SOLVED, Status.UNSOLVABLE)
+FAULTY = (Status.INVALID, Status.ERROR)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """An algorithm's claim, not yet checked."""
+
+    status: Status
+    detail: str | None = None
+    solution: Sequence[int] | NDArray[Any] | None = None
+    count: int | None = None
+    distinct: int | None = None
+
+
+def solved(solution: Sequence[int] | NDArray[Any]) -> Answer:
+    """The claim that this is a solution."""
+    return Answer(Status.SOLVED, solution=solution)
+
+
+def counted(count: int, distinct: int | None = None) -> Answer:
+    """The claim that there are exactly this many solutions."""
+    if count == 0:
+        return Answer(Status.UNSOLVABLE, "the whole search found no solution", None, 0, distinct)
+    return Answer(Status.SOLVED, count=count, distinct=distinct)
+
+
+class WrongAnswerError(Exception):
+    """Raised by a verifier, with what is wrong."""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """A finished run. A field is None where it does not apply."""
+
+    status: Status
+    detail: str | None = None
+    iterations: int | None = None
+    expanded: int | None = None
+    generated: int | None = None
+    backtracks: int | None = None
+    initial_h: int | None = None
+    solution_count: int | None = None
+    distinct_count: int | None = None
+    path_length: int | None = None
+    solution: Sequence[int] | None = None
+    claims_optimal: bool | None = None
+    verified: bool | None = None
+    cpu_seconds: float = 0.0
+    wall_seconds: float = 0.0
+    setup_seconds: float = 0.0
+    peak_memory_bytes: int = 0
+    compiled: bool = True

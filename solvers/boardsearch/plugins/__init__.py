@@ -1,0 +1,1 @@
+"""Users' own heuristics and algorithms: loading, compiling and guarding them."""

@@ -1,0 +1,109 @@
+"""Turns a user's plain function into an algorithm."""
+
+import operator
+import random
+import reprlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from boardsearch.compiling import Function
+from boardsearch.errors import PluginError
+from boardsearch.outcome import (
+    COUNTER_NAMES,
+    ITERATIONS,
+    Answer,
+    Status,
+    WrongAnswerError,
+    counted,
+    solved,
+)
+from boardsearch.parts import Algorithm, Instance
+from boardsearch.plugins.faults import blame, place_of
+from boardsearch.plugins.loading import declaration, register
+from boardsearch.run import LimitError, Run
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a plug-in algorithm returns when it has more to report than a solution."""
+
+    solution: Sequence[int] | None = None
+    iterations: int | None = None
+    expanded: int | None = None
+    generated: int | None = None
+    backtracks: int | None = None
+    count: int | None = None  # the answer to the task `count`
+    unsolvable: bool = False
+
+
+def algorithm_decorator(
+    problem: str,
+    tasks: Sequence[str | None],
+    optimal: bool,
+    files: Iterable[str | Path] | str | Path,
+) -> Callable[[Function], Function]:
+    """The decorator behind each problem's `algorithm`."""
+
+    def decorate(function: Function) -> Function:
+        def search(instance: Instance, _: None, run: Run, **params: object) -> Answer:
+            with run.meter.aside():
+                random.seed(run.seed)
+                np.random.seed(run.seed % 2**32)
+            try:
+                returned = function(instance, **params)
+            except MemoryError:
+                raise
+            except (Exception, SystemExit) as error:
+                raise blame(error, function.__code__.co_filename, function.__name__) from None
+            return _answer(returned, function, run)
+
+        part = Algorithm(
+            search=search,
+            counters=(),
+            tasks=tuple(tasks),
+            complete=False,
+            random=True,
+            optimal=lambda **params: optimal,
+            **declaration(function, ("instance",), files, __name__),
+        )
+        register(problem, part, function)
+        return function
+
+    return decorate
+
+
+def _answer(returned: Any, function: Callable[..., Any], run: Run) -> Answer:
+    found = returned if isinstance(returned, Found) else Found(returned)
+    for slot, name in enumerate(COUNTER_NAMES[:4]):
+        if (value := getattr(found, name)) is not None:
+            run.counters[slot] = _count(value, name, function)
+    if run.limits.nodes is not None and run.counters[ITERATIONS] > run.limits.nodes:
+        raise LimitError(Status.NODE_LIMIT)
+    if found.unsolvable:
+        return Answer(Status.UNSOLVABLE, f"{function.__name__} says that there is no solution")
+    if found.count is not None:
+        return counted(_count(found.count, "count", function))
+    if found.solution is None:
+        return Answer(Status.GAVE_UP, f"{function.__name__} returned no solution")
+    try:
+        solution = [operator.index(entry) for entry in found.solution]
+        np.array(solution, np.int32)
+    except (TypeError, OverflowError):
+        raise WrongAnswerError(
+            f"{place_of(function)}: {function.__name__} returned {reprlib.repr(found.solution)}, "
+            "which is not a list of tiles, rows or squares as integers"
+        ) from None
+    return solved(solution)
+
+
+def _count(value: Any, name: str, function: Callable[..., Any]) -> int:
+    if not isinstance(value, int | np.integer) or not 0 <= value < 2**63:
+        raise PluginError(
+            f"{place_of(function)}: {function.__name__} reported {name}={value!r}; "
+            "it must be a whole number, 0 or more"
+        )
+    return int(value)

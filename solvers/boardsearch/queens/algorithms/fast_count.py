@@ -1,0 +1,195 @@
+"""Counts solutions with all eight symmetries and vector instructions.
+
+Every solution has one queen on each edge of the board: call those its ring. A symmetry maps the
+completions of a ring onto those of its image, so only one ring of each family is searched, and its
+count is multiplied by the size of the family. No solution needs to be looked at.
+
+Why it is fast: within a ring, each row still to fill has a stack of partial boards. A batch of them
+all place their next queen in one loop without a branch, which LLVM vectorises, and the boards that
+live on are compacted onto this stack and the next.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from boardsearch.compaction import SPARE, Compactor, new_compactor
+from boardsearch.compiling import Array, inlined, kernel, u32, unsigned
+from boardsearch.outcome import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS, Answer
+from boardsearch.parts import algorithm
+from boardsearch.queens.instance import Queens
+from boardsearch.queens.systematic import total
+from boardsearch.run import Run
+from boardsearch.teamwork import THREADS, Team
+
+_LARGEST_N = 32
+_BATCH = 512
+_WIDTH, _HEIGHT = _BATCH + SPARE, 2 * _BATCH + SPARE
+# A partial board is four masks over the columns of the next row to fill.
+_TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = range(4)
+_TOP, _ALLOWED, _GAP = range(3)  # of each level: its stack's height, and its row within the ring
+_NEXT_RING, _LAST_RING, _WEIGHT, _LEVELS = range(4)
+
+
+class Arrays(NamedTuple):
+    """One thread's state."""
+
+    state: Array
+    levels: Array
+    stacks: Array  # [level, mask, board]
+    batch: Array  # [parents or children, mask, board]
+    flat_stacks: Array  # the same memory; constant offsets let LLVM prove that rows never overlap
+    flat_batch: Array
+
+
+class RingCounter:
+    """A worker over a range of rings. A ring is four digits in base n: top, bottom, left, right."""
+
+    def __init__(self, n: int, rings: int) -> None:
+        stacks, batch = np.empty((n, 4, _HEIGHT), np.uint32), np.empty((2, 4, _WIDTH), np.uint32)
+        self._state, levels = np.array([0, rings, 0, 0]), np.zeros((n, 3), np.int64)
+        self._arrays = Arrays(self._state, levels, stacks, batch, stacks.ravel(), batch.ravel())
+        self._n, self._compactor = n, new_compactor(_BATCH)
+
+    def advance(self, counters: Array, stop: int, cap: int) -> int:
+        return int(_advance(self._n, self._arrays, self._compactor, counters, stop, cap))
+
+    def pending(self) -> int:
+        state = self._state
+        return int(state[_LAST_RING] - state[_NEXT_RING] + (state[_WEIGHT] > 0))
+
+    def take_over(self, other: Self) -> None:
+        first, last = other._state[_NEXT_RING], other._state[_LAST_RING]
+        self._state[_LAST_RING] = last
+        self._state[_NEXT_RING] = other._state[_LAST_RING] = (first + last) // 2
+
+
+def _unsupported(queens: Queens, threads: int) -> str | None:
+    if queens.placed:
+        return "needs an empty board, for its symmetries"
+    return f"supports n up to {_LARGEST_N}" if queens.n > _LARGEST_N else None
+
+
+@algorithm(
+    tasks=("count",), parameters=(THREADS,), counters=(ITERATIONS, SOLUTIONS), unsupported=_unsupported
+)
+def fast_count(queens: Queens, _: None, run: Run, threads: int) -> Answer:
+    """Count with all eight symmetries, in batches with vector instructions; n up to 32."""
+    workers = [RingCounter(queens.n, 0 if index else queens.n**4) for index in range(threads)]
+    with Team(workers, run.limits.nodes) as team:
+        run.repeat(team.advance)
+    return total(queens, run.counters.item(SOLUTIONS), run)
+
+
+@kernel
+def _advance(n: int, arrays: Arrays, compactor: Compactor, counters: Array, stop: int, cap: int) -> int:
+    state, levels = arrays.state, arrays.levels
+    while counters[ITERATIONS] < stop:
+        level = _busiest_level(levels, state[_LEVELS])
+        if level >= 0:
+            count = min(_BATCH, levels[level, _TOP], cap - counters[ITERATIONS])
+            _place_batch(arrays, compactor, level, count)
+            counters[ITERATIONS] += count
+        elif state[_NEXT_RING] < state[_LAST_RING]:
+            _begin_ring(n, arrays, state[_NEXT_RING])
+            state[_NEXT_RING] += 1
+        else:
+            state[_WEIGHT] = 0
+            return EXHAUSTED
+        counters[SOLUTIONS] += state[_WEIGHT] * levels[state[_LEVELS], _TOP]
+        levels[state[_LEVELS], _TOP] = 0
+    return PAUSED
+
+
+@inlined
+def _busiest_level(levels: Array, depth: int) -> int:
+    """The deepest with a full batch, else the shallowest with anything; so no stack overflows."""
+    shallowest = -1
+    for level in range(depth - 1, -1, -1):
+        if levels[level, _TOP] >= _BATCH:
+            return level
+        shallowest = level if levels[level, _TOP] else shallowest
+    return shallowest
+
+
+@inlined
+def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -> None:
+    levels, stacks, batch = arrays.levels, arrays.flat_stacks, arrays.flat_batch
+    top = levels[level, _TOP] - count
+    first, children = unsigned(level * 4 * _HEIGHT + top), 4 * _WIDTH
+    gap, allowed = u32(levels[level, _GAP] & 31), u32(levels[level + 1, _ALLOWED])
+    finished = u32(level + 1 == arrays.state[_LEVELS])  # keeps a solution's last mask from being 0
+    for board in range(count):
+        at = first + unsigned(board)
+        taken, untried = stacks[at], stacks[at + unsigned(_UNTRIED * _HEIGHT)]
+        leftward = stacks[at + unsigned(_LEFTWARD * _HEIGHT)]
+        rightward = stacks[at + unsigned(_RIGHTWARD * _HEIGHT)]
+        rest = u32(untried & u32(untried - u32(1)))
+        queen = u32(untried ^ rest)
+        _store(batch, board, taken, leftward, rightward, rest)
+        taken = u32(taken | queen)
+        leftward, rightward = u32(u32(leftward | queen) >> gap), u32(u32(rightward | queen) << gap)
+        untried = u32(allowed & ~(taken | leftward | rightward) | finished)
+        _store(batch, children + board, taken, leftward, rightward, untried)
+    for step, height in ((0, top), (1, levels[level + 1, _TOP])):
+        stack = arrays.stacks[level + step]
+        levels[level + step, _TOP] = compactor.append(arrays.batch[step], 3, 3, count, stack, height)
+
+
+@inlined
+def _store(batch: Array, at: int, taken: int, leftward: int, rightward: int, untried: int) -> None:
+    batch[at + _TAKEN * _WIDTH], batch[at + _UNTRIED * _WIDTH] = taken, untried
+    batch[at + _LEFTWARD * _WIDTH], batch[at + _RIGHTWARD * _WIDTH] = leftward, rightward
+
+
+@inlined
+def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
+    """Set up the levels of a ring, if it is legal and the one that stands for its family."""
+    state, levels, edge = arrays.state, arrays.levels, n - 1
+    top, bottom, left, right = ring // n**3, ring // n**2 % n, ring // n % n, ring % n
+    queens = ((0, top), (edge, bottom), (left, 0), (right, edge))
+    state[_LEVELS], state[_WEIGHT] = 0, _family_size(n, top, bottom, left, right)
+    if not (state[_WEIGHT] and _is_legal(queens)):
+        return
+    depth = previous = 0
+    for row in range(1, edge):
+        if row != left and row != right:
+            attacked = 0
+            for at, col in queens:
+                queen, distance = 1 << col, abs(row - at)
+                attacked |= queen | queen << distance | queen >> distance
+            levels[depth, _ALLOWED] = (1 << n) - 1 & ~attacked
+            levels[depth - 1, _GAP] = row - previous
+            depth, previous = depth + 1, row
+    state[_LEVELS] = depth
+    root = arrays.stacks[0]
+    root[_TAKEN, 0] = root[_LEFTWARD, 0] = root[_RIGHTWARD, 0] = 0
+    root[_UNTRIED, 0] = levels[0, _ALLOWED]
+    levels[0, _TOP] = depth == 0 or levels[0, _ALLOWED] != 0
+
+
+@inlined
+def _is_legal(queens: tuple[tuple[int, int], ...]) -> bool:
+    """A queen in a corner is on two edges, so two of the four may be the same."""
+    for row, col in queens:
+        for other_row, other_col in queens:
+            down, across = abs(row - other_row), abs(col - other_col)
+            if down + across and (down == across or not down or not across):
+                return False
+    return True
+
+
+@inlined
+def _family_size(n: int, top: int, bottom: int, left: int, right: int) -> int:
+    """How many rings the symmetries make of this one; 0 unless it is the least of them."""
+    ring, unchanged = (top, bottom, left, right), 0
+    for symmetry in range(8):
+        if (top, bottom, left, right) < ring:
+            return 0
+        unchanged += (top, bottom, left, right) == ring
+        # Transposing and mirroring in turn goes through all eight.
+        if symmetry % 2:
+            top, bottom, left, right = left, right, top, bottom
+        else:
+            top, bottom, left, right = n - 1 - top, n - 1 - bottom, right, left
+    return 8 // unchanged

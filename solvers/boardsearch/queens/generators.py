@@ -1,0 +1,22 @@
+"""Seeded completion problems."""
+
+from collections.abc import Iterator
+from itertools import count, islice
+
+from boardsearch.driver import Driver
+from boardsearch.problem import find_problem
+from boardsearch.queens.algorithms.min_conflicts import min_conflicts
+from boardsearch.queens.instance import Queens
+from boardsearch.randomness import Stream, derive_seed
+from boardsearch.run import Limits
+from boardsearch.solver import make_solver
+
+
+def completions(n: int, task: str, seed: int, placed: int) -> Iterator[Queens]:
+    """A random subset of a random solution, so each can be completed. n is not 2 or 3."""
+    solver = make_solver(find_problem("queens"), min_conflicts.name, params={"starts": 10**9})
+    driver = Driver(solver, Limits(), derive_seed(seed, "completion", placed))
+    for index in count():
+        rows = driver.run(Queens(n), repetition=index).solution or ()
+        kept = islice(Stream(seed, "completion", n, placed, index).shuffled(n), placed)
+        yield Queens(n, task, tuple((rows[col], col) for col in sorted(kept)))

@@ -1,0 +1,23 @@
+"""No reordering."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.compiling import Array, struct
+from boardsearch.parts import heuristic
+from boardsearch.queens.instance import Queens
+
+
+@struct
+class InOrder(NamedTuple):
+    rows: Array
+
+    def rank(self, column: int, legal_squares: int) -> int:
+        return column
+
+
+@heuristic()
+def in_order(queens: Queens) -> InOrder:
+    """Columns from the left, rows from the top."""
+    return InOrder(np.arange(queens.n))

@@ -1,0 +1,25 @@
+"""Minimum remaining values, working outward from the middle (after Kalé, 1990)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.compiling import Array, signed, struct
+from boardsearch.parts import heuristic
+from boardsearch.queens.instance import Queens
+
+
+@struct
+class FewestSquaresFromCentre(NamedTuple):
+    rows: Array
+    turn: Array  # [column]: its place, counted from the middle outward
+
+    def rank(self, column: int, legal_squares: int) -> int:
+        return legal_squares * len(self.turn) + signed(self.turn[column])
+
+
+@heuristic()
+def mrv_centre(queens: Queens) -> FewestSquaresFromCentre:
+    """The column with the fewest legal squares first; ties and rows from the middle outward."""
+    outward = np.argsort(abs(2 * np.arange(queens.n) - queens.n + 1), kind="stable")
+    return FewestSquaresFromCentre(outward, np.argsort(outward))

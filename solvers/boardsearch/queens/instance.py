@@ -1,0 +1,80 @@
+"""An N-queens problem, perhaps with some queens already placed."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from boardsearch.errors import InputError, unknown
+from boardsearch.notation import Square, check_on_board, parse_size, parse_square
+
+LARGEST_N = 10_000_000
+TASKS = ("first", "all", "count")
+
+
+@dataclass(frozen=True, slots=True)
+class Queens:
+    """A solution gives the queen's row in each column. `parse` makes a checked instance."""
+
+    n: int
+    task: str = "first"
+    placed: tuple[Square, ...] = ()
+    distinct: bool = False  # whether to count up to symmetry as well
+
+    problem: ClassVar[str] = "queens"
+
+    @property
+    def rows(self) -> int:
+        """The same as `n`."""
+        return self.n
+
+    @property
+    def cols(self) -> int:
+        """The same as `n`."""
+        return self.n
+
+    @property
+    def setting(self) -> tuple[int, str, bool]:
+        """The size, the task, and whether any queen is placed."""
+        return self.n, self.task, bool(self.placed)
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for equal instances."""
+        return self.n, self.task, self.placed, self.distinct
+
+
+def parse(
+    n: int | str, task: str = "first", placed: str | Iterable[Square] = (), distinct: bool = False
+) -> Queens:
+    """A checked instance. `placed` is like "0,1 3,2", each a row and a column."""
+    rows, cols = parse_size(n, 1, LARGEST_N)
+    if rows != cols:
+        raise InputError(f"a queens board is square, so {n} cannot be one")
+    if task not in TASKS:
+        raise unknown("task", task, TASKS)
+    written = re.sub(r"\s*,\s*", ",", placed).split() if isinstance(placed, str) else placed
+    squares = sorted(map(parse_square, written), key=lambda square: square[::-1])
+    _check_placed(squares, rows)
+    if distinct and task == "first":
+        raise InputError("distinct counts solutions, so it needs the task count or all")
+    if distinct and squares:
+        raise InputError("distinct is for an empty board; placed queens break the symmetries")
+    return Queens(rows, task, tuple(squares), distinct)
+
+
+def _check_placed(squares: list[Square], n: int) -> None:
+    holders: dict[tuple[str, int, int], Square] = {}
+    for square in squares:
+        check_on_board(square, n, n, "the queen at")
+        row, col = square
+        lines = ("row", 0, row), ("column", 0, col), ("diagonal", 0, row + col)
+        for line in (*lines, ("diagonal", 1, row - col)):
+            if other := holders.get(line):
+                if other == square:
+                    raise InputError(f"the queen at {row},{col} is given twice")
+                raise InputError(
+                    f"the queens at {other[0]},{other[1]} and {row},{col} attack each other "
+                    f"along a {line[0]}"
+                )
+            holders[line] = square

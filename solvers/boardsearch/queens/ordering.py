@@ -1,0 +1,16 @@
+"""The contract between forward checking and its heuristics."""
+
+from typing import Protocol
+
+from boardsearch.compiling import Array
+
+
+class Ordering(Protocol):
+    """A queens heuristic, as the kernel sees it: a `struct`."""
+
+    @property
+    def rows(self) -> Array:
+        """The order in which a column's rows are tried."""
+
+    def rank(self, column: int, legal_squares: int) -> int:
+        """The empty column of lowest rank is filled next; the leftmost, among equals."""

@@ -1,0 +1,59 @@
+"""The decorators with which a user declares a queens heuristic or algorithm."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boardsearch.compiling import Array, Function, struct
+from boardsearch.parts import Guide, Heuristic
+from boardsearch.plugins.algorithms import algorithm_decorator
+from boardsearch.plugins.callbacks import Callback, make_guide
+from boardsearch.plugins.loading import declaration, register
+from boardsearch.queens.instance import Queens
+
+
+@struct
+class ColumnCallback(NamedTuple):
+    """The message is a column and its number of legal squares."""
+
+    rows: Array
+    callback: Callback
+
+    def rank(self, column: int, legal_squares: int) -> int:
+        self.callback.message[0], self.callback.message[1] = column, legal_squares
+        return self.callback.ask()
+
+
+def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Function], Function]:
+    """Declare `function(column, legal_squares, n)`: the lowest picks forward checking's column."""
+
+    def decorate(function: Function) -> Function:
+        def prepare(queens: Queens, **params: Any) -> Guide:
+            def wrap(callback: Callback) -> ColumnCallback:
+                return ColumnCallback(np.arange(queens.n), callback)
+
+            message, constants = np.zeros(2, np.int64), (queens.n, *params.values())
+            return make_guide(function, _call, message, constants, wrap, _situation)
+
+        declared = declaration(function, ("column", "legal_squares", "n"), files, __name__)
+        register("queens", Heuristic(prepare=prepare, **declared), function)
+        return function
+
+    return decorate
+
+
+def algorithm(
+    *, tasks: Sequence[str] = ("first",), files: Iterable[str | Path] | str | Path = ()
+) -> Callable[[Function], Function]:
+    """Declare `function(instance)`, which returns each column's row, a `Found`, or None."""
+    return algorithm_decorator("queens", tasks, False, files)
+
+
+def _call(function: Any, message: Array, constants: tuple[Any, ...]) -> Any:
+    return function(message[0], message[1], *constants)
+
+
+def _situation(message: Array) -> str:
+    return f"on column {message[0]} with {message[1]} legal squares"

@@ -1,0 +1,39 @@
+"""The number of solutions that are distinct under the board's eight symmetries.
+
+By Burnside's lemma it is the mean, over the symmetries, of the solutions that each leaves as they
+are. No reflection does that past n = 1, and the few solutions that survive a turn are found by
+placing whole orbits of queens.
+"""
+
+from boardsearch.run import Run
+
+
+def distinct_count(n: int, total: int, run: Run) -> int:
+    """From the total number of solutions."""
+    if n == 1:
+        return total
+    return (total + _unchanged_by(n, 2, run) + 2 * _unchanged_by(n, 1, run)) // 8
+
+
+def _unchanged_by(n: int, quarter_turns: int, run: Run) -> int:
+    # Sets of squares are bit masks of the lines through them: columns, rows, then both diagonals.
+    def lines(row: int, col: int) -> int:
+        return 1 << col | 1 << n + row | 1 << 2 * n + row + col | 1 << 5 * n + row - col
+
+    orbits: list[list[int]] = [[] for _ in range(n)]
+    for row, col in ((row, col) for row in range(n) for col in range(n)):
+        turned = ((row, col), (col, n - 1 - row), (n - 1 - row, n - 1 - col), (n - 1 - col, row))
+        squares = set(turned[::quarter_turns])
+        taken = sum(lines(*square) for square in squares)
+        if taken.bit_count() == 4 * len(squares):  # a shared line would carry, and lose a bit
+            orbits[col].append(taken)
+
+    def completions(taken: int) -> int:
+        col = (~taken & taken + 1).bit_length() - 1  # the first that is empty
+        if col >= n:
+            return 1
+        if col == 3:
+            run.check()
+        return sum(completions(taken | orbit) for orbit in orbits[col] if not taken & orbit)
+
+    return completions(0)

@@ -1,0 +1,75 @@
+"""Checks answers. It shares no code with the solvers."""
+
+import numpy as np
+
+from boardsearch.outcome import Answer, Status, WrongAnswerError
+from boardsearch.queens.instance import Queens
+
+# From n = 1: all solutions (OEIS A000170), and those distinct under symmetry (A002562).
+# fmt: off
+_TOTALS = (
+    1, 0, 0, 2, 10, 4, 40, 92, 352, 724, 2_680, 14_200, 73_712, 365_596,
+    2_279_184, 14_772_512, 95_815_104, 666_090_624, 4_968_057_848, 39_029_188_884,
+)
+_DISTINCT = (
+    1, 0, 0, 1, 2, 1, 6, 12, 46, 92, 341, 1_787, 9_233, 45_752,
+    285_053, 1_846_955, 11_977_939, 83_263_591, 621_012_754, 4_878_666_808,
+)
+# fmt: on
+_LARGEST_RECOUNTED = 10  # completions up to here are counted again, the slow way
+
+
+def verify(queens: Queens, answer: Answer) -> bool | None:
+    """Check a placement square by square, or a count against the known one."""
+    if answer.status is Status.SOLVED and answer.count is None:
+        _check_placement(queens, answer)
+        return True
+    total = _total(queens)
+    if answer.status is Status.UNSOLVABLE and (total or (queens.n > 3 and not queens.placed)):
+        raise WrongAnswerError("it says unsolvable, but a solution exists")
+    if answer.status is Status.SOLVED and queens.task == "first":
+        raise WrongAnswerError("it gives a count where a solution was asked for")
+    if total is None:
+        return None
+    if (answer.count or 0) != total:
+        raise WrongAnswerError(f"it counts {answer.count:,} solutions, but there are {total:,}")
+    if answer.distinct not in (None, distinct := _DISTINCT[queens.n - 1]):
+        raise WrongAnswerError(f"it counts {answer.distinct:,} distinct solutions, not {distinct:,}")
+    return True
+
+
+def _check_placement(queens: Queens, answer: Answer) -> None:
+    n, rows = queens.n, np.asarray(() if answer.solution is None else answer.solution, np.int64)
+    if queens.task == "count":
+        raise WrongAnswerError("it gives a solution where a count was asked for")
+    if len(rows) != n:
+        raise WrongAnswerError(f"it places {len(rows)} queens, not {n}")
+    if rows.min() < 0 or rows.max() >= n:
+        raise WrongAnswerError("it places a queen off the board")
+    cols = np.arange(n)
+    for lines in (rows, rows + cols, rows - cols + n):
+        occupants = np.bincount(lines)
+        if occupants.max() > 1:
+            one, other = np.flatnonzero(lines == occupants.argmax())[:2]
+            raise WrongAnswerError(
+                f"its queens at {rows[one]},{one} and {rows[other]},{other} attack each other"
+            )
+    for row, col in queens.placed:
+        if rows[col] != row:
+            raise WrongAnswerError(f"it moves the queen that was placed at {row},{col}")
+
+
+def _total(queens: Queens) -> int | None:
+    if not queens.placed:
+        return _TOTALS[queens.n - 1] if queens.n <= len(_TOTALS) else None
+    if queens.n > _LARGEST_RECOUNTED:
+        return None
+    boards = [queens.placed]
+    for col in set(range(queens.n)) - {col for _, col in queens.placed}:
+        boards = [
+            (*board, (row, col))
+            for board in boards
+            for row in range(queens.n)
+            if all(abs(row - r) not in (0, abs(col - c)) for r, c in board)
+        ]
+    return len(boards)

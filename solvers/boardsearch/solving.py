@@ -1,0 +1,68 @@
+"""One call that solves one instance."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from boardsearch.driver import DEFAULT_SEED, Driver
+from boardsearch.errors import InputError
+from boardsearch.machine import usable_memory
+from boardsearch.outcome import Result, Status
+from boardsearch.parts import Instance, Params
+from boardsearch.problem import find_problem
+from boardsearch.run import Limits, Observer
+from boardsearch.solver import Solver, make_solver
+
+# A default solver that ends like this makes way for the next.
+WORTH_ANOTHER_ATTEMPT = (Status.GAVE_UP, Status.NODE_LIMIT)
+
+
+def solve(
+    instance: Instance,
+    algorithm: str | None = None,
+    heuristic: str | None = None,
+    *,
+    limits: Limits | None = None,
+    seed: int = DEFAULT_SEED,
+    observer: Observer | None = None,
+    **params: object,
+) -> Result:
+    """Solve an instance and check the answer. With no algorithm, a good one is chosen."""
+    for solver, capped in choose(instance, algorithm, heuristic, params, limits or Limits()):
+        result = Driver(solver, capped, seed).run(instance, observer=observer or Observer())
+        if result.status not in WORTH_ANOTHER_ATTEMPT:
+            break
+    return result
+
+
+def choose(
+    instance: Instance, algorithm: str | None, heuristic: str | None, params: Params, limits: Limits
+) -> Iterator[tuple[Solver, Limits]]:
+    """The solvers to try in turn, each with its limits: the user's own, or the problem's defaults.
+
+    With no memory limit, a search is still stopped before it would exhaust the machine.
+    """
+    problem = find_problem(instance.problem)
+    limits = replace(limits, memory=limits.memory or usable_memory() * 3 // 4)
+    if algorithm is None and heuristic is None and not params:
+        for attempt in problem.attempts(instance):
+            nodes = min(filter(None, (attempt.nodes, limits.nodes)), default=None)
+            solver = make_solver(problem, attempt.algorithm, attempt.heuristic, attempt.params)
+            yield solver, replace(limits, nodes=nodes)
+        return
+    # Half a choice is completed by the best algorithm that it fits.
+    candidates = [(algorithm, heuristic)]
+    if algorithm is None:
+        candidates = [(a.algorithm, heuristic or a.heuristic) for a in problem.attempts(instance)]
+        candidates += [(name, heuristic) for name in problem.algorithms]
+    refusals = []
+    for name, guide in candidates:
+        try:
+            solver = make_solver(problem, str(name), guide, params)
+            if reason := solver.unsupported(instance):
+                raise InputError(reason)
+        except InputError as refusal:
+            refusals.append(refusal)
+        else:
+            yield solver, limits
+            return
+    raise min(refusals, key=lambda refusal: "takes no heuristic" in str(refusal))

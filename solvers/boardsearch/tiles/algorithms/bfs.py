@@ -1,0 +1,20 @@
+"""Breadth-first search; the loop is `breadth_first`."""
+
+from boardsearch.outcome import GENERATED, Answer, Status, solved
+from boardsearch.parts import algorithm
+from boardsearch.run import Run
+from boardsearch.tiles.breadth_first import Wave
+from boardsearch.tiles.frame import BLIND_COUNTERS, frame_of
+from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.tree import Tree
+
+
+@algorithm(counters=BLIND_COUNTERS, optimal=lambda: True)
+def bfs(puzzle: Puzzle, _: None, run: Run) -> Answer:
+    """Take up every board one move away, then two, and so on, until the goal."""
+    wave, goal = Wave(frame_of(*puzzle.setting), puzzle.board, run), Tree(puzzle.goal, run)
+    run.counters[GENERATED] = 1
+    while wave.front:
+        if wave.spread(towards=goal):
+            return solved(wave.tree.path_to(wave.last_taken))
+    return Answer(Status.UNSOLVABLE, "no reachable board is the goal")

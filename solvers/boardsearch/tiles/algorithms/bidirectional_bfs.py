@@ -1,0 +1,27 @@
+"""Breadth-first search from both ends (Pohl, 1971); the loop is `breadth_first`."""
+
+import numpy as np
+
+from boardsearch.outcome import GENERATED, Answer, Status, solved
+from boardsearch.parts import algorithm
+from boardsearch.run import Run
+from boardsearch.tiles.breadth_first import Wave
+from boardsearch.tiles.frame import BLIND_COUNTERS, frame_of
+from boardsearch.tiles.instance import Puzzle
+
+
+@algorithm(counters=BLIND_COUNTERS, optimal=lambda: True)
+def bidirectional_bfs(puzzle: Puzzle, _: None, run: Run) -> Answer:
+    """Breadth-first from the board and from the goal, the smaller front first, until they meet."""
+    frame = frame_of(*puzzle.setting)
+    forward, backward = Wave(frame, puzzle.board, run), Wave(frame, puzzle.goal, run)
+    run.counters[GENERATED] = 2
+    # Both trees hold whole layers, and all but their fronts are known to be apart. So the first
+    # board that they are found to share is on a shortest path.
+    while forward.front and backward.front:
+        wave, other = (forward, backward) if forward.front <= backward.front else (backward, forward)
+        if wave.spread(towards=other.tree):
+            meeting = tuple(wave.tree.boards(np.array([wave.last_taken]))[0].tolist())
+            there, back = (side.tree.path_to(side.tree.find(meeting)) for side in (forward, backward))
+            return solved(there + back[::-1])
+    return Answer(Status.UNSOLVABLE, "the two searches never meet")

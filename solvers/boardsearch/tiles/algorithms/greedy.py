@@ -1,0 +1,15 @@
+"""Greedy best-first search (Doran and Michie, 1966); the loop is `best_first`."""
+
+from boardsearch.outcome import Answer
+from boardsearch.parts import algorithm
+from boardsearch.run import Run
+from boardsearch.tiles.best_first import Ranking, best_first
+from boardsearch.tiles.frame import GUIDED_COUNTERS, Estimator
+from boardsearch.tiles.instance import Puzzle
+
+
+@algorithm(default_heuristic="manhattan", counters=GUIDED_COUNTERS)
+def greedy(puzzle: Puzzle, heuristic: Estimator, run: Run) -> Answer:
+    """Take the open node of lowest h, the shallowest among equals. Quick, with long paths."""
+    ranking = Ranking(g_weight=0, h_weight=1, tie_weight=1, oldest_first=False)
+    return best_first(puzzle, heuristic, run, ranking)

@@ -1,0 +1,75 @@
+"""IDA* that expands nodes a batch at a time. The kernels are in `tiles/batched/`.
+
+A finished threshold visits exactly the nodes that `idastar` does, in another order. So the counts
+of the two differ only in the last threshold, which stops at the first goal.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from boardsearch.compiling import Array
+from boardsearch.outcome import FOUND, GENERATED, INITIAL_H, ITERATIONS, Answer, solved
+from boardsearch.parts import algorithm
+from boardsearch.run import Run
+from boardsearch.teamwork import THREADS, Team
+from boardsearch.tiles.batched.manhattan_stack import ManhattanStack
+from boardsearch.tiles.batched.pattern_stack import PatternStack
+from boardsearch.tiles.batched.stack import GOAL_TRAIL, NEXT_THRESHOLD, TRAIL_MOVES, NodeStack
+from boardsearch.tiles.frame import GUIDED_COUNTERS, KORF_ORDER
+from boardsearch.tiles.instance import Board, Puzzle
+from boardsearch.tiles.patterns.lookup import Patterns
+
+_MOST_CELLS = 25
+
+
+def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
+    return f"supports up to {_MOST_CELLS} cells" if len(puzzle.goal) > _MOST_CELLS else None
+
+
+@algorithm(
+    default_heuristic="manhattan",
+    only_heuristics=("manhattan", "pdb"),
+    parameters=(THREADS,),
+    counters=GUIDED_COUNTERS,
+    optimal=lambda threads: True,
+    unsupported=_unsupported,
+)
+def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int) -> Answer:
+    """IDA* on batches of nodes, with vector instructions and prefetching; up to 25 cells."""
+    kind = PatternStack if isinstance(heuristic, Patterns) else ManhattanStack
+    stacks = [kind(puzzle, heuristic) for _ in range(threads)]
+    threshold = run.counters[INITIAL_H] = stacks[0].estimate(puzzle.board)
+    run.counters[GENERATED] = 1
+    with Team(stacks, run.limits.nodes) as team:
+        while _search(stacks, puzzle.board, threshold, team.advance, run) != FOUND:
+            threshold = min(stack.state.item(NEXT_THRESHOLD) for stack in stacks)
+    return solved(_recover_path(puzzle, stacks, threshold, run))
+
+
+def _search(stacks: Sequence[NodeStack], root: Board, threshold: int, advance: Any, run: Run) -> int:
+    for stack in stacks:
+        stack.reset(threshold, root if stack is stacks[0] else None)
+    return run.repeat(advance)
+
+
+def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run: Run) -> list[int]:
+    """Follow the goal's trail, and search on from its end. Those searches are timed, not counted."""
+    board, tiles = list(puzzle.board), list[int]()
+    with Team(stacks, None) as team:
+
+        def uncounted(counters: Array, stop: int) -> int:
+            return team.advance(np.zeros_like(counters), stop - counters.item(ITERATIONS))
+
+        while True:
+            trail = max(stack.state.item(GOAL_TRAIL) for stack in stacks)
+            for step in range(min(TRAIL_MOVES, length - len(tiles))):
+                down, right = KORF_ORDER[trail >> 2 * step & 3]
+                blank = board.index(0)
+                cell = blank + down * puzzle.cols + right
+                tiles.append(board[cell])
+                board[blank], board[cell] = board[cell], 0
+            if len(tiles) == length:
+                return tiles
+            _search(stacks, tuple(board), length - len(tiles), uncounted, run)

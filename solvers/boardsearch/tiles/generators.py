@@ -1,0 +1,111 @@
+"""Seeded boards. Each depends on the seed, the settings and its own index alone."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from boardsearch.driver import Driver
+from boardsearch.errors import InputError
+from boardsearch.problem import find_problem
+from boardsearch.randomness import Stream
+from boardsearch.run import Limits
+from boardsearch.solver import make_solver
+from boardsearch.tiles.frame import CLASSIC_ORDER, neighbours
+from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.layers import EXHAUSTIVE_CELLS, layers_around
+from boardsearch.tiles.parity import is_solvable
+
+# Past the layers, a depth is proved by IDA*. These keep that to a second or so a board.
+_DEEPEST_SEARCHED = {12: 45, 16: 50}
+_DEEPEST_SEARCHED_ELSEWHERE = 40
+
+
+class JavaRandom:
+    """The generator that `java.util.Random` is specified to be."""
+
+    def __init__(self, seed: int) -> None:
+        self._state = (seed ^ 0x5DEECE66D) % 2**48
+
+    def below(self, bound: int) -> int:
+        """`nextInt(bound)`."""
+        while True:
+            self._state = (self._state * 0x5DEECE66D + 11) % 2**48
+            bits = self._state >> 17
+            if bound.bit_count() == 1:
+                return bound * bits >> 31
+            if bits - bits % bound + bound <= 2**31:
+                return bits % bound
+
+
+def random_walks(
+    solved: Puzzle, seed: int, steps: int, undo: bool = True, rng: str = "default"
+) -> Iterator[Puzzle]:
+    """The ends of random walks from the goal. With `undo`, a step may take back the last."""
+    for index in count():
+        java = rng == "java"
+        draws = JavaRandom(seed + index) if java else Stream(seed, "walk", solved.setting, steps, index)
+        yield _walk(solved, steps, undo, draws)
+
+
+def uniform_boards(solved: Puzzle, seed: int) -> Iterator[Puzzle]:
+    """Boards drawn evenly from all that are solvable."""
+    for index in count():
+        board = tuple(Stream(seed, "uniform", solved.setting, index).shuffled(len(solved.goal)))
+        puzzle = Puzzle(solved.rows, solved.cols, board, solved.goal)
+        if not is_solvable(puzzle):
+            # Swapping tiles 1 and 2 pairs the unsolvable boards with the solvable, one to one.
+            board = tuple(3 - tile if tile in (1, 2) else tile for tile in board)
+            puzzle = Puzzle(solved.rows, solved.cols, board, solved.goal)
+        yield puzzle
+
+
+def boards_available(solved: Puzzle, depth: int) -> int:
+    """How many boards `boards_at_depth` can give. Refuses a depth that it cannot serve."""
+    layers, shape = layers_around(*solved.setting), f"{solved.rows}x{solved.cols}"
+    if depth <= layers.deepest:
+        return layers.sizes()[depth]
+    if len(solved.goal) <= EXHAUSTIVE_CELLS:
+        raise InputError(f"no {shape} board is {depth} moves from this goal; the most is {layers.deepest}")
+    deepest = _DEEPEST_SEARCHED.get(len(solved.goal), _DEEPEST_SEARCHED_ELSEWHERE)
+    if depth > deepest:
+        raise InputError(f"depth {depth} is too costly to prove on {shape}; the limit is {deepest}")
+    return layers.sizes()[-1]  # deeper layers, within the limit, are larger
+
+
+def boards_at_depth(solved: Puzzle, seed: int, depth: int) -> Iterator[Puzzle]:
+    """Distinct boards exactly `depth` moves from the goal.
+
+    They are drawn evenly from a breadth-first layer where there is one. Otherwise a walk goes on by
+    as many steps as its true distance falls short, which can never overshoot.
+    """
+    available, layers = boards_available(solved, depth), layers_around(*solved.setting)
+    draws = Stream(seed, "depth", solved.setting, depth)
+    if depth <= layers.deepest:
+        boards = layers.boards_at(depth)
+        for index in draws.shuffled(available):
+            yield replace(solved, board=tuple(boards[index].tolist()))
+        return
+    driver, seen = exact_solver(), set[Puzzle]()
+    while len(seen) < available:
+        puzzle, distance = solved, 0
+        while distance < depth:
+            puzzle = _walk(puzzle, depth - distance, False, draws)
+            distance = driver.run(puzzle).path_length or 0
+        if puzzle not in seen:
+            seen.add(puzzle)
+            yield puzzle
+
+
+def exact_solver() -> Driver:
+    """Finds true distances. They do not depend on its code, so it is named and not imported."""
+    return Driver(make_solver(find_problem("tiles"), "idastar", "linear_conflict"), Limits())
+
+
+def _walk(puzzle: Puzzle, steps: int, undo: bool, draws: Stream | JavaRandom) -> Puzzle:
+    beside, board = neighbours(puzzle.rows, puzzle.cols, CLASSIC_ORDER), list(puzzle.board)
+    blank, previous = board.index(0), -1
+    for _ in range(steps):
+        cells = beside[blank] if undo else [cell for cell in beside[blank] if cell != previous]
+        previous, blank = blank, cells[draws.below(len(cells))]
+        board[previous], board[blank] = board[blank], 0
+    return Puzzle(puzzle.rows, puzzle.cols, tuple(board), puzzle.goal)

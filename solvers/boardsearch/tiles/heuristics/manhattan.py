@@ -1,0 +1,12 @@
+"""Manhattan distance."""
+
+from boardsearch.parts import heuristic
+from boardsearch.tiles.cell_costs import CellCosts, cell_costs
+from boardsearch.tiles.frame import distances_home
+from boardsearch.tiles.instance import Puzzle
+
+
+@heuristic(admissible=True, consistent=True)
+def manhattan(puzzle: Puzzle) -> CellCosts:
+    """The sum of each tile's rows and columns from its goal cell."""
+    return cell_costs(distances_home(*puzzle.setting))

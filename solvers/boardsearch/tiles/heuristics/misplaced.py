@@ -1,0 +1,12 @@
+"""Tiles out of place (Hamming distance)."""
+
+from boardsearch.parts import heuristic
+from boardsearch.tiles.cell_costs import CellCosts, cell_costs
+from boardsearch.tiles.frame import distances_home
+from boardsearch.tiles.instance import Puzzle
+
+
+@heuristic(admissible=True, consistent=True)
+def misplaced(puzzle: Puzzle) -> CellCosts:
+    """The number of tiles that are not in their goal cell."""
+    return cell_costs(distances_home(*puzzle.setting) > 0)

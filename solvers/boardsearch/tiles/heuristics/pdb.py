@@ -1,0 +1,39 @@
+"""Additive disjoint pattern databases. The workings are in `tiles/patterns/`.
+
+An entry is the least over the blank's regions, which keeps it admissible but not consistent.
+"""
+
+from boardsearch.notation import parse_flag
+from boardsearch.parts import Parameter, heuristic
+from boardsearch.tables import Table
+from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.patterns.building import pattern_table
+from boardsearch.tiles.patterns.lookup import Patterns, new_patterns
+from boardsearch.tiles.patterns.partitions import NAMED, lay_out, misfit, parse_partition
+
+_PARAMETERS = (
+    Parameter(
+        "partition",
+        None,
+        parse_partition,
+        f'{", ".join(NAMED)}, or tiles written out like "1 2 3 4 / 5 6 7 8"; default: by shape',
+    ),
+    Parameter(
+        "reflect",
+        None,
+        parse_flag,
+        "take the maximum with the diagonal mirror; default: wherever the goal allows it",
+    ),
+)
+
+
+def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list[Table]:
+    layout = lay_out(puzzle, partition, reflect)
+    return [pattern_table(puzzle.rows, puzzle.cols, layout.blank, layout.groups)]
+
+
+@heuristic(admissible=True, parameters=_PARAMETERS, tables=_tables, unsupported=misfit)
+def pdb(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Patterns:
+    """The sum, over groups of tiles, of the moves that each group needs; read from tables."""
+    [table] = _tables(puzzle, partition, reflect)
+    return new_patterns(puzzle, lay_out(puzzle, partition, reflect), table.load())

@@ -1,0 +1,121 @@
+"""Walking distance (Ken'ichiro Takahashi).
+
+Forget the columns: a state says only how many tiles of each goal row are in each row, and a move
+takes any tile from a row beside the blank's. Those states are few enough to solve them all. The
+columns are treated likewise, and as no move is both vertical and horizontal, the two add up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.compiling import Array, signed, struct
+from boardsearch.parts import heuristic
+from boardsearch.tables import Progress, Table
+from boardsearch.tiles.frame import DEEPEST
+from boardsearch.tiles.instance import Puzzle
+
+_LONGEST_SIDE = 4
+_MOST_STATES = 24_964  # those of 4x4
+
+# Columns of a table, which has a row for each state, sorted by code. After these come the states
+# that follow when a tile slides back one line, then forward, by the tile's goal line.
+_CODE, _DISTANCE, _NEXT = range(3)
+_COLUMNS = _NEXT + 2 * _LONGEST_SIDE
+
+
+@struct
+class Walks(NamedTuple):
+    """The rows' or the columns' half of the heuristic."""
+
+    table: Array
+    code: Array  # [tile, cell]: its share of a state's code
+    line: Array  # of each cell
+    goal_line: Array  # of each tile
+    memo: Array  # the state at each depth
+
+    def start(self, board: Array) -> int:
+        code = 0
+        for cell in range(len(board)):
+            code += self.code[board[cell], cell]
+        low, high = 0, len(self.table) - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if self.table[middle, _CODE] < code else (low, middle)
+        self.memo[0] = low
+        return signed(self.table[low, _DISTANCE])
+
+    def slide(self, depth: int, tile: int, source: int, target: int) -> int:
+        state = self.memo[depth]
+        if self.line[source] != self.line[target]:
+            forward = self.line[target] > self.line[source]
+            state = self.table[state, _NEXT + forward * _LONGEST_SIDE + self.goal_line[tile]]
+        self.memo[depth + 1] = state
+        return signed(self.table[state, _DISTANCE])
+
+
+@struct
+class WalkingDistance(NamedTuple):
+    """The sum of both halves."""
+
+    vertical: Walks
+    horizontal: Walks
+
+    def initial(self, board: Array) -> int:
+        return self.vertical.start(board) + self.horizontal.start(board)
+
+    def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
+        vertical = self.vertical.slide(depth, board[source], source, target)
+        return vertical + self.horizontal.slide(depth, board[source], source, target)
+
+
+def _digit(line: int, goal_line: int, lines: int) -> int:
+    """What one tile adds to a code. The last line follows from the others, so it adds nothing."""
+    return 0 if line == lines - 1 else int((_LONGEST_SIDE + 1) ** (line * lines + goal_line))
+
+
+def _build(lines: int, length: int, blank_line: int, progress: Progress, threads: int) -> Array:
+    """Breadth-first search over the states: `counts[line, goal_line]` and the blank's line."""
+    pairs = [(line, goal_line) for line in range(lines) for goal_line in range(lines)]
+    goal = {(line, home): (line == home) * (length - (line == blank_line)) for line, home in pairs}
+    goal_code = sum(count * _digit(*pair, lines) for pair, count in goal.items())
+    rows = {goal_code: [goal_code, 0] + [goal_code] * (_COLUMNS - _NEXT)}
+    queue = [(goal_code, goal, blank_line)]
+    for code, counts, blank in queue:
+        for line, home in pairs:
+            if abs(line - blank) != 1 or not counts[line, home]:
+                continue
+            child = code + _digit(blank, home, lines) - _digit(line, home, lines)
+            rows[code][_NEXT + (blank > line) * _LONGEST_SIDE + home] = child
+            if child not in rows:
+                rows[child] = [child, rows[code][_DISTANCE] + 1] + [child] * (_COLUMNS - _NEXT)
+                moved = {(line, home): counts[line, home] - 1, (blank, home): counts[blank, home] + 1}
+                queue.append((child, counts | moved, line))
+    table = np.array(sorted(rows.values()), np.int32)
+    table[:, _NEXT:] = np.searchsorted(table[:, _CODE], table[:, _NEXT:])
+    return table
+
+
+def _tables(puzzle: Puzzle) -> list[Table]:
+    row, col = divmod(puzzle.goal.index(0), puzzle.cols)
+    size, title = 4 * _COLUMNS * _MOST_STATES, f"walking distances of {puzzle.rows}x{puzzle.cols}"
+    halves = ((puzzle.rows, puzzle.cols, row), (puzzle.cols, puzzle.rows, col))
+    return [Table(title, _build, half, size, 50 * size) for half in halves]
+
+
+def _unsupported(puzzle: Puzzle) -> str | None:
+    return "supports boards up to 4x4" if max(puzzle.rows, puzzle.cols) > _LONGEST_SIDE else None
+
+
+@heuristic(admissible=True, consistent=True, tables=_tables, unsupported=_unsupported)
+def walking_distance(puzzle: Puzzle) -> WalkingDistance:
+    """The moves needed to sort the tiles into their rows, plus those for columns; up to 4x4."""
+    halves = []
+    cell_lines = np.divmod(np.arange(len(puzzle.goal)), puzzle.cols)
+    for table, line in zip(_tables(puzzle), cell_lines, strict=True):
+        goal_line, lines = line[np.argsort(puzzle.goal)], line.max() + 1
+        code = np.array([[_digit(at, home, lines) for at in line] for home in goal_line])
+        code[0] = 0
+        states = table.load().view(np.int32).reshape(-1, _COLUMNS)
+        halves.append(Walks(states, code, line, goal_line, np.zeros(DEEPEST + 2, np.int32)))
+    return WalkingDistance(*halves)

@@ -1,0 +1,160 @@
+"""A sliding-tile puzzle, and how its board and goal are written."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import ClassVar
+
+from boardsearch.errors import InputError, unknown
+from boardsearch.notation import parse_size
+
+Board = tuple[int, ...]
+Shape = tuple[int, int]
+
+SMALLEST_SIDE, LARGEST_SIDE = 2, 10
+GOALS = ("blank_last", "blank_first", "snail")
+
+_WORD = re.compile(r"""[^\s,;|/()\[\]{}"'“”‘’]+""")  # noqa: RUF001
+_ROW_BREAK = re.compile(r"/|\n|[\])]\s*[,;]?\s*[\[(]")
+_TILE = re.compile(r"([0-9]{1,18})(?:\.0*)?|[_xX]")
+
+
+@dataclass(frozen=True, slots=True)
+class Puzzle:
+    """Boards are row-major, and 0 is the blank. `parse` makes a checked one."""
+
+    rows: int
+    cols: int
+    board: Board
+    goal: Board
+
+    problem: ClassVar[str] = "tiles"
+    task: ClassVar[None] = None
+
+    @property
+    def setting(self) -> tuple[int, int, Board]:
+        """The shape and the goal."""
+        return self.rows, self.cols, self.goal
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for equal puzzles."""
+        return self.rows, self.cols, self.board, self.goal
+
+
+def parse(
+    board: str | Sequence[int], size: object = None, goal: str | Sequence[int] | None = None
+) -> Puzzle:
+    """A puzzle from its tiles. It is square unless `size` or rows split by `/` say otherwise."""
+    tiles, laid_out = parse_tiles(board)
+    shape = parse_shape(size) if size is not None else laid_out
+    if shape and laid_out and shape != laid_out:
+        raise InputError("the board is laid out as {}x{}, not {}x{}".format(*laid_out, *shape))
+    return make_puzzle(tiles, shape, goal)
+
+
+def make_puzzle(tiles: Board, shape: Shape | None, goal: str | Sequence[int] | None) -> Puzzle:
+    """A checked puzzle; square if no shape is given."""
+    rows, cols = shape or _square_shape(len(tiles))
+    check_board(tiles, rows, cols, "the board")
+    written = goal if isinstance(goal, str | None) else tuple(goal)
+    return Puzzle(rows, cols, tiles, make_goal(written, rows, cols))
+
+
+def parse_shape(size: object) -> Shape:
+    """Rows and columns from `N`, `RxC` or a pair."""
+    written = "x".join(map(str, size)) if isinstance(size, tuple) else size
+    return parse_size(written, SMALLEST_SIDE, LARGEST_SIDE)
+
+
+def words_of(text: str) -> list[str]:
+    """A text split at white space, commas, semicolons, brackets and quotes."""
+    return _WORD.findall(text)
+
+
+def tile_of(word: str) -> int | None:
+    """The tile that a word stands for, or None. `_` and `x` are the blank."""
+    match = _TILE.fullmatch(word)
+    return int(match[1] or 0) if match else None
+
+
+def parse_tiles(board: str | Sequence[int]) -> tuple[Board, Shape | None]:
+    """The tiles, and the shape if they are written in rows."""
+    text = board if isinstance(board, str) else " ".join(map(str, board))
+    rows = [words for row in _ROW_BREAK.split(text) if (words := words_of(row))]
+    tiles = []
+    for word in (word for row in rows for word in row):
+        if (tile := tile_of(word)) is None:
+            raise InputError(f"{word[:40]!r} is not a tile; use numbers, with 0 for the blank")
+        tiles.append(tile)
+    if len({len(row) for row in rows}) > 1:
+        raise InputError(f"the rows differ in length: {', '.join(str(len(r)) for r in rows)} tiles")
+    return tuple(tiles), parse_shape((len(rows), len(rows[0]))) if len(rows) > 1 else None
+
+
+def _square_shape(cells: int) -> Shape:
+    side = math.isqrt(cells)
+    if side * side == cells and cells:
+        return parse_shape(side)
+    sides = range(SMALLEST_SIDE, LARGEST_SIDE + 1)
+    shapes = [f"{rows}x{cols}" for rows in sides for cols in sides if rows * cols == cells]
+    hint = f"; if it is {' or '.join(shapes)}, give its size" if shapes else ""
+    raise InputError(
+        f"the board has {cells} numbers, the wrong length for a square board (4, 9, 16, 25…){hint}"
+    )
+
+
+def check_board(tiles: Board, rows: int, cols: int, role: str) -> None:
+    """Refuse anything but each of 0 to rows × cols - 1 once, and name all that is wrong."""
+    cells = rows * cols
+    if len(tiles) != cells:
+        raise InputError(
+            f"{role} has the wrong length: {len(tiles)} numbers, where {rows}x{cols} needs {cells}"
+        )
+    if len(set(tiles)) == cells and max(tiles) < cells:
+        return
+    seen = Counter(tiles)
+    faults = [] if 0 in seen else ["there is no blank (0)"]
+    for tile, times in sorted(seen.items()):
+        if tile >= cells:
+            faults.append(f"tile {tile} is too large for {rows}x{cols}")
+        elif times > 1:
+            faults.append(f"tile {tile} is repeated" if tile else "the blank (0) is repeated")
+    faults += [f"tile {tile} is missing" for tile in range(1, cells) if tile not in seen]
+    raise InputError(f"in {role}, {', '.join(faults[:6])}{', …' if faults[6:] else ''}")
+
+
+@cache
+def make_goal(goal: str | Board | None, rows: int, cols: int) -> Board:
+    """A goal from its name or its tiles; `blank_last` by default."""
+    cells = rows * cols
+    if goal in (None, "blank_last"):
+        return (*range(1, cells), 0)
+    if goal == "blank_first":
+        return tuple(range(cells))
+    if goal == "snail":
+        return _snail(rows, cols)
+    if isinstance(goal, str) and not any(letter.isdigit() for letter in goal):
+        raise unknown("goal", goal, GOALS)
+    tiles, _ = parse_tiles(goal or ())
+    check_board(tiles, rows, cols, "the goal")
+    return tiles
+
+
+def goal_name(puzzle: Puzzle) -> str:
+    """The name of a puzzle's goal, or else its tiles."""
+    names = (name for name in GOALS if make_goal(name, puzzle.rows, puzzle.cols) == puzzle.goal)
+    return next(names, " ".join(map(str, puzzle.goal)))
+
+
+def _snail(rows: int, cols: int) -> Board:
+    """Tiles in a clockwise spiral from the top left, the blank last."""
+    grid = [list(range(row * cols, (row + 1) * cols)) for row in range(rows)]
+    spiral: list[int] = []
+    while grid:
+        spiral += grid[0]
+        grid = [list(column) for column in zip(*grid[1:], strict=True)][::-1]
+    return tuple((spiral.index(cell) + 1) % (rows * cols) for cell in range(rows * cols))

@@ -1,0 +1,54 @@
+"""The boards nearest a goal, with their exact distances."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from boardsearch.compiling import Array
+from boardsearch.meter import Meter
+from boardsearch.run import Limits, Observer, Run
+from boardsearch.tiles.breadth_first import Wave
+from boardsearch.tiles.frame import frame_of
+from boardsearch.tiles.instance import Board
+from boardsearch.tiles.tree import Tree
+
+EXHAUSTIVE_CELLS = 10  # up to here every board is reached
+_ENOUGH_BOARDS = 50_000  # on larger boards, no layer is added past this many
+
+
+@dataclass(frozen=True)
+class Layers:
+    """Whole layers of breadth-first search from a goal."""
+
+    tree: Tree
+    starts: tuple[int, ...]  # the first node of each depth, and the end of the last
+    complete: bool  # whether they hold every solvable board
+
+    @property
+    def deepest(self) -> int:
+        """The greatest distance reached."""
+        return len(self.starts) - 2
+
+    def boards_at(self, depth: int) -> Array:
+        """All boards at one distance, one a row."""
+        return self.tree.boards(slice(*self.starts[depth : depth + 2]))
+
+    def sizes(self) -> list[int]:
+        """How many boards there are at each distance."""
+        return [int(size) for size in np.diff(self.starts)]
+
+
+@lru_cache(maxsize=4)
+def layers_around(rows: int, cols: int, goal: Board) -> Layers:
+    """Every solvable board of a small shape, or the nearest 50,000 or so of a large one."""
+    meter = Meter()
+    meter.counters[:] = 0
+    wave = Wave(frame_of(rows, cols, goal), goal, Run(meter, Limits(), Observer()))
+    starts = [0]
+    while wave.front:
+        starts.append(len(wave.tree))
+        if len(goal) > EXHAUSTIVE_CELLS and len(wave.tree) > _ENOUGH_BOARDS:
+            break
+        wave.spread()
+    return Layers(wave.tree, tuple(starts), complete=not wave.front)

@@ -1,0 +1,1 @@
+"""Additive pattern databases: how tiles are grouped, how tables are built and indexed."""

@@ -1,0 +1,224 @@
+"""The boards that a search has met, each stored once, with the way back to the root.
+
+A node is a row number in a few arrays: the packed board (8 bytes up to 16 cells), its depth, and
+the cell that the blank came from, which is enough to find the parent again.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.compiling import Array, kernel, signed, struct, unsigned
+from boardsearch.intrinsics import prefetch
+from boardsearch.randomness import scramble
+from boardsearch.run import Run
+from boardsearch.tiles.frame import as_array
+from boardsearch.tiles.instance import Board
+
+UNSEEN = 2**31 - 1  # the depth of a node until the search gives it one
+_FIRST_SLOTS = 1024
+_MOST_SLOTS = 2**32
+_REHASH_NODES = 2**19  # between checks of the limits
+
+
+@struct
+class Nodes(NamedTuple):
+    """The arrays of a `Tree`, and what kernels do with them."""
+
+    packed: Array  # [node]: words of tiles
+    g: Array
+    came_from: Array  # the blank's cell in the parent; at the root, its own
+    closed: Array
+    # An open-addressed hash table. A slot is 0, or node + 1 in the bits that can index the table
+    # and part of the hash in the rest, so that most mismatches need no look at the board.
+    slots: Array
+    used: Array  # [0]: the number of nodes
+    position: Array  # [cell]: the bit at which its tile is packed
+    tile_mask: int
+    key: Array  # the packed board to look up
+    board: Array  # the board of the last `unpack`
+
+    def has_room(self) -> bool:
+        """Whether one more node can be expanded."""
+        return bool(self.used[0] + 4 <= len(self.g))
+
+    def unpack(self, node: int) -> int:
+        """Write a node's board to `self.board`, and return the blank's cell."""
+        blank = 0
+        for cell in range(len(self.board)):
+            bit = self.position[cell]
+            tile = signed(self.packed[unsigned(node), bit >> 6] >> (bit & 63)) & self.tile_mask
+            self.board[cell] = tile
+            blank = cell if tile == 0 else blank
+        return blank
+
+    def aim_at(self, board: Array) -> None:
+        """Make a board the key."""
+        for word in range(len(self.key)):
+            self.key[word] = 0
+        for cell in range(len(board)):
+            self.toggle(board[cell], cell)
+
+    def aim_at_child(self, node: int, source: int, target: int) -> None:
+        """Make the key the board of an unpacked node, after the move from `source` to `target`."""
+        for word in range(len(self.key)):
+            self.key[word] = self.packed[unsigned(node), word]
+        self.toggle(self.board[source], source)
+        self.toggle(self.board[source], target)
+
+    def toggle(self, tile: int, cell: int) -> None:
+        bit = self.position[cell]
+        self.key[bit >> 6] ^= unsigned(tile) << (bit & 63)
+
+    def hashed(self, words: Array) -> tuple[int, int]:
+        """The first slot to try for a packed board, and the tag that its slot carries."""
+        bits = unsigned(0)
+        for word in words:
+            bits = scramble(bits ^ word)
+        mask = len(self.slots) - 1
+        return signed(bits) & mask, signed(bits >> unsigned(32)) & ~mask
+
+    def expect(self) -> None:
+        """Start to fetch the key's slot, so that several look-ups wait for memory only once."""
+        prefetch(self.slots, self.hashed(self.key)[0])
+
+    def find(self, add: bool) -> int:
+        """The key's node. A new board is added, as UNSEEN, or else is -1."""
+        mask = len(self.slots) - 1
+        slot, tag = self.hashed(self.key)
+        while self.slots[unsigned(slot)]:
+            entry = signed(self.slots[unsigned(slot)])
+            if entry & ~mask == tag and self.is_key((entry & mask) - 1):
+                return (entry & mask) - 1
+            slot = slot + 1 & mask
+        if not add:
+            return -1
+        node = signed(self.used[0])
+        self.used[0] += 1
+        self.slots[unsigned(slot)] = tag | node + 1
+        for word in range(len(self.key)):
+            self.packed[unsigned(node), word] = self.key[word]
+        self.g[unsigned(node)] = UNSEEN
+        return node
+
+    def is_key(self, node: int) -> bool:
+        equal = True
+        for word in range(len(self.key)):
+            equal &= self.packed[unsigned(node), word] == self.key[word]
+        return equal
+
+    def child(self, node: int, source: int, target: int) -> int:
+        """The node that a move from an unpacked node leads to, added if it is new."""
+        self.aim_at_child(node, source, target)
+        return self.find(True)
+
+    def reach(self, node: int, g: int, came_from: int) -> None:
+        """Record the best way to a node so far."""
+        node = unsigned(node)
+        self.g[node], self.came_from[node], self.closed[node] = g, came_from, False
+
+
+class Tree:
+    """Owns the arrays and grows them. The root is node 0."""
+
+    def __init__(self, root: Board, run: Run) -> None:
+        self._run = run
+        position, tile_mask, words = _packing(len(root))
+        room = _room(_FIRST_SLOTS)
+        self.nodes = Nodes(
+            np.empty((room, words), np.uint64),
+            np.empty(room, np.int32),
+            np.empty(room, np.uint8),
+            np.empty(room, np.bool_),
+            np.zeros(_FIRST_SLOTS, np.uint32),
+            np.zeros(1, np.int64),
+            position,
+            tile_mask,
+            np.empty(words, np.uint64),
+            as_array(root),
+        )
+        _plant(self.nodes, root.index(0))
+
+    def __len__(self) -> int:
+        return int(self.nodes.used[0])
+
+    def make_room(self) -> None:
+        """Double the arrays if they are full: one at a time, and with the old table gone first."""
+        if len(self) + 4 <= len(self.nodes.g):
+            return
+        slots = 2 * len(self.nodes.slots)
+        if slots > _MOST_SLOTS:
+            raise MemoryError
+        self._run.require(self.nodes.slots.nbytes)
+        self.nodes = self.nodes._replace(slots=np.empty(0, np.uint32))
+        for name in ("packed", "g", "came_from", "closed"):
+            longer = self._run.grown(getattr(self.nodes, name), _room(slots))
+            self.nodes = self.nodes._replace(**{name: longer})
+        self.nodes = self.nodes._replace(slots=self._run.zeros(slots, np.uint32))
+        for first in range(0, len(self), _REHASH_NODES):
+            _rehash(self.nodes, first, min(first + _REHASH_NODES, len(self)))
+            self._run.check()
+
+    def find(self, board: Board) -> int:
+        """The node of a board; -1 if it has none."""
+        return int(_find(self.nodes, as_array(board)))
+
+    def path_to(self, node: int) -> list[int]:
+        """The tiles moved from the root to a node."""
+        tiles = np.empty(self.nodes.g[node], np.int64)
+        path: list[int] = tiles[: _walk_back(self.nodes, node, tiles)][::-1].tolist()
+        return path
+
+    def boards(self, nodes: Array | slice) -> Array:
+        """The boards of some nodes, one a row."""
+        position = self.nodes.position
+        words = self.nodes.packed[nodes][:, position >> 6]
+        tiles = words >> (position & 63).astype(np.uint64) & np.uint64(self.nodes.tile_mask)
+        return np.ascontiguousarray(tiles, np.uint8)
+
+
+def _room(slots: int) -> int:
+    return slots * 3 // 4
+
+
+@cache
+def _packing(cells: int) -> tuple[Array, int, int]:
+    bits = (cells - 1).bit_length()
+    word, place = np.divmod(np.arange(cells), 64 // bits)
+    return (64 * word + bits * place).astype(np.uint16), 2**bits - 1, int(word[-1]) + 1
+
+
+@kernel
+def _plant(nodes: Nodes, blank: int) -> None:
+    nodes.aim_at(nodes.board)
+    nodes.reach(nodes.find(True), 0, blank)
+
+
+@kernel
+def _find(nodes: Nodes, board: Array) -> int:
+    nodes.aim_at(board)
+    return nodes.find(False)
+
+
+@kernel
+def _rehash(nodes: Nodes, first: int, last: int) -> None:
+    mask = len(nodes.slots) - 1
+    for node in range(first, last):
+        prefetch(nodes.slots, nodes.hashed(nodes.packed[min(node + 16, last - 1)])[0])
+        slot, tag = nodes.hashed(nodes.packed[node])
+        while nodes.slots[slot]:
+            slot = slot + 1 & mask
+        nodes.slots[slot] = tag | node + 1
+
+
+@kernel
+def _walk_back(nodes: Nodes, node: int, tiles: Array) -> int:
+    moves = 0
+    while node:
+        blank, cell = nodes.unpack(node), nodes.came_from[node]
+        tiles[moves] = nodes.board[cell]
+        moves += 1
+        nodes.aim_at_child(node, cell, blank)
+        node = nodes.find(False)
+    return moves

@@ -1,0 +1,40 @@
+"""Checks answers. It shares no code with the solvers."""
+
+from collections.abc import Sequence
+
+from boardsearch.outcome import Answer, Status, WrongAnswerError
+from boardsearch.tiles.instance import Board, Puzzle
+
+
+def verify(puzzle: Puzzle, answer: Answer) -> bool:
+    """Replay a path, or count inversions to confirm that there is none."""
+    if answer.status is Status.UNSOLVABLE:
+        if _invariant(puzzle.board, puzzle.cols) == _invariant(puzzle.goal, puzzle.cols):
+            raise WrongAnswerError("it says unsolvable, but the board's parity is the goal's")
+        return True
+    if answer.solution is None:
+        raise WrongAnswerError("it says solved, but gives no moves")
+    board, cols = list(puzzle.board), puzzle.cols
+    blank = board.index(0)
+    for number, tile in enumerate(answer.solution, 1):
+        if not 0 < tile < len(board):
+            raise WrongAnswerError(f"move {number} is {tile}, which is not a tile")
+        cell = board.index(tile)
+        if abs(cell // cols - blank // cols) + abs(cell % cols - blank % cols) != 1:
+            raise WrongAnswerError(f"move {number} slides tile {tile}, which is not by the blank")
+        board[blank], board[cell], blank = tile, 0, cell
+    if tuple(board) != puzzle.goal:
+        raise WrongAnswerError(f"its moves end on {' '.join(map(str, board))}, not on the goal")
+    return True
+
+
+def path_length(puzzle: Puzzle, solution: Sequence[int]) -> int:
+    """The number of moves."""
+    return len(solution)
+
+
+def _invariant(board: Board, cols: int) -> int:
+    """What no move changes: the parity of the inversions, plus the blank's row on even widths."""
+    tiles = [tile for tile in board if tile]
+    inversions = sum(later < tile for at, tile in enumerate(tiles) for later in tiles[at:])
+    return (inversions + (cols - 1) * (board.index(0) // cols)) % 2
