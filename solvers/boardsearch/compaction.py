@@ -1,8 +1,8 @@
 """Pushing the survivors of a batch without a branch, in the best way that this CPU has.
 
-Nodes are the columns of a uint32 array with one row per field. `append(batch, fields, last, count,
-stack, top)` takes the first `count` columns whose entry in row `last` is not 0, and writes their
-rows 0 to `fields` - 1, then `last`, onto the stack. It returns the new top. All three ways keep
+Nodes are the columns of a uint32 array with one row per field. `append(batch, rows, count, stack,
+top)` takes the first `count` columns, drops those with a 0 in the last of `rows`, and writes those
+rows of the others onto the stack. It returns the new top. All three ways keep
 the order, so a search counts the same nodes on every CPU.
 """
 
@@ -27,13 +27,11 @@ class Avx512(NamedTuple):
 
     bits: int = 512
 
-    def append(self, batch: Array, fields: int, last: int, count: int, stack: Array, top: int) -> int:
-        width, height = batch.shape[1], stack.shape[1]
+    def append(self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int) -> int:
+        _clear_tail(batch, rows[-1], count)
         for first in range(0, count, 16):
-            mask = nonzero_of_16(batch, last * width + first) & _first_lanes(count - first, 16)
-            for field in range(fields):
-                copy_of_16(batch, field * width + first, stack, field * height + top, mask)
-            copy_of_16(batch, last * width + first, stack, fields * height + top, mask)
+            mask = nonzero_of_16(batch, rows[-1], first)
+            copy_of_16(batch, rows, first, mask, stack, top)
             top += count_ones(mask)
         return top
 
@@ -44,13 +42,11 @@ class Avx2(NamedTuple):
 
     bits: int = 256
 
-    def append(self, batch: Array, fields: int, last: int, count: int, stack: Array, top: int) -> int:
-        width, height = batch.shape[1], stack.shape[1]
+    def append(self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int) -> int:
+        _clear_tail(batch, rows[-1], count)
         for first in range(0, count, 8):
-            mask = nonzero_of_8(batch, last * width + first) & _first_lanes(count - first, 8)
-            for field in range(fields):
-                copy_of_8(batch, field * width + first, stack, field * height + top, mask)
-            copy_of_8(batch, last * width + first, stack, fields * height + top, mask)
+            mask = nonzero_of_8(batch, rows[-1], first)
+            copy_of_8(batch, rows, first, mask, stack, top)
             top += count_ones(mask)
         return top
 
@@ -61,22 +57,22 @@ class Portable(NamedTuple):
 
     kept: Array
 
-    def append(self, batch: Array, fields: int, last: int, count: int, stack: Array, top: int) -> int:
+    def append(self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int) -> int:
         survivors = unsigned(0)
         for node in range(count):
             self.kept[survivors] = node
-            survivors += unsigned(batch[last, node] != 0)
-        for index in range(signed(survivors)):
-            source, target = self.kept[index], unsigned(top + index)
-            for field in range(fields):
-                stack[field, target] = batch[field, source]
-            stack[fields, target] = batch[last, source]
+            survivors += unsigned(batch[unsigned(rows[-1]), node] != 0)
+        for field in range(len(rows)):
+            source, target = batch[rows[field]], stack[field, top:]
+            for index in range(signed(survivors)):
+                target[index] = source[self.kept[index]]
         return top + signed(survivors)
 
 
 @inlined
-def _first_lanes(count: int, lanes: int) -> int:
-    return (1 << min(count, lanes)) - 1
+def _clear_tail(batch: Array, row: int, count: int) -> None:
+    for spare in range(SPARE):
+        batch[unsigned(row), unsigned(count + spare)] = 0
 
 
 Compactor = Avx512 | Avx2 | Portable

@@ -48,7 +48,7 @@ def struct(cls: Struct) -> Struct:
 
     The method is chosen by the class while compiling, so one kernel serves every heuristic and
     each gets its own, fully inlined, machine code. Class names must be unique: Numba tells
-    named tuples apart by name.
+    named tuples apart by name. Nor may a method share its name with any named tuple's field.
     """
     for name, member in vars(cls).items():
         if inspect.isfunction(member) and not name.startswith("_"):

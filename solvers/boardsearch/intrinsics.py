@@ -70,34 +70,49 @@ def call_address(_: Any, address: Any, array: Any) -> Any:
     return types.int64(types.int64, array), emit
 
 
-def _lanes(context: Any, builder: Any, array_type: Any, array: Any, index: Any, width: int) -> Any:
-    address = _address(context, builder, array_type, array, index)
+@_instruction
+def shift_left_32(_: Any, bits: Any, places: Any) -> Any:
+    """A 32-bit `<<`. LLVM does not narrow Numba's 64-bit one when it vectorises."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.shl(args[0], builder.and_(args[1], _INT32(31)))
+
+    return types.uint32(types.uint32, types.uint32), emit
+
+
+def _lanes(context: Any, builder: Any, kind: Any, array: Any, row: Any, column: Any, width: int) -> Any:
+    """A pointer to the vector at `array[row, column]`."""
+    columns = builder.extract_value(context.make_array(kind)(context, builder, array).shape, 1)
+    address = _address(context, builder, kind, array, builder.add(builder.mul(row, columns), column))
     return builder.bitcast(address, ir.VectorType(_INT32, width).as_pointer())
 
 
 def _lane_instructions(width: int, compress: Callable[..., Any]) -> tuple[Callable[..., int], ...]:
-    """Two instructions on `width` 32-bit elements of flat arrays."""
+    """Two instructions on `width` 32-bit elements of two-dimensional arrays."""
 
-    def nonzero_lanes(_: Any, array: Any, index: Any) -> Any:
-        """A bit for each element from `array[index]` on that is not 0."""
+    def nonzero_lanes(_: Any, array: Any, row: Any, first: Any) -> Any:
+        """A bit for each element from `array[row, first]` on that is not 0."""
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             vector = builder.load(_lanes(context, builder, array, *args, width), align=4)
             lanes = builder.icmp_unsigned("!=", vector, vector.type(None))
             return builder.zext(builder.bitcast(lanes, ir.IntType(width)), _INT64)
 
-        return types.int64(array, types.int64), emit
+        return types.int64(array, types.int64, types.int64), emit
 
-    def copy_lanes(_: Any, source: Any, index: Any, target: Any, top: Any, mask: Any) -> Any:
-        """Copy the masked elements to `target[top]` on, without gaps; the lanes after are junk."""
+    def copy_lanes(_: Any, source: Any, rows: Any, first: Any, mask: Any, target: Any, top: Any) -> Any:
+        """Copy the masked columns of some rows to `target[:, top:]`, without gaps, then junk."""
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            vector = builder.load(_lanes(context, builder, source, *args[:2], width), align=4)
-            packed = compress(context, builder, vector, args[4])
-            builder.store(packed, _lanes(context, builder, target, *args[2:4], width), align=4)
+            for row, source_row in enumerate(cgutils.unpack_tuple(builder, args[1])):
+                read = _lanes(context, builder, source, args[0], source_row, args[2], width)
+                written = _lanes(context, builder, target, args[4], _INT64(row), args[5], width)
+                packed = compress(context, builder, builder.load(read, align=4), args[3])
+                builder.store(packed, written, align=4)
             return context.get_dummy_value()
 
-        return types.none(source, types.int64, target, types.int64, types.int64), emit
+        rows = types.UniTuple(types.int64, len(rows))
+        return types.none(source, rows, types.int64, types.int64, target, types.int64), emit
 
     return _instruction(nonzero_lanes), _instruction(copy_lanes)
 

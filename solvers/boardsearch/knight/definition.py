@@ -7,11 +7,9 @@ from boardsearch.problem import Attempt, Problem
 
 
 def _attempts(tour: Tour) -> list[Attempt]:
-    exhaustive = Attempt("backtracking", "warnsdorff", {"prune": True})
     if tour.task == "count" or why_impossible(tour):
-        return [exhaustive]
-    rotation = Attempt("rotation", "roth")
-    return [rotation, exhaustive] if max(tour.rows, tour.cols) <= 12 else [rotation]
+        return [Attempt("backtracking", "warnsdorff", {"prune": True})]
+    return [Attempt("rotation", "roth")]
 
 
 PROBLEM = Problem(

@@ -10,7 +10,7 @@ import numpy as np
 from boardsearch.compiling import Array, kernel, struct_modules
 from boardsearch.driver import DEFAULT_SEED
 from boardsearch.parts import Guide, Heuristic, Params, as_guide
-from boardsearch.tiles.frame import Estimator, distances_home, frame_of, next_move
+from boardsearch.tiles.frame import Estimator, Frame, distances_home, frame_of, next_move
 from boardsearch.tiles.generators import exact_solver, random_walks
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.layers import layers_around
@@ -120,23 +120,23 @@ def _known_distances(solved: Puzzle, seed: int) -> tuple[Array, Array, bool]:
 
 def _evaluate(guide: Guide, solved: Puzzle, boards: Array) -> Array:
     """Rows: each board's h, the move that changes it most, and the h after that move."""
-    values, moves = np.zeros((len(boards), 3), np.int64), frame_of(*solved.setting).moves
+    values, frame = np.zeros((len(boards), 3), np.int64), frame_of(*solved.setting)
     evaluate = _evaluate_block.compiled_with(struct_modules(guide.struct))
     for first in range(0, len(boards), _BLOCK):
-        evaluate(guide.struct, moves, boards[first : first + _BLOCK], values[first : first + _BLOCK])
+        evaluate(guide.struct, frame, boards[first : first + _BLOCK], values[first : first + _BLOCK])
         for check in guide.checks:
             check()
     return values.T
 
 
 @kernel
-def _evaluate_block(heuristic: Estimator, moves: Array, boards: Array, values: Array) -> None:
+def _evaluate_block(heuristic: Estimator, frame: Frame, boards: Array, values: Array) -> None:
     for index in range(len(boards)):
         board, blank = boards[index], 0
         while board[blank]:
             blank += 1
         h = values[index, 0] = values[index, 2] = heuristic.initial(board)
-        onward = moves[blank, blank]
+        onward = frame.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
             child_h = heuristic.update(board, 0, h, cell, blank)

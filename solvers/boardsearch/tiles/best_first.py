@@ -66,6 +66,7 @@ def _advance(
     counters: Array,
     stop: int,
 ) -> int:
+    goal_h = heuristic.initial(frame.goal)
     while counters[ITERATIONS] < stop:
         if queue.is_empty():
             return EXHAUSTED
@@ -77,12 +78,12 @@ def _advance(
         nodes.closed[node] = True
         counters[ITERATIONS] += 1
         blank, g = nodes.unpack(node), signed(nodes.g[node])
-        onward = frame.moves[blank, nodes.came_from[node]]
+        onward = frame.moves_from(blank, nodes.came_from[node])
         _fetch_children(nodes, node, blank, onward)
         h = heuristic.initial(nodes.board)
         if node == 0:
             counters[INITIAL_H] = h
-        if same_board(nodes.board, frame.goal):
+        if h == goal_h and same_board(nodes.board, frame.goal):
             goal[0] = node
             return FOUND
         counters[EXPANDED] += 1

@@ -67,7 +67,7 @@ def _advance(
             if other.find(False) >= 0:
                 return FOUND
         counters[EXPANDED] += 1
-        onward = frame.moves[blank, nodes.came_from[node]]
+        onward = frame.moves_from(blank, nodes.came_from[node])
         while onward:
             cell, onward = next_move(onward)
             counters[GENERATED] += 1

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from boardsearch.compiling import Array, inlined
+from boardsearch.compiling import Array, inlined, signed, struct, unsigned
 from boardsearch.outcome import EXPANDED, GENERATED, INITIAL_H, ITERATIONS
 from boardsearch.tiles.instance import Board
 
@@ -19,6 +19,8 @@ DEEPEST = 2048
 KORF_ORDER = ((-1, 0), (0, -1), (0, 1), (1, 0))
 # Up, down, left, right: the order of `classic_astar` and of random walks.
 CLASSIC_ORDER = ((-1, 0), (1, 0), (0, -1), (0, 1))
+
+_STRIDE = 128
 
 
 class Estimator(Protocol):
@@ -35,14 +37,16 @@ class Estimator(Protocol):
         """
 
 
+@struct
 class Frame(NamedTuple):
     """A shape and its goal, as arrays."""
 
     goal: Array
-    home: Array  # the goal cell of each tile
-    # moves[blank, previous]: the cells that the blank can go to, other than `previous`, for
-    # `next_move` to unpack. With `previous` equal to `blank`, all of them.
-    moves: Array
+    move_lists: Array  # flat, with a constant stride, so that the index needs no multiply
+
+    def moves_from(self, blank: int, previous: int) -> int:
+        """Where the blank can go, for `next_move`; not to `previous`, which may be `blank` itself."""
+        return signed(self.move_lists[unsigned(blank * _STRIDE + previous)])
 
 
 @inlined
@@ -72,12 +76,12 @@ def frame_of(
     rows: int, cols: int, goal: Board, order: tuple[tuple[int, int], ...] = KORF_ORDER
 ) -> Frame:
     """The frame of a shape and goal."""
-    moves = np.zeros((len(goal), len(goal)), np.int64)
+    moves = np.zeros((len(goal), _STRIDE), np.uint32)
     for blank, cells in enumerate(neighbours(rows, cols, order)):
         for previous in (blank, *cells):
             onward = bytes(cell + 1 for cell in cells if cell != previous)
             moves[blank, previous] = int.from_bytes(onward, "little")
-    return Frame(as_array(goal), np.argsort(goal), moves)
+    return Frame(as_array(goal), moves.ravel())
 
 
 def as_array(board: Board) -> Array:

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, signed, struct
+from boardsearch.compiling import Array, signed, struct, unsigned
+from boardsearch.intrinsics import prefetch
 from boardsearch.run import Run
 
 _PRIORITY, _HEAD, _TAIL = range(3)  # columns of a bucket
 _NODE, _NEXT = range(2)  # columns of an entry
 _BUCKETS, _ENTRIES, _FREE = range(3)  # slots of `used`
 _NONE = 0  # entry 0 is never handed out
+_HINTS, _SPREAD = 256, 0x9E3779B1
 
 
 @struct
@@ -20,6 +22,7 @@ class OpenList(NamedTuple):
     buckets: Array
     entries: Array
     used: Array
+    hints: Array  # by a hash of the priority: where its bucket last was, which saves most searches
     oldest_first: bool  # the order within a bucket
 
     def is_empty(self) -> bool:
@@ -38,7 +41,7 @@ class OpenList(NamedTuple):
         else:
             self.used[_FREE] = self.entries[entry, _NEXT]
         self.entries[entry, _NODE], self.entries[entry, _NEXT] = node, _NONE
-        bucket = self.buckets[self.bucket_of(priority)]
+        bucket = self.buckets[unsigned(self.bucket_of(priority))]
         if bucket[_HEAD] == _NONE:
             bucket[_HEAD] = bucket[_TAIL] = entry
         elif self.oldest_first:
@@ -49,9 +52,13 @@ class OpenList(NamedTuple):
             bucket[_HEAD] = entry
 
     def bucket_of(self, priority: int) -> int:
-        """The bucket of a priority, by binary search; an empty one is inserted if need be."""
-        count = self.used[_BUCKETS]
-        at, span = 0, count
+        """The bucket of a priority; an empty one is inserted if need be."""
+        count, hint = self.used[_BUCKETS], unsigned(priority * _SPREAD >> 32 & _HINTS - 1)
+        at = signed(self.hints[hint])
+        if at < count and self.buckets[at, _PRIORITY] == priority:
+            return at
+        is_best = count == 0 or priority < self.buckets[unsigned(count - 1), _PRIORITY]
+        at, span = (count, 0) if is_best else (0, count)
         while span:
             half = span >> 1
             at += (span - half) * (self.buckets[at + half, _PRIORITY] > priority)
@@ -62,15 +69,16 @@ class OpenList(NamedTuple):
                     self.buckets[later, column] = self.buckets[later - 1, column]
             self.buckets[at, _PRIORITY], self.buckets[at, _HEAD] = priority, _NONE
             self.used[_BUCKETS] += 1
+        self.hints[hint] = at
         return at
 
     def pop(self) -> int:
         """Remove and return the best node."""
         bucket = self.buckets[self.used[_BUCKETS] - 1]
-        entry = bucket[_HEAD]
+        entry = unsigned(bucket[_HEAD])
         bucket[_HEAD] = self.entries[entry, _NEXT]
-        if bucket[_HEAD] == _NONE:
-            self.used[_BUCKETS] -= 1
+        self.used[_BUCKETS] -= bucket[_HEAD] == _NONE
+        prefetch(self.entries, 2 * bucket[_HEAD])
         self.entries[entry, _NEXT] = self.used[_FREE]
         self.used[_FREE] = entry
         return signed(self.entries[entry, _NODE])
@@ -80,7 +88,7 @@ def new_open_list(oldest_first: bool) -> OpenList:
     """An open list that holds node 0, the root."""
     buckets, entries = np.empty((64, 3), np.int64), np.empty((512, 2), np.uint32)
     buckets[0], entries[1] = (0, 1, 1), (0, _NONE)
-    return OpenList(buckets, entries, np.array([1, 1, _NONE]), oldest_first)
+    return OpenList(buckets, entries, np.array([1, 1, _NONE]), np.zeros(_HINTS, np.uint32), oldest_first)
 
 
 def with_room(queue: OpenList, pushes: int, run: Run) -> OpenList:

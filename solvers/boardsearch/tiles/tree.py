@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, kernel, signed, struct, unsigned
+from boardsearch.compiling import Array, inlined, kernel, signed, struct, unsigned
 from boardsearch.intrinsics import prefetch
 from boardsearch.randomness import scramble
 from boardsearch.run import Run
@@ -35,7 +35,7 @@ class Nodes(NamedTuple):
     slots: Array
     used: Array  # [0]: the number of nodes
     position: Array  # [cell]: the bit at which its tile is packed
-    tile_mask: int
+    tile_bits: int
     key: Array  # the packed board to look up
     board: Array  # the board of the last `unpack`
 
@@ -45,12 +45,13 @@ class Nodes(NamedTuple):
 
     def unpack(self, node: int) -> int:
         """Write a node's board to `self.board`, and return the blank's cell."""
-        blank = 0
+        blank, bits, mask = 0, 0, (1 << self.tile_bits) - 1
         for cell in range(len(self.board)):
-            bit = self.position[cell]
-            tile = signed(self.packed[unsigned(node), bit >> 6] >> (bit & 63)) & self.tile_mask
-            self.board[cell] = tile
-            blank = cell if tile == 0 else blank
+            if self.position[cell] & 63 == 0:
+                bits = signed(self.packed[unsigned(node), self.position[cell] >> 6])
+            self.board[cell] = bits & mask
+            blank = blank if bits & mask else cell
+            bits >>= self.tile_bits
         return blank
 
     def aim_at(self, board: Array) -> None:
@@ -62,20 +63,19 @@ class Nodes(NamedTuple):
 
     def aim_at_child(self, node: int, source: int, target: int) -> None:
         """Make the key the board of an unpacked node, after the move from `source` to `target`."""
-        for word in range(len(self.key)):
-            self.key[word] = self.packed[unsigned(node), word]
-        self.toggle(self.board[source], source)
-        self.toggle(self.board[source], target)
+        _copy_words(self.packed[unsigned(node)], self.key)
+        self.toggle(self.board[unsigned(source)], source)
+        self.toggle(self.board[unsigned(source)], target)
 
     def toggle(self, tile: int, cell: int) -> None:
-        bit = self.position[cell]
+        bit = self.position[unsigned(cell)]
         self.key[bit >> 6] ^= unsigned(tile) << (bit & 63)
 
     def hashed(self, words: Array) -> tuple[int, int]:
         """The first slot to try for a packed board, and the tag that its slot carries."""
-        bits = unsigned(0)
-        for word in words:
-            bits = scramble(bits ^ word)
+        bits = scramble(words[0])
+        for word in range(1, len(words)):
+            bits = scramble(bits ^ words[word])
         mask = len(self.slots) - 1
         return signed(bits) & mask, signed(bits >> unsigned(32)) & ~mask
 
@@ -97,8 +97,7 @@ class Nodes(NamedTuple):
         node = signed(self.used[0])
         self.used[0] += 1
         self.slots[unsigned(slot)] = tag | node + 1
-        for word in range(len(self.key)):
-            self.packed[unsigned(node), word] = self.key[word]
+        _copy_words(self.key, self.packed[unsigned(node)])
         self.g[unsigned(node)] = UNSEEN
         return node
 
@@ -119,12 +118,20 @@ class Nodes(NamedTuple):
         self.g[node], self.came_from[node], self.closed[node] = g, came_from, False
 
 
+@inlined
+def _copy_words(source: Array, target: Array) -> None:
+    # Most boards are one word, for which even setting up a loop would show.
+    target[0] = source[0]
+    for word in range(1, len(source)):
+        target[word] = source[word]
+
+
 class Tree:
     """Owns the arrays and grows them. The root is node 0."""
 
     def __init__(self, root: Board, run: Run) -> None:
         self._run = run
-        position, tile_mask, words = _packing(len(root))
+        position, tile_bits, words = _packing(len(root))
         room = _room(_FIRST_SLOTS)
         self.nodes = Nodes(
             np.empty((room, words), np.uint64),
@@ -134,7 +141,7 @@ class Tree:
             np.zeros(_FIRST_SLOTS, np.uint32),
             np.zeros(1, np.int64),
             position,
-            tile_mask,
+            tile_bits,
             np.empty(words, np.uint64),
             as_array(root),
         )
@@ -174,7 +181,7 @@ class Tree:
         """The boards of some nodes, one a row."""
         position = self.nodes.position
         words = self.nodes.packed[nodes][:, position >> 6]
-        tiles = words >> (position & 63).astype(np.uint64) & np.uint64(self.nodes.tile_mask)
+        tiles = words >> (position & 63).astype(np.uint64) & np.uint64(2**self.nodes.tile_bits - 1)
         return np.ascontiguousarray(tiles, np.uint8)
 
 
@@ -186,7 +193,7 @@ def _room(slots: int) -> int:
 def _packing(cells: int) -> tuple[Array, int, int]:
     bits = (cells - 1).bit_length()
     word, place = np.divmod(np.arange(cells), 64 // bits)
-    return (64 * word + bits * place).astype(np.uint16), 2**bits - 1, int(word[-1]) + 1
+    return (64 * word + bits * place).astype(np.uint16), bits, int(word[-1]) + 1
 
 
 @kernel

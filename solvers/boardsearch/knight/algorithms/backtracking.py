@@ -3,7 +3,7 @@
 import numpy as np
 
 from boardsearch.compiling import Array, inlined, kernel, signed, unsigned
-from boardsearch.intrinsics import lowest_one
+from boardsearch.knight.bitboard import MOST_SQUARES, search_in_order
 from boardsearch.knight.instance import TASKS, Tour
 from boardsearch.knight.rules import why_impossible
 from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of
@@ -40,19 +40,20 @@ def backtracking(tour: Tour, chooser: Chooser, run: Run, precheck: bool, prune: 
     counting = tour.task == "count"
     if precheck and (reason := why_impossible(tour)):
         return Answer(Status.UNSOLVABLE, reason, count=0 if counting else None)
-    walk = new_walk(tour, run)
-    untried = run.zeros(len(walk.path) + 1, np.uint8)  # [length]: a bit for each move left to try
-    if getattr(chooser, "indifferent", False) and not prune:
-        signal = run.drive(_advance_in_order, walk, untried, counting)
+    if getattr(chooser, "indifferent", False) and not prune and tour.rows * tour.cols <= MOST_SQUARES:
+        signal, path = search_in_order(tour, run)
     else:
+        walk = new_walk(tour, run)
+        untried = run.zeros(len(walk.path) + 1, np.uint8)  # [length]: a bit for each move left
         scarce = run.zeros(len(walk.path) + 1, np.int32)
         scarce[0] = np.count_nonzero(walk.free & (walk.degree <= 1))
         signal = run.drive(_advance, walk, chooser, untried, scarce, prune, counting)
+        path = solution_of(tour, walk.path)
     if counting:
         # A closed tour is met once in each direction.
         return counted(run.counters.item(SOLUTIONS) // (2 if tour.closed else 1))
     if signal == FOUND:
-        return solved(solution_of(tour, walk.path))
+        return solved(path)
     return Answer(Status.UNSOLVABLE, "the whole search found no tour")
 
 
@@ -110,32 +111,3 @@ def _strands(walk: Walk, scarce: Array) -> bool:
     if stranded or (walk.closed and walk.degree[walk.start] == 0):
         return True
     return bool(scarce[length] - (single > 0) > (0 if walk.closed else 1))
-
-
-@kernel
-def _advance_in_order(walk: Walk, untried: Array, counting: bool, counters: Array, stop: int) -> int:
-    """`_advance` with no ranks and no pruning. It keeps no degrees, and its state in registers."""
-    length, entered, signal = walk.length[0], counters[ITERATIONS], PAUSED
-    square, moves = walk.end() if length else walk.start, signed(untried[length])
-    while entered < stop:
-        if moves:
-            untried[unsigned(length)] = moves & moves - 1
-            square += walk.step[unsigned(lowest_one(moves))]
-        elif length > 1:
-            walk.free[unsigned(square)] = 1
-            length -= 1
-            square, moves = signed(walk.path[unsigned(length - 1)]), signed(untried[unsigned(length)])
-            continue
-        elif length:
-            signal = EXHAUSTED
-            break
-        walk.path[unsigned(length)], walk.free[unsigned(square)] = square, 0
-        length, entered, moves = length + 1, entered + 1, walk.open_moves(square)
-        if length == len(walk.path) and (not walk.closed or walk.adjacent(square, walk.start)):
-            counters[SOLUTIONS] += 1
-            if not counting:
-                signal = FOUND
-                break
-    walk.length[0], untried[length] = length, moves
-    counters[ITERATIONS], counters[BACKTRACKS] = entered, entered - length
-    return signal

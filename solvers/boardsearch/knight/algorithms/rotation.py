@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.intrinsics import count_ones, lowest_one
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
 from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of, square_at, width_of
@@ -18,7 +19,8 @@ from boardsearch.parts import algorithm
 from boardsearch.randomness import Dice, new_dice
 from boardsearch.run import Run
 
-_STARTS = 200
+_STARTS = 1000
+_OPENING = 16  # the first squares, whose shape most often decides a narrow board
 _SLICE_WORK = 2_000_000  # squares reversed or scanned before a pause, as a step can be long
 _TARGET, _IDLE = range(2)  # where the end is steered to; rotations since the path last grew
 
@@ -31,6 +33,7 @@ class Steering(NamedTuple):
     state: Array
     width: int
     patience: int
+    straying: bool
 
 
 @algorithm(default_heuristic="roth", tasks=("first",), complete=False, random=True)
@@ -41,10 +44,10 @@ def rotation(tour: Tour, chooser: Chooser, run: Run) -> Answer:
     # A closed tour may be built from anywhere. From the centre, Roth's ties also end near it.
     start = (tour.rows // 2, tour.cols // 2) if tour.closed else tour.start
     dice, patience = new_dice(run.seed), 200 + 10 * (tour.rows + tour.cols)
-    for _ in range(_STARTS):
+    for attempt in range(_STARTS):
         walk = new_walk(tour, run, start)
         place, ends = run.zeros((2, len(walk.free)), np.int32)
-        steering = Steering(place, ends, np.zeros(2, np.int64), width_of(tour), patience)
+        steering = Steering(place, ends, np.zeros(2, np.int64), width_of(tour), patience, attempt > 0)
         if run.drive(_advance, walk, chooser, steering, dice) == FOUND:
             first = place[square_at(tour, *tour.start)] - 1
             return solved(solution_of(tour, np.roll(walk.path, -first)))
@@ -61,7 +64,7 @@ def _advance(
         if moves:
             square = walk.start
             if walk.length[0]:
-                square = walk.end() + walk.step[walk.best_move(moves, chooser)]
+                square = walk.end() + walk.step[_choose(walk, moves, chooser, steering, dice)]
             walk.enter(square, chooser)
             steering.place[square], state[_IDLE] = walk.length[0], 0
         else:
@@ -79,6 +82,17 @@ def _advance(
         if walk.is_tour():
             return FOUND
     return PAUSED
+
+
+@inlined
+def _choose(walk: Walk, moves: int, chooser: Chooser, steering: Steering, dice: Dice) -> int:
+    """The heuristic's move; but after a failed start, now and then any move, so as to differ."""
+    odds = 3 if walk.length[0] <= _OPENING else len(walk.path)
+    if not steering.straying or dice.roll(odds):
+        return walk.best_move(moves, chooser)
+    for _ in range(dice.roll(count_ones(moves))):
+        moves &= moves - 1
+    return lowest_one(moves)
 
 
 @inlined

@@ -15,6 +15,7 @@ import numpy as np
 
 from boardsearch.compaction import SPARE, Compactor, new_compactor
 from boardsearch.compiling import Array, inlined, kernel, u32, unsigned
+from boardsearch.intrinsics import shift_left_32
 from boardsearch.outcome import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS, Answer
 from boardsearch.parts import algorithm
 from boardsearch.queens.instance import Queens
@@ -26,7 +27,7 @@ _LARGEST_N = 32
 _BATCH = 512
 _WIDTH, _HEIGHT = _BATCH + SPARE, 2 * _BATCH + SPARE
 # A partial board is four masks over the columns of the next row to fill.
-_TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = range(4)
+_MASKS = _TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = 0, 1, 2, 3
 _TOP, _ALLOWED, _GAP = range(3)  # of each level: its stack's height, and its row within the ring
 _NEXT_RING, _LAST_RING, _WEIGHT, _LEVELS = range(4)
 
@@ -128,12 +129,12 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
         queen = u32(untried ^ rest)
         _store(batch, board, taken, leftward, rightward, rest)
         taken = u32(taken | queen)
-        leftward, rightward = u32(u32(leftward | queen) >> gap), u32(u32(rightward | queen) << gap)
+        leftward, rightward = u32(u32(leftward | queen) >> gap), shift_left_32(rightward | queen, gap)
         untried = u32(allowed & ~(taken | leftward | rightward) | finished)
         _store(batch, children + board, taken, leftward, rightward, untried)
     for step, height in ((0, top), (1, levels[level + 1, _TOP])):
         stack = arrays.stacks[level + step]
-        levels[level + step, _TOP] = compactor.append(arrays.batch[step], 3, 3, count, stack, height)
+        levels[level + step, _TOP] = compactor.append(arrays.batch[step], _MASKS, count, stack, height)
 
 
 @inlined

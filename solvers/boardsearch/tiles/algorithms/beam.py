@@ -81,7 +81,7 @@ def _advance(
             return FOUND
         totals[_TAKEN] += 1
         counters[EXPANDED] += 1
-        onward = frame.moves[blank, nodes.came_from[node]]
+        onward = frame.moves_from(blank, nodes.came_from[node])
         while onward:
             cell, onward = next_move(onward)
             counters[GENERATED] += 1

@@ -122,7 +122,7 @@ def _advance(
             return FOUND
         _close(visits, visit)
         counters[EXPANDED] += 1
-        onward = frame.moves[blank, blank]
+        onward = frame.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
             counters[GENERATED] += 1

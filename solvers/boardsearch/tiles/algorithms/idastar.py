@@ -29,8 +29,8 @@ from boardsearch.tiles.frame import (
 )
 from boardsearch.tiles.instance import Puzzle
 
-# The recursion's stack, with a row for each depth: the blank's cell, h, and the moves left to try.
-_BLANK, _H, _UNTRIED, _TILE = range(4)
+# The recursion's stack, with a record for each depth.
+_LEVEL = np.dtype([(name, np.int64) for name in ("blank", "h", "untried", "tile")])
 _DEPTH, _THRESHOLD, _NEXT_THRESHOLD, _GOAL_H = range(4)
 _NO_THRESHOLD = 2**62
 
@@ -39,13 +39,13 @@ _NO_THRESHOLD = 2**62
 def idastar(puzzle: Puzzle, heuristic: Estimator, run: Run) -> Answer:
     """Depth-first search within a threshold on g + h, raised until the goal is inside it."""
     frame, board = frame_of(*puzzle.setting), as_array(puzzle.board)
-    stack, state = np.empty((DEEPEST + 2, 4), np.int64), np.zeros(4, np.int64)
-    stack[0, _BLANK] = puzzle.board.index(0)
+    stack, state = np.empty(DEEPEST + 2, _LEVEL), np.zeros(4, np.int64)
+    stack["blank"][0] = puzzle.board.index(0)
     run.counters[GENERATED] = 1
     while state[_NEXT_THRESHOLD] <= DEEPEST:
         state[_DEPTH] = -1
         if run.drive(_advance, frame, heuristic, board, stack, state) == FOUND:
-            return solved(stack[: state[_DEPTH], _TILE].tolist())
+            return solved(stack["tile"][: state[_DEPTH]].tolist())
     return Answer(Status.GAVE_UP, f"the threshold passed {DEEPEST:,} moves")
 
 
@@ -62,9 +62,9 @@ def _advance(
     """Search within one threshold. A depth of -1 starts on the next."""
     if state[_DEPTH] < 0:
         state[_GOAL_H] = heuristic.initial(frame.goal)
-        stack[0, _H] = counters[INITIAL_H] = heuristic.initial(board)
-        stack[0, _UNTRIED] = frame.moves[stack[0, _BLANK], stack[0, _BLANK]]
-        state[_DEPTH], state[_THRESHOLD] = 0, max(state[_NEXT_THRESHOLD], stack[0, _H])
+        stack[0]["h"] = counters[INITIAL_H] = heuristic.initial(board)
+        stack[0]["untried"] = frame.moves_from(stack[0]["blank"], stack[0]["blank"])
+        state[_DEPTH], state[_THRESHOLD] = 0, max(state[_NEXT_THRESHOLD], stack[0]["h"])
         state[_NEXT_THRESHOLD] = _NO_THRESHOLD
         counters[ITERATIONS] += 1
         if same_board(board, frame.goal):
@@ -74,37 +74,36 @@ def _advance(
         counters[EXPANDED] += 1
 
     depth, threshold, goal_h = state[_DEPTH], state[_THRESHOLD], state[_GOAL_H]
-    blank, h, untried = stack[depth, _BLANK], stack[depth, _H], stack[depth, _UNTRIED]
+    blank, h, untried = stack[depth]["blank"], stack[depth]["h"], stack[depth]["untried"]
     next_threshold, generated = state[_NEXT_THRESHOLD], 0
     budget = left = stop - counters[ITERATIONS]
     signal = PAUSED
     while left:
-        if not untried:
-            if depth == 0:
-                signal = EXHAUSTED
-                break
-            depth -= 1
-            row = stack[unsigned(depth)]
-            board[unsigned(blank)] = row[_TILE]
-            blank, h, untried = row[_BLANK], row[_H], row[_UNTRIED]
-            board[unsigned(blank)] = 0
-            continue
         cell, untried = next_move(untried)
         generated += 1
         child_h = heuristic.update(board, depth, h, cell, blank)
-        if depth + 1 + child_h > threshold:
-            next_threshold = min(next_threshold, depth + 1 + child_h)
+        if child_h < threshold - depth:
+            level, tile = stack[unsigned(depth)], board[cell]
+            level["blank"], level["h"], level["untried"], level["tile"] = blank, h, untried, tile
+            board[unsigned(blank)], board[cell] = tile, 0
+            depth, blank, h, untried = depth + 1, cell, child_h, frame.moves_from(cell, blank)
+            left -= 1
+            if h == goal_h and same_board(board, frame.goal):
+                signal = FOUND
+                break
             continue
-        row, tile = stack[unsigned(depth)], board[cell]
-        row[_BLANK], row[_H], row[_UNTRIED], row[_TILE] = blank, h, untried, tile
-        board[unsigned(blank)], board[cell] = tile, 0
-        depth, blank, h, untried = depth + 1, cell, child_h, frame.moves[cell, unsigned(blank)]
-        left -= 1
-        if h == goal_h and same_board(board, frame.goal):
-            signal = FOUND
+        next_threshold = min(next_threshold, depth + 1 + child_h)
+        while not untried and depth:
+            depth -= 1
+            level = stack[unsigned(depth)]
+            board[unsigned(blank)] = level["tile"]
+            blank, h, untried = level["blank"], level["h"], level["untried"]
+            board[unsigned(blank)] = 0
+        if not untried:
+            signal = EXHAUSTED
             break
 
-    stack[depth, _BLANK], stack[depth, _H], stack[depth, _UNTRIED] = blank, h, untried
+    stack[depth]["blank"], stack[depth]["h"], stack[depth]["untried"] = blank, h, untried
     state[_DEPTH], state[_NEXT_THRESHOLD] = depth, next_threshold
     counters[ITERATIONS] += budget - left
     counters[EXPANDED] += budget - left - (signal == FOUND)

@@ -100,7 +100,7 @@ def _advance(
         ends[_HEAD] += 1
         counters[EXPANDED] += 1
         first, second, blank = state >> 2 * _BITS, state >> _BITS & _CELL, state & _CELL
-        onward = frame.moves[blank, blank]
+        onward = frame.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
             tiles = (blank if first == cell else first) << _BITS | (blank if second == cell else second)

@@ -16,6 +16,7 @@ import numpy as np
 
 from boardsearch.compaction import SPARE, Compactor, new_compactor
 from boardsearch.compiling import Array, inlined, kernel, struct, u32, unsigned
+from boardsearch.intrinsics import shift_left_32
 from boardsearch.outcome import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
 from boardsearch.tiles.batched.stack import (
     GOAL_TRAIL,
@@ -38,28 +39,28 @@ _BLANK, _PREVIOUS, _MOVE, _H, _SLACK = 0, 5, 10, 12, 22
 class Geometry(NamedTuple):
     """The board's shape, and how it is packed."""
 
-    words: tuple[int, ...]  # only its length matters: that is part of the type, so loops unroll
+    words: tuple[int, ...]  # 0, 1, …: a tuple has its length in its type, so loops over it unroll
     cols: int
     cells: int
     reciprocal: int  # 1024 / cols, rounded up, for dividing by a multiplication
 
-    def bits(self) -> int:
+    def cell_bits(self) -> int:
         """How many bits of a word belong to one cell."""
         return 2 if len(self.words) == 2 else 1
 
-    def column(self, cell: int) -> int:
+    def column_of(self, cell: int) -> int:
         row = u32(cell * u32(self.reciprocal)) >> 10
         return u32(cell - u32(row * u32(self.cols)))
 
     def digit(self, word: int, cell: int) -> int:
         """A cell's bits of one word."""
-        return u32(word >> u32(cell * self.bits() & 31)) & (1 << self.bits()) - 1
+        return u32(word >> u32(cell * self.cell_bits() & 31)) & (1 << self.cell_bits()) - 1
 
-    def home(self, batch: Array, node: int, cell: int) -> int:
+    def home_at(self, batch: Array, node: int, cell: int) -> int:
         """The goal cell of the tile in a cell."""
         home = 0
         for word in range(len(self.words)):
-            home |= self.digit(batch[word * _WIDTH + node], cell) << word * self.bits()
+            home |= self.digit(batch[word * _WIDTH + node], cell) << word * self.cell_bits()
         return u32(home)
 
 
@@ -72,7 +73,7 @@ class ManhattanStack(NodeStack):
         cells, cols = len(puzzle.goal), puzzle.cols
         self._words, self._bits = (2, 2) if cells <= 16 else (5, 1)
         super().__init__(np.empty((self._words + 2, 8 * _BATCH + SPARE), np.uint32))
-        self._geometry = Geometry((0,) * self._words, cols, cells, -(-1024 // cols))
+        self._geometry = Geometry(tuple(range(self._words)), cols, cells, -(-1024 // cols))
         self._home = [puzzle.goal.index(tile) for tile in range(cells)]
         # After a node's own fields come the flags of its four children; 0 where there is none.
         self._batch = np.empty((self._words + 6, _WIDTH), np.uint32)
@@ -123,8 +124,9 @@ def _advance(
         count = min(_BATCH, state[TOP], cap - counters[ITERATIONS])
         top = state[TOP] - count
         for field in range(flags + 1):
+            popped, row = stack[field, top:], batch[field]
             for node in range(count):
-                batch[field, node] = stack[field, unsigned(top + node)]
+                row[node] = popped[node]
         generated, goals = _expand(shape, flat_batch, count, state[THRESHOLD])
         counters[ITERATIONS] += count
         counters[EXPANDED] += count - (goals > 0)
@@ -135,7 +137,7 @@ def _advance(
                     state[GOAL_TRAIL] = batch[trail, node]
             return FOUND
         for move in range(4):
-            top = compactor.append(batch, flags, flags + 1 + move, count, stack, top)
+            top = compactor.append(batch, (*shape.words, trail, flags + 1 + move), count, stack, top)
         state[TOP] = top
     return EXHAUSTED
 
@@ -156,14 +158,14 @@ def _expand(shape: Geometry, batch: Array, count: int, threshold: int) -> tuple[
         h, slack = _field(flags, _H, _SLACK), _field(flags, _SLACK, 32)
         for word in range(len(shape.words)):
             digit = shape.digit(batch[word * _WIDTH + node], blank)
-            left, entered = u32(blank * shape.bits()), u32(previous * shape.bits())
-            batch[word * _WIDTH + node] ^= u32(digit << left) ^ u32(digit << entered)
+            left, entered = u32(blank * shape.cell_bits()), u32(previous * shape.cell_bits())
+            batch[word * _WIDTH + node] ^= shift_left_32(digit, left) ^ shift_left_32(digit, entered)
         earlier_moves = u32(threshold - h - 2 * slack - 1)
-        step = u32(_field(flags, _MOVE, _H) << u32(2 * earlier_moves & 31))
+        step = shift_left_32(_field(flags, _MOVE, _H), 2 * earlier_moves)
         batch[trail + node] |= u32(step * (earlier_moves < TRAIL_MOVES))
         goals = u32(goals + (h == 0))
 
-        col = shape.column(blank)
+        col = shape.column_of(blank)
         row_start = u32(blank - col)
         up, down = u32(blank - cols), u32(blank + cols)
         left, right = u32(blank - 1), u32(blank + 1)
@@ -175,10 +177,10 @@ def _expand(shape: Geometry, batch: Array, count: int, threshold: int) -> tuple[
         )
         # Whether the tile, sliding the opposite way to the blank, comes nearer its home.
         nearer = (
-            shape.home(batch, node, up) >= row_start,
-            shape.column(shape.home(batch, node, left)) >= col,
-            shape.column(shape.home(batch, node, right)) <= col,
-            shape.home(batch, node, down) < u32(row_start + cols),
+            shape.home_at(batch, node, up) >= row_start,
+            shape.column_of(shape.home_at(batch, node, left)) >= col,
+            shape.column_of(shape.home_at(batch, node, right)) <= col,
+            shape.home_at(batch, node, down) < u32(row_start + cols),
         )
         common = u32(flags >> _H << _H | blank << _PREVIOUS)
         batch[own + 1 * _WIDTH + node] = _child(common, 0, up, legal[0], nearer[0], slack)

@@ -21,7 +21,7 @@ from boardsearch.tiles.batched.stack import (
     TRAIL_MOVES,
     NodeStack,
 )
-from boardsearch.tiles.frame import as_array, frame_of, next_move
+from boardsearch.tiles.frame import Frame, as_array, frame_of, next_move
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.patterns.lookup import Patterns
 
@@ -49,7 +49,7 @@ class PatternStack(NodeStack):
     def __init__(self, puzzle: Puzzle, patterns: Patterns) -> None:
         width = _MEMO + patterns.memo.shape[1]
         super().__init__(np.empty((16 * _BATCH, width), np.int64))
-        self._patterns, self._moves = patterns, frame_of(*puzzle.setting).moves
+        self._patterns, self._frame = patterns, frame_of(*puzzle.setting)
         parents, children = np.empty((_BATCH, width), np.int64), np.empty((4 * _BATCH, 4), np.int64)
         survivors = np.empty(4 * _BATCH + 1, np.uint32)
         self._scratch = Scratch(parents, parents.view(np.uint8), children, survivors)
@@ -64,7 +64,7 @@ class PatternStack(NodeStack):
         root.view(np.uint8)[: len(board)] = board
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
-        arrays = (self._moves, self.nodes, self.nodes.view(np.uint8), self.state)
+        arrays = (self._frame, self.nodes, self.nodes.view(np.uint8), self.state)
         return int(_advance(self._patterns, self._scratch, *arrays, counters, stop, cap))
 
 
@@ -77,7 +77,7 @@ def _estimate(patterns: Patterns, board: Array) -> int:
 def _advance(
     patterns: Patterns,
     scratch: Scratch,
-    moves: Array,
+    frame: Frame,
     stack: Array,
     stack_boards: Array,
     state: Array,
@@ -100,7 +100,7 @@ def _advance(
                 state[GOAL_TRAIL] = parent[_TRAIL]
                 return FOUND
             counters[EXPANDED] += 1
-            children = _list_children(patterns, scratch, moves, node, children)
+            children = _list_children(patterns, scratch, frame, node, children)
         counters[GENERATED] += children
         survivors = _sift(patterns, scratch, children, state)
         for place in range(survivors):
@@ -122,10 +122,10 @@ def _slot(patterns: Patterns, view: int, tile: int) -> int:
 
 
 @inlined
-def _list_children(patterns: Patterns, scratch: Scratch, moves: Array, node: int, listed: int) -> int:
+def _list_children(patterns: Patterns, scratch: Scratch, frame: Frame, node: int, listed: int) -> int:
     parent, board = scratch.parents[node], scratch.boards[node]
     blank = parent[_BLANK]
-    onward = moves[unsigned(blank), unsigned(parent[_PREVIOUS])]
+    onward = frame.moves_from(blank, parent[_PREVIOUS])
     while onward:
         cell, onward = next_move(onward)
         direct, mirrored = patterns.index_changes(board, cell, blank)

@@ -34,7 +34,7 @@ class Walks(NamedTuple):
     goal_line: Array  # of each tile
     memo: Array  # the state at each depth
 
-    def start(self, board: Array) -> int:
+    def locate(self, board: Array) -> int:
         code = 0
         for cell in range(len(board)):
             code += self.code[board[cell], cell]
@@ -62,7 +62,7 @@ class WalkingDistance(NamedTuple):
     horizontal: Walks
 
     def initial(self, board: Array) -> int:
-        return self.vertical.start(board) + self.horizontal.start(board)
+        return self.vertical.locate(board) + self.horizontal.locate(board)
 
     def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
         vertical = self.vertical.slide(depth, board[source], source, target)
