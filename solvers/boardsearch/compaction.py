@@ -27,7 +27,9 @@ class Avx512(NamedTuple):
 
     bits: int = 512
 
-    def append(self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int) -> int:
+    def append(
+        self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int
+    ) -> int:
         _clear_tail(batch, rows[-1], count)
         for first in range(0, count, 16):
             mask = nonzero_of_16(batch, rows[-1], first)
@@ -42,7 +44,9 @@ class Avx2(NamedTuple):
 
     bits: int = 256
 
-    def append(self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int) -> int:
+    def append(
+        self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int
+    ) -> int:
         _clear_tail(batch, rows[-1], count)
         for first in range(0, count, 8):
             mask = nonzero_of_8(batch, rows[-1], first)
@@ -57,7 +61,9 @@ class Portable(NamedTuple):
 
     kept: Array
 
-    def append(self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int) -> int:
+    def append(
+        self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int
+    ) -> int:
         survivors = unsigned(0)
         for node in range(count):
             self.kept[survivors] = node

@@ -64,7 +64,9 @@ class Driver:
             else:
                 setup = self._set_up(instance)
                 if observer.solution:
-                    observer = replace(observer, solution=partial(self._pass_on, instance, observer))
+                    observer = replace(
+                        observer, solution=partial(self._pass_on, instance, observer)
+                    )
                 answer, cpu, wall = self._search(instance, repetition, observer, self._limits)
                 setup += meter.seconds_aside
         except PluginError as error:

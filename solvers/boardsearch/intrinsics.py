@@ -80,10 +80,14 @@ def shift_left_32(_: Any, bits: Any, places: Any) -> Any:
     return types.uint32(types.uint32, types.uint32), emit
 
 
-def _lanes(context: Any, builder: Any, kind: Any, array: Any, row: Any, column: Any, width: int) -> Any:
+def _lanes(
+    context: Any, builder: Any, kind: Any, array: Any, row: Any, column: Any, width: int
+) -> Any:
     """A pointer to the vector at `array[row, column]`."""
     columns = builder.extract_value(context.make_array(kind)(context, builder, array).shape, 1)
-    address = _address(context, builder, kind, array, builder.add(builder.mul(row, columns), column))
+    address = _address(
+        context, builder, kind, array, builder.add(builder.mul(row, columns), column)
+    )
     return builder.bitcast(address, ir.VectorType(_INT32, width).as_pointer())
 
 
@@ -100,7 +104,9 @@ def _lane_instructions(width: int, compress: Callable[..., Any]) -> tuple[Callab
 
         return types.int64(array, types.int64, types.int64), emit
 
-    def copy_lanes(_: Any, source: Any, rows: Any, first: Any, mask: Any, target: Any, top: Any) -> Any:
+    def copy_lanes(
+        _: Any, source: Any, rows: Any, first: Any, mask: Any, target: Any, top: Any
+    ) -> Any:
         """Copy the masked columns of some rows to `target[:, top:]`, without gaps, then junk."""
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:

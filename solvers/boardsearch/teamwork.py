@@ -73,7 +73,9 @@ class Team:
     def _busiest(self) -> Worker:
         return max(self.workers, key=lambda worker: worker.pending())
 
-    def _advance_together(self, pool: ThreadPoolExecutor, counters: Array, portion: int) -> list[int]:
+    def _advance_together(
+        self, pool: ThreadPoolExecutor, counters: Array, portion: int
+    ) -> list[int]:
         for worker in self.workers:
             if not worker.pending() and self._busiest().pending():
                 worker.take_over(self._busiest())

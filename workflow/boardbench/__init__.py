@@ -1,0 +1,1 @@
+"""The pipeline: config → plan → instances → runs → tables → figures → report."""

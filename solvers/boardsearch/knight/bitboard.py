@@ -80,7 +80,11 @@ def _advance(
                 signal = FOUND
                 break
     _save(choices, top, free, options, square, length)
-    saved_top[0], counters[ITERATIONS], counters[BACKTRACKS] = top, entered, entered - signed(length)
+    saved_top[0], counters[ITERATIONS], counters[BACKTRACKS] = (
+        top,
+        entered,
+        entered - signed(length),
+    )
     return signal
 
 

@@ -133,7 +133,9 @@ def new_walk(tour: Tour, run: Run, start: Square | None = None) -> Walk:
     marks[:] = _empty_board(tour.rows, tour.cols)
     number = np.frombuffer(tour.order.encode(), np.uint8) - ord("1")
     step, first = _steps(width_of(tour))[number], square_at(tour, *(start or tour.start))
-    walk = Walk(free, degree, path, np.zeros(1, np.int64), step, number, first, tour.closed, run.seed)
+    walk = Walk(
+        free, degree, path, np.zeros(1, np.int64), step, number, first, tour.closed, run.seed
+    )
 
     def pieces() -> list[Square]:
         rows, cols = coordinates(tour, path[: walk.length[0]])

@@ -12,11 +12,11 @@ from boardsearch.run import Limits
 from boardsearch.solver import make_solver
 
 
-def completions(n: int, task: str, seed: int, placed: int) -> Iterator[Queens]:
+def completions(n: int, task: str, seed: int, placed: int, first: int = 0) -> Iterator[Queens]:
     """A random subset of a random solution, so each can be completed. n is not 2 or 3."""
     solver = make_solver(find_problem("queens"), min_conflicts.name, params={"starts": 10**9})
     driver = Driver(solver, Limits(), derive_seed(seed, "completion", placed))
-    for index in count():
+    for index in count(first):
         rows = driver.run(Queens(n), repetition=index).solution or ()
         kept = islice(Stream(seed, "completion", n, placed, index).shuffled(n), placed)
         yield Queens(n, task, tuple((rows[col], col) for col in sorted(kept)))

@@ -48,7 +48,11 @@ def new_placement(queens: Queens) -> Placement:
 
 def search(queens: Queens, run: Run, kernel: Kernel, board: Placement, *args: object) -> Answer:
     """Do the instance's task with a kernel that counts each solution, and returns FOUND for it."""
-    run.trace(lambda: [(board.row.item(c), c) for c in board.columns[board.given : board.standing[0]].tolist()])
+    run.trace(
+        lambda: [
+            (board.row.item(c), c) for c in board.columns[board.given : board.standing[0]].tolist()
+        ]
+    )
     listener = run.observer.solution
     if board.is_full():
         run.counters[SOLUTIONS] = 1

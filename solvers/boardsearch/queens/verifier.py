@@ -34,7 +34,9 @@ def verify(queens: Queens, answer: Answer) -> bool | None:
     if (answer.count or 0) != total:
         raise WrongAnswerError(f"it counts {answer.count:,} solutions, but there are {total:,}")
     if answer.distinct not in (None, distinct := _DISTINCT[queens.n - 1]):
-        raise WrongAnswerError(f"it counts {answer.distinct:,} distinct solutions, not {distinct:,}")
+        raise WrongAnswerError(
+            f"it counts {answer.distinct:,} distinct solutions, not {distinct:,}"
+        )
     return True
 
 

@@ -1,6 +1,6 @@
 """Tests a heuristic against true distances."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -17,7 +17,7 @@ from boardsearch.tiles.layers import layers_around
 from boardsearch.tiles.text import boards_along
 
 _WALKS = 100
-_BLOCK = 4096  # boards between chances for Ctrl-C and a plug-in's fault to be noticed
+_BLOCK = 512  # boards between chances for Ctrl-C and a plug-in's fault to be noticed
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,20 @@ class Audit:
     compiled: bool
 
 
-def audit(heuristic: Heuristic, params: Params, solved: Puzzle, seed: int = DEFAULT_SEED) -> Audit:
-    """Test every board of up to 10 cells; of a larger shape, those near the goal and a sample."""
+def audit(
+    heuristic: Heuristic,
+    params: Params,
+    solved: Puzzle,
+    seed: int = DEFAULT_SEED,
+    heartbeat: Callable[[], None] = lambda: None,
+) -> Audit:
+    """Test every board of up to 10 cells; of a larger shape, those near the goal and a sample.
+
+    `heartbeat` is called before each block of boards, so that a caller can tell a hang from work.
+    """
     boards, distance, exhaustive = _known_distances(solved, seed)
     guide = as_guide(heuristic.prepare(solved, **heuristic.own(params)))
-    h, farthest_cell, farthest_h = _evaluate(guide, solved, boards)
+    h, farthest_cell, farthest_h = _evaluate(guide, solved, boards, heartbeat)
     over, jumps = np.flatnonzero(h > distance), np.flatnonzero(abs(h - farthest_h) > 1)
 
     def facts(index: int) -> tuple[Board, int, int]:
@@ -115,15 +124,24 @@ def _known_distances(solved: Puzzle, seed: int) -> tuple[Array, Array, bool]:
         deeper.update(zip(boards_along(puzzle, path), far, strict=False))
     sample = sorted(deeper, key=deeper.__getitem__)
     boards = np.concatenate([boards, np.array(sample, np.uint8).reshape(-1, len(solved.goal))])
-    return boards, np.concatenate([distance, [deeper[board] for board in sample]]).astype(int), False
+    return (
+        boards,
+        np.concatenate([distance, [deeper[board] for board in sample]]).astype(int),
+        False,
+    )
 
 
-def _evaluate(guide: Guide, solved: Puzzle, boards: Array) -> Array:
+def _evaluate(
+    guide: Guide, solved: Puzzle, boards: Array, heartbeat: Callable[[], None] = lambda: None
+) -> Array:
     """Rows: each board's h, the move that changes it most, and the h after that move."""
     values, frame = np.zeros((len(boards), 3), np.int64), frame_of(*solved.setting)
     evaluate = _evaluate_block.compiled_with(struct_modules(guide.struct))
     for first in range(0, len(boards), _BLOCK):
-        evaluate(guide.struct, frame, boards[first : first + _BLOCK], values[first : first + _BLOCK])
+        heartbeat()
+        evaluate(
+            guide.struct, frame, boards[first : first + _BLOCK], values[first : first + _BLOCK]
+        )
         for check in guide.checks:
             check()
     return values.T

@@ -41,7 +41,9 @@ def best_first(puzzle: Puzzle, heuristic: Estimator, run: Run, ranking: Ranking)
     frame, tree = frame_of(*puzzle.setting), Tree(puzzle.board, run)
     queue, goal = new_open_list(ranking.oldest_first), np.zeros(1, np.int64)
     run.counters[GENERATED] = 1
-    while (signal := run.drive(_advance, frame, heuristic, ranking, tree.nodes, queue, goal)) == FULL:
+    while (
+        signal := run.drive(_advance, frame, heuristic, ranking, tree.nodes, queue, goal)
+    ) == FULL:
         tree.make_room()
         queue = with_room(queue, 4, run)
     if signal == EXHAUSTED:

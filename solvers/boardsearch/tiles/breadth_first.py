@@ -33,7 +33,14 @@ class Wave:
         end, run = len(self.tree), self._run
         while True:
             other = (self.tree if towards is None else towards).nodes
-            arguments = (self._frame, self.tree.nodes, self._cursor, end, other, towards is not None)
+            arguments = (
+                self._frame,
+                self.tree.nodes,
+                self._cursor,
+                end,
+                other,
+                towards is not None,
+            )
             signal = run.drive(_advance, *arguments)
             del other, arguments  # or the old arrays would outlive the growth
             if signal != FULL:

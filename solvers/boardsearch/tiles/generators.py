@@ -38,18 +38,20 @@ class JavaRandom:
 
 
 def random_walks(
-    solved: Puzzle, seed: int, steps: int, undo: bool = True, rng: str = "default"
+    solved: Puzzle, seed: int, steps: int, undo: bool = True, rng: str = "default", first: int = 0
 ) -> Iterator[Puzzle]:
     """The ends of random walks from the goal. With `undo`, a step may take back the last."""
-    for index in count():
+    for index in count(first):
         java = rng == "java"
-        draws = JavaRandom(seed + index) if java else Stream(seed, "walk", solved.setting, steps, index)
+        draws = (
+            JavaRandom(seed + index) if java else Stream(seed, "walk", solved.setting, steps, index)
+        )
         yield _walk(solved, steps, undo, draws)
 
 
-def uniform_boards(solved: Puzzle, seed: int) -> Iterator[Puzzle]:
+def uniform_boards(solved: Puzzle, seed: int, first: int = 0) -> Iterator[Puzzle]:
     """Boards drawn evenly from all that are solvable."""
-    for index in count():
+    for index in count(first):
         board = tuple(Stream(seed, "uniform", solved.setting, index).shuffled(len(solved.goal)))
         puzzle = Puzzle(solved.rows, solved.cols, board, solved.goal)
         if not is_solvable(puzzle):
@@ -65,7 +67,9 @@ def boards_available(solved: Puzzle, depth: int) -> int:
     if depth <= layers.deepest:
         return layers.sizes()[depth]
     if len(solved.goal) <= EXHAUSTIVE_CELLS:
-        raise InputError(f"no {shape} board is {depth} moves from this goal; the most is {layers.deepest}")
+        raise InputError(
+            f"no {shape} board is {depth} moves from this goal; the most is {layers.deepest}"
+        )
     deepest = _DEEPEST_SEARCHED.get(len(solved.goal), _DEEPEST_SEARCHED_ELSEWHERE)
     if depth > deepest:
         raise InputError(f"depth {depth} is too costly to prove on {shape}; the limit is {deepest}")

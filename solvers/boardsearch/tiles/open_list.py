@@ -88,7 +88,9 @@ def new_open_list(oldest_first: bool) -> OpenList:
     """An open list that holds node 0, the root."""
     buckets, entries = np.empty((64, 3), np.int64), np.empty((512, 2), np.uint32)
     buckets[0], entries[1] = (0, 1, 1), (0, _NONE)
-    return OpenList(buckets, entries, np.array([1, 1, _NONE]), np.zeros(_HINTS, np.uint32), oldest_first)
+    return OpenList(
+        buckets, entries, np.array([1, 1, _NONE]), np.zeros(_HINTS, np.uint32), oldest_first
+    )
 
 
 def with_room(queue: OpenList, pushes: int, run: Run) -> OpenList:

@@ -89,6 +89,8 @@ def _situation(board: Array) -> str:
 
 def _run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: dict[str, Any]) -> Any:
     try:
-        return as_argument(setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)}))
+        return as_argument(
+            setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)})
+        )
     except (Exception, SystemExit) as error:
         raise blame(error, setup.__code__.co_filename, setup.__name__) from None

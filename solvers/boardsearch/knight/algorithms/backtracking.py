@@ -40,7 +40,11 @@ def backtracking(tour: Tour, chooser: Chooser, run: Run, precheck: bool, prune: 
     counting = tour.task == "count"
     if precheck and (reason := why_impossible(tour)):
         return Answer(Status.UNSOLVABLE, reason, count=0 if counting else None)
-    if getattr(chooser, "indifferent", False) and not prune and tour.rows * tour.cols <= MOST_SQUARES:
+    if (
+        getattr(chooser, "indifferent", False)
+        and not prune
+        and tour.rows * tour.cols <= MOST_SQUARES
+    ):
         signal, path = search_in_order(tour, run)
     else:
         walk = new_walk(tour, run)

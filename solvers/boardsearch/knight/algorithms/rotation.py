@@ -47,7 +47,9 @@ def rotation(tour: Tour, chooser: Chooser, run: Run) -> Answer:
     for attempt in range(_STARTS):
         walk = new_walk(tour, run, start)
         place, ends = run.zeros((2, len(walk.free)), np.int32)
-        steering = Steering(place, ends, np.zeros(2, np.int64), width_of(tour), patience, attempt > 0)
+        steering = Steering(
+            place, ends, np.zeros(2, np.int64), width_of(tour), patience, attempt > 0
+        )
         if run.drive(_advance, walk, chooser, steering, dice) == FOUND:
             first = place[square_at(tour, *tour.start)] - 1
             return solved(solution_of(tour, np.roll(walk.path, -first)))

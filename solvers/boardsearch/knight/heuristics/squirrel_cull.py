@@ -29,7 +29,9 @@ class SquirrelCull(NamedTuple):
             self.phase[walk.length[0]] = before + (square == self.switch[before])
 
     def rank(self, walk: Walk, move: int, square: int) -> int:
-        return by_degree(walk, square, self.preference[self.phase[walk.length[0]], walk.number[move]])
+        return by_degree(
+            walk, square, self.preference[self.phase[walk.length[0]], walk.number[move]]
+        )
 
 
 def _schedule(m: int) -> tuple[str, list[Square]]:

@@ -72,7 +72,10 @@ def _unsupported(queens: Queens, threads: int) -> str | None:
 
 
 @algorithm(
-    tasks=("count",), parameters=(THREADS,), counters=(ITERATIONS, SOLUTIONS), unsupported=_unsupported
+    tasks=("count",),
+    parameters=(THREADS,),
+    counters=(ITERATIONS, SOLUTIONS),
+    unsupported=_unsupported,
 )
 def fast_count(queens: Queens, _: None, run: Run, threads: int) -> Answer:
     """Count with all eight symmetries, in batches with vector instructions; n up to 32."""
@@ -83,7 +86,9 @@ def fast_count(queens: Queens, _: None, run: Run, threads: int) -> Answer:
 
 
 @kernel
-def _advance(n: int, arrays: Arrays, compactor: Compactor, counters: Array, stop: int, cap: int) -> int:
+def _advance(
+    n: int, arrays: Arrays, compactor: Compactor, counters: Array, stop: int, cap: int
+) -> int:
     state, levels = arrays.state, arrays.levels
     while counters[ITERATIONS] < stop:
         level = _busiest_level(levels, state[_LEVELS])
@@ -129,12 +134,17 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
         queen = u32(untried ^ rest)
         _store(batch, board, taken, leftward, rightward, rest)
         taken = u32(taken | queen)
-        leftward, rightward = u32(u32(leftward | queen) >> gap), shift_left_32(rightward | queen, gap)
+        leftward, rightward = (
+            u32(u32(leftward | queen) >> gap),
+            shift_left_32(rightward | queen, gap),
+        )
         untried = u32(allowed & ~(taken | leftward | rightward) | finished)
         _store(batch, children + board, taken, leftward, rightward, untried)
     for step, height in ((0, top), (1, levels[level + 1, _TOP])):
         stack = arrays.stacks[level + step]
-        levels[level + step, _TOP] = compactor.append(arrays.batch[step], _MASKS, count, stack, height)
+        levels[level + step, _TOP] = compactor.append(
+            arrays.batch[step], _MASKS, count, stack, height
+        )
 
 
 @inlined

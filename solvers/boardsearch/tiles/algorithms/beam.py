@@ -21,7 +21,14 @@ from boardsearch.outcome import (
 )
 from boardsearch.parts import Parameter, algorithm
 from boardsearch.run import Run
-from boardsearch.tiles.frame import GUIDED_COUNTERS, Estimator, Frame, frame_of, next_move, same_board
+from boardsearch.tiles.frame import (
+    GUIDED_COUNTERS,
+    Estimator,
+    Frame,
+    frame_of,
+    next_move,
+    same_board,
+)
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tree import UNSEEN, Nodes, Tree
 

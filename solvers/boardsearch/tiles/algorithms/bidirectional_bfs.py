@@ -19,9 +19,13 @@ def bidirectional_bfs(puzzle: Puzzle, _: None, run: Run) -> Answer:
     # Both trees hold whole layers, and all but their fronts are known to be apart. So the first
     # board that they are found to share is on a shortest path.
     while forward.front and backward.front:
-        wave, other = (forward, backward) if forward.front <= backward.front else (backward, forward)
+        wave, other = (
+            (forward, backward) if forward.front <= backward.front else (backward, forward)
+        )
         if wave.spread(towards=other.tree):
             meeting = tuple(wave.tree.boards(np.array([wave.last_taken]))[0].tolist())
-            there, back = (side.tree.path_to(side.tree.find(meeting)) for side in (forward, backward))
+            there, back = (
+                side.tree.path_to(side.tree.find(meeting)) for side in (forward, backward)
+            )
             return solved(there + back[::-1])
     return Answer(Status.UNSOLVABLE, "the two searches never meet")

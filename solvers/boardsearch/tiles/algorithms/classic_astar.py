@@ -134,7 +134,12 @@ def _advance(
                 queue.push(f, totals[_USED])
                 totals[_USED] += 1
                 row = rows[totals[_USED]]
-                row[_BOARD], row[_G], row[_PARENT], row[_TILE] = child, g + 1, visit, nodes.board[cell]
+                row[_BOARD], row[_G], row[_PARENT], row[_TILE] = (
+                    child,
+                    g + 1,
+                    visit,
+                    nodes.board[cell],
+                )
     return PAUSED
 
 

@@ -48,7 +48,9 @@ def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int) -> A
     return solved(_recover_path(puzzle, stacks, threshold, run))
 
 
-def _search(stacks: Sequence[NodeStack], root: Board, threshold: int, advance: Any, run: Run) -> int:
+def _search(
+    stacks: Sequence[NodeStack], root: Board, threshold: int, advance: Any, run: Run
+) -> int:
     for stack in stacks:
         stack.reset(threshold, root if stack is stacks[0] else None)
     return run.repeat(advance)

@@ -103,7 +103,9 @@ def _advance(
         onward = frame.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
-            tiles = (blank if first == cell else first) << _BITS | (blank if second == cell else second)
+            tiles = (blank if first == cell else first) << _BITS | (
+                blank if second == cell else second
+            )
             child = tiles << _BITS | cell
             if not finished[cell] and not parent[child]:
                 counters[GENERATED] += 1

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.compaction import SPARE, Compactor, new_compactor
-from boardsearch.compiling import Array, inlined, kernel, struct, u32, unsigned
+from boardsearch.compiling import Array, inlined, kernel, struct, u32
 from boardsearch.intrinsics import shift_left_32
 from boardsearch.outcome import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
 from boardsearch.tiles.batched.stack import (
@@ -95,7 +95,11 @@ class ManhattanStack(NodeStack):
         ]
         h, blank = self.estimate(board), board.index(0)
         slack = (self.state.item(THRESHOLD) - h) // 2
-        self.nodes[:, 0] = *words, 0, blank << _BLANK | blank << _PREVIOUS | h << _H | slack << _SLACK
+        self.nodes[:, 0] = (
+            *words,
+            0,
+            blank << _BLANK | blank << _PREVIOUS | h << _H | slack << _SLACK,
+        )
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
         arrays = (self.nodes, self._batch, self._batch.reshape(-1), self.state)
@@ -137,7 +141,9 @@ def _advance(
                     state[GOAL_TRAIL] = batch[trail, node]
             return FOUND
         for move in range(4):
-            top = compactor.append(batch, (*shape.words, trail, flags + 1 + move), count, stack, top)
+            top = compactor.append(
+                batch, (*shape.words, trail, flags + 1 + move), count, stack, top
+            )
         state[TOP] = top
     return EXHAUSTED
 
@@ -159,7 +165,9 @@ def _expand(shape: Geometry, batch: Array, count: int, threshold: int) -> tuple[
         for word in range(len(shape.words)):
             digit = shape.digit(batch[word * _WIDTH + node], blank)
             left, entered = u32(blank * shape.cell_bits()), u32(previous * shape.cell_bits())
-            batch[word * _WIDTH + node] ^= shift_left_32(digit, left) ^ shift_left_32(digit, entered)
+            batch[word * _WIDTH + node] ^= shift_left_32(digit, left) ^ shift_left_32(
+                digit, entered
+            )
         earlier_moves = u32(threshold - h - 2 * slack - 1)
         step = shift_left_32(_field(flags, _MOVE, _H), 2 * earlier_moves)
         batch[trail + node] |= u32(step * (earlier_moves < TRAIL_MOVES))

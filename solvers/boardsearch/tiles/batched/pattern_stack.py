@@ -122,7 +122,9 @@ def _slot(patterns: Patterns, view: int, tile: int) -> int:
 
 
 @inlined
-def _list_children(patterns: Patterns, scratch: Scratch, frame: Frame, node: int, listed: int) -> int:
+def _list_children(
+    patterns: Patterns, scratch: Scratch, frame: Frame, node: int, listed: int
+) -> int:
     parent, board = scratch.parents[node], scratch.boards[node]
     blank = parent[_BLANK]
     onward = frame.moves_from(blank, parent[_PREVIOUS])
@@ -134,7 +136,12 @@ def _list_children(patterns: Patterns, scratch: Scratch, frame: Frame, node: int
         prefetch(patterns.table, direct)
         prefetch(patterns.table, mirrored)
         child = scratch.children[unsigned(listed)]
-        child[_PARENT], child[_CELL], child[_DIRECT], child[_MIRRORED] = node, cell, direct, mirrored
+        child[_PARENT], child[_CELL], child[_DIRECT], child[_MIRRORED] = (
+            node,
+            cell,
+            direct,
+            mirrored,
+        )
         listed += 1
     return listed
 

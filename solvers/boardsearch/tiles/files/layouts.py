@@ -89,7 +89,9 @@ def _grid(lines: list[_Line], first: int, shape: Shape) -> Entry:
     block = lines[first : first + rows]
     for line in block:
         if len(line.tiles()) != cols:
-            raise LineError(line.number, f"{len(line.words)} tiles in a row of a {rows}x{cols} board")
+            raise LineError(
+                line.number, f"{len(line.words)} tiles in a row of a {rows}x{cols} board"
+            )
     if len(block) < rows:
         raise LineError(lines[-1].number, f"the file ends after {len(block)} of {rows} rows")
     return Entry(block[0].number, sum((line.tiles() for line in block), ()), shape)
@@ -158,7 +160,8 @@ def _one_a_line(lines: list[_Line], header: list[str], size: Shape | None) -> li
             raise LineError(entry.line, f"{first}, so this line is one number too long or short")
     if size is None and all(e.id == str(len(e.tiles)) and len(e.tiles) in (9, 49) for e in entries):
         raise LineError(
-            entries[0].line, "this is either an id and a square board, or an oblong one; give its size"
+            entries[0].line,
+            "this is either an id and a square board, or an oblong one; give its size",
         )
     return entries
 

@@ -40,7 +40,9 @@ class Listed:
 def read(pattern: str | Path, size: object = None, goal: str | None = None) -> list[Listed]:
     """The boards of a file, or of every file that a glob matches. Ids default to numbers from 1."""
     shape = None if size is None else parse_shape(size)
-    found = [(path, listed) for path in _matches(pattern) for listed in _read_file(path, shape, goal)]
+    found = [
+        (path, listed) for path in _matches(pattern) for listed in _read_file(path, shape, goal)
+    ]
     named = [(path, one.id or str(number), one) for number, (path, one) in enumerate(found, 1)]
     for key in ("{id}", "{path.stem}:{id}", "{path}:{id}"):
         ids = [key.format(id=name, path=path) for path, name, _ in named]
@@ -91,7 +93,9 @@ def _read_file(path: Path, size: Shape | None, goal: str | None) -> list[Listed]
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
-            raise InputError(f"it is larger than the limit of {format_bytes(LARGEST_FILE)}; split it")
+            raise InputError(
+                f"it is larger than the limit of {format_bytes(LARGEST_FILE)}; split it"
+            )
         if data.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
             unit = "row"
             entries = list(columns.read_parquet(path))

@@ -89,7 +89,10 @@ def _build(lines: int, length: int, blank_line: int, progress: Progress, threads
             rows[code][_NEXT + (blank > line) * _LONGEST_SIDE + home] = child
             if child not in rows:
                 rows[child] = [child, rows[code][_DISTANCE] + 1] + [child] * (_COLUMNS - _NEXT)
-                moved = {(line, home): counts[line, home] - 1, (blank, home): counts[blank, home] + 1}
+                moved = {
+                    (line, home): counts[line, home] - 1,
+                    (blank, home): counts[blank, home] + 1,
+                }
                 queue.append((child, counts | moved, line))
     table = np.array(sorted(rows.values()), np.int32)
     table[:, _NEXT:] = np.searchsorted(table[:, _CODE], table[:, _NEXT:])

@@ -129,7 +129,9 @@ def _reorderings(orders: Array) -> Array:
 
 
 @kernel
-def _find_regions(beside: Array, sets: Array, region: Array, first_block: Array, todo: Array) -> None:
+def _find_regions(
+    beside: Array, sets: Array, region: Array, first_block: Array, todo: Array
+) -> None:
     unlabelled = _OCCUPIED - 1
     for number in range(len(sets)):
         label, regions = region[number], 0
@@ -209,7 +211,9 @@ def _lower_through(ours: Array, theirs: Array, reorder: Array) -> bool:
 
 
 @kernel
-def _collect(space: Space, first: int, last: int, stride: Array, less: Array, entries: Array) -> None:
+def _collect(
+    space: Space, first: int, last: int, stride: Array, less: Array, entries: Array
+) -> None:
     """Write the least distance over the regions to each placement's entry."""
     for number in range(first, last):
         cells, blocks = space.sets[number], space.first_block[number : number + 2]

@@ -1,0 +1,1 @@
+"""Statistics, as pure functions from DataFrame to DataFrame."""

@@ -1,0 +1,52 @@
+"""The `boardbench` command. Exit status: 0 answered; 1 no answer, or a fault found; 2 bad input."""
+
+import os
+import sys
+
+# Idle threads of the linear algebra library spin, and would count as a run's CPU time.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import typer
+
+from boardbench.cli import comparing, listing, studies
+from boardbench.problems.contract import module_of
+from boardsearch.errors import InputError
+from boardsearch.problem import problem_names
+
+
+def _group(summary: str) -> typer.Typer:
+    return typer.Typer(
+        help=summary,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+
+def build_app() -> typer.Typer:
+    """The commands, with each problem's own beneath `solve` and `check`."""
+    app = _group("Compare search algorithms and heuristics on board problems.")
+    groups = {
+        "solve": _group("Solve one instance, or a file of them."),
+        "check": _group("Audit a heuristic."),
+    }
+    for name, group in groups.items():
+        app.add_typer(group, name=name)
+        for problem in problem_names():
+            if command := getattr(module_of(problem, "command"), name, None):
+                group.command(problem)(command)
+    app.command("list")(listing.list_parts)
+    app.command()(studies.plan)
+    app.command()(comparing.compare)
+    app.command()(studies.init)
+    return app
+
+
+def main() -> None:
+    """Run the command. Bad input gets a message, not a traceback."""
+    try:
+        build_app()()
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

@@ -1,0 +1,109 @@
+"""Options that several commands share."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from boardsearch import load_plugin
+from boardsearch.driver import DEFAULT_SEED
+from boardsearch.errors import InputError
+from boardsearch.notation import parse_bytes, parse_seconds, parse_whole
+from boardsearch.run import Limits
+
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE", help="Load a plug-in. May be repeated."),
+]
+Params = Annotated[
+    list[str] | None,
+    typer.Option("--param", metavar="KEY=VALUE", help="Set a parameter. May be repeated."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+
+
+def text_option(metavar: str, explanation: str) -> Any:
+    """An option that the library parses, so that a config and a command accept the same."""
+    return typer.Option(metavar=metavar, help=explanation)
+
+
+@dataclass(frozen=True)
+class SolveOptions:
+    """What every `solve` takes."""
+
+    algorithm: Annotated[
+        str | None, text_option("NAME", "Default: a good one for the instance.")
+    ] = None
+    heuristic: Annotated[str | None, text_option("NAME", "Default: the algorithm's own.")] = None
+    param: Params = None
+    plugin: Plugins = None
+    seed: Annotated[int, typer.Option(help="For solvers that draw at random.")] = DEFAULT_SEED
+    time_limit: Annotated[str | None, text_option("SECONDS", "CPU time. Default: none.")] = None
+    node_limit: Annotated[str | None, text_option("N", "Iterations. Default: none.")] = None
+    memory_limit: Annotated[
+        str | None, text_option("SIZE", "Like 500MB. Default: 3/4 of the machine's.")
+    ] = None
+    trace: Annotated[
+        bool, typer.Option("--trace", help="Show the path, or each placement and undo.")
+    ] = False
+    trace_limit: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Events to trace; 0 for all.")
+    ] = 1000
+    as_json: AsJson = False
+
+    def limits(self) -> Limits:
+        """The limits, parsed."""
+
+        def parsed(name: str, parse: Callable[[str], Any]) -> Any:
+            with naming(f"--{name}-limit"):
+                return None if (text := getattr(self, f"{name}_limit")) is None else parse(text)
+
+        nodes = parsed("node", lambda text: parse_whole(text, least=1))
+        return Limits(parsed("time", parse_seconds), parsed("memory", parse_bytes), nodes)
+
+
+def with_solve_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared options, gathered into its last argument, `options`."""
+    shared = inspect.signature(SolveOptions).parameters
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        command(options=SolveOptions(**{name: given.pop(name) for name in shared}), **given)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
+    run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in (*own, *shared.values())}
+    return run
+
+
+def parse_params(written: list[str] | None) -> dict[str, str]:
+    """KEY=VALUE pairs."""
+    params: dict[str, str] = {}
+    for pair in written or []:
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not (key and equals):
+            raise InputError(f"--param {pair}: write KEY=VALUE, such as weight=2")
+        if key in params:
+            raise InputError(f"--param {key} is given twice")
+        params[key] = value
+    return params
+
+
+def load_plugins(files: list[Path] | None) -> None:
+    """Load each."""
+    for file in files or []:
+        load_plugin(file)
+
+
+@contextmanager
+def naming(option: str) -> Iterator[None]:
+    """Start any complaint from the block with the option's name."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None

@@ -1,0 +1,27 @@
+"""Keeps standard output for results alone."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+
+@contextmanager
+def results_stream() -> Iterator[TextIO]:
+    """The real standard output. Whatever else prints meanwhile, such as a plug-in, goes to stderr."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "w") as results, warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: warn(str(message))
+        os.dup2(2, 1)
+        try:
+            yield results
+        finally:
+            sys.stdout.flush()
+            os.dup2(results.fileno(), 1)
+
+
+def warn(message: str) -> None:
+    """Say something on stderr."""
+    print(f"Warning: {message}", file=sys.stderr, flush=True)

@@ -1,0 +1,64 @@
+"""`boardbench plan` and `boardbench init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from boardsearch.errors import InputError
+
+_STARTER = Path(__file__).parent.parent / "starter"
+_DEFAULT_CONFIGS = (Path("config/config.yaml"), Path("config.yaml"))
+
+
+def plan(
+    config: Annotated[
+        Path | None, typer.Argument(help="Default: config/config.yaml or config.yaml.")
+    ] = None,
+) -> None:
+    """Check a config, and show its jobs, rows, tables to build and worst-case CPU time."""
+    from boardbench.config.source import read_source
+    from boardbench.planning import costs
+    from boardbench.planning.planner import make_plan
+    from boardbench.store.layout import Layout
+
+    config = config or next(
+        (path for path in _DEFAULT_CONFIGS if path.exists()), _DEFAULT_CONFIGS[0]
+    )
+    planned = make_plan(read_source([config]))
+    layout = Layout(Path(planned.results))
+    for experiment in planned.experiments:
+        uses = [planned.jobs[use.job] for use in planned.uses if use.experiment == experiment.name]
+        print(f"{experiment.name}: {len(uses):,} jobs, {sum(job.rows for job in uses):,} rows")
+        print(
+            *(
+                f"  {line}"
+                for line in (f"Solvers: {', '.join(experiment.labels)}", *experiment.left_out)
+            ),
+            sep="\n",
+        )
+    waiting = [job for job in planned.jobs.values() if not layout.job(job.id).exists()]
+    print("", *planned.notes, *costs.summary(planned, waiting), sep="\n")
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Start a study in a folder of its own. Nothing is overwritten."""
+    from boardbench.study import shipped
+
+    sources = {Path(file.name): file for file in _STARTER.iterdir() if file.is_file()}
+    sources |= {
+        file.relative_to(shipped("")): file for file in shipped("profiles").glob("*/config.yaml")
+    }
+    targets = {folder / name: source for name, source in sorted(sources.items())}
+    in_the_way = [path for path in targets if path.exists() or path.is_symlink()]
+    in_the_way += {parent for path in targets for parent in path.parents if parent.is_file()}
+    if in_the_way:
+        raise InputError(
+            f"nothing was written, because of what is there already: {', '.join(map(str, in_the_way))}"
+        )
+    for path, source in targets.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(source.read_bytes())
+        print(f"Wrote {path}")
+    print(f"\nNext, run `snakemake --cores 8` in {folder}, and open results/report/index.html.")

@@ -1,0 +1,1 @@
+"""Reading and validating a study's YAML file."""

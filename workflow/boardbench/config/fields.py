@@ -1,0 +1,86 @@
+"""The building blocks of config models: a strict base class, and the kinds of value."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from boardbench.config.source import ConfigError, at
+from boardsearch.errors import InputError, unknown
+from boardsearch.notation import parse_flag, parse_whole
+
+Item = TypeVar("Item")
+_LONGEST_RANGE = 100_000
+
+
+class Section(BaseModel):
+    """A mapping in the config. An unknown key is refused with the nearest known one."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise InputError(f"expected keys and values, such as {next(iter(cls.model_fields))}: …")
+        if cls.model_config["extra"] == "forbid":
+            for key in given.keys() - cls.model_fields.keys():
+                with at(key):
+                    raise unknown("key", key, cls.model_fields)
+        return given
+
+    @classmethod
+    def parse(cls, given: Any) -> Self:
+        """Validate, and raise the first fault as a ConfigError."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as faults:
+            fault = faults.errors()[0]
+            place, cause = fault["loc"], fault.get("ctx", {}).get("error")
+            if fault["type"] == "missing":
+                raise ConfigError(place[:-1], f"the key {place[-1]!r} is missing") from None
+            if cause is not None:
+                raise ConfigError(place + getattr(cause, "place", ()), str(cause)) from None
+            wording = {"too_short": "it is empty", "dict_type": "expected keys and values"}
+            raise ConfigError(place, wording.get(fault["type"], fault["msg"])) from None
+
+
+def as_list(value: object) -> list[Any]:
+    """A list; a single value stands for a list of one, and `5..8` for 5, 6, 7, 8."""
+    items: list[Any] = []
+    for item in value if isinstance(value, list | tuple) else [value]:
+        ends = (
+            re.fullmatch(r"\s*(\d{1,18})\s*\.\.\s*(\d{1,18})\s*", item)
+            if isinstance(item, str)
+            else None
+        )
+        if not ends:
+            items.append(item)
+        elif not 0 <= int(ends[2]) - int(ends[1]) < _LONGEST_RANGE:
+            raise InputError(f"the range {item} must rise, by less than {_LONGEST_RANGE:,}")
+        else:
+            items += range(int(ends[1]), int(ends[2]) + 1)
+    if not items or value is None:
+        raise InputError("it is empty; give a value or leave the key out")
+    return items
+
+
+def parse_text(value: object) -> str:
+    """A name or other single piece of text."""
+    if value is None or isinstance(value, list | dict) or not str(value).strip():
+        raise InputError(f"expected one name or piece of text, not {value!r}")
+    return str(value)
+
+
+def parsed(parse: Callable[[Any], Any]) -> BeforeValidator:
+    """Validate a field with one of the library's parsers."""
+    return BeforeValidator(lambda value: parse(value))
+
+
+Many = Annotated[tuple[Item, ...], parsed(as_list)]
+Text = Annotated[str, parsed(parse_text)]
+Flag = Annotated[bool, parsed(parse_flag)]
+Whole = Annotated[int, parsed(parse_whole)]
+Positive = Annotated[int, parsed(lambda value: parse_whole(value, least=1))]
+Seed = Annotated[int, parsed(lambda value: parse_whole(value, least=-(2**63)))]

@@ -1,0 +1,139 @@
+"""A config as it was written: its values, and the file and line that each came from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from boardsearch.errors import InputError
+
+Place = tuple[str | int, ...]
+_MOST_VALUES = 1_000_000  # aliases can make a small file stand for any number
+
+
+class ConfigError(InputError):
+    """A fault at a place in the config."""
+
+    def __init__(self, place: Place, message: str) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+@contextmanager
+def at(*place: str | int) -> Iterator[None]:
+    """Put any complaint from the block at this place, or beneath it if it names one itself."""
+    try:
+        yield
+    except InputError as error:
+        raise ConfigError(place + getattr(error, "place", ()), str(error)) from None
+
+
+@dataclass
+class Source:
+    """One or more files merged, later over earlier, and then `--config` values."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    origins: dict[Place, str] = field(default_factory=dict)
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn a ConfigError into a message that starts with its file, line and keys."""
+        try:
+            yield
+        except ConfigError as error:
+            place = error.place
+            known = next(place[:n] for n in range(len(place), -1, -1) if place[:n] in self.origins)
+            keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place)
+            parts = (self.origins[known], keys.removeprefix("."), str(error))
+            raise InputError(": ".join(filter(None, parts))) from None
+
+
+def read_source(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Source:
+    """Read YAML files. A key given twice in one mapping is refused."""
+    source = Source()
+    for file in files:
+        name = str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
+        source.origins[()] = name
+        _merge(source.values, _read(file, name, source.origins))
+    for key in overrides or {}:
+        source.origins = {
+            place: line for place, line in source.origins.items() if place[:1] != (key,)
+        }
+        source.origins[(key,)] = "--config"
+    _merge(source.values, overrides or {})
+    return source
+
+
+def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
+    def plain(node: yaml.Node, place: Place) -> Any:
+        if len(origins) > _MOST_VALUES or len(place) > 20:
+            raise InputError(
+                f"{name}: it is too large or too deeply nested; look for an alias loop"
+            )
+        if isinstance(node, yaml.MappingNode):
+            _refuse_repeats(node, name)
+            loader.flatten_mapping(node)
+            children: dict[Any, yaml.Node] = {str(key.value): value for key, value in node.value}
+            lines = {str(key.value): key.start_mark.line for key, _ in node.value}
+        elif isinstance(node, yaml.SequenceNode):
+            children = dict(enumerate(node.value))
+            lines = {index: child.start_mark.line for index, child in children.items()}
+        elif node.tag.endswith((":null", ":bool")):
+            return loader.construct_object(node)
+        else:
+            return _number_or_text(node)
+        origins.update({(*place, key): f"{name}, line {line + 1}" for key, line in lines.items()})
+        values = {key: plain(child, (*place, key)) for key, child in children.items()}
+        return values if isinstance(node, yaml.MappingNode) else list(values.values())
+
+    try:
+        loader = yaml.SafeLoader(file.read_bytes())
+        root = loader.get_single_node()
+        values = plain(root, ()) if root else {}
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{name}, line {line}: this is not valid YAML: {error.problem}") from None
+    except yaml.YAMLError:
+        raise InputError(f"{name}: this is not UTF-8 text; save it as that") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{name}: a config is a mapping with instance_sets and experiments")
+    return values
+
+
+def _number_or_text(node: yaml.Node) -> object:
+    """Only plain decimals become numbers: YAML would read 010 as 8, 1:30 as 90 and 0x5 as 5."""
+    for kind in (int, float):
+        if node.tag.endswith(f":{kind.__name__}"):
+            try:
+                return kind(node.value)
+            except ValueError:
+                break
+    return node.value
+
+
+def _refuse_repeats(node: yaml.MappingNode, name: str) -> None:
+    if getattr(node, "checked", False):
+        return  # an alias, whose merged keys have been flattened in by now
+    node.checked = True  # type: ignore[attr-defined]
+    seen: dict[str, int] = {}
+    for key, _ in node.value:
+        line = key.start_mark.line + 1
+        if str(key.value) in seen:
+            raise InputError(
+                f"{name}, line {line}: the key {key.value!r} is given twice "
+                f"(also on line {seen[str(key.value)]})"
+            )
+        seen[str(key.value)] = line
+
+
+def _merge(into: dict[str, Any], other: Mapping[str, Any]) -> None:
+    for key, value in other.items():
+        if isinstance(value, Mapping) and isinstance(into.get(key), dict):
+            _merge(into[key], value)
+        else:
+            into[key] = value

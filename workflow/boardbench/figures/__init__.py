@@ -1,0 +1,1 @@
+"""Figures. Each draws one table."""

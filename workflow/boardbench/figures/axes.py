@@ -1,0 +1,80 @@
+"""Scales and tick labels."""
+
+from typing import Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from numpy.typing import ArrayLike
+
+_LOG_FROM_RATIO = 30
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def scale_to(
+    axes: Axes, which: Literal["x", "y"], values: ArrayLike, *, log: bool | None = None
+) -> None:
+    """Fit an axis to the finite values: logarithmic if they span decades, and from 0 if not."""
+    finite = np.asarray(values, float).ravel()
+    finite = finite[np.isfinite(finite)]
+    positive = finite[finite > 0] if (finite > 0).any() else np.ones(1)
+    low, high, axis = positive.min(), positive.max(), getattr(axes, f"{which}axis")
+    set_scale, set_limits = getattr(axes, f"set_{which}scale"), getattr(axes, f"set_{which}lim")
+    if not (high >= _LOG_FROM_RATIO * low if log is None else log):
+        set_limits(0, 1.06 * high)
+        axis.set_major_locator(
+            MaxNLocator(5, integer=bool((finite % 1 == 0).all()), steps=[1, 2, 5, 10])
+        )
+        axis.set_major_formatter(FuncFormatter(lambda value, _: _plain(value)))
+        return
+    margin, decades = max(1.2, (high / low) ** 0.05), np.log10(high / low)
+    if (finite == 0).any():
+        threshold = 10 ** np.floor(np.log10(low))
+        set_scale("symlog", linthresh=threshold, linscale=0.5)
+        set_limits(-0.4 * threshold, high * margin)
+        axis.get_major_locator().set_params(numticks=8)
+    else:
+        set_scale("log")
+        set_limits(low / margin, high * margin)
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 1.5 else (1,), numticks=7))
+    powers = decades >= 1.5 and (high >= 1e4 or low < 1e-3)
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _: _power(value) if powers else _plain(value))
+    )
+    axis.set_minor_locator(NullLocator())
+
+
+def _plain(value: float) -> str:
+    for factor, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if value >= factor:
+            return f"{value / factor:g}{suffix}"
+    return np.format_float_positional(value, 4, fractional=False, trim="-")
+
+
+def _power(value: float) -> str:
+    return "10" + str(round(np.log10(value))).translate(_SUPERSCRIPT) if value > 0 else "0"
+
+
+def add_margin(axes: Axes, which: Literal["x", "y"], text: str = "no answer") -> float:
+    """Add a shaded strip past an axis's end for runs without an answer; returns its middle."""
+    axis = getattr(axes, f"{which}axis")
+    low, high = getattr(axes, f"get_{which}lim")()
+    transform = axis.get_transform()
+    start, end = transform.transform(np.array([low, high], float))
+    middle, limit = transform.inverted().transform(end + (end - start) * np.array([0.05, 0.1]))
+    ticks = [tick for tick in axis.get_majorticklocs() if low <= tick <= high]
+    ticks = [
+        tick
+        for tick in ticks
+        if transform.transform(np.array([tick]))[0]
+        < end - (end - start) * (0.1 if which == "x" else 0.04)
+    ]
+    formatter = axis.get_major_formatter()
+    axis.set_ticks(
+        [*ticks, middle], [*(formatter(tick, 0) for tick in ticks), text.replace(" ", "\n")]
+    )
+    (axes.axvspan if which == "x" else axes.axhspan)(
+        high, limit, color="0.93", linewidth=0, zorder=0
+    )
+    getattr(axes, f"set_{which}lim")(low, limit)
+    return float(middle)

@@ -1,0 +1,108 @@
+"""A figure, and how it is put on paper."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
+
+from boardbench.figures.looks import Look
+from boardbench.figures.settings import FigureSettings
+from boardbench.report.escaping import one_line
+
+_FONT_POINTS = 8
+_PNG_DPI = 300
+# No dates or versions, so that the same data gives the same bytes.
+_METADATA: dict[str, dict[str, Any]] = {
+    "png": {"Software": None},
+    "svg": {"Date": None, "Creator": None},
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`draw(canvas, data, looks)` plots `data` and nothing else, so its CSV is what is seen."""
+
+    name: str
+    title: str
+    caption: str
+    data: pd.DataFrame
+    draw: Callable[[Canvas, pd.DataFrame, Mapping[str, Look]], None]
+    legend: bool = True  # whether to list the solvers in `data` beneath the plot
+    aspect: float | None = None  # height ÷ width, where the contents dictate it
+
+
+def render(
+    figure: Figure, looks: Mapping[str, Look], settings: FigureSettings, formats: Iterable[str]
+) -> dict[str, bytes]:
+    """A figure's file in each format."""
+    points, (width, height) = _FONT_POINTS * settings.font_scale, settings.size
+    with mpl.rc_context(_style(points)), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        canvas = Canvas(
+            (width, figure.aspect * width if figure.aspect else height), layout="constrained"
+        )
+        figure.draw(canvas, figure.data, looks)
+        if figure.legend:
+            present = set(figure.data.solver)
+            _add_legend(canvas, [solver for solver in looks if solver in present], looks, points)
+        canvas.draw_without_rendering()
+        canvas.set_layout_engine("none")
+        files = {}
+        for kind in formats:
+            buffer = io.BytesIO()
+            canvas.savefig(buffer, format=kind, dpi=_PNG_DPI, metadata=_METADATA[kind])
+            files[kind] = buffer.getvalue()
+    return files
+
+
+def _style(points: float) -> dict[str, Any]:
+    sizes = ("font.size", "axes.labelsize", "axes.titlesize")
+    small = ("xtick.labelsize", "ytick.labelsize", "legend.fontsize", "legend.title_fontsize")
+    return {
+        **sns.plotting_context("paper", 0.8),
+        **sns.axes_style("ticks", {"axes.grid": True, "grid.color": "0.92"}),
+        **dict.fromkeys(sizes, points),
+        **dict.fromkeys(small, points * 0.875),
+        **dict.fromkeys(
+            ("axes.linewidth", "grid.linewidth", "xtick.major.width", "ytick.major.width"), 0.6
+        ),
+        **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
+        **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
+        "font.family": "DejaVu Sans",  # it ships with Matplotlib, so it is the same everywhere
+        "lines.linewidth": 1.1,
+        "lines.markersize": 4.2,
+        "text.parse_math": False,  # a name with $ in it is still a name
+        "text.usetex": False,
+        "pdf.fonttype": 42,
+        "svg.fonttype": "path",
+        "svg.hashsalt": "boardbench",
+    }
+
+
+def _add_legend(
+    canvas: Canvas, solvers: Sequence[str], looks: Mapping[str, Look], points: float
+) -> None:
+    """Beneath the plot, in as many columns as fit. The canvas grows, so the plot keeps its size."""
+    width = canvas.get_figwidth()
+    letters = max(10, int(width * 72 / (0.56 * points)) - 6)
+    labels = [textwrap.fill(one_line(solver), letters, max_lines=3) for solver in solvers]
+    handles = [Line2D([], [], **looks[solver].line()) for solver in solvers]
+    for columns in range(min(4, len(solvers)), 0, -1):
+        legend = canvas.legend(
+            handles, labels, loc="outside lower center", ncols=columns,
+            columnspacing=1.0, handlelength=2.0, handletextpad=0.5, labelspacing=0.3, borderaxespad=0.1,
+        )  # fmt: skip
+        box = legend.get_window_extent()
+        if box.width <= width * canvas.dpi or columns == 1:
+            canvas.set_figheight(canvas.get_figheight() + box.height / canvas.dpi)
+            return
+        legend.remove()

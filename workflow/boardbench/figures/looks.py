@@ -1,0 +1,47 @@
+"""Each solver's colour and marker, the same in every figure of a study."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+# Okabe and Ito's palette without its yellow, then Paul Tol's muted one. Twelve colours cannot all
+# be told apart by everyone, so the marker differs too, and the later ones are dashed.
+_COLOURS = "#0072B2 #D55E00 #009E73 #CC79A7 #E69F00 #56B4E9 #000000 #882255 #999933 #332288 #888888 #117733".split()  # noqa: SIM905
+_MARKERS = "osD^vPX<>ph*d"
+_DASHES = ("-",) * 7 + ("--",) * 5
+
+
+@dataclass(frozen=True)
+class Look:
+    """How one solver is drawn."""
+
+    colour: str
+    marker: str
+    dashes: str
+
+    def line(self) -> dict[str, Any]:
+        """As arguments for Matplotlib."""
+        return {
+            "color": self.colour,
+            "marker": self.marker,
+            "linestyle": self.dashes,
+            "markeredgewidth": 0.7,
+        }
+
+
+def assign_looks(line_ups: Iterable[Sequence[str]]) -> dict[str, Look]:
+    """Give each solver the first colour and marker that no solver it is ever drawn with has."""
+    rivals: dict[str, set[str]] = {}
+    for line_up in line_ups:
+        for solver in line_up:
+            rivals.setdefault(solver, set()).update(line_up)
+    chosen: dict[str, int] = {}
+    for solver, others in rivals.items():
+        taken = {chosen[other] for other in others if other in chosen}
+        chosen[solver] = next(index for index in range(len(others) + 1) if index not in taken)
+    return {
+        solver: Look(
+            _COLOURS[i % len(_COLOURS)], _MARKERS[i % len(_MARKERS)], _DASHES[i % len(_DASHES)]
+        )
+        for solver, i in chosen.items()
+    }

@@ -1,0 +1,61 @@
+"""What a plan may cost at worst, for the user and for a scheduler."""
+
+import math
+from collections.abc import Iterable
+
+from boardbench.planning.plan import Plan, RunJob
+from boardsearch.notation import format_bytes
+
+WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
+_SETUP_MINUTES = 10
+_UNLIMITED_MINUTES = 24 * 60
+_GRACE_SECONDS = 2  # by which a run may pass its limit before it has been stopped
+
+
+def worst_cpu_seconds(jobs: Iterable[RunJob]) -> float:
+    """If every run reached its time limit."""
+    return sum(job.rows * job.threads * (job.limits.time or math.inf) for job in jobs)
+
+
+def memory_mb(job: RunJob, plan: Plan) -> int:
+    """Its limit, its tables and the processes themselves."""
+    tables = sum(plan.tables[name].size for name in job.tables)
+    return math.ceil(((job.limits.memory or 2 * 10**9) + tables) / 10**6) + WORKER_MB
+
+
+def minutes(job: RunJob) -> int:
+    """The wall time to ask a cluster for."""
+    if job.limits.time is None:
+        return _UNLIMITED_MINUTES
+    per_run = 1.1 * job.limits.time + (_GRACE_SECONDS if job.solver.plugins else 0.1)
+    return math.ceil(job.rows * per_run / 60) + _SETUP_MINUTES
+
+
+def row_count(plan: Plan) -> int:
+    """How many rows runs.parquet will have."""
+    return sum(plan.jobs[use.job].rows for use in plan.uses)
+
+
+def format_duration(seconds: float) -> str:
+    """In the largest unit of which there are two."""
+    if math.isinf(seconds):
+        return "unbounded (no time limit)"
+    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.1f} {unit}"
+    return f"{seconds:.3g} seconds"
+
+
+def summary(plan: Plan, waiting: list[RunJob]) -> list[str]:
+    """The plan in a few lines. `waiting` are the jobs that have no result yet."""
+    missing = [table for table in plan.tables.values() if not table.path.exists()]
+    total, left = (
+        format_duration(worst_cpu_seconds(jobs)) for jobs in (plan.jobs.values(), waiting)
+    )
+    return [
+        f"Jobs: {len(plan.jobs):,} ({len(waiting):,} still to run)",
+        f"Rows: {row_count(plan):,}",
+        f"Tables to build: {len(missing)}",
+        *(f"  {table.title}, {format_bytes(table.size)}" for table in missing),
+        f"Worst-case CPU time: {total} ({left} still to run)",
+    ]

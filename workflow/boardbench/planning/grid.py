@@ -1,0 +1,119 @@
+"""Expands an experiment's solver entries, in which every list is an axis, into labelled solvers."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from boardbench.config.fields import as_list
+from boardbench.config.model import SolverEntry
+from boardbench.config.source import ConfigError, at
+from boardsearch.errors import InputError, unknown
+from boardsearch.parts import Algorithm, Heuristic
+from boardsearch.problem import Problem
+from boardsearch.solver import (
+    Solver,
+    declared_params,
+    find_parts,
+    format_value,
+    resolve_params,
+)
+
+Pair = tuple[Problem, Algorithm, Heuristic | None]
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """A solver in an experiment."""
+
+    label: str
+    solver: Solver
+    entry: int
+
+
+def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> list[Entrant]:
+    """Every solver once, in the order written."""
+    entrants: dict[tuple[str, str], Entrant] = {}
+    for index, given in enumerate(entries):
+        with at("solvers", index):
+            for label, solver in _entry(_parse(given), problems, most):
+                first = entrants.setdefault(
+                    (solver.problem.name, label), Entrant(label, solver, index)
+                )
+                if first.solver.label != solver.label:
+                    raise ConfigError(("name",), f"another solver is called {label!r} already")
+    return list(entrants.values())
+
+
+def _parse(given: Any) -> SolverEntry:
+    if isinstance(given, dict) and "algorithm" not in given:
+        for key in given:
+            if "did you mean" in str(hint := unknown("key", key, ["algorithm"])):
+                raise ConfigError((key,), str(hint))
+    return SolverEntry.parse(given)
+
+
+def _entry(
+    entry: SolverEntry, problems: Sequence[Problem], most: int
+) -> Iterator[tuple[str, Solver]]:
+    pairs, axes = list(_pairs(entry, problems)), {}
+    declared = declared_params([part for _, *parts in pairs for part in parts if part])
+    for key, values in (entry.model_extra or {}).items():
+        with at(key):
+            if key not in declared:
+                raise unknown("key", key, [*SolverEntry.model_fields, *declared])
+            axes[key] = as_list(values)
+    if (size := len(pairs) * math.prod(map(len, axes.values()))) > most:
+        raise InputError(
+            f"this grid has {size:,} solvers, more than the limit of {most:,} jobs (max_jobs)"
+        )
+    solvers = [solver for pair in pairs for solver in _settings(pair, axes)]
+    varied = [key for key in axes if len(axes[key]) > 1]
+    for solver in solvers:
+        if entry.name is None:
+            yield solver.label, solver
+            continue
+        # A named grid tells its solvers apart by the axes that vary.
+        details = [solver.algorithm.name] if len(entry.algorithm) > 1 else []
+        details += (
+            [solver.heuristic.name] if solver.heuristic and len(entry.heuristic or ()) > 1 else []
+        )
+        details += [f"{k}={format_value(solver.params[k])}" for k in varied if k in solver.params]
+        yield entry.name + (f"({', '.join(details)})" if details else ""), solver
+
+
+def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
+    """An algorithm with no use for a heuristic ignores one, if it shares its entry with others."""
+    found = {name: [p for p in problems if name in p.algorithms] for name in entry.algorithm}
+    any_guided = any(p.algorithms[name].default_heuristic for name in found for p in found[name])
+    for name, owners in found.items():
+        if not owners:
+            with at("algorithm"):
+                find_parts(problems[0], name, None)
+        for heuristic in entry.heuristic or [None]:
+            fits, refusals = [], []
+            for problem in owners:
+                ignored = any_guided and not problem.algorithms[name].default_heuristic
+                try:
+                    fits.append(
+                        (problem, *find_parts(problem, name, None if ignored else heuristic))
+                    )
+                except InputError as refusal:
+                    refusals.append(refusal)
+            if not fits:
+                raise ConfigError(("heuristic",), str(refusals[0]))
+            yield from fits
+
+
+def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[Solver]:
+    problem, algorithm, heuristic = pair
+    parts = (algorithm, heuristic) if heuristic else (algorithm,)
+    own = [key for key in axes if key in declared_params(parts)]
+    for values in product(*(axes[key] for key in own)):
+        yield Solver(
+            problem,
+            algorithm,
+            heuristic,
+            resolve_params(parts, dict(zip(own, values, strict=True))),
+        )

@@ -1,0 +1,34 @@
+"""Passes a plan from Snakemake to its jobs, in a file from which each reads only its own part."""
+
+import pickle
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from boardbench.planning.plan import Plan
+from boardsearch.storage import replacing
+
+WHOLE_PLAN = "plan"
+
+
+def save(plan: Plan) -> Path:
+    """Write the file, unless this very plan has one. It is private to this working directory."""
+    path = Path(".snakemake", "boardbench", f"{plan.id}.sqlite")
+    if not path.exists():
+        parts = {**plan.shards, **plan.tables, **plan.jobs, **plan.audits}
+        parts[WHOLE_PLAN] = replace(plan, shards={})
+        with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
+            database.execute("CREATE TABLE parts (id TEXT PRIMARY KEY, pickled BLOB)")
+            rows = ((name, pickle.dumps((plan.results, part))) for name, part in parts.items())
+            database.executemany("INSERT INTO parts VALUES (?, ?)", rows)
+    return path
+
+
+def load(path: Path, name: str) -> tuple[str, Any]:
+    """The results folder, and the part with this id."""
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as database:
+        [pickled] = database.execute("SELECT pickled FROM parts WHERE id = ?", (name,)).fetchone()
+    results, part = pickle.loads(pickled)
+    return results, part

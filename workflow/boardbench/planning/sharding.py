@@ -1,0 +1,77 @@
+"""Cuts an instance set into shards: first by size and goal, then into ranges."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any
+
+from boardbench.planning.plan import Member, Shard
+from boardbench.problems.contract import Listing, Series, SetContents, recorder_of
+from boardsearch.fingerprint import code_digest, digest
+
+_SHARD_SECONDS = 600  # the worst case of the smallest shard
+_MOST_SHARDS = 16  # of one size, unless the config sets `shard_size`
+
+
+def shard_length(count: int, time_limit: float | None, chosen: int | None) -> int:
+    """It depends on no machine, and only in doublings on the count, so old shards stay in use."""
+    if chosen:
+        return chosen
+    length = math.ceil(_SHARD_SECONDS / (time_limit or 60))
+    while length * _MOST_SHARDS < count:
+        length *= 2
+    return length
+
+
+def batches(contents: SetContents) -> list[list[Any]]:
+    """A set's series, or its listed instances with their remarks, by setting."""
+    by_setting: dict[Hashable, list[Any]] = defaultdict(list)
+    if isinstance(contents.parts, Listing):
+        for pair in zip(contents.parts.instances, contents.parts.remarks, strict=True):
+            by_setting[pair[0].setting].append(pair)
+    else:
+        for series in contents.parts:
+            by_setting[series.example.setting].append(series)
+    return list(by_setting.values())
+
+
+def batch_size(batch: Sequence[Any]) -> int:
+    """How many instances a batch has."""
+    return sum(series.count for series in batch) if isinstance(batch[0], Series) else len(batch)
+
+
+def cut(
+    name: str, contents: SetContents, time_limit: float | None, chosen: int | None
+) -> Iterator[tuple[Member, Shard]]:
+    """The shards of a set."""
+    number = 1
+    for batch in batches(contents):
+        count = batch_size(batch)
+        length = shard_length(count, time_limit, chosen)
+        for first in range(0, count, length):
+            last = min(first + length, count)
+            if isinstance(batch[0], Series):
+                shard, remarks = _of_series(batch, first, last), ()
+            else:
+                instances, remarks = zip(*batch[first:last], strict=True)
+                key = _key(instances[0], [instance.identity for instance in instances])
+                shard = Shard(key, instances[0], last - first, listed=instances)
+            yield Member(name, shard.id, number, remarks), shard
+            number += shard.count
+
+
+def _of_series(batch: Sequence[Series], first: int, last: int) -> Shard:
+    ranges, start = [], 0
+    for series in batch:
+        low, high = max(first - start, 0), min(last - start, series.count)
+        if low < high:
+            ranges.append((series, low, high))
+        start += series.count
+    key = _key(batch[0].example, [(series.recipe, low, high) for series, low, high in ranges])
+    return Shard(key, batch[0].example, last - first, ranges)
+
+
+def _key(example: Any, contents: object) -> str:
+    columns = recorder_of(example.problem).columns
+    hashed = digest(contents, columns, code_digest(type(example).__module__))
+    return f"{example.problem}-{example.rows}x{example.cols}-{hashed}"

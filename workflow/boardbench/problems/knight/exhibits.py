@@ -1,0 +1,207 @@
+"""The tables and figures that only knight experiments have."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from boardbench.analysis import curves
+from boardbench.analysis.metrics import ITERATIONS
+from boardbench.figures.boards import chequerboard
+from boardbench.figures.figure import Figure
+from boardbench.figures.standard import Looks, draw_cumulative
+from boardbench.report.escaping import one_line
+from boardbench.report.section import Section
+from boardbench.report.table import Column, Table, label_columns, percent
+from boardbench.report.tables import growth_table
+from boardsearch.outcome import Status
+
+_FEWEST = 4  # starts or orders, for a figure about them
+_MOST_SIZES = 3
+_ORDERS_LISTED = 3
+_LARGEST_MAP, _LARGEST_DRAWN, _BEST_DRAWN = 64, 40, 64
+
+
+def exhibits(section: Section) -> Iterator[Table | Figure]:
+    """Those that the data allow. Starts and orders are shown for the few largest sizes."""
+    yield from growth_table(section)
+    reduced = section.reduced()
+    variety = reduced.groupby("size", observed=True).agg(
+        starts=("start", "nunique"),
+        orders=("order", "nunique"),
+        rows=("rows", "max"),
+        cols=("cols", "max"),
+    )
+    mappable = (variety.starts >= _FEWEST) & (variety[["rows", "cols"]].max(axis=1) <= _LARGEST_MAP)
+    for size in variety.index[mappable][-_MOST_SIZES:]:
+        yield _starts(section, reduced[reduced["size"] == size], size)
+    for size in variety.index[variety.orders >= _FEWEST][-_MOST_SIZES:]:
+        yield _spread(section, reduced[reduced["size"] == size], size)
+    if (variety.orders > 1).any():
+        yield _orders(section, reduced[reduced["size"].isin(variety.index[variety.orders > 1])])
+    yield from _tour(section)
+
+
+def extreme_orders(reduced: pd.DataFrame, listed: int) -> pd.DataFrame:
+    """For each size and solver, the best and the worst orders: by coverage, then mean iterations."""
+    keys = ["size", "solver"]
+    each = reduced.assign(steps=reduced.iterations.where(reduced.covered)).groupby(
+        [*keys, "order"], observed=True
+    )
+    table = each.agg(
+        starts=("covered", "size"), coverage=("covered", "mean"), iterations=("steps", "mean")
+    ).reset_index()
+    table["ties"] = table.groupby(
+        [*keys, "coverage", "iterations"], observed=True, dropna=False
+    ).order.transform("size")
+    table = table.sort_values(
+        [*keys, "coverage", "iterations"], ascending=[True, True, False, True], kind="stable"
+    )
+    ranked = table.groupby(keys, observed=True)
+    table = table.assign(group=ranked.ngroup(), rank=ranked.cumcount() + 1)
+    return table[
+        (table["rank"] <= listed) | (ranked.cumcount(ascending=False) < listed)
+    ].reset_index(drop=True)
+
+
+def _orders(section: Section, reduced: pd.DataFrame) -> Table:
+    return Table(
+        "orders",
+        "Best and worst move orders",
+        "Orders ranked by coverage over the starts, then by the mean iterations of the runs that "
+        f"answered. Ties counts the orders with the very same result. {section.conditions}",
+        extreme_orders(reduced, _ORDERS_LISTED),
+        [
+            *label_columns("size", "solver"),
+            Column("rank", "Rank"),
+            *label_columns("order"),
+            Column("starts", "Starts"),
+            Column("coverage", "Coverage", percent),
+            Column("iterations", "Mean iterations"),
+            Column("ties", "Ties"),
+        ],
+    )
+
+
+def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
+    return Figure(
+        f"orders-{size}",
+        f"Spread over move orders on {size}",
+        f"The share of the n = {reduced.order.nunique():,} orders × {reduced.start.nunique():,} starts "
+        "that a solver answers within a number of squares entered. A steep curve means that the "
+        f"order hardly matters; what is missing from 100% was not answered. {section.conditions}",
+        curves.cumulative(reduced, reduced[ITERATIONS.name].clip(lower=1)).fillna({"value": 1}),
+        partial(draw_cumulative, x_title="Iterations (squares entered)", as_share=True),
+    )
+
+
+def _starts(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
+    found = (
+        reduced.assign(found=reduced.status == Status.SOLVED)
+        .groupby(["solver", "start"], observed=True)
+        .found
+    )
+    data = found.agg(runs="size", success="mean").reset_index()
+    rows, cols = int(reduced.rows.iloc[0]), int(reduced.cols.iloc[0])
+    panels = data.solver.nunique()
+    abreast = min(panels, 2 if panels <= 4 else 3)
+    return Figure(
+        f"starts-{size}",
+        f"Success by start square on {size}",
+        f"The share of n = {data.runs.max():,} runs from each square that found a tour. A blank square "
+        f"was not tried. {section.conditions}",
+        data,
+        partial(_draw_starts, rows=rows, cols=cols, abreast=abreast),
+        legend=False,
+        aspect=min(
+            2.5, max(0.45, math.ceil(panels / abreast) * (0.72 * rows / cols / abreast + 0.12))
+        ),
+    )
+
+
+def _draw_starts(
+    canvas: Canvas, data: pd.DataFrame, looks: Looks, rows: int, cols: int, abreast: int
+) -> None:
+    solvers = list(data.groupby("solver", observed=True))
+    grid = canvas.subplots(math.ceil(len(solvers) / abreast), abreast, squeeze=False)
+    floor = min(0.9, math.floor(10 * data.success.min()) / 10)
+    for axes, (solver, part) in zip(grid.flat, solvers, strict=False):
+        board = np.full((rows, cols), np.nan)
+        for start, success in zip(part.start, part.success, strict=True):
+            board[tuple(map(int, start.split(",")))] = success
+        sns.heatmap(board, vmin=floor, vmax=1, cmap="cividis", square=True, cbar=False, ax=axes)
+        for axis, length in ((axes.xaxis, cols), (axes.yaxis, rows)):
+            axis.set_ticks([0.5, length - 0.5], ["0", str(length - 1)], rotation=0)
+        axes.grid(False)
+        axes.set_title(
+            textwrap.fill(one_line(solver).replace("+", "+ "), 44 // abreast, max_lines=3).replace(
+                "+ ", "+"
+            ),
+            size="small",
+            pad=3,
+        )
+    for axes in grid.flat[len(solvers) :]:
+        axes.set_axis_off()
+    canvas.supxlabel("Start column", size="medium")
+    canvas.supylabel("Start row", size="medium")
+    bar = canvas.colorbar(
+        grid[0, 0].collections[0],
+        ax=grid,
+        shrink=0.8,
+        format=PercentFormatter(1, 0),
+        ticks=MaxNLocator(5, steps=[1, 2, 5, 10]),
+    )
+    bar.set_label("Runs that found a tour")
+
+
+def _tour(section: Section) -> Iterator[Figure]:
+    runs = section.runs
+    solved = runs[
+        (runs.status == Status.SOLVED)
+        & (runs.path_length > 0)
+        & (runs[["rows", "cols"]].max(axis=1) <= _LARGEST_DRAWN)
+    ]
+    if solved.empty:
+        return
+    row = (solved.rows * solved.cols - _BEST_DRAWN).abs().idxmin()
+    run, squares = runs.loc[row], section.solution(row) or []
+    closed = bool(run.path_length == len(squares))
+    rows, cols = np.divmod(squares + squares[:1] * closed, int(run.cols))
+    yield Figure(
+        "tour",
+        "A tour",
+        f"{'A closed' if closed else 'An open'} tour of {run['size']}, found by {run.solver}. It starts at the ring.",
+        pd.DataFrame({"row": rows, "col": cols}),
+        _draw_tour,
+        legend=False,
+        aspect=min(1.5, max(0.2, 0.8 * run.rows / run.cols)),
+    )
+
+
+def _draw_tour(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+    axes = canvas.subplots()
+    side = chequerboard(axes, data.row.max() + 1, data.col.max() + 1)
+    axes.plot(
+        data.col,
+        data.row,
+        color="#1F3B57",
+        linewidth=min(1.1, side / 12),
+        marker="o",
+        markersize=side / 7,
+        markeredgewidth=0,
+    )
+    axes.plot(
+        data.col[:1],
+        data.row[:1],
+        "o",
+        markersize=side / 2,
+        markerfacecolor="none",
+        color="#D55E00",
+        markeredgewidth=side / 14,
+    )

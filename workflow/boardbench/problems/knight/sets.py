@@ -1,0 +1,86 @@
+"""Knight instance sets in the config."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice, product
+from typing import Annotated, Any
+
+from boardbench.config.fields import Flag, Many, Positive, Section, Seed, as_list, parsed
+from boardbench.config.source import at
+from boardbench.problems.contract import Series, SetContents, SetReader
+from boardsearch.fingerprint import code_digest
+from boardsearch.knight import generators
+from boardsearch.knight.instance import DEFAULT_ORDER, LARGEST_SIDE, TASKS, Tour, parse_order
+from boardsearch.notation import check_on_board, parse_size, parse_square
+from boardsearch.parts import one_of
+
+
+class Sample(Section):
+    """`{sample: K}`."""
+
+    sample: Positive
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Some values that are listed; or else a sample; or else all that there are."""
+
+    listed: tuple[Any, ...] = ()
+    sample: int | None = None
+
+    def count(self, of: int) -> int:
+        """How many that makes."""
+        return len(self.listed) or min(self.sample or of, of)
+
+
+def _choice(parse: Callable[[object], Any], value: object) -> Choice:
+    if value == "all":
+        return Choice()
+    if isinstance(value, dict):
+        return Choice(sample=Sample.parse(value).sample)
+    return Choice(tuple(sorted(set(map(parse, as_list(value))))))
+
+
+class KnightSet(Section):
+    """Every size × start × order."""
+
+    sizes: Many[
+        Annotated[tuple[int, int], parsed(lambda value: parse_size(value, 1, LARGEST_SIDE))]
+    ]
+    starts: Annotated[Any, parsed(partial(_choice, parse_square))] = Choice(((0, 0),))
+    orders: Annotated[Any, parsed(partial(_choice, parse_order))] = Choice((DEFAULT_ORDER,))
+    closed: Flag = False
+    task: Annotated[str, parsed(one_of("task", TASKS))] = "first"
+    seed: Seed | None = None
+
+
+def _read(given: Mapping[str, Any], seed: int) -> SetContents:
+    config = KnightSet.parse(given)
+    starts, orders, parts = config.starts, config.orders, []
+    recorded = (
+        {"seed": seed if config.seed is None else config.seed}
+        if starts.sample or orders.sample
+        else {}
+    )
+    for rows, cols in sorted(set(config.sizes)):
+        with at("starts"):
+            for start in starts.listed:
+                check_on_board(start, rows, cols, "the start")
+        example = Tour(rows, cols, closed=config.closed, task=config.task)
+        count = starts.count(rows * cols) * orders.count(generators.ORDER_COUNT)
+        make = partial(_tours, example, starts, orders, recorded.get("seed", 0))
+        recipe = (code_digest(generators.__name__), example.setting, starts, orders, recorded)
+        parts.append(Series(example, count, make, recipe, recorded))
+    return SetContents(parts)
+
+
+def _tours(example: Tour, starts: Choice, orders: Choice, seed: int, first: int) -> Iterator[Tour]:
+    rows, cols = example.rows, example.cols
+    squares = starts.listed or generators.starts(rows, cols, starts.sample, seed)
+    pairs = product(squares, orders.listed or generators.orders(orders.sample, seed))
+    for start, order in islice(pairs, first, None):
+        yield Tour(rows, cols, start, order, example.closed, example.task)
+
+
+SETS = SetReader(_read, {})

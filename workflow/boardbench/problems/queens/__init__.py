@@ -1,0 +1,1 @@
+"""N-queens in the pipeline."""

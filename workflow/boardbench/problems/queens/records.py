@@ -1,0 +1,16 @@
+"""How queens instances appear in the results."""
+
+from boardbench.problems.contract import Recorder
+from boardsearch.queens.instance import Queens
+
+
+def _describe(queens: Queens) -> dict[str, object]:
+    squares = " ".join(f"{row},{col}" for row, col in queens.placed)
+    return {"placed": len(queens.placed), "queens": squares, "distinct": queens.distinct}
+
+
+RECORDS = Recorder(
+    columns={"placed": "int64", "queens": "string", "distinct": "bool"},
+    describe=_describe,
+    groupings=("placed",),
+)

@@ -1,0 +1,74 @@
+"""Queens instance sets in the config."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Annotated, Any
+
+from boardbench.config.fields import Flag, Many, Positive, Section, Seed, Text, parsed
+from boardbench.config.source import ConfigError, at
+from boardbench.problems.contract import Listing, Remark, Series, SetContents, SetReader
+from boardsearch import queens
+from boardsearch.fingerprint import code_digest
+from boardsearch.notation import parse_whole
+from boardsearch.parts import one_of
+from boardsearch.queens import generators
+from boardsearch.queens.instance import TASKS, Queens
+
+_GENERATORS = {"completion": "A random subset of a random solution, already placed (placed)."}
+
+
+class QueensSet(Section):
+    """Empty boards; or boards with `placed` queens, as numbers to generate or as squares."""
+
+    sizes: Many[Annotated[int, parsed(lambda value: queens.parse(value).n)]]
+    task: Annotated[str, parsed(one_of("task", TASKS))] = "first"
+    distinct: Flag = False
+    generator: Annotated[str, parsed(one_of("generator", list(_GENERATORS)))] | None = None
+    placed: Many[Text] = ()
+    count: Positive = 1
+    seed: Seed | None = None
+
+
+def _read(given: Mapping[str, Any], seed: int) -> SetContents:
+    config = QueensSet.parse(given)
+    sizes = sorted(set(config.sizes))
+    if config.generator:
+        return SetContents(
+            _completions(config, sizes, seed if config.seed is None else config.seed)
+        )
+    for key in sorted(config.model_fields_set & {"count", "seed"}):
+        raise ConfigError(
+            (key,), "this needs generator: completion; for repeated runs use repetitions"
+        )
+    if any(placed.isdigit() for placed in config.placed):
+        raise ConfigError(("placed",), "a number of queens needs generator: completion")
+    with at("placed" if config.placed else "distinct"):
+        layouts = sorted(set(config.placed)) or [""]
+        boards = [queens.parse(n, config.task, p, config.distinct) for n in sizes for p in layouts]
+    return SetContents(Listing(boards, [Remark(str(number + 1)) for number in range(len(boards))]))
+
+
+def _completions(config: QueensSet, sizes: list[int], seed: int) -> list[Series]:
+    if not config.placed:
+        raise ConfigError((), "the key 'placed' is missing")
+    if config.distinct:
+        raise ConfigError(("distinct",), "placed queens break the symmetries")
+    if {2, 3} & set(sizes):
+        raise ConfigError(("sizes",), "boards of 2 and 3 have no solution to take queens from")
+    with at("placed"):
+        numbers = sorted({parse_whole(placed, 0, sizes[0]) for placed in config.placed})
+    code, recorded = code_digest(generators.__name__), {"generator": "completion", "seed": seed}
+    return [
+        Series(
+            Queens(n, config.task, ((0, 0),) if placed else ()),
+            config.count,
+            partial(generators.completions, n, config.task, seed, placed),
+            (code, n, config.task, seed, placed),
+            recorded,
+        )
+        for n in sizes
+        for placed in numbers
+    ]
+
+
+SETS = SetReader(_read, _GENERATORS)

@@ -1,0 +1,36 @@
+"""Statistics that need a puzzle's true distance."""
+
+import numpy as np
+import pandas as pd
+
+from boardbench.analysis.metrics import Metric
+
+STRETCH = Metric("stretch", "Path ÷ optimum")
+ACCURACY = Metric("accuracy", "Initial h ÷ optimum", less_is_better=False)
+BRANCHING = Metric("branching", "Effective branching factor")
+
+
+def with_quality(reduced: pd.DataFrame) -> pd.DataFrame:
+    """Add those three, where the optimum is known and is not 0."""
+    depth = reduced.depth.where(reduced.depth > 0)
+    return reduced.assign(
+        stretch=reduced.path_length / depth,
+        accuracy=reduced.initial_h / depth,
+        branching=branching_factor(reduced.generated.where(reduced.path_length == depth), depth),
+    )
+
+
+def branching_factor(generated: pd.Series, depth: pd.Series) -> pd.Series:
+    """The b for which generated = 1 + b + … + b^depth, by bisection on each distinct pair."""
+    pairs = pd.DataFrame({"nodes": generated, "depth": depth}).dropna()
+    cases, inverse = np.unique(
+        pairs.nodes.to_numpy() + 1j * pairs.depth.to_numpy(), return_inverse=True
+    )
+    nodes, levels = cases.real, cases.imag + 1
+    low, high = np.zeros(len(cases)), nodes ** (1 / cases.imag) + 1e-3
+    for _ in range(50):
+        middle = (low + high) / 2
+        with np.errstate(all="ignore"):
+            total = np.where(middle == 1, levels, np.expm1(levels * np.log(middle)) / (middle - 1))
+        low, high = np.where(total < nodes, middle, low), np.where(total < nodes, high, middle)
+    return pd.Series(high[inverse].round(9), pairs.index).reindex(generated.index)

@@ -1,0 +1,127 @@
+"""Draws the tile figures from their tables."""
+
+import math
+from itertools import cycle
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.collections import PatchCollection
+from matplotlib.figure import Figure as Canvas
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from boardbench.figures.axes import scale_to
+from boardbench.figures.standard import Looks
+
+_GAP = 0.7  # between the boards of a path, in tiles
+
+
+def quality_against_effort(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+    """A marker for each solver."""
+    axes = canvas.subplots()
+    for row in data.itertuples():
+        look = looks[row.solver]
+        sns.scatterplot(
+            x=[row.generated],
+            y=[row.stretch],
+            color=look.colour,
+            marker=look.marker,
+            s=34,
+            linewidth=0,
+            ax=axes,
+        )
+    scale_to(axes, "x", data.generated)
+    axes.axhline(1, color="0.5", linewidth=0.7, zorder=0.9)
+    axes.set(xlabel="Generated (nodes)", ylabel="Path length ÷ optimum")
+
+
+def _diagonal(axes: Axes, end: float, x_title: str, y_title: str) -> None:
+    axes.plot([0, end], [0, end], color="0.5", linewidth=0.7, zorder=1)
+    axes.set(xlabel=x_title, ylabel=y_title)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+
+
+def estimates(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+    """A line for each heuristic."""
+    axes = canvas.subplots()
+    for solver, part in data.groupby("solver", observed=True):
+        look = looks[solver]
+        axes.fill_between(
+            part.depth, part.least, part.most, color=look.colour, alpha=0.1, linewidth=0
+        )
+        sns.lineplot(
+            part,
+            x="depth",
+            y="mean",
+            ax=axes,
+            **look.line(),
+            markersize=3,
+            markeredgecolor=look.colour,
+        )
+    _diagonal(axes, data.depth.max(), "True distance (moves)", "Initial h (moves)")
+
+
+def walks(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+    """A line for each size, in greys, since colours stand for solvers."""
+    axes, styles = (
+        canvas.subplots(),
+        cycle(zip(("0.0", "0.35", "0.6"), "os^", ("-", "--", ":"), strict=True)),
+    )
+    for size, part in data.dropna().groupby("size", observed=True):
+        shade, marker, dashes = next(styles)
+        axes.fill_between(part.steps, part.least, part.most, color=shade, alpha=0.1, linewidth=0)
+        sns.lineplot(
+            part,
+            x="steps",
+            y="median",
+            color=shade,
+            marker=marker,
+            linestyle=dashes,
+            label=size,
+            ax=axes,
+        )
+    _diagonal(
+        axes,
+        min(data.steps.max(), 1.1 * data.most.max()),
+        "Walk length (steps)",
+        "True depth (moves)",
+    )
+
+
+def _abreast(cols: int) -> int:
+    return max(2, round(18 / (cols + _GAP)))
+
+
+def path_aspect(boards: int, rows: int, cols: int) -> float:
+    """The height ÷ width that a path's picture needs."""
+    return math.ceil(boards / _abreast(cols)) * (rows + _GAP) / (_abreast(cols) * (cols + _GAP))
+
+
+def path(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+    """The boards of a path, in rows."""
+    axes, rows, cols = canvas.subplots(), int(data.rows.iloc[0]), int(data.cols.iloc[0])
+    abreast, squares, colours = _abreast(cols), [], []
+    points = 0.52 * 72 * canvas.get_figwidth() / (abreast * (cols + _GAP))
+    for step in data.itertuples():
+        left, top = step.move % abreast * (cols + _GAP), step.move // abreast * (rows + _GAP)
+        for cell, tile in enumerate(map(int, step.board.split())):
+            if tile:
+                x, y, moved = left + cell % cols, top + cell // cols, tile == step.tile_moved
+                squares.append(Rectangle((x + 0.04, y + 0.04), 0.92, 0.92))
+                colours.append("#1F3B57" if moved else "#DCE4EC")
+                axes.text(
+                    x + 0.5,
+                    y + 0.54,
+                    str(tile),
+                    ha="center",
+                    va="center",
+                    size=points,
+                    color="white" if moved else "0.1",
+                    in_layout=False,
+                )
+    axes.add_collection(PatchCollection(squares, facecolor=colours, linewidth=0))
+    height = math.ceil(len(data) / abreast) * (rows + _GAP) - _GAP
+    axes.set(xlim=(0, abreast * (cols + _GAP) - _GAP), ylim=(height, 0), aspect="equal")
+    axes.set_axis_off()

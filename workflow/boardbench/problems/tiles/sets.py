@@ -1,0 +1,138 @@
+"""Tile instance sets in the config."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import islice
+from typing import Annotated, Any
+
+from boardbench.config.fields import Flag, Many, Positive, Section, Seed, Text, parsed
+from boardbench.config.source import ConfigError, at
+from boardbench.problems.contract import Listing, Remark, Series, SetContents, SetReader
+from boardsearch import tiles
+from boardsearch.errors import InputError
+from boardsearch.fingerprint import code_digest
+from boardsearch.notation import parse_whole
+from boardsearch.parts import one_of
+from boardsearch.tiles import generators
+from boardsearch.tiles.files.reading import goal_hint
+from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_shape
+
+_GENERATORS = {
+    "random_walk": "The ends of seeded random walks from the goal (steps, undo, rng).",
+    "uniform": "Boards drawn evenly from all that are solvable.",
+    "exact_depth": "Distinct boards at an exact distance from the goal (depths).",
+}
+_ANY_GENERATOR = {"sizes", "size", "count", "seed"}
+_KEYS = {
+    "random_walk": _ANY_GENERATOR | {"steps", "undo", "rng"},
+    "uniform": _ANY_GENERATOR,
+    "exact_depth": _ANY_GENERATOR | {"depths"},
+    "file": {"size"},
+    "boards": {"size"},
+}
+
+
+def _board_text(value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError('write a board as one string, like "1 2 3 4 5 6 7 0 8"')
+    return value
+
+
+Size = Annotated[Shape, parsed(parse_shape)]
+Moves = Annotated[int, parsed(lambda value: parse_whole(value, 0, 1_000_000))]
+BoardText = Annotated[str, parsed(_board_text)]
+
+
+class TileSet(Section):
+    """Boards from exactly one of `generator`, `file` and `boards`."""
+
+    generator: Annotated[str, parsed(one_of("generator", list(_GENERATORS)))] | None = None
+    file: Text | None = None
+    boards: Many[BoardText] | None = None
+    goal: BoardText | None = None
+    size: Size | None = None
+    sizes: Many[Size] = ()
+    count: Positive = 1
+    seed: Seed | None = None
+    steps: Many[Moves] = (47,)
+    undo: Flag = True
+    rng: Annotated[str, parsed(one_of("rng", ["default", "java"]))] = "default"
+    depths: Many[Moves] = ()
+
+
+def _read(given: Mapping[str, Any], seed: int) -> SetContents:
+    config = TileSet.parse(given)
+    sources = [key for key in ("generator", "file", "boards") if getattr(config, key)]
+    if len(sources) != 1:
+        raise InputError("give exactly one of generator, file and boards")
+    kind = config.generator or sources[0]
+    for key in sorted(config.model_fields_set - _KEYS[kind] - {"goal", *sources}):
+        raise ConfigError(
+            (key,),
+            f"this does not apply to {kind}, which takes {', '.join(sorted(_KEYS[kind]))} and goal",
+        )
+    if config.generator:
+        return _generated(config, seed if config.seed is None else config.seed)
+    if config.file:
+        with at("file"):
+            listed = tiles.read(config.file, config.size, config.goal)
+        puzzles = [one.puzzle for one in listed]
+        remarks = [Remark(one.id, one.origin, one.optimal_length) for one in listed]
+    else:
+        numbered = []
+        for index, board in enumerate(config.boards or ()):
+            with at("boards", index):
+                numbered.append(
+                    (tiles.parse(board, config.size, config.goal), Remark(str(index + 1)))
+                )
+        # Sorted, so that reordering the list changes no job.
+        numbered.sort(key=lambda pair: pair[0].identity)
+        puzzles, remarks = [puzzle for puzzle, _ in numbered], [remark for _, remark in numbered]
+    hint = goal_hint(puzzles)
+    return SetContents(Listing(puzzles, remarks), [hint] if hint else [])
+
+
+def _generated(config: TileSet, seed: int) -> SetContents:
+    shapes = sorted({*config.sizes, *filter(None, [config.size])})
+    if not shapes:
+        raise InputError("the key 'sizes' is missing")
+    if config.generator == "exact_depth" and not config.depths:
+        raise InputError("the key 'depths' is missing")
+    parts, notes, code = [], [], code_digest(generators.__name__)
+    for rows, cols in shapes:
+        with at("goal"):
+            goal = make_goal(config.goal, rows, cols)
+        solved = Puzzle(rows, cols, goal, goal)
+        for settings in _settings(config):
+            count = config.count
+            if "depth" in settings:
+                with at("depths"):
+                    count = min(count, generators.boards_available(solved, settings["depth"]))
+                if count < config.count:
+                    notes.append(
+                        f"only {count:,} of the {config.count:,} boards asked for exist at depth "
+                        f"{settings['depth']} on {rows}x{cols}; all are used"
+                    )
+            make = partial(_generate, str(config.generator), solved, seed, settings)
+            recorded = {"generator": config.generator, "seed": seed, **settings}
+            parts.append(Series(solved, count, make, (code, solved.setting, recorded), recorded))
+    return SetContents(parts, notes)
+
+
+def _settings(config: TileSet) -> list[dict[str, Any]]:
+    if config.generator == "random_walk":
+        walk = {"undo": config.undo, "rng": config.rng}
+        return [{"steps": steps, **walk} for steps in sorted(set(config.steps))]
+    return [{"depth": depth} for depth in sorted(set(config.depths))] or [{}]
+
+
+def _generate(
+    kind: str, solved: Puzzle, seed: int, settings: dict[str, Any], first: int
+) -> Iterator[Puzzle]:
+    if kind == "exact_depth":
+        return islice(generators.boards_at_depth(solved, seed, **settings), first, None)
+    generate = generators.uniform_boards if kind == "uniform" else generators.random_walks
+    return generate(solved, seed, first=first, **settings)
+
+
+SETS = SetReader(_read, _GENERATORS)

@@ -1,0 +1,39 @@
+"""Which code and which machine made a result."""
+
+import platform
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import boardsearch
+from boardsearch.fingerprint import digest, file_digest
+
+_PACKAGES = "boardbench snakemake numba llvmlite numpy pandas pyarrow scipy matplotlib seaborn"
+
+
+@cache
+def pipeline_digest() -> str:
+    """A hash of all of boardbench's code and templates."""
+    roots = (Path(__file__).parent, Path(boardsearch.__file__).parent)
+    files = (
+        file for root in roots for file in root.rglob("*") if file.suffix in (".py", ".j2", ".css")
+    )
+    return digest(sorted(map(file_digest, files)))
+
+
+def versions() -> dict[str, str]:
+    """Of Python and the packages that results depend on."""
+    packages = {name: metadata.version(name) for name in _PACKAGES.split()}
+    return {"Python": platform.python_version(), **packages}
+
+
+def cpu_name() -> str:
+    """The processor, with its generation: virtual machines give many the same name."""
+    from llvmlite.binding import get_host_cpu_name
+
+    try:
+        lines = Path("/proc/cpuinfo").read_text().splitlines()
+    except OSError:
+        lines = []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return f"{next(names, platform.processor() or platform.machine())} ({get_host_cpu_name()})"

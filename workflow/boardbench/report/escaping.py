@@ -1,0 +1,80 @@
+"""Makes any name plain text in each output format. HTML is escaped by the template."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import pandas as pd
+
+from boardsearch.fingerprint import digest
+
+_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\`{}",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "-": "{-}",
+    "×": r"$\times$",
+    "÷": r"$\div$",
+    "–": "--",
+    "…": r"\dots{}",
+}
+_LATEX_LETTERS = "ßæÆøØœŒłŁ"  # beside accented Latin ones, all that pdfLaTeX has by default
+
+
+def latex(text: str) -> str:
+    """A character that pdfLaTeX would stop at is written as its code point."""
+
+    def escaped(character: str) -> str:
+        base, *marks = unicodedata.normalize("NFD", character)
+        known = base.isascii() and ord(character) < 0x180 and "\u0328" not in marks
+        if character in _LATEX or known or character in _LATEX_LETTERS:
+            return _LATEX.get(character, character)
+        return f"(U+{ord(character):04X})"
+
+    return "".join(map(escaped, one_line(text)))
+
+
+def markdown(text: str) -> str:
+    """An underscore inside a word is no emphasis, so it stays readable."""
+    text = one_line(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+
+
+def one_line(text: str) -> str:
+    """Without line breaks or control characters."""
+    return re.sub(r"[\s\x00-\x1f\x7f]+", " ", text)
+
+
+def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+
+    def guarded(text: pd.Series | pd.Index) -> pd.Series | pd.Index:
+        return text.str.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
+
+    frame = frame.set_axis(guarded(frame.columns.astype(str)), axis=1)
+    for name, column in frame.items():
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            frame[name] = column.cat.rename_categories(guarded(column.cat.categories.astype(str)))
+        elif not pd.api.types.is_numeric_dtype(column):
+            frame[name] = guarded(column.astype("string"))
+    return frame
+
+
+def file_names(titles: Iterable[str]) -> dict[str, str]:
+    """For each title, a part of a file name that is safe, and its own even where case is ignored."""
+    plain = {title: re.sub(r"[^A-Za-z0-9_]+", "-", title).strip("-")[:60] for title in titles}
+    taken = [name.lower() for name in plain.values()]
+    return {
+        title: name
+        if name and taken.count(name.lower()) == 1
+        else f"{name or 'experiment'}-{digest(title)[:6]}"
+        for title, name in plain.items()
+    }

@@ -1,0 +1,92 @@
+"""A few sentences on each experiment, computed from its runs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from boardbench.analysis import comparison, summary
+from boardbench.analysis.metrics import TIME
+from boardbench.report.section import Section
+from boardbench.report.table import number
+from boardbench.report.tables import NOT_ENOUGH
+
+_TIMER_NOISE = 1e-3  # seconds
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`headline` says who wins and by how much; `limits` where each solver breaks down."""
+
+    headline: list[str]
+    limits: list[str]
+
+
+def findings_of(section: Section) -> Findings:
+    """Solvers rank by the instances that they answer, then by PAR2."""
+    reduced = section.reduced()
+    ranking = summary.coverage(reduced, []).sort_values(
+        ["answered", "par2"], ascending=[False, True], kind="stable"
+    )
+    leader, total = ranking.iloc[0], reduced.instance_key.nunique()
+    instances = f"{total:,} distinct instance{'s' * (total != 1)}"
+    if leader.answered == 0:
+        return Findings([f"No solver answered any of the {instances}."], _limits(section))
+    score = f"{leader.answered:,} of {instances} answered"
+    score += "" if np.isnan(leader.par2) else f", PAR2 {number(leader.par2)} s"
+    if len(ranking) == 1:
+        return Findings([f"{leader.solver} is the only solver: {score}."], _limits(section))
+    runner_up = ranking.iloc[1]
+    basis = "answers the most" if leader.answered > runner_up.answered else "leads on PAR2"
+    headline = [f"{leader.solver} {basis}: {score}."]
+    rivals = {section.baseline: "the baseline", runner_up.solver: "the runner-up"}
+    headline += [
+        _margin(section, leader.solver, rival, role)
+        for rival, role in rivals.items()
+        if rival != leader.solver
+    ]
+    own = reduced[(reduced.solver == leader.solver) & reduced.covered & (reduced.depth > 0)]
+    if (excess := (own.path_length / own.depth).mean() - 1) > 0:
+        headline.append(
+            f"Its paths are {number(100 * excess)}% longer than the shortest, on average."
+        )
+    if reduced.time[reduced.covered].max() < _TIMER_NOISE:
+        headline.append("Every answer took under a millisecond, so times mostly measure overhead.")
+    return Findings(headline, _limits(section))
+
+
+def _margin(section: Section, leader: str, rival: str, role: str) -> str:
+    reduced = section.reduced()
+    found = comparison.against(
+        reduced[reduced.solver.isin([leader, rival])], leader, [TIME], section.seed
+    )
+    if found.empty or not found.pairs[0]:
+        return f"It has no answered search in common with {role}, {rival}."
+    margin = found.iloc[0]
+    text = f"On the {margin.pairs:,} that both answered, {role}, {rival}, takes {number(margin.ratio)} × its time"
+    if np.isnan(margin.p):
+        return f"{text} ({NOT_ENOUGH} to say how sure that is)."
+    clear = "" if margin.low > 1 or margin.high < 1 else ", so neither is shown to be faster"
+    return f"{text} (95% interval {number(margin.low)} to {number(margin.high)}{clear})."
+
+
+def _limits(section: Section) -> list[str]:
+    table, lines, flawless = summary.coverage(section.reduced("size"), ["size"]), [], []
+    for solver, sizes in table.groupby("solver", observed=True):
+        short = sizes[sizes.answered < sizes.instances]
+        if short.empty:
+            flawless.append(str(solver))
+        else:
+            lines.append(f"{solver} first falls short at {_shortfall(short.iloc[0])}.")
+    if flawless:
+        lines.append(
+            f"{', '.join(flawless)} answered every instance given."
+            if lines
+            else "Every run gave an answer."
+        )
+    return lines
+
+
+def _shortfall(row: pd.Series) -> str:
+    ends = ", ".join(f"{row[s]:,} {s.replace('_', ' ')}" for s in summary.FAILURES if row[s])
+    return f"{row['size']}, with {row.answered:,} of {row.instances:,} answered ({ends})"

@@ -1,0 +1,1 @@
+"""Doing the work of a job, under supervision."""

@@ -1,0 +1,43 @@
+"""The job that tests a heuristic's claim to be admissible."""
+
+import json
+import warnings
+
+from boardbench.planning.plan import AuditJob
+from boardbench.problems.contract import recorder_of
+from boardbench.running.solvers import revive
+from boardbench.running.supervisor import Finished, Rules, supervise
+from boardbench.store.layout import Layout
+from boardsearch.errors import PluginError
+from boardsearch.meter import Meter
+from boardsearch.plugins.callbacks import PlainPythonWarning
+from boardsearch.run import Limits
+from boardsearch.storage import replacing
+
+_BLOCK_SECONDS = 10  # for a few hundred boards; longer means that the heuristic hangs
+
+
+def run_audit(job: AuditJob, layout: Layout) -> None:
+    """Write the verdict: a `counterexample`, a `failure` of the heuristic itself, or neither."""
+    solver, audit = revive(job.solver), recorder_of(job.solver.problem).audit
+    assert audit is not None
+
+    def work(meter: Meter) -> str | None:
+        warnings.simplefilter("ignore", PlainPythonWarning)  # the runs report it
+        for example in job.examples:
+            if found := audit(solver.heuristic, solver.params, example, meter.start):
+                return found
+            meter.stop()
+        return None
+
+    verdict: dict[str, str | None] = {"counterexample": None, "failure": None}
+    try:
+        outcome = supervise(work, Rules(Limits(_BLOCK_SECONDS, 4 * 10**9), job.setup_time))
+        if isinstance(outcome, Finished):
+            verdict["counterexample"] = outcome.value
+        else:
+            verdict["failure"] = outcome.detail
+    except PluginError as error:
+        verdict["failure"] = str(error)
+    with replacing(layout.audit(job.id)) as draft:
+        draft.write_text(json.dumps(verdict))

@@ -1,0 +1,142 @@
+"""One job: a solver on a shard. Every run leaves a row, whatever becomes of the worker."""
+
+import gc
+import platform
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from operator import attrgetter
+
+from boardbench.planning.costs import format_duration
+from boardbench.planning.plan import RunJob
+from boardbench.provenance import cpu_name
+from boardbench.running.journal import Journal
+from boardbench.running.solvers import revive, rules_for
+from boardbench.running.supervisor import supervise
+from boardbench.store import format
+from boardbench.store.layout import Layout
+from boardbench.store.shards import read_instances
+from boardsearch.driver import Driver
+from boardsearch.meter import Meter
+from boardsearch.outcome import Result, Status
+from boardsearch.parts import Instance
+from boardsearch.plugins.callbacks import PlainPythonWarning
+from boardsearch.run import Observer
+from boardsearch.storage import locked, replacing
+
+_FIELDS = [field.name for field in fields(Result)]
+_values = attrgetter(*_FIELDS)
+_FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 10, 30
+
+
+def run_job(job: RunJob, layout: Layout) -> None:
+    """Do the runs that the journal lacks, then write the job's Parquet file."""
+    path = layout.journal(job.id)
+    # The lock waits out a worker from a workflow that was killed a moment ago.
+    with locked(path), Journal(path) as journal:
+        _Job(job, layout, journal).finish()
+        format.write(
+            journal.table(), layout.job(job.id), title=job.title, code_version=job.solver.code
+        )
+
+
+class _Job:
+    def __init__(self, job: RunJob, layout: Layout, journal: Journal) -> None:
+        self.job, self.layout, self.journal = job, layout, journal
+        self.solver = revive(job.solver)
+        self.instances: Sequence[Instance] = read_instances(
+            layout.shard(job.shard), job.solver.problem
+        )
+        self.machine = {"host": platform.node(), "cpu": cpu_name()}
+        self.done = self.resumed_at = journal.recover()
+        self.began = time.monotonic()
+        self.next_progress = self.began + _FIRST_PROGRESS_SECONDS
+
+    def finish(self) -> None:
+        """Start a worker, and a new one after each run that ends it."""
+        rules = rules_for(self.solver, self.job.limits, self.job.setup_time)
+        while self.done < self.job.rows:
+            outcome = supervise(self._work, rules, self._show_progress)
+            self.done = self.journal.recover()
+            if isinstance(outcome, Result) and self.done < self.job.rows:
+                compiled = outcome.compiled and not self.solver.algorithm.plugin_digest
+                self._record(
+                    replace(outcome, claims_optimal=self.solver.claims_optimal, compiled=compiled)
+                )
+                self.done += 1
+
+    def _work(self, meter: Meter) -> None:
+        job, repetitions = self.job, self.job.repetitions
+        driver = Driver(self.solver, job.limits, job.seed, meter)
+        with warnings.catch_warnings(record=True) as caught:
+            for run in range(self.done, job.rows):
+                index, turn = divmod(run, len(repetitions))
+                extras: dict[str, object] = {}
+                try:
+                    if self.instances[index].task == "all":
+                        result = self._run_and_save(
+                            driver, run, self.instances[index], repetitions[turn]
+                        )
+                        extras["solutions_file"] = str(
+                            self.layout.solutions(job.id, run).relative_to(self.layout.root)
+                        )
+                    else:
+                        result = driver.run(self.instances[index], repetitions[turn])
+                except OSError:
+                    raise  # the machine's fault, such as a full disk: no row may blame the solver
+                except Exception as error:
+                    traceback.print_exc()
+                    detail = f"{type(error).__name__}: {error}"
+                    result = Result(Status.ERROR, detail, claims_optimal=self.solver.claims_optimal)
+                while caught:
+                    if (warning := caught.pop()).category is PlainPythonWarning:
+                        extras["warning"] = str(warning.message)
+                self._record(result, **extras)
+                if run == self.done:
+                    gc.freeze()  # or a collection would walk the compiler's objects on some run's clock
+
+    def _run_and_save(
+        self, driver: Driver, run: int, instance: Instance, repetition: int
+    ) -> Result:
+        with replacing(self.layout.solutions(self.job.id, run)) as draft, draft.open("w") as file:
+            room = self.job.max_solutions
+
+            def save(solution: list[int]) -> bool:
+                nonlocal room
+                if room > 0:
+                    print(*solution, file=file)
+                room -= 1
+                return room > 0
+
+            return driver.run(instance, repetition, Observer(solution=save))
+
+    def _record(self, result: Result, **extras: object) -> None:
+        row = {
+            name: value
+            for name, value in zip(_FIELDS, _values(result), strict=True)
+            if value is not None
+        }
+        if len(result.solution or ()) > format.LONGEST_STORED_SOLUTION:
+            del row["solution"]
+        if result.detail:
+            row["detail"] = result.detail[:2000].encode(errors="replace").decode()
+        self.journal.append(row | self.machine | extras)
+
+    def _show_progress(self) -> None:
+        now = time.monotonic()
+        if now < self.next_progress:
+            return
+        self.next_progress = now + _PROGRESS_SECONDS
+        done, job = self.journal.count(), self.job
+        if done > self.resumed_at:
+            left = f", about {format_duration((now - self.began) / (done - self.resumed_at) * (job.rows - done))} left"
+        else:
+            left = (
+                f", at most {format_duration((job.rows - done) * job.limits.time)} left"
+                if job.limits.time
+                else ""
+            )
+        print(f"{job.title}: {done:,} of {job.rows:,} runs done{left}", file=sys.stderr, flush=True)

@@ -1,0 +1,26 @@
+"""Makes a planned solver again inside a job."""
+
+from boardbench.planning.plan import SolverSpec
+from boardbench.running.supervisor import Rules
+from boardsearch import load_plugin
+from boardsearch.errors import InputError
+from boardsearch.problem import find_problem
+from boardsearch.run import Limits
+from boardsearch.solver import Solver, make_solver
+
+
+def revive(spec: SolverSpec) -> Solver:
+    """Refuses if the code was edited since planning, as its results would go under the old hash."""
+    for file in spec.plugins:
+        load_plugin(file)
+    solver = make_solver(find_problem(spec.problem), spec.algorithm, spec.heuristic, spec.params)
+    if solver.code != spec.code:
+        raise InputError(
+            f"the code of {solver.label} changed while the workflow ran; start it again"
+        )
+    return solver
+
+
+def rules_for(solver: Solver, limits: Limits, setup_time: float | None = None) -> Rules:
+    """How to supervise a solver."""
+    return Rules(limits, setup_time, solver.threads > 1, solver.has_plugin)

@@ -1,0 +1,230 @@
+"""Runs work in a child process, and stops it from outside when it will not stop itself.
+
+Built-in solvers keep to their limits unaided. This is for code that loops, sleeps, eats memory or
+crashes. It needs no privileges: it polls the worker's meter and the system's accounts.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Generic, NoReturn, TypeVar
+
+import psutil
+
+from boardsearch import meter as slots
+from boardsearch.errors import InputError
+from boardsearch.machine import private_memory
+from boardsearch.meter import Meter, Phase
+from boardsearch.outcome import COUNTER_NAMES, NOT_COUNTED, Result, Status
+from boardsearch.run import Limits
+
+Value = TypeVar("Value")
+
+_POLL_SECONDS = 0.02
+_GRACE_SECONDS = 0.5  # after a time limit, for the worker to stop by itself with exact counters
+_GRACE_BYTES = 16 * 10**6
+_IDLE_SECONDS = 1.0  # beyond the time limit, for a solver that waits instead of computing
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What to hold a worker to."""
+
+    limits: Limits
+    setup_time: float | None = None  # wall seconds between runs
+    by_wall_clock: bool = False
+    with_children: bool = False  # whether it may start other programs, which are dear to look for
+
+
+@dataclass(frozen=True)
+class Finished(Generic[Value]):
+    """The work returned this."""
+
+    value: Value
+
+
+def supervise(
+    work: Callable[[Meter], Value], rules: Rules, tick: Callable[[], None] = lambda: None
+) -> Finished[Value] | Result:
+    """Either the work's value, or the result of the run in which it had to be stopped or crashed.
+
+    An InputError or OSError from the work is raised again here.
+    """
+    meter, (reader, writer), (lifeline, held) = Meter(), Pipe(duplex=False), os.pipe()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    pid = os.fork()
+    if pid == 0:
+        os.close(held)
+        _be_worker(work, meter, writer, lifeline)
+    writer.close()
+    os.close(lifeline)
+    watch = _Watch(psutil.Process(pid), meter, rules)
+    try:
+        while not reader.poll(_POLL_SECONDS) and not watch.has_ended():
+            tick()
+            if stopped := watch.look():
+                return stopped
+        try:
+            outcome = pickle.loads(reader.recv_bytes()) if reader.poll() else None
+        except EOFError:
+            outcome = None
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome or watch.crash()
+    finally:
+        watch.kill()
+        os.close(held)
+        reader.close()
+
+
+def _be_worker(
+    work: Callable[[Meter], object], meter: Meter, writer: Connection, lifeline: int
+) -> NoReturn:
+    try:
+        os.setsid()
+        _tie_to_supervisor(lifeline)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        gc.freeze()
+        try:
+            outcome: object = Finished(work(meter))
+        except (InputError, OSError) as error:
+            outcome = error
+        with suppress(OSError):
+            sys.stdout.flush()
+        writer.send_bytes(pickle.dumps(outcome))
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def _tie_to_supervisor(lifeline: int) -> None:
+    """The lifeline closes however the supervisor dies, and then this process group is killed.
+
+    A process of its own waits for that, since the worker may be stuck where no handler runs. It is
+    put in the background so that it is no child of the worker's, whose children are measured.
+    """
+    waiter = "exec 3<&0; (read line <&3; kill -s KILL 0) &"
+    subprocess.run(
+        ["/bin/sh", "-c", waiter],
+        stdin=lifeline,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        check=True,
+    )
+
+
+class _Watch:
+    """Follows one worker from run to run."""
+
+    def __init__(self, worker: psutil.Process, meter: Meter, rules: Rules) -> None:
+        self._worker, self._meter, self._rules = worker, meter, rules
+        self._exit: int | None = None
+        self._stretch: object = None  # changes whenever the worker's clock is started or stopped
+        self._looked = time.monotonic()
+        self._elapsed = self._idle = self._cpu = self._wall = 0.0
+        self._memory = 0
+
+    def has_ended(self) -> bool:
+        if self._exit is None:
+            pid, status = os.waitpid(self._worker.pid, os.WNOHANG)
+            self._exit = os.waitstatus_to_exitcode(status) if pid else None
+        return self._exit is not None
+
+    def kill(self) -> None:
+        for process in self._children():
+            with suppress(psutil.Error):
+                process.kill()
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._worker.pid, signal.SIGKILL)
+        if not self.has_ended():
+            self._worker.kill()
+            os.waitpid(self._worker.pid, 0)
+
+    def crash(self) -> Result:
+        """The result of a worker that ended without a word."""
+        deadline = time.monotonic() + 1
+        while not self.has_ended() and time.monotonic() < deadline:
+            time.sleep(0.001)
+        code = self._exit or 0
+        how = (
+            f"was killed by {signal.Signals(-code).name}"
+            if code < 0
+            else f"exited with status {code}"
+        )
+        return self._result(Status.ERROR, f"the solver's process {how}")
+
+    def look(self) -> Result | None:
+        """Measure the worker; a result if it has broken a rule."""
+        shared, rules, limits = self._meter.shared, self._rules, self._rules.limits
+        now, stretch = time.monotonic(), (shared[slots.SERIAL], shared[slots.PHASE])
+        # A long gap means that we were suspended too, which is no fault of the worker's.
+        gap, self._looked = min(now - self._looked, 0.25), now
+        if stretch != self._stretch:
+            self._stretch, self._elapsed, self._idle, gap = stretch, 0.0, 0.0, 0.0
+            self._cpu, self._wall, self._memory = 0.0, 0.0, 0
+        self._elapsed += gap
+        if stretch[1] != Phase.SEARCHING:
+            if rules.setup_time and self._elapsed > rules.setup_time and stretch[1] == Phase.IDLE:
+                return self._result(
+                    Status.ERROR, f"its set-up took more than {rules.setup_time:g} s (setup_time)"
+                )
+            return None
+        cpu, memory, busy = self._usage()
+        cpu, memory = cpu - shared[slots.CPU_ZERO], memory - int(shared[slots.MEMORY_ZERO])
+        wall = now - shared[slots.WALL_ZERO]
+        if stretch != (shared[slots.SERIAL], shared[slots.PHASE]):
+            return None
+        self._idle += 0 if busy or cpu > self._cpu + gap / 2 else gap
+        self._cpu, self._wall, self._memory = max(self._cpu, cpu), wall, max(self._memory, memory)
+        if rules.with_children and self._elapsed:
+            shared[slots.SEEN_CPU], shared[slots.SEEN_MEMORY] = self._cpu, self._memory
+        if limits.memory is not None and memory > limits.memory + _GRACE_BYTES:
+            return self._result(Status.MEMORY_LIMIT, limits.reason(Status.MEMORY_LIMIT))
+        if limits.time is None:
+            return None
+        reason = limits.reason(Status.TIME_LIMIT)
+        if (wall if rules.by_wall_clock else cpu) > limits.time + _GRACE_SECONDS:
+            return self._result(Status.TIME_LIMIT, reason)
+        if not rules.by_wall_clock and cpu + self._idle > limits.time + _IDLE_SECONDS:
+            return self._result(
+                Status.TIME_LIMIT, f"{reason}, asleep or waiting for {self._idle:.1f} s of it"
+            )
+        return None
+
+    def _children(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            return self._worker.children(recursive=True) if self._rules.with_children else []
+        return []
+
+    def _usage(self) -> tuple[float, int, bool]:
+        """The CPU seconds and memory of the worker and its programs, and whether any is running."""
+        cpu, memory, busy = 0.0, 0, False
+        for process in (self._worker, *self._children()):
+            with suppress(psutil.Error), process.oneshot():
+                cpu += sum(process.cpu_times()[:4])
+                memory += private_memory(process)
+                busy |= process.status() == psutil.STATUS_RUNNING
+        return cpu, memory, busy
+
+    def _result(self, status: Status, detail: str) -> Result:
+        counts = zip(COUNTER_NAMES[:-1], self._meter.counters.tolist(), strict=False)
+        result = Result(
+            status,
+            detail,
+            cpu_seconds=self._cpu,
+            wall_seconds=self._wall,
+            peak_memory_bytes=self._memory,
+        )
+        return replace(result, **{name: count for name, count in counts if count != NOT_COUNTED})

@@ -1,0 +1,87 @@
+"""What the rules run: `python -m boardbench.steps PARENT_PID PLAN_FILE STEP [ID [THREADS]]`.
+
+Each step imports its own libraries, since most jobs are over in a second.
+"""
+
+import os
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+
+def _generate(shard: Any, layout: Any) -> None:
+    from boardbench.store.shards import write_shard
+
+    write_shard(shard, layout.shard(shard.id))
+
+
+def _build(table: Any, layout: Any, threads: str) -> None:
+    from boardbench.running.progress import table_bars
+
+    with table_bars(sys.stdout):
+        table.load(int(threads))
+    layout.table_marker(table.name).write_text(f"{table.title}\n")
+
+
+def _audit(job: Any, layout: Any) -> None:
+    from boardbench.running.auditing import run_audit
+
+    run_audit(job, layout)
+
+
+def _run(job: Any, layout: Any) -> None:
+    from boardbench.running.job import run_job
+
+    run_job(job, layout)
+
+
+def _aggregate(plan: Any, layout: Any) -> None:
+    from boardbench.store.aggregation import aggregate
+
+    aggregate(plan, layout)
+
+
+def _report(plan: Any, layout: Any) -> None:
+    from boardbench.report.writing import write_report
+
+    write_report(plan, layout)
+
+
+_STEPS: dict[str, Any] = {
+    step.__name__[1:]: step for step in (_generate, _build, _audit, _run, _aggregate, _report)
+}
+
+
+def _die_with(parent: int) -> None:
+    """After `kill -9`, Snakemake cannot stop its jobs, so each looks for itself."""
+    while os.getppid() == parent:
+        time.sleep(0.1)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def main(parent: str, plan_file: str, step: str, name: str = "plan", *extra: str) -> int:
+    """Run one step, and return the exit status."""
+    threading.Thread(target=_die_with, args=(int(parent),), daemon=True).start()
+    # Idle threads of the linear algebra library spin, and would count as a run's CPU time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from boardbench.planning import handover
+    from boardbench.store.layout import Layout
+    from boardsearch.errors import InputError
+
+    try:
+        results, part = handover.load(Path(plan_file), name)
+        _STEPS[step](part, Layout(Path(results)), *extra)
+    except (InputError, OSError) as error:
+        print(f"boardbench: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # all that is finished is on disk already
+    status = main(*sys.argv[1:])
+    sys.stdout.flush()
+    os._exit(status)  # taking the interpreter down in good order would cost a tenth of a short job

@@ -1,0 +1,183 @@
+"""Joins the jobs of a plan into runs.parquet and instances.parquet.
+
+A first pass reads just the few columns that the cross-check needs. The second streams each job to
+the output, so memory grows only slowly with the number of runs.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from boardbench.planning.plan import Member, Plan, Use
+from boardbench.store import crosscheck, format
+from boardbench.store.layout import Layout
+from boardsearch.outcome import Status
+from boardsearch.storage import replacing
+
+_CHECKED = ["status", "verified", "path_length", "claims_optimal", "initial_h", "solution_count"]
+_ROW_GROUP = 50_000
+
+
+def aggregate(plan: Plan, layout: Layout) -> None:
+    """Write both files. Their metadata has `alerts`, which cast doubt on results, and `notes`."""
+    gathering = _Gathering(plan, layout)
+    _stream(gathering.instance_tables(), format.stamped(format.instance_schema()), layout.instances)
+    facts = {"plan": plan.id, "alerts": gathering.alerts, "notes": gathering.notes}
+    _stream(map(gathering.run_table, plan.uses), format.stamped(format.RUNS, **facts), layout.runs)
+    for job in plan.jobs:
+        layout.journal(job).unlink(missing_ok=True)
+
+
+class _Gathering:
+    def __init__(self, plan: Plan, layout: Layout) -> None:
+        self.plan, self.layout = plan, layout
+        self.alerts: list[str] = []
+        self.notes = list(plan.notes)
+        self.shard = lru_cache(maxsize=64)(
+            lambda name: format.read(
+                layout.shard(name), ["instance_key", "problem", "rows", "cols", "task"]
+            )
+        )
+        audit_of = {use.job: use.audit for use in plan.uses}
+        instances = pd.concat(map(self._claims_of, plan.members), ignore_index=True)
+        runs, self.first_row = self._first_pass()
+        audits = pd.Categorical([audit_of[name] or "" for name in plan.jobs])
+        runs["audit"] = audits.repeat([job.rows for job in plan.jobs.values()])
+        self.distrusted = self._distrusted(runs, instances)
+        runs.loc[runs.audit.isin(self.distrusted), "claims_optimal"] = False
+        known = crosscheck.optimal_lengths(runs, instances)
+        self.optimal = known.optimal.dropna().astype("Int64")
+        self.refuted = crosscheck.refutations(runs, known).sort_index()
+        self.alerts += crosscheck.disagreements(instances, known)
+        if disputed := crosscheck.disputed_counts(runs):
+            self.alerts.append(
+                f"Solvers disagree on the number of solutions of {disputed:,} instances."
+            )
+
+    def _claims_of(self, member: Member) -> pd.DataFrame:
+        file = format.open_file(self.layout.shard(member.shard))
+        columns = [name for name in ("instance_key", "depth") if name in file.schema_arrow.names]
+        frame = file.read(columns).to_pandas().reindex(columns=["instance_key", "depth"])
+        stated = [remark.stated_length for remark in member.remarks] or np.nan
+        origins = [remark.origin for remark in member.remarks] or None
+        return frame.assign(
+            depth=frame.depth.astype(float), stated_length=np.array(stated, float), origin=origins
+        )
+
+    def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:
+        tables, first_row, rows, warnings = [], {}, 0, dict[str, None]()
+        for name, job in self.plan.jobs.items():
+            table = format.read(self.layout.job(name), [*_CHECKED, "warning"])
+            warnings |= dict.fromkeys(pc.unique(table["warning"].drop_null()).to_pylist())
+            keys = self.shard(job.shard)["instance_key"].to_numpy().repeat(len(job.repetitions))
+            tables.append(table.select(_CHECKED).append_column("instance_key", [keys]))
+            first_row[name], rows = rows, rows + len(table)
+        self.notes += [f"{warning}." for warning in warnings]
+        return pa.concat_tables(tables).to_pandas(strings_to_categorical=True), first_row
+
+    def _distrusted(self, runs: pd.DataFrame, instances: pd.DataFrame) -> set[str]:
+        """The audits that failed, or whose heuristic overestimated on an instance of the study."""
+        shortest = runs.instance_key.map(crosscheck.optimal_lengths(runs, instances).shortest)
+        over = runs.assign(shortest=shortest)[runs.initial_h > shortest]
+        distrusted = set()
+        for name, audit in self.plan.audits.items():
+            verdict = json.loads(self.layout.audit(name).read_text())
+            reason = verdict["counterexample"]
+            for run in over[over.audit == name].head(0 if reason else 1).itertuples():
+                reason = f"it gives {run.initial_h:.0f} on a board that was solved in {run.shortest:.0f} moves"
+            if reason:
+                problem = f"is declared admissible, but is not: {reason}"
+            elif verdict["failure"]:
+                problem = f"could not be audited: {verdict['failure']}"
+            else:
+                continue
+            distrusted.add(name)
+            self.alerts.append(
+                f"The heuristic {audit.title} {problem}. Its runs do not claim optimality."
+            )
+        return distrusted
+
+    def _named(self, member: Member, table: pa.Table) -> dict[str, Any]:
+        numbers = pa.array(np.arange(len(table)) + member.first_number).cast(pa.string())
+        optimal = self.optimal.reindex(table["instance_key"].to_numpy())
+        return {
+            **dict(zip(table.column_names, table.columns, strict=True)),
+            "instance_set": member.instance_set,
+            "instance": pa.array([remark.id for remark in member.remarks])
+            if member.remarks
+            else numbers,
+            "optimal_length": pa.array(optimal, pa.int64()),
+        }
+
+    def instance_tables(self) -> Iterator[pa.Table]:
+        schema = format.instance_schema()
+        for member in self.plan.members:
+            table = format.read(self.layout.shard(member.shard))
+            yield _table(self._named(member, table), schema, len(table))
+
+    def run_table(self, use: Use) -> pa.Table:
+        job = self.plan.jobs[use.job]
+        outcomes, spec = format.read(self.layout.job(job.id)), job.solver
+        of_run = np.arange(job.count).repeat(len(job.repetitions))
+        columns = {
+            name: column if isinstance(column, str) else column.take(of_run)
+            for name, column in self._named(use.member, self.shard(job.shard)).items()
+        }
+        columns |= dict(zip(outcomes.column_names, outcomes.columns, strict=True))
+        columns |= {
+            "experiment": use.experiment,
+            "solver": use.label,
+            "algorithm": spec.algorithm,
+            "heuristic": spec.heuristic,
+            "params": json.dumps(spec.params, sort_keys=True),
+            "repetition": pa.array(np.tile(job.repetitions, job.count)),
+            "threads": job.threads,
+            "code_version": spec.code,
+        }
+        if use.audit in self.distrusted:
+            columns["claims_optimal"] = False
+        first = self.first_row[job.id]
+        if len(reasons := self.refuted.loc[first : first + job.rows - 1]):
+            detail = pa.array(
+                reasons.reindex(range(first, first + job.rows)), pa.string(), from_pandas=True
+            )
+            for name, value in (
+                ("status", str(Status.INVALID)),
+                ("verified", False),
+                ("detail", detail),
+            ):
+                columns[name] = pc.if_else(detail.is_valid(), value, columns[name])
+        return _table(columns, format.RUNS, job.rows)
+
+
+def _table(columns: Mapping[str, Any], schema: pa.Schema, rows: int) -> pa.Table:
+    """A table from columns and single values; what is missing is null."""
+    values = ((columns.get(field.name), field.type) for field in schema)
+    arrays = [
+        value
+        if isinstance(value, pa.Array | pa.ChunkedArray)
+        else pa.repeat(pa.scalar(value, kind), rows)
+        for value, kind in values
+    ]
+    return pa.Table.from_arrays(arrays, schema=schema)
+
+
+def _stream(tables: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
+    with replacing(path) as draft, pq.ParquetWriter(draft, schema) as writer:
+        waiting, rows = [schema.empty_table()], 0
+        for table in tables:
+            waiting.append(table)
+            rows += len(table)
+            if rows >= _ROW_GROUP:
+                writer.write_table(pa.concat_tables(waiting), _ROW_GROUP)
+                waiting, rows = [schema.empty_table()], 0
+        if rows:
+            writer.write_table(pa.concat_tables(waiting))

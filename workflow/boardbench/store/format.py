@@ -1,0 +1,99 @@
+"""The columns of the result files, and their version. docs/results.md gives the meanings."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from boardbench.problems.contract import recorder_of
+from boardsearch.errors import InputError
+from boardsearch.problem import problem_names
+from boardsearch.storage import replacing
+
+FORMAT_VERSION = 1
+LONGEST_STORED_SOLUTION = 10_000
+
+
+def _schema(columns: Mapping[str, str]) -> pa.Schema:
+    """From names, several to a key, and type aliases."""
+    return pa.schema(
+        (name, pa.list_(pa.int32()) if alias == "list" else pa.type_for_alias(alias))
+        for names, alias in columns.items()
+        for name in names.split()
+    )
+
+
+OUTCOME = _schema(
+    {
+        "status detail": "string",
+        "iterations expanded generated backtracks initial_h path_length": "int64",
+        "solution": "list",
+        "solution_count distinct_count": "int64",
+        "claims_optimal verified": "bool",
+        "cpu_seconds wall_seconds setup_seconds": "float64",
+        "peak_memory_bytes": "int64",
+        "compiled": "bool",
+        "solutions_file host cpu": "string",
+    }
+)
+JOB = pa.schema([*OUTCOME, ("warning", pa.string())])
+RUNS = pa.schema(
+    [
+        *_schema({"experiment instance_set instance problem": "string", "rows cols": "int64"}),
+        *_schema({"task solver algorithm heuristic params": "string", "repetition": "int64"}),
+        *OUTCOME,
+        *_schema({"optimal_length instance_key threads": "int64", "code_version": "string"}),
+    ]
+)
+
+
+def instance_schema() -> pa.Schema:
+    """The columns that all problems share, then each problem's own."""
+    shared = {"instance_set instance problem": "string", "rows cols": "int64", "task": "string"}
+    shared |= {"instance_key optimal_length seed": "int64", "generator": "string"}
+    own = [_schema(recorder_of(problem).columns) for problem in problem_names()]
+    return pa.unify_schemas([_schema(shared), *own])
+
+
+def stamped(schema: pa.Schema, **facts: object) -> pa.Schema:
+    """A schema whose metadata has the format version and, as JSON, some facts."""
+    entries = {"format_version": FORMAT_VERSION, **facts}
+    return schema.with_metadata(
+        {f"boardbench.{key}": json.dumps(value) for key, value in entries.items()}
+    )
+
+
+def write(table: pa.Table, path: Path, **facts: object) -> None:
+    """Write a Parquet file whole or not at all."""
+    with replacing(path) as draft:
+        pq.write_table(
+            table.replace_schema_metadata(stamped(table.schema, **facts).metadata), draft
+        )
+
+
+def open_file(path: Path) -> pq.ParquetFile:
+    """Open a result file, refusing one that is damaged or from a later boardbench."""
+    try:
+        file = pq.ParquetFile(path)
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist") from None
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"{path} cannot be read ({error}); delete it to have it made again"
+        ) from None
+    if (version := fact(file, "format_version") or 1) > FORMAT_VERSION:
+        raise InputError(f"{path} has format version {version}; upgrade boardbench to read it")
+    return file
+
+
+def read(path: Path, columns: list[str] | None = None) -> pa.Table:
+    """A result file, or some of its columns."""
+    return open_file(path).read(columns, use_threads=False)
+
+
+def fact(file: pq.ParquetFile, key: str) -> Any:
+    """One of the facts in a file's metadata; None if it is not there."""
+    return json.loads((file.schema_arrow.metadata or {}).get(f"boardbench.{key}".encode(), "null"))

@@ -1,0 +1,159 @@
+"""The bridge between a plan and Snakemake. The rules ask this object, and hold no logic."""
+
+import math
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+
+from boardbench.config.source import read_source
+from boardbench.planning import costs, handover
+from boardbench.planning.planner import make_plan
+from boardbench.store import format, publishing
+from boardbench.store.layout import Layout
+from boardsearch.errors import InputError
+from boardsearch.machine import usable_cpus, usable_memory
+from boardsearch.notation import format_bytes
+from boardsearch.outcome import FAULTY
+
+_FAULTS_SHOWN = 10
+
+
+def shipped(name: str) -> Path:
+    """A path within the rules or profiles: inside an installed package, or else in the checkout."""
+    package = Path(__file__).parent
+    return (package / "shipped" if (package / "shipped").is_dir() else package.parent.parent) / name
+
+
+RULES = str(shipped("workflow/rules/boardbench.smk"))
+
+
+class Study:
+    """A validated config, planned. A bad one ends the process with a message and status 2."""
+
+    def __init__(self, workflow: Any, default_config: str) -> None:
+        self._workflow = workflow
+        # A config given on the command line replaces the default, where Snakemake would merge them.
+        files = workflow.overwrite_configfiles or [
+            Path(workflow.main_snakefile).parent / default_config
+        ]
+        try:
+            self.plan = make_plan(
+                read_source(list(map(Path, files)), workflow.config_settings.config)
+            )
+        except InputError as error:
+            print(f"Error in the config: {error}", file=sys.stderr, flush=True)
+            os._exit(2)  # Snakemake would print a traceback for any exception
+        self.layout = Layout(Path(self.plan.results))
+        self.plan_file = handover.save(self.plan)
+        self.step = (
+            f"exec {shlex.quote(sys.executable)} -P -m boardbench.steps $PPID {self.plan_file}"
+        )
+        self._cpus, self._memory_mb = math.inf, math.inf
+        if workflow.is_main_process:
+            self._date_plan_file()
+            if workflow.local_exec:
+                self._fit_to_machine()
+
+    def _date_plan_file(self) -> None:
+        """Make the plan newer than the results exactly when they come from another plan."""
+        try:
+            current = format.fact(format.open_file(self.layout.runs), "plan") == self.plan.id
+        except InputError:
+            current = False
+        os.utime(self.plan_file, (1, 1) if current else None)
+
+    def _fit_to_machine(self) -> None:
+        """`--cores 8` on two CPUs would make timed jobs wait for each other. `--resources` wins."""
+        resources = self._workflow.global_resources
+        for name, amount in (
+            ("cpu_slots", usable_cpus()),
+            ("mem_mb", usable_memory() * 9 // 10**7),
+        ):
+            if name not in resources:
+                self._workflow.register_resource(name, amount)
+        self._cpus, self._memory_mb = resources["cpu_slots"].value, resources["mem_mb"].value
+
+    def table_threads(self) -> int:
+        """Building a table gains little from more."""
+        return int(min(4, self._cpus))
+
+    def resources(self, rule: str) -> dict[str, Callable[..., int]]:
+        """A rule's CPUs, memory and minutes."""
+        plan, rows = self.plan, costs.row_count(self.plan)
+
+        def needs(wildcards: Any) -> tuple[int, int]:
+            if rule == "run_solver":
+                return costs.memory_mb(plan.jobs[wildcards.id], plan), costs.minutes(
+                    plan.jobs[wildcards.id]
+                )
+            if rule == "build_table":
+                table = plan.tables[wildcards.id]
+                return costs.WORKER_MB + table.build_memory // 10**6, 10 + table.size // 10**7
+            return 2000 + rows // 500, 60 + rows // 10**5
+
+        return {
+            "cpu_slots": lambda wildcards, threads: min(threads, self._cpus),
+            "mem_mb": lambda wildcards: int(min(needs(wildcards)[0], self._memory_mb)),
+            "runtime": lambda wildcards: needs(wildcards)[1],
+        }
+
+    def table_markers(self, job: Any) -> list[Path]:
+        """What shows that a job's tables have been built."""
+        return [self.layout.table_marker(name) for name in job.tables]
+
+    def start(self) -> None:
+        """Say what is ahead, and take down whatever is about to be out of date."""
+        due = list(self._workflow.dag.needrun_jobs())
+        runs = [job for job in due if job.name == "run_solver"]
+        waiting = [self.plan.jobs[job.wildcards.id] for job in runs]
+        _say(*costs.summary(self.plan, waiting), *self.plan.notes)
+        if max((job.threads for job in waiting), default=1) > self._cpus:
+            _say(f"Warning: a solver has more threads than the {self._cpus} CPUs here.")
+        if max((costs.memory_mb(job, self.plan) for job in waiting), default=0) > self._memory_mb:
+            _say(
+                f"Warning: a memory limit is more than the {format_bytes(self._memory_mb * 1e6)} usable here."
+            )
+        for job in runs:
+            if self._workflow.dag.reason(job).forced:
+                self.layout.journal(job.wildcards.id).unlink(missing_ok=True)
+                self.layout.job(job.wildcards.id).unlink(missing_ok=True)
+        stages = {job.name for job in due}
+        if stages & {"run_solver", "aggregate_runs", "write_report"}:
+            publishing.withdraw(self.layout)
+        if stages & {"run_solver", "aggregate_runs"}:
+            self.layout.runs.unlink(missing_ok=True)
+            self.layout.instances.unlink(missing_ok=True)
+
+    def finish(self) -> None:
+        """Repeat, where it will be seen, all that casts doubt on the results."""
+        if not self.layout.runs.exists():
+            return
+        file = format.open_file(self.layout.runs)
+        _say(*(note for note in format.fact(file, "notes") if note not in self.plan.notes))
+        _say(*(f"WARNING: {alert}" for alert in format.fact(file, "alerts")))
+        names, count = ["experiment", "instance_set", "instance", "solver", "status", "detail"], 0
+        for batch in file.iter_batches(columns=names):
+            faults = batch.filter(pc.field("status").isin(list(map(str, FAULTY))))
+            for run in faults.slice(0, max(0, _FAULTS_SHOWN - count)).to_pylist():
+                _say(
+                    "{status}: {solver} on {instance_set} {instance} in {experiment}: {detail}".format(
+                        **run
+                    )
+                )
+            count += len(faults)
+        if count:
+            _say(
+                f"WARNING: {count:,} runs are invalid or ended in an error. The report lists them all."
+            )
+        if self.layout.page.exists():
+            _say(f"Report: {self.layout.page}")
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr, flush=True)
