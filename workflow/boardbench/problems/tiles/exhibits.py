@@ -162,7 +162,7 @@ def _estimates(section: Section) -> Iterator[Figure]:
         f"The mean initial h over n = {known.instance_key.nunique():,} boards of known distance; a "
         "band spans the least to the greatest. An admissible heuristic stays under the diagonal. Of "
         f"solvers with the same values, the first is shown. {section.conditions}",
-        data.loc[distinct].reset_index(),
+        data.reset_index().loc[lambda rows: rows.solver.isin(distinct)],
         drawing.estimates,
     )
 
