@@ -82,6 +82,7 @@ def _advance(
         blank, g = nodes.unpack(node), signed(nodes.g[node])
         onward = frame.moves_from(blank, nodes.came_from[node])
         _fetch_children(nodes, node, blank, onward)
+        nodes.expect_node(queue.peek())
         h = heuristic.initial(nodes.board)
         if node == 0:
             counters[INITIAL_H] = h

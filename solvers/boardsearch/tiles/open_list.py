@@ -72,13 +72,18 @@ class OpenList(NamedTuple):
         self.hints[hint] = at
         return at
 
+    def peek(self) -> int:
+        """The best node; if there is none, some other."""
+        best = self.buckets[unsigned(max(self.used[_BUCKETS] - 1, 0)), _HEAD]
+        prefetch(self.entries, 2 * self.entries[unsigned(best), _NEXT])
+        return signed(self.entries[unsigned(best), _NODE])
+
     def pop(self) -> int:
         """Remove and return the best node."""
         bucket = self.buckets[self.used[_BUCKETS] - 1]
         entry = unsigned(bucket[_HEAD])
         bucket[_HEAD] = self.entries[entry, _NEXT]
         self.used[_BUCKETS] -= bucket[_HEAD] == _NONE
-        prefetch(self.entries, 2 * bucket[_HEAD])
         self.entries[entry, _NEXT] = self.used[_FREE]
         self.used[_FREE] = entry
         return signed(self.entries[entry, _NODE])

@@ -11,7 +11,6 @@ import numpy as np
 
 from boardsearch.compiling import Array, inlined, kernel, signed, struct, unsigned
 from boardsearch.intrinsics import prefetch
-from boardsearch.randomness import scramble
 from boardsearch.run import Run
 from boardsearch.tiles.frame import as_array
 from boardsearch.tiles.instance import Board
@@ -41,7 +40,7 @@ class Nodes(NamedTuple):
 
     def has_room(self) -> bool:
         """Whether one more node can be expanded."""
-        return bool(self.used[0] + 4 <= len(self.g))
+        return bool(self.used[0] + 4 <= _room(len(self.slots)))
 
     def unpack(self, node: int) -> int:
         """Write a node's board to `self.board`, and return the blank's cell."""
@@ -73,15 +72,22 @@ class Nodes(NamedTuple):
 
     def hashed(self, words: Array) -> tuple[int, int]:
         """The first slot to try for a packed board, and the tag that its slot carries."""
-        bits = scramble(words[0])
+        bits = _mix(words[0])
         for word in range(1, len(words)):
-            bits = scramble(bits ^ words[word])
+            bits = _mix(bits ^ words[word])
         mask = len(self.slots) - 1
-        return signed(bits) & mask, signed(bits >> unsigned(32)) & ~mask
+        return signed(bits >> unsigned(32)) & mask, signed(bits) & 0xFFFFFFFF & ~mask
 
     def expect(self) -> None:
         """Start to fetch the key's slot, so that several look-ups wait for memory only once."""
         prefetch(self.slots, self.hashed(self.key)[0])
+
+    def expect_node(self, node: int) -> None:
+        """Start to fetch what taking up a node will read."""
+        prefetch(self.packed, node * len(self.key))
+        prefetch(self.g, node)
+        prefetch(self.came_from, node)
+        prefetch(self.closed, node)
 
     def find(self, add: bool) -> int:
         """The key's node. A new board is added, as UNSEEN, or else is -1."""
@@ -119,6 +125,11 @@ class Nodes(NamedTuple):
 
 
 @inlined
+def _mix(bits: int) -> int:
+    return (bits ^ bits >> unsigned(29)) * unsigned(0x9E3779B97F4A7C15)
+
+
+@inlined
 def _copy_words(source: Array, target: Array) -> None:
     # Most boards are one word, for which even setting up a loop would show.
     target[0] = source[0]
@@ -151,17 +162,20 @@ class Tree:
         return int(self.nodes.used[0])
 
     def make_room(self) -> None:
-        """Double the arrays if they are full: one at a time, and with the old table gone first."""
-        if len(self) + 4 <= len(self.nodes.g):
+        """Double the hash table if it is full. The old one goes first, to keep the peak low."""
+        if self.nodes.has_room():
             return
         slots = 2 * len(self.nodes.slots)
         if slots > _MOST_SLOTS:
             raise MemoryError
         self._run.require(self.nodes.slots.nbytes)
         self.nodes = self.nodes._replace(slots=np.empty(0, np.uint32))
-        for name in ("packed", "g", "came_from", "closed"):
-            longer = self._run.grown(getattr(self.nodes, name), _room(slots))
-            self.nodes = self.nodes._replace(**{name: longer})
+        if len(self.nodes.g) < _room(slots):
+            # Pages cost nothing until they are filled, and growing in long strides saves copies.
+            room = _room(slots if slots > _MOST_SLOTS // 64 else 8 * slots)
+            for name in ("packed", "g", "came_from", "closed"):
+                longer = self._run.grown(getattr(self.nodes, name), room)
+                self.nodes = self.nodes._replace(**{name: longer})
         self.nodes = self.nodes._replace(slots=self._run.zeros(slots, np.uint32))
         for first in range(0, len(self), _REHASH_NODES):
             _rehash(self.nodes, first, min(first + _REHASH_NODES, len(self)))
@@ -185,6 +199,7 @@ class Tree:
         return np.ascontiguousarray(tiles, np.uint8)
 
 
+@inlined
 def _room(slots: int) -> int:
     return slots * 3 // 4
 

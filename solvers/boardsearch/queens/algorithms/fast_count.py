@@ -6,7 +6,8 @@ count is multiplied by the size of the family. No solution needs to be looked at
 
 Why it is fast: within a ring, each row still to fill has a stack of partial boards. A batch of them
 all place their next queen in one loop without a branch, which LLVM vectorises, and the boards that
-live on are compacted onto this stack and the next.
+live on are compacted onto this stack and the next. Arithmetic is cheap beside those stores, so a
+board is dropped as soon as any of the next four rows has no legal square.
 """
 
 from typing import NamedTuple, Self
@@ -28,7 +29,7 @@ _BATCH = 512
 _WIDTH, _HEIGHT = _BATCH + SPARE, 2 * _BATCH + SPARE
 # A partial board is four masks over the columns of the next row to fill.
 _MASKS = _TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = 0, 1, 2, 3
-_TOP, _ALLOWED, _GAP = range(3)  # of each level: its stack's height, and its row within the ring
+_TOP, _ALLOWED, _ROW = range(3)  # of each level: its stack's height, and its row within the ring
 _NEXT_RING, _LAST_RING, _WEIGHT, _LEVELS = range(4)
 
 
@@ -123,8 +124,8 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
     levels, stacks, batch = arrays.levels, arrays.flat_stacks, arrays.flat_batch
     top = levels[level, _TOP] - count
     first, children = unsigned(level * 4 * _HEIGHT + top), 4 * _WIDTH
-    gap, allowed = u32(levels[level, _GAP] & 31), u32(levels[level + 1, _ALLOWED])
-    finished = u32(level + 1 == arrays.state[_LEVELS])  # keeps a solution's last mask from being 0
+    gap, allowed, finished = _row_ahead(arrays, level, 1)
+    second, third, fourth = _row_ahead(arrays, level, 2), _row_ahead(arrays, level, 3), _row_ahead(arrays, level, 4)
     for board in range(count):
         at = first + unsigned(board)
         taken, untried = stacks[at], stacks[at + unsigned(_UNTRIED * _HEIGHT)]
@@ -134,17 +135,37 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
         queen = u32(untried ^ rest)
         _store(batch, board, taken, leftward, rightward, rest)
         taken = u32(taken | queen)
-        leftward, rightward = (
-            u32(u32(leftward | queen) >> gap),
-            shift_left_32(rightward | queen, gap),
+        leftward, rightward = u32(leftward | queen), u32(rightward | queen)
+        untried = _free(taken, leftward, rightward, gap, allowed, finished)
+        doomed = (
+            (_free(taken, leftward, rightward, *second) == 0)
+            | (_free(taken, leftward, rightward, *third) == 0)
+            | (_free(taken, leftward, rightward, *fourth) == 0)
         )
-        untried = u32(allowed & ~(taken | leftward | rightward) | finished)
+        untried = u32(0) if doomed else untried
+        leftward, rightward = u32(leftward >> gap), shift_left_32(rightward, gap)
         _store(batch, children + board, taken, leftward, rightward, untried)
     for step, height in ((0, top), (1, levels[level + 1, _TOP])):
         stack = arrays.stacks[level + step]
         levels[level + step, _TOP] = compactor.append(
             arrays.batch[step], _MASKS, count, stack, height
         )
+
+
+@inlined
+def _row_ahead(arrays: Arrays, level: int, ahead: int) -> tuple[int, int, int]:
+    """How far below it is, what the ring allows there, and 1 if it is past the last row."""
+    last = arrays.state[_LEVELS] - 1
+    there = arrays.levels[min(level + ahead, last)]
+    distance = there[_ROW] - arrays.levels[level, _ROW]
+    return u32(distance & 31), u32(there[_ALLOWED]), u32(level + ahead > last)
+
+
+@inlined
+def _free(taken: int, leftward: int, rightward: int, distance: int, allowed: int, finished: int) -> int:
+    """The legal squares of a row ahead. Past the last row, it is never empty."""
+    attacked = u32(taken | u32(leftward >> distance)) | shift_left_32(rightward, distance)
+    return u32(u32(allowed & u32(~attacked)) | finished)
 
 
 @inlined
@@ -162,7 +183,7 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
     state[_LEVELS], state[_WEIGHT] = 0, _family_size(n, top, bottom, left, right)
     if not (state[_WEIGHT] and _is_legal(queens)):
         return
-    depth = previous = 0
+    depth = 0
     for row in range(1, edge):
         if row != left and row != right:
             attacked = 0
@@ -170,8 +191,8 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
                 queen, distance = 1 << col, abs(row - at)
                 attacked |= queen | queen << distance | queen >> distance
             levels[depth, _ALLOWED] = (1 << n) - 1 & ~attacked
-            levels[depth - 1, _GAP] = row - previous
-            depth, previous = depth + 1, row
+            levels[depth, _ROW] = row
+            depth += 1
     state[_LEVELS] = depth
     root = arrays.stacks[0]
     root[_TAKEN, 0] = root[_LEFTWARD, 0] = root[_RIGHTWARD, 0] = 0

@@ -1,12 +1,16 @@
 """Batched IDA* under pattern databases.
 
 Why it is fast: a look-up in a large table waits for main memory, and depth-first search can start
-the next only when it has the answer. Here the indices of a whole batch's children are worked out
-first, each with a prefetch, so the waits overlap. The children are then sifted without a branch,
-and only the survivors are written out in full.
+the next only when it has the answer. Here a whole batch's indices are worked out first, each with a
+prefetch, so the waits overlap; and the children are sifted without a branch.
+
+A move is sideways in one view of the board, where its index changes by a constant, and upright in
+the other, where it depends on the tiles passed. The cheap view goes first, and prunes most of the
+children that will be pruned. Only the final survivors are written out in full.
 """
 
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,51 +25,109 @@ from boardsearch.tiles.batched.stack import (
     TRAIL_MOVES,
     NodeStack,
 )
-from boardsearch.tiles.frame import Frame, as_array, frame_of, next_move
+from boardsearch.tiles.frame import KORF_ORDER, as_array
 from boardsearch.tiles.instance import Board, Puzzle
-from boardsearch.tiles.patterns.lookup import Patterns
+from boardsearch.tiles.patterns.lookup import SUMS, Patterns
 
 _BATCH = 64
-# A node is a row of words: four for the board's bytes, these, and then a memo as `Patterns` keeps.
-_BLANK, _PREVIOUS, _G, _TRAIL, _MEMO = range(4, 9)
-# A child, until it is known to survive.
-_PARENT, _CELL, _DIRECT, _MIRRORED = range(4)
+_CELLS = 32
+_SIDEWAYS, _UPRIGHT = range(2)
+_NO_MOVE = 4  # the root's last move
+
+# All are records, whose fields are at constant offsets. Pairs are [sideways, upright].
+# What sliding one tile in one direction does: which sums and slots of a memo change, and how.
+_EFFECT = np.dtype([("sum", np.uint8, 2), ("slot", np.uint8, 2), ("advance", np.int64, 2), ("passing", np.int64, _CELLS)], align=True)
+# A child in the making: its new indices, and its sums (at first, without the new entries).
+_CHILD = np.dtype([("parent", np.uint16), ("move", np.uint16), ("effect", np.uint16), ("g", np.uint16), ("index", np.int64, 2), ("sum", np.int32, 2)])
 
 
 class Scratch(NamedTuple):
-    """The batch in hand."""
+    """The tables of moves, and the batch in hand."""
 
+    moves: Array  # [blank × 4 + direction]: the tile's cell, and the cells that it passes
+    onward: Array  # [blank × 8 + last direction]: the number of legal moves, then those moves
+    effects: Array  # [direction × _CELLS + tile]
     parents: Array
-    boards: Array  # the same memory as bytes
     children: Array
     survivors: Array
 
 
 class PatternStack(NodeStack):
-    """Nodes are rows."""
+    """Nodes are records."""
 
     node_axis = 0
 
     def __init__(self, puzzle: Puzzle, patterns: Patterns) -> None:
-        width = _MEMO + patterns.memo.shape[1]
-        super().__init__(np.empty((16 * _BATCH, width), np.int64))
-        self._patterns, self._frame = patterns, frame_of(*puzzle.setting)
-        parents, children = np.empty((_BATCH, width), np.int64), np.empty((4 * _BATCH, 4), np.int64)
-        survivors = np.empty(4 * _BATCH + 1, np.uint32)
-        self._scratch = Scratch(parents, parents.view(np.uint8), children, survivors)
+        # With one view, the other is a spare slot that never changes, and whose sum stays 0.
+        node = _node_type(patterns.memo.shape[1] + (patterns.views == 1))
+        super().__init__(np.empty(16 * _BATCH, node))
+        self._patterns = patterns
+        batch = np.empty(_BATCH, node), np.empty(4 * _BATCH + 4, _CHILD), np.empty(4 * _BATCH + 1, np.uint16)
+        self._scratch = Scratch(*_moves(puzzle, patterns), _effects(patterns), *batch)
 
     def estimate(self, board: Board) -> int:
         return int(_estimate(self._patterns, as_array(board)))
 
     def plant(self, board: Board) -> None:
         self.estimate(board)
-        root = self.nodes[0]
-        root[_BLANK:] = board.index(0), board.index(0), 0, 0, *self._patterns.memo[0]
-        root.view(np.uint8)[: len(board)] = board
+        root, patterns = self.nodes[0], self._patterns
+        root["board"][: len(board)] = board
+        root["memo"] = np.append(patterns.memo[0], patterns.table[: 2 - patterns.views])
+        root["blank"], root["last"], root["g"], root["trail"] = board.index(0), _NO_MOVE, 0, 0
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
-        arrays = (self._frame, self.nodes, self.nodes.view(np.uint8), self.state)
-        return int(_advance(self._patterns, self._scratch, *arrays, counters, stop, cap))
+        return int(_advance(self._patterns.table, self._scratch, self.nodes, self.state, counters, stop, cap))
+
+
+@cache
+def _node_type(memo_length: int) -> np.dtype[Any]:
+    small = [(name, np.uint32) for name in ("blank", "last", "g", "trail")]
+    return np.dtype([("board", np.uint8, _CELLS), *small, ("memo", np.int64, memo_length)])
+
+
+def _moves(puzzle: Puzzle, patterns: Patterns) -> tuple[Array, Array]:
+    cells, lengthways = len(puzzle.goal), puzzle.cols - 1
+    moves = np.zeros(4 * cells, [("cell", np.uint8), ("passed", np.uint8, (lengthways,))])
+    onward = np.zeros((cells, 8), [("count", np.uint8), ("moves", np.uint8, 4)])
+    for blank, direction, cell in _legal_moves(puzzle.rows, puzzle.cols):
+        passed = patterns.cells_passed(cell, blank)
+        moves[4 * blank + direction] = cell, passed + [blank] * (lengthways - len(passed))
+    onward["count"], onward["moves"] = _onward(puzzle.rows, puzzle.cols)
+    return moves, onward.ravel()
+
+
+@cache
+def _legal_moves(rows: int, cols: int) -> list[tuple[int, int, int]]:
+    return [
+        (row * cols + col, direction, (row + down) * cols + col + right)
+        for row, col in np.ndindex(rows, cols)
+        for direction, (down, right) in enumerate(KORF_ORDER)
+        if 0 <= row + down < rows and 0 <= col + right < cols
+    ]
+
+
+@cache
+def _onward(rows: int, cols: int) -> tuple[Array, Array]:
+    counts, lists = np.zeros((rows * cols, 8), int), np.zeros((rows * cols, 8, 4), int)
+    for blank, direction, _ in _legal_moves(rows, cols):
+        for last in {0, 1, 2, 3, _NO_MOVE} - {3 - direction}:
+            lists[blank, last, counts[blank, last]] = 4 * blank + direction
+            counts[blank, last] += 1
+    return counts, lists
+
+
+def _effects(patterns: Patterns) -> Array:
+    effects, slots = np.zeros((4, _CELLS), _EFFECT), patterns.slots.reshape(-1, 2).copy()
+    if patterns.views == 1:
+        slots[:, 1] = SUMS + len(patterns.offset)
+    advance = patterns.advance.reshape(4, -1, 2)
+    effects["passing"] = patterns.passing.reshape(4, len(slots), -1)[:, :_CELLS, :_CELLS]
+    for direction, (down, _) in enumerate(KORF_ORDER):
+        views = [1, 0] if down else [0, 1]
+        effects["sum"][direction] = views
+        effects["slot"][direction] = slots[:_CELLS, views]
+        effects["advance"][direction] = advance[direction, :_CELLS][:, views]
+    return effects.ravel()
 
 
 @kernel
@@ -74,17 +136,7 @@ def _estimate(patterns: Patterns, board: Array) -> int:
 
 
 @kernel
-def _advance(
-    patterns: Patterns,
-    scratch: Scratch,
-    frame: Frame,
-    stack: Array,
-    stack_boards: Array,
-    state: Array,
-    counters: Array,
-    stop: int,
-    cap: int,
-) -> int:
+def _advance(table: Array, scratch: Scratch, stack: Array, state: Array, counters: Array, stop: int, cap: int) -> int:
     while state[TOP]:
         if counters[ITERATIONS] >= stop:
             return PAUSED
@@ -92,79 +144,90 @@ def _advance(
             return FULL
         count = min(_BATCH, state[TOP], cap - counters[ITERATIONS])
         top, children = state[TOP] - count, 0
+        counters[ITERATIONS] += count
+        counters[EXPANDED] += count
         for node in range(count):
-            parent = scratch.parents[node]
-            _copy(stack[unsigned(top + node)], parent)
-            counters[ITERATIONS] += 1
-            if parent[_MEMO] == 0:  # the groups hold every tile, so only the goal sums to 0
-                state[GOAL_TRAIL] = parent[_TRAIL]
+            popped = stack[unsigned(top + node)]
+            if popped["memo"][0] == 0:  # the groups hold every tile, so only the goal sums to 0
+                state[GOAL_TRAIL] = popped["trail"]
+                counters[EXPANDED] -= count
                 return FOUND
-            counters[EXPANDED] += 1
-            children = _list_children(patterns, scratch, frame, node, children)
+            scratch.parents[node] = popped
+            children = _list_children(scratch, popped, node, children)
         counters[GENERATED] += children
-        survivors = _sift(patterns, scratch, children, state)
+        for place in range(children):
+            _locate_sideways(table, scratch, scratch.children[place])
+        survivors = _sift_sideways(table, scratch, children, state)
         for place in range(survivors):
-            child, slot = scratch.children[scratch.survivors[place]], unsigned(top + place)
-            _write(patterns, scratch, child, stack[slot], stack_boards[slot])
+            _locate_upright(table, scratch, scratch.children[scratch.survivors[place]])
+        survivors = _sift_upright(table, scratch, survivors, state)
+        for place in range(survivors):
+            child = scratch.children[scratch.survivors[place]]
+            stack[unsigned(top + place)] = scratch.parents[child["parent"]]
+            _make_move(table, scratch, child, stack[unsigned(top + place)])
         state[TOP] = top + survivors
     return EXHAUSTED
 
 
 @inlined
-def _copy(source: Array, target: Array) -> None:
-    for word in range(len(source)):
-        target[word] = source[word]
+def _list_children(scratch: Scratch, parent: Any, node: int, listed: int) -> int:
+    """Write four, and keep only the real ones: the end of a shorter loop would be mispredicted."""
+    onward = scratch.onward[8 * parent["blank"] + parent["last"]]
+    for place in range(4):
+        child = scratch.children[unsigned(listed + place)]
+        child["parent"], child["move"] = node, onward["moves"][place]
+    return listed + signed(onward["count"])
 
 
 @inlined
-def _slot(patterns: Patterns, view: int, tile: int) -> int:
-    return unsigned(_MEMO + 2 + patterns.slot[view, tile])
+def _locate(table: Array, child: Any, parent: Any, effect: Any, view: int, jump: int) -> None:
+    slot = parent["memo"][effect["slot"][view]]
+    index = (slot >> 8) + effect["advance"][view] + jump
+    prefetch(table, index)
+    child["index"][view], child["sum"][view] = index, parent["memo"][effect["sum"][view]] - (slot & 255)
 
 
 @inlined
-def _list_children(
-    patterns: Patterns, scratch: Scratch, frame: Frame, node: int, listed: int
-) -> int:
-    parent, board = scratch.parents[node], scratch.boards[node]
-    blank = parent[_BLANK]
-    onward = frame.moves_from(blank, parent[_PREVIOUS])
-    while onward:
-        cell, onward = next_move(onward)
-        direct, mirrored = patterns.index_changes(board, cell, blank)
-        direct += parent[_slot(patterns, 0, board[cell])] >> 8
-        mirrored += parent[_slot(patterns, 1, board[cell])] >> 8
-        prefetch(patterns.table, direct)
-        prefetch(patterns.table, mirrored)
-        child = scratch.children[unsigned(listed)]
-        child[_PARENT], child[_CELL], child[_DIRECT], child[_MIRRORED] = (
-            node,
-            cell,
-            direct,
-            mirrored,
-        )
-        listed += 1
-    return listed
+def _locate_sideways(table: Array, scratch: Scratch, child: Any) -> None:
+    parent, move = scratch.parents[child["parent"]], child["move"]
+    effect = (move & 3) * _CELLS + parent["board"][scratch.moves[move]["cell"]]
+    child["effect"], child["g"] = effect, parent["g"] + 1
+    _locate(table, child, parent, scratch.effects[effect], _SIDEWAYS, 0)
 
 
 @inlined
-def _new_sum(patterns: Patterns, parent: Array, view: int, tile: int, index: int) -> int:
-    old_entry = parent[_slot(patterns, view, tile)] & 255
-    return signed(parent[_MEMO + view] - old_entry + patterns.table[unsigned(index)])
+def _locate_upright(table: Array, scratch: Scratch, child: Any) -> None:
+    parent, effect, jump = scratch.parents[child["parent"]], scratch.effects[child["effect"]], 0
+    passed = scratch.moves[child["move"]]["passed"]
+    for place in range(len(passed)):
+        jump += effect["passing"][parent["board"][passed[place]]]
+    _locate(table, child, parent, effect, _UPRIGHT, jump)
 
 
 @inlined
-def _sift(patterns: Patterns, scratch: Scratch, children: int, state: Array) -> int:
+def _sift_sideways(table: Array, scratch: Scratch, children: int, state: Array) -> int:
+    # One view's f could set the next threshold too low. So prune by it only once that is settled,
+    # at the least that parity allows.
+    settled = state[NEXT_THRESHOLD] == state[THRESHOLD] + 2
+    bound, survivors = state[THRESHOLD] if settled else state[NEXT_THRESHOLD], 0
+    for place in range(children):
+        child = scratch.children[place]
+        h = child["sum"][_SIDEWAYS] + table[unsigned(child["index"][_SIDEWAYS])]
+        child["sum"][_SIDEWAYS], scratch.survivors[unsigned(survivors)] = h, place
+        survivors += child["g"] + h <= bound
+    return survivors
+
+
+@inlined
+def _sift_upright(table: Array, scratch: Scratch, candidates: int, state: Array) -> int:
     threshold, survivors = state[THRESHOLD], 0
     least_excess = unsigned(state[NEXT_THRESHOLD] - threshold - 1)
-    for index in range(children):
-        child = scratch.children[index]
-        node = unsigned(child[_PARENT])
-        parent, tile = scratch.parents[node], scratch.boards[node, unsigned(child[_CELL])]
-        h = _new_sum(patterns, parent, 0, tile, child[_DIRECT])
-        if patterns.views == 2:
-            h = max(h, _new_sum(patterns, parent, 1, tile, child[_MIRRORED]))
-        excess = parent[_G] + h - threshold
-        scratch.survivors[unsigned(survivors)] = index
+    for candidate in range(candidates):
+        place = scratch.survivors[candidate]
+        child = scratch.children[place]
+        h = child["sum"][_UPRIGHT] + table[unsigned(child["index"][_UPRIGHT])]
+        excess = child["g"] + max(h, child["sum"][_SIDEWAYS]) - threshold - 1
+        child["sum"][_UPRIGHT], scratch.survivors[unsigned(survivors)] = h, place
         survivors += excess < 0
         least_excess = min(least_excess, unsigned(excess))  # a survivor's wraps round to be huge
     state[NEXT_THRESHOLD] = threshold + 1 + signed(least_excess)
@@ -172,16 +235,15 @@ def _sift(patterns: Patterns, scratch: Scratch, children: int, state: Array) -> 
 
 
 @inlined
-def _write(patterns: Patterns, scratch: Scratch, child: Array, node: Array, board: Array) -> None:
-    parent, cell = scratch.parents[unsigned(child[_PARENT])], child[_CELL]
-    blank, g = parent[_BLANK], parent[_G]
-    tile = scratch.boards[unsigned(child[_PARENT]), unsigned(cell)]
-    _copy(parent, node)
-    board[unsigned(blank)], board[unsigned(cell)] = tile, 0
-    node[_BLANK], node[_PREVIOUS], node[_G] = cell, blank, g + 1
-    if g < TRAIL_MOVES:
-        node[_TRAIL] |= (cell >= blank - 1) + (cell > blank) + (cell > blank + 1) << 2 * g
-    for view in range(patterns.views):
-        index = child[_DIRECT + view]
-        node[_MEMO + view] = _new_sum(patterns, parent, view, tile, index)
-        node[_slot(patterns, view, tile)] = index << 8 | patterns.table[unsigned(index)]
+def _make_move(table: Array, scratch: Scratch, child: Any, node: Any) -> None:
+    """Turn a copy of the parent into the child."""
+    effect, direction, g = scratch.effects[child["effect"]], child["move"] & 3, child["g"]
+    cell = scratch.moves[child["move"]]["cell"]
+    node["board"][child["move"] >> 2], node["board"][cell] = child["effect"] % _CELLS, 0
+    node["blank"], node["last"], node["g"] = cell, direction, g
+    if g <= TRAIL_MOVES:
+        node["trail"] |= direction << 2 * (g - 1)
+    for view in (_SIDEWAYS, _UPRIGHT):
+        index = child["index"][view]
+        node["memo"][effect["slot"][view]] = index << 8 | table[unsigned(index)]
+        node["memo"][effect["sum"][view]] = child["sum"][view]

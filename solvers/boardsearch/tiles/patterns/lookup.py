@@ -6,10 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.compiling import Array, signed, struct, unsigned
-from boardsearch.tiles.frame import DEEPEST, neighbours
+from boardsearch.tiles.frame import DEEPEST, KORF_ORDER, next_move
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.patterns.building import strides
 from boardsearch.tiles.patterns.partitions import Layout
+
+# Tables that are read at every move are flat, with this constant stride, to save multiplications.
+_ROOM = 40
+SUMS = 2  # a memo starts with the sum of each view
 
 
 @struct
@@ -25,47 +29,54 @@ class Patterns(NamedTuple):
     views: int
     cell: Array  # [view, cell]: that cell in the table
     offset: Array  # [slot]: where its group's entries start
-    slot: Array  # [view, tile]
     stride: Array  # [view, tile]
-    passing: Array  # [view, tile, other]: the change when a tile advances past another
-    # [source, target]: the view in which the move is vertical, then the cells that it passes.
-    passed: Array
+    earlier: Array  # [view, tile, other]: whether `other` is before `tile` in the same group
+    slots: Array  # [tile, view], flat: the column of its slot in a memo
+    edges: Array  # [source, target], flat: the direction, then the cells passed, for `next_move`
+    advance: Array  # [direction, tile, view], flat
+    passing: Array  # [direction, tile, other], flat
     memo: Array  # [depth]: each view's sum, then each slot's index × 256 + entry
+
+    def slot_of(self, tile: int, view: int) -> int:
+        return unsigned(self.slots[unsigned(2 * tile + view)])
+
+    def cells_passed(self, source: int, target: int) -> list[int]:
+        """For Python: the cells that a move passes, in the view in which it is vertical."""
+        packed = self.edges.item(source * _ROOM + target).to_bytes(8, "little")
+        return [cell - 1 for cell in packed[1:] if cell]
 
     def index_changes(self, board: Array, source: int, target: int) -> tuple[int, int]:
         """What a move adds to its tile's index in each view."""
-        source, target = unsigned(source), unsigned(target)
-        tile, vertical, jump = board[source], self.passed[source, target, 0], 0
-        for column in range(1, self.passed.shape[2]):
-            jump += self.passing[vertical, tile, board[self.passed[source, target, column]]]
-        if self.cell[vertical, target] < self.cell[vertical, source]:
-            jump = -jump
-        direct = (self.cell[0, target] - self.cell[0, source]) * self.stride[0, tile]
-        mirrored = (self.cell[1, target] - self.cell[1, source]) * self.stride[1, tile]
-        return direct + jump * (1 - vertical), mirrored + jump * vertical
+        direction, passed = next_move(self.edges[unsigned(source * _ROOM + target)])
+        kind, jump = direction * _ROOM + board[unsigned(source)], 0
+        while passed:
+            cell, passed = next_move(passed)
+            jump += self.passing[unsigned(kind * _ROOM + board[cell])]
+        sideways = direction + 1 >> 1 & 1  # 1 and 2 of KORF_ORDER
+        direct, mirrored = self.advance[unsigned(2 * kind)], self.advance[unsigned(2 * kind + 1)]
+        return direct + (jump & sideways - 1), mirrored + (jump & -sideways)
 
     def initial(self, board: Array) -> int:
         memo = self.memo[0]
         memo[0] = memo[1] = 0
         for slot in range(len(self.offset)):
-            memo[2 + slot] = self.offset[slot]
+            memo[SUMS + slot] = self.offset[slot]
         for view in range(self.views):
+            place = self.cell[view]
             for cell in range(len(board)):
-                tile, here = board[cell], self.cell[view, cell]
-                index = here * self.stride[view, tile]
+                earlier, digit = self.earlier[view, board[cell]], place[cell]
                 for other in range(len(board)):
-                    lower = self.cell[view, other] < here
-                    index += min(self.passing[view, tile, board[other]], 0) * lower
-                memo[2 + self.slot[view, tile]] += index
+                    digit -= earlier[board[other]] & (place[other] < place[cell])
+                memo[self.slot_of(board[cell], view)] += digit * self.stride[view, board[cell]]
         for slot in range(len(self.offset)):
-            entry = signed(self.table[memo[2 + slot]])
+            entry = signed(self.table[memo[SUMS + slot]])
             memo[slot * self.views // len(self.offset)] += entry
-            memo[2 + slot] = memo[2 + slot] << 8 | entry
+            memo[SUMS + slot] = memo[SUMS + slot] << 8 | entry
         return signed(max(memo[0], memo[1]))
 
     def look_up(self, memo: Array, view: int, tile: int, change: int) -> int:
         """Move a slot's index in a memo, and return the view's new sum."""
-        column = unsigned(2 + self.slot[view, tile])
+        column = self.slot_of(tile, view)
         index = (memo[column] >> 8) + change
         entry = signed(self.table[unsigned(index)])
         memo[view] += entry - (memo[column] & 255)
@@ -84,33 +95,40 @@ class Patterns(NamedTuple):
 
 def new_patterns(puzzle: Puzzle, layout: Layout, table: Array) -> Patterns:
     """The look-up for a puzzle's goal, over the table of its layout."""
-    cells, groups = len(puzzle.goal), layout.groups
-    cell, slot, stride = np.zeros((3, 2, cells), np.int64)
-    passing = np.zeros((2, cells, cells), np.int64)
+    cells, groups, views = len(puzzle.goal), layout.groups, len(layout.views)
+    cell, stride = np.zeros((2, 2, _ROOM), np.int64)
+    slots, earlier = np.full((_ROOM, 2), SUMS, np.uint8), np.zeros((2, _ROOM, _ROOM), np.bool_)
     for view, mapping in enumerate(layout.views):
-        cell[view] = mapping
+        cell[view, :cells] = mapping
         tile_at = dict(zip(mapping, puzzle.goal, strict=True))
         for number, group in enumerate(groups):
             tiles = [tile_at[home] for home in group]
-            slot[view, tiles] = view * len(groups) + number
+            slots[tiles, view] = SUMS + view * len(groups) + number
             stride[view, tiles] = strides(cells, len(group))
             for place, tile in enumerate(tiles):
-                passing[view, tile, tiles[:place]] = -stride[view, tile]
-                passing[view, tiles[:place], tile] = stride[view, tile]
+                earlier[view, tile, tiles[:place]] = True
     starts = np.cumsum([0, *(math.perm(cells, len(group)) for group in groups[:-1])])
-    offset = np.tile(starts, len(layout.views))
-    memo = np.zeros((DEEPEST + 2, 2 + len(offset)), np.int64)
-    passed = _passed(puzzle, cell)
-    return Patterns(table, len(layout.views), cell, offset, slot, stride, passing, passed, memo)
+    offset = np.tile(starts, views)
+    memo = np.zeros((DEEPEST + 2, SUMS + len(offset)), np.int64)
+    moves = (array.ravel() for array in _move_tables(puzzle, cell, stride, earlier))
+    return Patterns(table, views, cell, offset, stride, earlier, slots.ravel(), *moves, memo)  # type: ignore[call-arg]
 
 
-def _passed(puzzle: Puzzle, cell: Array) -> Array:
-    cells = len(puzzle.goal)
-    passed = np.zeros((cells, cells, puzzle.cols), np.uint8)
-    for source, targets in enumerate(neighbours(puzzle.rows, puzzle.cols)):
-        for target in targets:
-            view = int(abs(source - target) == 1)
-            low, high = sorted(cell[view, [source, target]])
-            between = np.flatnonzero((low < cell[view]) & (cell[view] < high))
-            passed[source, target, : 1 + len(between)] = view, *between
-    return passed
+def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> tuple[Array, ...]:
+    """`edges`, `advance` and `passing`."""
+    edges, advance = np.zeros((_ROOM, _ROOM), np.int64), np.zeros((4, _ROOM, 2), np.int64)
+    passing = np.zeros((4, _ROOM, _ROOM), np.int64)
+    for direction, (down, right) in enumerate(KORF_ORDER):
+        view = int(down == 0)  # the one in which this move is vertical
+        for row, col in np.ndindex(puzzle.rows, puzzle.cols):
+            if 0 <= row + down < puzzle.rows and 0 <= col + right < puzzle.cols:
+                target, source = row * puzzle.cols + col, (row + down) * puzzle.cols + col + right
+                low, high = sorted(cell[view, [source, target]])
+                between = np.flatnonzero((low < cell[view]) & (cell[view] < high))
+                edges[source, target] = int.from_bytes(bytes([direction + 1, *between + 1]), "little")
+                steps = cell[:, target] - cell[:, source]
+        advance[direction] = (steps[:, None] * stride).T
+        # Going past an earlier tile lowers this tile's digit; going past a later one raises its.
+        forward = (earlier[view] * stride[view, :, None]).T - earlier[view] * stride[view, :, None]
+        passing[direction] = np.sign(steps[view]) * forward
+    return edges, advance, passing.astype(np.int32 if stride.max() < 2**31 else np.int64)
