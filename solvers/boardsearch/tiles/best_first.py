@@ -81,7 +81,7 @@ def _advance(
         counters[ITERATIONS] += 1
         blank, g = nodes.unpack(node), signed(nodes.g[node])
         onward = frame.moves_from(blank, nodes.came_from[node])
-        _fetch_children(nodes, node, blank, onward)
+        _fetch_ahead(frame, nodes, node, blank, onward)
         nodes.expect_node(queue.peek())
         h = heuristic.initial(nodes.board)
         if node == 0:
@@ -103,8 +103,15 @@ def _advance(
 
 
 @inlined
-def _fetch_children(nodes: Nodes, node: int, blank: int, onward: int) -> None:
+def _fetch_ahead(frame: Frame, nodes: Nodes, node: int, blank: int, onward: int) -> None:
+    """Prefetch the slots of the children, and of theirs, since a child is often the next node."""
     while onward:
         cell, onward = next_move(onward)
         nodes.aim_at_child(node, cell, blank)
         nodes.expect()
+        beyond = frame.moves_from(cell, blank)
+        while beyond:
+            source, beyond = next_move(beyond)
+            nodes.slide_key(source, cell)
+            nodes.expect()
+            nodes.slide_key(source, cell)

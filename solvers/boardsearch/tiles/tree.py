@@ -63,6 +63,10 @@ class Nodes(NamedTuple):
     def aim_at_child(self, node: int, source: int, target: int) -> None:
         """Make the key the board of an unpacked node, after the move from `source` to `target`."""
         _copy_words(self.packed[unsigned(node)], self.key)
+        self.slide_key(source, target)
+
+    def slide_key(self, source: int, target: int) -> None:
+        """Move the unpacked board's tile at `source` to `target` in the key, or back again."""
         self.toggle(self.board[unsigned(source)], source)
         self.toggle(self.board[unsigned(source)], target)
 
