@@ -11,13 +11,13 @@ instance_sets:
       - 0 6 2 3 1 7 12 11 5 9 10 4 13 14 8 15
       - 1 2 3 5 9 6 7 8 4 10 11 12 13 19 14 0 17 21 18 15 16 22 23 24 20
   walks:
-    {problem: tiles, generator: random_walk, sizes: [3, 4, 5], steps: [10, 20, 30], undo: false, count: 8}
+    {problem: tiles, generator: random_walk, sizes: [3, 4, 5], steps: [20, 30, 40], undo: false, count: 7}
   eight:
     {problem: tiles, generator: exact_depth, sizes: 3, depths: [2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24], count: 100}
   fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 20}
-  first: {problem: queens, sizes: [8, 16, 24, 32, 100, 1000]}
-  totals: {problem: queens, sizes: [8, 10, 12, 14], task: count}
-  corner: {problem: knight, sizes: [6, 8, 20, 74, 250]}
+  first: {problem: queens, sizes: [8, 16, 24, 32, 64, 1000]}
+  totals: {problem: queens, sizes: [9, 11, 13], task: count}
+  corner: {problem: knight, sizes: [6, 8, 20, 74]}
   chessboard: {problem: knight, sizes: 8, starts: all, orders: {sample: 50}}
   orders: {problem: knight, sizes: 6, orders: {sample: 100}}
 
@@ -32,6 +32,7 @@ experiments:
     solvers:
       - {algorithm: classic_astar}
       - {algorithm: astar, heuristic: [misplaced, manhattan, linear_conflict, walking_distance, pdb]}
+    limits: {nodes: 500000}
   textbook:
     instances: eight
     solvers:
@@ -50,7 +51,7 @@ experiments:
     instances: first
     solvers:
       - {algorithm: [backtracking, bitmask, min_conflicts]}
-      - {algorithm: forward_checking, heuristic: [mrv, mrv_centre]}
+      - {algorithm: forward_checking, heuristic: mrv_centre}
   queens counts:
     instances: totals
     solvers: {algorithm: [backtracking, bitmask, fast_count]}

@@ -38,7 +38,7 @@ class Driver:
         self._solver = solver
         self._limits = limits
         self._seed = seed
-        self._meter = meter or Meter()
+        self._meter = meter or Meter(solver.has_plugin)
         self._params = solver.algorithm.own(solver.params)
         self._modules: tuple[str, ...] = ()
         self._by_wall_clock = solver.threads > 1

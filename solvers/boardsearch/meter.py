@@ -24,11 +24,14 @@ class Phase(IntEnum):
 # Slots of `Meter.shared`. A supervisor reads the first five and writes the last two.
 PHASE, SERIAL, CPU_ZERO, WALL_ZERO, MEMORY_ZERO, SEEN_CPU, SEEN_MEMORY = range(7)
 
+_TOO_SHORT_TO_GROW = 1e-4  # seconds; reading the gauge would add a tenth to such a run
+
 
 class Meter:
     """Measures a run. The state is in shared memory, so a parent process can watch it."""
 
-    def __init__(self) -> None:
+    def __init__(self, with_children: bool = True) -> None:
+        self._cpu_clock = _family_cpu_clock if with_children else time.process_time
         self.shared = memoryview(mmap.mmap(-1, 64)).cast("d")
         self.counters = np.frombuffer(mmap.mmap(-1, 8 * len(COUNTER_NAMES)), np.int64)
         self.counters[:] = NOT_COUNTED
@@ -42,7 +45,7 @@ class Meter:
         shared[SERIAL] += 1
         shared[SEEN_CPU] = shared[SEEN_MEMORY] = 0
         shared[MEMORY_ZERO] = private_memory()
-        shared[CPU_ZERO] = _cpu_clock()
+        shared[CPU_ZERO] = self._cpu_clock()
         shared[WALL_ZERO] = time.monotonic()
         shared[PHASE] = Phase.SEARCHING
 
@@ -50,13 +53,14 @@ class Meter:
         """End the run, and return its CPU and wall seconds."""
         wall, cpu = self.wall_seconds(), self.cpu_seconds()
         self.shared[PHASE] = Phase.IDLE
-        self.memory()
+        if wall > _TOO_SHORT_TO_GROW:
+            self.memory()
         self.peak_memory = max(self.peak_memory, int(self.shared[SEEN_MEMORY]))
         return max(cpu, self.shared[SEEN_CPU]), wall
 
     def cpu_seconds(self) -> float:
         """The run's CPU time so far, with its threads and the child processes that have ended."""
-        return _cpu_clock() - self.shared[CPU_ZERO]
+        return self._cpu_clock() - self.shared[CPU_ZERO]
 
     def wall_seconds(self) -> float:
         """The run's elapsed time so far."""
@@ -76,19 +80,19 @@ class Meter:
             yield
             return
         shared[PHASE] = Phase.ASIDE
-        wall, cpu, memory = time.monotonic(), _cpu_clock(), private_memory()
+        wall, cpu, memory = time.monotonic(), self._cpu_clock(), private_memory()
         try:
             yield
         finally:
             shared[SERIAL] += 1
             shared[MEMORY_ZERO] += private_memory() - memory
-            shared[CPU_ZERO] += _cpu_clock() - cpu
+            shared[CPU_ZERO] += self._cpu_clock() - cpu
             elapsed = time.monotonic() - wall
             shared[WALL_ZERO] += elapsed
             self.seconds_aside += elapsed
             shared[PHASE] = Phase.SEARCHING
 
 
-def _cpu_clock() -> float:
+def _family_cpu_clock() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime

@@ -27,6 +27,7 @@ _SLICE_SECONDS = 0.01
 _LARGEST_SLICE = 2**28
 _OWN_MAPPING_BYTES = 2**17
 _HUGE_PAGE_BYTES = 2**22
+_HEADROOM_BYTES = 12 * 10**6  # what lazy arrays may fill between two checks, a huge page at a time
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,7 @@ class Run:
         self._modules = modules
         self._seed_parts = seed_parts
         self._slice = first_slice
+        self._headroom = 0
         self._seconds = meter.wall_seconds if by_wall_clock else meter.cpu_seconds
         self._next_check = time.monotonic() + _SLICE_SECONDS / 2
 
@@ -129,7 +131,7 @@ class Run:
         seconds = self._seconds()
         if self.limits.time is not None and seconds >= self.limits.time:
             raise LimitError(Status.TIME_LIMIT)
-        self.require(0)
+        self.require(self._headroom)
         if self.observer.progress:
             self.observer.progress(self.counters.item(ITERATIONS), seconds)
 
@@ -147,6 +149,8 @@ class Run:
             return np.zeros(shape, dtype)
         if not lazy:
             self.require(size)
+        elif self.limits.memory:
+            self._headroom = min(_HEADROOM_BYTES, self.limits.memory // 6)
         # malloc would recycle pages from earlier runs, which hides them from the memory gauge.
         try:
             pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)

@@ -8,7 +8,7 @@ from boardsearch.errors import InputError
 from boardsearch.machine import usable_memory
 from boardsearch.outcome import Result, Status
 from boardsearch.parts import Instance, Params
-from boardsearch.problem import find_problem
+from boardsearch.problem import Problem, find_problem
 from boardsearch.run import Limits, Observer
 from boardsearch.solver import Solver, make_solver
 
@@ -44,10 +44,7 @@ def choose(
     problem = find_problem(instance.problem)
     limits = replace(limits, memory=limits.memory or usable_memory() * 3 // 4)
     if algorithm is None and heuristic is None and not params:
-        for attempt in problem.attempts(instance):
-            nodes = min(filter(None, (attempt.nodes, limits.nodes)), default=None)
-            solver = make_solver(problem, attempt.algorithm, attempt.heuristic, attempt.params)
-            yield solver, replace(limits, nodes=nodes)
+        yield from _defaults(problem, instance, limits)
         return
     # Half a choice is completed by the best algorithm that it fits.
     candidates = [(algorithm, heuristic)]
@@ -66,3 +63,15 @@ def choose(
             yield solver, limits
             return
     raise min(refusals, key=lambda refusal: "takes no heuristic" in str(refusal))
+
+
+def _defaults(problem: Problem, instance: Instance, limits: Limits) -> list[tuple[Solver, Limits]]:
+    fitting, reason = [], None
+    for attempt in problem.attempts(instance):
+        solver = make_solver(problem, attempt.algorithm, attempt.heuristic, attempt.params)
+        if not (reason := solver.unsupported(instance)):
+            nodes = min(filter(None, (attempt.nodes, limits.nodes)), default=None)
+            fitting.append((solver, replace(limits, nodes=nodes)))
+    if not fitting:
+        raise InputError(f"this instance is too large: {reason}")
+    return fitting

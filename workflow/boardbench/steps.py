@@ -44,10 +44,10 @@ def _aggregate(plan: Any, layout: Any) -> None:
     aggregate(plan, layout)
 
 
-def _report(plan: Any, layout: Any) -> None:
+def _report(plan: Any, layout: Any, threads: str) -> None:
     from boardbench.report.writing import write_report
 
-    write_report(plan, layout)
+    write_report(plan, layout, int(threads))
 
 
 _STEPS: dict[str, Any] = {

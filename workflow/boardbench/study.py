@@ -78,8 +78,8 @@ class Study:
                 self._workflow.register_resource(name, amount)
         self._cpus, self._memory_mb = resources["cpu_slots"].value, resources["mem_mb"].value
 
-    def table_threads(self) -> int:
-        """Building a table gains little from more."""
+    def helper_threads(self) -> int:
+        """For building a table or drawing figures, which gain little from more."""
         return int(min(4, self._cpus))
 
     def resources(self, rule: str) -> dict[str, Callable[..., int]]:

@@ -14,7 +14,7 @@ rule build_table:
         marker=layout.table_marker("{id}"),
     log:
         layout.log("{id}"),
-    threads: study.table_threads()
+    threads: study.helper_threads()
     resources:
         **study.resources("build_table"),
     shell:

@@ -36,7 +36,8 @@ rule write_report:
         layout.log("report"),
     params:
         gallery=lambda wildcards, output: Path(output.gallery).absolute(),
+    threads: study.helper_threads()
     resources:
         **study.resources("write_report"),
     shell:
-        "{study.step} report 2> >(tee {log:q} >&2)"
+        "{study.step} report plan {threads} 2> >(tee {log:q} >&2)"

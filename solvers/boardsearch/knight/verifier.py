@@ -65,13 +65,13 @@ def path_length(tour: Tour, solution: Sequence[int]) -> int:
 def _replay(tour: Tour, answer: Answer) -> None:
     squares = np.asarray(() if answer.solution is None else answer.solution, np.int64)
     area = tour.rows * tour.cols
-    if len(squares) != area or (np.sort(squares) != np.arange(area)).any():
+    if len(squares) != area or np.count_nonzero(np.sort(squares) - np.arange(area)):
         raise WrongAnswerError(f"its tour does not visit each of the {area:,} squares once")
     rows, cols = np.divmod(np.append(squares, squares[0]) if tour.closed else squares, tour.cols)
     if (rows[0], cols[0]) != tour.start:
         raise WrongAnswerError(f"its tour starts at {rows[0]},{cols[0]}")
     wrong = abs((rows[1:] - rows[:-1]) * (cols[1:] - cols[:-1])) != 2
-    if wrong.any():
+    if np.count_nonzero(wrong):
         at = wrong.argmax()
         raise WrongAnswerError(
             f"its move {at + 1}, from {rows[at]},{cols[at]} to {rows[at + 1]},{cols[at + 1]}, "

@@ -46,12 +46,11 @@ def _check_placement(queens: Queens, answer: Answer) -> None:
         raise WrongAnswerError("it gives a solution where a count was asked for")
     if len(rows) != n:
         raise WrongAnswerError(f"it places {len(rows)} queens, not {n}")
-    if rows.min() < 0 or rows.max() >= n:
+    if np.count_nonzero(rows // n):
         raise WrongAnswerError("it places a queen off the board")
     cols = np.arange(n)
-    for lines in (rows, rows + cols, rows - cols + n):
-        occupants = np.bincount(lines)
-        if occupants.max() > 1:
+    for lines in (rows, rows + cols, rows + cols[::-1]):
+        if np.count_nonzero(occupants := np.bincount(lines)) < n:
             one, other = np.flatnonzero(lines == occupants.argmax())[:2]
             raise WrongAnswerError(
                 f"its queens at {rows[one]},{one} and {rows[other]},{other} attack each other"

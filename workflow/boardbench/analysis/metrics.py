@@ -28,3 +28,7 @@ TIME = Metric("time", "Time", "s", floor=1e-6)
 PAR2 = Metric("par2", "PAR2", "s", floor=1e-6)
 
 COSTS = (ITERATIONS, GENERATED, PATH_LENGTH, TIME)
+
+# Starting and ending even an empty search takes some tens of microseconds.
+OVERHEAD_SECONDS = 2e-4
+TIMER_NOTE = "Times under 0.2 ms are mostly the fixed cost of starting a search. "

@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ import seaborn as sns
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
-from boardbench.figures.looks import Look
+from boardbench.figures.looks import Looks
 from boardbench.figures.settings import FigureSettings
 from boardbench.report.escaping import one_line
 
@@ -35,13 +35,13 @@ class Figure:
     title: str
     caption: str
     data: pd.DataFrame
-    draw: Callable[[Canvas, pd.DataFrame, Mapping[str, Look]], None]
+    draw: Callable[[Canvas, pd.DataFrame, Looks], None]
     legend: bool = True  # whether to list the solvers in `data` beneath the plot
     aspect: float | None = None  # height ÷ width, where the contents dictate it
 
 
 def render(
-    figure: Figure, looks: Mapping[str, Look], settings: FigureSettings, formats: Iterable[str]
+    figure: Figure, looks: Looks, settings: FigureSettings, formats: Iterable[str]
 ) -> dict[str, bytes]:
     """A figure's file in each format."""
     points, (width, height) = _FONT_POINTS * settings.font_scale, settings.size
@@ -88,9 +88,7 @@ def _style(points: float) -> dict[str, Any]:
     }
 
 
-def _add_legend(
-    canvas: Canvas, solvers: Sequence[str], looks: Mapping[str, Look], points: float
-) -> None:
+def _add_legend(canvas: Canvas, solvers: Sequence[str], looks: Looks, points: float) -> None:
     """Beneath the plot, in as many columns as fit. The canvas grows, so the plot keeps its size."""
     width = canvas.get_figwidth()
     letters = max(10, int(width * 72 / (0.56 * points)) - 6)

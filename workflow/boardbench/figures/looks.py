@@ -1,6 +1,6 @@
 """Each solver's colour and marker, the same in every figure of a study."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,9 @@ class Look:
             "linestyle": self.dashes,
             "markeredgewidth": 0.7,
         }
+
+
+Looks = Mapping[str, Look]
 
 
 def assign_looks(line_ups: Iterable[Sequence[str]]) -> dict[str, Look]:

@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 
 from boardbench.analysis import comparison, summary
-from boardbench.analysis.metrics import TIME
+from boardbench.analysis.metrics import OVERHEAD_SECONDS, TIME
 from boardbench.report.section import Section
 from boardbench.report.table import number
 from boardbench.report.tables import NOT_ENOUGH
-
-_TIMER_NOISE = 1e-3  # seconds
 
 
 @dataclass(frozen=True)
@@ -50,8 +48,11 @@ def findings_of(section: Section) -> Findings:
         headline.append(
             f"Its paths are {number(100 * excess)}% longer than the shortest, on average."
         )
-    if reduced.time[reduced.covered].max() < _TIMER_NOISE:
-        headline.append("Every answer took under a millisecond, so times mostly measure overhead.")
+    if (
+        reduced.time[reduced.covered & (reduced.solver == leader.solver)].median()
+        < OVERHEAD_SECONDS
+    ):
+        headline.append("Most of its times are so short that they are largely fixed cost.")
     return Findings(headline, _limits(section))
 
 

@@ -1,9 +1,11 @@
 """Writes the figures, the tables and the page."""
 
 import html
+import multiprocessing
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from multiprocessing.pool import AsyncResult, Pool
 from pathlib import Path
 
 import jinja2
@@ -12,9 +14,10 @@ import pyarrow.compute as pc
 import yaml
 
 from boardbench import provenance
+from boardbench.figures.cost import cost_figures
 from boardbench.figures.figure import Figure, render
-from boardbench.figures.looks import Look, assign_looks
-from boardbench.figures.standard import standard_figures
+from boardbench.figures.looks import Looks, assign_looks
+from boardbench.figures.timing import timing_figures
 from boardbench.planning.plan import Plan
 from boardbench.problems.contract import module_of
 from boardbench.report import tables
@@ -27,6 +30,7 @@ from boardbench.store.layout import Layout
 from boardsearch.outcome import FAULTY
 from boardsearch.storage import replacing
 
+_LONGEST_PAINTING_SECONDS = 1800  # a pool never notices that a process of its own was killed
 _TABLE_FORMATS = ("csv", "md", "tex")
 
 
@@ -43,12 +47,17 @@ class Chapter:
     tables: dict[str, Table] = field(default_factory=dict)
 
 
-def write_report(plan: Plan, layout: Layout) -> None:
+def write_report(plan: Plan, layout: Layout, processes: int = 1) -> None:
     """The page comes last, so that it exists only when all that it links to does."""
     publishing.withdraw(layout)
+    with multiprocessing.get_context("fork").Pool(processes) as painters:
+        _write(plan, layout, _Writer(plan, layout, painters))
+
+
+def _write(plan: Plan, layout: Layout, writer: "_Writer") -> None:
     sections = list(read_sections(plan, layout))
     looks = assign_looks(section.solvers for section in sections)
-    anchors, writer = file_names(section.title for section in sections), _Writer(plan, layout)
+    anchors = file_names(section.title for section in sections)
     runs = format.open_file(layout.runs)
     alerts = [*format.fact(runs, "alerts"), *filter(None, map(_mixed_cpus, sections))]
     cpus = sorted({cpu for section in sections for cpu in section.runs.cpu.unique()})
@@ -61,6 +70,7 @@ def write_report(plan: Plan, layout: Layout) -> None:
     general = {"summary": tables.summary_table(overviews), "faults": _faults(layout)}
     for stem, table in general.items():
         writer.table(stem, table)
+    writer.finish_figures()
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__ or ""),
         autoescape=True,
@@ -91,27 +101,36 @@ def write_report(plan: Plan, layout: Layout) -> None:
 class _Writer:
     """Each file goes to results/figures or results/tables, and into the report's own folder."""
 
-    def __init__(self, plan: Plan, layout: Layout) -> None:
-        self._settings, self._layout = plan.figures, layout
+    def __init__(self, plan: Plan, layout: Layout, painters: Pool) -> None:
+        self._settings, self._layout, self._painters = plan.figures, layout, painters
+        self._painting: list[tuple[str, str, Figure, AsyncResult[dict[str, bytes]]]] = []
         self._written: list[Path] = []
         self.image_format = "svg" if "svg" in plan.figures.formats else "png"
         layout.gallery.mkdir(parents=True, exist_ok=True)
 
-    def chapter(self, section: Section, anchor: str, looks: Mapping[str, Look]) -> Chapter:
+    def chapter(self, section: Section, anchor: str, looks: Looks) -> Chapter:
         sets = ", ".join(section.runs["set"].cat.categories)
         about = f"Problem: {section.problem}. Instances: {sets}. Baseline: {section.baseline}. {section.conditions}"
         chapter = Chapter(
             section.title, anchor, about, findings_of(section), section.experiment.left_out
         )
         own = module_of(section.problem, "exhibits").exhibits(section)
-        for exhibit in (*standard_figures(section), *tables.standard_tables(section), *own):
+        for exhibit in (
+            *cost_figures(section),
+            *timing_figures(section),
+            *tables.standard_tables(section),
+            *own,
+        ):
             stem = f"{anchor}--{exhibit.name}"
             if isinstance(exhibit, Table):
                 chapter.tables[stem] = exhibit
                 self.table(stem, exhibit)
             else:
                 chapter.figures[stem] = exhibit
-                self._figure(stem, anchor, exhibit, looks)
+                arguments = (exhibit, looks, self._settings, {"png", *self._settings.formats})
+                self._painting.append(
+                    (stem, anchor, exhibit, self._painters.apply_async(render, arguments))
+                )
         return chapter
 
     def table(self, stem: str, table: Table) -> None:
@@ -121,8 +140,11 @@ class _Writer:
         paths["tex"].write_text(table.latex(), encoding="utf-8")
         self._copy_to_report(paths)
 
-    def _figure(self, stem: str, anchor: str, figure: Figure, looks: Mapping[str, Look]) -> None:
-        files = render(figure, looks, self._settings, {"png", *self._settings.formats})
+    def finish_figures(self) -> None:
+        for stem, anchor, figure, files in self._painting:
+            self._figure(stem, anchor, figure, files.get(_LONGEST_PAINTING_SECONDS))
+
+    def _figure(self, stem: str, anchor: str, figure: Figure, files: Mapping[str, bytes]) -> None:
         kinds = {self.image_format, *self._settings.formats}
         paths = self._claim("figures", stem, (*sorted(kinds), "csv", "txt"))
         for kind in kinds:

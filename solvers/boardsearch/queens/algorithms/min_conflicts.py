@@ -59,6 +59,16 @@ class Swaps(NamedTuple):
         self.row[queen], self.row[partner] = self.row[partner], self.row[queen]
         return change + self.put(queen, 1) + self.put(partner, 1)
 
+    def acquit(self) -> int:
+        """Drop the suspects that are under no attack, and return how many are left."""
+        kept = 0
+        for queen in self.suspects[: self.suspect_count[0]]:
+            self.suspects[kept] = queen
+            self.suspected[queen] = self.clashes(self.row[queen], queen) > 2  # itself, twice
+            kept += self.suspected[queen]
+        self.suspect_count[0] = kept
+        return kept
+
     def suspect(self, queen: int) -> None:
         if not self.suspected[queen]:
             self.suspected[queen], self.suspects[self.suspect_count[0]] = True, queen
@@ -113,18 +123,13 @@ def _start_greedily(board: Swaps, dice: Dice, first: int, last: int) -> None:
 
 @kernel
 def _repair(board: Swaps, dice: Dice, patience: int, counters: Array, stop: int) -> int:
-    while board.suspect_count[0]:
-        place = dice.roll(board.suspect_count[0])
-        queen = board.suspects[place]
-        if board.clashes(board.row[queen], queen) == 2:  # itself alone, on both diagonals
-            board.suspect_count[0] -= 1
-            board.suspects[place] = board.suspects[board.suspect_count[0]]
-            board.suspected[queen] = False
-            continue
+    while board.acquit():
+        if counters[ITERATIONS] >= stop:
+            return PAUSED
         if counters[ITERATIONS] >= patience or len(board.row) == 1:
             return EXHAUSTED
         counters[ITERATIONS] += 1
-        best, least = -1, 1
+        queen, best, least = board.suspects[dice.roll(board.suspect_count[0])], -1, 1
         for _ in range(_PARTNERS):
             partner = (queen + 1 + dice.roll(len(board.row) - 1)) % len(board.row)
             change = board.swap(queen, partner)
@@ -134,6 +139,4 @@ def _repair(board: Swaps, dice: Dice, patience: int, counters: Array, stop: int)
         if best >= 0:
             board.swap(queen, best)
             board.suspect(best)
-        if counters[ITERATIONS] >= stop:
-            return PAUSED
     return FOUND

@@ -5,6 +5,7 @@ of the two differ only in the last threshold, which stops at the first goal.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,7 @@ def _search(
 def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run: Run) -> list[int]:
     """Follow the goal's trail, and search on from its end. Those searches are timed, not counted."""
     board, tiles = list(puzzle.board), list[int]()
+    run.limits = replace(run.limits, nodes=None)
     with Team(stacks, None) as team:
 
         def uncounted(counters: Array, stop: int) -> int:

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.colors import FuncNorm
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -15,7 +16,8 @@ from boardbench.analysis import curves
 from boardbench.analysis.metrics import ITERATIONS
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
-from boardbench.figures.standard import Looks, draw_cumulative
+from boardbench.figures.looks import Looks
+from boardbench.figures.timing import draw_cumulative
 from boardbench.report.escaping import one_line
 from boardbench.report.section import Section
 from boardbench.report.table import Column, Table, label_columns, percent
@@ -90,6 +92,26 @@ def _orders(section: Section, reduced: pd.DataFrame) -> Table:
 
 
 def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
+    """Over the cost where that varies. A greedy solver's never does, so then over its failures."""
+    if reduced.iterations[reduced.covered].nunique() <= 1 and reduced.start.nunique() > 1:
+        failures = (~reduced.covered).groupby([reduced.solver, reduced.order], observed=True).sum()
+        shares = (
+            failures.rename("failures")
+            .groupby("solver", observed=True)
+            .value_counts(normalize=True)
+        )
+        return Figure(
+            f"orders-{size}",
+            f"Spread over move orders on {size}",
+            f"The share of n = {reduced.order.nunique():,} move orders under which a solver fails from "
+            f"each number of the {reduced.start.nunique():,} starts. {section.conditions}",
+            shares.unstack(fill_value=0)
+            .reindex(columns=range(failures.max() + 1), fill_value=0)
+            .stack()
+            .rename("share")
+            .reset_index(),
+            _draw_failures,
+        )
     return Figure(
         f"orders-{size}",
         f"Spread over move orders on {size}",
@@ -99,6 +121,15 @@ def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
         curves.cumulative(reduced, reduced[ITERATIONS.name].clip(lower=1)).fillna({"value": 1}),
         partial(draw_cumulative, x_title="Iterations (squares entered)", as_share=True),
     )
+
+
+def _draw_failures(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+    axes = canvas.subplots()
+    for solver, part in data.groupby("solver", observed=True):
+        sns.lineplot(part, x="failures", y="share", ax=axes, **looks[solver].line())
+    axes.set(xlabel="Starts without a tour", ylabel="Move orders (share)")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
 
 
 def _starts(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
@@ -130,12 +161,15 @@ def _draw_starts(
 ) -> None:
     solvers = list(data.groupby("solver", observed=True))
     grid = canvas.subplots(math.ceil(len(solvers) / abreast), abreast, squeeze=False)
-    floor = min(0.9, math.floor(10 * data.success.min()) / 10)
+    # Success is usually near 100%, so the scale is stretched there.
+    scale = FuncNorm(
+        (lambda share: -np.sqrt(1 - np.minimum(share, 1)), lambda depth: 1 - depth**2), 0, 1
+    )
     for axes, (solver, part) in zip(grid.flat, solvers, strict=False):
         board = np.full((rows, cols), np.nan)
         for start, success in zip(part.start, part.success, strict=True):
             board[tuple(map(int, start.split(",")))] = success
-        sns.heatmap(board, vmin=floor, vmax=1, cmap="cividis", square=True, cbar=False, ax=axes)
+        sns.heatmap(board, norm=scale, cmap="cividis", square=True, cbar=False, ax=axes)
         for axis, length in ((axes.xaxis, cols), (axes.yaxis, rows)):
             axis.set_ticks([0.5, length - 0.5], ["0", str(length - 1)], rotation=0)
         axes.grid(False)
@@ -155,8 +189,9 @@ def _draw_starts(
         ax=grid,
         shrink=0.8,
         format=PercentFormatter(1, 0),
-        ticks=MaxNLocator(5, steps=[1, 2, 5, 10]),
+        ticks=[0, 0.5, 0.75, 0.9, 0.98, 1],
     )
+    bar.minorticks_off()
     bar.set_label("Runs that found a tour")
 
 

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure as Canvas
 
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
-from boardbench.figures.standard import Looks
+from boardbench.figures.looks import Looks
 from boardbench.report.section import Section
 from boardbench.report.table import Table
 from boardbench.report.tables import growth_table

@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from boardbench.figures.axes import scale_to
-from boardbench.figures.standard import Looks
+from boardbench.figures.looks import Looks
 
 _GAP = 0.7  # between the boards of a path, in tiles
 
@@ -31,7 +31,7 @@ def quality_against_effort(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> 
             linewidth=0,
             ax=axes,
         )
-    scale_to(axes, "x", data.generated)
+    scale_to(axes, "x", data.generated, log=True)
     axes.axhline(1, color="0.5", linewidth=0.7, zorder=0.9)
     axes.set(xlabel="Generated (nodes)", ylabel="Path length ÷ optimum")
 

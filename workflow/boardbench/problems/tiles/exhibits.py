@@ -7,8 +7,8 @@ import pandas as pd
 
 from boardbench.analysis import summary
 from boardbench.analysis.metrics import GENERATED, TIME
+from boardbench.figures.cost import cost_figure
 from boardbench.figures.figure import Figure
-from boardbench.figures.standard import cost_figure
 from boardbench.problems.tiles import drawing
 from boardbench.problems.tiles.analysis import ACCURACY, BRANCHING, STRETCH, with_quality
 from boardbench.report.section import Section
@@ -19,6 +19,8 @@ from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.text import boards_along
 
 _FEWEST_DEPTHS = 4
+_BOARDS_A_DEPTH = 3  # on average; with fewer, a figure by depth is noise
+_LONGEST_PATH_DRAWN = 31
 _MOST_SOLVERS_ABREAST = 5
 
 
@@ -40,11 +42,9 @@ def _by_depth(section: Section) -> Iterator[Table | Figure]:
     by, grouped_by_depth = ["size", "depth"], "depth" in section.by
     reduced = section.reduced(*by)
     depths = reduced.groupby("size", observed=True).depth.nunique()
-    sizes = (
-        depths.index[depths > 1]
-        if grouped_by_depth
-        else depths[depths >= _FEWEST_DEPTHS].nlargest(1).index
-    )
+    boards = reduced.groupby("size", observed=True).instance_key.nunique()
+    populous = depths[(depths >= _FEWEST_DEPTHS) & (boards >= _BOARDS_A_DEPTH * depths)]
+    sizes = depths.index[depths > 0] if grouped_by_depth else populous.nlargest(1).index
     for size in sizes:
         for metric in (GENERATED, TIME) if grouped_by_depth else (GENERATED,):
             yield from cost_figure(section, reduced[reduced["size"] == size], "depth", metric, size)
@@ -192,7 +192,7 @@ def _path(section: Section) -> Iterator[Figure]:
     runs = section.runs
     solved = runs[
         (runs.status == Status.SOLVED)
-        & runs.path_length.between(1, 35)
+        & runs.path_length.between(1, _LONGEST_PATH_DRAWN)
         & (runs.rows * runs.cols <= 25)
     ]
     if solved.empty:

@@ -1,0 +1,26 @@
+"""`python -m benchmarks [GROUP ...]` prints a Markdown table of figures against their targets."""
+
+import sys
+
+from benchmarks import knight, pipeline, queens, tiles
+from boardbench.provenance import cpu_name
+from boardsearch.compaction import vector_path
+
+GROUPS = {
+    "tiles": tiles.manhattan,
+    "astar": tiles.astar,
+    "patterns": tiles.patterns,
+    "plugins": tiles.plugins,
+    "queens": queens.queens,
+    "threads": queens.threads,
+    "knight": knight.knight,
+    "pipeline": pipeline.pipeline,
+}
+
+chosen = sys.argv[1:] or list(GROUPS)
+if set(chosen) - set(GROUPS):
+    sys.exit(f"The groups are {', '.join(GROUPS)}.")
+print(f"{cpu_name()}, vector path {vector_path()}\n\n| work | measured | target | |\n|---|--:|--:|---|")
+for name in chosen:
+    for row in GROUPS[name]():
+        print(row, flush=True)

@@ -1,0 +1,32 @@
+"""The knight's tour."""
+
+from itertools import product
+
+from benchmarks.harness import checked, driver, idastar_c, median_of, rates, row
+from boardsearch import solve
+from boardsearch.knight import Tour
+
+
+def knight():
+    def plain(tour):
+        result = checked(driver("knight", "backtracking", "fixed"), tour)
+        return result.iterations, result.cpu_seconds
+
+    rate = rates([Tour(8, 8, order="87654321")], c=lambda _: idastar_c(), plain=plain)
+    yield row("plain knight backtracking, squares/s on 8×8", rate["plain"] / rate["c"], "× idastar.c", at_least=0.7)
+    greedy = driver("knight", "greedy", "squirrel_cull")
+    yield row("`squirrel_cull`, 1000×1000", median_of(lambda: checked(greedy, Tour(1000, 1000)).cpu_seconds), "s", at_most=0.05)
+    large = [Tour(1000, 1000, start, closed=closed) for start in ((0, 0), (123, 456), (500, 999)) for closed in (False, True)]
+    yield row("default solver, 1000×1000, the slowest of six", _slowest(large), "s", at_most=2)
+    small = [
+        Tour(rows, cols, start, closed=closed)
+        for rows, cols, closed in product(range(1, 13), range(1, 13), (False, True))
+        for start in product(range(rows), range(cols))
+    ]
+    yield row("default solver, the slowest start up to 12×12", _slowest(small), "s", at_most=1)
+
+
+def _slowest(tours):
+    results = list(map(solve, tours))
+    assert all(result.verified for result in results)
+    return max(result.cpu_seconds for result in results)

@@ -1,0 +1,57 @@
+# The long study: snakemake --cores 8 --configfile config/full.yaml
+# It builds 1.1 GB of tables, and needs 4 GB of memory for that.
+title: The full study
+results: results/full
+limits: {time: 60, memory: 4GB}
+
+instance_sets:
+  fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 100}
+  twenty-four: {problem: tiles, generator: random_walk, sizes: 5, steps: [50, 70, 90], undo: false, count: 8}
+  totals: {problem: queens, sizes: 12..17, task: count}
+  millions: {problem: queens, sizes: [1e3, 1e4, 1e5, 1e6, 3e6]}
+  partial: {problem: queens, generator: completion, sizes: 50, placed: [10, 20, 30, 40], count: 25}
+  all orders: {problem: knight, sizes: 8, starts: ["0,0", "0,2", "1,2", "3,3"], orders: all}
+  closed: {problem: knight, sizes: [6, 10, 30, 100, 1000], closed: true}
+
+experiments:
+  15-puzzle:
+    instances: fifteen
+    solvers:
+      - {algorithm: idastar, heuristic: [linear_conflict, walking_distance]}
+      - {algorithm: idastar, heuristic: pdb, partition: [5-5-5, 6-6-3, 7-8]}
+      - {algorithm: idastar_batched, heuristic: manhattan}
+      - {algorithm: idastar_batched, heuristic: pdb, partition: 7-8}
+    limits: {time: 5}
+  24-puzzle:
+    instances: twenty-four
+    solvers:
+      - {algorithm: [idastar, idastar_batched], heuristic: pdb, partition: 6-6-6-6}
+      - {algorithm: astar, heuristic: linear_conflict, weight: 2}
+      - {algorithm: reduction}
+    group_by: steps
+    limits: {time: 10}
+  queens counts:
+    instances: totals
+    solvers: {algorithm: [bitmask, fast_count]}
+    limits: {time: 30}
+  many queens:
+    instances: millions
+    solvers: {algorithm: min_conflicts}
+    repetitions: 5
+  completion:
+    instances: partial
+    solvers:
+      - {algorithm: [bitmask, min_conflicts]}
+      - {algorithm: forward_checking, heuristic: [in_order, mrv, mrv_centre]}
+    group_by: placed
+    limits: {time: 0.5}
+  move orders:
+    instances: all orders
+    solvers: {algorithm: greedy, heuristic: [warnsdorff, pohl, roth]}
+    limits: {time: 0.05}
+  closed tours:
+    instances: closed
+    solvers:
+      - {algorithm: backtracking, heuristic: warnsdorff, prune: [false, true]}
+      - {algorithm: rotation}
+    limits: {time: 5}

@@ -1,0 +1,23 @@
+# snakemake --cores 8 --configfile examples/config.yaml
+# One run is meant to come out invalid: see slidingpuzzle_adapter.py.
+title: The example plug-ins
+results: results/examples
+plugins:
+  - examples/wrong_row.py
+  - examples/first_tiles.py
+  - examples/edge_first.py
+  - examples/slidingpuzzle_adapter.py
+
+instance_sets:
+  boards: {problem: tiles, boards: ["5 1 4 2 3 0 7 8 6", "1 6 2 5 0 3 4 7 8"]}
+  tours: {problem: knight, sizes: 12, starts: all}
+
+experiments:
+  tiles:
+    instances: boards
+    solvers:
+      - {algorithm: astar, heuristic: [wrong_row, "max(first_tiles, manhattan)"]}
+      - {algorithm: slidingpuzzle_ida}
+  knight:
+    instances: tours
+    solvers: {algorithm: greedy, heuristic: [warnsdorff, edge_first]}

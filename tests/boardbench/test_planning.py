@@ -1,0 +1,212 @@
+import copy
+import json
+import re
+from itertools import chain
+
+import pytest
+import yaml
+
+from boardbench.config.source import read_source
+from boardbench.planning import costs
+from boardbench.planning.planner import make_plan
+from boardbench.store import format
+from boardbench.store.shards import read_instances, write_shard
+from boardsearch import InputError
+from tests.known import ROOT
+
+BASE = {
+    "instance_sets": {"walks": {"problem": "tiles", "generator": "random_walk", "sizes": [3, 4], "steps": [10, 20], "count": 3}},
+    "experiments": {"e": {"instances": "walks", "solvers": [{"algorithm": "astar", "heuristic": ["misplaced", "manhattan"]}]}},
+}
+SET, EXPERIMENT, SOLVER = ("instance_sets", "walks"), ("experiments", "e"), ("experiments", "e", "solvers", 0)
+
+
+def edited(place=(), **values):
+    config = node = copy.deepcopy(BASE)
+    for key in place:
+        node = node[key]
+    node.update(values)
+    return config
+
+
+def with_set(solver, **instance_set):
+    return {"instance_sets": {"s": instance_set}, "experiments": {"e": {"instances": "s", "solvers": solver}}}
+
+
+@pytest.fixture
+def plan(tmp_path):
+    def make(config):
+        text = config if isinstance(config, str) else yaml.safe_dump(config, sort_keys=False)
+        (tmp_path / "c.yaml").write_text(text)
+        return make_plan(read_source([tmp_path / "c.yaml"]))
+
+    return make
+
+
+@pytest.fixture
+def instances(plan, tmp_path):
+    def make(config):
+        shards = plan(config).shards.values()
+        for shard in shards:
+            write_shard(shard, tmp_path / shard.id)
+        return list(chain(*(read_instances(tmp_path / shard.id, shard.example.problem) for shard in shards)))
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("config", "complaint"),
+    [
+        (edited(limit={}), r"line \d+: limit: unknown key 'limit'; did you mean 'limits'"),
+        (edited(limits={"time": 0}), "limits.time: .*more than 0"),
+        (edited(limits={"time": ".nan"}), "limits.time: .*not a number"),
+        (edited(limits={"memory": "lots"}), "limits.memory: .*like 500MB"),
+        (edited(limits={"memory": 500}), "with its unit"),
+        (edited(plugins="gone.py"), r"plugins\[0\]: cannot read"),
+        (edited(experiments={}), "experiments: it is empty"),
+        (edited(figures={"formats": "jpg"}), "unknown format 'jpg'"),
+        (edited(SET, problem="tile"), "line 3: instance_sets.walks.problem: .*did you mean 'tiles'"),
+        (edited(SET, generator="random"), "did you mean 'random_walk'"),
+        (edited(SET, sizes=[3, 11]), r"sizes\[1\]: .*limit is 10"),
+        (edited(SET, sizes="5..3"), "must rise"),
+        (edited(SET, count=0), "count: 0 is too small"),
+        (edited(SET, count=True), "not a whole number"),
+        (edited(SET, depths=4), "depths: this does not apply to random_walk"),
+        (edited(SET, file="x.txt"), "exactly one of"),
+        (edited(SET, goal="snale"), "goal: .*did you mean 'snail'"),
+        (edited(SET, count="1e9"), "8,000,000,000 rows.*max_rows"),
+        (edited(shard_size=1, max_jobs=20), "24 jobs.*max_jobs"),
+        (edited(EXPERIMENT, instances="walk"), "did you mean 'walks'"),
+        (edited(EXPERIMENT, baseline="astar"), "could be any of"),
+        (edited(EXPERIMENT, baseline="astar+manhatan"), "did you mean 'astar.manhattan'"),
+        (edited(EXPERIMENT, group_by="order"), "unknown tiles grouping"),
+        (edited(EXPERIMENT, solvers="astar"), "expected keys and values"),
+        (edited(EXPERIMENT, solvers={"algoritm": "astar"}), "did you mean 'algorithm'"),
+        (edited(SOLVER, algorithm="astra"), r"solvers\[0\].algorithm: .*did you mean 'astar'"),
+        (edited(SOLVER, heuristic="warnsdorff"), "is for knight, not tiles"),
+        (edited(SOLVER, algorithm="bfs"), "bfs takes no heuristic"),
+        (edited(SOLVER, algorithm="classic_astar"), "does not fit classic_astar"),
+        (edited(SOLVER, wieght=2), "did you mean 'weight'"),
+        (edited(SOLVER, weight=-1), "weight: -1 is too small"),
+        (edited(SOLVER, heuristic="pdb", partition="6-6-6-6"), "fits no instance"),
+        (edited(SOLVER, heuristic="pdb", partition=" ".join(map(str, range(1, 16)))), "20.9 TB"),
+        (with_set({"algorithm": "min_conflicts"}, problem="queens", sizes=8, task="count"), "cannot do the task 'count'"),
+        (with_set({"algorithm": "greedy"}, problem="knight", sizes=5, starts="5,5"), "starts: .*off the 5x5 board"),
+        (with_set({"algorithm": "greedy"}, problem="knight", sizes=5, orders={"sampel": 3}), "orders.sampel: .*did you mean"),
+        (with_set({"algorithm": "astar"}, problem="tiles", boards=["1 2 3 0", "1 1 3 0"]), r"boards\[1\]: .*repeated"),
+        (with_set({"algorithm": "astar"}, problem="tiles", generator="exact_depth", sizes=3, depths=40), "the most is 31"),
+        ("seed: 1\nseed: 2\n", "line 2: the key 'seed' is given twice"),
+        ("seed: [1\n", "not valid YAML"),
+        ("a: &a [*a]\n", "alias loop"),
+        ("- 1\n", "a config is a mapping"),
+        ("", "'instance_sets' is missing"),
+    ],
+)
+def test_a_fault_gets_one_line_with_its_place(plan, config, complaint):
+    with pytest.raises(InputError, match=rf"c\.yaml.*{complaint}") as caught:
+        plan(config)
+    assert "\n" not in str(caught.value)
+
+
+def test_short_forms(plan, instances):
+    text = """
+        limits: {nodes: 1e9, memory: 1.5GB}
+        instance_sets:
+          2024: {problem: knight, sizes: 5..6, starts: "0,0", orders: 87654321}
+        experiments:
+          no: {instances: 2024, solvers: {algorithm: greedy}, limits: {time: 3}}
+    """
+    [experiment] = plan(text).experiments
+    assert (experiment.name, experiment.limits.nodes, experiment.limits.memory, experiment.limits.time) == ("no", 10**9, 15 * 10**8, 3)
+    assert [(tour.rows, tour.order) for tour in instances(text)] == [(5, "87654321"), (6, "87654321")]
+
+
+def test_a_grid_and_its_labels(plan):
+    solvers = [
+        {"algorithm": ["astar", "idastar", "bfs"], "heuristic": "walking_distance", "weight": [1, 1.5]},
+        {"name": "wide", "algorithm": "beam", "width": [10, 20]},
+        {"name": "strong", "algorithm": "idastar", "heuristic": "pdb", "partition": "4-4"},
+    ]
+    [experiment] = plan(edited(EXPERIMENT, solvers=solvers, baseline="strong")).experiments
+    assert experiment.labels == ("astar+walking_distance", "astar+walking_distance(weight=1.5)", "idastar+walking_distance", "bfs", "wide(width=10)", "wide(width=20)", "strong")
+    assert experiment.left_out == ("strong is left out on 4x4: pdb partition 4-4 is for 3x3.",)
+
+
+@pytest.mark.parametrize(
+    ("config", "new_jobs"),
+    [
+        (edited(SET, sizes=[4, 3], steps=[20, 10]), 0),
+        (edited(SOLVER, heuristic=["manhattan", "misplaced"], weight=1), 0),
+        (edited(figures={"font_scale": 2}, title="Other", limits={"time": 10.0}), 0),
+        (json.loads(json.dumps(BASE).replace('"walks"', '"renamed"').replace('"e"', '"other"')), 0),
+        (edited(["experiments"], again=BASE["experiments"]["e"]), 0),
+        (edited(SET, sizes=[2, 3, 4]), 2),
+        (edited(SOLVER, heuristic=["misplaced", "manhattan", "zero"]), 2),
+        (edited(EXPERIMENT, repetitions=3), 4),
+        (edited(EXPERIMENT, limits={"nodes": 5}), 4),
+        (edited(seed=1), 4),
+    ],
+)
+def test_only_what_is_affected_gets_a_new_job(plan, config, new_jobs):
+    assert len(plan(config).jobs.keys() - plan(BASE).jobs.keys()) == new_jobs
+
+
+def test_the_seed_matters_only_to_random_solvers(plan):
+    config = with_set({"algorithm": ["bitmask", "min_conflicts"]}, problem="queens", sizes=8)
+    [changed] = plan(config | {"seed": 1}).jobs.keys() - plan(config).jobs.keys()
+    assert "min_conflicts" in changed
+
+
+def test_a_file_matters_by_its_boards(plan, tmp_path):
+    def jobs(text):
+        (tmp_path / "b.txt").write_text(text)
+        return plan(with_set({"algorithm": "astar"}, problem="tiles", file=str(tmp_path / "b.txt"))).jobs.keys()
+
+    first = jobs("1 2 3 0\n1 2 3 4 5 6 7 0 8")
+    assert jobs("# a comment\n1,2,3,0\n1 2 3 4 5 6 7 0 8") == first
+    assert len(jobs("1 2 0 3\n1 2 3 4 5 6 7 0 8") - first) == 1
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "instance_set"),
+    [
+        ("astar", {"problem": "tiles", "generator": "random_walk", "steps": [9, 30]}),
+        ("astar", {"problem": "tiles", "generator": "uniform"}),
+        ("astar", {"problem": "tiles", "generator": "exact_depth", "depths": [8, 18]}),
+        ("bitmask", {"problem": "queens", "generator": "completion", "placed": [1, 2]}),
+    ],
+)
+def test_instances_depend_on_neither_count_nor_shards_nor_other_sizes(instances, algorithm, instance_set):
+    few = instances(with_set({"algorithm": algorithm}, sizes=5, count=3, **instance_set))
+    config = with_set({"algorithm": algorithm}, sizes=[4, 5], count=7, **instance_set)
+    assert set(few) < set(instances(config))
+    assert instances(config | {"shard_size": 3}) == instances(config)
+
+
+def test_a_short_layer_is_noted(plan):
+    planned = plan(with_set({"algorithm": "astar"}, problem="tiles", generator="exact_depth", sizes=3, depths=2, count=9))
+    assert (costs.row_count(planned), len(planned.notes)) == (4, 1)
+    assert "only 4 of the 9" in planned.notes[0]
+
+
+def test_knight_samples_are_distinct(instances):
+    tours = instances(with_set({"algorithm": "greedy"}, problem="knight", sizes="3x4", starts="all", orders={"sample": 5}))
+    assert (len(set(tours)), len({tour.order for tour in tours})) == (60, 5)
+
+
+def test_costs(plan):
+    planned = plan(edited(limits={"time": 100}))
+    assert (len(planned.jobs), costs.row_count(planned)) == (4, 24)
+    assert costs.worst_cpu_seconds(planned.jobs.values()) == 2400
+    assert all(costs.minutes(job) > 10 and costs.memory_mb(job, planned) > 2000 for job in planned.jobs.values())
+
+
+@pytest.mark.parametrize("name", ["config", "full", "smoke"])
+def test_the_shipped_configs_plan(name):
+    planned = make_plan(read_source([ROOT / "config" / f"{name}.yaml"]))
+    assert {job.solver.problem for job in planned.jobs.values()} == {"tiles", "queens", "knight"}
+
+
+def test_the_docs_name_every_column():
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "results.md").read_text()))
+    assert {*format.RUNS.names, *format.instance_schema().names} <= documented

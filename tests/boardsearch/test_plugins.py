@@ -1,0 +1,163 @@
+import pytest
+
+from boardsearch import PluginError, knight, load_plugin, queens, solve, tiles
+from boardsearch.plugins.callbacks import PlainPythonWarning
+from boardsearch.problem import find_problem
+from boardsearch.tiles.audit import audit
+from tests.known import ROOT
+
+BOARD = tiles.parse("5 3 6 1 8 4 7 2 0")
+GOAL = tiles.parse("1 2 3 4 5 6 7 8 0")
+MANHATTAN = """
+    def steps(a, b, cols):
+        return abs(a // cols - b // cols) + abs(a % cols - b % cols)
+
+    @tiles.heuristic(admissible=True)
+    def mine(board, home, cols):
+        {extra}
+        total = 0
+        for cell, tile in enumerate(board):
+            if tile != 0:
+                total += steps(cell, home[tile], cols)
+        return total
+"""
+
+
+def counts(result):
+    return result.iterations, result.generated, result.solution
+
+
+@pytest.mark.parametrize("algorithm", ["astar", "idastar", "greedy", "beam"])
+def test_manhattan_as_a_plugin_counts_like_the_built_in(plugin, algorithm):
+    plugin(MANHATTAN.format(extra=""))
+    result = solve(BOARD, algorithm, "mine")
+    assert (counts(result), result.compiled) == (counts(solve(BOARD, algorithm, "manhattan")), True)
+
+
+def test_what_cannot_be_compiled_runs_as_python_with_one_warning(plugin):
+    plugin(MANHATTAN.format(extra="open.__name__"))
+    with pytest.warns(PlainPythonWarning, match="mine.py, line 8.*open") as caught:
+        result = solve(BOARD, "idastar", "max(mine, misplaced)")
+    assert len(caught) == 1
+    assert (counts(result), result.compiled) == (counts(solve(BOARD, "idastar", "manhattan")), False)
+
+
+@pytest.mark.filterwarnings("ignore::boardsearch.plugins.callbacks.PlainPythonWarning")
+@pytest.mark.parametrize("plain", ["", "open.__name__"])
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("return board[board[0] + 4]", "line 6 .*IndexError"),
+        ("return 8 // (board[0] - 5)", "mine.py, line"),
+        ("raise ValueError('no')", "line 6 .*ValueError: no"),
+        ("return -1", "returned -1"),
+        ("return 1.5", "returned 1.5"),
+        ("return np.nan", "returned nan"),
+        ("return None", "returned None"),
+        ("return 'one'", "returned 'one'"),
+        ("board[0] = 1", "line 6 .*read-only"),
+    ],
+)
+def test_a_fault_points_at_the_users_line_or_value(plugin, plain, line, complaint):
+    plugin(f"\n@tiles.heuristic()\ndef bad(board, home, cols):\n    {plain}\n    {line}\n")
+    result = solve(BOARD, "idastar", "bad")
+    assert result.status == "error"
+    assert pytest.RaisesExc(PluginError, match=complaint).matches(PluginError(result.detail)), result.detail
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [
+        ("\nimport no_such_module", "line 3 .*ModuleNotFoundError"),
+        ("\ndef broken(:", "line 3 .*SyntaxError"),
+        ("\n@tiles.heuristic()\ndef manhattan(board, home, cols): ...", "'manhattan' is taken"),
+        ("\n@tiles.heuristic()\ndef twice(a, b, c): ...\n@tiles.heuristic()\ndef twice(a, b, c): ...", "line 5: the name 'twice' is taken"),
+        ("\n@tiles.heuristic()\ndef short(board): ...", r"must take \(board, home, cols\)"),
+        ("\n@tiles.heuristic(files='gone.txt')\ndef reader(a, b, c): ...", "'gone.txt' is neither"),
+        ("\n@tiles.heuristic\ndef bare(a, b, c): ...", "line 3 .*TypeError"),
+    ],
+)
+def test_a_plugin_that_cannot_load(plugin, source, complaint):
+    with pytest.raises(PluginError, match=complaint):
+        plugin(source)
+
+
+def test_tables_parameters_and_data_files(plugin, tmp_path):
+    (tmp_path / "scale.txt").write_text("2")
+    plugin("""
+        from pathlib import Path
+
+        def tables(home, cols, bonus=0):
+            scale = int(Path(__file__).with_name("scale.txt").read_text())
+            return np.array([3, 5], np.uint8), scale + bonus
+
+        @tiles.heuristic(setup=tables, files=["scale.txt"])
+        def gap(board, home, cols, made, double=False):
+            pair, scale = made
+            return abs(pair[0] - pair[1]) * scale * (2 if double else 1)
+    """)
+    result = solve(BOARD, "astar", "gap", bonus="1", double="true")
+    assert (result.initial_h, result.compiled) == (2 * 3 * 2, True)
+
+
+def test_an_edited_plugin_is_never_stale(plugin):
+    for value in (1, 2):
+        plugin(f"\n@tiles.heuristic()\ndef constant(board, home, cols): return {value}")
+        assert solve(BOARD, "greedy", "constant").initial_h == value
+
+
+def test_queens_and_knight_heuristics(plugin):
+    plugin("""
+        @queens.heuristic()
+        def fewest(column, legal_squares, n):
+            return legal_squares
+
+        @knight.heuristic()
+        def fewest_again(square, visited, rows, cols):
+            assert not visited[square]
+            row, col, free = square // cols, square % cols, 0
+            for r in range(max(0, row - 2), min(rows, row + 3)):
+                for c in range(max(0, col - 2), min(cols, col + 3)):
+                    free += abs((r - row) * (c - col)) == 2 and not visited[r * cols + c]
+            return free
+    """)
+    assert counts(solve(queens.parse(14), heuristic="fewest")) == counts(solve(queens.parse(14), "forward_checking", "mrv"))
+    for algorithm in ("backtracking", "rotation"):
+        mine, usual = (solve(knight.parse("3x9", "0,2"), algorithm, name) for name in ("fewest_again", "warnsdorff"))
+        assert (counts(mine), mine.compiled) == (counts(usual), True)
+
+
+@pytest.mark.parametrize(
+    ("returned", "status"),
+    [("[8]", "solved"), ("Found([8], iterations=3)", "solved"), ("None", "gave_up"), ("[7]", "invalid"), ("'left'", "invalid"), ("[8.0]", "invalid"), ("[2**70]", "invalid"), ("Found(unsolvable=True)", "invalid"), ("Found([8], iterations=-1)", "error"), ("1 / 0", "error")],
+)
+def test_an_algorithms_answer_is_checked(plugin, returned, status):
+    plugin(f"\n@tiles.algorithm()\ndef mine(instance): return {returned}")
+    assert solve(tiles.parse("1 2 3 4 5 6 7 0 8"), "mine").status == status
+
+
+def test_the_audit_refutes_two_for_each_conflicting_pair(plugin):
+    plugin("""
+        @tiles.heuristic(admissible=True)
+        def pairs(board, home, cols):
+            total = 0
+            for cell, tile in enumerate(board):
+                if tile:
+                    total += abs(cell // cols - home[tile] // cols) + abs(cell % cols - home[tile] % cols)
+                    for later in range(cell + 1, len(board)):
+                        a, b = home[tile], home[board[later]]
+                        in_row = cell // cols == later // cols == a // cols == b // cols
+                        in_col = cell % cols == later % cols == a % cols == b % cols
+                        total += 2 * (board[later] != 0 and a > b and (in_row or in_col))
+            return total
+    """)
+    found = audit(find_problem("tiles").heuristics["pairs"], {}, GOAL).counterexample
+    assert found.h > found.distance == solve(tiles.parse(found.board), "bfs").path_length
+
+
+@pytest.mark.parametrize("name", ["wrong_row", "first_tiles"])
+def test_the_example_heuristics_are_what_they_declare(name):
+    load_plugin(ROOT / "examples" / f"{name}.py")
+    part = find_problem("tiles").heuristics[name]
+    found = audit(part, {p.name: p.default for p in part.parameters}, GOAL)
+    assert (found.admissible, found.consistent, found.compiled, found.mean_ratio > 0.2) == (True,) * 4

@@ -1,0 +1,29 @@
+import os
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from boardsearch import load_plugin
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# Compiled code is keyed by its sources, so it can safely outlive a test run.
+os.environ["BOARDBENCH_CACHE"] = str(Path(__file__).parent.parent / ".pytest_cache" / "boardbench")
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    """Writes and loads a plug-in, and unloads it afterwards. Its source starts on line 3."""
+    path = tmp_path / "mine.py"
+
+    def load(source):
+        header = "import numpy as np\nfrom boardsearch import Found, knight, queens, tiles"
+        path.write_text(header + textwrap.dedent(source))
+        load_plugin(path)
+        return path
+
+    yield load
+    load("")

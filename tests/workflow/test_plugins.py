@@ -1,0 +1,74 @@
+"""Users' own code, in the pipeline and in a study of its own."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+import yaml
+
+from tests.known import ROOT
+from tests.running import BIN, Study
+
+CLAIMS = """
+from boardsearch import tiles
+
+@tiles.heuristic(admissible=True)
+def boastful(board, home, cols):
+    return 3 * sum([home[tile] != cell for cell, tile in enumerate(board) if tile])
+
+@tiles.heuristic(admissible=True)
+def uncompiled(board, home, cols):
+    return len(repr(cols)) - 1
+"""
+
+
+def test_the_examples_and_a_false_claim_of_optimality(tmp_path):
+    pytest.importorskip("slidingpuzzle")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    study = Study(tmp_path, yaml.safe_load((ROOT / "examples" / "config.yaml").read_text()))
+    assert "it claims that 17 moves are the fewest, but a verified path has 15" in study.run()
+    runs = study.runs()
+    assert runs[runs.status == "invalid"].solver.tolist() == ["slidingpuzzle_ida"]
+    assert runs.groupby("solver").compiled.all().to_dict() == {solver: solver != "slidingpuzzle_ida" for solver in runs.solver}
+    assert runs[runs.solver == "greedy+edge_first"].verified.sum() > 100
+
+
+def test_doubts_are_at_the_top_of_the_report(tmp_path):
+    (tmp_path / "claims.py").write_text(CLAIMS)
+    (tmp_path / "b.csv").write_text("tiles,optimal_length\n5 3 6 1 8 4 7 2 0,20\n4 1 3 7 2 6 0 5 8,8\n")
+    solvers = {"algorithm": "astar", "heuristic": ["boastful", "uncompiled"]}
+    config = {
+        "plugins": "claims.py",
+        "figures": {"formats": "svg"},
+        "instance_sets": {"s": {"problem": "tiles", "file": "b.csv"}},
+        "experiments": {"e": {"instances": "s", "solvers": solvers}},
+    }
+    study = Study(tmp_path, config)
+    assert study.run(report=True).count("Numba cannot compile uncompiled") == 1
+    runs = study.runs()
+    assert (set(runs.status), runs.claims_optimal.tolist(), runs.compiled.tolist()) == ({"solved"}, [False, False, True, True], [True, True, False, False])
+    top, _, rest = (study.results / "report" / "index.html").read_text().partition("<h2>Findings")
+    assert "boastful is declared admissible, but is not" in top
+    assert "b.csv, line 3: the file gives optimal_length 8" in top
+    assert "astar+uncompiled [Python]" in rest
+
+
+def test_the_tutorial(tmp_path):
+    """Runs its shell blocks, and writes each block that starts with a file's name to that file."""
+    script, text = "set -e\n", (ROOT / "docs" / "tutorial.md").read_text()
+    for language, body in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if name := re.match(r"# (\S+\.(?:py|yaml))\n", body):
+            script += f"cat > {name[1]} <<'END'\n{body}END\n"
+        elif language == "sh":
+            script += body
+    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    for shown in re.findall(r"```text\n(.*?)```", text, re.DOTALL):
+        assert shown in done.stdout
+    results = tmp_path / "my-study" / "results"
+    assert (results / "figures" / "idea--generated-by-depth-3x3.pdf").exists()
+    assert pd.read_parquet(results / "runs.parquet").verified.all()

@@ -1,0 +1,69 @@
+"""Exactly the affected jobs run again."""
+
+import os
+import shutil
+
+from tests.known import ROOT
+from tests.running import MEASURED, Study
+
+PLUGIN = """
+from pathlib import Path
+from boardsearch import tiles
+
+def read(home, cols):
+    return int(Path("value.txt").read_text())
+
+@tiles.heuristic(setup=read, files="value.txt")
+def mine(board, home, cols, value):
+    return value + {}
+"""
+
+
+def config(*solvers):
+    return {
+        "instance_sets": {"s": {"problem": "tiles", "generator": "random_walk", "sizes": [3], "steps": 12, "count": 5}},
+        "experiments": {"e": {"instances": "s", "solvers": list(solvers)}},
+    }
+
+
+def test_edits_to_the_config(tmp_path):
+    study = Study(tmp_path, config({"algorithm": "bfs"}))
+    assert study.jobs_run() == ["tiles-3x3-bfs"]
+    first = study.runs()
+    study.config["instance_sets"]["s"]["sizes"] = [3, 2]
+    study.config["experiments"]["e"]["solvers"].append({"algorithm": "reduction"})
+    assert study.jobs_run() == ["tiles-2x2-bfs", "tiles-2x2-reduction", "tiles-3x3-reduction"]
+    shutil.rmtree(tmp_path / ".snakemake")
+    assert "Nothing to be done" in study.run()
+    study.config = config({"algorithm": "bfs"})
+    assert study.jobs_run() == []
+    assert study.runs().drop(columns="solution").equals(first.drop(columns="solution"))
+    study.config["shard_size"] = 2
+    assert study.jobs_run() == ["tiles-3x3-bfs"] * 3
+    assert study.runs().drop(columns=[*MEASURED, "solution"]).equals(first.drop(columns=[*MEASURED, "solution"]))
+
+
+def test_edits_to_a_plugin_and_its_data(tmp_path):
+    study = Study(tmp_path, config({"algorithm": "astar", "heuristic": ["mine", "misplaced_with_blank"]}) | {"plugins": "mine.py"})
+
+    def rerun_with(code, data):
+        (tmp_path / "mine.py").write_text(PLUGIN.format(code))
+        (tmp_path / "value.txt").write_text(data)
+        return study.jobs_run(), set(study.runs().query("heuristic == 'mine'").initial_h)
+
+    assert rerun_with(0, "1")[1] == {1}
+    assert rerun_with(2, "1") == (["tiles-3x3-astar-mine"], {3})
+    assert rerun_with(2, "5") == (["tiles-3x3-astar-mine"], {7})
+
+
+def test_an_edit_to_a_built_in_heuristic_is_compiled_afresh(tmp_path):
+    library = shutil.copytree(ROOT / "solvers", tmp_path / "library")
+    environment = os.environ | {"PYTHONPATH": str(library)}
+    solvers = {"algorithm": "greedy", "heuristic": ["warnsdorff", "roth"]}
+    study = Study(tmp_path / "study", {"instance_sets": {"s": {"problem": "knight", "sizes": 8}}, "experiments": {"e": {"instances": "s", "solvers": solvers}}})
+    study.run(env=environment)
+    assert study.runs().status.tolist() == ["solved", "solved"]
+    file = library / "boardsearch" / "knight" / "heuristics" / "warnsdorff.py"
+    file.write_text(file.read_text().replace("return by_degree", "return -by_degree"))
+    assert study.jobs_run(env=environment) == ["knight-8x8-greedy-warnsdorff"]
+    assert study.runs().status.tolist() == ["gave_up", "solved"]
