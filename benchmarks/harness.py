@@ -53,17 +53,22 @@ def alternate(cases, rounds=ROUNDS, **contenders):
 
     They take turns on every case, so that a busy spell of the machine hits them alike.
     """
-    totals = {name: (0, 0) for name in contenders}
+    totals = dict.fromkeys(contenders, (0, 0))
     for case in cases:
         turns = [{name: run(case) for name, run in contenders.items()} for _ in range(rounds)]
         for name, (work, seconds) in totals.items():
-            done, taken = sorted((turn[name] for turn in turns), key=lambda r: r[1] / r[0])[rounds // 2]
+            done, taken = sorted((turn[name] for turn in turns), key=lambda r: r[1] / r[0])[
+                rounds // 2
+            ]
             totals[name] = work + done, seconds + taken
     return totals
 
 
 def rates(cases, rounds=ROUNDS, **contenders):
-    return {name: work / seconds for name, (work, seconds) in alternate(cases, rounds, **contenders).items()}
+    return {
+        name: work / seconds
+        for name, (work, seconds) in alternate(cases, rounds, **contenders).items()
+    }
 
 
 def median_of(measure):
@@ -103,7 +108,10 @@ def published(name, ids=None):
         return None
     with Path(os.environ["BOARDBENCH_DATA"], "reference", f"{name}.csv").open() as file:
         rows = {int(line["id"]): line for line in csv.DictReader(file)}
-    return {tiles.parse(rows[i]["tiles"], goal="blank_first"): int(rows[i]["optimal_length"]) for i in ids or rows}
+    return {
+        tiles.parse(rows[i]["tiles"], goal="blank_first"): int(rows[i]["optimal_length"])
+        for i in ids or rows
+    }
 
 
 def skipped(work):

@@ -13,10 +13,24 @@ def knight():
         return result.iterations, result.cpu_seconds
 
     rate = rates([Tour(8, 8, order="87654321")], c=lambda _: idastar_c(), plain=plain)
-    yield row("plain knight backtracking, squares/s on 8×8", rate["plain"] / rate["c"], "× idastar.c", at_least=0.7)
+    yield row(
+        "plain knight backtracking, squares/s on 8×8",
+        rate["plain"] / rate["c"],
+        "× idastar.c",
+        at_least=0.7,
+    )
     greedy = driver("knight", "greedy", "squirrel_cull")
-    yield row("`squirrel_cull`, 1000×1000", median_of(lambda: checked(greedy, Tour(1000, 1000)).cpu_seconds), "s", at_most=0.05)
-    large = [Tour(1000, 1000, start, closed=closed) for start in ((0, 0), (123, 456), (500, 999)) for closed in (False, True)]
+    yield row(
+        "`squirrel_cull`, 1000×1000",
+        median_of(lambda: checked(greedy, Tour(1000, 1000)).cpu_seconds),
+        "s",
+        at_most=0.05,
+    )
+    large = [
+        Tour(1000, 1000, start, closed=closed)
+        for start in ((0, 0), (123, 456), (500, 999))
+        for closed in (False, True)
+    ]
     yield row("default solver, 1000×1000, the slowest of six", _slowest(large), "s", at_most=2)
     small = [
         Tour(rows, cols, start, closed=closed)

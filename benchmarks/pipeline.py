@@ -18,9 +18,17 @@ ROOT = Path(__file__).parent.parent
 
 def _snakemake(folder, *arguments):
     """Wall seconds, CPU seconds and the gigabytes of the largest process."""
-    command = [Path(sys.executable).with_name("snakemake"), "--cores", "8", "--snakefile", ROOT / "Snakefile"]
+    command = [
+        Path(sys.executable).with_name("snakemake"),
+        "--cores",
+        "8",
+        "--snakefile",
+        ROOT / "Snakefile",
+    ]
     began = time.monotonic()
-    process = subprocess.Popen([*command, *arguments], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [*command, *arguments], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
@@ -30,14 +38,32 @@ def _study(runs):
     """The CPU seconds beside search in running, and the wall seconds and memory of publishing."""
     config = {
         "shard_size": 125_000,
-        "instance_sets": {"s": {"problem": "tiles", "generator": "random_walk", "sizes": 4, "steps": 10, "undo": False, "count": runs // 2}},
-        "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "idastar", "heuristic": ["misplaced", "manhattan"]}}},
+        "instance_sets": {
+            "s": {
+                "problem": "tiles",
+                "generator": "random_walk",
+                "sizes": 4,
+                "steps": 10,
+                "undo": False,
+                "count": runs // 2,
+            }
+        },
+        "experiments": {
+            "e": {
+                "instances": "s",
+                "solvers": {"algorithm": "idastar", "heuristic": ["misplaced", "manhattan"]},
+            }
+        },
     }
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "c.yaml").write_text(yaml.safe_dump(config))
-        running = _snakemake(folder, "--configfile", "c.yaml", "--until", "run_solver", "audit_heuristic")
+        running = _snakemake(
+            folder, "--configfile", "c.yaml", "--until", "run_solver", "audit_heuristic"
+        )
         publishing = _snakemake(folder, "--configfile", "c.yaml")
-        table = pq.read_table(Path(folder, "results/runs.parquet"), columns=["cpu_seconds", "verified"])
+        table = pq.read_table(
+            Path(folder, "results/runs.parquet"), columns=["cpu_seconds", "verified"]
+        )
     assert pc.sum(table["verified"]).as_py() == runs
     return running[1] - pc.sum(table["cpu_seconds"]).as_py(), publishing[0], publishing[2]
 
@@ -45,7 +71,12 @@ def _study(runs):
 def pipeline():
     _study(20)  # compiles
     small, large = _study(10**5), _study(10**6)
-    yield row("generating, running, verifying and storing a tiny instance, beside its search", large[0], "µs of CPU", at_most=100)
+    yield row(
+        "generating, running, verifying and storing a tiny instance, beside its search",
+        large[0],
+        "µs of CPU",
+        at_most=100,
+    )
     yield row("aggregating and reporting 1,000,000 runs", large[1], "s", at_most=120)
     yield row("its peak memory", large[2], "GB", at_most=2)
     for index, name in enumerate(["CPU time of the jobs", "time to publish", "memory to publish"]):
@@ -53,4 +84,9 @@ def pipeline():
     with tempfile.TemporaryDirectory() as folder:
         smoke = ["--configfile", ROOT / "config" / "smoke.yaml"]
         _snakemake(folder, *smoke)
-        yield row("a run with nothing to do", median_of(lambda: _snakemake(folder, *smoke)[0]), "s", at_most=5)
+        yield row(
+            "a run with nothing to do",
+            median_of(lambda: _snakemake(folder, *smoke)[0]),
+            "s",
+            at_most=5,
+        )

@@ -17,12 +17,30 @@ def queens():
             return fast(_)
 
     repair = _timed(driver("queens", "min_conflicts"), parse(3_000_000))
-    rate = rates([16], c=lambda n: (1, c_program("queens", n)[1]), fast=fast, portable=portable, repair=repair)
+    rate = rates(
+        [16],
+        c=lambda n: (1, c_program("queens", n)[1]),
+        fast=fast,
+        portable=portable,
+        repair=repair,
+    )
     yield row("queens.c, n = 16", 1 / rate["c"], "s")
     target = 12 if vector_path() == "avx512" else 3
-    yield row(f"`fast_count`, n = 16, {vector_path()}", rate["fast"] / rate["c"], "× queens.c", at_least=target)
-    yield row("`fast_count`, n = 16, portable", rate["portable"] / rate["c"], "× queens.c", at_least=3)
-    yield row("`min_conflicts`, n = 3,000,000", rate["c"] / rate["repair"], "of queens.c's time", at_most=0.25)
+    yield row(
+        f"`fast_count`, n = 16, {vector_path()}",
+        rate["fast"] / rate["c"],
+        "× queens.c",
+        at_least=target,
+    )
+    yield row(
+        "`fast_count`, n = 16, portable", rate["portable"] / rate["c"], "× queens.c", at_least=3
+    )
+    yield row(
+        "`min_conflicts`, n = 3,000,000",
+        rate["c"] / rate["repair"],
+        "of queens.c's time",
+        at_most=0.25,
+    )
 
 
 def _speed_up(problem, algorithm, instance):
@@ -41,9 +59,13 @@ def threads():
     for n in range(1, 18):
         checked(driver("queens", "fast_count"), parse(n, "count"))
     speed_up = _speed_up("queens", "fast_count", parse(18, "count"))
-    yield row("`fast_count`, n = 18, two threads (1 to 18 verified)", speed_up, "× one", at_least=1.8)
+    yield row(
+        "`fast_count`, n = 18, two threads (1 to 18 verified)", speed_up, "× one", at_least=1.8
+    )
     if korf := published("korf100", [88]):
         speed_up = _speed_up("tiles", "idastar_batched", *korf)
-        yield row("`idastar_batched`, nodes/s on Korf's 88, two threads", speed_up, "× one", at_least=1.8)
+        yield row(
+            "`idastar_batched`, nodes/s on Korf's 88, two threads", speed_up, "× one", at_least=1.8
+        )
     else:
         yield skipped("`idastar_batched` on two threads")

@@ -9,7 +9,19 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.harness import (
-    GAUGE, REFERENCE_RATE, alternate, checked, driver, generating, idastar_c, median_of, on_path, published, rates, row, skipped,
+    GAUGE,
+    REFERENCE_RATE,
+    alternate,
+    checked,
+    driver,
+    generating,
+    idastar_c,
+    median_of,
+    on_path,
+    published,
+    rates,
+    row,
+    skipped,
 )
 from boardsearch import load_plugin
 from boardsearch.compaction import vector_path
@@ -20,7 +32,10 @@ COMMAND = Path(sys.executable).with_name("boardbench")
 
 def manhattan():
     korf = published("korf100", range(1, 11))
-    where, batched = "Korf's 1 to 10" if korf else "one board", generating(driver("tiles", "idastar_batched"))
+    where, batched = (
+        "Korf's 1 to 10" if korf else "one board",
+        generating(driver("tiles", "idastar_batched")),
+    )
 
     def portable(puzzle):
         with on_path("portable"):
@@ -28,12 +43,30 @@ def manhattan():
 
     with on_path("portable"):
         checked(driver("tiles", "idastar_batched"), GAUGE)
-    rate = rates(korf or [GAUGE], c=idastar_c, plain=generating(driver("tiles", "idastar")), batched=batched, portable=portable)
+    rate = rates(
+        korf or [GAUGE],
+        c=idastar_c,
+        plain=generating(driver("tiles", "idastar")),
+        batched=batched,
+        portable=portable,
+    )
     yield row(f"idastar.c, {where}", rate["c"] / 1e6, "M nodes/s")
-    yield row(f"`idastar` + `manhattan`, {where}", rate["plain"] / rate["c"], "× idastar.c", at_least=0.85)
+    yield row(
+        f"`idastar` + `manhattan`, {where}", rate["plain"] / rate["c"], "× idastar.c", at_least=0.85
+    )
     target = 3.3 if vector_path() == "avx512" else 1.2
-    yield row(f"`idastar_batched` + `manhattan`, {vector_path()}", rate["batched"] / rate["c"], "× idastar.c", at_least=target)
-    yield row("`idastar_batched` + `manhattan`, portable", rate["portable"] / rate["c"], "× idastar.c", at_least=1.2)
+    yield row(
+        f"`idastar_batched` + `manhattan`, {vector_path()}",
+        rate["batched"] / rate["c"],
+        "× idastar.c",
+        at_least=target,
+    )
+    yield row(
+        "`idastar_batched` + `manhattan`, portable",
+        rate["portable"] / rate["c"],
+        "× idastar.c",
+        at_least=1.2,
+    )
 
 
 def astar():
@@ -42,23 +75,46 @@ def astar():
         return
     solver = driver("tiles", "astar")
     rate = rates(korf, 5, c=lambda _: idastar_c(), astar=generating(solver))
-    yield row("`astar` + `manhattan`, Korf's 2 and 6, scaled", rate["astar"] / rate["c"] * REFERENCE_RATE / 1e6, "M nodes/s", at_least=6)
+    yield row(
+        "`astar` + `manhattan`, Korf's 2 and 6, scaled",
+        rate["astar"] / rate["c"] * REFERENCE_RATE / 1e6,
+        "M nodes/s",
+        at_least=6,
+    )
     with mock.patch.object(Tree, "path_to", autospec=True, side_effect=Tree.path_to) as spy:
-        sizes = [checked(solver, puzzle).peak_memory_bytes / len(spy.call_args.args[0]) for puzzle in korf]
+        sizes = [
+            checked(solver, puzzle).peak_memory_bytes / len(spy.call_args.args[0])
+            for puzzle in korf
+        ]
     yield row("its peak memory, the worse of the two", max(sizes), "bytes a node", at_most=32)
 
 
 def _build(partition):
     """Seconds and peak gigabytes, from an empty cache, compiling included."""
     board = " ".join(map(str, range(16)))
-    arguments = ["solve", "tiles", board, "--goal", "blank_first", "--algorithm", "idastar", "--heuristic", "pdb", "--param", f"partition={partition}"]
+    arguments = [
+        "solve",
+        "tiles",
+        board,
+        "--goal",
+        "blank_first",
+        "--algorithm",
+        "idastar",
+        "--heuristic",
+        "pdb",
+        "--param",
+        f"partition={partition}",
+    ]
     script = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     with tempfile.TemporaryDirectory() as cache:
         began = time.monotonic()
-        peak = subprocess.check_output([sys.executable, "-c", script, COMMAND, *arguments], env=os.environ | {"BOARDBENCH_CACHE": cache})
+        peak = subprocess.check_output(
+            [sys.executable, "-c", script, COMMAND, *arguments],
+            env=os.environ | {"BOARDBENCH_CACHE": cache},
+        )
     return time.monotonic() - began, int(peak) * 1024 / 1e9
 
 
@@ -66,7 +122,9 @@ def _optimally(solver, lengths):
     def run(puzzles):
         results = [checked(solver, puzzle) for puzzle in puzzles]
         assert [result.path_length for result in results] == [lengths[puzzle] for puzzle in puzzles]
-        return sum(result.generated for result in results), sum(result.cpu_seconds for result in results)
+        return sum(result.generated for result in results), sum(
+            result.cpu_seconds for result in results
+        )
 
     return run
 
@@ -83,16 +141,37 @@ def patterns():
         solver = driver("tiles", "idastar", "pdb", partition=partition)
         found = alternate([korf], c=lambda _: idastar_c(), ours=_optimally(solver, korf))
         (nodes, seconds), scale = found["ours"], found["c"][0] / found["c"][1] / REFERENCE_RATE
-        yield row(f"Korf's 100 with `{partition}` ({nodes / 100:,.2f} nodes a board), scaled", seconds * scale, "s", at_most=target)
+        yield row(
+            f"Korf's 100 with `{partition}` ({nodes / 100:,.2f} nodes a board), scaled",
+            seconds * scale,
+            "s",
+            at_most=target,
+        )
     hard = published("korf_felner_24", [38, 40, 25, 32])
-    plain, batched = (_optimally(driver("tiles", name, "pdb", partition="6-6-6-6"), hard) for name in ("idastar", "idastar_batched"))
+    plain, batched = (
+        _optimally(driver("tiles", name, "pdb", partition="6-6-6-6"), hard)
+        for name in ("idastar", "idastar_batched")
+    )
     *easier, last = ([puzzle] for puzzle in hard)
     found = [alternate([case], plain=plain, batched=batched) for case in easier]
-    yield row("24-puzzles 38 and 40 with `6-6-6-6`", found[0]["plain"][1] + found[1]["plain"][1], "s", at_most=17)
+    yield row(
+        "24-puzzles 38 and 40 with `6-6-6-6`",
+        found[0]["plain"][1] + found[1]["plain"][1],
+        "s",
+        at_most=17,
+    )
     yield row("24-puzzle 32", plain(last)[1], "s")
-    rate = {name: sum(one[name][0] for one in found) / sum(one[name][1] for one in found) for name in found[0]}
+    rate = {
+        name: sum(one[name][0] for one in found) / sum(one[name][1] for one in found)
+        for name in found[0]
+    }
     target = 2 if vector_path() == "avx512" else 1.5
-    yield row("`idastar_batched` + `6-6-6-6`, nodes/s on 38, 40, 25", rate["batched"] / rate["plain"], "× `idastar`", at_least=target)
+    yield row(
+        "`idastar_batched` + `6-6-6-6`, nodes/s on 38, 40, 25",
+        rate["batched"] / rate["plain"],
+        "× `idastar`",
+        at_least=target,
+    )
 
 
 def plugins():
@@ -100,11 +179,26 @@ def plugins():
     solver = generating(driver("tiles", "idastar", "plugin_manhattan"))
     found = alternate([GAUGE], c=idastar_c, plugin=solver)
     assert found["plugin"][0] == found["c"][0]
-    yield row("`idastar` + Manhattan as a plug-in", found["c"][1] / found["plugin"][1], "× idastar.c", at_least=0.1)
+    yield row(
+        "`idastar` + Manhattan as a plug-in",
+        found["c"][1] / found["plugin"][1],
+        "× idastar.c",
+        at_least=0.1,
+    )
 
     def check():
         began = time.monotonic()
-        subprocess.check_output([COMMAND, "check", "tiles", "--plugin", Path(__file__).with_name("manhattan_plugin.py"), "--heuristic", "plugin_manhattan"])
+        subprocess.check_output(
+            [
+                COMMAND,
+                "check",
+                "tiles",
+                "--plugin",
+                Path(__file__).with_name("manhattan_plugin.py"),
+                "--heuristic",
+                "plugin_manhattan",
+            ]
+        )
         return time.monotonic() - began
 
     yield row("`boardbench check` of that plug-in on 3×3", median_of(check), "s", at_most=5)

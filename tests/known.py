@@ -31,7 +31,9 @@ def published(folder):
 def children(board, cols):
     blank = board.index(0)
     for cell in (blank - cols, blank - 1, blank + 1, blank + cols):
-        if 0 <= cell < len(board) and (cell // cols == blank // cols or cell % cols == blank % cols):
+        if 0 <= cell < len(board) and (
+            cell // cols == blank // cols or cell % cols == blank % cols
+        ):
             child = list(board)
             child[blank], child[cell] = child[cell], 0
             yield tuple(child)
@@ -49,5 +51,9 @@ def distances(goal, cols):
 
 
 def manhattan(board, goal, cols):
-    places = ((divmod(cell, cols), divmod(goal.index(tile), cols)) for cell, tile in enumerate(board) if tile)
+    places = (
+        (divmod(cell, cols), divmod(goal.index(tile), cols))
+        for cell, tile in enumerate(board)
+        if tile
+    )
     return sum(abs(a - c) + abs(b - d) for (a, b), (c, d) in places)

@@ -20,18 +20,29 @@ MEASURED = ["cpu_seconds", "wall_seconds", "setup_seconds", "peak_memory_bytes"]
 
 
 def driver(problem, algorithm, heuristic=None, limits=None, **params):
-    return Driver(make_solver(find_problem(problem), algorithm, heuristic, params), limits or Limits())
+    return Driver(
+        make_solver(find_problem(problem), algorithm, heuristic, params), limits or Limits()
+    )
 
 
 def command(*arguments, status=0, cwd=ROOT):
-    done = subprocess.run([BIN / "boardbench", *map(str, arguments)], capture_output=True, text=True, cwd=cwd, timeout=200)
+    done = subprocess.run(
+        [BIN / "boardbench", *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        timeout=200,
+    )
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
 
 
 def json_lines(*arguments, status=0):
-    return [json.loads(line) for line in command(*arguments, "--json", status=status).stdout.splitlines()]
+    return [
+        json.loads(line)
+        for line in command(*arguments, "--json", status=status).stdout.splitlines()
+    ]
 
 
 class Study:
@@ -46,10 +57,25 @@ class Study:
         (self.folder / "config.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
         target = [] if report else [str((self.results / "runs.parquet").relative_to(self.folder))]
         place = ["--snakefile", ROOT / "Snakefile", "--directory", self.folder]
-        return [BIN / "snakemake", *target, "--cores", "8", *place, "--configfile", self.folder / "config.yaml", *extra]
+        return [
+            BIN / "snakemake",
+            *target,
+            "--cores",
+            "8",
+            *place,
+            "--configfile",
+            self.folder / "config.yaml",
+            *extra,
+        ]
 
     def run(self, *extra, report=False, status=0, **options):
-        done = subprocess.run(self.arguments(*extra, report=report), capture_output=True, text=True, timeout=400, **options)
+        done = subprocess.run(
+            self.arguments(*extra, report=report),
+            capture_output=True,
+            text=True,
+            timeout=400,
+            **options,
+        )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
 
@@ -60,7 +86,10 @@ class Study:
         return sorted(name.rpartition("-")[0] for name, _ in self._jobs() - before)
 
     def _jobs(self):
-        return {(path.stem, path.stat().st_mtime_ns) for path in self.results.glob("work/runs/*.parquet")}
+        return {
+            (path.stem, path.stat().st_mtime_ns)
+            for path in self.results.glob("work/runs/*.parquet")
+        }
 
     def runs(self):
         return pd.read_parquet(self.results / "runs.parquet")

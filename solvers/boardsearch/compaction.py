@@ -25,8 +25,6 @@ SPARE = 16
 class Avx512(NamedTuple):
     """16 nodes at a time, with the compress instruction."""
 
-    bits: int = 512
-
     def append(
         self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int
     ) -> int:
@@ -41,8 +39,6 @@ class Avx512(NamedTuple):
 @struct
 class Avx2(NamedTuple):
     """8 nodes at a time, with a permutation from a table."""
-
-    bits: int = 256
 
     def append(
         self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int

@@ -84,10 +84,15 @@ class Driver:
             solution = solution.tolist()
         has_path = solution is not None and answer.status is Status.SOLVED
         counts = [None if count == NOT_COUNTED else count for count in meter.counters.tolist()]
+        iterations, expanded, generated, backtracks, initial_h, _ = counts
         return Result(
             answer.status,
             answer.detail,
-            *counts[:-1],
+            iterations,
+            expanded,
+            generated,
+            backtracks,
+            initial_h,
             solution_count=answer.count,
             distinct_count=answer.distinct,
             path_length=problem.path_length(instance, solution or ()) if has_path else None,

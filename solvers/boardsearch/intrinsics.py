@@ -98,7 +98,9 @@ def _lane_instructions(width: int, compress: Callable[..., Any]) -> tuple[Callab
         """A bit for each element from `array[row, first]` on that is not 0."""
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            vector = builder.load(_lanes(context, builder, array, *args, width), align=4)
+            vector = builder.load(
+                _lanes(context, builder, array, args[0], args[1], args[2], width), align=4
+            )
             lanes = builder.icmp_unsigned("!=", vector, vector.type(None))
             return builder.zext(builder.bitcast(lanes, ir.IntType(width)), _INT64)
 

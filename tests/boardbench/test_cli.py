@@ -15,13 +15,26 @@ BOARD = "5 3 6 1 8 4 7 2 0"
 
 def test_solve_names_its_solver_and_goal_and_traces_the_path():
     text = command("solve", "tiles", BOARD, "--algorithm", "astar", "--trace").stdout
-    for expected in ("astar+manhattan", "blank_last", "20 moves, the shortest", "F = 10, G = 0, H = 10", "F = 20, G = 20, H = 0"):
+    for expected in (
+        "astar+manhattan",
+        "blank_last",
+        "20 moves, the shortest",
+        "F = 10, G = 0, H = 10",
+        "F = 20, G = 20, H = 0",
+    ):
         assert expected in text
 
 
 def test_json_has_the_fields_of_a_result_row():
     [row] = json_lines("solve", "tiles", BOARD, "--algorithm", "classic_astar")
-    assert set(format.RUNS.names) - set(row) == {"solutions_file", "host", "cpu", "instance_key", "threads", "code_version"}
+    assert set(format.RUNS.names) - set(row) == {
+        "solutions_file",
+        "host",
+        "cpu",
+        "instance_key",
+        "threads",
+        "code_version",
+    }
     assert (row["iterations"], len(row["solution"]), row["verified"]) == (3721, 20, True)
 
 
@@ -62,22 +75,49 @@ def test_a_file_goes_on_after_a_crash_and_keeps_stdout_clean(tmp_path):
         "import ctypes\nfrom boardsearch import tiles\nprint('hello')\n@tiles.algorithm()\n"
         "def fragile(instance):\n    print('noise')\n    return [2] if instance.board[2] else ctypes.string_at(0)\n"
     )
-    rows = json_lines("solve", "tiles", "--file", tmp_path / "b.txt", "--plugin", tmp_path / "p.py", "--algorithm", "fragile", status=1)
+    rows = json_lines(
+        "solve",
+        "tiles",
+        "--file",
+        tmp_path / "b.txt",
+        "--plugin",
+        tmp_path / "p.py",
+        "--algorithm",
+        "fragile",
+        status=1,
+    )
     assert [(row["instance"], row["status"]) for row in rows] == [("1", "error"), ("2", "solved")]
     assert "SIGSEGV" in rows[0]["detail"]
 
 
 def test_a_terminal_sees_progress():
     ours, theirs = pty.openpty()
-    subprocess.run([BIN / "boardbench", "solve", "queens", "24", "--task", "count", "--time-limit", "1"], stdout=subprocess.DEVNULL, stderr=theirs, check=False)
+    subprocess.run(
+        [BIN / "boardbench", "solve", "queens", "24", "--task", "count", "--time-limit", "1"],
+        stdout=subprocess.DEVNULL,
+        stderr=theirs,
+        check=False,
+    )
     assert b"iterations" in os.read(ours, 10_000)
 
 
 def test_check(tmp_path):
     [honest] = json_lines("check", "tiles", "--heuristic", "misplaced_with_blank")
     assert (honest["admissible"], honest["states"], honest["overestimates"]) == (False, 181_440, 78)
-    (tmp_path / "p.py").write_text("from boardsearch import tiles\n@tiles.heuristic(admissible=True)\ndef one(board, home, cols): return 1")
-    text = command("check", "tiles", "--heuristic", "one", "--plugin", tmp_path / "p.py", "--size", "2x3", status=1).stdout
+    (tmp_path / "p.py").write_text(
+        "from boardsearch import tiles\n@tiles.heuristic(admissible=True)\ndef one(board, home, cols): return 1"
+    )
+    text = command(
+        "check",
+        "tiles",
+        "--heuristic",
+        "one",
+        "--plugin",
+        tmp_path / "p.py",
+        "--size",
+        "2x3",
+        status=1,
+    ).stdout
     assert 'h = 1 and true distance 0: "1 2 3 4 5 0"' in text
 
 
@@ -91,8 +131,12 @@ def test_list_includes_plugins():
 def test_the_docs_name_every_solver_and_parameter():
     text = (ROOT / "docs" / "solvers.md").read_text()
     for problem in map(describe, map(find_problem, problem_names())):
-        for part in (part for part in problem["algorithms"] + problem["heuristics"] if not part["plugin"]):
-            assert all(f"`{entry['name']}`" in text for entry in (part, *part["parameters"])), part["name"]
+        for part in (
+            part for part in problem["algorithms"] + problem["heuristics"] if not part["plugin"]
+        ):
+            assert all(f"`{entry['name']}`" in text for entry in (part, *part["parameters"])), part[
+                "name"
+            ]
 
 
 def test_plan():
@@ -103,4 +147,6 @@ def test_plan():
 def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "config.yaml").write_text("mine")
     assert "config.yaml" in command("init", tmp_path, status=2).stderr
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("config.yaml", "mine")]
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
+        ("config.yaml", "mine")
+    ]

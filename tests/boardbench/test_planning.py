@@ -15,10 +15,27 @@ from boardsearch import InputError
 from tests.known import ROOT
 
 BASE = {
-    "instance_sets": {"walks": {"problem": "tiles", "generator": "random_walk", "sizes": [3, 4], "steps": [10, 20], "count": 3}},
-    "experiments": {"e": {"instances": "walks", "solvers": [{"algorithm": "astar", "heuristic": ["misplaced", "manhattan"]}]}},
+    "instance_sets": {
+        "walks": {
+            "problem": "tiles",
+            "generator": "random_walk",
+            "sizes": [3, 4],
+            "steps": [10, 20],
+            "count": 3,
+        }
+    },
+    "experiments": {
+        "e": {
+            "instances": "walks",
+            "solvers": [{"algorithm": "astar", "heuristic": ["misplaced", "manhattan"]}],
+        }
+    },
 }
-SET, EXPERIMENT, SOLVER = ("instance_sets", "walks"), ("experiments", "e"), ("experiments", "e", "solvers", 0)
+SET, EXPERIMENT, SOLVER = (
+    ("instance_sets", "walks"),
+    ("experiments", "e"),
+    ("experiments", "e", "solvers", 0),
+)
 
 
 def edited(place=(), **values):
@@ -30,7 +47,10 @@ def edited(place=(), **values):
 
 
 def with_set(solver, **instance_set):
-    return {"instance_sets": {"s": instance_set}, "experiments": {"e": {"instances": "s", "solvers": solver}}}
+    return {
+        "instance_sets": {"s": instance_set},
+        "experiments": {"e": {"instances": "s", "solvers": solver}},
+    }
 
 
 @pytest.fixture
@@ -49,7 +69,9 @@ def instances(plan, tmp_path):
         shards = plan(config).shards.values()
         for shard in shards:
             write_shard(shard, tmp_path / shard.id)
-        return list(chain(*(read_instances(tmp_path / shard.id, shard.example.problem) for shard in shards)))
+        return list(
+            chain(*(read_instances(tmp_path / shard.id, shard.example.problem) for shard in shards))
+        )
 
     return make
 
@@ -65,7 +87,10 @@ def instances(plan, tmp_path):
         (edited(plugins="gone.py"), r"plugins\[0\]: cannot read"),
         (edited(experiments={}), "experiments: it is empty"),
         (edited(figures={"formats": "jpg"}), "unknown format 'jpg'"),
-        (edited(SET, problem="tile"), "line 3: instance_sets.walks.problem: .*did you mean 'tiles'"),
+        (
+            edited(SET, problem="tile"),
+            "line 3: instance_sets.walks.problem: .*did you mean 'tiles'",
+        ),
         (edited(SET, generator="random"), "did you mean 'random_walk'"),
         (edited(SET, sizes=[3, 11]), r"sizes\[1\]: .*limit is 10"),
         (edited(SET, sizes="5..3"), "must rise"),
@@ -90,11 +115,28 @@ def instances(plan, tmp_path):
         (edited(SOLVER, weight=-1), "weight: -1 is too small"),
         (edited(SOLVER, heuristic="pdb", partition="6-6-6-6"), "fits no instance"),
         (edited(SOLVER, heuristic="pdb", partition=" ".join(map(str, range(1, 16)))), "20.9 TB"),
-        (with_set({"algorithm": "min_conflicts"}, problem="queens", sizes=8, task="count"), "cannot do the task 'count'"),
-        (with_set({"algorithm": "greedy"}, problem="knight", sizes=5, starts="5,5"), "starts: .*off the 5x5 board"),
-        (with_set({"algorithm": "greedy"}, problem="knight", sizes=5, orders={"sampel": 3}), "orders.sampel: .*did you mean"),
-        (with_set({"algorithm": "astar"}, problem="tiles", boards=["1 2 3 0", "1 1 3 0"]), r"boards\[1\]: .*repeated"),
-        (with_set({"algorithm": "astar"}, problem="tiles", generator="exact_depth", sizes=3, depths=40), "the most is 31"),
+        (
+            with_set({"algorithm": "min_conflicts"}, problem="queens", sizes=8, task="count"),
+            "cannot do the task 'count'",
+        ),
+        (
+            with_set({"algorithm": "greedy"}, problem="knight", sizes=5, starts="5,5"),
+            "starts: .*off the 5x5 board",
+        ),
+        (
+            with_set({"algorithm": "greedy"}, problem="knight", sizes=5, orders={"sampel": 3}),
+            "orders.sampel: .*did you mean",
+        ),
+        (
+            with_set({"algorithm": "astar"}, problem="tiles", boards=["1 2 3 0", "1 1 3 0"]),
+            r"boards\[1\]: .*repeated",
+        ),
+        (
+            with_set(
+                {"algorithm": "astar"}, problem="tiles", generator="exact_depth", sizes=3, depths=40
+            ),
+            "the most is 31",
+        ),
         ("seed: 1\nseed: 2\n", "line 2: the key 'seed' is given twice"),
         ("seed: [1\n", "not valid YAML"),
         ("a: &a [*a]\n", "alias loop"),
@@ -117,18 +159,38 @@ def test_short_forms(plan, instances):
           no: {instances: 2024, solvers: {algorithm: greedy}, limits: {time: 3}}
     """
     [experiment] = plan(text).experiments
-    assert (experiment.name, experiment.limits.nodes, experiment.limits.memory, experiment.limits.time) == ("no", 10**9, 15 * 10**8, 3)
-    assert [(tour.rows, tour.order) for tour in instances(text)] == [(5, "87654321"), (6, "87654321")]
+    assert (
+        experiment.name,
+        experiment.limits.nodes,
+        experiment.limits.memory,
+        experiment.limits.time,
+    ) == ("no", 10**9, 15 * 10**8, 3)
+    assert [(tour.rows, tour.order) for tour in instances(text)] == [
+        (5, "87654321"),
+        (6, "87654321"),
+    ]
 
 
 def test_a_grid_and_its_labels(plan):
     solvers = [
-        {"algorithm": ["astar", "idastar", "bfs"], "heuristic": "walking_distance", "weight": [1, 1.5]},
+        {
+            "algorithm": ["astar", "idastar", "bfs"],
+            "heuristic": "walking_distance",
+            "weight": [1, 1.5],
+        },
         {"name": "wide", "algorithm": "beam", "width": [10, 20]},
         {"name": "strong", "algorithm": "idastar", "heuristic": "pdb", "partition": "4-4"},
     ]
     [experiment] = plan(edited(EXPERIMENT, solvers=solvers, baseline="strong")).experiments
-    assert experiment.labels == ("astar+walking_distance", "astar+walking_distance(weight=1.5)", "idastar+walking_distance", "bfs", "wide(width=10)", "wide(width=20)", "strong")
+    assert experiment.labels == (
+        "astar+walking_distance",
+        "astar+walking_distance(weight=1.5)",
+        "idastar+walking_distance",
+        "bfs",
+        "wide(width=10)",
+        "wide(width=20)",
+        "strong",
+    )
     assert experiment.left_out == ("strong is left out on 4x4: pdb partition 4-4 is for 3x3.",)
 
 
@@ -160,7 +222,9 @@ def test_the_seed_matters_only_to_random_solvers(plan):
 def test_a_file_matters_by_its_boards(plan, tmp_path):
     def jobs(text):
         (tmp_path / "b.txt").write_text(text)
-        return plan(with_set({"algorithm": "astar"}, problem="tiles", file=str(tmp_path / "b.txt"))).jobs.keys()
+        return plan(
+            with_set({"algorithm": "astar"}, problem="tiles", file=str(tmp_path / "b.txt"))
+        ).jobs.keys()
 
     first = jobs("1 2 3 0\n1 2 3 4 5 6 7 0 8")
     assert jobs("# a comment\n1,2,3,0\n1 2 3 4 5 6 7 0 8") == first
@@ -176,7 +240,9 @@ def test_a_file_matters_by_its_boards(plan, tmp_path):
         ("bitmask", {"problem": "queens", "generator": "completion", "placed": [1, 2]}),
     ],
 )
-def test_instances_depend_on_neither_count_nor_shards_nor_other_sizes(instances, algorithm, instance_set):
+def test_instances_depend_on_neither_count_nor_shards_nor_other_sizes(
+    instances, algorithm, instance_set
+):
     few = instances(with_set({"algorithm": algorithm}, sizes=5, count=3, **instance_set))
     config = with_set({"algorithm": algorithm}, sizes=[4, 5], count=7, **instance_set)
     assert set(few) < set(instances(config))
@@ -184,13 +250,30 @@ def test_instances_depend_on_neither_count_nor_shards_nor_other_sizes(instances,
 
 
 def test_a_short_layer_is_noted(plan):
-    planned = plan(with_set({"algorithm": "astar"}, problem="tiles", generator="exact_depth", sizes=3, depths=2, count=9))
+    planned = plan(
+        with_set(
+            {"algorithm": "astar"},
+            problem="tiles",
+            generator="exact_depth",
+            sizes=3,
+            depths=2,
+            count=9,
+        )
+    )
     assert (costs.row_count(planned), len(planned.notes)) == (4, 1)
     assert "only 4 of the 9" in planned.notes[0]
 
 
 def test_knight_samples_are_distinct(instances):
-    tours = instances(with_set({"algorithm": "greedy"}, problem="knight", sizes="3x4", starts="all", orders={"sample": 5}))
+    tours = instances(
+        with_set(
+            {"algorithm": "greedy"},
+            problem="knight",
+            sizes="3x4",
+            starts="all",
+            orders={"sample": 5},
+        )
+    )
     assert (len(set(tours)), len({tour.order for tour in tours})) == (60, 5)
 
 
@@ -198,7 +281,10 @@ def test_costs(plan):
     planned = plan(edited(limits={"time": 100}))
     assert (len(planned.jobs), costs.row_count(planned)) == (4, 24)
     assert costs.worst_cpu_seconds(planned.jobs.values()) == 2400
-    assert all(costs.minutes(job) > 10 and costs.memory_mb(job, planned) > 2000 for job in planned.jobs.values())
+    assert all(
+        costs.minutes(job) > 10 and costs.memory_mb(job, planned) > 2000
+        for job in planned.jobs.values()
+    )
 
 
 @pytest.mark.parametrize("name", ["config", "full", "smoke"])

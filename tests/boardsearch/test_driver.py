@@ -16,12 +16,22 @@ from boardsearch.tracing import Tracer
 from tests.running import MEASURED, driver
 
 HARD_BOARD = tiles.parse([0, *range(24, 0, -1)])
-EASY = {"tiles": [tiles.parse("5 3 6 1 8 4 7 2 0")], "queens": [queens.parse(11), queens.parse(9, "count")], "knight": [knight.parse(6, "1,2", closed=True)]}
-ALGORITHMS = [(name, algorithm) for name in problem_names() for algorithm in find_problem(name).algorithms]
+EASY = {
+    "tiles": [tiles.parse("5 3 6 1 8 4 7 2 0")],
+    "queens": [queens.parse(11), queens.parse(9, "count")],
+    "knight": [knight.parse(6, "1,2", closed=True)],
+}
+ALGORITHMS = [
+    (name, algorithm) for name in problem_names() for algorithm in find_problem(name).algorithms
+]
 
 
 def easy(problem, algorithm):
-    return next(one for one in EASY[problem] if one.task in find_problem(problem).algorithms[algorithm].tasks)
+    return next(
+        one
+        for one in EASY[problem]
+        if one.task in find_problem(problem).algorithms[algorithm].tasks
+    )
 
 
 def unmeasured(result):
@@ -40,18 +50,30 @@ def test_pausing_changes_nothing(monkeypatch, problem, algorithm):
 def test_the_node_limit_is_exact(problem, algorithm):
     needed = driver(problem, algorithm).run(easy(problem, algorithm))
     for limit in {1, needed.iterations // 2, needed.iterations - 1} - {0}:
-        result = driver(problem, algorithm, limits=Limits(nodes=limit)).run(easy(problem, algorithm))
+        result = driver(problem, algorithm, limits=Limits(nodes=limit)).run(
+            easy(problem, algorithm)
+        )
         assert (result.status, result.iterations, result.verified) == ("node_limit", limit, None)
     if needed.solution:
-        assert driver(problem, algorithm, limits=Limits(nodes=needed.iterations)).run(easy(problem, algorithm)).verified
+        assert (
+            driver(problem, algorithm, limits=Limits(nodes=needed.iterations))
+            .run(easy(problem, algorithm))
+            .verified
+        )
 
 
 @pytest.mark.parametrize(
     ("instance", "algorithm", "params"),
     [
-        *((HARD_BOARD, name, {}) for name in ("astar", "idastar", "idastar_batched", "bfs", "bidirectional_bfs")),
+        *(
+            (HARD_BOARD, name, {})
+            for name in ("astar", "idastar", "idastar_batched", "bfs", "bidirectional_bfs")
+        ),
         (HARD_BOARD, "idastar_batched", {"threads": 2}),
-        *((queens.parse(24, "count"), name, {}) for name in ("backtracking", "bitmask", "forward_checking", "fast_count")),
+        *(
+            (queens.parse(24, "count"), name, {})
+            for name in ("backtracking", "bitmask", "forward_checking", "fast_count")
+        ),
         (queens.parse(24, "count"), "fast_count", {"threads": 2}),
         (queens.parse(1000), "backtracking", {}),
         (knight.parse(9, task="count"), "backtracking", {}),
@@ -71,26 +93,53 @@ def test_the_memory_limit(algorithm):
     assert 30 * 10**6 < result.peak_memory_bytes <= 80 * 10**6
 
 
-@pytest.mark.parametrize(("instance", "algorithm", "heuristic"), [(queens.parse(6), "backtracking", None), (queens.parse(6, "count"), "bitmask", None), (queens.parse(8), "forward_checking", "mrv"), (knight.parse("3x7"), "backtracking", "fixed"), (knight.parse("4x4"), "backtracking", "pohl")])
+@pytest.mark.parametrize(
+    ("instance", "algorithm", "heuristic"),
+    [
+        (queens.parse(6), "backtracking", None),
+        (queens.parse(6, "count"), "bitmask", None),
+        (queens.parse(8), "forward_checking", "mrv"),
+        (knight.parse("3x7"), "backtracking", "fixed"),
+        (knight.parse("4x4"), "backtracking", "pohl"),
+    ],
+)
 def test_a_trace_has_every_placement_and_undo(instance, algorithm, heuristic):
     events, params = [], {"precheck": False} if instance.problem == "knight" else {}
     tracer = Tracer(lambda *event: events.append(event), 10**9)
-    result, standing = solve(instance, algorithm, heuristic, observer=Observer(tracer=tracer), **params), []
+    result, standing = (
+        solve(instance, algorithm, heuristic, observer=Observer(tracer=tracer), **params),
+        [],
+    )
     for action, square, count in events:
         assert standing.append(square) is None if action == "place" else standing.pop() == square
         assert len(standing) == count
-    assert [sum(action == kind for action, *_ in events) for kind in ("place", "undo")] == [result.iterations, result.backtracks]
+    assert [sum(action == kind for action, *_ in events) for kind in ("place", "undo")] == [
+        result.iterations,
+        result.backtracks,
+    ]
 
 
 def test_struct_names_cannot_confuse_numba():
-    modules = [importlib.import_module(found.name) for found in pkgutil.walk_packages(boardsearch.__path__, "boardsearch.")]
-    structs = {cls for module in modules for cls in vars(module).values() if inspect.isclass(cls) and hasattr(cls, "_fields")}
-    methods = {name for cls in structs for name, member in vars(cls).items() if inspect.isfunction(member)}
+    modules = [
+        importlib.import_module(found.name)
+        for found in pkgutil.walk_packages(boardsearch.__path__, "boardsearch.")
+    ]
+    structs = {
+        cls
+        for module in modules
+        for cls in vars(module).values()
+        if inspect.isclass(cls) and hasattr(cls, "_fields")
+    }
+    methods = {
+        name for cls in structs for name, member in vars(cls).items() if inspect.isfunction(member)
+    }
     assert len({cls.__name__ for cls in structs}) == len(structs)
     assert not methods & {field for cls in structs for field in cls._fields}
 
 
 def test_the_library_needs_nothing_of_the_pipeline():
     code = "import sys; from boardsearch import tiles, queens, knight; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert not {"boardbench", "pandas", "pyarrow", "snakemake", "pydantic"} & set(loaded)

@@ -39,7 +39,10 @@ def test_what_cannot_be_compiled_runs_as_python_with_one_warning(plugin):
     with pytest.warns(PlainPythonWarning, match="mine.py, line 8.*open") as caught:
         result = solve(BOARD, "idastar", "max(mine, misplaced)")
     assert len(caught) == 1
-    assert (counts(result), result.compiled) == (counts(solve(BOARD, "idastar", "manhattan")), False)
+    assert (counts(result), result.compiled) == (
+        counts(solve(BOARD, "idastar", "manhattan")),
+        False,
+    )
 
 
 @pytest.mark.filterwarnings("ignore::boardsearch.plugins.callbacks.PlainPythonWarning")
@@ -62,7 +65,9 @@ def test_a_fault_points_at_the_users_line_or_value(plugin, plain, line, complain
     plugin(f"\n@tiles.heuristic()\ndef bad(board, home, cols):\n    {plain}\n    {line}\n")
     result = solve(BOARD, "idastar", "bad")
     assert result.status == "error"
-    assert pytest.RaisesExc(PluginError, match=complaint).matches(PluginError(result.detail)), result.detail
+    assert pytest.RaisesExc(PluginError, match=complaint).matches(PluginError(result.detail)), (
+        result.detail
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,7 +76,10 @@ def test_a_fault_points_at_the_users_line_or_value(plugin, plain, line, complain
         ("\nimport no_such_module", "line 3 .*ModuleNotFoundError"),
         ("\ndef broken(:", "line 3 .*SyntaxError"),
         ("\n@tiles.heuristic()\ndef manhattan(board, home, cols): ...", "'manhattan' is taken"),
-        ("\n@tiles.heuristic()\ndef twice(a, b, c): ...\n@tiles.heuristic()\ndef twice(a, b, c): ...", "line 5: the name 'twice' is taken"),
+        (
+            "\n@tiles.heuristic()\ndef twice(a, b, c): ...\n@tiles.heuristic()\ndef twice(a, b, c): ...",
+            "line 5: the name 'twice' is taken",
+        ),
         ("\n@tiles.heuristic()\ndef short(board): ...", r"must take \(board, home, cols\)"),
         ("\n@tiles.heuristic(files='gone.txt')\ndef reader(a, b, c): ...", "'gone.txt' is neither"),
         ("\n@tiles.heuristic\ndef bare(a, b, c): ...", "line 3 .*TypeError"),
@@ -121,15 +129,31 @@ def test_queens_and_knight_heuristics(plugin):
                     free += abs((r - row) * (c - col)) == 2 and not visited[r * cols + c]
             return free
     """)
-    assert counts(solve(queens.parse(14), heuristic="fewest")) == counts(solve(queens.parse(14), "forward_checking", "mrv"))
+    assert counts(solve(queens.parse(14), heuristic="fewest")) == counts(
+        solve(queens.parse(14), "forward_checking", "mrv")
+    )
     for algorithm in ("backtracking", "rotation"):
-        mine, usual = (solve(knight.parse("3x9", "0,2"), algorithm, name) for name in ("fewest_again", "warnsdorff"))
+        mine, usual = (
+            solve(knight.parse("3x9", "0,2"), algorithm, name)
+            for name in ("fewest_again", "warnsdorff")
+        )
         assert (counts(mine), mine.compiled) == (counts(usual), True)
 
 
 @pytest.mark.parametrize(
     ("returned", "status"),
-    [("[8]", "solved"), ("Found([8], iterations=3)", "solved"), ("None", "gave_up"), ("[7]", "invalid"), ("'left'", "invalid"), ("[8.0]", "invalid"), ("[2**70]", "invalid"), ("Found(unsolvable=True)", "invalid"), ("Found([8], iterations=-1)", "error"), ("1 / 0", "error")],
+    [
+        ("[8]", "solved"),
+        ("Found([8], iterations=3)", "solved"),
+        ("None", "gave_up"),
+        ("[7]", "invalid"),
+        ("'left'", "invalid"),
+        ("[8.0]", "invalid"),
+        ("[2**70]", "invalid"),
+        ("Found(unsolvable=True)", "invalid"),
+        ("Found([8], iterations=-1)", "error"),
+        ("1 / 0", "error"),
+    ],
 )
 def test_an_algorithms_answer_is_checked(plugin, returned, status):
     plugin(f"\n@tiles.algorithm()\ndef mine(instance): return {returned}")
@@ -160,4 +184,6 @@ def test_the_example_heuristics_are_what_they_declare(name):
     load_plugin(ROOT / "examples" / f"{name}.py")
     part = find_problem("tiles").heuristics[name]
     found = audit(part, {p.name: p.default for p in part.parameters}, GOAL)
-    assert (found.admissible, found.consistent, found.compiled, found.mean_ratio > 0.2) == (True,) * 4
+    assert (found.admissible, found.consistent, found.compiled, found.mean_ratio > 0.2) == (
+        True,
+    ) * 4

@@ -22,7 +22,15 @@ def builds(table: Table):
     return reports.count(1.0), contents
 
 
-@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:100], lambda data: data[:50] + b"\x63" + data[51:], lambda data: bytes(len(data))])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:100],
+        lambda data: data[:50] + b"\x63" + data[51:],
+        lambda data: bytes(len(data)),
+    ],
+)
 def test_a_table_is_built_once_and_again_if_damaged(table, damage):
     count, contents = builds(table)
     assert (count, builds(table)) == (1, (0, contents))

@@ -26,17 +26,27 @@ def wild(instance):
     if fault == 3: [np.ones(10**7) for _ in range(100)]
     if fault == 4: subprocess.run([sys.executable, "-c", "while True: pass"])
     if fault == 5: os._exit(0)
-    if fault == 6: subprocess.run([sys.executable, "-c", "import time; x = b'x' * 10**9; time.sleep(9)"])
+    if fault == 6: subprocess.run([sys.executable, "-c", HOG])
     return [8] if fault == 7 else [1]
 
 @tiles.heuristic()
 def spins(board, home, cols):
     total = 0
-    while board[0] == 0 and total >= 0:
+    while board[0] == 0 and board[1] == 1 and board[4] == 2 and total >= 0:
         total = (total * 3 + board[1]) % 1000
     return total
 """
-BOARDS = ["0 1 3 4 2 5 7 8 6", "1 0 3 4 2 5 7 8 6", "1 2 0 4 5 3 7 8 6", "1 2 3 0 4 5 7 8 6", "1 2 3 4 0 5 7 8 6", "1 2 3 4 5 0 7 8 6", "1 2 3 4 5 6 0 7 8", "1 2 3 4 5 6 7 0 8", "1 2 3 4 5 6 7 8 0"]
+BOARDS = [
+    "0 1 3 4 2 5 7 8 6",
+    "1 0 3 4 2 5 7 8 6",
+    "1 2 0 4 5 3 7 8 6",
+    "1 2 3 0 4 5 7 8 6",
+    "1 2 3 4 0 5 7 8 6",
+    "1 2 3 4 5 0 7 8 6",
+    "1 2 3 4 5 6 0 7 8",
+    "1 2 3 4 5 6 7 0 8",
+    "1 2 3 4 5 6 7 8 0",
+]
 SLOW = """
 import os, time
 from boardsearch import solve, tiles
@@ -54,7 +64,10 @@ def slow(instance):
 def workers(study):
     found = []
     for process in psutil.process_iter(["cwd", "status"]):
-        if process.info["cwd"] == str(study.folder) and process.info["status"] != psutil.STATUS_ZOMBIE:
+        if (
+            process.info["cwd"] == str(study.folder)
+            and process.info["status"] != psutil.STATUS_ZOMBIE
+        ):
             found.append(process)
     return found
 
@@ -71,15 +84,40 @@ def test_each_failure_is_one_row(tmp_path):
         "plugins": "faults.py",
         "limits": {"time": 1.5, "memory": "100MB"},
         "instance_sets": {"s": {"problem": "tiles", "boards": BOARDS}},
-        "experiments": {"e": {"instances": "s", "solvers": [{"algorithm": "wild"}, {"algorithm": "astar", "heuristic": ["spins", "zero"]}]}},
+        "experiments": {
+            "e": {
+                "instances": "s",
+                "solvers": [
+                    {"algorithm": "wild"},
+                    {"algorithm": "astar", "heuristic": ["spins", "zero"]},
+                ],
+            }
+        },
     }
     (tmp_path / "faults.py").write_text(FAULTS)
     study = Study(tmp_path, config)
     assert "WARNING: 4 runs are invalid or ended in an error" in study.run()
     runs = study.runs().sort_values("instance")
-    wild, spins, zero = (runs[runs.solver == name].reset_index() for name in ("wild", "astar+spins", "astar+zero"))
-    assert wild.status.tolist() == ["error", "error", "time_limit", "memory_limit", "time_limit", "error", "memory_limit", "solved", "invalid"]
-    for index, reason in [(0, "SIGSEGV"), (1, "faults.py, line"), (2, "asleep"), (5, "exited with status 0")]:
+    wild, spins, zero = (
+        runs[runs.solver == name].reset_index() for name in ("wild", "astar+spins", "astar+zero")
+    )
+    assert wild.status.tolist() == [
+        "error",
+        "error",
+        "time_limit",
+        "memory_limit",
+        "time_limit",
+        "error",
+        "memory_limit",
+        "solved",
+        "invalid",
+    ]
+    for index, reason in [
+        (0, "SIGSEGV"),
+        (1, "faults.py, line"),
+        (2, "asleep"),
+        (5, "exited with status 0"),
+    ]:
         assert reason in wild.detail[index]
     assert 1.5 < wild.cpu_seconds[4] < 3.5
     assert 1.5 < spins.cpu_seconds[0] < 3.5
@@ -95,7 +133,9 @@ def slow(tmp_path):
         "plugins": "slow.py",
         "limits": {"time": 60},
         "shard_size": 100,
-        "instance_sets": {"s": {"problem": "tiles", "generator": "uniform", "sizes": 3, "count": 8}},
+        "instance_sets": {
+            "s": {"problem": "tiles", "generator": "uniform", "sizes": 3, "count": 8}
+        },
         "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "slow"}}},
     }
     (tmp_path / "slow.py").write_text(SLOW)
@@ -113,7 +153,9 @@ def test_interruptions_lose_nothing_finished(slow):
     for stop in ("ctrl-c", "kill snakemake", "kill everything"):
         calls.unlink()
         hold.touch()
-        process = subprocess.Popen(slow.arguments("--forceall"), stderr=subprocess.DEVNULL, start_new_session=True)
+        process = subprocess.Popen(
+            slow.arguments("--forceall"), stderr=subprocess.DEVNULL, start_new_session=True
+        )
         wait_for(lambda: calls.exists() and calls.stat().st_size == 4)
         if stop == "kill snakemake":
             process.kill()
@@ -138,7 +180,15 @@ def test_a_full_disk_fails_the_job_and_blames_no_solver(tmp_path):
         "plugins": "squeeze.py",
         "figures": {"formats": "svg"},
         "shard_size": 1000,
-        "instance_sets": {"s": {"problem": "queens", "generator": "completion", "sizes": 8, "placed": 8, "count": 60}},
+        "instance_sets": {
+            "s": {
+                "problem": "queens",
+                "generator": "completion",
+                "sizes": 8,
+                "placed": 8,
+                "count": 60,
+            }
+        },
         "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "echo"}}},
     }
     (tmp_path / "squeeze.py").write_text(
@@ -151,14 +201,22 @@ def test_a_full_disk_fails_the_job_and_blames_no_solver(tmp_path):
     undisturbed = rows(study)
     (tmp_path / "full").touch()
     assert "File too large" in study.run("--forceall", report=True, status=1)
-    assert not any((study.results / name).exists() for name in ("runs.parquet", "report", "figures", "tables"))
+    assert not any(
+        (study.results / name).exists() for name in ("runs.parquet", "report", "figures", "tables")
+    )
     (tmp_path / "full").unlink()
     study.run()
     assert rows(study).equals(undisturbed)
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):
-    study = Study(tmp_path, {"instance_sets": {"s": {"problem": "queens", "size": 8}}, "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "bitmask"}}}})
+    study = Study(
+        tmp_path,
+        {
+            "instance_sets": {"s": {"problem": "queens", "size": 8}},
+            "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "bitmask"}}},
+        },
+    )
     output = study.run(status=2)
     assert "line 4: instance_sets.s.size: unknown key 'size'; did you mean 'sizes'?" in output
     assert "Traceback" not in output

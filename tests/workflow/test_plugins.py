@@ -21,7 +21,7 @@ def boastful(board, home, cols):
 
 @tiles.heuristic(admissible=True)
 def uncompiled(board, home, cols):
-    return len(repr(cols)) - 1
+    return len(open.__name__) - 4
 """
 
 
@@ -32,13 +32,17 @@ def test_the_examples_and_a_false_claim_of_optimality(tmp_path):
     assert "it claims that 17 moves are the fewest, but a verified path has 15" in study.run()
     runs = study.runs()
     assert runs[runs.status == "invalid"].solver.tolist() == ["slidingpuzzle_ida"]
-    assert runs.groupby("solver").compiled.all().to_dict() == {solver: solver != "slidingpuzzle_ida" for solver in runs.solver}
+    assert runs.groupby("solver").compiled.all().to_dict() == {
+        solver: solver != "slidingpuzzle_ida" for solver in runs.solver
+    }
     assert runs[runs.solver == "greedy+edge_first"].verified.sum() > 100
 
 
 def test_doubts_are_at_the_top_of_the_report(tmp_path):
     (tmp_path / "claims.py").write_text(CLAIMS)
-    (tmp_path / "b.csv").write_text("tiles,optimal_length\n5 3 6 1 8 4 7 2 0,20\n4 1 3 7 2 6 0 5 8,8\n")
+    (tmp_path / "b.csv").write_text(
+        "tiles,optimal_length\n5 3 6 1 8 4 7 2 0,20\n4 1 3 7 2 6 0 5 8,8\n"
+    )
     solvers = {"algorithm": "astar", "heuristic": ["boastful", "uncompiled"]}
     config = {
         "plugins": "claims.py",
@@ -49,7 +53,11 @@ def test_doubts_are_at_the_top_of_the_report(tmp_path):
     study = Study(tmp_path, config)
     assert study.run(report=True).count("Numba cannot compile uncompiled") == 1
     runs = study.runs()
-    assert (set(runs.status), runs.claims_optimal.tolist(), runs.compiled.tolist()) == ({"solved"}, [False, False, True, True], [True, True, False, False])
+    assert (set(runs.status), runs.claims_optimal.tolist(), runs.compiled.tolist()) == (
+        {"solved"},
+        [False, False, True, True],
+        [True, True, False, False],
+    )
     top, _, rest = (study.results / "report" / "index.html").read_text().partition("<h2>Findings")
     assert "boastful is declared admissible, but is not" in top
     assert "b.csv, line 3: the file gives optimal_length 8" in top
@@ -65,7 +73,14 @@ def test_the_tutorial(tmp_path):
         elif language == "sh":
             script += body
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        ["bash", "-c", script],
+        cwd=tmp_path,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     for shown in re.findall(r"```text\n(.*?)```", text, re.DOTALL):
         assert shown in done.stdout

@@ -21,7 +21,15 @@ def mine(board, home, cols, value):
 
 def config(*solvers):
     return {
-        "instance_sets": {"s": {"problem": "tiles", "generator": "random_walk", "sizes": [3], "steps": 12, "count": 5}},
+        "instance_sets": {
+            "s": {
+                "problem": "tiles",
+                "generator": "random_walk",
+                "sizes": [3],
+                "steps": 12,
+                "count": 5,
+            }
+        },
         "experiments": {"e": {"instances": "s", "solvers": list(solvers)}},
     }
 
@@ -40,11 +48,19 @@ def test_edits_to_the_config(tmp_path):
     assert study.runs().drop(columns="solution").equals(first.drop(columns="solution"))
     study.config["shard_size"] = 2
     assert study.jobs_run() == ["tiles-3x3-bfs"] * 3
-    assert study.runs().drop(columns=[*MEASURED, "solution"]).equals(first.drop(columns=[*MEASURED, "solution"]))
+    assert (
+        study.runs()
+        .drop(columns=[*MEASURED, "solution"])
+        .equals(first.drop(columns=[*MEASURED, "solution"]))
+    )
 
 
 def test_edits_to_a_plugin_and_its_data(tmp_path):
-    study = Study(tmp_path, config({"algorithm": "astar", "heuristic": ["mine", "misplaced_with_blank"]}) | {"plugins": "mine.py"})
+    study = Study(
+        tmp_path,
+        config({"algorithm": "astar", "heuristic": ["mine", "misplaced_with_blank"]})
+        | {"plugins": "mine.py"},
+    )
 
     def rerun_with(code, data):
         (tmp_path / "mine.py").write_text(PLUGIN.format(code))
@@ -60,7 +76,13 @@ def test_an_edit_to_a_built_in_heuristic_is_compiled_afresh(tmp_path):
     library = shutil.copytree(ROOT / "solvers", tmp_path / "library")
     environment = os.environ | {"PYTHONPATH": str(library)}
     solvers = {"algorithm": "greedy", "heuristic": ["warnsdorff", "roth"]}
-    study = Study(tmp_path / "study", {"instance_sets": {"s": {"problem": "knight", "sizes": 8}}, "experiments": {"e": {"instances": "s", "solvers": solvers}}})
+    study = Study(
+        tmp_path / "study",
+        {
+            "instance_sets": {"s": {"problem": "knight", "sizes": 8}},
+            "experiments": {"e": {"instances": "s", "solvers": solvers}},
+        },
+    )
     study.run(env=environment)
     assert study.runs().status.tolist() == ["solved", "solved"]
     file = library / "boardsearch" / "knight" / "heuristics" / "warnsdorff.py"

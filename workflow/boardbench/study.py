@@ -21,6 +21,7 @@ from boardsearch.notation import format_bytes
 from boardsearch.outcome import FAULTY
 
 _FAULTS_SHOWN = 10
+_FAULT = "{status}: {solver} on {instance_set} {instance} in {experiment}: {detail}"
 
 
 def shipped(name: str) -> Path:
@@ -97,7 +98,7 @@ class Study:
             return 2000 + rows // 500, 60 + rows // 10**5
 
         return {
-            "cpu_slots": lambda wildcards, threads: min(threads, self._cpus),
+            "cpu_slots": lambda wildcards, threads: int(min(threads, self._cpus)),
             "mem_mb": lambda wildcards: int(min(needs(wildcards)[0], self._memory_mb)),
             "runtime": lambda wildcards: needs(wildcards)[1],
         }
@@ -140,11 +141,7 @@ class Study:
         for batch in file.iter_batches(columns=names):
             faults = batch.filter(pc.field("status").isin(list(map(str, FAULTY))))
             for run in faults.slice(0, max(0, _FAULTS_SHOWN - count)).to_pylist():
-                _say(
-                    "{status}: {solver} on {instance_set} {instance} in {experiment}: {detail}".format(
-                        **run
-                    )
-                )
+                _say(_FAULT.format(**run))
             count += len(faults)
         if count:
             _say(

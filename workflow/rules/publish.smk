@@ -34,10 +34,10 @@ rule write_report:
         ),
     log:
         layout.log("report"),
-    params:
-        gallery=lambda wildcards, output: Path(output.gallery).absolute(),
     threads: study.helper_threads()
     resources:
         **study.resources("write_report"),
+    params:
+        gallery=lambda wildcards, output: Path(output.gallery).absolute(),
     shell:
         "{study.step} report plan {threads} 2> >(tee {log:q} >&2)"

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from boardsearch.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.compiling import Array, Struct, inlined, signed, struct, unsigned
 from boardsearch.intrinsics import lowest_one
 from boardsearch.knight.instance import MOVES, Tour
 from boardsearch.notation import Square
@@ -91,11 +91,17 @@ class Chooser(Protocol):
         """How soon to try the move from the walk's end to `square`; lowest first."""
 
     def notice(self, walk: Walk, square: int) -> None:
-        """Called when a square has been entered or left. Most heuristics use `take_no_notice`."""
+        """Called when a square has been entered or left."""
 
 
-def take_no_notice(self: object, walk: Walk, square: int) -> None:
-    """The `notice` of a heuristic that keeps no state."""
+def stateless(cls: Struct) -> Struct:
+    """`struct`, for a heuristic that has nothing to `notice`."""
+
+    def notice(self: object, walk: Walk, square: int) -> None:
+        pass
+
+    cls.notice = notice  # type: ignore[attr-defined]
+    return struct(cls)
 
 
 @inlined
@@ -121,8 +127,9 @@ def coordinates(tour: Tour, squares: Array) -> tuple[Array, Array]:
 
 def solution_of(tour: Tour, path: Array) -> Array:
     """A path in the numbering of results."""
-    shifted = path - square_at(tour, 0, 0)
-    return shifted - MARGIN * (shifted // width_of(tour))
+    shifted: Array = path - square_at(tour, 0, 0)
+    shifted -= MARGIN * (shifted // width_of(tour))
+    return shifted
 
 
 def new_walk(tour: Tour, run: Run, start: Square | None = None) -> Walk:

@@ -6,17 +6,15 @@ from boardsearch.tiles.instance import Puzzle
 
 
 def _attempts(puzzle: Puzzle) -> list[Attempt]:
-    """A shortest path where it is cheap or the board is small, and otherwise any path."""
+    """A shortest path on 4x4 and wherever else it takes only seconds; otherwise any path."""
     cells = len(puzzle.board)
-    if cells <= 12:
-        return [Attempt("idastar_batched", "manhattan")]
-    if cells <= 16:
-        # Building the tables pays only on the boards that Manhattan cannot finish in seconds.
-        first = Attempt("idastar_batched", "manhattan", nodes=200_000_000)
-        return [first, Attempt("idastar_batched", "pdb")]
-    if cells <= 25:
-        return [Attempt("idastar_batched", "manhattan", nodes=100_000_000), Attempt("reduction")]
-    return [Attempt("idastar", "manhattan", nodes=10_000_000), Attempt("reduction")]
+    if cells > 25:
+        return [Attempt("idastar", "manhattan", nodes=10_000_000), Attempt("reduction")]
+    quick = Attempt("idastar_batched", "manhattan", nodes=100_000_000)
+    if puzzle.rows == puzzle.cols == 4:
+        return [quick, Attempt("idastar_batched", "pdb")]
+    with_tables = [Attempt("idastar_batched", "pdb", nodes=50_000_000)] if cells <= 16 else []
+    return [quick, *with_tables, Attempt("reduction")]
 
 
 PROBLEM = Problem(

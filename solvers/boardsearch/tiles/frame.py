@@ -45,7 +45,7 @@ class Frame(NamedTuple):
     move_lists: Array  # flat, with a constant stride, so that the index needs no multiply
 
     def moves_from(self, blank: int, previous: int) -> int:
-        """Where the blank can go, for `next_move`; not to `previous`, which may be `blank` itself."""
+        """Where the blank can go, for `next_move`; not to `previous`, which may be itself."""
         return signed(self.move_lists[unsigned(blank * _STRIDE + previous)])
 
 

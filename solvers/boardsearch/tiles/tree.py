@@ -179,7 +179,7 @@ class Tree:
             room = _room(slots if slots > _MOST_SLOTS // 64 else 8 * slots)
             for name in ("packed", "g", "came_from", "closed"):
                 longer = self._run.grown(getattr(self.nodes, name), room)
-                self.nodes = self.nodes._replace(**{name: longer})
+                self.nodes = self.nodes._replace(**{name: longer})  # type: ignore[arg-type]
         self.nodes = self.nodes._replace(slots=self._run.zeros(slots, np.uint32))
         for first in range(0, len(self), _REHASH_NODES):
             _rehash(self.nodes, first, min(first + _REHASH_NODES, len(self)))

@@ -12,7 +12,10 @@ from boardsearch.outcome import Answer, Status, WrongAnswerError, counted, solve
 from tests import known
 from tests.running import driver
 
-COUNTS = {(r["quantity"], int(r["rows"]), int(r["cols"]), r["start_row"], r["start_col"]): int(r["value"]) for r in known.table("knights.csv")}
+COUNTS = {
+    (r["quantity"], int(r["rows"]), int(r["cols"]), r["start_row"], r["start_col"]): int(r["value"])
+    for r in known.table("knights.csv")
+}
 HEURISTICS = ["fixed", "warnsdorff", "pohl", "roth", "squirrel_cull", "random"]
 
 
@@ -27,15 +30,37 @@ def test_counts(heuristic, prune):
     shapes = [(1, 1), (4, 4), (5, 5)] + [(3, 10), (4, 7), (8, 3)] * (heuristic != "squirrel_cull")
     for rows, cols in shapes:
         # The board's mirror symmetries save three quarters of the work.
-        quarter = Counter((min(r, rows - 1 - r), min(c, cols - 1 - c)) for r, c in starts(rows, cols))
-        counts = {start: solver.run(Tour(rows, cols, start, task="count")).solution_count for start in quarter}
-        assert sum(quarter[start] * counts[start] for start in quarter) == COUNTS["directed_tours", *sorted((rows, cols)), "", ""]
+        quarter = Counter(
+            (min(r, rows - 1 - r), min(c, cols - 1 - c)) for r, c in starts(rows, cols)
+        )
+        counts = {
+            start: solver.run(Tour(rows, cols, start, task="count")).solution_count
+            for start in quarter
+        }
+        assert (
+            sum(quarter[start] * counts[start] for start in quarter)
+            == COUNTS["directed_tours", *sorted((rows, cols)), "", ""]
+        )
 
 
-@pytest.mark.parametrize(("heuristic", "prune", "rows", "cols"), [*((h, True, 6, 6) for h in HEURISTICS), ("fixed", False, 3, 10), ("roth", False, 3, 10), ("fixed", True, 5, 6), ("fixed", True, 3, 14)])
+@pytest.mark.parametrize(
+    ("heuristic", "prune", "rows", "cols"),
+    [
+        *((h, True, 6, 6) for h in HEURISTICS),
+        ("fixed", False, 3, 10),
+        ("roth", False, 3, 10),
+        ("fixed", True, 5, 6),
+        ("fixed", True, 3, 14),
+    ],
+)
 def test_closed_counts(heuristic, prune, rows, cols):
-    result = solve(Tour(rows, cols, (1, 2), closed=True, task="count"), "backtracking", heuristic, prune=prune)
-    assert (result.solution_count, result.verified) == (COUNTS["undirected_closed", rows, cols, "", ""], True)
+    result = solve(
+        Tour(rows, cols, (1, 2), closed=True, task="count"), "backtracking", heuristic, prune=prune
+    )
+    assert (result.solution_count, result.verified) == (
+        COUNTS["undirected_closed", rows, cols, "", ""],
+        True,
+    )
 
 
 def test_the_verifier_knows_the_counts_from_each_start():
@@ -45,7 +70,15 @@ def test_the_verifier_knows_the_counts_from_each_start():
             assert verify(Tour(cols, rows, (int(col), int(row)), task="count"), counted(count))
 
 
-@pytest.mark.parametrize(("order", "entered"), [("12345678", 3_242_065), ("43218765", 8_250_733), ("56781234", 27_241_113), ("87654321", 251_825_408)])
+@pytest.mark.parametrize(
+    ("order", "entered"),
+    [
+        ("12345678", 3_242_065),
+        ("43218765", 8_250_733),
+        ("56781234", 27_241_113),
+        ("87654321", 251_825_408),
+    ],
+)
 def test_plain_backtracking_on_the_chessboard(order, entered):
     result = solve(knight.parse(8, order=order), "backtracking", "fixed")
     assert (result.iterations, result.backtracks, result.verified) == (entered, entered - 64, True)
@@ -53,17 +86,31 @@ def test_plain_backtracking_on_the_chessboard(order, entered):
 
 def test_searching_to_the_end_and_the_precheck():
     tour = knight.parse(5, "0,1")
-    searched, checked = (solve(tour, "backtracking", "fixed", precheck=precheck) for precheck in (False, True))
-    assert (searched.status, searched.iterations, searched.verified) == ("unsolvable", 1_829_421, True)
+    searched, checked = (
+        solve(tour, "backtracking", "fixed", precheck=precheck) for precheck in (False, True)
+    )
+    assert (searched.status, searched.iterations, searched.verified) == (
+        "unsolvable",
+        1_829_421,
+        True,
+    )
     assert (checked.status, checked.iterations, checked.verified) == ("unsolvable", 0, True)
 
 
 def test_the_bitboard_kernel_equals_the_general_one(monkeypatch):
-    tours = [Tour(5, 5), Tour(3, 10, closed=True), Tour(4, 5, task="count"), Tour(1, 1), Tour(1, 1, closed=True)]
+    tours = [
+        Tour(5, 5),
+        Tour(3, 10, closed=True),
+        Tour(4, 5, task="count"),
+        Tour(1, 1),
+        Tour(1, 1, closed=True),
+    ]
 
     def outcomes():
         results = (solve(tour, "backtracking", "fixed", precheck=False) for tour in tours)
-        return [(r.status, r.solution, r.solution_count, r.iterations, r.backtracks) for r in results]
+        return [
+            (r.status, r.solution, r.solution_count, r.iterations, r.backtracks) for r in results
+        ]
 
     fast = outcomes()
     monkeypatch.setattr("boardsearch.knight.algorithms.backtracking.MOST_SQUARES", 0)
@@ -76,7 +123,10 @@ def test_the_rules_agree_with_search():
         for start in starts(rows, cols) if rows * cols <= 28 else ():
             tour = Tour(rows, cols, start, closed=closed)
             result = solver.run(tour)
-            assert (result.status, result.verified) == ("unsolvable" if why_impossible(tour) else "solved", True)
+            assert (result.status, result.verified) == (
+                "unsolvable" if why_impossible(tour) else "solved",
+                True,
+            )
 
 
 def test_the_default_solver_is_right_up_to_12x12():
@@ -89,25 +139,44 @@ def test_the_default_solver_is_right_up_to_12x12():
 
 def test_the_default_solver_on_large_boards():
     draws = random.Random(1)
-    shapes = [(1000, 1000), (999, 999), *((draws.randint(5, most), draws.randint(5, 1000)) for most in [6, 12, 40] * 60 + [1000] * 15)]
+    shapes = [
+        (1000, 1000),
+        (999, 999),
+        *(
+            (draws.randint(5, most), draws.randint(5, 1000))
+            for most in [6, 12, 40] * 60 + [1000] * 15
+        ),
+    ]
     for (rows, cols), closed in product(shapes, (False, True)):
         rows, cols = draws.sample([rows, cols], 2)
         tour = Tour(rows, cols, (draws.randrange(rows), draws.randrange(cols)), closed=closed)
         assert solve(tour).verified, tour
 
 
-@pytest.mark.parametrize(("heuristic", "largest", "failures"), [("warnsdorff", 74, [41, 52, 59, 60, 66, 74]), ("roth", 318, [248, 318]), ("squirrel_cull", 400, [74])])
+@pytest.mark.parametrize(
+    ("heuristic", "largest", "failures"),
+    [
+        ("warnsdorff", 74, [41, 52, 59, 60, 66, 74]),
+        ("roth", 318, [248, 318]),
+        ("squirrel_cull", 400, [74]),
+    ],
+)
 def test_the_known_failures_from_the_corner(heuristic, largest, failures):
     solver = driver("knight", "greedy", heuristic)
     statuses = {side: solver.run(Tour(side, side)).status for side in range(5, largest + 1)}
-    assert {side: status for side, status in statuses.items() if status != "solved"} == dict.fromkeys(failures, "gave_up")
+    assert {
+        side: status for side, status in statuses.items() if status != "solved"
+    } == dict.fromkeys(failures, "gave_up")
 
 
 def test_warnsdorffs_failures_over_all_orders_and_starts():
     # A symmetry of the board permutes the orders, so one start stands for all its images.
     solver, orders = driver("knight", "greedy"), list(map("".join, permutations("12345678")))
     weights = Counter(tuple(sorted((min(r, 7 - r), min(c, 7 - c)))) for r, c in starts(8, 8))
-    failures = {start: sum(solver.run(Tour(8, 8, start, order)).status == "gave_up" for order in orders) for start in weights}
+    failures = {
+        start: sum(solver.run(Tour(8, 8, start, order)).status == "gave_up" for order in orders)
+        for start in weights
+    }
     assert sum(weights[start] * failures[start] for start in weights) == 78_832
 
 
@@ -116,23 +185,43 @@ def test_pohls_rule_against_a_plain_version():
         free, path = set(starts(7, 8)) - {start}, [start]
 
         def onward(square, free=free):
-            return [s for dr, dc in known.KNIGHT_MOVES if (s := (square[0] + dr, square[1] + dc)) in free]
+            return [
+                s
+                for dr, dc in known.KNIGHT_MOVES
+                if (s := (square[0] + dr, square[1] + dc)) in free
+            ]
 
         while options := onward(path[-1]):
-            path.append(min(options, key=lambda s: (len(onward(s)), sum(len(onward(t)) for t in onward(s)))))
+            path.append(
+                min(options, key=lambda s: (len(onward(s)), sum(len(onward(t)) for t in onward(s))))
+            )
             free.remove(path[-1])
         result = solve(Tour(7, 8, start), "greedy", "pohl")
-        assert (result.iterations, result.solution) == (len(path), None if free else [8 * r + c for r, c in path])
+        assert (result.iterations, result.solution) == (
+            len(path),
+            None if free else [8 * r + c for r, c in path],
+        )
 
 
 def test_random_ties_follow_the_seed():
-    one, again, other = (solve(Tour(10, 10), "backtracking", "random", seed=seed, limits=Limits(nodes=10**6)).solution for seed in (1, 1, 2))
+    one, again, other = (
+        solve(
+            Tour(10, 10), "backtracking", "random", seed=seed, limits=Limits(nodes=10**6)
+        ).solution
+        for seed in (1, 1, 2)
+    )
     assert one == again != other
 
 
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
-    [((5, "5,0"), "off the 5x5 board"), ((5, "0,0", "12345677"), "not a permutation"), ((2001,), "limit is 2,000"), (("5x",), "not a size"), ((5, "a1"), "not a square")],
+    [
+        ((5, "5,0"), "off the 5x5 board"),
+        ((5, "0,0", "12345677"), "not a permutation"),
+        ((2001,), "limit is 2,000"),
+        (("5x",), "not a size"),
+        ((5, "a1"), "not a square"),
+    ],
 )
 def test_bad_instances(arguments, complaint):
     with pytest.raises(InputError, match=complaint):
@@ -141,8 +230,21 @@ def test_bad_instances(arguments, complaint):
 
 def test_the_verifier_refuses_wrong_answers():
     good = list(solve(Tour(5, 5)).solution)
-    wrong = [(Tour(5, 5), solved(path)) for path in (good[:-1], good[::-1], [*good[:-1], good[-3]], [0, *good[2:], good[1]], [*good[:-1], -1])]
-    wrong += [(Tour(5, 5, closed=True), solved(good)), (Tour(50, 50), Answer(Status.UNSOLVABLE)), (Tour(5, 5, task="count"), counted(303))]
+    wrong = [
+        (Tour(5, 5), solved(path))
+        for path in (
+            good[:-1],
+            good[::-1],
+            [*good[:-1], good[-3]],
+            [0, *good[2:], good[1]],
+            [*good[:-1], -1],
+        )
+    ]
+    wrong += [
+        (Tour(5, 5, closed=True), solved(good)),
+        (Tour(50, 50), Answer(Status.UNSOLVABLE)),
+        (Tour(5, 5, task="count"), counted(303)),
+    ]
     for tour, answer in wrong:
         with pytest.raises(WrongAnswerError):
             verify(tour, answer)

@@ -19,8 +19,20 @@ OPTIMAL = [
     ("bfs", None, {}),
     ("bidirectional_bfs", None, {}),
     *(("astar", "manhattan", {"tie_break": tie}) for tie in ("high_g", "low_g", "fifo", "lifo")),
-    *(("astar", name, {}) for name in ("zero", "misplaced", "linear_conflict", "walking_distance", "pdb")),
-    *(("idastar", name, {}) for name in ("manhattan", "linear_conflict", "walking_distance", "pdb", "max(pdb, linear_conflict)")),
+    *(
+        ("astar", name, {})
+        for name in ("zero", "misplaced", "linear_conflict", "walking_distance", "pdb")
+    ),
+    *(
+        ("idastar", name, {})
+        for name in (
+            "manhattan",
+            "linear_conflict",
+            "walking_distance",
+            "pdb",
+            "max(pdb, linear_conflict)",
+        )
+    ),
     ("idastar_batched", "manhattan", {}),
     ("idastar_batched", "pdb", {}),
     ("idastar_batched", "pdb", {"reflect": False}),
@@ -31,7 +43,13 @@ OPTIMAL = [
 def small_puzzles():
     """Boards with their true distances: the goal, the deepest, and an even spread between."""
     found = []
-    for rows, cols, name in [(2, 2, "snail"), (3, 2, "blank_last"), (2, 4, "snail"), (3, 3, "blank_last"), (3, 3, "snail")]:
+    for rows, cols, name in [
+        (2, 2, "snail"),
+        (3, 2, "blank_last"),
+        (2, 4, "snail"),
+        (3, 3, "blank_last"),
+        (3, 3, "snail"),
+    ]:
         goal = make_goal(name, rows, cols)
         boards = list(known.distances(goal, cols).items())
         for board, distance in [*boards[:3], *boards[:: len(boards) // 12], boards[-1]]:
@@ -44,7 +62,11 @@ def test_optimal_solvers_agree_with_breadth_first_search(algorithm, heuristic, p
     solver = driver("tiles", algorithm, heuristic, **params)
     for puzzle, distance in small_puzzles():
         result = solver.run(puzzle)
-        assert (result.path_length, result.verified, result.claims_optimal) == (distance, True, True)
+        assert (result.path_length, result.verified, result.claims_optimal) == (
+            distance,
+            True,
+            True,
+        )
 
 
 @pytest.mark.parametrize("weight", [1.1, 1.5, 3])
@@ -57,7 +79,16 @@ def test_weighted_paths_stay_within_the_weight(heuristic, weight):
         assert result.claims_optimal is False
 
 
-@pytest.mark.parametrize(("algorithm", "heuristic"), [("greedy", None), ("beam", None), ("reduction", None), ("astar", "misplaced_with_blank"), ("idastar", "misplaced_with_blank")])
+@pytest.mark.parametrize(
+    ("algorithm", "heuristic"),
+    [
+        ("greedy", None),
+        ("beam", None),
+        ("reduction", None),
+        ("astar", "misplaced_with_blank"),
+        ("idastar", "misplaced_with_blank"),
+    ],
+)
 def test_other_solvers_find_paths_and_claim_nothing(algorithm, heuristic):
     solver = driver("tiles", algorithm, heuristic)
     for puzzle, distance in small_puzzles():
@@ -77,7 +108,9 @@ def test_astar_reopens_under_an_inconsistent_heuristic(plugin):
             return total if (board[0] + 3 * board[2]) % 3 else 0
     """)
     solver = driver("tiles", "astar", "patchy")
-    assert [solver.run(p).path_length for p, _ in small_puzzles()] == [d for _, d in small_puzzles()]
+    assert [solver.run(p).path_length for p, _ in small_puzzles()] == [
+        d for _, d in small_puzzles()
+    ]
 
 
 def test_a_narrow_beam_gives_up_and_never_says_unsolvable():
@@ -89,7 +122,10 @@ def test_a_narrow_beam_gives_up_and_never_says_unsolvable():
 def test_classic_astar_is_the_published_program(row):
     puzzle = tiles.parse(row["tiles"])
     result = solve(puzzle, "classic_astar")
-    assert (result.path_length, result.iterations) == (int(row["path_length"]), int(row["iterations"]))
+    assert (result.path_length, result.iterations) == (
+        int(row["path_length"]),
+        int(row["iterations"]),
+    )
     assert solve(puzzle, "idastar").path_length == int(row["optimal_length"])
 
 
@@ -98,7 +134,9 @@ def test_classic_astar_stops_at_its_cap():
     assert (result.status, result.iterations) == ("node_limit", 65_536)
 
 
-@pytest.mark.parametrize(("board", "length"), [("5 1 4 2 3 0 7 8 6", 15), ("8 7 0 6 5 4 3 2 1", 26)])
+@pytest.mark.parametrize(
+    ("board", "length"), [("5 1 4 2 3 0 7 8 6", 15), ("8 7 0 6 5 4 3 2 1", 26)]
+)
 def test_boards_that_other_solvers_got_wrong(board, length):
     assert solve(tiles.parse(board), "idastar", "linear_conflict").path_length == length
 
@@ -120,7 +158,9 @@ def test_the_default_solver(side, optimal):
 def test_large_boards_pack_into_several_words():
     goal = make_goal("snail", 10, 9)
     for puzzle in islice(random_walks(Puzzle(10, 9, goal, goal), 2, 14, undo=False), 5):
-        lengths = {solve(puzzle, name).path_length for name in ("astar", "idastar", "bidirectional_bfs")}
+        lengths = {
+            solve(puzzle, name).path_length for name in ("astar", "idastar", "bidirectional_bfs")
+        }
         assert len(lengths) == 1
 
 
@@ -128,14 +168,21 @@ def test_large_boards_pack_into_several_words():
 def test_korfs_counts(number):
     row = known.table("korf100.csv", known.published("reference"))[number - 1]
     result = solve(tiles.parse(row["tiles"], goal="blank_first"), "idastar", "manhattan")
-    expected = [int(row[key]) for key in ("optimal_length", "idastar_expanded", "idastar_generated")]
+    expected = [
+        int(row[key]) for key in ("optimal_length", "idastar_expanded", "idastar_generated")
+    ]
     assert [result.path_length, result.expanded, result.generated] == expected
 
 
 def test_the_published_5_5_5_figures():
-    rows, solver = known.table("korf100.csv", known.published("reference")), driver("tiles", "idastar", "pdb", partition="5-5-5")
+    rows, solver = (
+        known.table("korf100.csv", known.published("reference")),
+        driver("tiles", "idastar", "pdb", partition="5-5-5"),
+    )
     results = [solver.run(tiles.parse(row["tiles"], goal="blank_first")) for row in rows]
-    assert [result.path_length for result in results] == [int(row["optimal_length"]) for row in rows]
+    assert [result.path_length for result in results] == [
+        int(row["optimal_length"]) for row in rows
+    ]
     assert sum(result.initial_h for result in results) == 4231
     assert sum(result.generated for result in results) // 100 == 925_473
 
@@ -157,7 +204,14 @@ def thresholds(monkeypatch, solver, puzzle):
 
 
 def batched_cases():
-    for rows, cols, steps in [(3, 3, 60), (2, 6, 90), (4, 4, 50), (5, 5, 44), (8, 3, 44), (2, 10, 90)]:
+    for rows, cols, steps in [
+        (3, 3, 60),
+        (2, 6, 90),
+        (4, 4, 50),
+        (5, 5, 44),
+        (8, 3, 44),
+        (2, 10, 90),
+    ]:
         for index, name in enumerate(GOALS):
             goal = make_goal(name, rows, cols)
             yield next(random_walks(Puzzle(rows, cols, goal, goal), index, steps, undo=False))
@@ -180,10 +234,23 @@ def test_batches_count_what_idastar_counts_on_every_vector_path(monkeypatch, pat
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-@pytest.mark.parametrize(("heuristic", "params"), [("manhattan", {}), ("pdb", {"partition": "5-5-5"}), ("pdb", {"partition": "5-5-5", "reflect": False})])
+@pytest.mark.parametrize(
+    ("heuristic", "params"),
+    [
+        ("manhattan", {}),
+        ("pdb", {"partition": "5-5-5"}),
+        ("pdb", {"partition": "5-5-5", "reflect": False}),
+    ],
+)
 def test_threads_and_pattern_batches_count_the_same(monkeypatch, heuristic, params, threads):
     goal = make_goal("blank_last", 4, 4)
     for puzzle in islice(random_walks(Puzzle(4, 4, goal, goal), 4, 70, undo=False), 4):
-        plain, expected = thresholds(monkeypatch, driver("tiles", "idastar", heuristic, **params), puzzle)
-        batched, result = thresholds(monkeypatch, driver("tiles", "idastar_batched", heuristic, threads=threads, **params), puzzle)
+        plain, expected = thresholds(
+            monkeypatch, driver("tiles", "idastar", heuristic, **params), puzzle
+        )
+        batched, result = thresholds(
+            monkeypatch,
+            driver("tiles", "idastar_batched", heuristic, threads=threads, **params),
+            puzzle,
+        )
         assert (batched, result.path_length, result.verified) == (plain, expected.path_length, True)

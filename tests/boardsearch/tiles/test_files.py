@@ -33,11 +33,19 @@ def read(tmp_path, text, *options, encoding="utf-8"):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r")])
+@pytest.mark.parametrize(
+    ("encoding", "newline"),
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be", "\r")],
+)
 def test_every_layout_reads_the_same(tmp_path, layout, encoding, newline):
     listed = read(tmp_path, LAYOUTS[layout].replace("\n", newline), encoding=encoding)
-    assert [(one.id, one.puzzle) for one in listed] == [("1", tiles.parse(A)), ("2", tiles.parse(B))]
-    assert listed[0].optimal_length == (6 if layout in ("annotated", "csv", "european csv") else None)
+    assert [(one.id, one.puzzle) for one in listed] == [
+        ("1", tiles.parse(A)),
+        ("2", tiles.parse(B)),
+    ]
+    assert listed[0].optimal_length == (
+        6 if layout in ("annotated", "csv", "european csv") else None
+    )
 
 
 def test_layouts_that_state_their_goal(tmp_path):
@@ -51,7 +59,9 @@ def test_layouts_that_state_their_goal(tmp_path):
 
 @pytest.mark.parametrize("column", [[A, B], [list(map(int, board.split())) for board in (A, B)]])
 def test_parquet(tmp_path, column):
-    pd.DataFrame({"Tiles": column, "id": ["a", "b"], "optimal_length": [6, None]}).to_parquet(tmp_path / "b.parquet")
+    pd.DataFrame({"Tiles": column, "id": ["a", "b"], "optimal_length": [6, None]}).to_parquet(
+        tmp_path / "b.parquet"
+    )
     found = [(one.id, one.puzzle, one.optimal_length) for one in tiles.read(tmp_path / "b.parquet")]
     assert found == [("a", tiles.parse(A), 6), ("b", tiles.parse(B), None)]
 
@@ -92,7 +102,22 @@ def test_a_huge_file_is_refused(tmp_path):
         read(tmp_path, " " * (LARGEST_FILE + 1))
 
 
-@given(st.lists(st.sampled_from([*"0123\n\n  ,;/\"[]#x", "tiles", "id", "goal positions", "starting positions", "dist", A]), max_size=25))
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *'0123\n\n  ,;/"[]#x',
+                "tiles",
+                "id",
+                "goal positions",
+                "starting positions",
+                "dist",
+                A,
+            ]
+        ),
+        max_size=25,
+    )
+)
 def test_no_text_crashes_the_reader(tmp_path_factory, pieces):
     try:
         listed = read(tmp_path_factory.getbasetemp(), "".join(pieces))
@@ -106,16 +131,36 @@ def test_the_wrong_goal_is_pointed_out():
     assert goal_hint([tiles.parse(A), tiles.parse("2 1 3 4 5 6 7 8 0")]) is None
 
 
-@pytest.mark.parametrize(("name", "reference"), [("korf100_indexed", "korf100"), ("korf100_plain", "korf100"), ("korf24_commas", "korf_felner_24"), ("korf24_annotated", "korf_felner_24")])
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [
+        ("korf100_indexed", "korf100"),
+        ("korf100_plain", "korf100"),
+        ("korf24_commas", "korf_felner_24"),
+        ("korf24_annotated", "korf_felner_24"),
+    ],
+)
 def test_published_sets(name, reference):
     listed = tiles.read(known.published("samples") / f"{name}.txt", goal="blank_first")
     rows = known.table(f"{reference}.csv", known.published("reference"))
-    assert [(one.id, one.puzzle) for one in listed] == [(row["id"], tiles.parse(row["tiles"], goal="blank_first")) for row in rows]
+    assert [(one.id, one.puzzle) for one in listed] == [
+        (row["id"], tiles.parse(row["tiles"], goal="blank_first")) for row in rows
+    ]
     if name.endswith("annotated"):
-        assert [one.optimal_length for one in listed] == [int(row["optimal_length"]) for row in rows]
+        assert [one.optimal_length for one in listed] == [
+            int(row["optimal_length"]) for row in rows
+        ]
 
 
-@pytest.mark.parametrize(("name", "length"), [("burns_labelled", 45), ("burns_two_lines", 45), ("grid_puzzle30", 30), ("grid_unsolvable", None)])
+@pytest.mark.parametrize(
+    ("name", "length"),
+    [
+        ("burns_labelled", 45),
+        ("burns_two_lines", 45),
+        ("grid_puzzle30", 30),
+        ("grid_unsolvable", None),
+    ],
+)
 def test_published_single_boards(name, length):
     [one] = tiles.read(known.published("samples") / f"{name}.txt")
     result = solve(one.puzzle)

@@ -18,8 +18,12 @@ def goal_puzzle(rows, cols, name="blank_last"):
 @pytest.mark.parametrize("row", known.table("java_walks.csv"))
 def test_java_walks(row):
     side, seed, steps = (int(row[key]) for key in ("size", "seed", "steps"))
-    assert next(random_walks(goal_puzzle(side, side), seed, steps, rng="java")) == tiles.parse(row["tiles"])
-    assert next(random_walks(goal_puzzle(side, side), seed - 2, steps, rng="java", first=2)) == tiles.parse(row["tiles"])
+    assert next(random_walks(goal_puzzle(side, side), seed, steps, rng="java")) == tiles.parse(
+        row["tiles"]
+    )
+    assert next(
+        random_walks(goal_puzzle(side, side), seed - 2, steps, rng="java", first=2)
+    ) == tiles.parse(row["tiles"])
 
 
 def test_only_a_walk_that_may_undo_returns_in_two_steps():
@@ -35,14 +39,22 @@ def test_uniform_boards_are_solvable_and_even():
     assert chisquare(list(counts.values())).pvalue > 0.01
 
 
-@pytest.mark.parametrize(("name", "puzzle"), [*((f"{r}x{c}", goal_puzzle(r, c)) for r, c in [(2, 2), (2, 3), (2, 4), (3, 3), (2, 5)]), ("3x3-centre-blank", goal_puzzle(3, 3, "snail"))])
+@pytest.mark.parametrize(
+    ("name", "puzzle"),
+    [
+        *((f"{r}x{c}", goal_puzzle(r, c)) for r, c in [(2, 2), (2, 3), (2, 4), (3, 3), (2, 5)]),
+        ("3x3-centre-blank", goal_puzzle(3, 3, "snail")),
+    ],
+)
 def test_breadth_first_layers(name, puzzle):
     assert layers_around(*puzzle.setting).sizes() == known.depth_counts(name)
 
 
 def test_a_small_layer_is_given_whole():
     goal = goal_puzzle(3, 3)
-    expected = {board for board, distance in known.distances(goal.goal, 3).items() if distance == 30}
+    expected = {
+        board for board, distance in known.distances(goal.goal, 3).items() if distance == 30
+    }
     assert sorted(puzzle.board for puzzle in boards_at_depth(goal, 1, 30)) == sorted(expected)
 
 
@@ -53,7 +65,9 @@ def test_exact_depth_on_large_boards(side, depth):
     assert {solve(puzzle, "astar").path_length for puzzle in puzzles} == {depth}
 
 
-@pytest.mark.parametrize(("side", "depth", "complaint"), [(3, 32, "the most is 31"), (4, 70, "too costly")])
+@pytest.mark.parametrize(
+    ("side", "depth", "complaint"), [(3, 32, "the most is 31"), (4, 70, "too costly")]
+)
 def test_a_depth_out_of_reach(side, depth, complaint):
     with pytest.raises(InputError, match=complaint):
         next(boards_at_depth(goal_puzzle(side, side), 1, depth))

@@ -43,11 +43,16 @@ def test_admissible_heuristics_never_overestimate(rows, cols, goal):
     for name in ("linear_conflict", "walking_distance", "pdb"):
         assert (found[name] >= found["manhattan"]).all()
         assert found[name].mean() > found["manhattan"].mean()
-    assert found["manhattan"][::97].tolist() == [known.manhattan(b, puzzle.goal, cols) for b in list(truth)[::97]]
+    assert found["manhattan"][::97].tolist() == [
+        known.manhattan(b, puzzle.goal, cols) for b in list(truth)[::97]
+    ]
 
 
 @pytest.mark.parametrize("name", [*TILES.heuristics, "max(pdb, walking_distance, misplaced)"])
-@pytest.mark.parametrize(("rows", "cols", "goal"), [(3, 3, "snail"), (3, 3, "blank_last"), (2, 4, "snail"), (4, 3, "blank_first")])
+@pytest.mark.parametrize(
+    ("rows", "cols", "goal"),
+    [(3, 3, "snail"), (3, 3, "blank_last"), (2, 4, "snail"), (4, 3, "blank_first")],
+)
 def test_an_update_equals_a_fresh_evaluation(name, rows, cols, goal):
     part, puzzle = find_heuristic(TILES, name), goal_puzzle(rows, cols, goal)
     heuristic = as_guide(part.prepare(puzzle, **resolve_params([part], {}))).struct
@@ -68,7 +73,9 @@ def _walk(heuristic, boards):
 def _follow(heuristic, boards, blanks, found):
     found[0] = heuristic.initial(boards[0])
     for depth in range(len(boards) - 1):
-        found[depth + 1] = heuristic.update(boards[depth], depth, found[depth], blanks[depth + 1], blanks[depth])
+        found[depth + 1] = heuristic.update(
+            boards[depth], depth, found[depth], blanks[depth + 1], blanks[depth]
+        )
 
 
 @pytest.mark.parametrize(
@@ -86,9 +93,15 @@ def test_values_that_other_solvers_got_wrong(name, board, expected):
     assert values(name, puzzle, [puzzle.board]) == [expected]
 
 
-@pytest.mark.parametrize(("rows", "cols", "blank", "homes"), [(3, 3, 0, (1, 3, 4, 6)), (3, 4, 5, (0, 1, 4)), (2, 4, 0, (1, 2, 4, 5, 7))])
+@pytest.mark.parametrize(
+    ("rows", "cols", "blank", "homes"),
+    [(3, 3, 0, (1, 3, 4, 6)), (3, 4, 5, (0, 1, 4)), (2, 4, 0, (1, 2, 4, 5, 7))],
+)
 def test_a_pattern_table_equals_a_plain_search(rows, cols, blank, homes):
-    goal = tuple(0 if cell == blank else homes.index(cell) + 1 if cell in homes else -1 for cell in range(rows * cols))
+    goal = tuple(
+        0 if cell == blank else homes.index(cell) + 1 if cell in homes else -1
+        for cell in range(rows * cols)
+    )
     cost, queue, best = {goal: 0}, deque([goal]), {}
     while queue:
         board = queue.popleft()

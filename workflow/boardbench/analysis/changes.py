@@ -39,7 +39,7 @@ class Changes:
 
 
 def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
-    """Pair runs by what the instance is and the solver's label, so names and order do not matter."""
+    """Pair runs by what the instance is and the solver's label, whatever their names or order."""
     old, new = (
         runs.drop_duplicates([*_KEYS, "experiment"]).reset_index(names="row") for runs in (old, new)
     )

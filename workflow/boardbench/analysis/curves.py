@@ -9,7 +9,7 @@ _MOST_POINTS = 400  # of one curve; more would not show
 
 
 def cumulative(reduced: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
-    """For each solver: how many of its instances it `answered` at a cost of at most each `value`."""
+    """For each solver: how many instances it `answered` at a cost of at most each `value`."""
     curves = []
     for solver, part in (
         reduced[["solver", "covered"]].assign(value=values).groupby("solver", observed=True)

@@ -10,7 +10,7 @@ from typing import TextIO
 
 @contextmanager
 def results_stream() -> Iterator[TextIO]:
-    """The real standard output. Whatever else prints meanwhile, such as a plug-in, goes to stderr."""
+    """The real standard output. What else is printed, say by a plug-in, goes to stderr."""
     sys.stdout.flush()
     with os.fdopen(os.dup(1), "w") as results, warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: warn(str(message))

@@ -90,14 +90,17 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
         return values if isinstance(node, yaml.MappingNode) else list(values.values())
 
     try:
-        loader = yaml.SafeLoader(file.read_bytes())
+        loader = yaml.SafeLoader(file.read_bytes().replace("\u00a0".encode(), b" "))
         root = loader.get_single_node()
         values = plain(root, ()) if root else {}
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{name}, line {line}: this is not valid YAML: {error.problem}") from None
+        hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        raise InputError(
+            f"{name}, line {line}: this is not valid YAML: {error.problem}{hint}"
+        ) from None
     except yaml.YAMLError:
         raise InputError(f"{name}: this is not UTF-8 text; save it as that") from None
     if not isinstance(values, dict):

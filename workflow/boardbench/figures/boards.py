@@ -18,5 +18,5 @@ def chequerboard(axes: Axes, rows: int, cols: int) -> float:
     )
     axes.set(xlim=(-0.5, cols - 0.5), ylim=(rows - 0.5, -0.5), aspect="equal")
     axes.set_axis_off()
-    width, height = axes.figure.bbox.size * 72 / axes.figure.dpi
-    return float(0.95 * min(width / cols, height / rows))
+    box, points = axes.figure.bbox, 72 / axes.figure.dpi
+    return float(0.95 * points * min(box.width / cols, box.height / rows))

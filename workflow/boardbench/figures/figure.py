@@ -96,9 +96,16 @@ def _add_legend(canvas: Canvas, solvers: Sequence[str], looks: Looks, points: fl
     handles = [Line2D([], [], **looks[solver].line()) for solver in solvers]
     for columns in range(min(4, len(solvers)), 0, -1):
         legend = canvas.legend(
-            handles, labels, loc="outside lower center", ncols=columns,
-            columnspacing=1.0, handlelength=2.0, handletextpad=0.5, labelspacing=0.3, borderaxespad=0.1,
-        )  # fmt: skip
+            handles,
+            labels,
+            loc="outside lower center",
+            ncols=columns,
+            columnspacing=1.0,
+            handlelength=2.0,
+            handletextpad=0.5,
+            labelspacing=0.3,
+            borderaxespad=0.1,
+        )
         box = legend.get_window_extent()
         if box.width <= width * canvas.dpi or columns == 1:
             canvas.set_figheight(canvas.get_figheight() + box.height / canvas.dpi)

@@ -32,7 +32,8 @@ def timing_figures(section: Section) -> Iterator[Figure]:
         or searched.time.quantile(0.99) < OVERHEAD_SECONDS
     ):
         return
-    about = f"n = {count:,} distinct instances. {TIMER_NOTE * bool(searched.time.min() < OVERHEAD_SECONDS)}{section.conditions}"
+    note = TIMER_NOTE if searched.time.min() < OVERHEAD_SECONDS else ""
+    about = f"n = {count:,} distinct instances. {note}{section.conditions}"
     yield Figure(
         "cactus",
         "Coverage over time",

@@ -1,4 +1,4 @@
-"""A plan: everything that a config asks for, as plain data. Each job's id is a hash of its inputs."""
+"""A plan: all that a config asks for, as plain data. Each job's id is a hash of its inputs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -52,7 +52,7 @@ class _Planner:
         self.shards: dict[str, Shard] = {}
         self.tables: dict[str, Table] = {}
         self.jobs: dict[str, RunJob] = {}
-        self.uses: list[tuple[str, Member, str, str, str | None]] = []
+        self.uses: list[Use] = []  # `audit` holds a claim's name until all its settings are known
         self.claims: dict[str, tuple[Solver, dict[Any, Instance]]] = {}
         self.notes: list[str] = []
         self.cut = cache(self._cut)
@@ -71,7 +71,7 @@ class _Planner:
         labels = [label for experiment in experiments for label in experiment.labels]
         self._check_labels(labels)
         audits = {claim: self._audit(*self.claims[claim]) for claim in self.claims}
-        uses = [Use(*use, audits[claim].id if claim else None) for *use, claim in self.uses]  # type: ignore[arg-type]
+        uses = [replace(use, audit=use.audit and audits[use.audit].id) for use in self.uses]
         members = [member for name in self.members for member in self.members[name]]
         seeds = {
             f"set {name}": given["seed"]
@@ -159,9 +159,10 @@ class _Planner:
                     jobs |= {(set_name, limits, label, repetitions): shards for label in labels}
         for count, what in ((rows, "rows"), (sum(jobs.values()), "jobs")):
             if count > (most := getattr(self.config, f"max_{what}")):
-                raise InputError(
+                raise ConfigError(
+                    (),
                     f"this config asks for {count:,} {what}, more than the limit of {most:,}; "
-                    f"if that is meant, raise the limit with `max_{what}: {count}`"
+                    f"if that is meant, raise the limit with `max_{what}: {count}`",
                 )
 
     def _cut(self, name: str, time_limit: float | None) -> list[tuple[Member, Shard]]:
@@ -190,7 +191,7 @@ class _Planner:
                     claim = self._claim(solver, example)
                     for repetitions in _repetition_blocks(given.repetitions):
                         job = self._job(solver, shard, limits, repetitions)
-                        self.uses.append((name, member, entrant.label, job.id, claim))
+                        self.uses.append(Use(name, member, entrant.label, job.id, claim))
                 if all(reasons):
                     raise InputError(
                         f"{entrant.label} fits no instance of this experiment: {reasons[0]}"
@@ -297,7 +298,7 @@ class _Planner:
 
 
 def _repetition_blocks(repetitions: int) -> list[range]:
-    """The first repetition is a job of its own, so that experiments share it however many follow."""
+    """The first repetition is a job of its own, so it is shared however many follow."""
     return [block for block in (range(1, 2), range(2, repetitions + 1)) if block]
 
 

@@ -31,7 +31,7 @@ class Remark:
 class Series:
     """Instances of one setting: `make(first)` yields them from that index on.
 
-    `recipe` is all that decides them but their number, so more of them leaves the first as they are.
+    `recipe` is all that decides them but their number, which leaves the first as they are.
     """
 
     example: Instance

@@ -33,8 +33,8 @@ def latex(text: str) -> str:
     """A character that pdfLaTeX would stop at is written as its code point."""
 
     def escaped(character: str) -> str:
-        base, *marks = unicodedata.normalize("NFD", character)
-        known = base.isascii() and ord(character) < 0x180 and "\u0328" not in marks
+        parts = unicodedata.normalize("NFD", character)
+        known = parts[0].isascii() and ord(character) < 0x180 and "\u0328" not in parts
         if character in _LATEX or known or character in _LATEX_LETTERS:
             return _LATEX.get(character, character)
         return f"(U+{ord(character):04X})"
@@ -69,7 +69,7 @@ def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def file_names(titles: Iterable[str]) -> dict[str, str]:
-    """For each title, a part of a file name that is safe, and its own even where case is ignored."""
+    """For each title, a safe part of a file name, its own even where case is ignored."""
     plain = {title: re.sub(r"[^A-Za-z0-9_]+", "-", title).strip("-")[:60] for title in titles}
     taken = [name.lower() for name in plain.values()]
     return {

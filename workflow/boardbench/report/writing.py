@@ -115,12 +115,8 @@ class _Writer:
             section.title, anchor, about, findings_of(section), section.experiment.left_out
         )
         own = module_of(section.problem, "exhibits").exhibits(section)
-        for exhibit in (
-            *cost_figures(section),
-            *timing_figures(section),
-            *tables.standard_tables(section),
-            *own,
-        ):
+        exhibits: list[Table | Figure] = [*cost_figures(section), *timing_figures(section)]
+        for exhibit in [*exhibits, *tables.standard_tables(section), *own]:
             stem = f"{anchor}--{exhibit.name}"
             if isinstance(exhibit, Table):
                 chapter.tables[stem] = exhibit

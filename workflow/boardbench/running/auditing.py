@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from dataclasses import replace
 
 from boardbench.planning.plan import AuditJob
 from boardbench.problems.contract import recorder_of
@@ -14,7 +15,8 @@ from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.run import Limits
 from boardsearch.storage import replacing
 
-_BLOCK_SECONDS = 10  # for a few hundred boards; longer means that the heuristic hangs
+# For a block of a few hundred boards; to take longer, the heuristic must hang.
+AUDIT_RULES = Rules(Limits(time=10, memory=4 * 10**9))
 
 
 def run_audit(job: AuditJob, layout: Layout) -> None:
@@ -32,7 +34,7 @@ def run_audit(job: AuditJob, layout: Layout) -> None:
 
     verdict: dict[str, str | None] = {"counterexample": None, "failure": None}
     try:
-        outcome = supervise(work, Rules(Limits(_BLOCK_SECONDS, 4 * 10**9), job.setup_time))
+        outcome = supervise(work, replace(AUDIT_RULES, setup_time=job.setup_time))
         if isinstance(outcome, Finished):
             verdict["counterexample"] = outcome.value
         else:

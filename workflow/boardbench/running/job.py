@@ -96,7 +96,7 @@ class _Job:
                         extras["warning"] = str(warning.message)
                 self._record(result, **extras)
                 if run == self.done:
-                    gc.freeze()  # or a collection would walk the compiler's objects on some run's clock
+                    gc.freeze()  # or some run would pay for collecting the compiler's objects
 
     def _run_and_save(
         self, driver: Driver, run: int, instance: Instance, repetition: int
@@ -132,7 +132,8 @@ class _Job:
         self.next_progress = now + _PROGRESS_SECONDS
         done, job = self.journal.count(), self.job
         if done > self.resumed_at:
-            left = f", about {format_duration((now - self.began) / (done - self.resumed_at) * (job.rows - done))} left"
+            pace = (now - self.began) / (done - self.resumed_at)
+            left = f", about {format_duration(pace * (job.rows - done))} left"
         else:
             left = (
                 f", at most {format_duration((job.rows - done) * job.limits.time)} left"

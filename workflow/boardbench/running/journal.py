@@ -1,4 +1,4 @@
-"""A job's finished runs, one JSON line each, so that an interrupted job can pick up where it was."""
+"""A job's finished runs, one JSON line each, so that an interrupted job can go on."""
 
 import json
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ class Journal:
         self._file.close()
 
     def count(self) -> int:
-        """How many whole lines there are by now. Those that were counted before are not read again."""
+        """How many whole lines there are by now. Only new ones are read."""
         with self._path.open("rb") as file:
             file.seek(self._bytes)
             for line in file:

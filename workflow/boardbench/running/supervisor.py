@@ -60,7 +60,11 @@ def supervise(
 
     An InputError or OSError from the work is raised again here.
     """
-    meter, (reader, writer), (lifeline, held) = Meter(rules.with_children), Pipe(duplex=False), os.pipe()
+    meter, (reader, writer), (lifeline, held) = (
+        Meter(rules.with_children),
+        Pipe(duplex=False),
+        os.pipe(),
+    )
     sys.stdout.flush()
     sys.stderr.flush()
     pid = os.fork()

@@ -6,7 +6,7 @@ from boardsearch.outcome import Status
 
 
 def optimal_lengths(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.DataFrame:
-    """By instance key: the `shortest` verified path, and the `proven` and the known `optimal` length.
+    """By instance key: the `shortest` verified path, the `proven` and known `optimal` lengths.
 
     `runs` has instance_key, status, verified, path_length and claims_optimal. `instances` has
     instance_key, a generator's `depth` and a file's `stated_length`.

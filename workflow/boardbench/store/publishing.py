@@ -23,7 +23,7 @@ def withdraw(layout: Layout) -> None:
 
 
 def announce(layout: Layout, files: Iterable[Path]) -> None:
-    """Record the files that are about to be written, so that even a failed report can be removed."""
+    """Record the files that are about to be written, so that a failed report can be removed."""
     with replacing(layout.manifest) as draft:
         draft.write_text(
             json.dumps([str(file.relative_to(layout.root)) for file in files], indent=0)

@@ -2,17 +2,14 @@
 
 from typing import NamedTuple
 
-from boardsearch.compiling import struct
 from boardsearch.knight.instance import Tour
-from boardsearch.knight.walk import Walk, take_no_notice
+from boardsearch.knight.walk import Walk, stateless
 from boardsearch.parts import heuristic
 
 
-@struct
+@stateless
 class FixedOrder(NamedTuple):
     indifferent: bool = True  # lets backtracking use a kernel that does not rank at all
-
-    notice = take_no_notice  # type: ignore[misc]
 
     def rank(self, walk: Walk, move: int, square: int) -> int:
         return 0

@@ -2,21 +2,17 @@
 
 from typing import NamedTuple
 
-from boardsearch.compiling import signed, struct, unsigned
+from boardsearch.compiling import signed, unsigned
 from boardsearch.knight.instance import Tour
-from boardsearch.knight.walk import Walk, by_degree, take_no_notice
+from boardsearch.knight.walk import Walk, by_degree, stateless
 from boardsearch.parts import heuristic
 
 
-@struct
+@stateless
 class Pohl(NamedTuple):
-    moves: int = 8
-
-    notice = take_no_notice  # type: ignore[misc]
-
     def rank(self, walk: Walk, move: int, square: int) -> int:
         total = 0
-        for onward in range(self.moves):
+        for onward in range(8):
             beyond = unsigned(signed(square) + walk.step[onward])
             total += walk.free[beyond] * walk.degree[beyond]
         return by_degree(walk, square, total)

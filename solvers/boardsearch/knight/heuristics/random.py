@@ -2,24 +2,20 @@
 
 from typing import NamedTuple
 
-from boardsearch.compiling import signed, struct, unsigned
+from boardsearch.compiling import signed, unsigned
 from boardsearch.knight.instance import Tour
-from boardsearch.knight.walk import TIE_BITS, Walk, by_degree, take_no_notice
+from boardsearch.knight.walk import TIE_BITS, Walk, by_degree, stateless
 from boardsearch.parts import heuristic
 from boardsearch.randomness import scramble
 
 
-@struct
+@stateless
 class RandomTies(NamedTuple):
     """A draw is a hash of the seed, the step and the square, so it needs no state."""
 
-    dropped_bits: int = 64 - TIE_BITS
-
-    notice = take_no_notice  # type: ignore[misc]
-
     def rank(self, walk: Walk, move: int, square: int) -> int:
         draw = scramble(unsigned(walk.seed ^ walk.length[0] << 32 ^ signed(square)))
-        return by_degree(walk, square, signed(draw >> unsigned(self.dropped_bits)))
+        return by_degree(walk, square, signed(draw >> unsigned(64 - TIE_BITS)))
 
 
 @heuristic(random=True)

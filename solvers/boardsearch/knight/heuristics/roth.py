@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, struct
+from boardsearch.compiling import Array
 from boardsearch.knight.instance import Tour
-from boardsearch.knight.walk import MARGIN, Walk, by_degree, coordinates, square_at, take_no_notice
+from boardsearch.knight.walk import MARGIN, Walk, by_degree, coordinates, square_at, stateless
 from boardsearch.parts import heuristic
 
 
-@struct
+@stateless
 class Roth(NamedTuple):
     nearness: Array  # [square]: lowest where the distance from the centre is greatest
-
-    notice = take_no_notice  # type: ignore[misc]
 
     def rank(self, walk: Walk, move: int, square: int) -> int:
         return by_degree(walk, square, self.nearness[square])

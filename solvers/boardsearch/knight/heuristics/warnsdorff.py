@@ -2,20 +2,15 @@
 
 from typing import NamedTuple
 
-from boardsearch.compiling import struct
 from boardsearch.knight.instance import Tour
-from boardsearch.knight.walk import Walk, by_degree, take_no_notice
+from boardsearch.knight.walk import Walk, by_degree, stateless
 from boardsearch.parts import heuristic
 
 
-@struct
+@stateless
 class Warnsdorff(NamedTuple):
-    tie: int = 0
-
-    notice = take_no_notice  # type: ignore[misc]
-
     def rank(self, walk: Walk, move: int, square: int) -> int:
-        return by_degree(walk, square, self.tie)
+        return by_degree(walk, square, 0)
 
 
 @heuristic()

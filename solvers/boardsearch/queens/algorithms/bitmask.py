@@ -1,4 +1,4 @@
-"""Backtracking on bit masks (Richards, 1997): the tree of `backtracking`, with no squares to test."""
+"""Backtracking on bit masks (Richards, 1997): the same tree, with no squares to test."""
 
 import numpy as np
 

@@ -125,7 +125,11 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
     top = levels[level, _TOP] - count
     first, children = unsigned(level * 4 * _HEIGHT + top), 4 * _WIDTH
     gap, allowed, finished = _row_ahead(arrays, level, 1)
-    second, third, fourth = _row_ahead(arrays, level, 2), _row_ahead(arrays, level, 3), _row_ahead(arrays, level, 4)
+    second, third, fourth = (
+        _row_ahead(arrays, level, 2),
+        _row_ahead(arrays, level, 3),
+        _row_ahead(arrays, level, 4),
+    )
     for board in range(count):
         at = first + unsigned(board)
         taken, untried = stacks[at], stacks[at + unsigned(_UNTRIED * _HEIGHT)]
@@ -162,7 +166,9 @@ def _row_ahead(arrays: Arrays, level: int, ahead: int) -> tuple[int, int, int]:
 
 
 @inlined
-def _free(taken: int, leftward: int, rightward: int, distance: int, allowed: int, finished: int) -> int:
+def _free(
+    taken: int, leftward: int, rightward: int, distance: int, allowed: int, finished: int
+) -> int:
     """The legal squares of a row ahead. Past the last row, it is never empty."""
     attacked = u32(taken | u32(leftward >> distance)) | shift_left_32(rightward, distance)
     return u32(u32(allowed & u32(~attacked)) | finished)

@@ -44,7 +44,8 @@ class Domains(NamedTuple):
 def forward_checking(queens: Queens, ordering: Ordering, run: Run) -> Answer:
     """Backtracking that tracks each column's legal squares, and undoes as soon as one has none."""
     board, n = new_placement(queens), queens.n
-    domains = Domains(np.zeros(n, np.bool_), *np.zeros((2, 2 * n), np.bool_), np.full(n, n))
+    rising, falling = np.zeros((2, 2 * n), np.bool_)
+    domains = Domains(np.zeros(n, np.bool_), rising, falling, np.full(n, n))
     for first in range(0, board.given, 256):
         _occupy_given(board, domains, first, min(first + 256, board.given))
         run.check()

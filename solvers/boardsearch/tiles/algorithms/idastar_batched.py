@@ -58,7 +58,7 @@ def _search(
 
 
 def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run: Run) -> list[int]:
-    """Follow the goal's trail, and search on from its end. Those searches are timed, not counted."""
+    """Follow the goal's trail, and search on from its end. That is timed, but not counted."""
     board, tiles = list(puzzle.board), list[int]()
     run.limits = replace(run.limits, nodes=None)
     with Team(stacks, None) as team:

@@ -30,7 +30,7 @@ from boardsearch.tiles.instance import Board, Puzzle
 
 _BATCH = 512
 _WIDTH = _BATCH + SPARE
-# A node's fields are the board's words, its trail, and a word of flags. These are the flags' shifts.
+# A node's fields are the board's words, its trail, and a word of flags, with these shifts.
 # The slack is half of threshold - f: a move away from home uses up one.
 _BLANK, _PREVIOUS, _MOVE, _H, _SLACK = 0, 5, 10, 12, 22
 

@@ -36,9 +36,26 @@ _NO_MOVE = 4  # the root's last move
 
 # All are records, whose fields are at constant offsets. Pairs are [sideways, upright].
 # What sliding one tile in one direction does: which sums and slots of a memo change, and how.
-_EFFECT = np.dtype([("sum", np.uint8, 2), ("slot", np.uint8, 2), ("advance", np.int64, 2), ("passing", np.int64, _CELLS)], align=True)
+_EFFECT = np.dtype(
+    [
+        ("sum", np.uint8, 2),
+        ("slot", np.uint8, 2),
+        ("advance", np.int64, 2),
+        ("passing", np.int64, _CELLS),
+    ],
+    align=True,
+)
 # A child in the making: its new indices, and its sums (at first, without the new entries).
-_CHILD = np.dtype([("parent", np.uint16), ("move", np.uint16), ("effect", np.uint16), ("g", np.uint16), ("index", np.int64, 2), ("sum", np.int32, 2)])
+_CHILD = np.dtype(
+    [
+        ("parent", np.uint16),
+        ("move", np.uint16),
+        ("effect", np.uint16),
+        ("g", np.uint16),
+        ("index", np.int64, 2),
+        ("sum", np.int32, 2),
+    ]
+)
 
 
 class Scratch(NamedTuple):
@@ -62,7 +79,11 @@ class PatternStack(NodeStack):
         node = _node_type(patterns.memo.shape[1] + (patterns.views == 1))
         super().__init__(np.empty(16 * _BATCH, node))
         self._patterns = patterns
-        batch = np.empty(_BATCH, node), np.empty(4 * _BATCH + 4, _CHILD), np.empty(4 * _BATCH + 1, np.uint16)
+        batch = (
+            np.empty(_BATCH, node),
+            np.empty(4 * _BATCH + 4, _CHILD),
+            np.empty(4 * _BATCH + 1, np.uint16),
+        )
         self._scratch = Scratch(*_moves(puzzle, patterns), _effects(patterns), *batch)
 
     def estimate(self, board: Board) -> int:
@@ -76,7 +97,11 @@ class PatternStack(NodeStack):
         root["blank"], root["last"], root["g"], root["trail"] = board.index(0), _NO_MOVE, 0, 0
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
-        return int(_advance(self._patterns.table, self._scratch, self.nodes, self.state, counters, stop, cap))
+        return int(
+            _advance(
+                self._patterns.table, self._scratch, self.nodes, self.state, counters, stop, cap
+            )
+        )
 
 
 @cache
@@ -136,7 +161,9 @@ def _estimate(patterns: Patterns, board: Array) -> int:
 
 
 @kernel
-def _advance(table: Array, scratch: Scratch, stack: Array, state: Array, counters: Array, stop: int, cap: int) -> int:
+def _advance(
+    table: Array, scratch: Scratch, stack: Array, state: Array, counters: Array, stop: int, cap: int
+) -> int:
     while state[TOP]:
         if counters[ITERATIONS] >= stop:
             return PAUSED
@@ -184,7 +211,10 @@ def _locate(table: Array, child: Any, parent: Any, effect: Any, view: int, jump:
     slot = parent["memo"][effect["slot"][view]]
     index = (slot >> 8) + effect["advance"][view] + jump
     prefetch(table, index)
-    child["index"][view], child["sum"][view] = index, parent["memo"][effect["sum"][view]] - (slot & 255)
+    child["index"][view], child["sum"][view] = (
+        index,
+        parent["memo"][effect["sum"][view]] - (slot & 255),
+    )
 
 
 @inlined

@@ -98,4 +98,6 @@ def _entry(line: int, row: Mapping[str, object]) -> Entry:
             optimal = None if length.lower() in _EMPTY else parse_whole(re.sub(",0+$", "", length))
         except InputError as error:
             raise InputError(f"optimal_length: {error}") from None
-    return Entry(line, board, shape, id=name or None, optimal_length=optimal)
+    return Entry(
+        line, board, shape, id=re.sub(r"^(\d+)\.0$", r"\1", name) or None, optimal_length=optimal
+    )

@@ -125,7 +125,9 @@ def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> 
                 target, source = row * puzzle.cols + col, (row + down) * puzzle.cols + col + right
                 low, high = sorted(cell[view, [source, target]])
                 between = np.flatnonzero((low < cell[view]) & (cell[view] < high))
-                edges[source, target] = int.from_bytes(bytes([direction + 1, *between + 1]), "little")
+                edges[source, target] = int.from_bytes(
+                    bytes([direction + 1, *between + 1]), "little"
+                )
                 steps = cell[:, target] - cell[:, source]
         advance[direction] = (steps[:, None] * stride).T
         # Going past an earlier tile lowers this tile's digit; going past a later one raises its.

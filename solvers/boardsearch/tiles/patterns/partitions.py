@@ -107,7 +107,7 @@ def _views(puzzle: Puzzle) -> tuple[Board, ...]:
 
 
 def _bands(rows: int, cols: int, blank: int) -> Groups:
-    """Compact groups for any shape: snake through bands two cells wide, and cut into equal parts."""
+    """Compact groups for any shape: snake through bands two cells wide, and cut evenly."""
     grid = np.arange(rows * cols).reshape(rows, cols)
     grid = grid if rows >= cols else grid.T
     width = grid.shape[1] if grid.shape[1] <= 3 else 2

@@ -51,7 +51,7 @@ def exhibits(section: Section) -> Iterator[Table | Figure]:
 
 
 def extreme_orders(reduced: pd.DataFrame, listed: int) -> pd.DataFrame:
-    """For each size and solver, the best and the worst orders: by coverage, then mean iterations."""
+    """For each size and solver, the best and worst orders: by coverage, then mean iterations."""
     keys = ["size", "solver"]
     each = reduced.assign(steps=reduced.iterations.where(reduced.covered)).groupby(
         [*keys, "order"], observed=True

@@ -21,7 +21,9 @@ from boardbench.cli.options import (
 )
 from boardbench.cli.output import results_stream, warn
 from boardbench.cli.solving import Task, solve_all
+from boardbench.running.auditing import AUDIT_RULES
 from boardbench.running.progress import table_bars
+from boardbench.running.supervisor import Finished, supervise
 from boardsearch import tiles
 from boardsearch.driver import DEFAULT_SEED
 from boardsearch.errors import InputError, PluginError
@@ -101,7 +103,7 @@ def check(
     seed: Annotated[int, typer.Option(help="For the sample.")] = DEFAULT_SEED,
     as_json: AsJson = False,
 ) -> None:
-    """Test a tile heuristic against true distances. Exits 1 if a property that it declares is false."""
+    """Test a tile heuristic against true distances. Exits 1 if a declared property is false."""
     with results_stream() as stream, table_bars(sys.stderr):
         load_plugins(plugin)
         part = find_heuristic(find_problem("tiles"), heuristic)
@@ -110,7 +112,12 @@ def check(
         if reason := part.unsupported(solved, **params):
             raise InputError(f"{part.name} {reason}")
         try:
-            found = audit(part, params, solved, seed)
+            outcome = supervise(
+                lambda meter: audit(part, params, solved, seed, meter.start), AUDIT_RULES
+            )
+            if not isinstance(outcome, Finished):
+                raise PluginError(f"{part.name} hung or crashed on some board: {outcome.detail}")
+            found = outcome.value
         except PluginError as fault:
             print(f"Error: {fault}", file=sys.stderr)
             raise typer.Exit(1) from None
