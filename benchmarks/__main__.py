@@ -21,7 +21,8 @@ chosen = sys.argv[1:] or list(GROUPS)
 if set(chosen) - set(GROUPS):
     sys.exit(f"The groups are {', '.join(GROUPS)}.")
 print(
-    f"{cpu_name()}, vector path {vector_path()}\n\n| work | measured | target | |\n|---|--:|--:|---|"
+    f"{cpu_name()}, vector path {vector_path()}\n\n| work | measured | target | |\n"
+    "|---|--:|--:|---|"
 )
 for name in chosen:
     for row in GROUPS[name]():

@@ -25,6 +25,8 @@ SPARE = 16
 class Avx512(NamedTuple):
     """16 nodes at a time, with the compress instruction."""
 
+    unused: int = 0  # Numba cannot pass an empty struct
+
     def append(
         self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int
     ) -> int:
@@ -39,6 +41,8 @@ class Avx512(NamedTuple):
 @struct
 class Avx2(NamedTuple):
     """8 nodes at a time, with a permutation from a table."""
+
+    unused: int = 0  # Numba cannot pass an empty struct
 
     def append(
         self, batch: Array, rows: tuple[int, ...], count: int, stack: Array, top: int

@@ -73,7 +73,8 @@ def test_a_file_goes_on_after_a_crash_and_keeps_stdout_clean(tmp_path):
     (tmp_path / "b.txt").write_text("1 2 0 3\n1 0 3 2\n")
     (tmp_path / "p.py").write_text(
         "import ctypes\nfrom boardsearch import tiles\nprint('hello')\n@tiles.algorithm()\n"
-        "def fragile(instance):\n    print('noise')\n    return [2] if instance.board[2] else ctypes.string_at(0)\n"
+        "def fragile(instance):\n    print('noise')\n"
+        "    return [2] if instance.board[2] else ctypes.string_at(0)\n"
     )
     rows = json_lines(
         "solve",
@@ -105,7 +106,8 @@ def test_check(tmp_path):
     [honest] = json_lines("check", "tiles", "--heuristic", "misplaced_with_blank")
     assert (honest["admissible"], honest["states"], honest["overestimates"]) == (False, 181_440, 78)
     (tmp_path / "p.py").write_text(
-        "from boardsearch import tiles\n@tiles.heuristic(admissible=True)\ndef one(board, home, cols): return 1"
+        "from boardsearch import tiles\n@tiles.heuristic(admissible=True)\ndef one(board, home, "
+        "cols): return 1"
     )
     text = command(
         "check",

@@ -77,7 +77,8 @@ def test_a_fault_points_at_the_users_line_or_value(plugin, plain, line, complain
         ("\ndef broken(:", "line 3 .*SyntaxError"),
         ("\n@tiles.heuristic()\ndef manhattan(board, home, cols): ...", "'manhattan' is taken"),
         (
-            "\n@tiles.heuristic()\ndef twice(a, b, c): ...\n@tiles.heuristic()\ndef twice(a, b, c): ...",
+            "\n@tiles.heuristic()\ndef twice(a, b, c): ...\n@tiles.heuristic()\ndef twice(a, b, "
+            "c): ...",
             "line 5: the name 'twice' is taken",
         ),
         ("\n@tiles.heuristic()\ndef short(board): ...", r"must take \(board, home, cols\)"),
@@ -167,7 +168,8 @@ def test_the_audit_refutes_two_for_each_conflicting_pair(plugin):
             total = 0
             for cell, tile in enumerate(board):
                 if tile:
-                    total += abs(cell // cols - home[tile] // cols) + abs(cell % cols - home[tile] % cols)
+                    total += abs(cell // cols - home[tile] // cols)
+                    total += abs(cell % cols - home[tile] % cols)
                     for later in range(cell + 1, len(board)):
                         a, b = home[tile], home[board[later]]
                         in_row = cell // cols == later // cols == a // cols == b // cols

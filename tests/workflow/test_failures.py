@@ -16,6 +16,8 @@ import numpy as np
 from boardsearch import tiles
 
 
+HOG = "import time; x = b'x' * 10**9; time.sleep(9)"
+
 @tiles.algorithm()
 def wild(instance):
     # The blank's cell picks the fault.
@@ -192,7 +194,8 @@ def test_a_full_disk_fails_the_job_and_blames_no_solver(tmp_path):
         "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "echo"}}},
     }
     (tmp_path / "squeeze.py").write_text(
-        "import os, resource\nfrom boardsearch import queens\n@queens.algorithm()\ndef echo(instance):\n"
+        "import os, resource\nfrom boardsearch import queens\n@queens.algorithm()\n"
+        "def echo(instance):\n"
         "    if os.path.exists('full'): resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))\n"
         "    return [row for row, _ in instance.placed]\n"
     )

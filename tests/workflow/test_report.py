@@ -142,7 +142,10 @@ def test_a_browser_loads_every_image(smoke, tmp_path):
         [...document.images].map(image => image.naturalWidth),
         document.documentElement.scrollWidth - innerWidth])</script>"""
     (folder / "index.html").write_text((folder / "index.html").read_text() + probe)
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync dump-dom window-size=500,800"
+    flags = (
+        "headless disable-gpu disable-quic no-first-run disable-background-networking "
+        "disable-component-update disable-sync dump-dom window-size=500,800"
+    )
     arguments = [
         f"--{flag}"
         for flag in (

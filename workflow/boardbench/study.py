@@ -117,7 +117,8 @@ class Study:
             _say(f"Warning: a solver has more threads than the {self._cpus} CPUs here.")
         if max((costs.memory_mb(job, self.plan) for job in waiting), default=0) > self._memory_mb:
             _say(
-                f"Warning: a memory limit is more than the {format_bytes(self._memory_mb * 1e6)} usable here."
+                f"Warning: a memory limit is more than the {format_bytes(self._memory_mb * 1e6)} "
+                "usable here."
             )
         for job in runs:
             if self._workflow.dag.reason(job).forced:
@@ -145,7 +146,8 @@ class Study:
             count += len(faults)
         if count:
             _say(
-                f"WARNING: {count:,} runs are invalid or ended in an error. The report lists them all."
+                f"WARNING: {count:,} runs are invalid or ended in an error. "
+                "The report lists them all."
             )
         if self.layout.page.exists():
             _say(f"Report: {self.layout.page}")

@@ -104,7 +104,8 @@ def test_astar_reopens_under_an_inconsistent_heuristic(plugin):
             total = 0
             for cell, tile in enumerate(board):
                 if tile:
-                    total += abs(cell // cols - home[tile] // cols) + abs(cell % cols - home[tile] % cols)
+                    total += abs(cell // cols - home[tile] // cols)
+                    total += abs(cell % cols - home[tile] % cols)
             return total if (board[0] + 3 * board[2]) % 3 else 0
     """)
     solver = driver("tiles", "astar", "patchy")

@@ -51,7 +51,10 @@ def test_every_layout_reads_the_same(tmp_path, layout, encoding, newline):
 def test_layouts_that_state_their_goal(tmp_path):
     expected = tiles.parse("1 2 0 3 4 5", "2x3", "blank_first")
     assert read(tmp_path, "2 3\n1 2 0 3 4 5\n0 1 2 3 4 5")[0].puzzle == expected
-    labelled = "2 3\nstarting positions for each tile:\n2\n0\n1\n3\n4\n5\ngoal positions:\n0\n1\n2\n3\n4\n5"
+    labelled = (
+        "2 3\nstarting positions for each tile:\n2\n0\n1\n3\n4\n5\ngoal positions:\n0\n1\n2\n3\n"
+        "4\n5"
+    )
     assert read(tmp_path, labelled)[0].puzzle == expected
     with pytest.raises(InputError, match="states its own goal"):
         read(tmp_path, labelled, None, "snail")

@@ -35,7 +35,8 @@ def compare(
         )
         raise typer.Exit(bool(worse))
     print(
-        f"Runs in both: {found.paired:,}. Only in the old: {found.only_old:,}. Only in the new: {found.only_new:,}."
+        f"Runs in both: {found.paired:,}. Only in the old: {found.only_old:,}. Only in the new: "
+        f"{found.only_new:,}."
     )
     print(f"\nChanges: {len(changes):,}, of which worse: {worse:,}")
     line = "{experiment}, {instance_set} {instance}, {solver}: {column} {old} -> {new}"

@@ -172,7 +172,8 @@ class _Session:
                 result.claims_optimal and result.path_length > stated
             ):
                 warn(
-                    f"{origin}: the file gives optimal_length {stated}, but the path found has {result.path_length} moves"
+                    f"{origin}: the file gives optimal_length {stated}, "
+                    f"but the path found has {result.path_length} moves"
                 )
         self._progress[_UNANSWERED] += result.status not in ANSWERED
         self._progress[_DONE] += 1

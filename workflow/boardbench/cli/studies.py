@@ -54,7 +54,8 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     in_the_way += {parent for path in targets for parent in path.parents if parent.is_file()}
     if in_the_way:
         raise InputError(
-            f"nothing was written, because of what is there already: {', '.join(map(str, in_the_way))}"
+            "nothing was written, because of what is there already: "
+            f"{', '.join(map(str, in_the_way))}"
         )
     for path, source in targets.items():
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -75,9 +75,11 @@ def cost_figure(
         f"{metric.title} on {data[key].iloc[0]}"
         if alone and key == "size"
         else f"{metric.title} by {key}" + (f" on {size}" if size else ""),
-        f"Medians over n = {f'{low:,}' if low == high else f'{low:,} to {high:,}'} instances a point"
+        f"Medians over n = {f'{low:,}' if low == high else f'{low:,} to {high:,}'} instances a "
+        "point"
         + ("; a band or bar spans the quartiles. " if high > 1 else ". ")
-        + "An instance without an answer counts as infinitely costly: a marker is hollow if there is "
+        + "An instance without an answer counts as infinitely costly: "
+        "a marker is hollow if there is "
         "one, and in the shaded margin if the median is one. "
         + (f"{unknown:,} instances whose {key} is unknown are not shown. " if unknown else "")
         + TIMER_NOTE * bool(metric is TIME and data["median"].min() < OVERHEAD_SECONDS)

@@ -114,7 +114,8 @@ def _scatter(section: Section, about: str) -> Iterator[Figure]:
         yield Figure(
             "against-baseline",
             f"Time against {section.baseline}",
-            "A marker for each instance and solver; below the diagonal the solver is faster than the "
+            "A marker for each instance and solver; "
+            "below the diagonal the solver is faster than the "
             "baseline. Runs without an answer are in the margins. "
             + (f"One pair in {every:,} is shown. " if every > 1 else "")
             + about,

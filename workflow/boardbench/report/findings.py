@@ -64,7 +64,10 @@ def _margin(section: Section, leader: str, rival: str, role: str) -> str:
     if found.empty or not found.pairs[0]:
         return f"It has no answered search in common with {role}, {rival}."
     margin = found.iloc[0]
-    text = f"On the {margin.pairs:,} that both answered, {role}, {rival}, takes {number(margin.ratio)} × its time"
+    text = (
+        f"On the {margin.pairs:,} that both answered, {role}, {rival}, "
+        f"takes {number(margin.ratio)} × its time"
+    )
     if np.isnan(margin.p):
         return f"{text} ({NOT_ENOUGH} to say how sure that is)."
     clear = "" if margin.low > 1 or margin.high < 1 else ", so neither is shown to be faster"

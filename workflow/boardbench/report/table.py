@@ -89,7 +89,10 @@ class Table:
         """The caption, with what the marks and any cut mean."""
         text = self.caption + (" The best value of a group is bold." if self.best else "")
         if len(self.data) > MOST_ROWS_SHOWN:
-            text += f" These are the first {MOST_ROWS_SHOWN} of {len(self.data):,} rows; the CSV has all."
+            text += (
+                f" These are the first {MOST_ROWS_SHOWN} of {len(self.data):,} rows; "
+                "the CSV has all."
+            )
         return text
 
     @cached_property
@@ -144,7 +147,8 @@ class Table:
                 f"\\begin{{table}}\n\\centering\\footnotesize\n\\caption{{{escaping.latex(caption)}}}\n"
                 "\\providecommand{\\resizebox}[3]{#3}\n"
                 "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
-                f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{head} \\\\\n\\midrule\n{''.join(body)}"
+                f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{head} \\\\\n\\midrule\n"
+                f"{''.join(body)}"
                 "\\bottomrule\n\\end{tabular}}\n\\end{table}\n"
             )
         return "\n".join(floats)

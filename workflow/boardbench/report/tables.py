@@ -44,7 +44,8 @@ def coverage_table(section: Section) -> Table:
     return Table(
         "coverage",
         "Coverage",
-        "Distinct instances that were solved or shown unsolvable, and how the others ended. PAR2 is "
+        "Distinct instances that were solved or shown unsolvable, and how the others ended. "
+        "PAR2 is "
         f"the mean time, with twice the limit for each that was not. {section.conditions}",
         data,
         [
@@ -157,7 +158,8 @@ def _baseline_tables(section: Section) -> Iterator[Table]:
         yield Table(
             f"baseline-{metric.name.replace('_', '-')}",
             f"{metric.title} relative to {section.baseline}",
-            f"The geometric mean of solver ÷ baseline over the n instances that {pairs}; under 1 is "
+            f"The geometric mean of solver ÷ baseline over the n instances that {pairs}; "
+            "under 1 is "
             "better. The interval is a 95% bootstrap. p is from Wilcoxon's signed-rank test, with "
             "Holm's correction over this table. The last columns count instances that only one of "
             f"the two answered. {section.conditions}",
@@ -204,7 +206,8 @@ def growth_table(section: Section) -> Iterator[Table]:
             "Growth per size step",
             "The factor by which the median cost grows when the side grows by 1: an exponential "
             "fitted to the sizes at which the solver answered every instance, if there are three. "
-            "It says nothing of sizes beyond them, and solvers with different ranges are not comparable.",
+            "It says nothing of sizes beyond them, "
+            "and solvers with different ranges are not comparable.",
             data,
             [*label_columns("solver", "smallest", "largest"), *factors],
         )
@@ -219,7 +222,8 @@ def _spread_table(section: Section) -> Iterator[Table]:
         yield Table(
             "spread",
             "Spread over repetitions",
-            "For solvers whose runs differ: the least, median and most iterations over an instance's "
+            "For solvers whose runs differ: the least, "
+            "median and most iterations over an instance's "
             "answered repetitions, each as a median over the instances.",
             data,
             [
@@ -241,7 +245,8 @@ def _instances_table(section: Section) -> Table:
     return Table(
         "instances",
         "Each instance",
-        f"An instance that is repeated is listed once. The costs of a run without an answer are those when it ended. {section.conditions}",
+        "An instance that is repeated is listed once. "
+        f"The costs of a run without an answer are those when it ended. {section.conditions}",
         data[["group", *names, *metrics]],
         [
             *label_columns(*names),

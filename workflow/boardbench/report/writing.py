@@ -110,7 +110,10 @@ class _Writer:
 
     def chapter(self, section: Section, anchor: str, looks: Looks) -> Chapter:
         sets = ", ".join(section.runs["set"].cat.categories)
-        about = f"Problem: {section.problem}. Instances: {sets}. Baseline: {section.baseline}. {section.conditions}"
+        about = (
+            f"Problem: {section.problem}. Instances: {sets}. Baseline: {section.baseline}. "
+            f"{section.conditions}"
+        )
         chapter = Chapter(
             section.title, anchor, about, findings_of(section), section.experiment.left_out
         )
@@ -178,7 +181,8 @@ def _mixed_cpus(section: Section) -> str | None:
     if len(cpus) == 1:
         return None
     return (
-        f"The times of {section.title} come from different CPUs ({'; '.join(cpus)}), so they are not "
+        f"The times of {section.title} come from different CPUs ({'; '.join(cpus)}), "
+        "so they are not "
         "comparable. Run it again with --forceall on one kind."
     )
 

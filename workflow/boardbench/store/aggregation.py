@@ -92,7 +92,10 @@ class _Gathering:
             verdict = json.loads(self.layout.audit(name).read_text())
             reason = verdict["counterexample"]
             for run in over[over.audit == name].head(0 if reason else 1).itertuples():
-                reason = f"it gives {run.initial_h:.0f} on a board that was solved in {run.shortest:.0f} moves"
+                reason = (
+                    f"it gives {run.initial_h:.0f} on a board that was solved in "
+                    f"{run.shortest:.0f} moves"
+                )
             if reason:
                 problem = f"is declared admissible, but is not: {reason}"
             elif verdict["failure"]:

@@ -10,6 +10,8 @@ from boardsearch.parts import heuristic
 
 @stateless
 class Pohl(NamedTuple):
+    unused: int = 0  # Numba cannot pass an empty struct
+
     def rank(self, walk: Walk, move: int, square: int) -> int:
         total = 0
         for onward in range(8):

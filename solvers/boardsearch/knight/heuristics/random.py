@@ -13,6 +13,8 @@ from boardsearch.randomness import scramble
 class RandomTies(NamedTuple):
     """A draw is a hash of the seed, the step and the square, so it needs no state."""
 
+    unused: int = 0  # Numba cannot pass an empty struct
+
     def rank(self, walk: Walk, move: int, square: int) -> int:
         draw = scramble(unsigned(walk.seed ^ walk.length[0] << 32 ^ signed(square)))
         return by_degree(walk, square, signed(draw >> unsigned(64 - TIE_BITS)))

@@ -9,6 +9,8 @@ from boardsearch.parts import heuristic
 
 @stateless
 class Warnsdorff(NamedTuple):
+    unused: int = 0  # Numba cannot pass an empty struct
+
     def rank(self, walk: Walk, move: int, square: int) -> int:
         return by_degree(walk, square, 0)
 

@@ -103,7 +103,8 @@ def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
         return Figure(
             f"orders-{size}",
             f"Spread over move orders on {size}",
-            f"The share of n = {reduced.order.nunique():,} move orders under which a solver fails from "
+            f"The share of n = {reduced.order.nunique():,} move orders under which a solver fails "
+            "from "
             f"each number of the {reduced.start.nunique():,} starts. {section.conditions}",
             shares.unstack(fill_value=0)
             .reindex(columns=range(failures.max() + 1), fill_value=0)
@@ -115,7 +116,8 @@ def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
     return Figure(
         f"orders-{size}",
         f"Spread over move orders on {size}",
-        f"The share of the n = {reduced.order.nunique():,} orders × {reduced.start.nunique():,} starts "
+        f"The share of the n = {reduced.order.nunique():,} orders × {reduced.start.nunique():,} "
+        "starts "
         "that a solver answers within a number of squares entered. A steep curve means that the "
         f"order hardly matters; what is missing from 100% was not answered. {section.conditions}",
         curves.cumulative(reduced, reduced[ITERATIONS.name].clip(lower=1)).fillna({"value": 1}),
@@ -145,7 +147,8 @@ def _starts(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
     return Figure(
         f"starts-{size}",
         f"Success by start square on {size}",
-        f"The share of n = {data.runs.max():,} runs from each square that found a tour. A blank square "
+        f"The share of n = {data.runs.max():,} runs from each square that found a tour. "
+        "A blank square "
         f"was not tried. {section.conditions}",
         data,
         partial(_draw_starts, rows=rows, cols=cols, abreast=abreast),
@@ -211,7 +214,8 @@ def _tour(section: Section) -> Iterator[Figure]:
     yield Figure(
         "tour",
         "A tour",
-        f"{'A closed' if closed else 'An open'} tour of {run['size']}, found by {run.solver}. It starts at the ring.",
+        f"{'A closed' if closed else 'An open'} tour of {run['size']}, found by {run.solver}. "
+        "It starts at the ring.",
         pd.DataFrame({"row": rows, "col": cols}),
         _draw_tour,
         legend=False,

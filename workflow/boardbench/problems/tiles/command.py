@@ -154,12 +154,15 @@ def _describe(name: str, part: Heuristic, solved: Puzzle, found: Audit) -> str:
         f"Zero at the goal: {'yes' if found.zero_at_goal else 'no'}",
         f"Admissible: {verdict(found.admissible, part.admissible)}",
         f"Consistent: {verdict(found.consistent, part.consistent)}",
-        f"Mean h ÷ true distance: {found.mean_ratio:.3f} (Manhattan: {found.manhattan_mean_ratio:.3f})",
-        f"Against Manhattan: higher on {found.above_manhattan:,} boards, lower on {found.below_manhattan:,}",
+        f"Mean h ÷ true distance: {found.mean_ratio:.3f} (Manhattan: "
+        f"{found.manhattan_mean_ratio:.3f})",
+        f"Against Manhattan: higher on {found.above_manhattan:,} boards, "
+        f"lower on {found.below_manhattan:,}",
     ]
     if over := found.counterexample:
         lines += [
-            f"\nIt overestimates on {found.overestimates:,} boards. The shallowest has h = {over.h} "
+            f"\nIt overestimates on {found.overestimates:,} boards. "
+            f"The shallowest has h = {over.h} "
             f'and true distance {over.distance}: "{" ".join(map(str, over.board))}"',
             draw(over.board, solved.cols),
         ]
@@ -169,7 +172,8 @@ def _describe(name: str, part: Heuristic, solved: Puzzle, found: Audit) -> str:
             strict=True,
         )
         lines += [
-            f"\nOne move takes h from {jump.h} to {jump.neighbour_h}, first at true distance {jump.distance}:"
+            f"\nOne move takes h from {jump.h} to {jump.neighbour_h}, "
+            f"first at true distance {jump.distance}:"
         ]
         lines += [f"{before}      {after}" for before, after in pairs]
     return "\n".join(lines)
