@@ -56,10 +56,9 @@ class Driver:
         """Solve one instance and check the answer. A plug-in's failure becomes an `error`."""
         meter, problem = self._meter, self._solver.problem
         setup = cpu = wall = 0.0
-        meter.peak_memory = 0
-        meter.counters[:] = self._fresh_counters
         try:
             if reason := problem.obstacle(instance):
+                self._clear()
                 answer = Answer(Status.UNSOLVABLE, reason)
             else:
                 setup = self._set_up(instance)
@@ -70,13 +69,14 @@ class Driver:
                 answer, cpu, wall = self._search(instance, repetition, observer, self._limits)
                 setup += meter.seconds_aside
         except PluginError as error:
+            self._clear()
             answer = Answer(Status.ERROR, str(error))
         verified = None
         if answer.status in ANSWERED:
             try:
                 verified = problem.verify(instance, answer)
             except WrongAnswerError as fault:
-                answer = replace(answer, status=Status.INVALID, detail=str(fault))
+                answer = answer._replace(status=Status.INVALID, detail=str(fault))
         if answer.status is Status.INVALID:
             verified = False
         solution = answer.solution
@@ -93,8 +93,8 @@ class Driver:
             generated,
             backtracks,
             initial_h,
-            solution_count=answer.count,
-            distinct_count=answer.distinct,
+            answer.total,
+            answer.distinct,
             path_length=problem.path_length(instance, solution or ()) if has_path else None,
             solution=solution,
             claims_optimal=self._solver.claims_optimal,
@@ -106,12 +106,17 @@ class Driver:
             compiled=self._guide.compiled and self._solver.algorithm.plugin_digest is None,
         )
 
+    def _clear(self) -> None:
+        self._meter.peak_memory = 0
+        self._meter.counters[:] = self._fresh_counters
+
     def _set_up(self, instance: Instance) -> float:
         """Prepare the heuristic and warm the code up, if need be. Returns the seconds it took."""
         setting = instance.setting
         if setting == self._setting and self._warm:
             return 0.0
         began, solver = time.monotonic(), self._solver
+        self._clear()  # a supervisor reports the counters if the set-up crashes
         if setting != self._setting:
             if reason := solver.unsupported(instance):
                 raise InputError(reason)
@@ -128,7 +133,7 @@ class Driver:
         self, instance: Instance, repetition: int, observer: Observer, limits: Limits
     ) -> tuple[Answer, float, float]:
         meter, search = self._meter, self._solver.algorithm.search
-        meter.counters[:] = self._fresh_counters
+        self._clear()
         seed = (self._seed, instance.identity, repetition)
         run = Run(
             meter, limits, observer, self._modules, seed, self._first_slice, self._by_wall_clock

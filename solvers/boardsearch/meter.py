@@ -24,7 +24,8 @@ class Phase(IntEnum):
 # Slots of `Meter.shared`. A supervisor reads the first five and writes the last two.
 PHASE, SERIAL, CPU_ZERO, WALL_ZERO, MEMORY_ZERO, SEEN_CPU, SEEN_MEMORY = range(7)
 
-_TOO_SHORT_TO_GROW = 1e-4  # seconds; reading the gauge would add a tenth to such a run
+# Seconds in which memory cannot grow by much. Reading the gauge would slow a run that short.
+_TOO_SHORT_TO_GROW = 5e-4
 
 
 class Meter:
@@ -37,6 +38,7 @@ class Meter:
         self.counters[:] = NOT_COUNTED
         self.seconds_aside = 0.0
         self.peak_memory = 0
+        self._zero_expires = 0.0
 
     def start(self) -> None:
         """Start a run: zero the clocks and the gauge."""
@@ -44,7 +46,9 @@ class Meter:
         self.seconds_aside, self.peak_memory = 0.0, 0
         shared[SERIAL] += 1
         shared[SEEN_CPU] = shared[SEEN_MEMORY] = 0
-        shared[MEMORY_ZERO] = private_memory()
+        if time.monotonic() > self._zero_expires:
+            shared[MEMORY_ZERO] = private_memory()
+            self._zero_expires = time.monotonic() + _TOO_SHORT_TO_GROW
         shared[CPU_ZERO] = self._cpu_clock()
         shared[WALL_ZERO] = time.monotonic()
         shared[PHASE] = Phase.SEARCHING

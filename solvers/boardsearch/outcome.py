@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -33,27 +33,26 @@ ANSWERED = (Status.SOLVED, Status.UNSOLVABLE)
 FAULTY = (Status.INVALID, Status.ERROR)
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     """An algorithm's claim, not yet checked."""
 
     status: Status
     detail: str | None = None
     solution: Sequence[int] | NDArray[Any] | None = None
-    count: int | None = None
+    total: int | None = None
     distinct: int | None = None
 
 
 def solved(solution: Sequence[int] | NDArray[Any]) -> Answer:
     """The claim that this is a solution."""
-    return Answer(Status.SOLVED, solution=solution)
+    return Answer(Status.SOLVED, None, solution)
 
 
 def counted(count: int, distinct: int | None = None) -> Answer:
     """The claim that there are exactly this many solutions."""
     if count == 0:
         return Answer(Status.UNSOLVABLE, "the whole search found no solution", None, 0, distinct)
-    return Answer(Status.SOLVED, count=count, distinct=distinct)
+    return Answer(Status.SOLVED, total=count, distinct=distinct)
 
 
 class WrongAnswerError(Exception):

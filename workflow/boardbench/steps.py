@@ -3,6 +3,7 @@
 Each step imports its own libraries, since most jobs are over in a second.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 def _generate(shard: Any, layout: Any) -> None:
     from boardbench.store.shards import write_shard
 
+    gc.disable()  # it would only walk the growing list of instances, again and again
     write_shard(shard, layout.shard(shard.id))
 
 

@@ -33,7 +33,7 @@ _LONGEST_SEARCHED = 12  # up to here, every start on a narrow board has been set
 
 def verify(tour: Tour, answer: Answer) -> bool | None:
     """Replay a tour, or hold a count or a denial against what is known."""
-    if answer.status is Status.SOLVED and (answer.count is None) != (tour.task == "first"):
+    if answer.status is Status.SOLVED and (answer.total is None) != (tour.task == "first"):
         raise WrongAnswerError(f"its answer is not of the kind that the task {tour.task} asks for")
     if answer.status is Status.SOLVED and tour.task == "first":
         _replay(tour, answer)
@@ -53,8 +53,8 @@ def verify(tour: Tour, answer: Answer) -> bool | None:
             raise WrongAnswerError("it says unsolvable, but a tour exists")
         return None if exists is None else True
     known = 0 if exists is False else known
-    if known not in (None, answer.count):
-        raise WrongAnswerError(f"it counts {answer.count:,} tours, but there are {known:,}")
+    if known not in (None, answer.total):
+        raise WrongAnswerError(f"it counts {answer.total:,} tours, but there are {known:,}")
     return None if known is None else True
 
 

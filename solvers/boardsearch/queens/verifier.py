@@ -21,7 +21,7 @@ _LARGEST_RECOUNTED = 10  # completions up to here are counted again, the slow wa
 
 def verify(queens: Queens, answer: Answer) -> bool | None:
     """Check a placement square by square, or a count against the known one."""
-    if answer.status is Status.SOLVED and answer.count is None:
+    if answer.status is Status.SOLVED and answer.total is None:
         _check_placement(queens, answer)
         return True
     total = _total(queens)
@@ -31,8 +31,8 @@ def verify(queens: Queens, answer: Answer) -> bool | None:
         raise WrongAnswerError("it gives a count where a solution was asked for")
     if total is None:
         return None
-    if (answer.count or 0) != total:
-        raise WrongAnswerError(f"it counts {answer.count:,} solutions, but there are {total:,}")
+    if (answer.total or 0) != total:
+        raise WrongAnswerError(f"it counts {answer.total:,} solutions, but there are {total:,}")
     if answer.distinct not in (None, distinct := _DISTINCT[queens.n - 1]):
         raise WrongAnswerError(
             f"it counts {answer.distinct:,} distinct solutions, not {distinct:,}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import count
 
 from boardsearch.driver import Driver
@@ -105,11 +106,20 @@ def exact_solver() -> Driver:
     return Driver(make_solver(find_problem("tiles"), "idastar", "linear_conflict"), Limits())
 
 
+@cache
+def _onward(rows: int, cols: int, undo: bool) -> list[dict[int, list[int]]]:
+    """[blank][previous]: where a step may go."""
+    return [
+        {last: [cell for cell in cells if undo or cell != last] for last in (blank, *cells)}
+        for blank, cells in enumerate(neighbours(rows, cols, CLASSIC_ORDER))
+    ]
+
+
 def _walk(puzzle: Puzzle, steps: int, undo: bool, draws: Stream | JavaRandom) -> Puzzle:
-    beside, board = neighbours(puzzle.rows, puzzle.cols, CLASSIC_ORDER), list(puzzle.board)
-    blank, previous = board.index(0), -1
+    onward, board = _onward(puzzle.rows, puzzle.cols, undo), list(puzzle.board)
+    blank = previous = board.index(0)
     for _ in range(steps):
-        cells = beside[blank] if undo else [cell for cell in beside[blank] if cell != previous]
+        cells = onward[blank][previous]
         previous, blank = blank, cells[draws.below(len(cells))]
         board[previous], board[blank] = board[blank], 0
     return Puzzle(puzzle.rows, puzzle.cols, tuple(board), puzzle.goal)

@@ -20,7 +20,8 @@ def verify(puzzle: Puzzle, answer: Answer) -> bool:
         if not 0 < tile < len(board):
             raise WrongAnswerError(f"move {number} is {tile}, which is not a tile")
         cell = board.index(tile)
-        if abs(cell // cols - blank // cols) + abs(cell % cols - blank % cols) != 1:
+        gap = abs(cell - blank)
+        if gap != cols and (gap != 1 or cell // cols != blank // cols):
             raise WrongAnswerError(f"move {number} slides tile {tile}, which is not by the blank")
         board[blank], board[cell], blank = tile, 0, cell
     if tuple(board) != puzzle.goal:

@@ -34,9 +34,10 @@ _FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 10, 30
 
 def run_job(job: RunJob, layout: Layout) -> None:
     """Do the runs that the journal lacks, then write the job's Parquet file."""
-    path = layout.journal(job.id)
+    path, machine = layout.journal(job.id), {"host": platform.node(), "cpu": cpu_name()}
+    gc.disable()  # the supervisor makes a long list of instances and no garbage; the worker differs
     # The lock waits out a worker from a workflow that was killed a moment ago.
-    with locked(path), Journal(path) as journal:
+    with locked(path), Journal(path, machine) as journal:
         _Job(job, layout, journal).finish()
         format.write(
             journal.table(), layout.job(job.id), title=job.title, code_version=job.solver.code
@@ -50,7 +51,6 @@ class _Job:
         self.instances: Sequence[Instance] = read_instances(
             layout.shard(job.shard), job.solver.problem
         )
-        self.machine = {"host": platform.node(), "cpu": cpu_name()}
         self.done = self.resumed_at = journal.recover()
         self.began = time.monotonic()
         self.next_progress = self.began + _FIRST_PROGRESS_SECONDS
@@ -94,7 +94,7 @@ class _Job:
                 while caught:
                     if (warning := caught.pop()).category is PlainPythonWarning:
                         extras["warning"] = str(warning.message)
-                self._record(result, **extras)
+                self._record(result, extras)
                 if run == self.done:
                     gc.freeze()  # or some run would pay for collecting the compiler's objects
 
@@ -113,17 +113,17 @@ class _Job:
 
             return driver.run(instance, repetition, Observer(solution=save))
 
-    def _record(self, result: Result, **extras: object) -> None:
+    def _record(self, result: Result, extras: dict[str, object] | None = None) -> None:
         row = {
             name: value
-            for name, value in zip(_FIELDS, _values(result), strict=True)
+            for name, value in zip(_FIELDS, _values(result), strict=False)
             if value is not None
         }
         if len(result.solution or ()) > format.LONGEST_STORED_SOLUTION:
             del row["solution"]
         if result.detail:
             row["detail"] = result.detail[:2000].encode(errors="replace").decode()
-        self.journal.append(row | self.machine | extras)
+        self.journal.append(row | extras if extras else row)
 
     def _show_progress(self) -> None:
         now = time.monotonic()

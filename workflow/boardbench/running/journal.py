@@ -14,11 +14,12 @@ from boardbench.store import format
 class Journal:
     """Each line goes to the system at once, and so outlives the process that wrote it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, constants: Mapping[str, object]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
         self._file = path.open("a+b", buffering=0)
         self._encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+        self._ending = f",{self._encode(constants)[1:]}\n"
         self._lines = self._bytes = 0
 
     def __enter__(self) -> Self:
@@ -45,8 +46,8 @@ class Journal:
         return lines
 
     def append(self, row: Mapping[str, object]) -> None:
-        """Add a run."""
-        line = f"{self._encode(row)}\n".encode()
+        """Add a run; the journal's constants complete it."""
+        line = (self._encode(row)[:-1] + self._ending).encode()
         while line:
             line = line[self._file.write(line) :]
 

@@ -100,6 +100,7 @@ def _be_worker(
         _tie_to_supervisor(lifeline)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         gc.freeze()
+        gc.enable()
         try:
             outcome: object = Finished(work(meter))
         except (InputError, OSError) as error:

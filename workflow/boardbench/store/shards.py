@@ -18,6 +18,7 @@ from boardsearch.problem import find_problem
 from boardsearch.randomness import derive_seed
 
 _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def write_shard(shard: Shard, path: Path) -> None:
@@ -37,7 +38,7 @@ def write_shard(shard: Shard, path: Path) -> None:
             **settings,
             **describe(instance),
             "instance_key": derive_seed(example.problem, instance.identity),
-            _ARGUMENTS: json.dumps(arguments(instance)),
+            _ARGUMENTS: _encode(arguments(instance)),
         }
         for instance, settings in _instances(shard)
     ]
@@ -61,5 +62,11 @@ def _instances(shard: Shard) -> Iterator[tuple[Instance, Mapping[str, object]]]:
         yield from ((one, series.settings) for one in islice(series.make(first), last - first))
 
 
-def _as_tuples(values: list[Any]) -> tuple[Any, ...]:
-    return tuple([_as_tuples(value) if type(value) is list else value for value in values])
+def _as_tuples(values: list[Any]) -> list[Any]:
+    """Lists as tuples, two levels down. A list's items are all of one kind."""
+    return [
+        tuple(map(tuple, value) if value and type(value[0]) is list else value)
+        if type(value) is list
+        else value
+        for value in values
+    ]

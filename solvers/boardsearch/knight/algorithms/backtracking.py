@@ -39,7 +39,7 @@ def backtracking(tour: Tour, chooser: Chooser, run: Run, precheck: bool, prune: 
     """Try the moves in the heuristic's order, and undo at dead ends."""
     counting = tour.task == "count"
     if precheck and (reason := why_impossible(tour)):
-        return Answer(Status.UNSOLVABLE, reason, count=0 if counting else None)
+        return Answer(Status.UNSOLVABLE, reason, total=0 if counting else None)
     if (
         getattr(chooser, "indifferent", False)
         and not prune
