@@ -51,7 +51,8 @@ done
 smoke=(--snakefile "$root/Snakefile" --configfile "$root/config/smoke.yaml")
 (cd "$work/local" && snakemake "${smoke[@]}" --cores 8)
 (cd "$work/cluster" && snakemake "${smoke[@]}" --profile "$root/profiles/slurm" \
-    --slurm-status-command squeue --slurm-no-account --slurm-init-seconds-before-status-checks 5)
+    --slurm-status-command squeue --slurm-no-account \
+    --slurm-init-seconds-before-status-checks 3 --seconds-between-status-checks 3)
 
 python - "$work" <<'END'
 import sys

@@ -106,8 +106,11 @@ def test_every_smoke_run_is_verified(smoke):
     assert len(runs.merge(instances, on=["instance_set", "instance"], validate="many_to_one")) == 83
 
 
-def test_a_second_run_has_nothing_to_do(smoke):
+def test_a_second_run_has_nothing_to_do_even_after_a_refused_one(smoke):
+    smoke.run("--config", "sead=1", status=2)
+    assert "out of date" in Page(smoke).text
     assert "Nothing to be done" in smoke.run(report=True)
+    assert "out of date" not in Page(smoke).text
 
 
 def test_figures_come_in_every_format(smoke):

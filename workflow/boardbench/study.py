@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
+from boardbench.config.model import Config
 from boardbench.config.source import read_source
 from boardbench.planning import costs, handover
 from boardbench.planning.planner import make_plan
@@ -42,11 +43,16 @@ class Study:
         files = workflow.overwrite_configfiles or [
             Path(workflow.main_snakefile).parent / default_config
         ]
+        source = None
         try:
-            self.plan = make_plan(
-                read_source(list(map(Path, files)), workflow.config_settings.config)
-            )
+            source = read_source(list(map(Path, files)), workflow.config_settings.config)
+            self.plan = make_plan(source)
         except InputError as error:
+            if source and not workflow.dryrun:
+                results = Path(
+                    str(source.values.get("results", Config.model_fields["results"].default))
+                )
+                publishing.mark_outdated(Layout(results.expanduser()), True)
             print(f"Error in the config: {error}", file=sys.stderr, flush=True)
             os._exit(2)  # Snakemake would print a traceback for any exception
         self.layout = Layout(Path(self.plan.results))
@@ -67,6 +73,8 @@ class Study:
         except InputError:
             current = False
         os.utime(self.plan_file, (1, 1) if current else None)
+        if current:
+            publishing.mark_outdated(self.layout, False)
 
     def _fit_to_machine(self) -> None:
         """`--cores 8` on two CPUs would make timed jobs wait for each other. `--resources` wins."""

@@ -1,12 +1,18 @@
 """Keeps track of the published files, so that old ones can be removed and no others."""
 
 import json
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from boardbench.store.layout import Layout
 from boardsearch.storage import replacing
+
+_NOTICE = (
+    '<p class="alerts" role="alert"><b>This report is out of date.</b> '
+    "The workflow has been started since, and its config was refused.</p>"
+)
 
 
 def withdraw(layout: Layout) -> None:
@@ -28,3 +34,17 @@ def announce(layout: Layout, files: Iterable[Path]) -> None:
         draft.write_text(
             json.dumps([str(file.relative_to(layout.root)) for file in files], indent=0)
         )
+
+
+def mark_outdated(layout: Layout, outdated: bool) -> None:
+    """Put a notice on the page, or take it off. Its date stays, so Snakemake sees no change."""
+    if not layout.page.exists():
+        return
+    page, dates = layout.page.read_text(encoding="utf-8"), layout.page.stat()
+    if (_NOTICE in page) != outdated:
+        marked = (
+            page.replace("<body>", f"<body>{_NOTICE}", 1) if outdated else page.replace(_NOTICE, "")
+        )
+        with replacing(layout.page) as draft:
+            draft.write_text(marked, encoding="utf-8")
+            os.utime(draft, ns=(dates.st_atime_ns, dates.st_mtime_ns))
