@@ -86,6 +86,8 @@ class Run:
         self._modules = modules
         self._seed_parts = seed_parts
         self._slice = first_slice
+        # Threads wait for each other at the end of a slice, so theirs are longer.
+        self._slice_seconds = _SLICE_SECONDS * (5 if by_wall_clock else 1)
         self._headroom = 0
         self._seconds = meter.wall_seconds if by_wall_clock else meter.cpu_seconds
         self._next_check = time.monotonic() + _SLICE_SECONDS / 2
@@ -117,9 +119,9 @@ class Run:
             if tracer and tracer.following:
                 with self.meter.aside():
                     tracer.look(stepped=counters.item(ITERATIONS) > done)
-            if signal == PAUSED:
-                pace = min(4.0, _SLICE_SECONDS / max(ended - began, 1e-6))
-                self._slice = min(max(1, int((stop - done) * pace)), _LARGEST_SLICE)
+            if signal == PAUSED and (steps := counters.item(ITERATIONS) - done):
+                fitting = int(steps * self._slice_seconds / max(ended - began, 1e-6))
+                self._slice = max(1, min(fitting, 4 * self._slice, _LARGEST_SLICE))
             if ended >= self._next_check:
                 self.check()
             if signal != PAUSED:

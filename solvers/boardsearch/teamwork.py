@@ -19,9 +19,14 @@ THREADS = Parameter(
 )
 
 # A slice is handed out in this many portions per thread, so that all threads finish together.
-_PORTIONS = 8
+_PORTIONS = 48
 # Under this many iterations a portion, waking the other threads costs more than it saves.
 _SMALLEST_PORTION = 2000
+
+
+def unshared(length: int) -> Array:
+    """Zeroed integers on cache lines of their own, which no other thread's writes disturb."""
+    return np.zeros(length + 32, np.int64)[16:-16]
 
 
 class Worker(Protocol):
@@ -83,7 +88,7 @@ class Team:
         self._stopping = False
 
         def work(worker: Worker) -> tuple[int, Array]:
-            signal, own = PAUSED, np.zeros_like(counters)
+            signal, own = PAUSED, unshared(len(counters))
             while worker.pending() and not self._stopping and next(portions, None) is not None:
                 stop = own.item(ITERATIONS) + portion
                 signal = worker.advance(own, stop, stop)

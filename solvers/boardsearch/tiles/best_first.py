@@ -104,12 +104,12 @@ def _advance(
 
 @inlined
 def _fetch_ahead(frame: Frame, nodes: Nodes, node: int, blank: int, onward: int) -> None:
-    """Prefetch the slots of the children, and of theirs, since a child is often the next node."""
+    """Prefetch the slots of the children, and of theirs where a child is likely to be next."""
     while onward:
         cell, onward = next_move(onward)
         nodes.aim_at_child(node, cell, blank)
         nodes.expect()
-        beyond = frame.moves_from(cell, blank)
+        beyond = frame.moves_from(cell, blank) * frame.comes_nearer(nodes.board[cell], cell, blank)
         while beyond:
             source, beyond = next_move(beyond)
             nodes.slide_key(source, cell)

@@ -43,6 +43,14 @@ class Frame(NamedTuple):
 
     goal: Array
     move_lists: Array  # flat, with a constant stride, so that the index needs no multiply
+    steps_home: Array  # `distances_home`, likewise
+
+    def comes_nearer(self, tile: int, source: int, target: int) -> bool:
+        """Whether a move takes a tile towards its goal cell."""
+        row = unsigned(tile) * unsigned(_STRIDE)
+        return bool(
+            self.steps_home[row + unsigned(target)] < self.steps_home[row + unsigned(source)]
+        )
 
     def moves_from(self, blank: int, previous: int) -> int:
         """Where the blank can go, for `next_move`; not to `previous`, which may be itself."""
@@ -81,7 +89,9 @@ def frame_of(
         for previous in (blank, *cells):
             onward = bytes(cell + 1 for cell in cells if cell != previous)
             moves[blank, previous] = int.from_bytes(onward, "little")
-    return Frame(as_array(goal), moves.ravel())
+    steps = np.zeros(moves.shape, np.uint8)
+    steps[:, : len(goal)] = distances_home(rows, cols, goal)
+    return Frame(as_array(goal), moves.ravel(), steps.ravel())
 
 
 def as_array(board: Board) -> Array:

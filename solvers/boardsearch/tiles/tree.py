@@ -35,6 +35,7 @@ class Nodes(NamedTuple):
     used: Array  # [0]: the number of nodes
     position: Array  # [cell]: the bit at which its tile is packed
     tile_bits: int
+    tiles_a_word: int
     key: Array  # the packed board to look up
     board: Array  # the board of the last `unpack`
 
@@ -44,13 +45,14 @@ class Nodes(NamedTuple):
 
     def unpack(self, node: int) -> int:
         """Write a node's board to `self.board`, and return the blank's cell."""
-        blank, bits, mask = 0, 0, (1 << self.tile_bits) - 1
-        for cell in range(len(self.board)):
-            if self.position[cell] & 63 == 0:
-                bits = signed(self.packed[unsigned(node), self.position[cell] >> 6])
-            self.board[cell] = bits & mask
-            blank = blank if bits & mask else cell
-            bits >>= self.tile_bits
+        blank, first, mask = 0, 0, (1 << self.tile_bits) - 1
+        for word in self.packed[unsigned(node)]:
+            bits, last = signed(word), min(first + self.tiles_a_word, len(self.board))
+            for cell in range(first, last):
+                self.board[unsigned(cell)] = bits & mask
+                blank = blank if bits & mask else cell
+                bits >>= self.tile_bits
+            first = last
         return blank
 
     def aim_at(self, board: Array) -> None:
@@ -157,6 +159,7 @@ class Tree:
             np.zeros(1, np.int64),
             position,
             tile_bits,
+            64 // tile_bits,
             np.empty(words, np.uint64),
             as_array(root),
         )
@@ -205,7 +208,7 @@ class Tree:
 
 @inlined
 def _room(slots: int) -> int:
-    return slots * 3 // 4
+    return slots * 5 // 8
 
 
 @cache

@@ -22,7 +22,7 @@ from boardsearch.parts import algorithm
 from boardsearch.queens.instance import Queens
 from boardsearch.queens.systematic import total
 from boardsearch.run import Run
-from boardsearch.teamwork import THREADS, Team
+from boardsearch.teamwork import THREADS, Team, unshared
 
 _LARGEST_N = 32
 _BATCH = 512
@@ -49,7 +49,8 @@ class RingCounter:
 
     def __init__(self, n: int, rings: int) -> None:
         stacks, batch = np.empty((n, 4, _HEIGHT), np.uint32), np.empty((2, 4, _WIDTH), np.uint32)
-        self._state, levels = np.array([0, rings, 0, 0]), np.zeros((n, 3), np.int64)
+        self._state, levels = unshared(4), unshared(3 * n).reshape(n, 3)
+        self._state[_LAST_RING] = rings
         self._arrays = Arrays(self._state, levels, stacks, batch, stacks.ravel(), batch.ravel())
         self._n, self._compactor = n, new_compactor(_BATCH)
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from boardsearch.compiling import Array
-from boardsearch.outcome import FOUND, GENERATED, INITIAL_H, ITERATIONS, Answer, solved
+from boardsearch.outcome import FOUND, GENERATED, INITIAL_H, Answer, solved
 from boardsearch.parts import algorithm
 from boardsearch.run import Run
 from boardsearch.teamwork import THREADS, Team
@@ -23,6 +23,7 @@ from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.patterns.lookup import Patterns
 
 _MOST_CELLS = 25
+_RECOVERY_SLICE = 200_000  # iterations a thread
 
 
 def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
@@ -64,7 +65,7 @@ def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run:
     with Team(stacks, None) as team:
 
         def uncounted(counters: Array, stop: int) -> int:
-            return team.advance(np.zeros_like(counters), stop - counters.item(ITERATIONS))
+            return team.advance(np.zeros_like(counters), _RECOVERY_SLICE * len(stacks))
 
         while True:
             trail = max(stack.state.item(GOAL_TRAIL) for stack in stacks)

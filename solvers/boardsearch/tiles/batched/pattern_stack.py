@@ -29,22 +29,12 @@ from boardsearch.tiles.frame import KORF_ORDER, as_array
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.patterns.lookup import SUMS, Patterns
 
-_BATCH = 64
+_BATCH = 48
 _CELLS = 32
 _SIDEWAYS, _UPRIGHT = range(2)
 _NO_MOVE = 4  # the root's last move
 
 # All are records, whose fields are at constant offsets. Pairs are [sideways, upright].
-# What sliding one tile in one direction does: which sums and slots of a memo change, and how.
-_EFFECT = np.dtype(
-    [
-        ("sum", np.uint8, 2),
-        ("slot", np.uint8, 2),
-        ("advance", np.int64, 2),
-        ("passing", np.int64, _CELLS),
-    ],
-    align=True,
-)
 # A child in the making: its new indices, and its sums (at first, without the new entries).
 _CHILD = np.dtype(
     [
@@ -110,6 +100,13 @@ def _node_type(memo_length: int) -> np.dtype[Any]:
     return np.dtype([("board", np.uint8, _CELLS), *small, ("memo", np.int64, memo_length)])
 
 
+@cache
+def _effect_type(change: np.dtype[Any]) -> np.dtype[Any]:
+    """What sliding one tile in one direction does: which sums and slots change, and how."""
+    columns = [("sum", np.uint8, 2), ("slot", np.uint8, 2)]
+    return np.dtype([*columns, ("advance", np.int64, 2), ("passing", change, _CELLS)], align=True)
+
+
 def _moves(puzzle: Puzzle, patterns: Patterns) -> tuple[Array, Array]:
     cells, lengthways = len(puzzle.goal), puzzle.cols - 1
     moves = np.zeros(4 * cells, [("cell", np.uint8), ("passed", np.uint8, (lengthways,))])
@@ -142,7 +139,8 @@ def _onward(rows: int, cols: int) -> tuple[Array, Array]:
 
 
 def _effects(patterns: Patterns) -> Array:
-    effects, slots = np.zeros((4, _CELLS), _EFFECT), patterns.slots.reshape(-1, 2).copy()
+    effects = np.zeros((4, _CELLS), _effect_type(patterns.passing.dtype))
+    slots = patterns.slots.reshape(-1, 2).copy()
     if patterns.views == 1:
         slots[:, 1] = SUMS + len(patterns.offset)
     advance = patterns.advance.reshape(4, -1, 2)

@@ -7,6 +7,7 @@ import numpy as np
 
 from boardsearch.compiling import Array
 from boardsearch.outcome import FULL, PAUSED
+from boardsearch.teamwork import unshared
 from boardsearch.tiles.instance import Board
 
 # Nodes have no parent pointers. Each carries the first moves of its path, its trail: two bits a
@@ -24,7 +25,7 @@ class NodeStack(ABC):
 
     def __init__(self, nodes: Array) -> None:
         self.nodes = nodes
-        self.state = np.zeros(4, np.int64)
+        self.state = unshared(4)
 
     @abstractmethod
     def estimate(self, board: Board) -> int:
