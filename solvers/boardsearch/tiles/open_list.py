@@ -103,7 +103,7 @@ def with_room(queue: OpenList, pushes: int, run: Run) -> OpenList:
     for name, slot in (("buckets", _BUCKETS), ("entries", _ENTRIES)):
         array, needed = getattr(queue, name), queue.used.item(slot) + pushes + 1
         if needed > len(array):
-            queue = queue._replace(
-                **{name: run.grown(array, 8 * needed if needed < 2**25 else 2 * needed)}
-            )  # type: ignore[arg-type]
+            # Pages cost nothing until they are filled, and growing in long strides saves copies.
+            longer = run.grown(array, needed * (8 if needed < 2**25 else 2))
+            queue = queue._replace(**{name: longer})  # type: ignore[arg-type]
     return queue
