@@ -51,7 +51,7 @@ def test_what_cannot_be_compiled_runs_as_python_with_one_warning(plugin):
     ("line", "complaint"),
     [
         ("return board[board[0] + 4]", "line 6 .*IndexError"),
-        ("return 8 // (board[0] - 5)", "mine.py, line"),
+        ("return abs(8 // (board[0] - 5))", "line 6 .*divide by zero"),
         ("raise ValueError('no')", "line 6 .*ValueError: no"),
         ("return -1", "returned -1"),
         ("return 1.5", "returned 1.5"),

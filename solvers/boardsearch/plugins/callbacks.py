@@ -67,11 +67,13 @@ def make_guide(
 ) -> Guide:
     """Compile a plug-in, or else wrap it as it is. `situation` puts a message into words."""
     raised: list[BaseException] = []
+    # NumPy would turn a division by zero or an overflow into a wrong number and a warning.
+    strictly = np.errstate(divide="raise", over="raise", invalid="raise")(adapter)
 
     def in_python(arguments: Array) -> int:
         doing = f"{function.__name__}, {situation(arguments)},"
         try:
-            value = adapter(function, _read_only(arguments), constants)
+            value = strictly(function, _read_only(arguments), constants)
         except (Exception, SystemExit) as error:
             raise blame(error, function.__code__.co_filename, doing) from None
         if not (isinstance(value, numbers.Real | np.bool_) and _acceptable(value)):
@@ -84,7 +86,7 @@ def make_guide(
 
     def guarded(_: int) -> int:
         try:
-            value = adapter(function, view, constants)
+            value = strictly(function, view, constants)
             if type(value) is int and 0 <= value <= LARGEST_VALUE:
                 return value
             return int(value) if _acceptable(value) else _FAULT

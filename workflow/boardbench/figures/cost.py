@@ -60,7 +60,6 @@ def cost_figure(
     data = summary.quartiles(reduced, [key], metric).dropna(subset=key).drop(columns="group")
     if data.empty or data[key].nunique() > _MOST_POSITIONS:
         return
-    low, high = data.instances.min(), data.instances.max()
     alone = data[key].nunique() == 1
     if (
         alone
@@ -75,12 +74,7 @@ def cost_figure(
         f"{metric.title} on {data[key].iloc[0]}"
         if alone and key == "size"
         else f"{metric.title} by {key}" + (f" on {size}" if size else ""),
-        f"Medians over n = {f'{low:,}' if low == high else f'{low:,} to {high:,}'} instances a "
-        "point"
-        + ("; a band or bar spans the quartiles. " if high > 1 else ". ")
-        + "An instance without an answer counts as infinitely costly: "
-        "a marker is hollow if there is "
-        "one, and in the shaded margin if the median is one. "
+        _reading(data)
         + (f"{unknown:,} instances whose {key} is unknown are not shown. " if unknown else "")
         + TIMER_NOTE * bool(metric is TIME and data["median"].min() < OVERHEAD_SECONDS)
         + section.conditions,
@@ -90,6 +84,20 @@ def cost_figure(
         else partial(_draw_cost, key=key, metric=metric),
         legend=not alone,
         aspect=0.2 + 0.085 * len(data) if alone else None,
+    )
+
+
+def _reading(data: pd.DataFrame) -> str:
+    """How to read the markers."""
+    low, high = data.instances.min(), data.instances.max()
+    count = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+    text = f"Medians over n = {count} instances a point; a band or bar spans the quartiles. "
+    text = text if high > 1 else "Each point is n = 1 instance. "
+    if (data.answered == data.instances).all():
+        return text
+    return text + (
+        "An instance without an answer counts as infinitely costly: a marker is hollow if there "
+        "is one, and in the shaded margin if the median is one. "
     )
 
 

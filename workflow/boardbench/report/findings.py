@@ -37,22 +37,19 @@ def findings_of(section: Section) -> Findings:
     runner_up = ranking.iloc[1]
     basis = "answers the most" if leader.answered > runner_up.answered else "leads on PAR2"
     headline = [f"{leader.solver} {basis}: {score}."]
-    rivals = {section.baseline: "the baseline", runner_up.solver: "the runner-up"}
-    headline += [
-        _margin(section, leader.solver, rival, role)
-        for rival, role in rivals.items()
-        if rival != leader.solver
-    ]
     own = reduced[(reduced.solver == leader.solver) & reduced.covered & (reduced.depth > 0)]
     if (excess := (own.path_length / own.depth).mean() - 1) > 0:
         headline.append(
             f"Its paths are {number(100 * excess)}% longer than the shortest, on average."
         )
-    if (
-        reduced.time[reduced.covered & (reduced.solver == leader.solver)].median()
-        < OVERHEAD_SECONDS
-    ):
-        headline.append("Most of its times are so short that they are largely fixed cost.")
+    rivals = {runner_up.solver: "The runner-up", section.baseline: "The baseline"}
+    headline += [
+        _margin(section, leader.solver, rival, role)
+        for rival, role in rivals.items()
+        if rival != leader.solver
+    ]
+    if reduced.time[reduced.covered].quantile(0.9) < OVERHEAD_SECONDS:
+        headline.append("These times are so short that they are largely fixed cost.")
     return Findings(headline, _limits(section))
 
 
@@ -61,13 +58,13 @@ def _margin(section: Section, leader: str, rival: str, role: str) -> str:
     found = comparison.against(
         reduced[reduced.solver.isin([leader, rival])], leader, [TIME], section.seed
     )
+    answered = int(reduced.covered[reduced.solver == rival].sum())
+    text = f"{role}, {rival}, answers {answered:,}"
     if found.empty or not found.pairs[0]:
-        return f"It has no answered search in common with {role}, {rival}."
+        return f"{text}, with no search in common to compare."
     margin = found.iloc[0]
-    text = (
-        f"On the {margin.pairs:,} that both answered, {role}, {rival}, "
-        f"takes {number(margin.ratio)} × its time"
-    )
+    shared = "" if margin.pairs == answered else f" on the {margin.pairs:,} that can be compared"
+    text += f" and takes {number(margin.ratio)} × as long{shared}"
     if np.isnan(margin.p):
         return f"{text} ({NOT_ENOUGH} to say how sure that is)."
     clear = "" if margin.low > 1 or margin.high < 1 else ", so neither is shown to be faster"
