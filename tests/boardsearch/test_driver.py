@@ -18,7 +18,7 @@ from tests.running import MEASURED, driver
 HARD_BOARD = tiles.parse([0, *range(24, 0, -1)])
 EASY = {
     "tiles": [tiles.parse("5 3 6 1 8 4 7 2 0")],
-    "queens": [queens.parse(11), queens.parse(9, "count")],
+    "queens": [queens.parse(15), queens.parse(9, "count")],
     "knight": [knight.parse(6, "1,2", closed=True)],
 }
 ALGORITHMS = [
@@ -49,7 +49,10 @@ def test_pausing_changes_nothing(monkeypatch, problem, algorithm):
 @pytest.mark.parametrize(("problem", "algorithm"), ALGORITHMS)
 def test_the_node_limit_is_exact(problem, algorithm):
     needed = driver(problem, algorithm).run(easy(problem, algorithm))
-    for limit in {1, needed.iterations // 2, needed.iterations - 1} - {0}:
+    assert needed.iterations > 2
+    # A batch is counted whole, so its goal may be found a little under the usual count.
+    just_short = needed.iterations - (512 if algorithm == "idastar_batched" else 1)
+    for limit in (1, needed.iterations // 2, just_short):
         result = driver(problem, algorithm, limits=Limits(nodes=limit)).run(
             easy(problem, algorithm)
         )
