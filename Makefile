@@ -32,4 +32,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,slurm]'
 	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps slidingpuzzle
+	$(BIN)/python -m compileall -q solvers workflow
 	touch $@

@@ -167,7 +167,7 @@ def _positions(axes: Axes, values: pd.Series, title: str) -> pd.Series:
         axes.set_xlim(-0.5, len(names) - 0.5)
         return used.cat.codes
     distinct = np.sort(values.unique())
-    if distinct[0] > 0 and distinct[-1] >= 30 * distinct[0] and distinct[-1] > 100:
+    if distinct[0] > 0 and distinct[-1] >= 10 * distinct[0] and distinct[-1] > 60:
         scale_to(axes, "x", distinct, log=True)
         pad = (distinct[-1] / distinct[0]) ** 0.08
         axes.set_xlim(distinct[0] / pad, distinct[-1] * pad)

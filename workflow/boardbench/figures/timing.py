@@ -37,7 +37,8 @@ def timing_figures(section: Section) -> Iterator[Figure]:
     yield Figure(
         "cactus",
         "Coverage over time",
-        f"How many instances each solver answers within a given time per instance. {about}",
+        "How many instances each solver answers within a given time per instance. "
+        + " ".join([*section.experiment.left_out, about]),
         curves.cumulative(searched, searched.time.clip(lower=TIME.floor)),
         partial(
             draw_cumulative,
