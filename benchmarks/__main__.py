@@ -7,6 +7,8 @@ from boardbench.provenance import cpu_name
 from boardsearch.compaction import vector_path
 
 GROUPS = {
+    # First, while this process is small: a child's peak memory starts at its parent's.
+    "pipeline": pipeline.pipeline,
     "tiles": tiles.manhattan,
     "astar": tiles.astar,
     "patterns": tiles.patterns,
@@ -14,7 +16,6 @@ GROUPS = {
     "queens": queens.queens,
     "threads": queens.threads,
     "knight": knight.knight,
-    "pipeline": pipeline.pipeline,
 }
 
 chosen = sys.argv[1:] or list(GROUPS)
