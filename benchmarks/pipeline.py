@@ -37,7 +37,6 @@ def _snakemake(folder, *arguments):
 def _study(runs):
     """The CPU seconds beside search in running, and the wall seconds and memory of publishing."""
     config = {
-        "shard_size": 125_000,
         "instance_sets": {
             "s": {
                 "problem": "tiles",

@@ -9,11 +9,12 @@ import pickle
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.runtime import rtsys
 from numba.extending import overload_method, register_jitable
 from numpy.typing import NDArray
 
@@ -103,6 +104,10 @@ class Kernel:
             dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS)(self._function)
         finally:
             numba.config.CACHE_DIR = usual
+        # To load cached code, Numba would first import all of its compiler, which doubles the time
+        # that a process takes to start. The code needs only the runtime.
+        context = dispatcher.targetctx
+        dispatcher.targetctx = context.subtarget(refresh=partial(rtsys.initialize, context))
         compile_or_load = dispatcher.compile
 
         def compile_alone(signature: object) -> object:

@@ -1,7 +1,6 @@
 """What a search reports: its status, its counters and its answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -59,8 +58,7 @@ class WrongAnswerError(Exception):
     """Raised by a verifier, with what is wrong."""
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     """A finished run. A field is None where it does not apply."""
 
     status: Status

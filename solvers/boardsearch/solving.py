@@ -12,9 +12,6 @@ from boardsearch.problem import Problem, find_problem
 from boardsearch.run import Limits, Observer
 from boardsearch.solver import Solver, make_solver
 
-# A default solver that ends like this makes way for the next.
-WORTH_ANOTHER_ATTEMPT = (Status.GAVE_UP, Status.NODE_LIMIT)
-
 
 def solve(
     instance: Instance,
@@ -27,11 +24,19 @@ def solve(
     **params: object,
 ) -> Result:
     """Solve an instance and check the answer. With no algorithm, a good one is chosen."""
-    for solver, capped in choose(instance, algorithm, heuristic, params, limits or Limits()):
+    limits = limits or Limits()
+    for solver, capped in choose(instance, algorithm, heuristic, params, limits):
         result = Driver(solver, capped, seed).run(instance, observer=observer or Observer())
-        if result.status not in WORTH_ANOTHER_ATTEMPT:
+        if is_final(result, capped, limits):
             break
     return result
+
+
+def is_final(result: Result, capped: Limits, limits: Limits) -> bool:
+    """Whether to stop after an attempt. The next would only run into the user's own limit again."""
+    if result.status is Status.NODE_LIMIT:
+        return capped.nodes == limits.nodes
+    return result.status is not Status.GAVE_UP
 
 
 def choose(

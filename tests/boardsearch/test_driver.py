@@ -5,7 +5,6 @@ import inspect
 import pkgutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -35,7 +34,7 @@ def easy(problem, algorithm):
 
 
 def unmeasured(result):
-    return replace(result, **dict.fromkeys(MEASURED, 0))
+    return result._replace(**dict.fromkeys(MEASURED, 0))
 
 
 @pytest.mark.parametrize(("problem", "algorithm"), ALGORITHMS)

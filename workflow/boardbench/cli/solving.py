@@ -5,7 +5,7 @@ import math
 import mmap
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TextIO
 
@@ -23,7 +23,7 @@ from boardsearch.outcome import ANSWERED, Result, Status
 from boardsearch.parts import Instance
 from boardsearch.run import Limits, Observer
 from boardsearch.solver import Solver
-from boardsearch.solving import WORTH_ANOTHER_ATTEMPT, choose
+from boardsearch.solving import choose, is_final
 from boardsearch.tracing import Tracer
 
 _QUIET_SECONDS = 0.5  # before progress is shown
@@ -96,12 +96,7 @@ class _Session:
                 drivers[key] = drivers.get(key) or Driver(solver, limits, self.options.seed, meter)
                 with table_bars(sys.stderr):
                     result = self._run(drivers[key], task, solver)
-                # At the user's own node limit, the next attempt would only run into it again.
-                stopped_by_user = (
-                    result.status is Status.NODE_LIMIT
-                    and limits.nodes == self.options.limits().nodes
-                )
-                if result.status not in WORTH_ANOTHER_ATTEMPT or stopped_by_user:
+                if is_final(result, limits, self.options.limits()):
                     break
             self._conclude(solver, result)
 
@@ -195,7 +190,7 @@ def _row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
         "heuristic": solver.heuristic.name if solver.heuristic else None,
         "params": json.dumps(solver.params, sort_keys=True),
         "repetition": 1,
-        **{column.name: getattr(result, column.name) for column in fields(result)},
+        **result._asdict(),
         "claims_optimal": solver.claims_optimal,
         "optimal_length": result.path_length if solver.claims_optimal else None,
     }

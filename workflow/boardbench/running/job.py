@@ -7,8 +7,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Sequence
-from dataclasses import fields, replace
-from operator import attrgetter
+from pathlib import Path
 
 from boardbench.planning.costs import format_duration
 from boardbench.planning.plan import RunJob
@@ -27,17 +26,15 @@ from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.run import Observer
 from boardsearch.storage import locked, replacing
 
-_FIELDS = [field.name for field in fields(Result)]
-_values = attrgetter(*_FIELDS)
 _FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 10, 30
 
 
 def run_job(job: RunJob, layout: Layout) -> None:
     """Do the runs that the journal lacks, then write the job's Parquet file."""
-    path, machine = layout.journal(job.id), {"host": platform.node(), "cpu": cpu_name()}
+    path = layout.journal(job.id)
     gc.disable()  # the supervisor makes a long list of instances and no garbage; the worker differs
     # The lock waits out a worker from a workflow that was killed a moment ago.
-    with locked(path), Journal(path, machine) as journal:
+    with locked(path), Journal(path, platform.node(), cpu_name()) as journal:
         _Job(job, layout, journal).finish()
         format.write(
             journal.table(), layout.job(job.id), title=job.title, code_version=job.solver.code
@@ -63,8 +60,8 @@ class _Job:
             self.done = self.journal.recover()
             if isinstance(outcome, Result) and self.done < self.job.rows:
                 compiled = outcome.compiled and not self.solver.algorithm.plugin_digest
-                self._record(
-                    replace(outcome, claims_optimal=self.solver.claims_optimal, compiled=compiled)
+                self.journal.append(
+                    outcome._replace(claims_optimal=self.solver.claims_optimal, compiled=compiled)
                 )
                 self.done += 1
 
@@ -74,17 +71,14 @@ class _Job:
         with warnings.catch_warnings(record=True) as caught:
             for run in range(self.done, job.rows):
                 index, turn = divmod(run, len(repetitions))
-                extras: dict[str, object] = {}
+                instance, solutions_file, warning = self.instances[index], None, None
                 try:
-                    if self.instances[index].task == "all":
-                        result = self._run_and_save(
-                            driver, run, self.instances[index], repetitions[turn]
-                        )
-                        extras["solutions_file"] = str(
-                            self.layout.solutions(job.id, run).relative_to(self.layout.root)
-                        )
+                    if instance.task == "all":
+                        path = self.layout.solutions(job.id, run)
+                        result = self._run_and_save(driver, instance, repetitions[turn], path)
+                        solutions_file = str(path.relative_to(self.layout.root))
                     else:
-                        result = driver.run(self.instances[index], repetitions[turn])
+                        result = driver.run(instance, repetitions[turn])
                 except OSError:
                     raise  # the machine's fault, such as a full disk: no row may blame the solver
                 except Exception as error:
@@ -92,16 +86,16 @@ class _Job:
                     detail = f"{type(error).__name__}: {error}"
                     result = Result(Status.ERROR, detail, claims_optimal=self.solver.claims_optimal)
                 while caught:
-                    if (warning := caught.pop()).category is PlainPythonWarning:
-                        extras["warning"] = str(warning.message)
-                self._record(result, extras)
+                    if (issued := caught.pop()).category is PlainPythonWarning:
+                        warning = str(issued.message)
+                self.journal.append(result, solutions_file, warning)
                 if run == self.done:
                     gc.freeze()  # or some run would pay for collecting the compiler's objects
 
     def _run_and_save(
-        self, driver: Driver, run: int, instance: Instance, repetition: int
+        self, driver: Driver, instance: Instance, repetition: int, path: Path
     ) -> Result:
-        with replacing(self.layout.solutions(self.job.id, run)) as draft, draft.open("w") as file:
+        with replacing(path) as draft, draft.open("w") as file:
             room = self.job.max_solutions
 
             def save(solution: list[int]) -> bool:
@@ -112,18 +106,6 @@ class _Job:
                 return room > 0
 
             return driver.run(instance, repetition, Observer(solution=save))
-
-    def _record(self, result: Result, extras: dict[str, object] | None = None) -> None:
-        row = {
-            name: value
-            for name, value in zip(_FIELDS, _values(result), strict=False)
-            if value is not None
-        }
-        if len(result.solution or ()) > format.LONGEST_STORED_SOLUTION:
-            del row["solution"]
-        if result.detail:
-            row["detail"] = result.detail[:2000].encode(errors="replace").decode()
-        self.journal.append(row | extras if extras else row)
 
     def _show_progress(self) -> None:
         now = time.monotonic()

@@ -1,25 +1,31 @@
 """A job's finished runs, one JSON line each, so that an interrupted job can go on."""
 
-import json
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+import msgspec
 import pyarrow as pa
-import pyarrow.json
 
 from boardbench.store import format
+from boardsearch.outcome import Result
+
+_LONGEST_TEXT = 2000
+_COLUMNS = (*Result._fields, "solutions_file", "warning", "host", "cpu")
+# A struct is made and encoded several times faster than a dict, and leaves out its nulls.
+_Line: Any = msgspec.defstruct(
+    "_Line", [(name, Any, None) for name in _COLUMNS], omit_defaults=True
+)
 
 
 class Journal:
     """Each line goes to the system at once, and so outlives the process that wrote it."""
 
-    def __init__(self, path: Path, constants: Mapping[str, object]) -> None:
+    def __init__(self, path: Path, host: str, cpu: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         self._path = path
         self._file = path.open("a+b", buffering=0)
-        self._encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-        self._ending = f",{self._encode(constants)[1:]}\n"
+        self._encode = msgspec.json.Encoder().encode
+        self._machine = host, cpu
         self._lines = self._bytes = 0
 
     def __enter__(self) -> Self:
@@ -45,13 +51,24 @@ class Journal:
         self._file.truncate(self._bytes)
         return lines
 
-    def append(self, row: Mapping[str, object]) -> None:
-        """Add a run; the journal's constants complete it."""
-        line = (self._encode(row)[:-1] + self._ending).encode()
+    def append(
+        self, result: Result, solutions_file: str | None = None, warning: str | None = None
+    ) -> None:
+        """Add a run."""
+        row = _Line(*result, solutions_file, warning and _storable(warning), *self._machine)
+        if result.solution and len(result.solution) > format.LONGEST_STORED_SOLUTION:
+            row.solution = None
+        if result.detail:
+            row.detail = _storable(result.detail)
+        line = self._encode(row) + b"\n"
         while line:
             line = line[self._file.write(line) :]
 
     def table(self) -> pa.Table:
         """All the runs."""
-        reading = pyarrow.json.ReadOptions(use_threads=False, block_size=2**22)
-        return pyarrow.json.read_json(self._path, reading, pyarrow.json.ParseOptions(format.JOB))
+        return format.from_json_lines(self._path, format.JOB)
+
+
+def _storable(text: str) -> str:
+    """A plug-in's words may be of any length, and need not be valid Unicode."""
+    return text[:_LONGEST_TEXT].encode(errors="replace").decode()

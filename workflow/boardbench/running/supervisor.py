@@ -14,7 +14,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Generic, NoReturn, TypeVar
@@ -85,7 +85,7 @@ def supervise(
             outcome = None
         if isinstance(outcome, Exception):
             raise outcome
-        return outcome or watch.crash()
+        return watch.crash() if outcome is None else outcome
     finally:
         watch.kill()
         os.close(held)
@@ -232,4 +232,4 @@ class _Watch:
             wall_seconds=self._wall,
             peak_memory_bytes=self._memory,
         )
-        return replace(result, **{name: count for name, count in counts if count != NOT_COUNTED})
+        return result._replace(**{name: count for name, count in counts if count != NOT_COUNTED})

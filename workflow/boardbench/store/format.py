@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.json
 import pyarrow.parquet as pq
 
 from boardbench.problems.contract import recorder_of
@@ -64,6 +65,12 @@ def stamped(schema: pa.Schema, **facts: object) -> pa.Schema:
     return schema.with_metadata(
         {f"boardbench.{key}": json.dumps(value) for key, value in entries.items()}
     )
+
+
+def from_json_lines(source: Path | pa.Buffer, schema: pa.Schema, longest: int = 0) -> pa.Table:
+    """A table from one object a line. Lines may have 4 MB, or `longest` bytes."""
+    reading = pyarrow.json.ReadOptions(use_threads=False, block_size=2**22 + longest)
+    return pyarrow.json.read_json(source, reading, pyarrow.json.ParseOptions(schema))
 
 
 def write(table: pa.Table, path: Path, **facts: object) -> None:

@@ -1,13 +1,13 @@
 """Generates a shard's instances into a file, and reads them back."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from types import GenericAlias
 
+import msgspec
 import pyarrow as pa
 
 from boardbench.planning.plan import Shard
@@ -18,7 +18,6 @@ from boardsearch.problem import find_problem
 from boardsearch.randomness import derive_seed
 
 _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def write_shard(shard: Shard, path: Path) -> None:
@@ -32,41 +31,33 @@ def write_shard(shard: Shard, path: Path) -> None:
         "cols": example.cols,
         "task": example.task,
     }
-    rows = [
-        {
+    # By way of JSON, since PyArrow imports pandas to convert Python's values, and is slower at it.
+    encode, lines, names = msgspec.json.Encoder().encode, [], set[str]()
+    for instance, settings in _instances(shard):
+        row = {
             **shared,
             **settings,
             **describe(instance),
             "instance_key": derive_seed(example.problem, instance.identity),
-            _ARGUMENTS: _encode(arguments(instance)),
+            _ARGUMENTS: encode(arguments(instance)).decode(),
         }
-        for instance, settings in _instances(shard)
-    ]
+        names.update(row)
+        lines.append(encode(row))
     schema = format.instance_schema().append(pa.field(_ARGUMENTS, pa.string()))
-    used = pa.schema(field for field in schema if field.name in rows[0])
-    format.write(pa.Table.from_pylist(rows, used), path)
+    used = pa.schema(field for field in schema if field.name in names)
+    text = pa.py_buffer(b"\n".join(lines))
+    format.write(format.from_json_lines(text, used, max(map(len, lines))), path)
 
 
 def read_instances(path: Path, problem: str) -> list[Instance]:
     """The instances of a shard's file."""
-    make, texts = (
-        find_problem(problem).instance_type,
-        format.read(path, [_ARGUMENTS])[0].to_pylist(),
-    )
-    return [make(*_as_tuples(arguments)) for arguments in json.loads(f"[{','.join(texts)}]")]
+    make = find_problem(problem).instance_type
+    decoder = msgspec.json.Decoder(GenericAlias(tuple, tuple(field.type for field in fields(make))))
+    texts = format.read(path, [_ARGUMENTS])[0].to_pylist()
+    return [make(*decoder.decode(text)) for text in texts]
 
 
 def _instances(shard: Shard) -> Iterator[tuple[Instance, Mapping[str, object]]]:
     yield from ((instance, {}) for instance in shard.listed)
     for series, first, last in shard.ranges:
         yield from ((one, series.settings) for one in islice(series.make(first), last - first))
-
-
-def _as_tuples(values: list[Any]) -> list[Any]:
-    """Lists as tuples, two levels down. A list's items are all of one kind."""
-    return [
-        tuple(map(tuple, value) if value and type(value[0]) is list else value)
-        if type(value) is list
-        else value
-        for value in values
-    ]
