@@ -1,10 +1,13 @@
 """Real failures and interruptions, through Snakemake, held against undisturbed runs."""
 
 import os
+import shlex
+import shutil
 import signal
 import subprocess
 import time
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -144,8 +147,12 @@ def slow(tmp_path):
     return Study(tmp_path, config)
 
 
+def comparable(runs):
+    return runs.drop(columns=MEASURED).assign(solution=runs.solution.map(list))
+
+
 def rows(study):
-    return study.runs().drop(columns=MEASURED).assign(solution=lambda runs: runs.solution.map(list))
+    return comparable(study.runs())
 
 
 def test_interruptions_lose_nothing_finished(slow):
@@ -176,21 +183,16 @@ def test_interruptions_lose_nothing_finished(slow):
         assert rows(slow).equals(undisturbed)
 
 
+COMPLETE_BOARDS = {"problem": "queens", "generator": "completion", "sizes": 8, "placed": 8}
+
+
 def test_a_full_disk_fails_the_job_and_blames_no_solver(tmp_path):
     """The job's own file-size limit stands in for the disk: writes fail part of the way through."""
     config = {
         "plugins": "squeeze.py",
         "figures": {"formats": "svg"},
         "shard_size": 1000,
-        "instance_sets": {
-            "s": {
-                "problem": "queens",
-                "generator": "completion",
-                "sizes": 8,
-                "placed": 8,
-                "count": 60,
-            }
-        },
+        "instance_sets": {"s": {**COMPLETE_BOARDS, "count": 60}},
         "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "echo"}}},
     }
     (tmp_path / "squeeze.py").write_text(
@@ -210,6 +212,51 @@ def test_a_full_disk_fails_the_job_and_blames_no_solver(tmp_path):
     (tmp_path / "full").unlink()
     study.run()
     assert rows(study).equals(undisturbed)
+
+
+FILLS = """
+import contextlib, os
+from boardsearch import queens
+
+@queens.algorithm()
+def echo(instance):
+    with open("../calls", "a") as calls:
+        calls.write(".")
+    if os.path.getsize("../calls") == 80:
+        with contextlib.suppress(OSError), open("ballast", "wb") as ballast:
+            ballast.write(bytes(10**7))
+    return [row for row, _ in instance.placed]
+"""
+
+
+def test_a_job_goes_on_after_a_real_disk_has_filled(tmp_path):
+    """The whole working directory is a 4 MB file system, which only this test can see."""
+    disk, private = tmp_path / "disk", ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+    config = {
+        "plugins": str(tmp_path / "fills.py"),
+        "shard_size": 1000,
+        "instance_sets": {"s": {**COMPLETE_BOARDS, "count": 60}},
+        "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "echo"}}},
+    }
+    (tmp_path / "fills.py").write_text(FILLS)
+    study, mount = Study(disk, config), "mount -t tmpfs -o size=4m tmpfs disk"
+    if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=tmp_path).returncode:
+        pytest.skip("needs a mount namespace")
+    study.run()
+    snakemake = shlex.join(map(str, study.arguments()))
+    script = f"""
+        cp disk/config.yaml . && {mount} && cp config.yaml disk
+        if {snakemake}; then exit 1; fi
+        test ! -e disk/results/runs.parquet
+        rm disk/ballast
+        {snakemake}
+        cp disk/results/runs.parquet resumed.parquet
+    """
+    done = subprocess.run([*private, script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "No space left on device" in done.stderr
+    assert (tmp_path / "calls").stat().st_size == 60 + 60 + 1
+    assert comparable(pd.read_parquet(tmp_path / "resumed.parquet")).equals(rows(study))
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):
