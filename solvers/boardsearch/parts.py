@@ -96,7 +96,6 @@ class Heuristic(Part):
     admissible: bool = False
     consistent: bool = False
     tables: Callable[..., Sequence[Table]] = lambda instance, **params: ()
-    members: tuple["Heuristic", ...] = ()  # those that it combines
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What the rules run: `python -m boardbench.steps PARENT_PID PLAN_FILE STEP [ID [THREADS]]`.
+"""What the rules run: `python -m boardbench.steps PARENT_PID PLAN_FILE STEP ID [THREADS]`.
 
 Each step imports its own libraries, since most jobs are over in a second.
 """
@@ -64,7 +64,7 @@ def _die_with(parent: int) -> None:
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def main(parent: str, plan_file: str, step: str, name: str = "plan", *extra: str) -> int:
+def main(parent: str, plan_file: str, step: str, name: str, *extra: str) -> int:
     """Run one step, and return the exit status."""
     threading.Thread(target=_die_with, args=(int(parent),), daemon=True).start()
     # Idle threads of the linear algebra library spin, and would count as a run's CPU time.

@@ -8,18 +8,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import pyarrow.compute as pc
-
 from boardbench.config.model import Config
 from boardbench.config.source import read_source
 from boardbench.planning import costs, handover
 from boardbench.planning.planner import make_plan
 from boardbench.store import format, publishing
+from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
 from boardsearch.errors import InputError
 from boardsearch.machine import usable_cpus, usable_memory
 from boardsearch.notation import format_bytes
-from boardsearch.outcome import FAULTY
 
 _FAULTS_SHOWN = 10
 _FAULT = "{status}: {solver} on {instance_set} {instance} in {experiment}: {detail}"
@@ -36,6 +34,8 @@ RULES = str(shipped("workflow/rules/boardbench.smk"))
 
 class Study:
     """A validated config, planned. A bad one ends the process with a message and status 2."""
+
+    whole_plan = handover.WHOLE_PLAN
 
     def __init__(self, workflow: Any, default_config: str) -> None:
         self._workflow = workflow
@@ -146,13 +146,9 @@ class Study:
         file = format.open_file(self.layout.runs)
         _say(*(note for note in format.fact(file, "notes") if note not in self.plan.notes))
         _say(*(f"WARNING: {alert}" for alert in format.fact(file, "alerts")))
-        names, count = ["experiment", "instance_set", "instance", "solver", "status", "detail"], 0
-        for batch in file.iter_batches(columns=names):
-            faults = batch.filter(pc.field("status").isin(list(map(str, FAULTY))))
-            for run in faults.slice(0, max(0, _FAULTS_SHOWN - count)).to_pylist():
-                _say(_FAULT.format(**run))
-            count += len(faults)
-        if count:
+        faults = faulty_runs(file)
+        _say(*(_FAULT.format(**run) for run in faults[:_FAULTS_SHOWN].to_pylist()))
+        if count := len(faults):
             _say(
                 f"WARNING: {count:,} runs are invalid or ended in an error. "
                 "The report lists them all."

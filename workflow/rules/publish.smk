@@ -14,7 +14,7 @@ rule aggregate_runs:
     message:
         "Cross-checking all runs, and joining them into {output.runs}"
     shell:
-        "{study.step} aggregate 2> >(tee {log:q} >&2)"
+        "{study.step} aggregate {study.whole_plan} 2> >(tee {log:q} >&2)"
 
 
 # Figures and tables are not outputs, since their names follow from the data, and Snakemake would
@@ -40,4 +40,4 @@ rule write_report:
     params:
         gallery=lambda wildcards, output: Path(output.gallery).absolute(),
     shell:
-        "{study.step} report plan {threads} 2> >(tee {log:q} >&2)"
+        "{study.step} report {study.whole_plan} {threads} 2> >(tee {log:q} >&2)"

@@ -65,7 +65,6 @@ def combine(members: Sequence[Heuristic]) -> Heuristic:
         prepare=prepare,
         tables=tables,
         unsupported=unsupported,
-        members=tuple(members),
     )
 
 

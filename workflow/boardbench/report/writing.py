@@ -9,8 +9,7 @@ from multiprocessing.pool import AsyncResult, Pool
 from pathlib import Path
 
 import jinja2
-import pandas as pd
-import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import yaml
 
 from boardbench import provenance
@@ -26,8 +25,8 @@ from boardbench.report.findings import Findings, findings_of
 from boardbench.report.section import Section, read_sections
 from boardbench.report.table import Table, label_columns, write_csv
 from boardbench.store import format, publishing
+from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
-from boardsearch.outcome import FAULTY
 from boardsearch.storage import replacing
 
 _LONGEST_PAINTING_SECONDS = 1800  # a pool never notices that a process of its own was killed
@@ -67,7 +66,7 @@ def _write(plan: Plan, layout: Layout, writer: "_Writer") -> None:
         own_looks = {solver: looks[solver] for solver in section.solvers}
         chapters.append(writer.chapter(section, anchors[section.title], own_looks))
         overviews.append(tables.overview(section))
-    general = {"summary": tables.summary_table(overviews), "faults": _faults(layout)}
+    general = {"summary": tables.summary_table(overviews), "faults": _faults(runs)}
     for stem, table in general.items():
         writer.table(stem, table)
     writer.finish_figures()
@@ -182,17 +181,12 @@ def _mixed_cpus(section: Section) -> str | None:
         return None
     return (
         f"The times of {section.title} come from different CPUs ({'; '.join(cpus)}), "
-        "so they are not "
-        "comparable. Run it again with --forceall on one kind."
+        "so they are not comparable. Run it again with --forceall on one kind."
     )
 
 
-def _faults(layout: Layout) -> Table:
-    names = ["experiment", "instance_set", "instance", "solver", "repetition", "status", "detail"]
-    batches = format.open_file(layout.runs).iter_batches(columns=names)
-    faulty = pc.field("status").isin(list(map(str, FAULTY)))
-    data = pd.concat([batch.filter(faulty).to_pandas() for batch in batches], ignore_index=True)
+def _faults(runs: pq.ParquetFile) -> Table:
+    data = faulty_runs(runs).to_pandas()
     caption = "Every run whose answer failed its check, or that raised an error or crashed."
-    return Table(
-        "faults", "Invalid and failed runs", caption, data, label_columns(*names), prominent=True
-    )
+    columns = label_columns(*data.columns)
+    return Table("faults", "Invalid and failed runs", caption, data, columns, prominent=True)

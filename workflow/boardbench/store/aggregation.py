@@ -85,7 +85,7 @@ class _Gathering:
 
     def _distrusted(self, runs: pd.DataFrame, instances: pd.DataFrame) -> set[str]:
         """The audits that failed, or whose heuristic overestimated on an instance of the study."""
-        shortest = runs.instance_key.map(crosscheck.optimal_lengths(runs, instances).shortest)
+        shortest = runs.instance_key.map(crosscheck.shortest_lengths(runs, instances))
         over = runs.assign(shortest=shortest)[runs.initial_h > shortest]
         distrusted = set()
         for name, audit in self.plan.audits.items():

@@ -5,16 +5,26 @@ import pandas as pd
 from boardsearch.outcome import Status
 
 
+def _verified_paths(runs: pd.DataFrame) -> pd.DataFrame:
+    return runs[(runs.status == Status.SOLVED) & runs.verified.eq(True)]
+
+
+def shortest_lengths(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.Series:
+    """By instance key: the length of the shortest verified path, or the generator's depth."""
+    lengths = instances.groupby("instance_key")[["depth"]].min()
+    lengths["found"] = _verified_paths(runs).groupby("instance_key").path_length.min()
+    return lengths.min(axis=1)
+
+
 def optimal_lengths(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.DataFrame:
     """By instance key: the `shortest` verified path, the `proven` and known `optimal` lengths.
 
     `runs` has instance_key, status, verified, path_length and claims_optimal. `instances` has
     instance_key, a generator's `depth` and a file's `stated_length`.
     """
-    paths = runs[(runs.status == Status.SOLVED) & runs.verified.eq(True)]
+    paths = _verified_paths(runs)
     known = instances.groupby("instance_key")[["depth", "stated_length"]].min()
-    known["shortest"] = paths.groupby("instance_key").path_length.min()
-    known["shortest"] = known[["shortest", "depth"]].min(axis=1)
+    known["shortest"] = shortest_lengths(runs, instances)
     claimed = paths[paths.claims_optimal.eq(True)].groupby("instance_key").path_length.min()
     known["proven"] = known.depth.fillna(claimed).where(lambda length: length == known.shortest)
     known["optimal"] = known.proven.fillna(
