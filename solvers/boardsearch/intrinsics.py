@@ -59,6 +59,22 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 @_instruction
+def align_frame(_: Any) -> Any:
+    """Start the calling kernel's stack frame on a cache line.
+
+    LLVM leaves spilled vectors unaligned. One that straddles two pages slows a loop by a fifth,
+    and a thread's frames lie at the same place in a page on every run.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.function.attributes.add("nounwind")  # llvmlite omits alignstack if it stands alone
+        builder.function.attributes.alignstack = 64
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+@_instruction
 def call_address(_: Any, address: Any, array: Any) -> Any:
     """Call the C function `int64 f(void *)` at `address` with an array's data."""
 

@@ -65,6 +65,12 @@ class Observer:
     tracer: Tracer | None = None
 
 
+def resized(size: int, steps: int, seconds: float, wanted_seconds: float) -> int:
+    """The size of the next slice, after one of `size` made `steps` iterations in `seconds`."""
+    fitting = int(steps * wanted_seconds / max(seconds, 1e-6))
+    return max(1, min(fitting, 4 * size, _LARGEST_SLICE))
+
+
 class Run:
     """One search, from the algorithm's side."""
 
@@ -86,8 +92,6 @@ class Run:
         self._modules = modules
         self._seed_parts = seed_parts
         self._slice = first_slice
-        # Threads wait for each other at the end of a slice, so theirs are longer.
-        self._slice_seconds = _SLICE_SECONDS * (5 if by_wall_clock else 1)
         self._headroom = 0
         self._seconds = meter.wall_seconds if by_wall_clock else meter.cpu_seconds
         self._next_check = time.monotonic() + _SLICE_SECONDS / 2
@@ -120,8 +124,7 @@ class Run:
                 with self.meter.aside():
                     tracer.look(stepped=counters.item(ITERATIONS) > done)
             if signal == PAUSED and (steps := counters.item(ITERATIONS) - done):
-                fitting = int(steps * self._slice_seconds / max(ended - began, 1e-6))
-                self._slice = max(1, min(fitting, 4 * self._slice, _LARGEST_SLICE))
+                self._slice = resized(self._slice, steps, ended - began, _SLICE_SECONDS)
             if ended >= self._next_check:
                 self.check()
             if signal != PAUSED:

@@ -1,15 +1,18 @@
 """Several threads on one search, behaving towards the driver like a single kernel."""
 
+import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Condition
 from typing import Protocol, Self
 
 import numpy as np
 
 from boardsearch.compiling import Array
 from boardsearch.notation import parse_whole
-from boardsearch.outcome import EXHAUSTED, FOUND, ITERATIONS, NOT_COUNTED, PAUSED
+from boardsearch.outcome import EXHAUSTED, FOUND, ITERATIONS, PAUSED
 from boardsearch.parts import Parameter
+from boardsearch.run import resized
 
 THREADS = Parameter(
     "threads",
@@ -18,10 +21,12 @@ THREADS = Parameter(
     "how many threads share the search; with more than one, time means wall seconds",
 )
 
-# A slice is handed out in this many portions per thread, so that all threads finish together.
-_PORTIONS = 48
-# Under this many iterations a portion, waking the other threads costs more than it saves.
-_SMALLEST_PORTION = 2000
+_WORTH_THREADS = 20_000  # iterations in a slice; with fewer, waking them costs more than it saves
+_FIRST_PORTION = 4096
+_PORTION_SECONDS = (
+    0.004  # an idle worker waits this long; a busy one needs the interpreter this often
+)
+_REPORT_SECONDS = 0.05
 
 
 def unshared(length: int) -> Array:
@@ -47,55 +52,79 @@ class Worker(Protocol):
 
 
 class Team:
-    """Workers that run in slices; between slices, the idle take work from the busiest."""
+    """Workers that search in the background, and never wait for each other while they have work.
+
+    Each takes a short portion at a time. Between two, it adds to the run's counters and gives half
+    of its work to any that is idle.
+    """
 
     def __init__(self, workers: Sequence[Worker], node_limit: int | None) -> None:
+        self._workers = workers
         self._cap = 2**62 if node_limit is None else node_limit
-        self.workers = workers
-        self._pool = ThreadPoolExecutor(len(workers) - 1) if len(workers) > 1 else None
-        self._stopping = False
+        self._pool = ThreadPoolExecutor(len(workers)) if len(workers) > 1 else None
+        self._running: list[Future[int]] = []
+        self._turn = Condition()  # guards the rest
+        self._idle: list[Worker] = []
+        self._unclaimed = 0  # iterations under the cap
+        self._halted = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._stopping = True
         if self._pool:
+            self._halt()
             self._pool.shutdown()
 
     def advance(self, counters: Array, stop: int) -> int:
-        """Search until `stop` iterations, a solution, or the end of everyone's work."""
-        budget = stop - counters.item(ITERATIONS)
-        portion = budget // (_PORTIONS * len(self.workers))
-        if self._pool is None or portion < _SMALLEST_PORTION:
-            signals = [self._busiest().advance(counters, stop, self._cap)]
+        """Like a kernel, but threads heed the node limit and not `stop`, and go on after PAUSED."""
+        if self._pool and not self._running and stop - counters[ITERATIONS] >= _WORTH_THREADS:
+            self._idle, self._halted = [], False
+            self._unclaimed = self._cap - counters.item(ITERATIONS)
+            self._running = [self._pool.submit(self._work, one, counters) for one in self._workers]
+        if not self._running:
+            busiest = max(self._workers, key=lambda worker: worker.pending())
+            signals = [busiest.advance(counters, stop, self._cap)]
+        elif wait(self._running, _REPORT_SECONDS).not_done and not self._halted:
+            return PAUSED
         else:
-            signals = self._advance_together(self._pool, counters, portion)
+            signals, self._running = [future.result() for future in self._running], []
         if FOUND in signals:
             return FOUND
-        return PAUSED if any(worker.pending() for worker in self.workers) else EXHAUSTED
+        return PAUSED if any(worker.pending() for worker in self._workers) else EXHAUSTED
 
-    def _busiest(self) -> Worker:
-        return max(self.workers, key=lambda worker: worker.pending())
+    def _work(self, worker: Worker, counters: Array) -> int:
+        own, portion, signal = unshared(len(counters)), _FIRST_PORTION, PAUSED
+        try:
+            while signal != FOUND and (claimed := self._claim(worker, portion)):
+                own[:], began = 0, time.monotonic()
+                signal = worker.advance(own, claimed, claimed)
+                steps = own.item(ITERATIONS)
+                if steps == portion:
+                    portion = resized(portion, steps, time.monotonic() - began, _PORTION_SECONDS)
+                with self._turn:
+                    counters += own
+                    self._unclaimed += claimed - steps
+        finally:
+            self._halt()
+        return signal
 
-    def _advance_together(
-        self, pool: ThreadPoolExecutor, counters: Array, portion: int
-    ) -> list[int]:
-        for worker in self.workers:
-            if not worker.pending() and self._busiest().pending():
-                worker.take_over(self._busiest())
-        portions = iter(range(_PORTIONS * len(self.workers)))
-        self._stopping = False
+    def _claim(self, worker: Worker, portion: int) -> int:
+        """Share out work, or wait for some. Returns the iterations to do next; 0 at the end."""
+        with self._turn:
+            while self._idle and worker.pending() > 1:
+                self._idle.pop().take_over(worker)
+                self._turn.notify_all()
+            if not worker.pending():
+                self._idle.append(worker)
+                if len(self._idle) == len(self._workers):
+                    return 0
+                self._turn.wait_for(lambda: self._halted or worker not in self._idle)
+            claimed = 0 if self._halted else min(portion, self._unclaimed)
+            self._unclaimed -= claimed
+            return claimed
 
-        def work(worker: Worker) -> tuple[int, Array]:
-            signal, own = PAUSED, unshared(len(counters))
-            while worker.pending() and not self._stopping and next(portions, None) is not None:
-                stop = own.item(ITERATIONS) + portion
-                signal = worker.advance(own, stop, stop)
-                self._stopping |= signal != PAUSED
-            return signal, own
-
-        others = [pool.submit(work, worker) for worker in self.workers[1:]]
-        outcomes = [work(self.workers[0]), *(future.result() for future in others)]
-        counters[:] += sum(own for _, own in outcomes) * (counters != NOT_COUNTED)
-        return [signal for signal, _ in outcomes]
+    def _halt(self) -> None:
+        with self._turn:
+            self._halted = True
+            self._turn.notify_all()

@@ -16,7 +16,7 @@ import numpy as np
 
 from boardsearch.compaction import SPARE, Compactor, new_compactor
 from boardsearch.compiling import Array, inlined, kernel, u32, unsigned
-from boardsearch.intrinsics import shift_left_32
+from boardsearch.intrinsics import align_frame, shift_left_32
 from boardsearch.outcome import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS, Answer
 from boardsearch.parts import algorithm
 from boardsearch.queens.instance import Queens
@@ -91,6 +91,7 @@ def fast_count(queens: Queens, _: None, run: Run, threads: int) -> Answer:
 def _advance(
     n: int, arrays: Arrays, compactor: Compactor, counters: Array, stop: int, cap: int
 ) -> int:
+    align_frame()
     state, levels = arrays.state, arrays.levels
     while counters[ITERATIONS] < stop:
         level = _busiest_level(levels, state[_LEVELS])

@@ -16,7 +16,7 @@ import numpy as np
 
 from boardsearch.compaction import SPARE, Compactor, new_compactor
 from boardsearch.compiling import Array, inlined, kernel, struct, u32
-from boardsearch.intrinsics import shift_left_32
+from boardsearch.intrinsics import align_frame, shift_left_32
 from boardsearch.outcome import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
 from boardsearch.tiles.batched.stack import (
     GOAL_TRAIL,
@@ -118,6 +118,7 @@ def _advance(
     stop: int,
     cap: int,
 ) -> int:
+    align_frame()
     trail, flags = len(shape.words), len(shape.words) + 1
     state[NEXT_THRESHOLD] = state[THRESHOLD] + 2  # a move changes f by 0 or 2
     while state[TOP]:
