@@ -86,14 +86,19 @@ def call_address(_: Any, address: Any, array: Any) -> Any:
     return types.int64(types.int64, array), emit
 
 
-@_instruction
-def shift_left_32(_: Any, bits: Any, places: Any) -> Any:
-    """A 32-bit `<<`. LLVM does not narrow Numba's 64-bit one when it vectorises."""
+def _narrow_shift(operation: str) -> Callable[..., int]:
+    def shift(_: Any, bits: Any, places: Any) -> Any:
+        """A 32-bit shift. LLVM does not narrow Numba's 64-bit ones when it vectorises."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.shl(args[0], builder.and_(args[1], _INT32(31)))
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return getattr(builder, operation)(args[0], builder.and_(args[1], _INT32(31)))
 
-    return types.uint32(types.uint32, types.uint32), emit
+        return types.uint32(types.uint32, types.uint32), emit
+
+    return _instruction(shift)
+
+
+shift_left_32, shift_right_32 = _narrow_shift("shl"), _narrow_shift("lshr")
 
 
 def _lanes(

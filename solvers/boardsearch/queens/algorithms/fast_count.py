@@ -7,7 +7,7 @@ count is multiplied by the size of the family. No solution needs to be looked at
 Why it is fast: within a ring, each row still to fill has a stack of partial boards. A batch of them
 all place their next queen in one loop without a branch, which LLVM vectorises, and the boards that
 live on are compacted onto this stack and the next. Arithmetic is cheap beside those stores, so a
-board is dropped as soon as any of the next four rows has no legal square.
+board is dropped as soon as any of the next three rows has no legal square.
 """
 
 from typing import NamedTuple, Self
@@ -16,7 +16,7 @@ import numpy as np
 
 from boardsearch.compaction import SPARE, Compactor, new_compactor
 from boardsearch.compiling import Array, inlined, kernel, u32, unsigned
-from boardsearch.intrinsics import align_frame, shift_left_32
+from boardsearch.intrinsics import align_frame, shift_left_32, shift_right_32
 from boardsearch.outcome import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS, Answer
 from boardsearch.parts import algorithm
 from boardsearch.queens.instance import Queens
@@ -30,7 +30,7 @@ _WIDTH, _HEIGHT = _BATCH + SPARE, 2 * _BATCH + SPARE
 # A partial board is four masks over the columns of the next row to fill.
 _MASKS = _TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = 0, 1, 2, 3
 _TOP, _ALLOWED, _ROW = range(3)  # of each level: its stack's height, and its row within the ring
-_NEXT_RING, _LAST_RING, _WEIGHT, _LEVELS = range(4)
+_NEXT_RING, _LAST_RING, _WEIGHT, _LAST_LEVEL = range(4)
 
 
 class Arrays(NamedTuple):
@@ -94,7 +94,7 @@ def _advance(
     align_frame()
     state, levels = arrays.state, arrays.levels
     while counters[ITERATIONS] < stop:
-        level = _busiest_level(levels, state[_LEVELS])
+        level = _busiest_level(levels, state[_LAST_LEVEL])
         if level >= 0:
             count = min(_BATCH, levels[level, _TOP], cap - counters[ITERATIONS])
             _place_batch(arrays, compactor, level, count)
@@ -105,8 +105,9 @@ def _advance(
         else:
             state[_WEIGHT] = 0
             return EXHAUSTED
-        counters[SOLUTIONS] += state[_WEIGHT] * levels[state[_LEVELS], _TOP]
-        levels[state[_LEVELS], _TOP] = 0
+        # One column is left for the last row, so a board that has a square there is a solution.
+        counters[SOLUTIONS] += state[_WEIGHT] * levels[state[_LAST_LEVEL], _TOP]
+        levels[state[_LAST_LEVEL], _TOP] = 0
     return PAUSED
 
 
@@ -126,12 +127,8 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
     levels, stacks, batch = arrays.levels, arrays.flat_stacks, arrays.flat_batch
     top = levels[level, _TOP] - count
     first, children = unsigned(level * 4 * _HEIGHT + top), 4 * _WIDTH
-    gap, allowed, finished = _row_ahead(arrays, level, 1)
-    second, third, fourth = (
-        _row_ahead(arrays, level, 2),
-        _row_ahead(arrays, level, 3),
-        _row_ahead(arrays, level, 4),
-    )
+    gap, allowed = _row_ahead(arrays, level, 1)
+    second, third = _row_ahead(arrays, level, 2), _row_ahead(arrays, level, 3)
     for board in range(count):
         at = first + unsigned(board)
         taken, untried = stacks[at], stacks[at + unsigned(_UNTRIED * _HEIGHT)]
@@ -142,14 +139,12 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
         _store(batch, board, taken, leftward, rightward, rest)
         taken = u32(taken | queen)
         leftward, rightward = u32(leftward | queen), u32(rightward | queen)
-        untried = _free(taken, leftward, rightward, gap, allowed, finished)
-        doomed = (
-            (_free(taken, leftward, rightward, *second) == 0)
-            | (_free(taken, leftward, rightward, *third) == 0)
-            | (_free(taken, leftward, rightward, *fourth) == 0)
+        untried = _free(taken, leftward, rightward, gap, allowed)
+        doomed = (_free(taken, leftward, rightward, *second) == 0) | (
+            _free(taken, leftward, rightward, *third) == 0
         )
         untried = u32(0) if doomed else untried
-        leftward, rightward = u32(leftward >> gap), shift_left_32(rightward, gap)
+        leftward, rightward = shift_right_32(leftward, gap), shift_left_32(rightward, gap)
         _store(batch, children + board, taken, leftward, rightward, untried)
     for step, height in ((0, top), (1, levels[level + 1, _TOP])):
         stack = arrays.stacks[level + step]
@@ -159,21 +154,18 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
 
 
 @inlined
-def _row_ahead(arrays: Arrays, level: int, ahead: int) -> tuple[int, int, int]:
-    """How far below it is, what the ring allows there, and 1 if it is past the last row."""
-    last = arrays.state[_LEVELS] - 1
-    there = arrays.levels[min(level + ahead, last)]
+def _row_ahead(arrays: Arrays, level: int, ahead: int) -> tuple[int, int]:
+    """How far below it is, and what the ring allows there. The last row stands for any past it."""
+    there = arrays.levels[min(level + ahead, arrays.state[_LAST_LEVEL])]
     distance = there[_ROW] - arrays.levels[level, _ROW]
-    return u32(distance & 31), u32(there[_ALLOWED]), u32(level + ahead > last)
+    return u32(distance), u32(there[_ALLOWED])
 
 
 @inlined
-def _free(
-    taken: int, leftward: int, rightward: int, distance: int, allowed: int, finished: int
-) -> int:
-    """The legal squares of a row ahead. Past the last row, it is never empty."""
-    attacked = u32(taken | u32(leftward >> distance)) | shift_left_32(rightward, distance)
-    return u32(u32(allowed & u32(~attacked)) | finished)
+def _free(taken: int, leftward: int, rightward: int, distance: int, allowed: int) -> int:
+    """The legal squares of a row ahead."""
+    attacked = taken | shift_right_32(leftward, distance) | shift_left_32(rightward, distance)
+    return u32(allowed & u32(~attacked))
 
 
 @inlined
@@ -187,13 +179,15 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
     """Set up the levels of a ring, if it is legal and the one that stands for its family."""
     state, levels, edge = arrays.state, arrays.levels, n - 1
     top, bottom, left, right = ring // n**3, ring // n**2 % n, ring // n % n, ring % n
-    queens = ((0, top), (edge, bottom), (left, 0), (right, edge))
-    state[_LEVELS], state[_WEIGHT] = 0, _family_size(n, top, bottom, left, right)
+    # The least ring of a family has its queen nearest a corner in the top row. Searching from
+    # the opposite side takes a third fewer placements, so the ring is laid out upside down.
+    queens = ((edge, top), (0, bottom), (edge - left, 0), (edge - right, edge))
+    state[_LAST_LEVEL], state[_WEIGHT] = 0, _family_size(n, top, bottom, left, right)
     if not (state[_WEIGHT] and _is_legal(queens)):
         return
     depth = 0
     for row in range(1, edge):
-        if row != left and row != right:
+        if edge - row != left and edge - row != right:
             attacked = 0
             for at, col in queens:
                 queen, distance = 1 << col, abs(row - at)
@@ -201,7 +195,7 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
             levels[depth, _ALLOWED] = (1 << n) - 1 & ~attacked
             levels[depth, _ROW] = row
             depth += 1
-    state[_LEVELS] = depth
+    state[_LAST_LEVEL] = max(depth - 1, 0)
     root = arrays.stacks[0]
     root[_TAKEN, 0] = root[_LEFTWARD, 0] = root[_RIGHTWARD, 0] = 0
     root[_UNTRIED, 0] = levels[0, _ALLOWED]
