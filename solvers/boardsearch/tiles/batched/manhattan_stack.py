@@ -141,7 +141,9 @@ def _advance(
                 if _field(batch[flags, node], _H, _SLACK) == 0:
                     state[GOAL_TRAIL] = batch[trail, node]
             return FOUND
-        for move in range(4):
+        root = batch[flags, 0]  # it is alone in its batch, and only it has no move back
+        is_root = _field(root, _BLANK, _PREVIOUS) == _field(root, _PREVIOUS, _MOVE)
+        for move in range(3 + is_root):
             top = compactor.append(
                 batch, (*shape.words, trail, flags + 1 + move), count, stack, top
             )
@@ -158,7 +160,8 @@ def _field(flags: int, shift: int, end: int) -> int:
 def _expand(shape: Geometry, batch: Array, count: int, threshold: int) -> tuple[int, int]:
     """Make each node's own move and write its children's flags. Counts children and goals."""
     trail, own = len(shape.words) * _WIDTH, (len(shape.words) + 1) * _WIDTH
-    cols, generated, goals = u32(shape.cols), u32(0), u32(0)
+    cols, last_move = u32(shape.cols), u32(threshold - 1)
+    generated = goals = u32(0)
     for node in range(count):
         flags = batch[own + node]
         blank, previous = _field(flags, _BLANK, _PREVIOUS), _field(flags, _PREVIOUS, _MOVE)
@@ -169,9 +172,9 @@ def _expand(shape: Geometry, batch: Array, count: int, threshold: int) -> tuple[
             batch[word * _WIDTH + node] ^= shift_left_32(digit, left) ^ shift_left_32(
                 digit, entered
             )
-        earlier_moves = u32(threshold - h - 2 * slack - 1)
+        earlier_moves = u32(last_move - u32(h + 2 * slack))
         step = shift_left_32(_field(flags, _MOVE, _H), 2 * earlier_moves)
-        batch[trail + node] |= u32(step * (earlier_moves < TRAIL_MOVES))
+        batch[trail + node] |= step if earlier_moves < u32(TRAIL_MOVES) else u32(0)
         goals = u32(goals + (h == 0))
 
         col = shape.column_of(blank)
@@ -192,10 +195,15 @@ def _expand(shape: Geometry, batch: Array, count: int, threshold: int) -> tuple[
             shape.home_at(batch, node, down) < u32(row_start + cols),
         )
         common = u32(flags >> _H << _H | blank << _PREVIOUS)
-        batch[own + 1 * _WIDTH + node] = _child(common, 0, up, legal[0], nearer[0], slack)
-        batch[own + 2 * _WIDTH + node] = _child(common, 1, left, legal[1], nearer[1], slack)
-        batch[own + 3 * _WIDTH + node] = _child(common, 2, right, legal[2], nearer[2], slack)
-        batch[own + 4 * _WIDTH + node] = _child(common, 3, down, legal[3], nearer[3], slack)
+        first = _child(common, 0, up, legal[0], nearer[0], slack)
+        second = _child(common, 1, left, legal[1], nearer[1], slack)
+        third = _child(common, 2, right, legal[2], nearer[2], slack)
+        fourth = _child(common, 3, down, legal[3], nearer[3], slack)
+        # The fourth child takes the place of the move back, so that three rows need compacting.
+        batch[own + 1 * _WIDTH + node] = fourth if up == previous else first
+        batch[own + 2 * _WIDTH + node] = fourth if left == previous else second
+        batch[own + 3 * _WIDTH + node] = fourth if right == previous else third
+        batch[own + 4 * _WIDTH + node] = fourth
         generated = u32(generated + legal[0] + legal[1] + legal[2] + legal[3])
     return generated, goals
 
