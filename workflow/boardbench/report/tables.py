@@ -44,9 +44,8 @@ def coverage_table(section: Section) -> Table:
     return Table(
         "coverage",
         "Coverage",
-        "Distinct instances that were solved or shown unsolvable, and how the others ended. "
-        "PAR2 is "
-        f"the mean time, with twice the limit for each that was not. {section.conditions}",
+        "Distinct instances that were solved or shown unsolvable, and how the others ended. PAR2 "
+        f"is the mean time, with twice the limit for each that was not. {section.conditions}",
         data,
         [
             *label_columns(*section.by, "solver"),
@@ -158,11 +157,10 @@ def _baseline_tables(section: Section) -> Iterator[Table]:
         yield Table(
             f"baseline-{metric.name.replace('_', '-')}",
             f"{metric.title} relative to {section.baseline}",
-            f"The geometric mean of solver ÷ baseline over the n instances that {pairs}; "
-            "under 1 is "
-            "better. The interval is a 95% bootstrap. p is from Wilcoxon's signed-rank test, with "
-            "Holm's correction over this table. The last columns count instances that only one of "
-            f"the two answered. {section.conditions}",
+            f"The geometric mean of solver ÷ baseline over the n instances that {pairs}; under 1 "
+            "is better. The interval is a 95% bootstrap. p is from Wilcoxon's signed-rank test, "
+            "with Holm's correction over this table. The last columns count instances that only "
+            f"one of the two answered. {section.conditions}",
             part,
             [
                 *label_columns(*by, "solver"),

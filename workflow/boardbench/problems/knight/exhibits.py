@@ -104,8 +104,7 @@ def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
             f"orders-{size}",
             f"Spread over move orders on {size}",
             f"The share of n = {reduced.order.nunique():,} move orders under which a solver fails "
-            "from "
-            f"each number of the {reduced.start.nunique():,} starts. {section.conditions}",
+            f"from each number of the {reduced.start.nunique():,} starts. {section.conditions}",
             shares.unstack(fill_value=0)
             .reindex(columns=range(failures.max() + 1), fill_value=0)
             .stack()
@@ -117,9 +116,9 @@ def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
         f"orders-{size}",
         f"Spread over move orders on {size}",
         f"The share of the n = {reduced.order.nunique():,} orders × {reduced.start.nunique():,} "
-        "starts "
-        "that a solver answers within a number of squares entered. A steep curve means that the "
-        f"order hardly matters; what is missing from 100% was not answered. {section.conditions}",
+        "starts that a solver answers within a number of squares entered. A steep curve means "
+        "that the order hardly matters; what is missing from 100% was not answered. "
+        f"{section.conditions}",
         curves.cumulative(reduced, reduced[ITERATIONS.name].clip(lower=1)).fillna({"value": 1}),
         partial(draw_cumulative, x_title="Iterations (squares entered)", as_share=True),
     )
@@ -147,9 +146,8 @@ def _starts(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
     return Figure(
         f"starts-{size}",
         f"Success by start square on {size}",
-        f"The share of n = {data.runs.max():,} runs from each square that found a tour. "
-        "A blank square "
-        f"was not tried. {section.conditions}",
+        f"The share of n = {data.runs.max():,} runs from each square that found a tour. A blank "
+        f"square was not tried. {section.conditions}",
         data,
         partial(_draw_starts, rows=rows, cols=cols, abreast=abreast),
         legend=False,

@@ -130,11 +130,9 @@ def _quality(section: Section) -> Iterator[Table | Figure]:
         yield Figure(
             "quality-against-effort",
             "Path quality against effort",
-            "Mean path length ÷ optimum against the geometric mean of nodes generated, "
-            "over the n = "
-            f"{data.n.max():,} of {reduced.instance_key.nunique():,} instances that all these "
-            "solvers "
-            "solved and whose optimum is known. Lower left is better. "
+            "Mean path length ÷ optimum against the geometric mean of nodes generated, over the "
+            f"n = {data.n.max():,} of {reduced.instance_key.nunique():,} instances that all these "
+            "solvers solved and whose optimum is known. Lower left is better. "
             + (
                 f"Not shown, for want of such runs or counts: {', '.join(missing)}. "
                 if missing
@@ -161,10 +159,9 @@ def _estimates(section: Section) -> Iterator[Figure]:
     yield Figure(
         "h-against-distance",
         f"Heuristic against true distance on {depths.idxmax()}",
-        f"The mean initial h over n = {known.instance_key.nunique():,} boards of known distance; a "
-        "band spans the least to the greatest. An admissible heuristic stays under the diagonal. "
-        "Of "
-        f"solvers with the same values, the first is shown. {section.conditions}",
+        f"The mean initial h over n = {known.instance_key.nunique():,} boards of known distance; "
+        "a band spans the least to the greatest. An admissible heuristic stays under the "
+        f"diagonal. Of solvers with the same values, the first is shown. {section.conditions}",
         data.reset_index().loc[lambda rows: rows.solver.isin(distinct)],
         drawing.estimates,
     )
@@ -215,8 +212,7 @@ def _path(section: Section) -> Iterator[Figure]:
         "path",
         "A solved board",
         f"The {len(moves)} moves that {run.solver} found for instance {run.instance} of "
-        f"{run['set']}, "
-        "from left to right. The tile that has just moved is dark.",
+        f"{run['set']}, from left to right. The tile that has just moved is dark.",
         data.assign(rows=run.rows, cols=run.cols),
         drawing.path,
         legend=False,
