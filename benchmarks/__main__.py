@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import knight, pipeline, queens, tiles
+from benchmarks import knight, pipeline, queens, threads, tiles
 from boardbench.provenance import cpu_name
 from boardsearch.compaction import vector_path
 
@@ -14,7 +14,7 @@ GROUPS = {
     "patterns": tiles.patterns,
     "plugins": tiles.plugins,
     "queens": queens.queens,
-    "threads": queens.threads,
+    "threads": threads.threads,
     "knight": knight.knight,
 }
 

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -80,12 +81,10 @@ def pipeline():
     yield row("its peak memory", large[2], "GB", at_most=2)
     for index, name in enumerate(["CPU time of the jobs", "time to publish", "memory to publish"]):
         yield row(f"{name}, 1,000,000 runs ÷ 100,000", large[index] / small[index], "×", at_most=10)
-    with tempfile.TemporaryDirectory() as folder:
-        smoke = ["--configfile", ROOT / "config" / "smoke.yaml"]
-        _snakemake(folder, *smoke)
-        yield row(
-            "a run with nothing to do",
-            median_of(lambda: _snakemake(folder, *smoke)[0]),
-            "s",
-            at_most=5,
-        )
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, BOARDBENCH_CACHE=f"{folder}/cache"),
+    ):
+        yield row("the default study, from an empty cache", _snakemake(folder)[0], "s", at_most=300)
+        idle = median_of(lambda: _snakemake(folder)[0])
+        yield row("the same with nothing to do", idle, "s", at_most=5)

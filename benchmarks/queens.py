@@ -1,6 +1,6 @@
-"""N-queens, and threads."""
+"""N-queens."""
 
-from benchmarks.harness import c_program, checked, driver, on_path, published, rates, row, skipped
+from benchmarks.harness import c_program, checked, driver, on_path, rates, row
 from boardsearch.compaction import vector_path
 from boardsearch.queens import parse
 
@@ -10,6 +10,8 @@ def _timed(solver, instance):
 
 
 def queens():
+    for n in range(1, 19):
+        checked(driver("queens", "fast_count"), parse(n, "count"))
     fast = _timed(driver("queens", "fast_count"), parse(16, "count"))
 
     def portable(_):
@@ -27,7 +29,7 @@ def queens():
     yield row("queens.c, n = 16", 1 / rate["c"], "s")
     target = 12 if vector_path() == "avx512" else 3
     yield row(
-        f"`fast_count`, n = 16, {vector_path()}",
+        f"`fast_count`, n = 16 (1 to 18 verified), {vector_path()}",
         rate["fast"] / rate["c"],
         "× queens.c",
         at_least=target,
@@ -41,31 +43,3 @@ def queens():
         "of queens.c's time",
         at_most=0.25,
     )
-
-
-def _speed_up(problem, algorithm, instance):
-    def on(threads):
-        def run(_):
-            result = checked(driver(problem, algorithm, threads=threads), instance)
-            return result.iterations, result.wall_seconds
-
-        return run
-
-    rate = rates([instance], one=on(1), two=on(2))
-    return rate["two"] / rate["one"]
-
-
-def threads():
-    for n in range(1, 18):
-        checked(driver("queens", "fast_count"), parse(n, "count"))
-    speed_up = _speed_up("queens", "fast_count", parse(18, "count"))
-    yield row(
-        "`fast_count`, n = 18, two threads (1 to 18 verified)", speed_up, "× one", at_least=1.8
-    )
-    if korf := published("korf100", [88]):
-        speed_up = _speed_up("tiles", "idastar_batched", *korf)
-        yield row(
-            "`idastar_batched`, nodes/s on Korf's 88, two threads", speed_up, "× one", at_least=1.8
-        )
-    else:
-        yield skipped("`idastar_batched` on two threads")
