@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from boardsearch.compiling import struct_modules, while_compiling
+from boardsearch.enumeration import Enumeration
 from boardsearch.errors import InputError, PluginError
 from boardsearch.meter import Meter
 from boardsearch.outcome import (
@@ -18,7 +19,6 @@ from boardsearch.outcome import (
     Result,
     Status,
     WrongAnswerError,
-    solved,
 )
 from boardsearch.parts import Guide, Instance, as_guide
 from boardsearch.run import FIRST_SLICE, LimitError, Limits, Observer, Run
@@ -56,16 +56,17 @@ class Driver:
         """Solve one instance and check the answer. A plug-in's failure becomes an `error`."""
         meter, problem = self._meter, self._solver.problem
         setup = cpu = wall = 0.0
+        listed = None
         try:
             if reason := problem.obstacle(instance):
                 self._clear()
                 answer = Answer(Status.UNSOLVABLE, reason)
             else:
                 setup = self._set_up(instance)
-                if observer.solution:
-                    observer = replace(
-                        observer, solution=partial(self._pass_on, instance, observer)
-                    )
+                if observer.solution and instance.task == "all":
+                    verify = partial(problem.verify, instance)
+                    listed = Enumeration(verify, observer.solution, meter)
+                    observer = replace(observer, solution=listed.pass_on)
                 answer, cpu, wall = self._search(instance, repetition, observer, self._limits)
                 setup += meter.seconds_aside
         except PluginError as error:
@@ -75,6 +76,8 @@ class Driver:
         if answer.status in ANSWERED:
             try:
                 verified = problem.verify(instance, answer)
+                if listed:
+                    listed.check(answer.total)
             except WrongAnswerError as fault:
                 answer = answer._replace(status=Status.INVALID, detail=str(fault))
         if answer.status is Status.INVALID:
@@ -163,10 +166,3 @@ class Driver:
             elif limits.memory is not None and meter.peak_memory > limits.memory:
                 answer = Answer(Status.MEMORY_LIMIT, limits.reason(Status.MEMORY_LIMIT))
         return answer, cpu, wall
-
-    def _pass_on(self, instance: Instance, observer: Observer, solution: list[int]) -> bool:
-        """Check one solution of `all` and hand it to the observer, off the clock."""
-        assert observer.solution is not None
-        with self._meter.aside():
-            self._solver.problem.verify(instance, solved(solution))
-            return observer.solution(solution)

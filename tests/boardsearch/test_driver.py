@@ -5,12 +5,16 @@ import inspect
 import pkgutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 import boardsearch
 from boardsearch import Limits, Observer, knight, queens, run, solve, tiles
+from boardsearch.driver import Driver
+from boardsearch.outcome import counted
 from boardsearch.problem import find_problem, problem_names
+from boardsearch.solver import make_solver
 from boardsearch.tracing import Tracer
 from tests.running import MEASURED, driver
 
@@ -119,6 +123,28 @@ def test_a_trace_has_every_placement_and_undo(instance, algorithm, heuristic):
         result.iterations,
         result.backtracks,
     ]
+
+
+@pytest.mark.parametrize(
+    ("listed", "complaint"),
+    [
+        ([[1, 3, 0, 2], [2, 0, 3, 1]], None),
+        ([[1, 3, 0, 2], [1, 3, 0, 2]], "1 of the solutions that it lists are repeats"),
+        ([[1, 3, 0, 2]], "it counts 2 solutions, but lists 1"),
+    ],
+)
+def test_a_listing_must_match_its_total(listed, complaint):
+    def search(instance, heuristic, run):
+        for solution in listed:
+            run.observer.solution(solution)
+        return counted(2)
+
+    solver = make_solver(find_problem("queens"), "bitmask")
+    solver = replace(solver, algorithm=replace(solver.algorithm, search=search, plugin_digest="-"))
+    result = Driver(solver, Limits()).run(
+        queens.parse(4, "all"), observer=Observer(solution=lambda solution: True)
+    )
+    assert (result.detail, result.verified) == (complaint, complaint is None)
 
 
 def test_struct_names_cannot_confuse_numba():
