@@ -3,11 +3,20 @@
 import ast
 import hashlib
 import json
-from collections.abc import Iterator
+import uuid
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-_LIBRARY_ROOT = Path(__file__).parent.parent
+_LIBRARY = Path(__file__).parent
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+_STAMPS = {file: _stamp(file) for file in _LIBRARY.rglob("*.py")}  # as this process starts
 
 
 def digest(*parts: object) -> str:
@@ -25,39 +34,67 @@ def file_digest(path: Path) -> str:
 @cache
 def code_digest(*modules: str) -> str:
     """A hash of these library modules and of every library module that they import."""
-    files = {file for module in modules if (file := _locate(module, _LIBRARY_ROOT))}
-    return source_digest(files, _LIBRARY_ROOT, "boardsearch.")
+    files = _reached(
+        (file for module in modules for file in _library_files(module)), _library_files
+    )
+    hashes = sorted(map(file_digest, files))
+    if any(_stamp(file) != _STAMPS.get(file) for file in files):
+        # This process may be running the code from before the edit. Nothing that it makes must
+        # pass for the new code's.
+        hashes.append(uuid.uuid4().hex)
+    return digest(hashes)
 
 
-def source_digest(files: set[Path], root: Path, prefix: str = "") -> str:
-    """A hash of these files and of the modules under `root`, named `prefix`…, that they reach."""
-    reached, waiting = set(files), list(files)
+def plugin_digest(file: Path) -> str:
+    """A hash of a user's file, and of the modules and packages beside it that it imports."""
+
+    def files_of(module: str, folder: Path = file.parent) -> Iterator[Path]:
+        for name in filter(None, module.split(".")):
+            folder /= name
+            yield from _files_at(folder)
+
+    return digest(sorted(map(file_digest, _reached([file], files_of))))
+
+
+def _library_files(module: str, folder: Path = _LIBRARY.parent) -> list[Path]:
+    """Not the packages on the way to it, which gather modules that it may never use."""
+    path = folder.joinpath(*module.split("."))
+    return _files_at(path) if _LIBRARY in path.parents else []
+
+
+def _files_at(path: Path) -> list[Path]:
+    return [file for file in (Path(f"{path}.py"), path / "__init__.py") if file.is_file()]
+
+
+def _reached(files: Iterable[Path], files_of: Callable[..., Iterable[Path]]) -> set[Path]:
+    """`files_of(module)` finds an import's files; `files_of(module, folder)` a relative one's."""
+    reached = set(files)
+    waiting = list(reached)
     while waiting:
-        for module in _imports(waiting.pop().read_bytes()):
-            file = _locate(module, root) if module.startswith(prefix) else None
-            if file and file not in reached:
-                reached.add(file)
-                waiting.append(file)
-    return digest(sorted(map(file_digest, reached)))
-
-
-def _locate(module: str, root: Path) -> Path | None:
-    base = root.joinpath(*module.split("."))
-    candidates = (base.parent / f"{base.name}.py", base / "__init__.py")
-    return next((file for file in candidates if file.is_file()), None)
+        importer = waiting.pop()
+        for dots, module in _imports(importer.read_bytes()):
+            found = set(files_of(module, *importer.parents[dots - 1 : dots] if dots else ()))
+            waiting += found - reached
+            reached |= found
+    return reached
 
 
 @cache
-def _imports(source: bytes) -> tuple[str, ...]:
-    return tuple(_imported_names(ast.parse(source)))
+def _imports(source: bytes) -> tuple[tuple[int, str], ...]:
+    try:
+        return tuple(_imported_names(ast.parse(source)))
+    except SyntaxError:  # importing it will say so, with the place
+        return ()
 
 
-def _imported_names(node: ast.AST) -> Iterator[str]:
+def _imported_names(node: ast.AST) -> Iterator[tuple[int, str]]:
+    """Each name that may be a module, after the number of dots before it."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.Import):
-            yield from (alias.name for alias in child.names)
-        elif isinstance(child, ast.ImportFrom) and child.module:
-            yield child.module
-            yield from (f"{child.module}.{alias.name}" for alias in child.names)
+            yield from ((0, alias.name) for alias in child.names)
+        elif isinstance(child, ast.ImportFrom):
+            package = child.module or ""
+            yield child.level, package
+            yield from ((child.level, f"{package}.{alias.name}") for alias in child.names)
         elif not isinstance(child, ast.expr):
             yield from _imported_names(child)

@@ -1,3 +1,6 @@
+import sys
+from unittest import mock
+
 import pytest
 
 from boardsearch import PluginError, knight, load_plugin, queens, solve, tiles
@@ -84,6 +87,7 @@ def test_a_fault_points_at_the_users_line_or_value(plugin, plain, line, complain
         ("\n@tiles.heuristic()\ndef short(board): ...", r"must take \(board, home, cols\)"),
         ("\n@tiles.heuristic(files='gone.txt')\ndef reader(a, b, c): ...", "'gone.txt' is neither"),
         ("\n@tiles.heuristic\ndef bare(a, b, c): ...", "line 3 .*TypeError"),
+        ("\n@queens.algorithm(tasks=['all'])\ndef every(instance): ...", "'first' and 'count'"),
     ],
 )
 def test_a_plugin_that_cannot_load(plugin, source, complaint):
@@ -113,6 +117,47 @@ def test_an_edited_plugin_is_never_stale(plugin):
     for value in (1, 2):
         plugin(f"\n@tiles.heuristic()\ndef constant(board, home, cols): return {value}")
         assert solve(BOARD, "greedy", "constant").initial_h == value
+
+
+WRAPPER = """
+import functools
+def logged(function):
+    return functools.wraps(function)(lambda *arguments: function(*arguments))
+def returning(moves):
+    def mine(instance): return moves
+    return mine
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "edited"),
+    [
+        ("import aid\n@tiles.algorithm()\n@aid.logged\ndef mine(instance): return [8]", "mine.py"),
+        ("import aid\ntiles.algorithm()(aid.returning([8]))", "mine.py"),
+        ("import aid\ntiles.algorithm()(aid.returning([8]))", "aid/__init__.py"),
+        ("import aid.near\n@tiles.algorithm()\ndef mine(instance): ...", "aid/__init__.py"),
+        ("import aid\n@tiles.algorithm()\ndef mine(instance): ...", "aid/near.py"),
+        ("import aid\n@tiles.algorithm()\ndef mine(instance): ...", "aid/deep/far.py"),
+    ],
+)
+def test_a_plugins_hash_covers_all_its_code(plugin, tmp_path, monkeypatch, source, edited):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "aid" / "deep").mkdir(parents=True)
+    (tmp_path / "aid" / "__init__.py").write_text(f"from . import near{WRAPPER}")
+    (tmp_path / "aid" / "near.py").write_text("from .deep.far import value")
+    (tmp_path / "aid" / "deep" / "far.py").write_text("value = 1")
+
+    def digest(ending=""):
+        plugin("")
+        with mock.patch.dict(sys.modules):
+            plugin(f"\n{source}{ending}")
+        return find_problem("tiles").algorithms["mine"].plugin_digest
+
+    before = digest()
+    assert digest() == before
+    if edited != "mine.py":
+        (tmp_path / edited).write_text((tmp_path / edited).read_text() + "\nvalue = 2")
+    assert digest("\nvalue = 2" * (edited == "mine.py")) != before
 
 
 def test_queens_and_knight_heuristics(plugin):
@@ -154,6 +199,7 @@ def test_queens_and_knight_heuristics(plugin):
         ("Found(unsolvable=True)", "invalid"),
         ("Found([8], iterations=-1)", "error"),
         ("1 / 0", "error"),
+        ("(open('no such file') for _ in [8])", "error"),
     ],
 )
 def test_an_algorithms_answer_is_checked(plugin, returned, status):

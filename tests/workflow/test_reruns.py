@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 from tests.known import ROOT
 from tests.running import MEASURED, Study
@@ -89,3 +91,21 @@ def test_an_edit_to_a_built_in_heuristic_is_compiled_afresh(tmp_path):
     file.write_text(file.read_text().replace("return by_degree", "return -by_degree"))
     assert study.jobs_run(env=environment) == ["knight-8x8-greedy-warnsdorff"]
     assert study.runs().status.tolist() == ["gave_up", "solved"]
+
+
+def test_a_process_older_than_an_edit_files_nothing_under_the_new_code(tmp_path):
+    library = shutil.copytree(ROOT / "solvers", tmp_path / "library")
+    file = library / "boardsearch" / "knight" / "heuristics" / "warnsdorff.py"
+    edited = file.read_text().replace("return by_degree", "return - by_degree")
+
+    def status(meanwhile):
+        script = (
+            "from boardsearch import knight, problem, solve\n"
+            f"problem.find_problem('knight').heuristics\n{meanwhile}\n"
+            "print(solve(knight.parse(8), 'greedy', 'warnsdorff').status)"
+        )
+        settings = {"PYTHONPATH": str(library), "BOARDBENCH_CACHE": str(tmp_path / "cache")}
+        return subprocess.check_output([sys.executable, "-c", script], env=os.environ | settings)
+
+    assert status(f"open({str(file)!r}, 'w').write({edited!r})") == b"solved\n"
+    assert status("") == b"gave_up\n"

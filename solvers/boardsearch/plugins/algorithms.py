@@ -22,7 +22,7 @@ from boardsearch.outcome import (
     solved,
 )
 from boardsearch.parts import Algorithm, Instance
-from boardsearch.plugins.faults import blame, place_of
+from boardsearch.plugins.faults import blame, file_of, place_of
 from boardsearch.plugins.loading import declaration, register
 from boardsearch.run import LimitError, Run
 
@@ -49,17 +49,23 @@ def algorithm_decorator(
     """The decorator behind each problem's `algorithm`."""
 
     def decorate(function: Function) -> Function:
+        if not set(tasks) <= {None, "first", "count"}:
+            raise PluginError(
+                f"{place_of(function)}: {function.__name__} declares tasks={tasks!r}; "
+                "a plug-in takes a list of 'first' and 'count'"
+            )
+
         def search(instance: Instance, _: None, run: Run, **params: object) -> Answer:
             with run.meter.aside():
                 random.seed(run.seed)
                 np.random.seed(run.seed % 2**32)
             try:
-                returned = function(instance, **params)
-            except MemoryError:
+                # A generator runs the plug-in's code only as its answer is read.
+                return _answer(function(instance, **params), function, run)
+            except (MemoryError, LimitError, WrongAnswerError, PluginError):
                 raise
             except (Exception, SystemExit) as error:
-                raise blame(error, function.__code__.co_filename, function.__name__) from None
-            return _answer(returned, function, run)
+                raise blame(error, file_of(function), function.__name__) from None
 
         part = Algorithm(
             search=search,

@@ -21,7 +21,7 @@ from boardsearch.compiling import Array, inlined, struct
 from boardsearch.errors import PluginError
 from boardsearch.intrinsics import call_address
 from boardsearch.parts import Guide
-from boardsearch.plugins.faults import blame, place_of
+from boardsearch.plugins.faults import blame, file_of, place_of
 
 LARGEST_VALUE = 100_000_000
 _FAULT = -1
@@ -75,7 +75,7 @@ def make_guide(
         try:
             value = strictly(function, _read_only(arguments), constants)
         except (Exception, SystemExit) as error:
-            raise blame(error, function.__code__.co_filename, doing) from None
+            raise blame(error, file_of(function), doing) from None
         if not (isinstance(value, numbers.Real | np.bool_) and _acceptable(value)):
             shown = value.item() if isinstance(value, np.generic) else value
             raise PluginError(

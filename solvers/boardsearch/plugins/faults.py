@@ -1,5 +1,6 @@
 """Messages that point at the line of a plug-in that failed."""
 
+import inspect
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -7,9 +8,14 @@ from typing import Any
 from boardsearch.errors import PluginError
 
 
+def file_of(function: Callable[..., Any]) -> str:
+    """The file in which a function is defined, beneath any decorators."""
+    return str(inspect.unwrap(function).__code__.co_filename)
+
+
 def place_of(function: Callable[..., Any]) -> str:
     """Where a function is defined."""
-    return f"{function.__code__.co_filename}, line {function.__code__.co_firstlineno}"
+    return f"{file_of(function)}, line {inspect.unwrap(function).__code__.co_firstlineno}"
 
 
 def blame(error: BaseException, filename: str, doing: str) -> PluginError:

@@ -3,16 +3,17 @@
 import inspect
 import linecache
 import sys
+import traceback
 import types
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from boardsearch.errors import PluginError
-from boardsearch.fingerprint import digest, file_digest, source_digest
+from boardsearch.fingerprint import digest, file_digest, plugin_digest
 from boardsearch.notation import parse_flag, parse_number, parse_whole
 from boardsearch.parts import Algorithm, Heuristic, Parameter, describe
-from boardsearch.plugins.faults import blame, place_of
+from boardsearch.plugins.faults import blame, file_of, place_of
 from boardsearch.problem import find_problem
 
 # These are keys of a solver entry in a config, so a parameter of that name could not be set.
@@ -61,6 +62,12 @@ def _forget(filename: str) -> None:
             del getattr(find_problem(problem), kind)[name], _origins[problem, kind, name]
 
 
+def _declaring_file(function: Callable[..., Any]) -> str:
+    """The file whose top level is running. The function itself may be from a factory elsewhere."""
+    codes = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
+    return next((c.co_filename for c in codes if c.co_name == "<module>"), file_of(function))
+
+
 def register(problem: str, part: Algorithm | Heuristic, function: Callable[..., Any]) -> None:
     """Make a plug-in's part known. Only a notebook may declare one name again."""
     kind = "algorithms" if isinstance(part, Algorithm) else "heuristics"
@@ -72,7 +79,7 @@ def register(problem: str, part: Algorithm | Heuristic, function: Callable[..., 
             f"{place_of(function)}: the name {part.name!r} is taken by one of the {problem} "
             f"{kind} ({origin or 'built in'}); rename the function"
         )
-    parts[part.name], _origins[key] = part, function.__code__.co_filename
+    parts[part.name], _origins[key] = part, _declaring_file(function)
 
 
 def declaration(
@@ -122,13 +129,15 @@ def _parameters(function: Callable[..., Any], defaults: Mapping[str, Any]) -> It
 
 def _digest(function: Callable[..., Any], files: Iterable[str | Path]) -> str:
     """A hash of the plug-in's file, the modules beside it that it imports, and its data files."""
-    source = Path(function.__code__.co_filename)
-    if not source.is_file():
+    sources = list(filter(Path.is_file, map(Path, {_declaring_file(function), file_of(function)})))
+    if not sources:
         return digest(function.__code__.co_code)
-    hashes = [source_digest({source}, source.parent)]
+    hashes = sorted(set(map(plugin_digest, sources)))
     for file in files:
         # The plug-in may open a relative path from either place, so both are hashed.
-        found = [path for path in (source.parent / file, Path(file)) if path.is_file()]
+        found = [
+            path for path in (*(one.parent / file for one in sources), Path(file)) if path.is_file()
+        ]
         if not found:
             raise PluginError(
                 f"{place_of(function)}: the data file {str(file)!r} is neither beside the plug-in "

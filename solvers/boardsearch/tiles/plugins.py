@@ -10,7 +10,7 @@ from boardsearch.compiling import Array, Function, struct, unsigned
 from boardsearch.parts import Guide, Heuristic
 from boardsearch.plugins.algorithms import algorithm_decorator
 from boardsearch.plugins.callbacks import Callback, as_argument, make_guide
-from boardsearch.plugins.faults import blame
+from boardsearch.plugins.faults import blame, file_of
 from boardsearch.plugins.loading import declaration, keyword_defaults, register
 from boardsearch.tiles.instance import Puzzle
 
@@ -93,4 +93,4 @@ def _run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: dict[s
             setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)})
         )
     except (Exception, SystemExit) as error:
-        raise blame(error, setup.__code__.co_filename, setup.__name__) from None
+        raise blame(error, file_of(setup), setup.__name__) from None
