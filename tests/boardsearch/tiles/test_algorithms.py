@@ -255,3 +255,16 @@ def test_threads_and_pattern_batches_count_the_same(monkeypatch, heuristic, para
             puzzle,
         )
         assert (batched, result.path_length, result.verified) == (plain, expected.path_length, True)
+
+
+@pytest.mark.parametrize(("rows", "cols"), [(2, 9), (2, 10), (10, 2), (3, 10), (4, 9), (6, 6)])
+def test_patterns_on_the_widest_boards(rows, cols):
+    goal = make_goal("blank_last", rows, cols)
+    tiles = range(1, rows * cols)
+    partition = " / ".join(" ".join(map(str, tiles[at : at + 2])) for at in range(0, len(tiles), 2))
+    algorithms = ["idastar", "idastar_batched"][: 1 + (rows * cols <= 25)]
+    for puzzle in islice(random_walks(Puzzle(rows, cols, goal, goal), 1, 20, undo=False), 5):
+        length = driver("tiles", "idastar").run(puzzle).path_length
+        for algorithm in algorithms:
+            result = driver("tiles", algorithm, "pdb", partition=partition).run(puzzle)
+            assert (result.path_length, result.verified) == (length, True)

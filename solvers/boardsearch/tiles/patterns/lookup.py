@@ -1,12 +1,13 @@
 """Reads pattern databases, keeping each group's index up to date move by move."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, signed, struct, unsigned
-from boardsearch.tiles.frame import DEEPEST, KORF_ORDER, next_move
+from boardsearch.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.tiles.frame import DEEPEST, KORF_ORDER
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.patterns.building import strides
 from boardsearch.tiles.patterns.partitions import Layout
@@ -14,6 +15,17 @@ from boardsearch.tiles.patterns.partitions import Layout
 # Tables that are read at every move are flat, with this constant stride, to save multiplications.
 _ROOM = 40
 SUMS = 2  # a memo starts with the sum of each view
+_CELL_BITS = 6  # so that a word holds a direction and the nine cells passed on the widest board
+
+
+def _pack(numbers: Sequence[int]) -> int:
+    return sum(number + 1 << _CELL_BITS * place for place, number in enumerate(numbers))
+
+
+@inlined
+def _unpack(packed: int) -> tuple[int, int]:
+    """The first number of a packed list, and the rest of the list."""
+    return (packed - 1) & (1 << _CELL_BITS) - 1, packed >> _CELL_BITS
 
 
 @struct
@@ -32,7 +44,7 @@ class Patterns(NamedTuple):
     stride: Array  # [view, tile]
     earlier: Array  # [view, tile, other]: whether `other` is before `tile` in the same group
     slots: Array  # [tile, view], flat: the column of its slot in a memo
-    edges: Array  # [source, target], flat: the direction, then the cells passed, for `next_move`
+    edges: Array  # [source, target], flat: the direction, then the cells passed, for `_unpack`
     advance: Array  # [direction, tile, view], flat
     passing: Array  # [direction, tile, other], flat
     memo: Array  # [depth]: each view's sum, then each slot's index × 256 + entry
@@ -42,15 +54,18 @@ class Patterns(NamedTuple):
 
     def cells_passed(self, source: int, target: int) -> list[int]:
         """For Python: the cells that a move passes, in the view in which it is vertical."""
-        packed = self.edges.item(source * _ROOM + target).to_bytes(8, "little")
-        return [cell - 1 for cell in packed[1:] if cell]
+        cells, (_, passed) = [], _unpack(self.edges.item(source * _ROOM + target))
+        while passed:
+            cell, passed = _unpack(passed)
+            cells.append(cell)
+        return cells
 
     def index_changes(self, board: Array, source: int, target: int) -> tuple[int, int]:
         """What a move adds to its tile's index in each view."""
-        direction, passed = next_move(self.edges[unsigned(source * _ROOM + target)])
+        direction, passed = _unpack(self.edges[unsigned(source * _ROOM + target)])
         kind, jump = direction * _ROOM + board[unsigned(source)], 0
         while passed:
-            cell, passed = next_move(passed)
+            cell, passed = _unpack(passed)
             jump += self.passing[unsigned(kind * _ROOM + board[cell])]
         sideways = direction + 1 >> 1 & 1  # 1 and 2 of KORF_ORDER
         direct, mirrored = self.advance[unsigned(2 * kind)], self.advance[unsigned(2 * kind + 1)]
@@ -125,9 +140,7 @@ def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> 
                 target, source = row * puzzle.cols + col, (row + down) * puzzle.cols + col + right
                 low, high = sorted(cell[view, [source, target]])
                 between = np.flatnonzero((low < cell[view]) & (cell[view] < high))
-                edges[source, target] = int.from_bytes(
-                    bytes([direction + 1, *between + 1]), "little"
-                )
+                edges[source, target] = _pack([direction, *between.tolist()])
                 steps = cell[:, target] - cell[:, source]
         advance[direction] = (steps[:, None] * stride).T
         # Going past an earlier tile lowers this tile's digit; going past a later one raises its.
