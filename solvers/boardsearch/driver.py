@@ -65,7 +65,7 @@ class Driver:
                 setup = self._set_up(instance)
                 if observer.solution and instance.task == "all":
                     verify = partial(problem.verify, instance)
-                    listed = Enumeration(verify, observer.solution, meter)
+                    listed = Enumeration(verify, observer.solution)
                     observer = replace(observer, solution=listed.pass_on)
                 answer, cpu, wall = self._search(instance, repetition, observer, self._limits)
                 setup += meter.seconds_aside

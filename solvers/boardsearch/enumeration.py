@@ -5,7 +5,6 @@ from hashlib import blake2b
 
 import numpy as np
 
-from boardsearch.meter import Meter
 from boardsearch.outcome import Answer, WrongAnswerError, solved
 
 _MARK_BYTES = 16
@@ -18,18 +17,16 @@ class Enumeration:
         self,
         verify: Callable[[Answer], object],
         listener: Callable[[list[int]], bool],
-        meter: Meter,
     ) -> None:
-        self._verify, self._listener, self._meter = verify, listener, meter
+        self._verify, self._listener = verify, listener
         self._marks = bytearray()  # a hash of each solution, since there may be many millions
         self._wants_more = True
 
     def pass_on(self, solution: list[int]) -> bool:
-        """Check one solution and hand it to the listener, off the clock."""
-        with self._meter.aside():
-            self._verify(solved(solution))
-            self._marks += blake2b(repr(solution).encode(), digest_size=_MARK_BYTES).digest()
-            self._wants_more = self._listener(solution)
+        """Check a solution and give it to the listener. The algorithm stops its clock for this."""
+        self._verify(solved(solution))
+        self._marks += blake2b(repr(solution).encode(), digest_size=_MARK_BYTES).digest()
+        self._wants_more = self._listener(solution)
         return self._wants_more
 
     def check(self, total: int | None) -> None:

@@ -118,11 +118,11 @@ class Run:
             began = time.monotonic()
             signal = advance(*args, counters, stop)
             ended = time.monotonic()
-            for hook in self.after_slice:
-                hook()
             if tracer and tracer.following:
                 with self.meter.aside():
                     tracer.look(stepped=counters.item(ITERATIONS) > done)
+            for hook in self.after_slice:
+                hook()
             if signal == PAUSED and (steps := counters.item(ITERATIONS) - done):
                 self._slice = resized(self._slice, steps, ended - began, _SLICE_SECONDS)
             if ended >= self._next_check:

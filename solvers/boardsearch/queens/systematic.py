@@ -21,6 +21,8 @@ from boardsearch.queens.symmetry import distinct_count
 from boardsearch.run import Run
 
 COUNTERS = (ITERATIONS, BACKTRACKS, SOLUTIONS)
+_KEPT, _ROOM = range(2)
+_BATCH_QUEENS = 2**14  # solutions leave a kernel in batches, or leaving would dwarf the search
 
 
 @struct
@@ -31,10 +33,20 @@ class Placement(NamedTuple):
     columns: Array  # the columns, in the order in which they are filled
     standing: Array  # [0]: how many queens are on the board
     given: int
-    counting: bool  # whether to go on after a solution without returning
+    solutions: Array  # those that wait to be handed over, one a row
+    shelf: Array  # how many wait, and how many may; 0 if they are only counted
 
     def is_full(self) -> bool:
         return bool(self.standing[0] == len(self.row))
+
+    def keep(self) -> bool:
+        """Put the solution on the board aside, if it is wanted. True if no more will fit."""
+        if not self.shelf[_ROOM]:
+            return False
+        for column in range(len(self.row)):
+            self.solutions[self.shelf[_KEPT], column] = self.row[column]
+        self.shelf[_KEPT] += 1
+        return bool(self.shelf[_KEPT] == self.shelf[_ROOM])
 
 
 def new_placement(queens: Queens) -> Placement:
@@ -43,28 +55,41 @@ def new_placement(queens: Queens) -> Placement:
     for at, col in queens.placed:
         row[col] = at
     columns, given = np.argsort(row < 0, kind="stable"), len(queens.placed)
-    return Placement(row, columns, np.array([given]), given, queens.task == "count")
+    solutions = np.empty((max(1, _BATCH_QUEENS // queens.n), queens.n), np.int32)
+    return Placement(row, columns, np.array([given]), given, solutions, np.zeros(2, np.int64))
 
 
 def search(queens: Queens, run: Run, kernel: Kernel, board: Placement, *args: object) -> Answer:
-    """Do the instance's task with a kernel that counts each solution, and returns FOUND for it."""
+    """Do the instance's task. The kernel counts solutions, and returns FOUND if `keep` says so."""
     run.trace(
         lambda: [
             (board.row.item(c), c) for c in board.columns[board.given : board.standing[0]].tolist()
         ]
     )
-    listener = run.observer.solution
+    listener, shelf = run.observer.solution, board.shelf
+
+    def hand_over() -> None:
+        if listener and shelf[_KEPT]:
+            with run.meter.aside():
+                wants_more = all(map(listener, board.solutions[: shelf[_KEPT]].tolist()))
+            shelf[:] = 0, shelf[_ROOM] * wants_more
+
+    if queens.task == "first":
+        shelf[_ROOM] = 1
+        if board.is_full() or run.drive(kernel, board, *args) == FOUND:
+            run.counters[SOLUTIONS] = 1
+            return solved(board.row)
+        return Answer(Status.UNSOLVABLE, "the whole search found no solution")
+    if queens.task == "all" and listener:
+        shelf[_ROOM] = len(board.solutions)
+        run.after_slice.append(hand_over)
     if board.is_full():
         run.counters[SOLUTIONS] = 1
-    found = board.is_full() or run.drive(kernel, board, *args) == FOUND
-    while found:
-        if queens.task == "first":
-            return solved(board.row)
-        if not (listener and listener(board.row.tolist())):
-            listener, board = None, board._replace(counting=True)
-        found = run.drive(kernel, board, *args) == FOUND
-    if queens.task == "first":
-        return Answer(Status.UNSOLVABLE, "the whole search found no solution")
+        board.keep()
+        hand_over()
+    else:
+        while run.drive(kernel, board, *args) == FOUND:
+            pass
     return total(queens, run.counters.item(SOLUTIONS), run)
 
 

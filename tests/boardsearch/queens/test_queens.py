@@ -111,6 +111,15 @@ def test_a_listener_that_has_had_enough_still_gets_the_count():
     assert (len(found), result.solution_count) == (5, 92)
 
 
+@pytest.mark.parametrize("algorithm", ["backtracking", "bitmask", "forward_checking"])
+def test_a_long_listing_comes_whole_and_in_order(algorithm):
+    found = []
+    listener = Observer(solution=lambda solution: not found.append(solution))
+    heuristic = "in_order" if algorithm == "forward_checking" else None
+    result = solve(queens.parse(11, "all"), algorithm, heuristic, observer=listener)
+    assert (result.verified, len(found), found) == (True, 2680, sorted(found))
+
+
 def test_min_conflicts():
     solver = driver("queens", "min_conflicts")
     statuses = {n: solver.run(queens.parse(n)).status for n in [*range(1, 60), 100_000]}

@@ -52,6 +52,6 @@ def _advance(board: Placement, next_row: Array, counters: Array, stop: int) -> i
             counters[ITERATIONS] += 1
             if board.is_full():
                 counters[SOLUTIONS] += 1
-                if not board.counting:
+                if board.keep():
                     return FOUND
     return PAUSED

@@ -53,7 +53,7 @@ def _advance(board: Placement, stack: Array, counters: Array, stop: int) -> int:
         after[_UNTRIED] = after[_ALLOWED] & ~(rows | rising | falling)
         if level == len(board.row):
             counters[SOLUTIONS] += 1
-            if not board.counting:
+            if board.keep():
                 signal = FOUND
                 break
     board.standing[0], counters[ITERATIONS] = level, placed

@@ -113,6 +113,6 @@ def _advance(
             counters[ITERATIONS] += 1
             if board.is_full():
                 counters[SOLUTIONS] += 1
-                if not board.counting:
+                if board.keep():
                     return FOUND
     return PAUSED
