@@ -25,6 +25,12 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def remove_drafts(path: Path) -> None:
+    """Remove what `replacing` left in a process that was killed. The caller must hold a lock."""
+    for draft in path.parent.glob(f".{path.name}.*.partial"):
+        draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary file that takes the place of `path` once it is whole and on disk."""

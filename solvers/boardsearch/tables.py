@@ -16,7 +16,7 @@ from boardsearch.errors import InputError
 from boardsearch.fingerprint import code_digest, digest
 from boardsearch.machine import advise_huge_pages, usable_cpus, usable_memory
 from boardsearch.notation import format_bytes
-from boardsearch.storage import cache_folder, locked, replacing
+from boardsearch.storage import cache_folder, locked, remove_drafts, replacing
 
 Progress = Callable[[float], None]
 
@@ -80,8 +80,8 @@ class Table:
         return table
 
     def _write(self, threads: int) -> None:
-        for leftover in (self.path, *self.path.parent.glob(f".{self.path.name}.*.partial")):
-            leftover.unlink(missing_ok=True)
+        self.path.unlink(missing_ok=True)
+        remove_drafts(self.path)
         self.check_fits()
         report = while_building.get()
         report(self.title, 0.0)

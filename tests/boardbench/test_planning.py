@@ -219,6 +219,14 @@ def test_the_seed_matters_only_to_random_solvers(plan):
     assert "min_conflicts" in changed
 
 
+def test_the_setup_time_matters_only_to_plugins(plan, plugin):
+    file = plugin("\n@tiles.heuristic(admissible=True)\ndef mine(board, home, cols): return 0")
+    config = edited(SOLVER, heuristic=["mine", "manhattan"]) | {"plugins": str(file)}
+    before, after = plan(config), plan(config | {"setup_time": 5})
+    changed = {*after.jobs, *after.audits} - {*before.jobs, *before.audits}
+    assert ["mine" in name for name in changed] == [True] * 3
+
+
 def test_a_file_matters_by_its_boards(plan, tmp_path):
     def jobs(text):
         (tmp_path / "b.txt").write_text(text)
@@ -275,6 +283,14 @@ def test_knight_samples_are_distinct(instances):
         )
     )
     assert (len(set(tours)), len({tour.order for tour in tours})) == (60, 5)
+
+
+def test_saving_solutions_is_part_of_the_cost(plan):
+    count, every = (
+        plan(with_set({"algorithm": "bitmask"}, problem="queens", sizes=8, task=task)).jobs.values()
+        for task in ("count", "all")
+    )
+    assert (costs.worst_cpu_seconds(count), costs.worst_cpu_seconds(every)) == (10, 110)
 
 
 def test_costs(plan):

@@ -11,6 +11,8 @@ import pandas as pd
 import psutil
 import pytest
 
+from boardbench.running.supervisor import Rules, supervise
+from boardsearch import Limits
 from tests.running import MEASURED, Study
 
 FAULTS = """
@@ -257,6 +259,20 @@ def test_a_job_goes_on_after_a_real_disk_has_filled(tmp_path):
     assert "No space left on device" in done.stderr
     assert (tmp_path / "calls").stat().st_size == 60 + 60 + 1
     assert comparable(pd.read_parquet(tmp_path / "resumed.parquet")).equals(rows(study))
+
+
+@pytest.mark.parametrize("name", ["runs.parquet", "report/index.html", "tables/summary.csv"])
+def test_a_users_own_file_is_not_replaced(slow, name):
+    file = slow.results / name
+    file.parent.mkdir(parents=True)
+    file.write_text("<body>mine")
+    assert f"{name} was not written by boardbench" in slow.run(report=True, status=2)
+    assert file.read_text() == "<body>mine"
+
+
+def test_a_signal_without_a_name_is_one_row():
+    result = supervise(lambda meter: os.kill(os.getpid(), signal.SIGRTMIN + 1), Rules(Limits()))
+    assert result.detail == f"the solver's process was killed by signal {signal.SIGRTMIN + 1}"
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):

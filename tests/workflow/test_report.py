@@ -111,6 +111,11 @@ def test_a_second_run_has_nothing_to_do_even_after_a_refused_one(smoke):
     assert "out of date" in Page(smoke).text
     assert "Nothing to be done" in smoke.run(report=True)
     assert "out of date" not in Page(smoke).text
+    twice = smoke.folder / "twice.yaml"
+    twice.write_text((smoke.folder / "config.yaml").read_text() + "title: A\ntitle: B\n")
+    assert "twice" in smoke.run("--configfile", twice, status=2).replace("twice.yaml", "")
+    assert "out of date" in Page(smoke).text
+    assert "Nothing to be done" in smoke.run(report=True)
 
 
 def test_figures_come_in_every_format(smoke):

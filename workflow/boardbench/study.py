@@ -43,19 +43,19 @@ class Study:
         files = workflow.overwrite_configfiles or [
             Path(workflow.main_snakefile).parent / default_config
         ]
-        source = None
+        values = workflow.config  # Snakemake's own, laxer reading, should ours fail
         try:
             source = read_source(list(map(Path, files)), workflow.config_settings.config)
+            values = source.values
             self.plan = make_plan(source)
+            self.layout = Layout(Path(self.plan.results))
+            publishing.refuse_foreign_files(self.layout)
         except InputError as error:
-            if source and not workflow.dryrun:
-                results = Path(
-                    str(source.values.get("results", Config.model_fields["results"].default))
-                )
+            if not workflow.dryrun:
+                results = Path(str(values.get("results", Config.model_fields["results"].default)))
                 publishing.mark_outdated(Layout(results.expanduser()), True)
             print(f"Error in the config: {error}", file=sys.stderr, flush=True)
             os._exit(2)  # Snakemake would print a traceback for any exception
-        self.layout = Layout(Path(self.plan.results))
         self.plan_file = handover.save(self.plan)
         self.step = (
             f"exec {shlex.quote(sys.executable)} -P -m boardbench.steps $PPID {self.plan_file}"
@@ -85,7 +85,10 @@ class Study:
         ):
             if name not in resources:
                 self._workflow.register_resource(name, amount)
-        self._cpus, self._memory_mb = resources["cpu_slots"].value, resources["mem_mb"].value
+        self._cpus = min(
+            resources["cpu_slots"].value, self._workflow.resource_settings.cores or math.inf
+        )
+        self._memory_mb = resources["mem_mb"].value
 
     def helper_threads(self) -> int:
         """For building a table or drawing figures, which gain little from more."""
@@ -122,7 +125,7 @@ class Study:
         waiting = [self.plan.jobs[job.wildcards.id] for job in runs]
         _say(*costs.summary(self.plan, waiting), *self.plan.notes)
         if max((job.threads for job in waiting), default=1) > self._cpus:
-            _say(f"Warning: a solver has more threads than the {self._cpus} CPUs here.")
+            _say(f"Warning: a solver has more threads than the {self._cpus} CPUs in use.")
         if max((costs.memory_mb(job, self.plan) for job in waiting), default=0) > self._memory_mb:
             _say(
                 f"Warning: a memory limit is more than the {format_bytes(self._memory_mb * 1e6)} "

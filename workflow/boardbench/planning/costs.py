@@ -10,11 +10,19 @@ WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
 _SETUP_MINUTES = 10
 _UNLIMITED_MINUTES = 24 * 60
 _GRACE_SECONDS = 2  # by which a run may pass its limit before it has been stopped
+_SOLUTION_SECONDS = 1e-4  # to check and save one of `all`, which is off the run's clock
 
 
 def worst_cpu_seconds(jobs: Iterable[RunJob]) -> float:
-    """If every run reached its time limit."""
-    return sum(job.rows * job.threads * (job.limits.time or math.inf) for job in jobs)
+    """If every run reached its time limit, and saved all the solutions that it may."""
+    return sum(
+        job.rows * (job.threads * (job.limits.time or math.inf) + _saving_seconds(job))
+        for job in jobs
+    )
+
+
+def _saving_seconds(job: RunJob) -> float:
+    return job.max_solutions * _SOLUTION_SECONDS
 
 
 def memory_mb(job: RunJob, plan: Plan) -> int:
@@ -28,7 +36,7 @@ def minutes(job: RunJob) -> int:
     if job.limits.time is None:
         return _UNLIMITED_MINUTES
     per_run = 1.1 * job.limits.time + (_GRACE_SECONDS if job.solver.plugins else 0.1)
-    return math.ceil(job.rows * per_run / 60) + _SETUP_MINUTES
+    return math.ceil(job.rows * (per_run + _saving_seconds(job)) / 60) + _SETUP_MINUTES
 
 
 def row_count(plan: Plan) -> int:

@@ -49,8 +49,8 @@ class RunJob:
     seed: int
     threads: int
     tables: tuple[str, ...]
-    setup_time: float
-    max_solutions: int
+    setup_time: float | None  # only a plug-in has a limit
+    max_solutions: int  # 0 unless the task is `all`
 
     @property
     def rows(self) -> int:
@@ -67,7 +67,7 @@ class AuditJob:
     solver: SolverSpec
     examples: tuple[Instance, ...]
     tables: tuple[str, ...]
-    setup_time: float
+    setup_time: float | None  # only a plug-in has a limit
 
 
 @dataclass(frozen=True)

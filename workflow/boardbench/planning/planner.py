@@ -234,11 +234,13 @@ class _Planner:
 
     def _job(self, solver: Solver, shard: Shard, limits: Limits, repetitions: range) -> RunJob:
         config, spec, example = self.config, self._spec(solver), shard.example
+        max_solutions = config.max_solutions if example.task == "all" else 0
+        setup_time = float(config.setup_time) if solver.has_plugin else None
         hashed = digest(
             (FORMAT_VERSION, shard.id, spec.algorithm, spec.heuristic, spec.params, spec.code),
             (limits.time and float(limits.time), limits.memory, limits.nodes, repetitions),
             config.seed if solver.random else None,
-            config.max_solutions if example.task == "all" else None,
+            (max_solutions, setup_time),
         )
         size = f"{example.rows}x{example.cols}"
         name = (
@@ -256,8 +258,8 @@ class _Planner:
                 seed=config.seed,
                 threads=solver.threads,
                 tables=tuple(self._tables(solver, example)),
-                setup_time=config.setup_time,
-                max_solutions=config.max_solutions,
+                setup_time=setup_time,
+                max_solutions=max_solutions,
             )
         return self.jobs[name]
 
@@ -274,8 +276,10 @@ class _Planner:
         heuristic, settings = solver.heuristic, sorted(examples)
         assert heuristic is not None
         code = code_digest(*heuristic.modules, f"boardsearch.{solver.problem.name}.audit")
+        setup_time = float(self.config.setup_time) if heuristic.plugin_digest else None
         hashed = digest(
-            heuristic.name, heuristic.own(solver.params), heuristic.plugin_digest, code, settings
+            (heuristic.name, heuristic.own(solver.params), heuristic.plugin_digest, code),
+            (settings, setup_time),
         )
         return AuditJob(
             id=f"{_plain(heuristic.name)}-{hashed}",
@@ -285,7 +289,7 @@ class _Planner:
             tables=tuple(
                 name for example in examples.values() for name in self._tables(solver, example)
             ),
-            setup_time=self.config.setup_time,
+            setup_time=setup_time,
         )
 
     def _check_labels(self, labels: list[str]) -> None:

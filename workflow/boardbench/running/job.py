@@ -24,7 +24,7 @@ from boardsearch.outcome import Result, Status
 from boardsearch.parts import Instance
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.run import Observer
-from boardsearch.storage import locked, replacing
+from boardsearch.storage import locked, remove_drafts, replacing
 
 _FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 10, 30
 
@@ -55,6 +55,8 @@ class _Job:
     def finish(self) -> None:
         """Start a worker, and a new one after each run that ends it."""
         rules = rules_for(self.solver, self.job.limits, self.job.setup_time)
+        remove_drafts(self.layout.job(self.job.id))
+        remove_drafts(self.layout.solutions(self.job.id, self.done))
         while self.done < self.job.rows:
             outcome = supervise(self._work, rules, self._show_progress)
             self.done = self.journal.recover()

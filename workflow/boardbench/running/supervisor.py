@@ -163,11 +163,8 @@ class _Watch:
         while not self.has_ended() and time.monotonic() < deadline:
             time.sleep(0.001)
         code = self._exit or 0
-        how = (
-            f"was killed by {signal.Signals(-code).name}"
-            if code < 0
-            else f"exited with status {code}"
-        )
+        name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
+        how = f"was killed by {name}" if code < 0 else f"exited with status {code}"
         return self._result(Status.ERROR, f"the solver's process {how}")
 
     def look(self) -> Result | None:

@@ -6,13 +6,36 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from boardbench.store import format
 from boardbench.store.layout import Layout
+from boardsearch.errors import InputError
 from boardsearch.storage import replacing
 
 _NOTICE = (
     '<p class="alerts" role="alert"><b>This report is out of date.</b> '
     "The workflow has been started since, and its config was refused.</p>"
 )
+
+
+def refuse_foreign_files(layout: Layout) -> None:
+    """Refuse a folder that boardbench has never used, if it would overwrite a file there."""
+    if not _is_ours(layout):
+        tables = [
+            file for stem in ("summary", "faults") for file in layout.root.glob(f"tables/{stem}.*")
+        ]
+        for file in filter(Path.exists, [layout.runs, layout.instances, layout.page, *tables]):
+            raise InputError(
+                f"{file} was not written by boardbench, and would be replaced; "
+                "move it, or set `results` to another folder"
+            )
+
+
+def _is_ours(layout: Layout) -> bool:
+    if layout.shard("any").parent.is_dir():
+        return True
+    with suppress(InputError):
+        return format.fact(format.open_file(layout.runs), "format_version") is not None
+    return False
 
 
 def withdraw(layout: Layout) -> None:
@@ -38,7 +61,7 @@ def announce(layout: Layout, files: Iterable[Path]) -> None:
 
 def mark_outdated(layout: Layout, outdated: bool) -> None:
     """Put a notice on the page, or take it off. Its date stays, so Snakemake sees no change."""
-    if not layout.page.exists():
+    if not (layout.page.exists() and _is_ours(layout)):
         return
     page, dates = layout.page.read_text(encoding="utf-8"), layout.page.stat()
     if (_NOTICE in page) != outdated:
