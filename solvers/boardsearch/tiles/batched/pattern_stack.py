@@ -171,13 +171,14 @@ def _advance(
         top, children = state[TOP] - count, 0
         counters[ITERATIONS] += count
         counters[EXPANDED] += count
+        for node in range(count):  # alone, or LLVM copies each record in ragged pieces
+            scratch.parents[node] = stack[unsigned(top + node)]
         for node in range(count):
-            popped = stack[unsigned(top + node)]
+            popped = scratch.parents[node]
             if popped["memo"][0] == 0:  # the groups hold every tile, so only the goal sums to 0
                 state[GOAL_TRAIL] = popped["trail"]
                 counters[EXPANDED] -= count
                 return FOUND
-            scratch.parents[node] = popped
             children = _list_children(scratch, popped, node, children)
         counters[GENERATED] += children
         for place in range(children):
