@@ -56,6 +56,7 @@ def plugin_digest(file: Path) -> str:
     return digest(sorted(map(file_digest, _reached([file], files_of))))
 
 
+@cache
 def _library_files(module: str, folder: Path = _LIBRARY.parent) -> list[Path]:
     """Not the packages on the way to it, which gather modules that it may never use."""
     path = folder.joinpath(*module.split("."))
