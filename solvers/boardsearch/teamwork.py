@@ -1,5 +1,6 @@
 """Several threads on one search, behaving towards the driver like a single kernel."""
 
+import math
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -7,6 +8,7 @@ from threading import Condition
 from typing import Protocol, Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from boardsearch.compiling import Array
 from boardsearch.notation import parse_whole
@@ -27,11 +29,15 @@ _PORTION_SECONDS = (
     0.004  # an idle worker waits this long; a busy one needs the interpreter this often
 )
 _REPORT_SECONDS = 0.05
+_PAGE = 4096
 
 
-def unshared(length: int) -> Array:
-    """Zeroed integers on cache lines of their own, which no other thread's writes disturb."""
-    return np.zeros(length + 32, np.int64)[16:-16]
+def unshared(*shape: int, dtype: DTypeLike = np.int64) -> Array:
+    """Zeros on pages of their own: aligned for vectors, and clear of other threads' prefetching."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 2 * _PAGE, np.uint8)
+    first = -room.ctypes.data % _PAGE
+    return room[first : first + size].view(dtype).reshape(shape)
 
 
 class Worker(Protocol):

@@ -48,8 +48,9 @@ class RingCounter:
     """A worker over a range of rings. A ring is four digits in base n: top, bottom, left, right."""
 
     def __init__(self, n: int, rings: int) -> None:
-        stacks, batch = np.empty((n, 4, _HEIGHT), np.uint32), np.empty((2, 4, _WIDTH), np.uint32)
-        self._state, levels = unshared(4), unshared(3 * n).reshape(n, 3)
+        stacks = unshared(n, 4, _HEIGHT, dtype=np.uint32)
+        batch = unshared(2, 4, _WIDTH, dtype=np.uint32)
+        self._state, levels = unshared(4), unshared(n, 3)
         self._state[_LAST_RING] = rings
         self._arrays = Arrays(self._state, levels, stacks, batch, stacks.ravel(), batch.ravel())
         self._n, self._compactor = n, new_compactor(_BATCH)

@@ -18,6 +18,7 @@ from boardsearch.compaction import SPARE, Compactor, new_compactor
 from boardsearch.compiling import Array, inlined, kernel, struct, u32
 from boardsearch.intrinsics import align_frame, shift_left_32
 from boardsearch.outcome import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
+from boardsearch.teamwork import unshared
 from boardsearch.tiles.batched.stack import (
     GOAL_TRAIL,
     NEXT_THRESHOLD,
@@ -72,11 +73,11 @@ class ManhattanStack(NodeStack):
     def __init__(self, puzzle: Puzzle, heuristic: object) -> None:
         cells, cols = len(puzzle.goal), puzzle.cols
         self._words, self._bits = (2, 2) if cells <= 16 else (5, 1)
-        super().__init__(np.empty((self._words + 2, 8 * _BATCH + SPARE), np.uint32))
+        super().__init__(unshared(self._words + 2, 8 * _BATCH + SPARE, dtype=np.uint32))
         self._geometry = Geometry(tuple(range(self._words)), cols, cells, -(-1024 // cols))
         self._home = [puzzle.goal.index(tile) for tile in range(cells)]
         # After a node's own fields come the flags of its four children; 0 where there is none.
-        self._batch = np.empty((self._words + 6, _WIDTH), np.uint32)
+        self._batch = unshared(self._words + 6, _WIDTH, dtype=np.uint32)
         self._compactor = new_compactor(_BATCH)
 
     def estimate(self, board: Board) -> int:

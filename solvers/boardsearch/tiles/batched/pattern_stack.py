@@ -17,6 +17,7 @@ import numpy as np
 from boardsearch.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.intrinsics import prefetch
 from boardsearch.outcome import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
+from boardsearch.teamwork import unshared
 from boardsearch.tiles.batched.stack import (
     GOAL_TRAIL,
     NEXT_THRESHOLD,
@@ -67,12 +68,12 @@ class PatternStack(NodeStack):
     def __init__(self, puzzle: Puzzle, patterns: Patterns) -> None:
         # With one view, the other is a spare slot that never changes, and whose sum stays 0.
         node = _node_type(patterns.memo.shape[1] + (patterns.views == 1))
-        super().__init__(np.empty(16 * _BATCH, node))
+        super().__init__(unshared(16 * _BATCH, dtype=node))
         self._patterns = patterns
         batch = (
-            np.empty(_BATCH, node),
-            np.empty(4 * _BATCH + 4, _CHILD),
-            np.empty(4 * _BATCH + 1, np.uint16),
+            unshared(_BATCH, dtype=node),
+            unshared(4 * _BATCH + 4, dtype=_CHILD),
+            unshared(4 * _BATCH + 1, dtype=np.uint16),
         )
         self._scratch = Scratch(*_moves(puzzle, patterns), _effects(patterns), *batch)
 

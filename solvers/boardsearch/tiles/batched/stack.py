@@ -65,4 +65,7 @@ class NodeStack(ABC):
         self.state[TOP], other.state[TOP] = len(taken), len(kept)
 
     def _grow(self) -> None:
-        self.nodes = np.concatenate([self.nodes, np.empty_like(self.nodes)], self.node_axis)
+        shape = list(self.nodes.shape)
+        shape[self.node_axis] *= 2
+        longer = unshared(*shape, dtype=self.nodes.dtype)
+        self.nodes = np.concatenate([self.nodes, self.nodes], self.node_axis, out=longer)
