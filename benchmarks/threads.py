@@ -1,28 +1,35 @@
 """Two threads against one, beside what the machine gives two unrelated searches."""
 
 from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 
-from benchmarks.harness import alternate, checked, driver, published, row, skipped
+from benchmarks.harness import checked, driver, published, row, skipped
 from boardsearch.queens import parse
+
+# A shared machine drifts within a round this long, so ratios are taken round by round, of many.
+ROUNDS = 9
 
 
 def _rows(work, problem, algorithm, instance):
     def search(threads):
-        result = checked(driver(problem, algorithm, threads=threads), instance)
-        return result.iterations, result.wall_seconds
+        return checked(driver(problem, algorithm, threads=threads), instance)
 
-    def side_by_side(_):
+    def rate(*results):
+        return (
+            len(results) * sum(r.iterations for r in results) / sum(r.wall_seconds for r in results)
+        )
+
+    seconds, together, apart = [], [], []
+    for _ in range(ROUNDS):
+        two, one = search(2), search(1)
         with ThreadPoolExecutor(2) as pool:
-            iterations, seconds = zip(*pool.map(search, [1, 1]), strict=True)
-        return sum(iterations), sum(seconds) / 2
-
-    found = alternate(
-        [instance], 5, one=lambda _: search(1), two=lambda _: search(2), apart=side_by_side
-    )
-    rate = {name: iterations / seconds for name, (iterations, seconds) in found.items()}
-    yield row(f"{work}, one thread", found["one"][1], "s")
-    yield row("two threads, iterations/s", rate["two"] / rate["one"], "× one", at_least=1.8)
-    yield row("two unrelated searches at once", rate["apart"] / rate["one"], "× one")
+            apart.append(rate(*pool.map(search, [1, 1])) / rate(one))
+        together.append(rate(two) / rate(one))
+        seconds.append(one.wall_seconds)
+    spread = f"{min(together):.2f} to {max(together):.2f}"
+    yield row(f"{work}, one thread", median(seconds), "s")
+    yield row(f"two threads, iterations/s ({spread})", median(together), "× one", at_least=1.8)
+    yield row("two unrelated searches at once", median(apart), "× one")
 
 
 def threads():
