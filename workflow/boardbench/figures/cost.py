@@ -1,8 +1,6 @@
 """Figures of a cost against board size, depth or another grouping."""
 
 import math
-import re
-import textwrap
 from collections.abc import Iterator
 from functools import partial
 
@@ -25,6 +23,7 @@ from boardbench.analysis.metrics import (
 )
 from boardbench.figures.axes import add_margin, scale_to
 from boardbench.figures.figure import Figure
+from boardbench.figures.labels import wrapped
 from boardbench.figures.looks import Looks
 from boardbench.report.escaping import one_line
 from boardbench.report.section import Section
@@ -194,9 +193,6 @@ def _draw_abreast(canvas: Canvas, data: pd.DataFrame, looks: Looks, metric: Metr
             row, min(point.lower, ceiling), min(point.upper, ceiling), color=look.colour, alpha=0.55
         )
         axes.plot(min(point.median, margin), row, **look.line(), markerfacecolor=face)
-    names = [
-        textwrap.fill(re.sub(r"(?<=\S)\(", " (", one_line(solver)), 24, max_lines=2)
-        for solver in data.solver
-    ]
+    names = [wrapped(solver, 26) for solver in data.solver]
     axes.set_yticks(rows, names)
     axes.set(xlabel=metric.axis_label, ylim=(len(data) - 0.5, -0.5))

@@ -1,7 +1,6 @@
 """A figure, and how it is put on paper."""
 
 import io
-import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,9 +12,9 @@ import seaborn as sns
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
+from boardbench.figures.labels import wrapped
 from boardbench.figures.looks import Looks
 from boardbench.figures.settings import FigureSettings
-from boardbench.report.escaping import one_line
 
 _FONT_POINTS = 8
 _PNG_DPI = 300
@@ -92,7 +91,7 @@ def _add_legend(canvas: Canvas, solvers: Sequence[str], looks: Looks, points: fl
     """Beneath the plot, in as many columns as fit. The canvas grows, so the plot keeps its size."""
     width = canvas.get_figwidth()
     letters = max(10, int(width * 72 / (0.56 * points)) - 6)
-    labels = [textwrap.fill(one_line(solver), letters, max_lines=3) for solver in solvers]
+    labels = [wrapped(solver, letters) for solver in solvers]
     handles = [Line2D([], [], **looks[solver].line()) for solver in solvers]
     for columns in range(min(4, len(solvers)), 0, -1):
         legend = canvas.legend(
