@@ -14,9 +14,7 @@ class Enumeration:
     """Stands between an algorithm and whoever listens to its solutions."""
 
     def __init__(
-        self,
-        verify: Callable[[Answer], object],
-        listener: Callable[[list[int]], bool],
+        self, verify: Callable[[Answer], object], listener: Callable[[list[int]], bool]
     ) -> None:
         self._verify, self._listener = verify, listener
         self._marks = bytearray()  # a hash of each solution, since there may be many millions

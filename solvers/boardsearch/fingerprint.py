@@ -34,9 +34,9 @@ def file_digest(path: Path) -> str:
 @cache
 def code_digest(*modules: str) -> str:
     """A hash of these library modules and of every library module that they import."""
-    files = _reached(
-        (file for module in modules for file in _library_files(module)), _library_files
-    )
+    root = _LIBRARY.parent
+    named = [file for module in modules for file in _library_files(module, root)]
+    files = _reached(named, root, _library_files)
     hashes = sorted(map(file_digest, files))
     if any(_stamp(file) != _STAMPS.get(file) for file in files):
         # This process may be running the code from before the edit. Nothing that it makes must
@@ -47,17 +47,18 @@ def code_digest(*modules: str) -> str:
 
 def plugin_digest(file: Path) -> str:
     """A hash of a user's file, and of the modules and packages beside it that it imports."""
+    return digest(sorted(map(file_digest, _reached([file], file.parent, _user_files))))
 
-    def files_of(module: str, folder: Path = file.parent) -> Iterator[Path]:
-        for name in filter(None, module.split(".")):
-            folder /= name
-            yield from _files_at(folder)
 
-    return digest(sorted(map(file_digest, _reached([file], files_of))))
+def _user_files(module: str, folder: Path) -> Iterator[Path]:
+    """With the packages on the way to it, since importing it runs them."""
+    for name in filter(None, module.split(".")):
+        folder /= name
+        yield from _files_at(folder)
 
 
 @cache
-def _library_files(module: str, folder: Path = _LIBRARY.parent) -> list[Path]:
+def _library_files(module: str, folder: Path) -> list[Path]:
     """Not the packages on the way to it, which gather modules that it may never use."""
     path = folder.joinpath(*module.split("."))
     return _files_at(path) if _LIBRARY in path.parents else []
@@ -67,14 +68,17 @@ def _files_at(path: Path) -> list[Path]:
     return [file for file in (Path(f"{path}.py"), path / "__init__.py") if file.is_file()]
 
 
-def _reached(files: Iterable[Path], files_of: Callable[..., Iterable[Path]]) -> set[Path]:
-    """`files_of(module)` finds an import's files; `files_of(module, folder)` a relative one's."""
+def _reached(
+    files: Iterable[Path], root: Path, files_of: Callable[[str, Path], Iterable[Path]]
+) -> set[Path]:
+    """These files and all that they import. Absolute imports start at `root`."""
     reached = set(files)
     waiting = list(reached)
     while waiting:
         importer = waiting.pop()
         for dots, module in _imports(importer.read_bytes()):
-            found = set(files_of(module, *importer.parents[dots - 1 : dots] if dots else ()))
+            folder = importer.parents[:dots][-1] if dots else root
+            found = set(files_of(module, folder))
             waiting += found - reached
             reached |= found
     return reached

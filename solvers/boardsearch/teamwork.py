@@ -25,9 +25,8 @@ THREADS = Parameter(
 
 _WORTH_THREADS = 20_000  # iterations in a slice; with fewer, waking them costs more than it saves
 _FIRST_PORTION = 4096
-_PORTION_SECONDS = (
-    0.004  # an idle worker waits this long; a busy one needs the interpreter this often
-)
+# An idle worker waits this long, and a busy one needs the interpreter this often.
+_PORTION_SECONDS = 0.004
 _REPORT_SECONDS = 0.05
 _PAGE = 4096
 

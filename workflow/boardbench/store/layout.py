@@ -32,8 +32,12 @@ class Layout:
         """Figures with their captions, for `snakemake --report`."""
         return self.root / "work" / "gallery"
 
+    @property
+    def shards(self) -> Path:
+        return self.root / "work" / "instances"
+
     def shard(self, name: str) -> Path:
-        return self.root / "work" / "instances" / f"{name}.parquet"
+        return self.shards / f"{name}.parquet"
 
     def table_marker(self, name: str) -> Path:
         return self.root / "work" / "tables" / f"{name}.built"

@@ -19,11 +19,11 @@ _NOTICE = (
 
 def refuse_foreign_files(layout: Layout) -> None:
     """Refuse a folder that boardbench has never used, if it would overwrite a file there."""
-    if not _is_ours(layout):
-        tables = [
-            file for stem in ("summary", "faults") for file in layout.root.glob(f"tables/{stem}.*")
-        ]
-        for file in filter(Path.exists, [layout.runs, layout.instances, layout.page, *tables]):
+    if _is_ours(layout):
+        return
+    tables = [*layout.root.glob("tables/summary.*"), *layout.root.glob("tables/faults.*")]
+    for file in (layout.runs, layout.instances, layout.page, *tables):
+        if file.exists():
             raise InputError(
                 f"{file} was not written by boardbench, and would be replaced; "
                 "move it, or set `results` to another folder"
@@ -31,7 +31,7 @@ def refuse_foreign_files(layout: Layout) -> None:
 
 
 def _is_ours(layout: Layout) -> bool:
-    if layout.shard("any").parent.is_dir():
+    if layout.shards.is_dir():
         return True
     with suppress(InputError):
         return format.fact(format.open_file(layout.runs), "format_version") is not None

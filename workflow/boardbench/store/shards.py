@@ -32,7 +32,7 @@ def write_shard(shard: Shard, path: Path) -> None:
         "task": example.task,
     }
     # By way of JSON, since PyArrow imports pandas to convert Python's values, and is slower at it.
-    encode, lines, names = msgspec.json.Encoder().encode, [], set[str]()
+    encode, lines = msgspec.json.Encoder().encode, []
     for instance, settings in _instances(shard):
         row = {
             **shared,
@@ -41,10 +41,9 @@ def write_shard(shard: Shard, path: Path) -> None:
             "instance_key": derive_seed(example.problem, instance.identity),
             _ARGUMENTS: encode(arguments(instance)).decode(),
         }
-        names.update(row)
         lines.append(encode(row))
     schema = format.instance_schema().append(pa.field(_ARGUMENTS, pa.string()))
-    used = pa.schema(field for field in schema if field.name in names)
+    used = pa.schema(field for field in schema if field.name in row)  # every row has the same
     text = pa.py_buffer(b"\n".join(lines))
     format.write(format.from_json_lines(text, used, max(map(len, lines))), path)
 

@@ -23,7 +23,7 @@ from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.patterns.lookup import Patterns
 
 _MOST_CELLS = 25
-_RECOVERY_SLICE = 200_000  # iterations a thread
+_RECOVERY_SLICE = 200_000  # iterations
 
 
 def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
@@ -65,7 +65,7 @@ def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run:
     with Team(stacks, None) as team:
 
         def uncounted(counters: Array, stop: int) -> int:
-            return team.advance(np.zeros_like(counters), _RECOVERY_SLICE * len(stacks))
+            return team.advance(np.zeros_like(counters), _RECOVERY_SLICE)
 
         while True:
             trail = max(stack.state.item(GOAL_TRAIL) for stack in stacks)
