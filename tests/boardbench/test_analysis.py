@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boardbench.analysis import comparison, curves, summary
+from boardbench.analysis import comparison, crosscheck, curves, summary
 from boardbench.analysis.changes import COLUMNS, changes_between
 from boardbench.analysis.metrics import ITERATIONS, PAR2, TIME
 from boardbench.analysis.reduction import commonly_solved, per_instance
 from boardbench.problems.knight.exhibits import extreme_orders
 from boardbench.problems.tiles.analysis import branching_factor, with_quality
-from boardbench.store import crosscheck
 
 LIMIT = 10
 

@@ -9,8 +9,8 @@ import yaml
 from boardbench.config.source import read_source
 from boardbench.planning import costs
 from boardbench.planning.planner import make_plan
+from boardbench.running.shards import read_instances, write_shard
 from boardbench.store import format
-from boardbench.store.shards import read_instances, write_shard
 from boardsearch import InputError
 from tests.known import ROOT
 

@@ -14,7 +14,7 @@ from typing import Any
 
 
 def _generate(shard: Any, layout: Any) -> None:
-    from boardbench.store.shards import write_shard
+    from boardbench.running.shards import write_shard
 
     gc.disable()  # it would only walk the growing list of instances, again and again
     write_shard(shard, layout.shard(shard.id))
@@ -41,7 +41,7 @@ def _run(job: Any, layout: Any) -> None:
 
 
 def _aggregate(plan: Any, layout: Any) -> None:
-    from boardbench.store.aggregation import aggregate
+    from boardbench.running.aggregation import aggregate
 
     aggregate(plan, layout)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from boardbench.cli.options import AsJson, Plugins, load_plugins
 from boardbench.cli.output import results_stream
-from boardbench.problems.contract import module_of
+from boardbench.contract import module_of
 from boardsearch.parts import Algorithm, Heuristic, Part
 from boardsearch.problem import Problem, find_problem, problem_names
 from boardsearch.solver import format_value

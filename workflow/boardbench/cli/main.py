@@ -9,7 +9,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import typer
 
 from boardbench.cli import comparing, listing, studies
-from boardbench.problems.contract import module_of
+from boardbench.contract import module_of
 from boardsearch.errors import InputError
 from boardsearch.problem import problem_names
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field
 
 from boardbench.config.fields import Many, Positive, Section, Seed, Text, Whole, parse_text, parsed
-from boardbench.figures.settings import FORMATS
+from boardbench.config.figure_settings import FORMATS
 from boardsearch.driver import DEFAULT_SEED
 from boardsearch.errors import InputError
 from boardsearch.notation import parse_bytes, parse_number, parse_seconds

@@ -25,8 +25,8 @@ from boardbench.figures.axes import add_margin, scale_to
 from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
 from boardbench.figures.looks import Looks
-from boardbench.report.escaping import one_line
-from boardbench.report.section import Section
+from boardbench.presentation.escaping import one_line
+from boardbench.presentation.section import Section
 
 _MOST_POSITIONS = 200
 _AXIS_TITLES = {

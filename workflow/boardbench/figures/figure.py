@@ -12,9 +12,9 @@ import seaborn as sns
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
+from boardbench.config.figure_settings import FigureSettings
 from boardbench.figures.labels import wrapped
 from boardbench.figures.looks import Looks
-from boardbench.figures.settings import FigureSettings
 
 _FONT_POINTS = 8
 _PNG_DPI = 300

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from boardbench.report.escaping import one_line
+from boardbench.presentation.escaping import one_line
 
 
 def wrapped(label: str, letters: int) -> str:

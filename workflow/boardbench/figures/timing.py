@@ -15,7 +15,7 @@ from boardbench.analysis.metrics import OVERHEAD_SECONDS, TIME, TIMER_NOTE
 from boardbench.figures.axes import add_margin, scale_to
 from boardbench.figures.figure import Figure
 from boardbench.figures.looks import Looks
-from boardbench.report.section import Section
+from boardbench.presentation.section import Section
 
 _FEWEST_FOR_A_CURVE = 5
 _MOST_DOTS = 2000

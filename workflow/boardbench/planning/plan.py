@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from boardbench.figures.settings import FigureSettings
-from boardbench.problems.contract import Remark, Series
+from boardbench.config.figure_settings import FigureSettings
+from boardbench.contract import Remark, Series
 from boardsearch.parts import Instance, Params
 from boardsearch.run import Limits
 from boardsearch.tables import Table

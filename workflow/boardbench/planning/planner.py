@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from boardbench.config.fields import parse_text
+from boardbench.config.figure_settings import FigureSettings
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
-from boardbench.figures.settings import FigureSettings
+from boardbench.contract import SetContents, module_of, recorder_of
 from boardbench.planning import sharding
 from boardbench.planning.grid import Entrant, expand
 from boardbench.planning.plan import (
@@ -24,7 +25,6 @@ from boardbench.planning.plan import (
     SolverSpec,
     Use,
 )
-from boardbench.problems.contract import SetContents, module_of, recorder_of
 from boardbench.provenance import pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
 from boardsearch import load_plugin

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
+from boardbench.contract import Listing, Series, SetContents, recorder_of
 from boardbench.planning.plan import Member, Shard
-from boardbench.problems.contract import Listing, Series, SetContents, recorder_of
 from boardsearch.fingerprint import code_digest, digest
 
 _SHARD_SECONDS = 600  # the worst case of the smallest shard

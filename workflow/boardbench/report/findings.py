@@ -7,8 +7,8 @@ import pandas as pd
 
 from boardbench.analysis import comparison, summary
 from boardbench.analysis.metrics import OVERHEAD_SECONDS, TIME
-from boardbench.report.section import Section
-from boardbench.report.table import number
+from boardbench.presentation.section import Section
+from boardbench.presentation.table import number
 from boardbench.report.tables import NOT_ENOUGH
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from boardbench.analysis import comparison, curves, summary
 from boardbench.analysis.metrics import COSTS, ITERATIONS, PAR2, TIME, Metric
-from boardbench.report.section import Section
-from boardbench.report.table import Column, Table, label, label_columns, number, percent
+from boardbench.presentation.section import Section
+from boardbench.presentation.table import Column, Table, label, label_columns, number, percent
 from boardsearch.outcome import ANSWERED
 
 NOT_ENOUGH = "not enough data"

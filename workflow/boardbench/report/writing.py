@@ -13,17 +13,17 @@ import pyarrow.parquet as pq
 import yaml
 
 from boardbench import provenance
+from boardbench.contract import module_of
 from boardbench.figures.cost import cost_figures
 from boardbench.figures.figure import Figure, render
 from boardbench.figures.looks import Looks, assign_looks
 from boardbench.figures.timing import timing_figures
 from boardbench.planning.plan import Plan
-from boardbench.problems.contract import module_of
+from boardbench.presentation.escaping import file_names
+from boardbench.presentation.section import Section, read_sections
+from boardbench.presentation.table import Table, label_columns, write_csv
 from boardbench.report import tables
-from boardbench.report.escaping import file_names
 from boardbench.report.findings import Findings, findings_of
-from boardbench.report.section import Section, read_sections
-from boardbench.report.table import Table, label_columns, write_csv
 from boardbench.store import format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout

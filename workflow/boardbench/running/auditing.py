@@ -4,8 +4,8 @@ import json
 import warnings
 from dataclasses import replace
 
+from boardbench.contract import recorder_of
 from boardbench.planning.plan import AuditJob
-from boardbench.problems.contract import recorder_of
 from boardbench.running.solvers import revive
 from boardbench.running.supervisor import Finished, Rules, supervise
 from boardbench.store.layout import Layout

@@ -13,11 +13,11 @@ from boardbench.planning.costs import format_duration
 from boardbench.planning.plan import RunJob
 from boardbench.provenance import cpu_name
 from boardbench.running.journal import Journal
+from boardbench.running.shards import read_instances
 from boardbench.running.solvers import revive, rules_for
 from boardbench.running.supervisor import supervise
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardbench.store.shards import read_instances
 from boardsearch.driver import Driver
 from boardsearch.meter import Meter
 from boardsearch.outcome import Result, Status

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
 
-from boardbench.problems.contract import recorder_of
+from boardbench.contract import recorder_of
 from boardsearch.errors import InputError
 from boardsearch.problem import problem_names
 from boardsearch.storage import replacing

@@ -18,9 +18,9 @@ from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
 from boardbench.figures.looks import Looks
 from boardbench.figures.timing import draw_cumulative
-from boardbench.report.escaping import one_line
-from boardbench.report.section import Section
-from boardbench.report.table import Column, Table, label_columns, percent
+from boardbench.presentation.escaping import one_line
+from boardbench.presentation.section import Section
+from boardbench.presentation.table import Column, Table, label_columns, percent
 from boardbench.report.tables import growth_table
 from boardsearch.outcome import Status
 

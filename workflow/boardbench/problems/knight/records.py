@@ -1,6 +1,6 @@
 """How knight instances appear in the results."""
 
-from boardbench.problems.contract import Recorder
+from boardbench.contract import Recorder
 from boardsearch.knight.instance import Tour
 
 

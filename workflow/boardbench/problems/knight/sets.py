@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from boardbench.config.fields import Flag, Many, Positive, Section, Seed, as_list, parsed
 from boardbench.config.source import at
-from boardbench.problems.contract import Series, SetContents, SetReader
+from boardbench.contract import Series, SetContents, SetReader
 from boardsearch.fingerprint import code_digest
 from boardsearch.knight import generators
 from boardsearch.knight.instance import DEFAULT_ORDER, LARGEST_SIDE, TASKS, Tour, parse_order

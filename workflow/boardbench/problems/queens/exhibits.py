@@ -8,8 +8,8 @@ from matplotlib.figure import Figure as Canvas
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
 from boardbench.figures.looks import Looks
-from boardbench.report.section import Section
-from boardbench.report.table import Table
+from boardbench.presentation.section import Section
+from boardbench.presentation.table import Table
 from boardbench.report.tables import growth_table
 from boardsearch.outcome import Status
 

@@ -1,6 +1,6 @@
 """How queens instances appear in the results."""
 
-from boardbench.problems.contract import Recorder
+from boardbench.contract import Recorder
 from boardsearch.queens.instance import Queens
 
 

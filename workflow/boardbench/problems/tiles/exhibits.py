@@ -9,10 +9,10 @@ from boardbench.analysis import summary
 from boardbench.analysis.metrics import GENERATED, TIME
 from boardbench.figures.cost import cost_figure
 from boardbench.figures.figure import Figure
+from boardbench.presentation.section import Section
+from boardbench.presentation.table import Column, Table, label_columns
 from boardbench.problems.tiles import drawing
 from boardbench.problems.tiles.analysis import ACCURACY, BRANCHING, STRETCH, with_quality
-from boardbench.report.section import Section
-from boardbench.report.table import Column, Table, label_columns
 from boardbench.report.tables import COMMON_SUBSET
 from boardsearch.outcome import Status
 from boardsearch.tiles.instance import Puzzle

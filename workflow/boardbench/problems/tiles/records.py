@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from boardbench.problems.contract import Recorder
+from boardbench.contract import Recorder
 from boardsearch.parts import Heuristic, Params
 from boardsearch.tiles.audit import audit
 from boardsearch.tiles.instance import Puzzle

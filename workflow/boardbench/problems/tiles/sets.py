@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from boardbench.config.fields import Flag, Many, Positive, Section, Seed, Text, parsed
 from boardbench.config.source import ConfigError, at
-from boardbench.problems.contract import Listing, Remark, Series, SetContents, SetReader
+from boardbench.contract import Listing, Remark, Series, SetContents, SetReader
 from boardsearch import tiles
 from boardsearch.errors import InputError
 from boardsearch.fingerprint import code_digest

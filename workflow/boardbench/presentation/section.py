@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 
 from boardbench.analysis.metrics import COSTS, Metric
 from boardbench.analysis.reduction import commonly_solved, per_instance
+from boardbench.contract import recorder_of
 from boardbench.planning.plan import Experiment, Plan
-from boardbench.problems.contract import recorder_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.notation import format_bytes

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from boardbench.report import escaping
+from boardbench.presentation import escaping
 
 MOST_ROWS_SHOWN = 400  # the CSV has every row
 _ROWS_A_PAGE = 48

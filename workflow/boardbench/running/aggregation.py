@@ -16,8 +16,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from boardbench.analysis import crosscheck
 from boardbench.planning.plan import Member, Plan, Use
-from boardbench.store import crosscheck, format
+from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.outcome import Status
 from boardsearch.storage import replacing

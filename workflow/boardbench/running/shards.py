@@ -10,8 +10,8 @@ from types import GenericAlias
 import msgspec
 import pyarrow as pa
 
+from boardbench.contract import recorder_of
 from boardbench.planning.plan import Shard
-from boardbench.problems.contract import recorder_of
 from boardbench.store import format
 from boardsearch.parts import Instance
 from boardsearch.problem import find_problem
