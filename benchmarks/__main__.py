@@ -2,13 +2,14 @@
 
 import sys
 
-from benchmarks import knight, pipeline, queens, threads, tiles
+from benchmarks import knight, pipeline, queens, threads, tiles, verdicts
 from boardbench.provenance import cpu_name
 from boardsearch.compaction import vector_path
 
 GROUPS = {
     # First, while this process is small: a child's peak memory starts at its parent's.
     "pipeline": pipeline.pipeline,
+    "verdicts": verdicts.verdicts,
     "tiles": tiles.manhattan,
     "astar": tiles.astar,
     "patterns": tiles.patterns,

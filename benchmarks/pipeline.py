@@ -17,7 +17,7 @@ from benchmarks.harness import median_of, row
 ROOT = Path(__file__).parent.parent
 
 
-def _snakemake(folder, *arguments):
+def snakemake(folder, *arguments):
     """Wall seconds, CPU seconds and the gigabytes of the largest process."""
     command = [
         Path(sys.executable).with_name("snakemake"),
@@ -57,10 +57,10 @@ def _study(runs):
     }
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "c.yaml").write_text(yaml.safe_dump(config))
-        running = _snakemake(
+        running = snakemake(
             folder, "--configfile", "c.yaml", "--until", "run_solver", "audit_heuristic"
         )
-        publishing = _snakemake(folder, "--configfile", "c.yaml")
+        publishing = snakemake(folder, "--configfile", "c.yaml")
         table = pq.read_table(
             Path(folder, "results/runs.parquet"), columns=["cpu_seconds", "verified"]
         )
@@ -85,6 +85,6 @@ def pipeline():
         tempfile.TemporaryDirectory() as folder,
         mock.patch.dict(os.environ, BOARDBENCH_CACHE=f"{folder}/cache"),
     ):
-        yield row("the default study, from an empty cache", _snakemake(folder)[0], "s", at_most=300)
-        idle = median_of(lambda: _snakemake(folder)[0])
+        yield row("the default study, from an empty cache", snakemake(folder)[0], "s", at_most=300)
+        idle = median_of(lambda: snakemake(folder)[0])
         yield row("the same with nothing to do", idle, "s", at_most=5)

@@ -1,72 +1,75 @@
 # The default study. README.md beside this file describes every key.
 title: Search on three board problems
 seed: 2020103732
-limits: {time: 1, memory: 2GB}
+# Searches end at node limits, far short of this, so the counts are the same on any machine.
+limits: {time: 20, memory: 2GB}
+shard_size: 1000
 
 instance_sets:
+  walks:
+    problem: tiles
+    generator: random_walk
+    sizes: [3, 3x4, 4, 4x5, 5]
+    steps_per_cell: 2
+    undo: false
+    count: 50
   examples:
     problem: tiles
     boards:
       - 5 3 6 1 8 4 7 2 0
       - 0 6 2 3 1 7 12 11 5 9 10 4 13 14 8 15
       - 1 2 3 5 9 6 7 8 4 10 11 12 13 19 14 0 17 21 18 15 16 22 23 24 20
-  walks:
-    {problem: tiles, generator: random_walk, sizes: [3, 4, 5], steps: [20, 30, 40], undo: false, count: 7}
-  eight:
-    {problem: tiles, generator: exact_depth, sizes: 3, depths: [2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24], count: 100}
-  fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 20}
-  first: {problem: queens, sizes: [8, 16, 24, 32, 64, 1000]}
-  totals: {problem: queens, sizes: [9, 11, 13], task: count}
-  corner: {problem: knight, sizes: [6, 8, 20, 74]}
-  chessboard: {problem: knight, sizes: 8, starts: all, orders: {sample: 50}}
-  orders: {problem: knight, sizes: 6, orders: {sample: 100}}
+  eight: {problem: tiles, generator: exact_depth, sizes: 3, depths: [8, 12, 16, 20, 24, 28], count: 100}
+  fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 30}
+  empty boards: {problem: queens, sizes: [12, 16, 20, 24, 28, 32]}
+  move orders: {problem: knight, sizes: [5, 6, 7, 8, 10], orders: {sample: 30}}
+  large boards: {problem: knight, sizes: [100, 150, 200, 250], orders: {sample: 100}}
 
 experiments:
+  tile heuristics:
+    description: Which heuristic saves A* the most work as boards grow?
+    instances: walks
+    # Misplaced tiles is in "textbook": past 4x4 it would need more than the limit on most boards.
+    solvers: {algorithm: astar, heuristic: [manhattan, linear_conflict, walking_distance, pdb]}
+    limits: {nodes: 5e6}
   classic examples:
+    description: How much does a better heuristic save on three classic examples?
     instances: examples
     solvers:
       - {algorithm: classic_astar}
       - {algorithm: astar, heuristic: manhattan}
-  tile heuristics:
-    instances: walks
-    solvers:
-      - {algorithm: classic_astar}
-      - {algorithm: astar, heuristic: [misplaced, manhattan, linear_conflict, walking_distance, pdb]}
-    limits: {nodes: 500000}
+    rank_by: iterations
   textbook:
+    description: How does the cost of the 8-puzzle grow with the depth of its solution?
     instances: eight
     solvers:
       - {algorithm: bfs}
       - {algorithm: astar, heuristic: [misplaced, manhattan]}
     group_by: depth
+    rank_by: generated
   weights:
+    description: What does weighting the heuristic trade on the 15-puzzle?
     instances: fifteen
-    solvers:
-      - {algorithm: idastar, heuristic: pdb}
-      - {algorithm: idastar_batched, heuristic: pdb}
-      - {algorithm: astar, heuristic: manhattan, weight: [1.5, 2, 3, 5]}
-      - {algorithm: greedy, heuristic: manhattan}
-    limits: {time: 3}
+    solvers: {algorithm: astar, heuristic: pdb, weight: [1, 1.25, 1.5, 2, 3, 5]}
+  algorithms:
+    description: Which optimal algorithm is the fastest on the 15-puzzle?
+    instances: fifteen
+    solvers: {algorithm: [astar, idastar, idastar_batched], heuristic: pdb}
   queens:
-    instances: first
+    description: Where does plain backtracking meet its wall on N-queens?
+    instances: empty boards
     solvers:
-      - {algorithm: [backtracking, bitmask, min_conflicts]}
+      - {algorithm: backtracking}
       - {algorithm: forward_checking, heuristic: mrv_centre}
-  queens counts:
-    instances: totals
-    solvers: {algorithm: [backtracking, bitmask, fast_count]}
+    limits: {nodes: 5e6}
+    rank_by: iterations
   knight:
-    instances: corner
-    solvers:
-      - {algorithm: backtracking, heuristic: [fixed, warnsdorff]}
-      - {algorithm: greedy, heuristic: [warnsdorff, squirrel_cull]}
-      - {algorithm: rotation, heuristic: roth}
-  knight starts:
-    instances: chessboard
+    description: Where does plain backtracking meet its wall on the knight's tour?
+    instances: move orders
+    solvers: {algorithm: backtracking, heuristic: [fixed, warnsdorff]}
+    limits: {nodes: 2e7}
+  knight tie-breaks:
+    description: Which tie-break keeps Warnsdorff's rule from getting stuck on large boards?
+    instances: large boards
     solvers: {algorithm: greedy, heuristic: [warnsdorff, pohl, roth, random]}
-  knight orders:
-    instances: orders
-    solvers:
-      - {algorithm: backtracking, heuristic: fixed, prune: [false, true]}
-      - {algorithm: backtracking, heuristic: warnsdorff}
-    limits: {nodes: 1e7}
+    rank_by: success

@@ -59,7 +59,7 @@ import sys
 
 import pyarrow.parquet as pq
 
-measured = ["cpu_seconds", "wall_seconds", "setup_seconds", "peak_memory_bytes"]
+measured = ["cpu_seconds", "wall_seconds", "setup_seconds", "peak_memory_bytes", "reference_seconds"]
 local, cluster = (
     pq.read_table(f"{sys.argv[1]}/{name}/results/smoke/runs.parquet").drop_columns(measured)
     for name in ("local", "cluster")

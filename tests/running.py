@@ -16,7 +16,13 @@ from tests.known import ROOT
 
 BIN = Path(sys.executable).parent
 # What may differ between two runs of one config.
-MEASURED = ["cpu_seconds", "wall_seconds", "setup_seconds", "peak_memory_bytes"]
+MEASURED = [
+    "cpu_seconds",
+    "wall_seconds",
+    "setup_seconds",
+    "peak_memory_bytes",
+    "reference_seconds",
+]
 
 
 def driver(problem, algorithm, heuristic=None, limits=None, **params):

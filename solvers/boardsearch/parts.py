@@ -43,6 +43,8 @@ class Parameter:
     default: Any
     parse: Callable[[Any], Any]
     description: str
+    # If it ends a search as a limit does, the words for a caption: "stops at {} iterations".
+    as_limit: str | None = None
 
 
 def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:

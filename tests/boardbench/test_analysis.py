@@ -1,38 +1,16 @@
-import math
-
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 from boardbench.analysis import comparison, crosscheck, curves, summary
 from boardbench.analysis.changes import COLUMNS, changes_between
-from boardbench.analysis.metrics import ITERATIONS, PAR2, TIME
-from boardbench.analysis.reduction import commonly_solved, per_instance
+from boardbench.analysis.machine import Machine
+from boardbench.analysis.reduction import common_instances, per_instance
+from boardbench.metrics import ITERATIONS, PAR2, PATH_LENGTH, TIME
 from boardbench.problems.knight.exhibits import extreme_orders
-from boardbench.problems.tiles.analysis import branching_factor, with_quality
-
-LIMIT = 10
-
-
-def runs(**times):
-    """A run for each solver and time; None is a time-out, and a tuple is repetitions."""
-    rows = [
-        {
-            "solver": solver,
-            "instance_key": key,
-            "repetition": repetition,
-            "status": "solved" if time else "time_limit",
-            **dict.fromkeys(
-                ["time", "iterations", "generated", "path_length"], float(time or LIMIT)
-            ),
-            "depth": np.nan,
-            "size": "3x3",
-        }
-        for solver, values in times.items()
-        for key, value in enumerate(values)
-        for repetition, time in enumerate(value if isinstance(value, tuple) else [value])
-    ]
-    return pd.DataFrame(rows).astype({"solver": pd.CategoricalDtype(list(times), ordered=True)})
+from boardbench.problems.tiles.analysis import against_effort, branching_factor, with_quality
+from tests.made_up import LIMIT, runs
 
 
 def reduced(frame=None, by=(), **times):
@@ -40,7 +18,11 @@ def reduced(frame=None, by=(), **times):
 
 
 def averages(frame, metric=TIME):
-    return summary.averages(frame, [], metric, commonly_solved(frame)).set_index("solver")
+    return summary.averages(frame, [], metric, common_instances(frame)).set_index("solver")
+
+
+def against(frame, *metrics):
+    return comparison.against(comparison.groups_of(frame, Machine(0)), "a", metrics)
 
 
 def test_a_weak_solver_does_not_look_fast():
@@ -51,10 +33,35 @@ def test_a_weak_solver_does_not_look_fast():
         (2 + 8 + 20) / 3,
         1,
     ]
-    assert averages(frame).loc[
-        "strong", ["n", "mean", "median", "geomean"]
-    ].tolist() == pytest.approx([2, 2.5, 2.5, 2])
-    assert averages(frame).loc["weak", "mean"] == 5
+    table = averages(frame)[["n", "mean", "median", "geomean", "least_mean"]]
+    assert table.loc["strong"].tolist() == pytest.approx(
+        [3, 14 / 3, 4, 36 ** (1 / 3), np.nan], nan_ok=True
+    )
+    assert table.loc["weak"].tolist() == pytest.approx([2, np.nan, 8, np.nan, 20 / 3], nan_ok=True)
+
+
+def test_a_weak_solver_does_not_decide_between_the_strong():
+    """On the two boards that it solves, b is the better; on all four, a is."""
+    table = averages(reduced(a=[2, 2, 3, 3], b=[1, 1, 9, 9], weak=[5, 5, None, None]))
+    assert table["mean"].tolist() == pytest.approx([2.5, 5, np.nan], nan_ok=True)
+
+
+def test_tables_and_figures_have_the_same_medians():
+    frame = reduced(a=[1, 2, 3, 4, 9], b=[1, 2, 7, None, None], c=[1, None, None, None, 1])
+    assert averages(frame)["median"].tolist() == [3, 7, np.inf]
+    assert summary.quartiles(frame, [], TIME)["median"].tolist() == [3, 7, np.inf]
+
+
+def test_only_a_limit_gives_a_lower_bound_and_only_of_an_effort():
+    frame = runs(a=[1, 2], b=[1, None])
+    assert averages(reduced(frame), PATH_LENGTH).least_mean.isna().all()
+    assert averages(reduced(frame.replace("time_limit", "gave_up"))).least_mean.isna().all()
+
+
+def test_a_solver_with_only_the_easy_boards_gets_no_mean():
+    assert averages(reduced(a=[2, 50], small=[3]))["mean"].tolist() == pytest.approx(
+        [26, np.nan], nan_ok=True
+    )
 
 
 def test_par2_needs_a_limit():
@@ -62,21 +69,54 @@ def test_par2_needs_a_limit():
     assert table.par2.tolist() == pytest.approx([np.nan, 2], nan_ok=True)
 
 
-def test_a_solver_that_empties_the_subset_is_set_aside():
-    assert averages(reduced(a=[1, 2, None], b=[3, 5, 7], weak=[None, None, 1])).n.tolist() == [
-        2,
-        2,
-        0,
-    ]
+def test_equally_strong_solvers_are_averaged_over_what_both_answered():
+    assert averages(reduced(a=[1, 2, None], b=[None, 5, 7]))["mean"].tolist() == [2, 5]
+    assert averages(reduced(a=[1, None], b=[None, 5])).n.tolist() == [1, 0]
     assert averages(reduced(a=[None], b=[None])).n.tolist() == [0, 0]
 
 
-def test_repetitions_reduce_to_their_median_and_all_must_answer():
-    frame = reduced(a=[(1, 9, 2), (1, None, 1)])
-    assert frame[["time", "covered", "status", "par2"]].to_numpy().tolist() == [
-        [2, True, "solved", 2],
-        [1, False, "time_limit", 20],
+def test_repetitions_reduce_to_their_median_or_to_the_cost_of_a_first_success():
+    frame = reduced(a=[(1, 9, 2, 2), (1, None, 3, None), (None,) * 4])
+    assert frame[["time", "path_length", "success", "status", "par2"]].to_numpy().tolist() == [
+        [2, 2, 1, "solved", 2],
+        [(1 + 10 + 3 + 10) / 2, 2, 0.5, "solved", (1 + 20 + 3 + 20) / 4],
+        [10, 10, 0, "time_limit", 20],
     ]
+    assert summary.coverage(frame, [])[["answered", "time_limit"]].iloc[0].tolist() == [1.5, 1.5]
+
+
+def test_the_success_rate_of_a_random_solver():
+    frame = runs(a=[(2,) * 138 + (None,) * 862])
+    [row] = summary.success_rates(frame, [], ["a"], [ITERATIONS]).itertuples()
+    interval = binomtest(138, 1000).proportion_ci()
+    assert (row.success, row.low, row.high) == pytest.approx((0.138, *interval))
+    assert row.expected_iterations == pytest.approx((138 * 2 + 862 * 10) / 138)
+
+
+def test_repeating_a_deterministic_solver_narrows_nothing():
+    once, often = (
+        summary.success_rates(runs(a=[(1,) * times] * 8 + [(None,) * times] * 2), [], [], [])
+        for times in (1, 20)
+    )
+    assert once[["low", "high"]].equals(often[["low", "high"]])
+
+
+@pytest.mark.parametrize("instances", [6, 20])
+def test_the_success_interval_allows_for_instances_that_differ(instances):
+    random, studies, repetitions = np.random.default_rng(1), 1500, 10
+    chances = random.beta(1, 2, studies * instances).repeat(repetitions)
+    index = np.arange(len(chances))
+    frame = pd.DataFrame(
+        {
+            "solver": "a",
+            "size": index // (instances * repetitions),
+            "instance_key": index // repetitions,
+            "repetition": index % repetitions,
+            "status": np.where(random.random(len(index)) < chances, "solved", "gave_up"),
+        }
+    )
+    table = summary.success_rates(frame, ["size"], ["a"], [])
+    assert ((table.low > 1 / 3) | (table.high < 1 / 3)).mean() <= 0.07
 
 
 def test_a_repeated_board_counts_once_in_each_group():
@@ -86,9 +126,7 @@ def test_a_repeated_board_counts_once_in_each_group():
 
 def test_depth_0_stays_out_of_ratios():
     frame = reduced(runs(a=[1, 2], b=[100, 4]).assign(depth=[0, 5, 0, 5]))
-    assert comparison.against(frame, "a", [TIME], 1)[["pairs", "ratio"]].iloc[
-        0
-    ].tolist() == pytest.approx([1, 2])
+    assert against(frame, TIME)[["pairs", "ratio"]].iloc[0].tolist() == pytest.approx([1, 2])
     assert averages(frame).loc["b", ["mean", "geomean"]].tolist() == pytest.approx([52, 4])
 
 
@@ -100,45 +138,41 @@ def test_quartiles_count_a_time_out_as_infinite():
     ]
 
 
-def test_the_paired_ratio_and_its_test():
-    base = np.arange(1.0, 9)
-    found = comparison.paired_ratio(base * 2 ** np.linspace(0.5, 1.5, 8), base, 1e-6, 1)
-    assert (found.ratio, found.p) == pytest.approx((2, 2 / 2**8))
-    assert 2**0.5 < found.low < 2 < found.high < 2**1.5
-    assert found == comparison.paired_ratio(base * 2 ** np.linspace(0.5, 1.5, 8), base, 1e-6, 1)
-    assert comparison.paired_ratio(base, base, 1e-6, 1) == (8, 1, 1, 1, 1)
-    assert math.isnan(comparison.paired_ratio(base[:5] * 2, base[:5], 1e-6, 1).p)
-
-
-@pytest.mark.parametrize("count", [400, 40_000])
-def test_the_interval_has_the_width_that_theory_gives(count):
-    logs = np.random.default_rng(1).normal(0, 1, count)
-    found = comparison.paired_ratio(np.exp(logs), np.ones(count), 1e-9, 1)
-    assert math.log(found.high / found.low) == pytest.approx(
-        2 * 1.96 * logs.std() / math.sqrt(count), rel=0.08
-    )
-
-
-def test_holm():
-    assert comparison.holm(pd.Series([0.01, 0.04, np.nan, 0.03, 0.5])).tolist() == pytest.approx(
-        [0.04, 0.09, np.nan, 0.09, 0.5], nan_ok=True
-    )
-
-
 def test_par2_pairs_include_what_only_one_answered():
-    table = comparison.against(reduced(a=[1, 5, None], b=[1, None, None]), "a", [TIME, PAR2], 1)
+    table = against(reduced(a=[1, 5, None], b=[1, None, None]), TIME, PAR2)
     assert table[["pairs", "ratio", "only_baseline"]].to_numpy().ravel().tolist() == pytest.approx(
         [1, 1, 1, 2, 2, 1]
     )
 
 
 def test_the_performance_profile():
-    table = curves.performance_profile(reduced(a=[1, 4, None], b=[2, 1, None]))
+    frame = reduced(a=[1, 4, None], b=[2, 1, None])
+    table = curves.cumulative(frame, curves.relative_to_best(frame, TIME))
     assert table.to_numpy().tolist() == [
         ["a", 1, 1, 3],
         ["a", 4, 2, 3],
         ["b", 1, 1, 3],
         ["b", 2, 2, 3],
+    ]
+
+
+def test_an_unsupported_board_is_no_failure():
+    frame = runs(a=[1, 2, 8, 9], small=[3, 4])
+    frame["size"] = pd.Categorical(np.where(frame.instance_key < 2, "3x3", "5x5"), ordered=True)
+    table = curves.cumulative_by_support(frame := reduced(frame), frame.time)
+    ends = table.groupby(["panel", "solver"])[["answered", "instances"]].last()
+    assert ends.reset_index().to_numpy().tolist() == [
+        ["3x3", "a", 2, 2],
+        ["3x3", "small", 2, 2],
+        ["5x5", "a", 2, 2],
+    ]
+
+
+def test_quality_against_effort_keeps_the_hard_boards():
+    frame = with_quality(reduced(runs(a=[4, 16], weak=[2, None]).assign(depth=2, initial_h=1)))
+    assert against_effort(frame).to_numpy().tolist() == [
+        ["a", 2, 5, pytest.approx(8), 2],
+        ["weak", 1, 1, 2, 2],
     ]
 
 
@@ -225,4 +259,7 @@ def test_changes(column, value, worse):
     new.loc[3, column] = value
     found = changes_between(old, new)
     assert found.changes[["column", "new", "worse"]].to_numpy().tolist() == [[column, value, worse]]
-    assert found.times[["ratio", "low", "high"]].iloc[0].tolist() == pytest.approx([0.5] * 3)
+    ratio, low, high = found.times[["ratio", "low", "high"]].iloc[0]
+    assert (ratio, low, high) == pytest.approx(
+        [0.5, 0.5 / Machine(0).tie, 0.5 * Machine(0).tie], rel=1e-4
+    )

@@ -34,6 +34,7 @@ def test_json_has_the_fields_of_a_result_row():
         "instance_key",
         "threads",
         "code_version",
+        "reference_seconds",
     }
     assert (row["iterations"], len(row["solution"]), row["verified"]) == (3721, 20, True)
 

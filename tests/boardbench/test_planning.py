@@ -97,6 +97,10 @@ def instances(plan, tmp_path):
         (edited(SET, count=0), "count: 0 is too small"),
         (edited(SET, count=True), "not a whole number"),
         (edited(SET, depths=4), "depths: this does not apply to random_walk"),
+        (edited(SET, steps_per_cell=2), "steps_per_cell: give this or steps"),
+        (edited(SET, steps_per_cell=-1), "-1 is too small"),
+        (edited(EXPERIMENT, rank_by="expandd"), "rank_by: .*did you mean 'expanded'"),
+        (edited(EXPERIMENT, rank_by="backtracks"), "astar.misplaced does not count backtracks"),
         (edited(SET, file="x.txt"), "exactly one of"),
         (edited(SET, goal="snale"), "goal: .*did you mean 'snail'"),
         (edited(SET, count="1e9"), "8,000,000,000 rows.*max_rows"),
@@ -255,6 +259,23 @@ def test_instances_depend_on_neither_count_nor_shards_nor_other_sizes(
     config = with_set({"algorithm": algorithm}, sizes=[4, 5], count=7, **instance_set)
     assert set(few) < set(instances(config))
     assert instances(config | {"shard_size": 3}) == instances(config)
+
+
+def test_walks_can_grow_with_the_board(instances):
+    def walks(**keys):
+        solver = {"algorithm": "astar"}
+        return instances(
+            with_set(solver, problem="tiles", generator="random_walk", count=3, **keys)
+        )
+
+    assert walks(sizes=[3, "3x4"], steps_per_cell=2.5) == walks(sizes=3, steps=23) + walks(
+        sizes="3x4", steps=30
+    )
+
+
+def test_a_set_that_no_experiment_uses_is_named(plan):
+    [note] = plan(edited(["instance_sets"], spare={"problem": "queens", "sizes": 8})).notes
+    assert "spare is used by no experiment" in note
 
 
 def test_a_short_layer_is_noted(plan):

@@ -44,7 +44,7 @@ def test_stored_results_open_whole(stored, name):
 def test_the_study_gives_the_same_rows_in_the_same_columns(stored, rerun, name):
     old, new = (pq.read_table(folder / "results" / name) for folder in (stored, rerun))
     assert new.select(old.column_names).schema.equals(old.schema)
-    assert new.schema.metadata != old.schema.metadata or name == "instances.parquet"
+    assert new.schema.metadata != old.schema.metadata, "the study did not run"
     for column in set(old.column_names) - set(CIRCUMSTANCES):
         assert new[column].equals(old[column]), column
 

@@ -28,7 +28,7 @@ def smoke(tmp_path_factory):
         tmp_path_factory.mktemp("smoke"),
         yaml.safe_load((ROOT / "config" / "smoke.yaml").read_text()),
     )
-    study.run(report=True)
+    study.output = study.run(report=True)
     return study
 
 
@@ -104,6 +104,22 @@ def test_every_smoke_run_is_verified(smoke):
     assert (optimal.path_length == optimal.optimal_length).all()
     instances = pd.read_parquet(smoke.results / "instances.parquet")
     assert len(runs.merge(instances, on=["instance_set", "instance"], validate="many_to_one")) == 83
+
+
+def test_the_terminal_gets_the_findings_and_the_log_gets_the_detail(smoke):
+    lines = smoke.output.splitlines()
+    assert len(lines) < 70
+    assert "Ahead: 83 runs in 11 jobs." in lines
+    assert "Finished jobid" not in smoke.output
+    assert "Finished jobid" in min(smoke.folder.glob(".snakemake/log/*")).read_text()
+    [finding] = (line.removeprefix("knight: ") for line in lines if line.startswith("knight: "))
+    assert finding in Page(smoke).text
+    assert "Report: results/smoke/report/index.html" in lines[-3:]
+
+
+def test_every_run_has_the_machines_speed_beside_it(smoke):
+    assert (smoke.runs().reference_seconds > 0).all()
+    assert "The machine's speed varied by" in Page(smoke).text
 
 
 def test_a_second_run_has_nothing_to_do_even_after_a_refused_one(smoke):

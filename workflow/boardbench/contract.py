@@ -72,6 +72,9 @@ class Recorder:
     columns: Mapping[str, str]
     describe: Callable[[Any], Mapping[str, object]]
     groupings: tuple[str, ...]  # what `group_by` takes beside size and set
+    settings: tuple[
+        str, ...
+    ] = ()  # the columns in which instances of one set and size differ in kind
     # `audit(heuristic, params, instance, heartbeat)`: in words, how admissibility fails; or None.
     audit: Callable[..., str | None] | None = None
 

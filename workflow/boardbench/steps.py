@@ -21,10 +21,7 @@ def _generate(shard: Any, layout: Any) -> None:
 
 
 def _build(table: Any, layout: Any, threads: str) -> None:
-    from boardbench.running.progress import table_bars
-
-    with table_bars(sys.stdout):
-        table.load(int(threads))
+    table.load(int(threads))
     layout.table_marker(table.name).write_text(f"{table.title}\n")
 
 

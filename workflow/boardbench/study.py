@@ -3,8 +3,11 @@
 import math
 import os
 import shlex
+import shutil
 import sys
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ from boardbench.config.model import Config
 from boardbench.config.source import read_source
 from boardbench.planning import costs, handover
 from boardbench.planning.planner import make_plan
+from boardbench.running.display import ProgressDisplay, Task
 from boardbench.store import format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
@@ -39,6 +43,7 @@ class Study:
 
     def __init__(self, workflow: Any, default_config: str) -> None:
         self._workflow = workflow
+        self._display: ProgressDisplay | None = None
         # A config given on the command line replaces the default, where Snakemake would merge them.
         files = workflow.overwrite_configfiles or [
             Path(workflow.main_snakefile).parent / default_config
@@ -123,7 +128,7 @@ class Study:
         due = list(self._workflow.dag.needrun_jobs())
         runs = [job for job in due if job.name == "run_solver"]
         waiting = [self.plan.jobs[job.wildcards.id] for job in runs]
-        _say(*costs.summary(self.plan, waiting), *self.plan.notes)
+        _say(costs.ahead(self.plan, waiting), *self.plan.notes)
         if max((job.threads for job in waiting), default=1) > self._cpus:
             _say(f"Warning: a solver has more threads than the {self._cpus} CPUs in use.")
         if max((costs.memory_mb(job, self.plan) for job in waiting), default=0) > self._memory_mb:
@@ -141,9 +146,31 @@ class Study:
         if stages & {"run_solver", "aggregate_runs"}:
             self.layout.runs.unlink(missing_ok=True)
             self.layout.instances.unlink(missing_ok=True)
+        self._follow(due)
+
+    def _follow(self, due: list[Any]) -> None:
+        """Show one progress display in place of Snakemake's lines on each job, unless asked for."""
+        settings = self._workflow.output_settings
+        if settings.verbose or settings.printshellcmds or settings.quiet:
+            return
+        tasks = {}
+        for job in due:
+            planned = self.plan.jobs[job.wildcards.id] if job.name == "run_solver" else None
+            tasks[job.jobid] = Task(
+                f"{planned.solver.problem} {planned.solver.algorithm}" if planned else job.name,
+                self.layout.journal(planned.id) if planned else None,
+                planned.rows if planned else 0,
+            )
+        self._display = ProgressDisplay(tasks)
+
+    def stop(self) -> None:
+        """Take the progress display down."""
+        if self._display:
+            self._display.close()
 
     def finish(self) -> None:
-        """Repeat, where it will be seen, all that casts doubt on the results."""
+        """Say all that casts doubt on the results, then what they show."""
+        self.stop()
         if not self.layout.runs.exists():
             return
         file = format.open_file(self.layout.runs)
@@ -157,7 +184,15 @@ class Study:
                 "The report lists them all."
             )
         if self.layout.page.exists():
-            _say(f"Report: {self.layout.page}")
+            _say(*_findings(self.layout), "", f"Report: {self.layout.page}")
+
+
+def _findings(layout: Layout) -> Iterator[str]:
+    """A paragraph for each experiment: wrapped on a terminal, and one line in a file."""
+    width = min(shutil.get_terminal_size().columns, 100) if sys.stderr.isatty() else sys.maxsize
+    with suppress(FileNotFoundError):
+        for line in layout.findings.read_text(encoding="utf-8").splitlines():
+            yield from ("", textwrap.fill(line, width, subsequent_indent="  "))
 
 
 def _say(*lines: str) -> None:

@@ -18,3 +18,7 @@ onstart:
 
 onsuccess:
     study.finish()
+
+
+onerror:
+    study.stop()

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from boardbench.analysis.comparison import paired_ratio
-from boardbench.analysis.metrics import TIME
-from boardsearch.driver import DEFAULT_SEED
+from boardbench.analysis.machine import Machine
+from boardbench.metrics import TIME
 from boardsearch.outcome import ANSWERED, FAULTY, Status
 
 _KEYS = ["instance_key", "solver", "repetition"]
@@ -21,6 +21,7 @@ COLUMNS = [
     *_COUNTERS,
     "cpu_seconds",
     "wall_seconds",
+    "reference_seconds",
     "threads",
     "cpu",
 ]
@@ -93,9 +94,12 @@ def _time_ratios(pairs: pd.DataFrame) -> pd.DataFrame:
             for end in ("", "_old")
         }
     )
+    times["slowness"] = pairs.reference_seconds / pairs.reference_seconds_old
+    references = pd.concat([pairs.reference_seconds, pairs.reference_seconds_old])
+    machine = Machine.of(references) if times.slowness.notna().any() else Machine()
     medians = times.groupby([pairs.solver, pairs.instance_key]).median()
     rows = [
-        (solver, *paired_ratio(part[""], part["_old"], TIME.floor, DEFAULT_SEED)[:4])
+        (solver, *paired_ratio(part[""], part["_old"], TIME, machine, part.slowness)[:4])
         for solver, part in medians.groupby("solver")
     ]
     return pd.DataFrame(rows, columns=["solver", "pairs", "ratio", "low", "high"])

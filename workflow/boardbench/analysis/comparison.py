@@ -1,55 +1,154 @@
-"""Paired comparisons between solvers."""
+"""Paired comparisons between two solvers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy import special
 
-from boardbench.analysis.metrics import PAR2, Metric
-
-FEWEST_PAIRS = 6  # with five, no outcome of a two-sided signed-rank test reaches p < 0.05
-RESAMPLES = 2000
-_LARGEST_RESAMPLE = 2000
+from boardbench.analysis import inference
+from boardbench.analysis.inference import FEWEST_PAIRS, LEVEL, Floats, Z
+from boardbench.analysis.machine import Machine
+from boardbench.metrics import PAR2, Metric
+from boardsearch.outcome import Status
 
 
 class Ratio(NamedTuple):
-    """A geometric mean of paired ratios, its 95% interval, and the Wilcoxon test's p-value."""
+    """A geometric mean of paired ratios, as measured, with its 95% interval and p-value.
+
+    `sign` is 1 or -1 if it is shown to be over or under 1, and 0 for a tie. `machine` is the same
+    ratio for the reference workload.
+    """
 
     pairs: int
-    ratio: float
+    ratio: float = np.nan
     low: float = np.nan
     high: float = np.nan
     p: float = np.nan
+    machine: float = np.nan
+    sign: int = 0
 
 
-def paired_ratio(values: ArrayLike, baseline: ArrayLike, floor: float, seed: int) -> Ratio:
-    """With too few pairs there is a ratio, but no interval and no test."""
-    from scipy.stats import wilcoxon
+def paired_ratio(
+    values: ArrayLike,
+    baseline: ArrayLike,
+    metric: Metric,
+    machine: Machine,
+    slowness: ArrayLike = np.nan,
+) -> Ratio:
+    """`slowness` is each pair's ratio of reference times. Only a timed metric heeds the machine.
 
-    logs = np.sort(np.log(np.maximum(values, floor) / np.maximum(baseline, floor)))
-    if len(logs) < FEWEST_PAIRS:
-        return Ratio(len(logs), float(np.exp(logs.mean())) if len(logs) else np.nan)
-    low, high = np.exp(_bootstrap_interval(logs, seed))
-    p = wilcoxon(logs.round(12)).pvalue if logs.any() else 1.0
-    return Ratio(len(logs), float(np.exp(logs.mean())), low, high, float(p))
+    With too few pairs there is no interval and no test, and a sign only if every pair shows it.
+    """
+    values, baseline = np.maximum(values, metric.floor), np.maximum(baseline, metric.floor)
+    if not len(values):
+        return Ratio(0)
+    mean = np.log(values / baseline).mean()
+    found = Ratio(len(values), float(np.exp(mean)))
+    if metric.timed and np.isfinite(slowness).any():
+        slowness = np.nan_to_num(slowness, nan=1)
+        values = values / slowness
+        found = found._replace(machine=float(np.exp(np.log(slowness).mean())))
+    # A difference must show as it stands, and also once the resolution is taken off each pair's.
+    samples = [_log_ratios(values, baseline, gap) for gap in sorted({0, metric.resolution})]
+    side = int(np.sign(mean))
+    if found.pairs < FEWEST_PAIRS:
+        leads, least = side * samples[-1], np.log(machine.single_tie) if metric.timed else 0
+        return found._replace(sign=side * bool((leads >= least).all() and (leads > 0).any()))
+    ends, p = [mean], 0.0
+    for logs in samples:
+        centre = logs.mean()
+        below, above = np.abs(np.subtract(inference.mean_interval(logs), centre))
+        if metric.timed:
+            below, above = np.hypot([below, above], Z * machine.error)
+            p = max(p, 2 * special.ndtr(-Z * side * centre / (below if side > 0 else above)))
+        p = max(p, inference.signed_rank_p(logs))
+        ends += [centre - below, centre + above]
+    low, high = float(np.exp(min(ends))), float(np.exp(max(ends)))
+    shown = p < LEVEL and not low <= 1 <= high
+    return found._replace(low=low, high=high, p=min(float(p), 1), sign=side * bool(shown))
 
 
-def _bootstrap_interval(logs: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
-    """The percentile interval of the mean. Large samples are resampled m out of n, and rescaled."""
-    size = min(len(logs), _LARGEST_RESAMPLE)
-    # NumPy promises a stable stream for the bit generator alone.
-    draws = np.random.PCG64(seed % 2**64).random_raw((RESAMPLES, size)) % np.uint64(len(logs))
-    errors = np.quantile(logs[draws].mean(axis=1), [0.025, 0.975]) - logs.mean()
-    return np.asarray(logs.mean() + errors * np.sqrt(size / len(logs)))
+def _log_ratios(values: Floats, baseline: Floats, gap: float) -> Floats:
+    """With the larger of each pair lowered by up to `gap`. Rounded, so that ties are exact."""
+    smaller, larger = np.minimum(values, baseline), np.maximum(values, baseline)
+    sizes = np.log(np.maximum(larger - gap, smaller) / smaller)
+    return np.asarray(np.sign(values - baseline) * sizes.round(12))
 
 
-def holm(p_values: pd.Series) -> pd.Series:
-    """Holm's step-down correction. Missing values are not tests."""
-    rising = p_values.dropna().sort_values(kind="stable")
-    adjusted = (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1)
-    return adjusted.reindex(p_values.index)
+class Group:
+    """One group's rows from `per_instance`, lined up by instance so that solvers can be paired."""
+
+    def __init__(self, rows: pd.DataFrame, machine: Machine) -> None:
+        self.machine = machine
+        self.solvers: list[str] = list(rows.solver.drop_duplicates().sort_values())
+        instance, keys = pd.factorize(rows.instance_key, sort=True)
+        self._rows, self._places = rows, {}
+        for solver in self.solvers:
+            own = np.flatnonzero(rows.solver == solver)
+            self._places[solver] = np.full(len(keys), -1, np.int32)
+            self._places[solver][instance[own]] = own
+
+    def paired(self, column: str, *solvers: str) -> list[NDArray[np.float64]]:
+        """A column for each solver, on the instances that all of them were given."""
+        places = np.array([self._places[solver] for solver in solvers])
+        return list(self._rows[column].to_numpy()[places[:, (places >= 0).all(axis=0)]])
+
+    def successes(self, solver: str, other: str) -> tuple[Floats, Floats]:
+        """Each instance's success. A time-out does not lose to an answer that was just in time."""
+        ours, theirs = self.paired("success", solver, other)
+        our_time, their_time = self.paired("time", solver, other)
+        we_were_late, they_were_late = self.paired("timed_out", solver, other)
+        close = np.maximum(our_time, their_time) < self.machine.single_tie * np.minimum(
+            our_time, their_time
+        )
+        luck = close & np.where(ours < theirs, we_were_late, they_were_late).astype(bool)
+        either = np.maximum(ours, theirs)
+        return np.where(luck, either, ours), np.where(luck, either, theirs)
+
+    def ratio(self, solver: str, baseline: str, metric: Metric) -> Ratio:
+        """On the instances that both answered. PAR2 also takes those that just one answered."""
+        answered = np.array(self.paired("covered", solver, baseline))
+        values, base = self.paired(metric.name, solver, baseline)
+        references = np.array(self.paired("reference", solver, baseline))
+        usable = answered.all(axis=0)
+        slowness = np.where(usable, references[0] / references[1], np.nan)
+        if metric is PAR2:
+            ours, theirs = self.successes(solver, baseline)
+            usable = usable | (ours != theirs)
+        usable &= ~self.paired("trivial", solver, baseline)[0].astype(bool)
+        usable &= ~np.isnan(values + base)
+        return paired_ratio(values[usable], base[usable], metric, self.machine, slowness[usable])
+
+
+def groups_of(reduced: pd.DataFrame, machine: Machine) -> dict[int, Group]:
+    """By the groups' numbers."""
+    reduced = reduced.assign(timed_out=reduced.status == Status.TIME_LIMIT)
+    if reduced.group.nunique() == 1:  # spares a copy of a large experiment
+        return {int(reduced.group.iloc[0]): Group(reduced, machine)}
+    return {int(number): Group(rows, machine) for number, rows in reduced.groupby("group")}
+
+
+def against(groups: Mapping[int, Group], baseline: str, metrics: Sequence[Metric]) -> pd.DataFrame:
+    """For each group, solver and metric: its ratio to the baseline.
+
+    `only_solver` and `only_baseline` count the instances that just one of the two answered.
+    """
+    rows = []
+    for number, group in groups.items():
+        for solver in group.solvers if baseline in group.solvers else ():
+            ours, theirs = group.paired("covered", solver, baseline)
+            if solver == baseline or group.paired("trivial", solver, baseline)[0].all():
+                continue
+            alone = int((ours > theirs).sum()), int((theirs > ours).sum())
+            rows += [
+                (number, solver, metric.name, *alone, *group.ratio(solver, baseline, metric))
+                for metric in metrics
+            ]
+    columns = ["group", "solver", "metric", "only_solver", "only_baseline", *Ratio._fields]
+    return pd.DataFrame(rows, columns=columns).drop(columns="sign")
 
 
 def pair_with(reduced: pd.DataFrame, baseline: str, columns: Sequence[str]) -> pd.DataFrame:
@@ -62,30 +161,3 @@ def pair_with(reduced: pd.DataFrame, baseline: str, columns: Sequence[str]) -> p
         (reduced.solver != baseline) & ~reduced.trivial, [*keys, "solver", *wanted]
     ]
     return others.join(base, on=keys, how="inner")
-
-
-def against(
-    reduced: pd.DataFrame, baseline: str, metrics: Sequence[Metric], seed: int
-) -> pd.DataFrame:
-    """For each group, solver and metric: its ratio to the baseline on instances that both answered.
-
-    PAR2 also takes those that just one answered. `only_solver` and `only_baseline` count them.
-    """
-    pairs, rows = pair_with(reduced, baseline, [metric.name for metric in metrics]), []
-    for (group, solver), part in pairs.groupby(["group", "solver"], observed=True):
-        alone = (
-            int((part.covered & ~part.base_covered).sum()),
-            int((part.base_covered & ~part.covered).sum()),
-        )
-        for metric in metrics:
-            both = part[[metric.name, f"base_{metric.name}"]]
-            usable = (
-                part.covered | part.base_covered
-                if metric is PAR2
-                else part.covered & part.base_covered
-            )
-            ratio = paired_ratio(*both[usable].dropna().to_numpy().T, metric.floor, seed)  # type: ignore[call-arg]
-            rows.append((group, solver, metric.name, *alone, *ratio))
-    return pd.DataFrame(
-        rows, columns=["group", "solver", "metric", "only_solver", "only_baseline", *Ratio._fields]
-    )

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis.metrics import ITERATIONS, TIME, Metric
+from boardbench.metrics import ITERATIONS, Metric
 
 _MOST_POINTS = 400  # of one curve; more would not show
 
@@ -27,10 +27,30 @@ def cumulative(reduced: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
     return pd.concat(curves, ignore_index=True)
 
 
-def performance_profile(reduced: pd.DataFrame) -> pd.DataFrame:
-    """`cumulative`, of each time divided by the best on that instance (Dolan and Moré, 2002)."""
-    times = reduced.time.clip(lower=TIME.floor).where(reduced.covered)
-    return cumulative(reduced, times / times.groupby(reduced.instance_key).transform("min"))
+def relative_to_best(reduced: pd.DataFrame, metric: Metric) -> pd.Series:
+    """Each cost ÷ the least on its instance, as in a performance profile (Dolan and Moré, 2002)."""
+    costs = reduced[metric.name].clip(lower=metric.floor).where(reduced.covered)
+    return costs / costs.groupby(reduced.instance_key).transform("min")
+
+
+def cumulative_by_support(reduced: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
+    """`cumulative` within each `panel`: the instances that were given to the very same solvers.
+
+    A solver that does not support an instance has not failed on it. Nor may it gain by having
+    only the easy ones, so its rivals' curves beside it are over those alone.
+    """
+    instance, _ = pd.factorize(reduced.instance_key)
+    given = np.zeros((instance.max() + 1, len(reduced.solver.cat.categories)), bool)
+    given[instance, reduced.solver.cat.codes] = True
+    support = pd.DataFrame(given).groupby(list(range(given.shape[1])), sort=False).ngroup()
+    curves: list[pd.DataFrame] = []
+    for _, part in reduced.groupby(support.to_numpy()[instance]):
+        sizes = list(part["size"].drop_duplicates().sort_values())
+        name = ", ".join(sizes) if len(sizes) < 4 else f"{sizes[0]} to {sizes[-1]}"
+        if any(curve.panel[0] == name for curve in curves):
+            name += f" ({len(curves) + 1})"
+        curves.append(cumulative(part, values[part.index]).assign(panel=name))
+    return pd.concat(curves, ignore_index=True)
 
 
 def growth(medians: pd.DataFrame, sides: pd.Series, metric: Metric) -> pd.DataFrame:

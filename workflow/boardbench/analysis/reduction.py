@@ -6,51 +6,91 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis.metrics import COSTS
+from boardbench.metrics import COSTS
 from boardsearch.outcome import ANSWERED, Status
+
+FAILURES = [str(status) for status in Status if status not in ANSWERED]
+_KEYS = ["group", "instance_key", "solver"]
 
 
 def per_instance(runs: pd.DataFrame, by: Sequence[str], time_limit: float | None) -> pd.DataFrame:
-    """Reduce repetitions to their median, and count a repeated instance once in each group.
+    """Reduce repetitions to one row, and count a repeated instance once in each group.
 
-    Adds `group`, a number for each value of the `by` columns; `covered`, true if every repetition
-    gave an answer; `trivial`, true if there was nothing to search; and `par2`. The costs of a run
-    that is not covered stay as they were when it ended, and its `status` is its first failure's.
+    | added column | meaning |
+    |---|---|
+    | `group` | a number for each value of the `by` columns |
+    | `success` | the share of the repetitions that gave an answer |
+    | each failure that occurs, such as `gave_up` | the share that ended so |
+    | `covered` | whether any gave an answer |
+    | `trivial` | whether there was nothing to search |
+    | `par2` | the time, or twice the limit for each failure |
+
+    The costs of a row that is not covered are those at which its runs ended.
     """
-    group = runs.groupby(list(by), observed=True, dropna=False).ngroup() if by else 0
-    keys = ["group", "instance_key", "solver"]
-    frame = runs.assign(group=group, covered=runs.status.isin(ANSWERED))
-    frame = frame.drop_duplicates([*keys, "repetition"])
+    frame = distinct_runs(runs, by)
+    penalty = np.nan if time_limit is None else 2 * time_limit
+    ends = {status: frame.status == status for status in FAILURES}
+    shares = {status: ended for status, ended in ends.items() if ended.any()}
+    shares |= {"success": frame.covered, "par2": frame.time.where(frame.covered, penalty)}
+    frame = frame.assign(**{name: values.astype(float) for name, values in shares.items()})
     if frame.repetition.nunique() > 1:
-        costs = [metric.name for metric in COSTS]
-        frame[costs] = frame.groupby(keys, observed=True)[costs].transform("median")
-        frame = frame.sort_values("covered", kind="stable").drop_duplicates(keys).sort_index()
+        frame = _over_repetitions(frame, list(shares))
     unsearched = (frame.status == Status.UNSOLVABLE) & (frame.iterations.fillna(0) == 0)
     trivial = unsearched.groupby(frame.instance_key).transform("all") | (frame.depth == 0)
-    penalty = np.nan if time_limit is None else 2 * time_limit
-    return frame.assign(trivial=trivial, par2=frame.time.where(frame.covered, penalty))
+    return frame.assign(trivial=trivial)
 
 
-def commonly_solved(reduced: pd.DataFrame) -> pd.Series:
-    """Which rows to average: in each group, the instances that every solver answered.
+def distinct_runs(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Without those on an instance that its group has already. Adds `group` and `covered`."""
+    group = runs.groupby(list(by), observed=True, dropna=False).ngroup() if by else 0
+    frame = runs.assign(group=group, covered=runs.status.isin(ANSWERED))
+    repeated = frame.duplicated([*_KEYS, "repetition"])
+    return frame[~repeated] if repeated.any() else frame
 
-    Where there are none, the solver that answered fewest is set aside, and so on until there are,
-    so one weak solver cannot make the others incomparable. Instances that were decided without a
-    search stay out.
+
+def _over_repetitions(frame: pd.DataFrame, shares: list[str]) -> pd.DataFrame:
+    """A cost is the median. If only some answered, an effort is the total ÷ the successes."""
+    row = frame.groupby(_KEYS, observed=True).ngroup()
+
+    def each(values: pd.Series, statistic: str) -> pd.Series:
+        return values.groupby(row).transform(statistic)
+
+    reduced = {name: each(frame[name], "mean") for name in shares}
+    success = reduced["success"]
+    for metric in COSTS:
+        values = frame[metric.name]
+        reduced[metric.name] = each(values.where(frame.covered | (success == 0)), "median")
+        if metric.spent:
+            expected = each(values, "mean") / success
+            reduced[metric.name] = reduced[metric.name].where(success % 1 == 0, expected)
+    reduced["par2"] = reduced["par2"].mask(success == 1, reduced["time"])
+    frame = frame.assign(**reduced, reference=each(frame.reference, "median"))
+    answered_first = frame.sort_values("covered", ascending=False, kind="stable")
+    return answered_first.drop_duplicates(_KEYS).sort_index()
+
+
+def searched(reduced: pd.DataFrame) -> pd.Series:
+    """The rows that costs are taken from: not those ruled out unsearched, if a group has others."""
+    ruled_out = reduced.trivial & (reduced.status == Status.UNSOLVABLE)
+    return ~ruled_out | ruled_out.groupby(reduced.group).transform("all")
+
+
+def common_instances(reduced: pd.DataFrame) -> pd.Series:
+    """The rows that means are taken over: in each group, what its strongest solvers answered.
+
+    Those are the solvers that answered most, so a weak one cannot shrink the set to the easy
+    instances. Should they have none in common, the later ones are set aside until they do.
     """
     instance = reduced.groupby(["group", "instance_key"]).ngroup().to_numpy()
     solver, group = reduced.solver.cat.codes.to_numpy(), reduced.group.to_numpy()
-    usable = reduced.covered & ~(reduced.trivial & (reduced.status == Status.UNSOLVABLE))
     answered = np.zeros((instance.max() + 1, len(reduced.solver.cat.categories)), bool)
-    answered[instance, solver] = usable
+    answered[instance, solver] = reduced.covered & searched(reduced)
     group_of = np.zeros(len(answered), np.int64)
     group_of[instance] = group
-    common = np.zeros_like(answered)
-    starts = np.flatnonzero(np.diff(group_of, prepend=-1, append=-1))
-    for first, last in pairwise(starts):
+    common = np.zeros(len(answered), bool)
+    for first, last in pairwise(np.flatnonzero(np.diff(group_of, prepend=-1, append=-1))):
         block = answered[first:last]
-        strongest_first = np.argsort(-block.sum(axis=0), kind="stable")
-        shared = np.logical_and.accumulate(block[:, strongest_first], axis=1)
-        if kept := int(shared.any(axis=0).sum()):
-            common[first:last, strongest_first[:kept]] = shared[:, kept - 1, None]
-    return pd.Series(common[instance, solver], reduced.index)
+        counts = block.sum(axis=0)
+        shared = np.logical_and.accumulate(block[:, counts == counts.max()], axis=1)
+        common[first:last] = shared[:, max(shared.any(axis=0).sum() - 1, 0)]
+    return pd.Series(common[instance], reduced.index)

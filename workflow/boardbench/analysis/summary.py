@@ -1,61 +1,114 @@
 """Coverage and averages, for each group and solver. The input is from `reduction.per_instance`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis.metrics import Metric
-from boardsearch.outcome import ANSWERED, Status
+from boardbench.analysis import inference
+from boardbench.analysis.inference import FEWEST_PAIRS
+from boardbench.analysis.reduction import FAILURES, distinct_runs, searched
+from boardbench.metrics import Metric
+from boardsearch.outcome import Status
 
-FAILURES = [str(status) for status in Status if status not in ANSWERED]
+_KEYS = ["group", "solver"]
+_LIMITS = [Status.TIME_LIMIT, Status.NODE_LIMIT, Status.MEMORY_LIMIT]
 
 
 def _with_groups(table: pd.DataFrame, reduced: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    values = reduced.drop_duplicates("group")[["group", *by]]
-    return values.merge(table.reset_index(), on="group").sort_values(
-        ["group", "solver"], ignore_index=True
-    )
+    values = reduced[["group", *by]].drop_duplicates("group")
+    return values.merge(table.reset_index(), on="group").sort_values(_KEYS, ignore_index=True)
 
 
 def coverage(reduced: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """Over all instances: how many were answered, PAR2, and how the others ended."""
-    failures = {status: reduced.status == status for status in FAILURES}
+    """Over all instances: how many were answered, PAR2, and how the others ended.
+
+    An instance whose repetitions ended in several ways counts for each by its share.
+    """
+    occurring = [status for status in FAILURES if status in reduced]
     table = (
-        reduced[["group", "solver", "covered", "par2"]]
-        .assign(unlimited=reduced.par2.isna(), **failures)
-        .groupby(["group", "solver"], observed=True)
+        reduced[[*_KEYS, "success", "par2", *occurring]]
+        .assign(unlimited=reduced.par2.isna())
+        .groupby(_KEYS, observed=True)
         .agg(
-            instances=("covered", "size"),
-            answered=("covered", "sum"),
-            coverage=("covered", "mean"),
+            instances=("success", "size"),
+            answered=("success", "sum"),
+            coverage=("success", "mean"),
             par2=("par2", "mean"),
             unlimited=("unlimited", "any"),
-            **{status: (status, "sum") for status in FAILURES},
+            **{status: (status, "sum") for status in occurring},
         )
     )
     table["par2"] = table.par2.mask(table.pop("unlimited"))
-    return _with_groups(table, reduced, by)
+    columns = ["instances", "answered", "coverage", "par2", *FAILURES]
+    return _with_groups(table.reindex(columns=columns, fill_value=0), reduced, by)
+
+
+def success_rates(
+    runs: pd.DataFrame, by: Sequence[str], random: Collection[str], costs: Sequence[Metric]
+) -> pd.DataFrame:
+    """From the runs themselves: the share that answered, and its 95% interval.
+
+    For the `random` solvers, `expected_…` is each cost of all runs ÷ the successes.
+    """
+    frame, names = distinct_runs(runs, by), [metric.name for metric in costs]
+    grouped = frame.groupby(_KEYS, observed=True)
+    table = grouped.covered.agg(runs="size", successes="sum", success="mean")
+    each = frame.groupby([*_KEYS, "instance_key"], observed=True).covered.mean()
+    each = each.groupby(_KEYS, observed=True).agg(["size", "var"])
+    instances, is_random = each["size"], table.index.get_level_values("solver").isin(random)
+    # Repetitions of one instance are alike, so they are worth fewer independent trials than their
+    # number (Korn and Graubard, 1998). With few instances, the interval is for just those.
+    worth = table.success * (1 - table.success) * instances / each["var"]
+    worth *= (inference.Z / inference.t_quantile(instances - 1)) ** 2
+    worth = worth.fillna(0).clip(instances, table.runs).mask(instances < FEWEST_PAIRS, table.runs)
+    trials = worth.where(is_random, instances)
+    low, high = inference.share_interval(table.success, trials)
+    table.insert(0, "instances", instances)
+    table["low"], table["high"] = (end.where(trials >= FEWEST_PAIRS) for end in (low, high))
+    expected = grouped[names].sum(min_count=1).div(table.successes, axis=0)
+    expected = expected[is_random & (table.successes > 0)].add_prefix("expected_")
+    return _with_groups(table.join(expected), frame, by)
 
 
 def averages(
     reduced: pd.DataFrame, by: Sequence[str], metric: Metric, common: pd.Series
 ) -> pd.DataFrame:
-    """n, mean, median and geometric mean over the `common` rows. The last leaves out depth 0."""
-    values = reduced[metric.name].where(common)
-    logs = np.log(values.mask(reduced.trivial).clip(lower=metric.floor))
+    """The median of `quartiles`, and the mean and geometric mean over the `common` instances.
+
+    Of those a solver answered `n`. Unless that is all, it has no means. If limits stopped it on the
+    rest, `least_mean` and `least_geomean` count what it had spent. Geometric means skip depth 0.
+    """
+    stopped = reduced.status.isin(_LIMITS) & metric.spent
+    values = reduced[metric.name].where(common & (reduced.covered | stopped))
     table = (
-        reduced[["group", "solver"]]
-        .assign(value=values, log=logs)
-        .groupby(["group", "solver"], observed=True)
+        reduced[_KEYS]
+        .assign(
+            common=common,
+            answered=values.notna() & reduced.covered,
+            failed=common & ~reduced.covered,
+            lost=common & ~reduced.covered & values.isna(),
+            value=values,
+            log=np.log(values.mask(reduced.trivial).clip(lower=metric.floor)),
+        )
+        .groupby(_KEYS, observed=True)
         .agg(
-            n=("value", "count"),
+            given=("common", "sum"),
+            failed=("failed", "any"),
+            lost=("lost", "any"),
+            n=("answered", "sum"),
             mean=("value", "mean"),
-            median=("value", "median"),
             geomean=("log", "mean"),
         )
     )
-    return _with_groups(table.assign(geomean=np.exp(table.geomean)), reduced, by)
+    table["geomean"] = np.exp(table.geomean)
+    comparable = (table.given == table.given.groupby("group").transform("max")) & ~table.lost
+    means = table[["mean", "geomean"]]
+    table = table[["n"]].join(
+        [means[comparable & ~table.failed], means[comparable & table.failed].add_prefix("least_")]
+    )
+    table.insert(2, "median", _quartiles(reduced, metric)["median"])
+    return _with_groups(table, reduced, by)
 
 
 def quartiles(reduced: pd.DataFrame, by: Sequence[str], metric: Metric) -> pd.DataFrame:
@@ -63,28 +116,37 @@ def quartiles(reduced: pd.DataFrame, by: Sequence[str], metric: Metric) -> pd.Da
 
     So, unlike a mean, they cannot be improved by failing on the hard instances.
     """
+    return _with_groups(_quartiles(reduced, metric), reduced, by)
+
+
+def _quartiles(reduced: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     values = reduced[metric.name].where(reduced.covered, np.inf)
-    frame = reduced[["group", "solver", "covered"]].assign(value=values)
-    measured = reduced[metric.name].notna() | ~reduced.covered.groupby(
-        reduced.solver, observed=True
-    ).transform("any")
-    frame = frame[values.notna() & measured.groupby(reduced.solver, observed=True).transform("any")]
-    grouped = frame.groupby(["group", "solver"], observed=True)
-    table = grouped.agg(instances=("covered", "size"), answered=("covered", "sum"))
-    ordered = frame.sort_values(["group", "solver", "value"]).value.to_numpy()
+    solvers = reduced.solver.cat.codes
+    reports = reduced[metric.name].notna().groupby(solvers).transform("any")
+    never_answers = ~reduced.covered.groupby(solvers).transform("any")
+    frame = reduced[[*_KEYS, "success"]].assign(value=values)
+    frame = frame[values.notna() & (reports | never_answers) & searched(reduced)]
+    table = frame.groupby(_KEYS, observed=True).success.agg(instances="size", answered="sum")
+    ordered = frame.sort_values([*_KEYS, "value"]).value.to_numpy()
     first = table.instances.cumsum().to_numpy() - table.instances.to_numpy()
     for name, share in (("lower", 0.25), ("median", 0.5), ("upper", 0.75)):
         place = first + share * (table.instances.to_numpy() - 1)
         table[name] = (
             ordered[np.floor(place).astype(int)] + ordered[np.ceil(place).astype(int)]
         ) / 2
-    return _with_groups(table, reduced, by)
+    return table
 
 
-def is_best(table: pd.DataFrame, column: str, less_is_better: bool = True) -> pd.Series:
-    """Which rows have their group's best value, in groups where that tells solvers apart."""
-    grouped = table.groupby("group")[column]
-    best, worst = (
-        grouped.transform(end) for end in (("min", "max") if less_is_better else ("max", "min"))
-    )
-    return (table[column] == best) & (best != worst)
+def is_best(
+    table: pd.DataFrame,
+    column: str,
+    winners: Mapping[int, str | None] | None = None,
+    less_is_better: bool = True,
+) -> pd.Series:
+    """Which rows alone have their group's best value, and are its winner if those are given."""
+    values = table[column].astype(float)
+    best = values == values.groupby(table.group).transform("min" if less_is_better else "max")
+    best &= (best.groupby(table.group).transform("sum") == 1) & np.isfinite(values)
+    if winners is None:
+        return best & (values.groupby(table.group).transform("count") > 1)
+    return best & (table.solver.astype(object) == table.group.map(winners))

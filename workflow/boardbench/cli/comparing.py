@@ -52,6 +52,7 @@ def compare(
             else "{low:.2f} to {high:.2f}".format(**row)
         )
         print(f"  {row['solver']}: {row['ratio']:.2f} ({interval}; n = {row['pairs']:,})")
+    print("  The intervals allow for the machine; one that includes 1 is a tie.")
     if not found.same_cpu:
         print("  These times come from different CPUs.")
     raise typer.Exit(bool(worse))
@@ -63,7 +64,7 @@ def _read(folder: Path) -> Any:
     from boardbench.store.layout import Layout
 
     path = folder if folder.is_file() else Layout(folder).runs
-    file = format.open_file(path)
-    if missing := [column for column in COLUMNS if column not in file.schema_arrow.names]:
+    known = {*format.open_file(path).schema_arrow.names, *format.ADDED_COLUMNS}
+    if missing := [column for column in COLUMNS if column not in known]:
         raise InputError(f"{path} is not a boardbench result: it has no column {missing[0]!r}")
-    return file.read(COLUMNS).to_pandas()
+    return format.read(path, COLUMNS).to_pandas()

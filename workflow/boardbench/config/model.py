@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field
 
 from boardbench.config.fields import Many, Positive, Section, Seed, Text, Whole, parse_text, parsed
 from boardbench.config.figure_settings import FORMATS
+from boardbench.metrics import METRICS
 from boardsearch.driver import DEFAULT_SEED
 from boardsearch.errors import InputError
 from boardsearch.notation import parse_bytes, parse_number, parse_seconds
@@ -34,6 +35,9 @@ def _inches(value: object) -> tuple[float, float]:
     return parse_number(sides[0], 1.5, 30), parse_number(sides[1], 1, 30)
 
 
+MetricName = Annotated[str, parsed(one_of("metric", list(METRICS)))]
+
+
 class LimitsConfig(Section):
     """Null lifts a limit."""
 
@@ -57,6 +61,8 @@ class ExperimentConfig(Section):
 
     instances: Many[Text]
     solvers: Many[Any]
+    description: Text | None = None
+    rank_by: MetricName | None = None
     baseline: Text | None = None
     group_by: Many[Text] = ("size",)
     limits: LimitsConfig = LimitsConfig.model_construct(set())

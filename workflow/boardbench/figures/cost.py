@@ -12,8 +12,11 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator
 
 from boardbench.analysis import summary
-from boardbench.analysis.metrics import (
-    GENERATED,
+from boardbench.figures.axes import add_margin, scale_to
+from boardbench.figures.figure import Figure
+from boardbench.figures.labels import wrapped
+from boardbench.figures.looks import Looks
+from boardbench.metrics import (
     ITERATIONS,
     OVERHEAD_SECONDS,
     PATH_LENGTH,
@@ -21,10 +24,6 @@ from boardbench.analysis.metrics import (
     TIMER_NOTE,
     Metric,
 )
-from boardbench.figures.axes import add_margin, scale_to
-from boardbench.figures.figure import Figure
-from boardbench.figures.labels import wrapped
-from boardbench.figures.looks import Looks
 from boardbench.presentation.escaping import one_line
 from boardbench.presentation.section import Section
 
@@ -48,7 +47,9 @@ def cost_figures(section: Section) -> Iterator[Figure]:
     paths_tell = reduced.depth.notna().any() or (lengths > 1).any()
     for key in keys or ["size"] * ("depth" not in section.by):
         for metric in section.metrics:
-            if metric is not GENERATED and (metric is not PATH_LENGTH or paths_tell):
+            if metric in (ITERATIONS, TIME, section.rank_by) or (
+                metric is PATH_LENGTH and paths_tell
+            ):
                 yield from cost_figure(section, section.reduced(key), key, metric)
 
 
@@ -69,12 +70,13 @@ def cost_figure(
         return  # every solver at the same spot
     unknown = reduced.instance_key[reduced[key].isna()].nunique()
     yield Figure(
-        f"{metric.name.replace('_', '-')}-by-{key}" + (f"-{size}" if size else ""),
+        f"{metric.slug}-by-{key}" + (f"-{size}" if size else ""),
         f"{metric.title} on {data[key].iloc[0]}"
         if alone and key == "size"
         else f"{metric.title} by {key}" + (f" on {size}" if size else ""),
         _reading(data)
         + (f"{unknown:,} instances whose {key} is unknown are not shown. " if unknown else "")
+        + section.pooling(*[key, "size"] if size else [key])
         + TIMER_NOTE * bool(metric is TIME and data["median"].min() < OVERHEAD_SECONDS)
         + section.conditions,
         data,

@@ -7,14 +7,15 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from boardbench.analysis import comparison, curves
-from boardbench.analysis.metrics import OVERHEAD_SECONDS, TIME, TIMER_NOTE
 from boardbench.figures.axes import add_margin, scale_to
 from boardbench.figures.figure import Figure
 from boardbench.figures.looks import Looks
+from boardbench.metrics import OVERHEAD_SECONDS, TIME, TIMER_NOTE
 from boardbench.presentation.section import Section
 
 _FEWEST_FOR_A_CURVE = 5
@@ -22,38 +23,39 @@ _MOST_DOTS = 2000
 
 
 def timing_figures(section: Section) -> Iterator[Figure]:
-    """None where there are few instances, or the times are all overhead."""
+    """None where there are few instances."""
     reduced = section.reduced()
     searched = reduced[~reduced.trivial]
     count = searched.instance_key.nunique()
-    if (
-        count < _FEWEST_FOR_A_CURVE
-        or not searched.covered.any()
-        or searched.time.quantile(0.99) < OVERHEAD_SECONDS
-    ):
+    if count < _FEWEST_FOR_A_CURVE or not searched.covered.any():
         return
     note = TIMER_NOTE if searched.time.min() < OVERHEAD_SECONDS else ""
-    about = f"n = {count:,} distinct instances. {note}{section.conditions}"
+    about = f"n = {count:,} distinct instances. {section.pooling()}{note}{section.conditions}"
+    cactus = curves.cumulative_by_support(searched, searched.time.clip(lower=TIME.floor))
+    panels = cactus.panel.nunique()
+    apart = "Each panel has the solvers that support its instances. " * (panels > 1)
+    aspect = 0.5 * panels if panels > 1 else None
     yield Figure(
         "cactus",
         "Coverage over time",
-        "How many instances each solver answers within a given time per instance. "
-        + " ".join([*section.experiment.left_out, about]),
-        curves.cumulative(searched, searched.time.clip(lower=TIME.floor)),
+        "How many instances each solver answers within a given time per instance. " + apart + about,
+        cactus,
         partial(
             draw_cumulative,
             x_title="Time allowed per instance (s)",
             end=section.experiment.limits.time,
         ),
+        aspect=aspect,
     )
     if len(section.solvers) > 1:
         yield Figure(
             "profile",
             "Performance profile",
             "The share of the instances on which a solver is within a factor of the fastest. One "
-            f"that it failed on, or was left out of, never counts. {about}",
-            curves.performance_profile(searched).assign(instances=count),
+            f"that it failed on never counts. {apart}{about}",
+            curves.cumulative_by_support(searched, curves.relative_to_best(searched, TIME)),
             partial(draw_cumulative, x_title="Time ÷ fastest solver's time", as_share=True),
+            aspect=aspect,
         )
         yield from _scatter(section, about)
 
@@ -66,10 +68,19 @@ def draw_cumulative(
     end: float | None = None,
     as_share: bool = False,
 ) -> None:
-    """Draw a table from `curves.cumulative`."""
-    axes = canvas.subplots()
+    """Draw a table from `curves.cumulative`, with a plot for each `panel` if it has those."""
+    panels = list(data.groupby("panel", sort=False)) if "panel" in data else [("", data)]
     end = max(end or 0, data.value.max() * 1.2)
-    scale_to(axes, "x", [*data.value, end], log=True)
+    for axes, (name, part) in zip(
+        canvas.subplots(len(panels), squeeze=False).flat, panels, strict=True
+    ):
+        scale_to(axes, "x", [*data.value, end], log=True)
+        _draw_steps(axes, part, looks, end, as_share)
+        axes.set_title(name if len(panels) > 1 else "", loc="left", pad=3)
+    axes.set_xlabel(x_title)
+
+
+def _draw_steps(axes: Axes, data: pd.DataFrame, looks: Looks, end: float, as_share: bool) -> None:
     start = axes.get_xlim()[0]
     for place, (solver, part) in enumerate(data.groupby("solver", sort=False)):
         heights = part.answered / (part.instances if as_share else 1)
@@ -88,8 +99,7 @@ def draw_cumulative(
         )
     most = 1 if as_share else data.instances.max()
     axes.set(
-        xlabel=x_title,
-        ylabel="Instances answered" + " (share)" * as_share,
+        ylabel="Instances answered",
         ylim=(-0.03 * most, 1.04 * most),
     )
     if as_share:

@@ -54,6 +54,16 @@ def format_duration(seconds: float) -> str:
     return f"{seconds:.3g} seconds"
 
 
+def ahead(plan: Plan, waiting: list[RunJob]) -> str:
+    """What a workflow is about to do, in a sentence."""
+    runs, all_runs = (sum(job.rows for job in jobs) for jobs in (waiting, plan.jobs.values()))
+    missing = [table.size for table in plan.tables.values() if not table.path.exists()]
+    text = f"Ahead: {runs:,} runs in {len(waiting):,} jobs"
+    text += f" ({all_runs - runs:,} more are done already)" * (runs < all_runs)
+    text += f", and {format_bytes(sum(missing))} of tables to build" * bool(missing)
+    return f"{text}." if waiting else f"All {all_runs:,} runs are done already."
+
+
 def summary(plan: Plan, waiting: list[RunJob]) -> list[str]:
     """The plan in a few lines. `waiting` are the jobs that have no result yet."""
     missing = [table for table in plan.tables.values() if not table.path.exists()]
@@ -65,5 +75,5 @@ def summary(plan: Plan, waiting: list[RunJob]) -> list[str]:
         f"Rows: {row_count(plan):,}",
         f"Tables to build: {len(missing)}",
         *(f"  {table.title}, {format_bytes(table.size)}" for table in missing),
-        f"Worst-case CPU time: {total} ({left} still to run)",
+        f"CPU time if every run reached its limit: {total} ({left} still to run)",
     ]

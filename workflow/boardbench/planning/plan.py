@@ -92,16 +92,35 @@ class Use:
 
 
 @dataclass(frozen=True)
+class SolverInfo:
+    """What the report needs to know of a solver."""
+
+    problem: str
+    label: str
+    algorithm: str
+    params: Params
+    random: bool
+    own_limits: Mapping[str, int]  # words with {} in them, and the value that goes there
+
+
+@dataclass(frozen=True)
 class Experiment:
     """What the report needs to know of an experiment."""
 
     name: str
-    labels: tuple[str, ...]
+    description: str | None
+    solvers: tuple[SolverInfo, ...]
+    rank_by: str | None
     baseline: str
     group_by: tuple[str, ...]
     limits: Limits
     repetitions: int
     left_out: tuple[str, ...]  # in words, which solvers skip which instances
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Of its solvers, in the config's order."""
+        return tuple(dict.fromkeys(solver.label for solver in self.solvers))
 
 
 @dataclass(frozen=True)

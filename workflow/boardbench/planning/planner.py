@@ -13,6 +13,7 @@ from boardbench.config.figure_settings import FigureSettings
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
 from boardbench.contract import SetContents, module_of, recorder_of
+from boardbench.metrics import METRICS
 from boardbench.planning import sharding
 from boardbench.planning.grid import Entrant, expand
 from boardbench.planning.plan import (
@@ -22,6 +23,7 @@ from boardbench.planning.plan import (
     Plan,
     RunJob,
     Shard,
+    SolverInfo,
     SolverSpec,
     Use,
 )
@@ -30,10 +32,11 @@ from boardbench.store.format import FORMAT_VERSION
 from boardsearch import load_plugin
 from boardsearch.errors import InputError, unknown
 from boardsearch.fingerprint import code_digest, digest
+from boardsearch.outcome import COUNTER_NAMES
 from boardsearch.parts import Instance
 from boardsearch.problem import find_problem, problem_names
 from boardsearch.run import Limits
-from boardsearch.solver import Solver, changed_params
+from boardsearch.solver import Solver, changed_params, declared_params
 from boardsearch.tables import Table
 
 
@@ -68,6 +71,11 @@ class _Planner:
         entrants = {name: self._entrants(name, given) for name, given in config.experiments.items()}
         self._refuse_if_huge(entrants)
         experiments = [self._experiment(name, entrants[name]) for name in config.experiments]
+        self.notes += [
+            f"Instance set {name} is used by no experiment, so it is not run."
+            for name in self.sets
+            if name not in self.members
+        ]
         labels = [label for experiment in experiments for label in experiment.labels]
         self._check_labels(labels)
         audits = {claim: self._audit(*self.claims[claim]) for claim in self.claims}
@@ -203,7 +211,8 @@ class _Planner:
                 raise ConfigError(
                     place, f"{set_name} is a {problem} set, but no solver here is for {problem}"
                 )
-        labels = tuple(dict.fromkeys(entrant.label for entrant in entrants))
+        with at("experiments", name, "rank_by"):
+            _check_reported(given.rank_by, entrants)
         with at("experiments", name, "baseline"):
             baseline = _baseline(given.baseline, entrants)
         omissions = tuple(
@@ -211,7 +220,17 @@ class _Planner:
             for (label, reason), sizes in left_out.items()
         )
         group_by = tuple(dict.fromkeys(given.group_by))
-        return Experiment(name, labels, baseline, group_by, limits, given.repetitions, omissions)
+        return Experiment(
+            name=name,
+            description=given.description,
+            solvers=tuple(_info(entrant) for entrant in entrants),
+            rank_by=given.rank_by,
+            baseline=baseline,
+            group_by=group_by,
+            limits=limits,
+            repetitions=given.repetitions,
+            left_out=omissions,
+        )
 
     def _spec(self, solver: Solver) -> SolverSpec:
         heuristic = solver.heuristic.name if solver.heuristic else None
@@ -304,6 +323,41 @@ class _Planner:
 def _repetition_blocks(repetitions: int) -> list[range]:
     """The first repetition is a job of its own, so it is shared however many follow."""
     return [block for block in (range(1, 2), range(2, repetitions + 1)) if block]
+
+
+def _info(entrant: Entrant) -> SolverInfo:
+    solver = entrant.solver
+    own_limits = {
+        parameter.as_limit: solver.params[name]
+        for name, parameter in declared_params(solver.parts).items()
+        if parameter.as_limit
+    }
+    return SolverInfo(
+        solver.problem.name,
+        entrant.label,
+        solver.algorithm.name,
+        solver.params,
+        solver.random,
+        own_limits,
+    )
+
+
+def _check_reported(metric: str | None, entrants: Sequence[Entrant]) -> None:
+    """A plug-in algorithm may report any counter."""
+    for entrant in entrants:
+        algorithm, problem = entrant.solver.algorithm, entrant.solver.problem
+        if metric == "path_length" and not problem.has_shortest:
+            raise InputError(f"all solutions of a {problem.name} instance are equally long")
+        if metric in COUNTER_NAMES and not algorithm.plugin_digest:
+            counted = [
+                name for slot, name in enumerate(COUNTER_NAMES) if slot in algorithm.counters
+            ]
+            if metric not in counted:
+                choices = [name for name in METRICS if name in counted]
+                raise InputError(
+                    f"{entrant.label} does not count {metric}; it has {', '.join(choices)}, "
+                    "time, memory and success"
+                )
 
 
 def _baseline(wanted: str | None, entrants: Sequence[Entrant]) -> str:

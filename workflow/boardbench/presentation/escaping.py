@@ -22,6 +22,8 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "*": "{*}",
     "-": "{-}",
     "×": r"$\times$",
+    "≥": r"$\ge$",
+    "µ": r"$\mu$",
     "÷": r"$\div$",
     "–": "--",
     "…": r"\dots{}",

@@ -1,6 +1,5 @@
 """A table, and its forms as CSV, Markdown and LaTeX."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,33 +9,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from boardbench.presentation import escaping
+from boardbench.presentation.wording import label, number
 
 MOST_ROWS_SHOWN = 400  # the CSV has every row
 _ROWS_A_PAGE = 48
-
-
-def number(value: Any) -> str:
-    """Three significant digits, but all those before the point."""
-    if pd.isna(value):
-        return "–"
-    if abs(value) >= 100 or value == int(value):
-        return f"{value:,.0f}"
-    return f"{value:.{2 - math.floor(math.log10(abs(value)))}f}"
-
-
-def percent(value: float) -> str:
-    """Never 100% unless it is all, nor 0% unless it is none."""
-    digits = 0
-    while 0 < value < 1 and round(100 * value, digits) in (0, 100):
-        digits += 1
-    return f"{value:.{digits}%}"
-
-
-def label(value: Any) -> str:
-    """A name, or the value of a grouping."""
-    if pd.isna(value):
-        return "unknown"
-    return f"{value:.0f}" if isinstance(value, float) else str(value).replace("\0", "")
+_BOLD = " A value is bold if it is the best of its group, and can be told from all the others."
 
 
 @dataclass(frozen=True)
@@ -46,6 +23,15 @@ class Column:
     name: str
     heading: str
     show: Callable[[Any], str] = number
+    bound: str | None = None  # a column with a lower bound, to show where the value is missing
+
+    def texts(self, data: pd.DataFrame) -> list[str]:
+        """Its cells."""
+        bounds = data[self.bound] if self.bound else [None] * len(data)
+        return [
+            f"≥ {self.show(bound)}" if pd.isna(value) and pd.notna(bound) else self.show(value)
+            for value, bound in zip(data[self.name], bounds, strict=True)
+        ]
 
     @property
     def is_text(self) -> bool:
@@ -87,7 +73,7 @@ class Table:
     @property
     def full_caption(self) -> str:
         """The caption, with what the marks and any cut mean."""
-        text = self.caption + (" The best value of a group is bold." if self.best else "")
+        text = self.caption + (_BOLD if self.best else "")
         if len(self.data) > MOST_ROWS_SHOWN:
             text += (
                 f" These are the first {MOST_ROWS_SHOWN} of {len(self.data):,} rows; "
@@ -100,7 +86,7 @@ class Table:
         """What is shown."""
         data = self.data.head(MOST_ROWS_SHOWN)
         marks = {name: best.head(MOST_ROWS_SHOWN).tolist() for name, best in self.best.items()}
-        texts = [[column.show(value) for value in data[column.name]] for column in self.columns]
+        texts = [column.texts(data) for column in self.columns]
         groups = data["group"].tolist() if "group" in data else [0] * len(data)
         return [
             Row(

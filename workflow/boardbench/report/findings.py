@@ -1,87 +1,330 @@
-"""A few sentences on each experiment, computed from its runs."""
+"""What an experiment shows, in a few sentences that are computed from its runs."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis import comparison, summary
-from boardbench.analysis.metrics import OVERHEAD_SECONDS, TIME
-from boardbench.presentation.section import Section
-from boardbench.presentation.table import number
-from boardbench.report.tables import NOT_ENOUGH
+from boardbench.analysis import ranking, summary
+from boardbench.analysis.comparison import Ratio
+from boardbench.analysis.inference import FEWEST_PAIRS
+from boardbench.analysis.ranking import Verdict
+from boardbench.analysis.reduction import FAILURES
+from boardbench.metrics import OVERHEAD_SECONDS, PATH_LENGTH, SUCCESS, TIME
+from boardbench.presentation.section import MOST_GROUPS_TESTED, Section
+from boardbench.presentation.wording import amount, counted, factor, listed, number, percent
+from boardbench.report.places import Places
+
+Item = TypeVar("Item")
+
+_MOST_QUOTED = 6  # groups whose figures a sentence gives; of more, it gives the first and last
+_MOST_OUTCOMES = 6
+_MOST_TRADED = 4
 
 
 @dataclass(frozen=True)
 class Findings:
-    """`headline` says who wins and by how much; `limits` where each solver breaks down."""
+    """`headline` answers the experiment's question; `limits` say where each solver breaks down."""
 
     headline: list[str]
     limits: list[str]
 
 
 def findings_of(section: Section) -> Findings:
-    """Solvers rank by the instances that they answer, then by PAR2."""
-    reduced = section.reduced()
-    ranking = summary.coverage(reduced, []).sort_values(
-        ["answered", "par2"], ascending=[False, True], kind="stable"
-    )
-    leader, total = ranking.iloc[0], reduced.instance_key.nunique()
-    instances = f"{total:,} distinct instance{'s' * (total != 1)}"
-    if leader.answered == 0:
-        return Findings([f"No solver answered any of the {instances}."], _limits(section))
-    score = f"{leader.answered:,} of {instances} answered"
-    score += "" if np.isnan(leader.par2) else f", PAR2 {number(leader.par2)} s"
-    if len(ranking) == 1:
-        return Findings([f"{leader.solver} is the only solver: {score}."], _limits(section))
-    runner_up = ranking.iloc[1]
-    basis = "answers the most" if leader.answered > runner_up.answered else "leads on PAR2"
-    headline = [f"{leader.solver} {basis}: {score}."]
-    own = reduced[(reduced.solver == leader.solver) & reduced.covered & (reduced.depth > 0)]
-    if (excess := (own.path_length / own.depth).mean() - 1) > 0:
-        headline.append(
-            f"Its paths are {number(100 * excess)}% longer than the shortest, on average."
+    """Who wins in each group, by how much, and how that changes from group to group."""
+    total = section.reduced().instance_key.nunique()
+    if not section.reduced().covered.any():
+        nobody = f"No solver answered any of the {counted(total, 'distinct instance')}."
+        return Findings([nobody], _limits(section))
+    return Findings(list(_Writer(section).headline()), _limits(section))
+
+
+class _Writer:
+    def __init__(self, section: Section) -> None:
+        self.section, self.metric, self.by = section, section.rank_by, section.by
+        if section.reduced(*self.by).group.nunique() > MOST_GROUPS_TESTED:
+            self.by = ["size"] if section.runs["size"].nunique() <= MOST_GROUPS_TESTED else []
+        self.reduced = section.reduced(*self.by)
+        self.places = Places(self.reduced, self.by)
+        self.verdicts = section.verdicts(self.metric, *self.by)
+        self.coverage = summary.coverage(self.reduced, self.by)
+        self.sizes = self.coverage.groupby("group").instances.max()
+        self.few = set(self.sizes.index[self.sizes < FEWEST_PAIRS])
+        self.trades = {
+            group: ranking.trade_off(contest, self.verdicts[group], self.metric)
+            for group, contest in section.contests(*self.by).items()
+        }
+
+    def headline(self) -> Iterator[str]:
+        section = self.section
+        # Repetitions of a random solver ask how often it succeeds, so that comes first.
+        chances_first = section.experiment.repetitions > 1 or len(section.solvers) == 1
+        yield from self._chances() if chances_first else ()
+        if len(section.solvers) == 1:
+            [solver], reduced = section.solvers, section.reduced()
+            answered = f"{reduced.covered.sum():,} of {counted(len(reduced), 'distinct instance')}"
+            yield f"{solver} is the only solver: {answered} answered."
+            yield from self._growth(solver, self.places.numbers)
+        else:
+            yield from self._outcomes()
+        yield from self._walls()
+        yield from () if chances_first else self._chances()
+        yield from self._caveats()
+
+    def _outcomes(self) -> Iterator[str]:
+        """Groups with the same outcome share their sentences."""
+        outcomes = defaultdict[tuple[str, ...], list[int]](list)
+        for group, found in self.verdicts.items():
+            own = self.coverage[self.coverage.group == group]
+            if not own.answered.any():
+                outcomes["nobody",].append(group)
+            elif not found.duels:
+                outcomes["alone", found.leader].append(group)
+            elif self.trades[group] is not None:
+                outcomes["trade",].append(group)
+            elif found.winner:
+                outcomes["win", found.winner].append(group)
+            else:
+                tied = [solver for solver in self.section.solvers if solver in found.tied]
+                outcomes["tie", *tied].append(group)
+        largest = sorted(outcomes, key=lambda key: -len(outcomes[key]))[:_MOST_OUTCOMES]
+        for (kind, *solvers), groups in outcomes.items():
+            at = self.places.at(groups)
+            if (kind, *solvers) not in largest:
+                continue
+            if kind == "nobody":
+                yield f"No solver answers{at}."
+            elif kind == "alone":
+                yield f"Only {solvers[0]} runs{at}."
+            elif kind == "trade":
+                yield from self._trade(groups)
+            elif kind == "win":
+                yield f"{solvers[0]} wins{at}."
+                yield from self._margins(groups)
+                yield from self._growth(solvers[0], [g for g in groups if g not in self.few])
+            else:
+                yield self._tie(solvers, groups)
+        if rest := sum(len(groups) for key, groups in outcomes.items() if key not in largest):
+            yield f"The tables have the other {counted(rest, 'group')}."
+
+    def _margins(self, groups: Sequence[int]) -> Iterator[str]:
+        """Over the runner-up: in the metric, or in how much it answers."""
+        closest = {group: self.verdicts[group].duels[0] for group in groups}
+        sole = [group for group, duel in closest.items() if not duel.successes[1]]
+        duels = {group: duel for group, duel in closest.items() if group not in sole}
+        rivals = defaultdict[str, list[int]](list)
+        for group, duel in duels.items():
+            rivals[duel.rival].append(group)
+        usual, *others = sorted(rivals, key=lambda rival: -len(rivals[rival])) or [""]
+        whom = "the runner-up" if others else f"the runner-up, {usual},"
+        if leads := {group: duel.lead for group, duel in duels.items() if duel.lead.sign > 0}:
+            figures = [
+                factor(leads[group].ratio)
+                + self.places.at([group])
+                + _interval(leads[group]) * (len(leads) == 1)
+                for group in _quoted(list(leads))
+            ]
+            partly = any(min(duels[group].successes) < 1 for group in leads)
+            yield (
+                f"{'Where both answer, its' if partly else 'Its'} lead in {self.metric.noun} over "
+                f"{whom} is {listed(figures)}{self._trend(leads)}."
+            )
+            whom = "the runner-up"
+        if more := [group for group, duel in duels.items() if duel.answer_sign]:
+            figures = [
+                " against ".join(percent(share, 1) for share in duels[group].successes)
+                + self.places.at([group])
+                for group in _quoted(more, 4)
+            ]
+            yield f"It answers more than {whom.rstrip(',')}: {listed(figures)}."
+        for group in _quoted([group for group in more if duels[group].lead.sign < 0], 2):
+            yield (
+                f"But where both answer{self.places.at([group])}, {duels[group].rival} leads by "
+                f"{factor(1 / duels[group].lead.ratio)} in {self.metric.noun}."
+            )
+        if others:
+            exceptions = listed((rival + self.places.at(rivals[rival]) for rival in others), 4)
+            yield f"The runner-up is {usual}, but {exceptions}."
+        if sole:
+            yield f"No other solver answers{self.places.at(sole)}."
+
+    def _trend(self, leads: dict[int, Ratio]) -> str:
+        """It takes two leads whose intervals do not overlap to speak of a change."""
+        known = [lead for group, lead in leads.items() if group not in self.places.unknown]
+        if not self.places.axis or len(known) < 2:
+            return ""
+        blur = self.section.machine.single_tie if self.metric.timed else 1
+        ranges = [
+            (lead.ratio / blur, lead.ratio * blur) if np.isnan(lead.low) else (lead.low, lead.high)
+            for lead in known
+        ]
+        rises = any(earlier[1] < later[0] for earlier, later in combinations(ranges, 2))
+        falls = any(later[1] < earlier[0] for earlier, later in combinations(ranges, 2))
+        ends_differ = ranges[0][1] < ranges[-1][0] or ranges[-1][1] < ranges[0][0]
+        ratios = [lead.ratio for lead in known]
+        steady = ratios[-1] == (max if rises else min)(ratios)
+        if rises != falls and ends_differ and steady:
+            return f", so it {'grows' if rises else 'shrinks'} with {self.places.axis}"
+        if self.few.intersection(leads):
+            return ""
+        if rises or falls:
+            widest = max(leads, key=lambda group: leads[group].ratio)
+            return f", so it is widest{self.places.at([widest])}"
+        return f", with no clear change with {self.places.axis}"
+
+    def _growth(self, solver: str, groups: Sequence[int]) -> Iterator[str]:
+        """The solver's own median, at the ends of the groups in which it has one."""
+        if self.metric is SUCCESS:
+            return
+        medians = summary.quartiles(self.reduced, self.by, self.metric).set_index("group")
+        medians = medians["median"][(medians.solver == solver) & np.isfinite(medians["median"])]
+        known = [g for g in groups if g in medians.index and g not in self.places.unknown]
+        if known and (self.places.axis or len(groups) == 1):
+            values = (
+                f"{amount(medians[group], self.metric)}"
+                + f" {self.metric.noun if self.metric.spent else self.metric.unit}"
+                * (place == 0 and (self.metric is PATH_LENGTH or not self.metric.resolution))
+                + self.places.at([group])
+                for place, group in enumerate(_quoted(known, 2))
+            )
+            yield f"Its median is {listed(values)}."
+
+    def _tie(self, solvers: Sequence[str], groups: Sequence[int]) -> str:
+        who = listed(solvers)
+        if len(solvers) == len(self.section.solvers) > 2:
+            who = f"all {len(solvers)} solvers"
+        text = f"{self.places.at(groups)} there is no clear winner"
+        last = self.verdicts[groups[-1]]
+        if (duel := last.duels[0]).lead.sign < 0:
+            ours, theirs = (percent(share, 1) for share in duel.successes)
+            return _capitalised(
+                f"{text}:{self.places.at(groups[-1:]) * (len(groups) > 1)} {duel.rival} leads by "
+                f"{factor(1 / duel.lead.ratio)} in {self.metric.noun} where both answer, but "
+                f"{last.leader} answers more ({ours} against {theirs})."
+            )
+        text += f": {who} tie in {self.metric.noun}"
+        own = self.reduced[self.reduced.group.isin(groups) & self.reduced.solver.isin(solvers)]
+        if self.metric.timed and own.time[own.covered].median() < OVERHEAD_SECONDS:
+            text += ", which is mostly the fixed cost of starting a search"
+        return _capitalised(f"{text}.")
+
+    def _trade(self, groups: Sequence[int]) -> Iterator[str]:
+        """The figures are those of the last such group, which is the largest board."""
+        yield _capitalised(
+            f"{self.places.at(groups)} there is no winner, but a trade-off between path length and "
+            f"{self.metric.noun}."
         )
-    rivals = {runner_up.solver: "The runner-up", section.baseline: "The baseline"}
-    headline += [
-        _margin(section, leader.solver, rival, role)
-        for rival, role in rivals.items()
-        if rival != leader.solver
-    ]
-    if reduced.time[reduced.covered].quantile(0.9) < OVERHEAD_SECONDS:
-        headline.append("These times are so short that they are largely fixed cost.")
-    return Findings(headline, _limits(section))
+        table = self.trades[groups[-1]]
+        assert table is not None
+        picks = np.linspace(1, len(table) - 1, min(len(table) - 1, _MOST_TRADED)).round()
+        clauses = []
+        for row in table.iloc[picks.astype(int)].itertuples():
+            longer = f"{number(100 * (row.length - 1), 2)}% longer"
+            longer = f"{factor(row.length)} as long" if row.length >= 2 else longer
+            saving = f"no clear saving in {self.metric.noun}"
+            if row.sign < 0:
+                less = "less" if self.metric.resolution else "fewer"
+                saving = f"{factor(1 / row.cost)} {less} {self.metric.noun}"
+            clauses.append(f"{row.solver} has paths {longer} for {saving}{_partly(row.success)}")
+        yield _capitalised(
+            f"{self.places.at(groups[-1:]) * (len(groups) > 1)} the shortest paths come from "
+            f"{table.solver[0]}{_partly(table.success[0])}. Against it, {'; '.join(clauses)}."
+        )
+
+    def _chances(self) -> Iterator[str]:
+        """For a random solver that sometimes fails: how often it succeeds, and what that costs."""
+        section = self.section
+        if not section.random:
+            return
+        cost = TIME if self.metric.timed or not section.work else section.work
+        rates = summary.success_rates(section.runs, self.by, section.random, [cost])
+        rates = rates[rates.solver.isin(section.random) & (rates.success % 1 > 0)]
+        for solver, rows in rates.groupby("solver", observed=True):
+            clauses: list[str] = []
+            for row in _quoted(list(rows.itertuples()), 2):
+                ends = f"{percent(row.low, 1)} to {percent(row.high, 1)}"
+                clauses.append(
+                    f"{percent(row.success, 1)} of {counted(row.runs, 'run')}"
+                    + self.places.at([row.group])
+                    + f" (95% interval {ends})" * (not np.isnan(row.low))
+                    + f", at an expected {amount(getattr(row, f'expected_{cost.name}'), cost)}"
+                    + f" {cost.noun}" * (not cost.timed)
+                    + " to a first success" * (not clauses)
+                )
+            yield f"{solver} succeeds in {', and in '.join(clauses)}."
+
+    def _walls(self) -> Iterator[str]:
+        """The solvers that fail on most instances of a size, and of every larger one."""
+        if self.places.axis != "size":
+            return
+        walls = defaultdict[int, list[str]](list)
+        for solver, rows in self.coverage.groupby("solver", observed=True):
+            beyond = rows[rows.coverage[::-1].cummax()[::-1] < 0.5]
+            if len(beyond):
+                walls[beyond.group.iloc[0]].append(str(solver))
+        for group, solvers in sorted(walls.items()):
+            onward = "at {}" if group == self.places.numbers[-1] else "from {} on"
+            verb = "fails" if len(solvers) == 1 else "fail"
+            always = not self.coverage.answered[
+                self.coverage.solver.isin(solvers) & (self.coverage.group >= group)
+            ].any()
+            how = "" if always else " more often than not"
+            yield f"{listed(solvers)} {verb}{how} {onward.format(self.places.name(group))}."
+
+    def _caveats(self) -> Iterator[str]:
+        if pooled := self.section.pooling(*self.by):
+            yield pooled.strip()
+        if len(self.section.solvers) == 1:
+            return
+        decided = [g for g, found in self.verdicts.items() if _is_decided(found, self.trades[g])]
+        if few := [group for group in decided if group in self.few]:
+            least, most = int(self.sizes[few].min()), int(self.sizes[few].max())
+            yield _capitalised(
+                f"{self.places.at(few)} this rests on {'at most ' * (least < most)}"
+                f"{counted(most, 'instance')}, and says nothing of others."
+            )
+        if self.metric.timed:
+            yield self.section.machine_note
 
 
-def _margin(section: Section, leader: str, rival: str, role: str) -> str:
-    reduced = section.reduced()
-    found = comparison.against(
-        reduced[reduced.solver.isin([leader, rival])], leader, [TIME], section.seed
-    )
-    answered = int(reduced.covered[reduced.solver == rival].sum())
-    text = f"{role}, {rival}, answers {answered:,}"
-    if found.empty or not found.pairs[0]:
-        return f"{text}, with no search in common to compare."
-    margin = found.iloc[0]
-    shared = "" if margin.pairs == answered else f" on the {margin.pairs:,} that can be compared"
-    text += f" and takes {number(margin.ratio)} × as long{shared}"
-    if np.isnan(margin.p):
-        return f"{text} ({NOT_ENOUGH} to say how sure that is)."
-    clear = "" if margin.low > 1 or margin.high < 1 else ", so neither is shown to be faster"
-    return f"{text} (95% interval {number(margin.low)} to {number(margin.high)}{clear})."
+def _is_decided(found: Verdict, trade: pd.DataFrame | None) -> bool:
+    return found.winner is not None or trade is not None
+
+
+def _quoted(items: list[Item], most: int = _MOST_QUOTED) -> list[Item]:
+    return items if len(items) <= most else [items[0], items[-1]]
+
+
+def _capitalised(sentence: str) -> str:
+    """For a sentence that starts with a word of ours, never with a solver's name."""
+    sentence = sentence.strip()
+    return sentence[0].upper() + sentence[1:]
+
+
+def _interval(lead: Ratio) -> str:
+    ends = f"{factor(lead.low)[:-1]} to {factor(lead.high)[:-1]}" if lead.low > 0 else ""
+    return f" (95% interval {ends})" * bool(ends)
+
+
+def _partly(success: float) -> str:
+    return f" (it answers {percent(success)})" * bool(success < 1)
 
 
 def _limits(section: Section) -> list[str]:
     table, lines, flawless = summary.coverage(section.reduced("size"), ["size"]), [], []
     for solver, sizes in table.groupby("solver", observed=True):
-        short = sizes[sizes.answered < sizes.instances]
+        short = sizes[sizes.coverage < 1]
         if short.empty:
             flawless.append(str(solver))
         else:
             lines.append(f"{solver} first falls short at {_shortfall(short.iloc[0])}.")
     if flawless:
         lines.append(
-            f"{', '.join(flawless)} answered every instance given."
+            f"{listed(flawless, 20)} answered every instance given."
             if lines
             else "Every run gave an answer."
         )
@@ -89,5 +332,5 @@ def _limits(section: Section) -> list[str]:
 
 
 def _shortfall(row: pd.Series) -> str:
-    ends = ", ".join(f"{row[s]:,} {s.replace('_', ' ')}" for s in summary.FAILURES if row[s])
-    return f"{row['size']}, with {row.answered:,} of {row.instances:,} answered ({ends})"
+    ends = ", ".join(f"{number(row[s])} {s.replace('_', ' ')}" for s in FAILURES if row[s])
+    return f"{row['size']}, with {number(row.answered)} of {row.instances:,} answered ({ends})"

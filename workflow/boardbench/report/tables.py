@@ -1,84 +1,150 @@
 """The tables that every experiment gets."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis import comparison, curves, summary
-from boardbench.analysis.metrics import COSTS, ITERATIONS, PAR2, TIME, Metric
-from boardbench.presentation.section import Section
-from boardbench.presentation.table import Column, Table, label, label_columns, number, percent
+from boardbench.analysis import comparison, curves, machine, summary
+from boardbench.analysis.inference import LEVEL, holm
+from boardbench.analysis.reduction import FAILURES
+from boardbench.metrics import (
+    COSTS,
+    GENERATED,
+    ITERATIONS,
+    PAR2,
+    PATH_LENGTH,
+    SUCCESS,
+    TIME,
+    Metric,
+)
+from boardbench.presentation.section import MOST_GROUPS_TESTED, Section
+from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.wording import (
+    MISSING,
+    NOT_ENOUGH,
+    amount,
+    label,
+    number,
+    p_value,
+    percent,
+    seconds,
+)
 from boardsearch.outcome import ANSWERED
 
-NOT_ENOUGH = "not enough data"
-COMMON_SUBSET = (
-    "Over the n instances that every solver answered. Where there are none, the weakest solvers "
-    "are set aside (n = 0) until there are."
+MEANS = (
+    "Means are over the instances that the strongest solvers answered, of which a solver answered "
+    "n. If it missed some, it has no mean, or a lower bound from what it had spent at its limit. "
 )
-_MOST_GROUPS_TESTED = 100
+MEDIANS = "Medians are over all instances, with an unanswered one as infinitely costly. "
+_STATISTICS = {"mean": "Mean", "median": "Median", "geomean": "Geometric mean"}
 
 
 def standard_tables(section: Section) -> Iterator[Table]:
     """In the order of the page."""
     yield coverage_table(section)
+    yield _success_table(section)
     if len(section.solvers) > 1:
         yield from _baseline_tables(section)
     for metric in section.metrics:
         yield _averages_table(section, metric)
+    yield from _machine_table(section)
     yield from _spread_table(section)
     yield _instances_table(section)
 
 
+def marks(
+    section: Section, data: pd.DataFrame, column: str, metric: Metric, by: Sequence[str]
+) -> pd.Series:
+    """Which rows to make bold: those of a group's winner, if it has the best value too."""
+    return summary.is_best(data, column, section.winners(metric, *by), metric.less_is_better)
+
+
+def value_column(name: str, heading: str, metric: Metric, bound: str | None = None) -> Column:
+    """A column of a metric's values."""
+    return Column(name, heading, partial(amount, metric=metric), bound)
+
+
 def coverage_table(section: Section) -> Table:
     """How many instances each solver answered."""
-    data = summary.coverage(section.reduced(*section.by), section.by)
-    failures = [status for status in summary.FAILURES if data[status].any()]
-    # A solver that skips some of a group's instances is not measured on the same thing.
-    rivals = data[data.instances == data.groupby("group").instances.transform("max")]
-    best = {
-        "coverage": summary.is_best(rivals, "coverage", False),
-        "par2": summary.is_best(rivals, "par2"),
-    }
+    by = section.by
+    data = summary.coverage(section.reduced(*by), by)
     return Table(
         "coverage",
         "Coverage",
-        "Distinct instances that were solved or shown unsolvable, and how the others ended. PAR2 "
-        f"is the mean time, with twice the limit for each that was not. {section.conditions}",
+        "Distinct instances that were solved or shown unsolvable, and how the others ended. "
+        + "Each repetition counts for its share of an instance. "
+        * (section.experiment.repetitions > 1)
+        + "PAR2 is the mean time, with twice the limit for each failure. "
+        + f"{section.pooling(*by)}{section.machine_note} {section.conditions}",
         data,
         [
-            *label_columns(*section.by, "solver"),
+            *label_columns(*by, "solver"),
             Column("instances", "Instances"),
             Column("coverage", "Coverage", percent),
-            Column("par2", PAR2.axis_label),
+            value_column("par2", PAR2.title, PAR2),
             *(
-                Column(
-                    status, status.replace("_", " ").capitalize(), lambda n: f"{n:,}" if n else ""
-                )
-                for status in failures
+                Column(status, status.replace("_", " ").capitalize(), lambda n: number(n) * bool(n))
+                for status in FAILURES
+                if data[status].any()
             ),
         ],
-        {name: marks.reindex(data.index, fill_value=False) for name, marks in best.items()},
+        {
+            "coverage": marks(section, data, "coverage", SUCCESS, by),
+            "par2": marks(section, data, "par2", PAR2, by),
+        },
         prominent=True,
     )
 
 
-def _averages_table(section: Section, metric: Metric) -> Table:
-    reduced = section.reduced(*section.by)
-    data = summary.averages(reduced, section.by, metric, reduced.common)
-    headings = {"mean": "Mean", "median": "Median", "geomean": "Geometric mean"}
+def _success_table(section: Section) -> Table:
+    by, share = section.by, partial(percent, digits=1)
+    costs = [metric for metric in (section.work, TIME) if metric and section.random]
+    data = summary.success_rates(section.runs, by, section.random, costs)
+    data["interval"] = [
+        NOT_ENOUGH if np.isnan(low) else f"{share(low)} to {share(high)}"
+        for low, high in zip(data.low, data.high, strict=True)
+    ]
     return Table(
-        metric.name.replace("_", "-"),
-        metric.axis_label,
-        f"{COMMON_SUBSET} {section.conditions}",
+        "success",
+        "Success rate",
+        "The share of runs that gave an answer, with Clopper and Pearson's interval. "
+        + "A random solver's expected cost of a first success is that of all runs ÷ the successes. "
+        * bool(costs)
+        + f"{section.pooling(*by)}{section.conditions}",
         data,
         [
-            *label_columns(*section.by, "solver"),
-            Column("n", "n"),
-            *map(Column, headings, headings.values()),
+            *label_columns(*by, "solver"),
+            Column("runs", "Runs"),
+            Column("success", "Success", share),
+            Column("interval", "95% interval", str),
+            *(value_column(f"expected_{m.name}", f"Expected {m.noun}", m) for m in costs),
         ],
-        {name: summary.is_best(data, name, metric.less_is_better) for name in headings},
+        {"success": marks(section, data, "success", SUCCESS, by)},
+    )
+
+
+def _averages_table(section: Section, metric: Metric) -> Table:
+    by = section.by
+    reduced = section.reduced(*by)
+    data = summary.averages(reduced, by, metric, reduced.common)
+    return Table(
+        metric.slug,
+        metric.title if metric.resolution else metric.axis_label,
+        f"{MEANS}{MEDIANS}{section.pooling(*by)}"
+        + f"{section.machine_note} " * metric.timed
+        + section.conditions,
+        data,
+        [
+            *label_columns(*by, "solver"),
+            Column("n", "n"),
+            *(
+                value_column(name, heading, metric, None if name == "median" else f"least_{name}")
+                for name, heading in _STATISTICS.items()
+            ),
+        ],
+        {name: marks(section, data, name, metric, by) for name in _STATISTICS},
     )
 
 
@@ -88,7 +154,9 @@ def overview(section: Section) -> pd.DataFrame:
     parts = [summary.coverage(reduced, by)]
     for metric in COSTS:
         averages = summary.averages(reduced, by, metric, reduced.common)
-        parts.append(averages[["n", "mean", "median", "geomean"]].add_prefix(f"{metric.name}_"))
+        parts.append(averages[["n", *_STATISTICS]].add_prefix(f"{metric.name}_"))
+        best = marks(section, averages, "median", metric, by)
+        parts.append(best.rename(f"best_{metric.name}_median"))
     data = pd.concat(parts, axis=1)
     names = (
         reduce(
@@ -108,38 +176,46 @@ def summary_table(overviews: Sequence[pd.DataFrame]) -> Table:
     """All experiments in one table."""
     data = pd.concat(overviews, ignore_index=True)
     data["group"] = data.groupby(["experiment", "group"], sort=False).ngroup()
-    medians = [Column(f"{metric.name}_median", metric.axis_label) for metric in COSTS]
+    best = {f"{m.name}_median": data.pop(f"best_{m.name}_median") for m in COSTS}
     return Table(
         "summary",
         "Summary",
-        f"Coverage and PAR2 are over all instances. The other columns are medians. {COMMON_SUBSET}",
+        f"After PAR2 the columns are medians. {MEDIANS.strip()}",
         data,
         [
             *label_columns("experiment", "instances_with", "solver"),
+            Column("instances", "n"),
             Column("coverage", "Coverage", percent),
-            Column("par2", PAR2.axis_label),
-            Column("time_n", "n"),
-            *medians,
+            value_column("par2", PAR2.title, PAR2),
+            *(
+                value_column(f"{metric.name}_median", metric.title, metric)
+                for metric in (ITERATIONS, GENERATED, PATH_LENGTH, TIME)
+            ),
         ],
-        {column.name: summary.is_best(data, column.name) for column in medians},
+        best,
     )
 
 
 def _baseline_tables(section: Section) -> Iterator[Table]:
     metrics, by = [*section.metrics, PAR2], section.by
-    overall = comparison.against(section.reduced(), section.baseline, metrics, section.seed)
+
+    def ratios(*by: str) -> pd.DataFrame:
+        groups = comparison.groups_of(section.reduced(*by), section.machine)
+        table = comparison.against(groups, section.baseline, metrics)
+        winners = {metric.name: section.winners(metric, *by) for metric in metrics}
+        return table.assign(
+            won=[winners[row.metric][row.group] == row.solver for row in table.itertuples()]
+        )
+
+    overall = ratios()
     reduced, parts = section.reduced(*by), [overall.assign(group=-1, **dict.fromkeys(by, "all"))]
     sizes = reduced.groupby("group").instance_key.nunique()
-    if 1 < len(sizes) <= _MOST_GROUPS_TESTED and sizes.max() > 1:
+    if 1 < len(sizes) <= MOST_GROUPS_TESTED and sizes.max() > 1:
         names = reduced.drop_duplicates("group").set_index("group")[by].astype(object).map(label)
-        parts.append(
-            comparison.against(reduced, section.baseline, metrics, section.seed).join(
-                names, on="group"
-            )
-        )
+        parts.append(ratios(*by).join(names, on="group"))
     data = pd.concat(parts, ignore_index=True)
     data = data[["group", *by, *overall.columns[1:]]].assign(
-        p_holm=data.groupby("metric").p.transform(comparison.holm)
+        p_holm=data.groupby("metric").p.transform(holm)
     )
     data["interval"] = [
         NOT_ENOUGH if np.isnan(low) else f"{number(low)} to {number(high)}"
@@ -149,35 +225,55 @@ def _baseline_tables(section: Section) -> Iterator[Table]:
         part = data[data.metric == metric.name].drop(columns="metric").reset_index(drop=True)
         if part.empty or (metric is not TIME and not part.pairs.any()):
             continue
+        won = part.pop("won").astype(bool)
         pairs = (
             "either answered, with twice the limit for a failure"
             if metric is PAR2
             else "both answered"
         )
+        allowance = (
+            "Machine is that ratio for a fixed workload timed beside the runs. The interval and p "
+            f"allow for it, and for the fixed cost of starting a search. {section.machine_note} "
+        )
         yield Table(
-            f"baseline-{metric.name.replace('_', '-')}",
+            f"baseline-{metric.slug}",
             f"{metric.title} relative to {section.baseline}",
             f"The geometric mean of solver ÷ baseline over the n instances that {pairs}; under 1 "
-            "is better. The interval is a 95% bootstrap. p is from Wilcoxon's signed-rank test, "
-            "with Holm's correction over this table. The last columns count instances that only "
-            f"one of the two answered. {section.conditions}",
-            part,
+            "is better. p is from Wilcoxon's signed-rank test, with Holm's correction over this "
+            f"table. {allowance * metric.timed}The last columns count instances that only one of "
+            f"the two answered. {section.pooling(*by)}{section.conditions}",
+            part if metric.timed else part.drop(columns="machine"),
             [
                 *label_columns(*by, "solver"),
                 Column("pairs", "n"),
                 Column("ratio", "Ratio"),
+                *[Column("machine", "Machine")] * metric.timed,
                 Column("interval", "95% interval", str),
                 Column("p_holm", "p", p_value),
                 Column("only_solver", "Only solver"),
                 Column("only_baseline", "Only baseline"),
             ],
-            {"ratio": summary.is_best(part, "ratio") & (part.ratio < 1)},
+            {"ratio": won & (part.ratio < 1) & ~(part.p_holm >= LEVEL)},
         )
 
 
-def p_value(p: float) -> str:
-    """To three places."""
-    return NOT_ENOUGH if np.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+def _machine_table(section: Section) -> Iterator[Table]:
+    if len(data := machine.speeds(section.runs)):
+        yield Table(
+            "machine",
+            "The machine's speed",
+            "The time of a fixed workload that each job runs between its searches: the geometric "
+            "mean beside each solver's runs, that relative to all runs, and the extremes. "
+            f"{section.machine_note}",
+            data,
+            [
+                *label_columns("solver"),
+                Column("reference", "Mean", seconds),
+                Column("relative", "Relative", lambda ratio: f"{ratio:.2f}"),
+                Column("least", "Least", seconds),
+                Column("most", "Most", seconds),
+            ],
+        )
 
 
 def growth_table(section: Section) -> Iterator[Table]:
@@ -196,7 +292,7 @@ def growth_table(section: Section) -> Iterator[Table]:
     )
     if len(data):
         factors = [
-            Column(metric.name, metric.title, lambda f: "–" if np.isnan(f) else f"× {f:.3f}")
+            Column(metric.name, metric.title, lambda f: MISSING if np.isnan(f) else f"× {f:.3f}")
             for metric in (ITERATIONS, TIME)
         ]
         yield Table(
@@ -248,10 +344,13 @@ def _instances_table(section: Section) -> Table:
         data[["group", *names, *metrics]],
         [
             *label_columns(*names),
-            *(Column(metric.name, metric.axis_label) for metric in section.metrics),
+            *(value_column(metric.name, metric.title, metric) for metric in section.metrics),
         ],
         {
-            name: summary.is_best(answered, name).reindex(data.index, fill_value=False)
-            for name in metrics
+            # One measurement of time or memory tells nothing apart.
+            m.name: (summary.is_best(answered, m.name) & (not m.resolution)).reindex(
+                data.index, fill_value=False
+            )
+            for m in section.metrics
         },
     )

@@ -19,8 +19,9 @@ from boardbench.figures.figure import Figure, render
 from boardbench.figures.looks import Looks, assign_looks
 from boardbench.figures.timing import timing_figures
 from boardbench.planning.plan import Plan
-from boardbench.presentation.escaping import file_names
-from boardbench.presentation.section import Section, read_sections
+from boardbench.presentation.escaping import file_names, one_line
+from boardbench.presentation.reading import read_sections
+from boardbench.presentation.section import Section
 from boardbench.presentation.table import Table, label_columns, write_csv
 from boardbench.report import tables
 from boardbench.report.findings import Findings, findings_of
@@ -55,7 +56,7 @@ def write_report(plan: Plan, layout: Layout, processes: int = 1) -> None:
 
 def _write(plan: Plan, layout: Layout, writer: "_Writer") -> None:
     sections = list(read_sections(plan, layout))
-    looks = assign_looks(section.solvers for section in sections)
+    looks = assign_looks(list(section.solvers) for section in sections)
     anchors = file_names(section.title for section in sections)
     runs = format.open_file(layout.runs)
     alerts = [*format.fact(runs, "alerts"), *filter(None, map(_mixed_cpus, sections))]
@@ -93,6 +94,11 @@ def _write(plan: Plan, layout: Layout, writer: "_Writer") -> None:
         versions=provenance.versions(),
         **general,
     )
+    with replacing(layout.findings) as draft:
+        lines = (
+            f"{one_line(c.title)}: {one_line(' '.join(c.findings.headline))}\n" for c in chapters
+        )
+        draft.write_text("".join(lines), encoding="utf-8")
     with replacing(layout.page) as draft:
         draft.write_text(page, encoding="utf-8")
 

@@ -2,17 +2,15 @@
 
 import gc
 import platform
-import sys
-import time
 import traceback
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-from boardbench.planning.costs import format_duration
 from boardbench.planning.plan import RunJob
 from boardbench.provenance import cpu_name
 from boardbench.running.journal import Journal
+from boardbench.running.reference import Reference
 from boardbench.running.shards import read_instances
 from boardbench.running.solvers import revive, rules_for
 from boardbench.running.supervisor import supervise
@@ -25,8 +23,6 @@ from boardsearch.parts import Instance
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.run import Observer
 from boardsearch.storage import locked, remove_drafts, replacing
-
-_FIRST_PROGRESS_SECONDS, _PROGRESS_SECONDS = 10, 30
 
 
 def run_job(job: RunJob, layout: Layout) -> None:
@@ -48,9 +44,7 @@ class _Job:
         self.instances: Sequence[Instance] = read_instances(
             layout.shard(job.shard), job.solver.problem
         )
-        self.done = self.resumed_at = journal.recover()
-        self.began = time.monotonic()
-        self.next_progress = self.began + _FIRST_PROGRESS_SECONDS
+        self.done = journal.recover()
 
     def finish(self) -> None:
         """Start a worker, and a new one after each run that ends it."""
@@ -58,7 +52,7 @@ class _Job:
         remove_drafts(self.layout.job(self.job.id))
         remove_drafts(self.layout.solutions(self.job.id, self.done))
         while self.done < self.job.rows:
-            outcome = supervise(self._work, rules, self._show_progress)
+            outcome = supervise(self._work, rules)
             self.done = self.journal.recover()
             if isinstance(outcome, Result) and self.done < self.job.rows:
                 compiled = outcome.compiled and not self.solver.algorithm.plugin_digest
@@ -70,6 +64,7 @@ class _Job:
     def _work(self, meter: Meter) -> None:
         job, repetitions = self.job, self.job.repetitions
         driver = Driver(self.solver, job.limits, job.seed, meter)
+        reference = Reference(by_wall_clock=job.threads > 1)
         with warnings.catch_warnings(record=True) as caught:
             for run in range(self.done, job.rows):
                 index, turn = divmod(run, len(repetitions))
@@ -90,7 +85,7 @@ class _Job:
                 while caught:
                     if (issued := caught.pop()).category is PlainPythonWarning:
                         warning = str(issued.message)
-                self.journal.append(result, solutions_file, warning)
+                self.journal.append(result, reference.seconds(), solutions_file, warning)
                 if run == self.done:
                     gc.freeze()  # or some run would pay for collecting the compiler's objects
 
@@ -108,20 +103,3 @@ class _Job:
                 return room > 0
 
             return driver.run(instance, repetition, Observer(solution=save))
-
-    def _show_progress(self) -> None:
-        now = time.monotonic()
-        if now < self.next_progress:
-            return
-        self.next_progress = now + _PROGRESS_SECONDS
-        done, job = self.journal.count(), self.job
-        if done > self.resumed_at:
-            pace = (now - self.began) / (done - self.resumed_at)
-            left = f", about {format_duration(pace * (job.rows - done))} left"
-        else:
-            left = (
-                f", at most {format_duration((job.rows - done) * job.limits.time)} left"
-                if job.limits.time
-                else ""
-            )
-        print(f"{job.title}: {done:,} of {job.rows:,} runs done{left}", file=sys.stderr, flush=True)

@@ -1,5 +1,6 @@
 """A job's finished runs, one JSON line each, so that an interrupted job can go on."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,11 +11,30 @@ from boardbench.store import format
 from boardsearch.outcome import Result
 
 _LONGEST_TEXT = 2000
-_COLUMNS = (*Result._fields, "solutions_file", "warning", "host", "cpu")
+_COLUMNS = (*Result._fields, "reference_seconds", "solutions_file", "warning", "host", "cpu")
 # A struct is made and encoded several times faster than a dict, and leaves out its nulls.
 _Line: Any = msgspec.defstruct(
     "_Line", [(name, Any, None) for name in _COLUMNS], omit_defaults=True
 )
+
+
+class LineCounter:
+    """Counts a journal's whole lines as it grows. `bytes` is their length."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lines = self.bytes = 0
+
+    def count(self) -> int:
+        """How many there are by now. Only new ones are read."""
+        with suppress(FileNotFoundError), self._path.open("rb") as file:
+            file.seek(self.bytes)
+            for line in file:
+                # A power cut can leave zeros where the system had not written yet.
+                if not line.endswith(b"}\n") or b"\0" in line:
+                    break
+                self._lines, self.bytes = self._lines + 1, self.bytes + len(line)
+        return self._lines
 
 
 class Journal:
@@ -26,7 +46,7 @@ class Journal:
         self._file = path.open("a+b", buffering=0)
         self._encode = msgspec.json.Encoder().encode
         self._machine = host, cpu
-        self._lines = self._bytes = 0
+        self._counter = LineCounter(path)
 
     def __enter__(self) -> Self:
         return self
@@ -34,28 +54,22 @@ class Journal:
     def __exit__(self, *exception: object) -> None:
         self._file.close()
 
-    def count(self) -> int:
-        """How many whole lines there are by now. Only new ones are read."""
-        with self._path.open("rb") as file:
-            file.seek(self._bytes)
-            for line in file:
-                # A power cut can leave zeros where the system had not written yet.
-                if not line.endswith(b"}\n") or b"\0" in line:
-                    break
-                self._lines, self._bytes = self._lines + 1, self._bytes + len(line)
-        return self._lines
-
     def recover(self) -> int:
         """Cut off what an interruption left half written, and return the number of whole lines."""
-        lines = self.count()
-        self._file.truncate(self._bytes)
+        lines = self._counter.count()
+        self._file.truncate(self._counter.bytes)
         return lines
 
     def append(
-        self, result: Result, solutions_file: str | None = None, warning: str | None = None
+        self,
+        result: Result,
+        reference: float | None = None,
+        solutions_file: str | None = None,
+        warning: str | None = None,
     ) -> None:
         """Add a run."""
-        row = _Line(*result, solutions_file, warning and _storable(warning), *self._machine)
+        warning = warning and _storable(warning)
+        row = _Line(*result, reference, solutions_file, warning, *self._machine)
         if result.solution and len(result.solution) > format.LONGEST_STORED_SOLUTION:
             row.solution = None
         if result.detail:

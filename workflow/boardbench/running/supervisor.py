@@ -53,9 +53,7 @@ class Finished(Generic[Value]):
     value: Value
 
 
-def supervise(
-    work: Callable[[Meter], Value], rules: Rules, tick: Callable[[], None] = lambda: None
-) -> Finished[Value] | Result:
+def supervise(work: Callable[[Meter], Value], rules: Rules) -> Finished[Value] | Result:
     """Either the work's value, or the result of the run in which it had to be stopped or crashed.
 
     An InputError or OSError from the work is raised again here.
@@ -76,7 +74,6 @@ def supervise(
     watch = _Watch(psutil.Process(pid), meter, rules)
     try:
         while not reader.poll(_POLL_SECONDS) and not watch.has_ended():
-            tick()
             if stopped := watch.look():
                 return stopped
         try:

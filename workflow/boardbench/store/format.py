@@ -1,7 +1,7 @@
 """The columns of the result files, and their version. docs/results.md gives the meanings."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from boardsearch.errors import InputError
 from boardsearch.problem import problem_names
 from boardsearch.storage import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LONGEST_STORED_SOLUTION = 10_000
 
 
@@ -40,15 +40,18 @@ OUTCOME = _schema(
         "solutions_file host cpu": "string",
     }
 )
-JOB = pa.schema([*OUTCOME, ("warning", pa.string())])
+JOB = pa.schema([*OUTCOME, ("reference_seconds", pa.float64()), ("warning", pa.string())])
 RUNS = pa.schema(
     [
         *_schema({"experiment instance_set instance problem": "string", "rows cols": "int64"}),
         *_schema({"task solver algorithm heuristic params": "string", "repetition": "int64"}),
         *OUTCOME,
         *_schema({"optimal_length instance_key threads": "int64", "code_version": "string"}),
+        ("reference_seconds", pa.float64()),
     ]
 )
+# Since format version 1.
+ADDED_COLUMNS = {"reference_seconds": pa.float64(), "steps_per_cell": pa.float64()}
 
 
 def instance_schema() -> pa.Schema:
@@ -81,10 +84,10 @@ def write(table: pa.Table, path: Path, **facts: object) -> None:
         )
 
 
-def open_file(path: Path) -> pq.ParquetFile:
+def open_file(path: Path, categories: Sequence[str] = ()) -> pq.ParquetFile:
     """Open a result file, refusing one that is damaged or from a later boardbench."""
     try:
-        file = pq.ParquetFile(path)
+        file = pq.ParquetFile(path, read_dictionary=categories)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist") from None
     except (OSError, pa.ArrowException) as error:
@@ -96,9 +99,14 @@ def open_file(path: Path) -> pq.ParquetFile:
     return file
 
 
-def read(path: Path, columns: list[str] | None = None) -> pa.Table:
-    """A result file, or some of its columns."""
-    return open_file(path).read(columns, use_threads=False)
+def read(path: Path, columns: list[str] | None = None, categories: Sequence[str] = ()) -> pa.Table:
+    """A result file, or some of its columns. One that is newer than the file is null."""
+    file = open_file(path, categories)
+    stored = file.schema_arrow.names
+    table = file.read(columns and [name for name in columns if name in stored], use_threads=False)
+    for name in set(columns or ()).intersection(ADDED_COLUMNS).difference(stored):
+        table = table.append_column(name, pa.nulls(len(table), ADDED_COLUMNS[name]))
+    return table.select(columns) if columns else table
 
 
 def fact(file: pq.ParquetFile, key: str) -> Any:

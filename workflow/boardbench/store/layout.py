@@ -28,6 +28,11 @@ class Layout:
         return self.root / "work" / "published.json"
 
     @property
+    def findings(self) -> Path:
+        """Each experiment's answer on a line, for the terminal."""
+        return self.root / "work" / "findings.txt"
+
+    @property
     def gallery(self) -> Path:
         """Figures with their captions, for `snakemake --report`."""
         return self.root / "work" / "gallery"

@@ -21,7 +21,11 @@ _START_TRIES = 128  # rows that the greedy start tries for a column
 _PARTNERS = 32
 _START_BLOCK = 2**16  # columns between checks of the limits
 _STARTS = Parameter(
-    "starts", 200, lambda value: parse_whole(value, least=1), "fresh starts before it gives up"
+    "starts",
+    200,
+    lambda value: parse_whole(value, least=1),
+    "fresh starts before it gives up",
+    as_limit="gives up after {} starts",
 )
 
 

@@ -13,14 +13,15 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from boardbench.analysis import curves
-from boardbench.analysis.metrics import ITERATIONS
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
 from boardbench.figures.looks import Looks
 from boardbench.figures.timing import draw_cumulative
+from boardbench.metrics import ITERATIONS
 from boardbench.presentation.escaping import one_line
 from boardbench.presentation.section import Section
-from boardbench.presentation.table import Column, Table, label_columns, percent
+from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.wording import percent
 from boardbench.report.tables import growth_table
 from boardsearch.outcome import Status
 
@@ -57,7 +58,7 @@ def extreme_orders(reduced: pd.DataFrame, listed: int) -> pd.DataFrame:
         [*keys, "order"], observed=True
     )
     table = each.agg(
-        starts=("covered", "size"), coverage=("covered", "mean"), iterations=("steps", "mean")
+        starts=("covered", "size"), coverage=("success", "mean"), iterations=("steps", "mean")
     ).reset_index()
     table["ties"] = table.groupby(
         [*keys, "coverage", "iterations"], observed=True, dropna=False
@@ -135,7 +136,7 @@ def _draw_failures(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
 
 def _starts(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
     found = (
-        reduced.assign(found=reduced.status == Status.SOLVED)
+        reduced.assign(found=reduced.success * (reduced.status == Status.SOLVED))
         .groupby(["solver", "start"], observed=True)
         .found
     )

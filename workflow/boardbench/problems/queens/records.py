@@ -13,4 +13,5 @@ RECORDS = Recorder(
     columns={"placed": "int64", "queens": "string", "distinct": "bool"},
     describe=_describe,
     groupings=("placed",),
+    settings=("placed",),
 )

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis.metrics import Metric
+from boardbench.metrics import Metric
 
 STRETCH = Metric("stretch", "Path ÷ optimum")
-ACCURACY = Metric("accuracy", "Initial h ÷ optimum", less_is_better=False)
+ACCURACY = Metric("accuracy", "Initial h ÷ optimum", less_is_better=False, floor=1e-3)
 BRANCHING = Metric("branching", "Effective branching factor")
 
 
@@ -34,3 +34,14 @@ def branching_factor(generated: pd.Series, depth: pd.Series) -> pd.Series:
             total = np.where(middle == 1, levels, np.expm1(levels * np.log(middle)) / (middle - 1))
         low, high = np.where(total < nodes, middle, low), np.where(total < nodes, high, middle)
     return pd.Series(high[inverse].round(9), pairs.index).reindex(generated.index)
+
+
+def against_effort(reduced: pd.DataFrame) -> pd.DataFrame:
+    """Each solver's mean stretch and geometric mean of nodes, over the n that it solved."""
+    known = reduced[reduced.depth > 0]
+    solved = known[known.covered].assign(log=np.log(known.generated.clip(lower=1)))
+    table = solved.groupby("solver", observed=True).agg(
+        n=("stretch", "size"), stretch=("stretch", "mean"), generated=("log", "mean")
+    )
+    table = table.assign(generated=np.exp(table.generated), instances=known.instance_key.nunique())
+    return table.dropna().reset_index()

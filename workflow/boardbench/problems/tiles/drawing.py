@@ -25,10 +25,11 @@ def quality_against_effort(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> 
         sns.scatterplot(
             x=[row.generated],
             y=[row.stretch],
-            color=look.colour,
+            facecolor=look.colour if row.n == row.instances else "white",
+            edgecolor=look.colour,
             marker=look.marker,
-            s=34,
-            linewidth=0,
+            s=30,
+            linewidth=0.7,
             ax=axes,
         )
     scale_to(axes, "x", data.generated, log=True)

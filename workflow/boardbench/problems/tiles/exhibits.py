@@ -5,15 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis import summary
-from boardbench.analysis.metrics import GENERATED, TIME
+from boardbench.analysis import ranking, summary
+from boardbench.analysis.comparison import groups_of
 from boardbench.figures.cost import cost_figure
 from boardbench.figures.figure import Figure
-from boardbench.presentation.section import Section
+from boardbench.metrics import GENERATED, TIME, Metric
+from boardbench.presentation.section import MOST_GROUPS_TESTED, Section
 from boardbench.presentation.table import Column, Table, label_columns
 from boardbench.problems.tiles import drawing
-from boardbench.problems.tiles.analysis import ACCURACY, BRANCHING, STRETCH, with_quality
-from boardbench.report.tables import COMMON_SUBSET
+from boardbench.problems.tiles.analysis import (
+    ACCURACY,
+    BRANCHING,
+    STRETCH,
+    against_effort,
+    with_quality,
+)
+from boardbench.report.tables import MEANS, marks
 from boardsearch.outcome import Status
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.text import boards_along
@@ -60,7 +67,7 @@ def _by_depth(section: Section) -> Iterator[Table | Figure]:
         Column("generated", "Generated"),
         Column("branching", "b*", _ratio),
     ]
-    best = {name: summary.is_best(data, name) for name in ("generated", "branching")}
+    best = {name: marks(section, data, name, GENERATED, by) for name in ("generated", "branching")}
     if len(section.solvers) <= _MOST_SOLVERS_ABREAST:
         data, columns, best = _abreast(data, best)
     else:
@@ -69,7 +76,7 @@ def _by_depth(section: Section) -> Iterator[Table | Figure]:
         "branching",
         "Cost and effective branching factor by depth",
         "Mean nodes generated, and the mean b* for which generated = 1 + b* + … + b*^depth, among "
-        f"runs that found a shortest path. {COMMON_SUBSET} {section.conditions}",
+        f"runs that found a shortest path. {MEANS}{section.conditions}",
         data,
         [*label_columns(*by), *columns],
         best,
@@ -97,6 +104,15 @@ def _abreast(
     return wide, columns, marks
 
 
+def _quality_marks(
+    section: Section, reduced: pd.DataFrame, data: pd.DataFrame, metric: Metric
+) -> pd.Series:
+    testable = reduced.group.nunique() <= MOST_GROUPS_TESTED
+    groups = groups_of(reduced, section.machine) if testable else {}
+    winners = {number: ranking.verdict(group, metric).winner for number, group in groups.items()}
+    return summary.is_best(data, metric.name, winners, metric.less_is_better)
+
+
 def _quality(section: Section) -> Iterator[Table | Figure]:
     reduced = with_quality(section.reduced(*section.by))
     paths, estimates = (
@@ -110,29 +126,28 @@ def _quality(section: Section) -> Iterator[Table | Figure]:
     yield Table(
         "quality",
         "Path quality and heuristic accuracy",
-        f"Means, where the optimum is known and is not 0. {COMMON_SUBSET}",
+        f"Means, where the optimum is known and is not 0. {MEANS}"
+        f"{section.pooling(*section.by)}{section.conditions}",
         data,
         [
             *label_columns(*section.by, "solver"),
             Column("n", "n"),
             *(Column(m.name, m.title, _ratio) for m in (STRETCH, ACCURACY)),
         ],
-        {m.name: summary.is_best(sound, m.name, m.less_is_better) for m in (STRETCH, ACCURACY)},
+        {m.name: _quality_marks(section, reduced, sound, m) for m in (STRETCH, ACCURACY)},
     )
     reduced = with_quality(section.reduced())
-    chosen = reduced.common & reduced.stretch.notna()
-    paths, effort = (
-        summary.averages(reduced, [], metric, chosen) for metric in (STRETCH, GENERATED)
-    )
-    data = paths[["solver", "n"]].assign(stretch=paths["mean"], generated=effort.geomean).dropna()
+    data = against_effort(reduced)
     if len(data) > 1 and data.stretch.max() > 1.01:
         missing = [solver for solver in section.solvers if solver not in set(data.solver)]
         yield Figure(
             "quality-against-effort",
             "Path quality against effort",
             "Mean path length ÷ optimum against the geometric mean of nodes generated, over the "
-            f"n = {data.n.max():,} of {reduced.instance_key.nunique():,} instances that all these "
-            "solvers solved and whose optimum is known. Lower left is better. "
+            f"n = {data.instances.max():,} instances whose optimum is known. Lower left is better. "
+            + "A hollow marker is over only those that its solver answered, which flatters it. "
+            * bool((data.n < data.instances.max()).any())
+            + section.pooling()
             + (
                 f"Not shown, for want of such runs or counts: {', '.join(missing)}. "
                 if missing

@@ -27,8 +27,10 @@ RECORDS = Recorder(
         "undo": "bool",
         "rng": "string",
         "depth": "int64",
+        "steps_per_cell": "float64",
     },
     describe=lambda puzzle: {"board": puzzle.board, "goal": puzzle.goal},
-    groupings=("depth", "steps"),
+    groupings=("depth", "steps", "steps_per_cell"),
+    settings=("steps", "depth"),
     audit=_audit,
 )

@@ -1,5 +1,6 @@
 """Tile instance sets in the config."""
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import islice
@@ -11,20 +12,20 @@ from boardbench.contract import Listing, Remark, Series, SetContents, SetReader
 from boardsearch import tiles
 from boardsearch.errors import InputError
 from boardsearch.fingerprint import code_digest
-from boardsearch.notation import parse_whole
+from boardsearch.notation import parse_number, parse_whole
 from boardsearch.parts import one_of
 from boardsearch.tiles import generators
 from boardsearch.tiles.files.reading import goal_hint
 from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_shape
 
 _GENERATORS = {
-    "random_walk": "The ends of seeded random walks from the goal (steps, undo, rng).",
+    "random_walk": "Seeded random walks from the goal (steps or steps_per_cell, undo, rng).",
     "uniform": "Boards drawn evenly from all that are solvable.",
     "exact_depth": "Distinct boards at an exact distance from the goal (depths).",
 }
 _ANY_GENERATOR = {"sizes", "size", "count", "seed"}
 _KEYS = {
-    "random_walk": _ANY_GENERATOR | {"steps", "undo", "rng"},
+    "random_walk": _ANY_GENERATOR | {"steps", "steps_per_cell", "undo", "rng"},
     "uniform": _ANY_GENERATOR,
     "exact_depth": _ANY_GENERATOR | {"depths"},
     "file": {"size"},
@@ -55,6 +56,9 @@ class TileSet(Section):
     count: Positive = 1
     seed: Seed | None = None
     steps: Many[Moves] = (47,)
+    steps_per_cell: Many[
+        Annotated[float, parsed(lambda value: parse_number(value, 0, 10_000))]
+    ] = ()
     undo: Flag = True
     rng: Annotated[str, parsed(one_of("rng", ["default", "java"]))] = "default"
     depths: Many[Moves] = ()
@@ -98,12 +102,14 @@ def _generated(config: TileSet, seed: int) -> SetContents:
         raise InputError("the key 'sizes' is missing")
     if config.generator == "exact_depth" and not config.depths:
         raise InputError("the key 'depths' is missing")
+    if config.steps_per_cell and "steps" in config.model_fields_set:
+        raise ConfigError(("steps_per_cell",), "give this or steps, but not both")
     parts, notes, code = [], [], code_digest(generators.__name__)
     for rows, cols in shapes:
         with at("goal"):
             goal = make_goal(config.goal, rows, cols)
         solved = Puzzle(rows, cols, goal, goal)
-        for settings in _settings(config):
+        for settings in _settings(config, rows * cols):
             count = config.count
             if "depth" in settings:
                 with at("depths"):
@@ -119,10 +125,14 @@ def _generated(config: TileSet, seed: int) -> SetContents:
     return SetContents(parts, notes)
 
 
-def _settings(config: TileSet) -> list[dict[str, Any]]:
+def _settings(config: TileSet, cells: int) -> list[dict[str, Any]]:
     if config.generator == "random_walk":
         walk = {"undo": config.undo, "rng": config.rng}
-        return [{"steps": steps, **walk} for steps in sorted(set(config.steps))]
+        growing = [
+            {"steps": math.floor(rate * cells + 0.5), "steps_per_cell": rate, **walk}
+            for rate in sorted(set(config.steps_per_cell))
+        ]
+        return growing or [{"steps": steps, **walk} for steps in sorted(set(config.steps))]
     return [{"depth": depth} for depth in sorted(set(config.depths))] or [{}]
 
 
@@ -132,7 +142,8 @@ def _generate(
     if kind == "exact_depth":
         return islice(generators.boards_at_depth(solved, seed, **settings), first, None)
     generate = generators.uniform_boards if kind == "uniform" else generators.random_walks
-    return generate(solved, seed, first=first, **settings)
+    arguments = {key: value for key, value in settings.items() if key != "steps_per_cell"}
+    return generate(solved, seed, first=first, **arguments)
 
 
 SETS = SetReader(_read, _GENERATORS)

@@ -1,0 +1,152 @@
+"""The sentences and the bold marks, on runs whose answer is known."""
+
+import numpy as np
+import pytest
+
+from boardbench.report import tables
+from boardbench.report.findings import findings_of
+from tests.made_up import runs, section
+
+BOARDS = np.linspace(1, 2, 12)
+
+
+def said(*frames, **settings):
+    return " ".join(findings_of(section(*frames, **settings)).headline)
+
+
+def sizes(*leads):
+    return [
+        runs(f"{side}x{side}", 100 * side, a=BOARDS * lead, b=BOARDS, c=BOARDS * 9)
+        for side, lead in enumerate(leads, 3)
+    ]
+
+
+def bold(made, name):
+    table = next(table for table in tables.standard_tables(made) if table.name == name)
+    return {row.cells[1].text for row in table.rows if any(cell.best for cell in row.cells)}
+
+
+def test_the_winner_its_margin_and_the_trend():
+    assert said(*sizes(2, 3, 4)) == (
+        "b wins at every size. Its lead in expansions over the runner-up, a, is 2.0× at 3x3, 3.0× at "
+        "4x4 and 4.0× at 5x5, so it grows with size. Its median is 1.50 expansions at 3x3 and "
+        "1.50 at 5x5."
+    )
+
+
+@pytest.mark.parametrize(
+    ("leads", "words"),
+    [
+        ((4, 3, 2), "so it shrinks with size"),
+        ((2, 5, 3), "so it is widest at 4x4"),
+        ((2, 2, 2), "with no clear change with size"),
+        ((2, 20, 2), "The runner-up is a, but c at 4x4"),
+        (
+            (1, 2, 2),
+            "At 3x3 there is no clear winner: a and b tie in expansions. b wins at 4x4 and",
+        ),
+    ],
+)
+def test_other_courses(leads, words):
+    assert words in said(*sizes(*leads))
+
+
+def test_heuristics_rank_by_work_and_algorithms_by_time():
+    frame = runs(a=BOARDS, b=BOARDS * 3).assign(time=lambda rows: 1 / rows.time)
+    assert said(frame).startswith("a wins. Its lead in expansions")
+    assert said(frame, algorithms={"b": "idastar"}).startswith("b wins. Its lead in time")
+    assert said(frame, rank_by="time").startswith("b wins.")
+
+
+def test_longer_paths_make_a_trade_off_and_no_winner():
+    frame = runs(exact=BOARDS * 8, weighted=BOARDS * 2, greedy=BOARDS, poor=BOARDS * 9)
+    lengths = frame.solver.astype(str).map({"exact": 20, "weighted": 22, "greedy": 60, "poor": 30})
+    assert said(frame, path_length=lengths) == (
+        "There is no winner, but a trade-off between path length and expansions. The shortest "
+        "paths come from exact. Against it, weighted has paths 10% longer for 4.0× fewer "
+        "expansions; greedy has paths 3.0× as long for 8.0× fewer expansions."
+    )
+    assert said(frame, path_length=lengths, rank_by="path_length").startswith("exact wins.")
+
+
+def test_a_weak_solver_does_not_reverse_the_winner():
+    frame = runs(a=[2] * 8 + [1] * 22, b=[1.9] * 8 + [5] * 22, weak=[9] * 8 + [None] * 22)
+    assert said(frame).startswith("a wins.")
+    assert bold(section(frame, instance=0), "expanded") == {"a"}
+
+
+def test_answering_clearly_more_wins_and_the_price_is_named():
+    text = said(runs(sure=[4] * 20, quick=[1] * 10 + [None] * 10))
+    assert text.startswith("sure wins. It answers more than the runner-up, quick: 100% against 50")
+    assert "quick leads by 4.0× in expansions" in text
+
+
+def test_one_lost_board_crowns_nobody():
+    assert said(runs(sure=[4] * 20, quick=[1] * 19 + [None])) == (
+        "There is no clear winner: quick leads by 4.0× in expansions where both answer, but sure "
+        "answers more (100% against 95.0%)."
+    )
+
+
+def test_an_answer_just_in_time_does_not_beat_a_time_out():
+    assert "no clear winner" in said(runs(a=[9.9] * 8, b=[None] * 8), rank_by="time")
+    assert "a wins" in said(runs(a=[2] * 8, b=[None] * 8), rank_by="time")
+
+
+def test_times_within_the_machines_variation_tie_and_are_not_bold():
+    frame = runs(a=BOARDS, b=BOARDS * 1.2, c=BOARDS * 1.1)
+    noisy = np.exp(np.resize([0.2, -0.2], len(frame)))
+    made = section(frame, rank_by="time", reference=noisy, instance=0)
+    assert "all 3 solvers tie in time. The machine's speed varied by 20%" in " ".join(
+        findings_of(made).headline
+    )
+    assert [bold(made, name) for name in ("time", "coverage", "iterations")] == [
+        set(),
+        set(),
+        {"a"},
+    ]
+
+
+def test_a_tie_of_tiny_times_says_why():
+    assert "mostly the fixed cost" in said(runs(a=BOARDS * 3e-5, b=BOARDS * 9e-5), rank_by="time")
+
+
+def test_a_random_solver_is_given_its_success_rate():
+    assert said(runs(dice=[(2,) * 138 + (None,) * 862]), random=["dice"]).startswith(
+        "dice succeeds in 13.8% of 1,000 runs (95% interval 11.7% to 16.1%), at an expected 64.5 "
+        "expansions to a first success."
+    )
+
+
+def test_random_solvers_on_one_instance_are_compared_by_their_repetitions():
+    def verdict(successes):
+        frame = runs(
+            a=[(2,) * 50 + (None,) * 50], b=[(None,) * (100 - successes) + (2,) * successes]
+        )
+        return said(frame, random=["a", "b"], rank_by="success")
+
+    assert "a wins" in verdict(10)
+    assert "no clear winner" in verdict(45)
+
+
+def test_few_instances_are_owned_up_to():
+    assert "rests on 2 instances" in said(runs(a=[1, 2], b=[3, 4]))
+    assert "no clear winner" in said(runs(a=[1, 5], b=[3, 4]))
+
+
+def test_the_wall():
+    frames = [runs("3x3", a=[2], b=[1]), *(runs(f"{n}x{n}", n, a=[None], b=[1]) for n in (4, 5))]
+    assert "a fails from 4x4 on." in said(*frames)
+
+
+def test_pooled_kinds_are_named():
+    frame = runs(a=BOARDS, b=BOARDS * 2)
+    sets = np.where(frame.instance_key < 6, "walks", "korf")
+    assert "pooled: sets walks and korf." in said(frame, set=sets)
+    assert "pooled: steps 0 and 20." in said(frame, chosen_steps=frame.instance_key % 2 * 20.0)
+    assert "pooled" not in said(frame)
+
+
+def test_captions_have_a_solvers_own_limit():
+    made = section(runs(a=[1]), own_limits={"a": {"stops at {} iterations": 65_536}})
+    assert made.conditions == "Limits per run: 10 s of CPU time; astar stops at 65,536 iterations."

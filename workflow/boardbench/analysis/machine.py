@@ -1,0 +1,60 @@
+"""How much the machine's speed varied, from the reference workload timed beside each run."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from boardbench.analysis.inference import Z
+
+_UNSEEN = 0.04  # what no reference can see, such as where a process's code lands in memory
+_UNMEASURED = 0.25  # for results without a reference: a busy virtual machine's
+
+
+@dataclass(frozen=True)
+class Machine:
+    """`variation` is the standard deviation of the reference's log time; None if not measured."""
+
+    variation: float | None = None
+
+    @classmethod
+    def of(cls, reference_seconds: pd.Series) -> Self:
+        """From the runs that are to be compared."""
+        logs = np.log(reference_seconds[reference_seconds > 0])
+        return cls(float(logs.std()) if len(logs) > 1 else None)
+
+    @property
+    def error(self) -> float:
+        """The standard error that the machine adds to the log of a ratio of two solvers' times.
+
+        Times are corrected by the reference, but no solver slows down just as it does. So half of
+        the variation is taken to remain, on each of the two sides. More instances do not lessen it.
+        """
+        if self.variation is None:
+            return _UNMEASURED
+        return math.hypot(self.variation / 2, self.variation / 2, _UNSEEN)
+
+    @property
+    def tie(self) -> float:
+        """The ratio within which two solvers' times can never be told apart."""
+        return math.exp(Z * self.error)
+
+    @property
+    def single_tie(self) -> float:
+        """The same for two single runs, in which nothing averages out."""
+        return self.tie**2
+
+
+def speeds(reduced: pd.DataFrame) -> pd.DataFrame:
+    """For each solver: the reference's time beside its runs, and that relative to all runs'."""
+    logs = np.log(reduced.reference.where(reduced.reference > 0))
+    grouped = logs.groupby(reduced.solver, observed=True)
+    table = {
+        "reference": np.exp(grouped.mean()),
+        "relative": np.exp(grouped.mean() - logs.mean()),
+        "least": np.exp(grouped.min()),
+        "most": np.exp(grouped.max()),
+    }
+    return pd.DataFrame(table).dropna().reset_index()

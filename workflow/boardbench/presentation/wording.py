@@ -1,0 +1,88 @@
+"""Numbers and lists as they are written in sentences and tables."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from boardbench.metrics import MEMORY, Metric
+from boardsearch.notation import format_bytes
+
+NOT_ENOUGH = "not enough data"
+MISSING = "–"
+
+
+def number(value: Any, digits: int = 3) -> str:
+    """So many significant digits, but all those before the point."""
+    if pd.isna(value):
+        return MISSING
+    if math.isinf(value):
+        return "no answer"
+    rounded = float(f"{value:.{digits}g}")
+    if abs(rounded) >= 10 ** (digits - 1) or value == int(value):
+        return f"{value:,.0f}"
+    return f"{value:.{digits - 1 - math.floor(math.log10(abs(rounded)))}f}"
+
+
+def seconds(value: float) -> str:
+    """In µs, ms or s."""
+    if not math.isfinite(value):
+        return number(value)
+    for unit, length in (("µs", 1e-6), ("ms", 1e-3)):
+        if value < 999.5 * length:
+            return f"{number(round(value / length, 9))} {unit}"
+    return f"{number(value)} s"
+
+
+def amount(value: float, metric: Metric) -> str:
+    """A value of a metric, with its unit if it has several."""
+    if metric.timed:
+        return seconds(value)
+    return format_bytes(value) if metric is MEMORY and math.isfinite(value) else number(value)
+
+
+def factor(value: float) -> str:
+    """A ratio: "2.4×", and never "1.0×" for one that is not 1."""
+    digits = 2
+    while digits < 5 and value != 1 and float(f"{value:.{digits}g}") == 1:
+        digits += 1
+    return f"{value:,.0f}×" if value >= 9.95 else f"{value:#.{digits}g}×"
+
+
+def percent(value: float, digits: int = 0) -> str:
+    """Never 100% unless it is all, nor 0% unless it is none."""
+    if pd.isna(value):
+        return MISSING
+    while 0 < value < 1 and round(100 * value, digits) in (0, 100):
+        digits += 1
+    return f"{value:.{0 if value in (0, 1) else digits}%}"
+
+
+def p_value(p: float) -> str:
+    """To three places."""
+    return NOT_ENOUGH if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def label(value: Any) -> str:
+    """A name, or the value of a grouping."""
+    if pd.isna(value):
+        return "unknown"
+    return f"{value:.12g}" if isinstance(value, float) else str(value).replace("\0", "")
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 run" or "2 runs"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """As in "a, b and c", with semicolons if an item has a comma. A long list is cut."""
+    words = list(items)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    if len(words) < 3:
+        return " and ".join(words)
+    if any(", " in word for word in words):
+        return f"{'; '.join(words[:-1])}; and {words[-1]}"
+    return f"{', '.join(words[:-1])} and {words[-1]}"

@@ -1,0 +1,52 @@
+"""Names the groups of an experiment in a sentence: "at 4x4", "from depth 6 to 24"."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import pandas as pd
+
+from boardbench.presentation.wording import label, listed
+
+_ORDERED = {"size", "depth", "steps", "steps_per_cell", "placed"}
+_FORMS = {
+    "size": "{}",
+    "steps": "{} steps",
+    "steps_per_cell": "{} steps per cell",
+    "placed": "{} placed",
+}
+
+
+class Places:
+    """The groups of a reduced table, by their numbers. Groupings that never vary go unsaid."""
+
+    def __init__(self, reduced: pd.DataFrame, by: Sequence[str]) -> None:
+        values = reduced[["group", *by]].drop_duplicates("group").set_index("group").sort_index()
+        keys = [key for key in by if values[key].nunique(dropna=False) > 1]
+        self.numbers: list[int] = list(values.index)
+        self.axis = keys[0].replace("_", " ") if len(keys) == 1 and keys[0] in _ORDERED else None
+        self.unknown = set(values.index[values[keys].isna().any(axis=1)])
+        self._names = {
+            number: ", ".join(
+                _FORMS.get(key, f"{key} {{}}").format(label(row[key])) for key in keys
+            )
+            for number, row in values.astype(object).iterrows()
+        }
+
+    def name(self, number: int) -> str:
+        """Such as "4x4"."""
+        return self._names[number]
+
+    def at(self, numbers: Sequence[int]) -> str:
+        """A phrase with a space before it; empty if there is only one group."""
+        if len(self.numbers) == 1:
+            return ""
+        if len(numbers) == len(self.numbers):
+            return " at every size" if self.axis == "size" else " in every group"
+        phrases = []
+        for chosen, members in groupby(self.numbers, lambda number: number in numbers):
+            stretch = list(members) if chosen else []
+            names = [self._names[number] for number in stretch]
+            if self.axis and len(names) > 2 and not self.unknown.intersection(stretch):
+                names = [f"{names[0]} to {names[-1].removeprefix(f'{self.axis} ')}"]
+            phrases += names
+        return f" at {listed(phrases, 5)}"

@@ -1,0 +1,162 @@
+"""One progress display for a whole workflow, in place of Snakemake's lines on each job.
+
+It is a filter on Snakemake's console handler, so the log file keeps every line.
+"""
+
+import logging
+import sys
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from boardbench.running.journal import LineCounter
+
+_OUR_RULES = {
+    *("generate_instances", "build_table", "audit_heuristic", "run_solver"),
+    *("aggregate_runs", "write_report", "all"),
+}
+_TICK_SECONDS = 0.5
+_SETTLING_SECONDS = 10  # before which an estimate would be a guess
+_FIRST_PAUSE_SECONDS, _PAUSE_GROWTH = 10, 1.25  # between lines in a file: 35 of them cover a day
+
+
+@dataclass(frozen=True)
+class Task:
+    """A job that is due. Those of one `kind` are expected to take about as long as each other."""
+
+    kind: str
+    journal: Path | None = None
+    rows: int = 0
+
+
+class Estimate:
+    """Follows the jobs, and works out how much of the workflow's time is behind it."""
+
+    def __init__(self, tasks: Mapping[int, Task]) -> None:
+        self.tasks, self._waiting = tasks, set(tasks)
+        self._started: dict[int, float] = {}
+        self._counters: dict[int, LineCounter] = {}
+        self._durations = defaultdict[str, list[float]](list)
+        self.finished = 0
+
+    def start(self, job: int, now: float) -> None:
+        """Note that a job has started."""
+        if job in self._waiting:
+            self._started[job] = now
+            if journal := self.tasks[job].journal:
+                self._counters[job] = LineCounter(journal)
+
+    def finish(self, job: int, now: float) -> None:
+        """Note that a job has ended, well or not."""
+        if job in self._waiting:
+            self._waiting.remove(job)
+            self._counters.pop(job, None)
+            self._durations[self.tasks[job].kind].append(now - self._started.pop(job, now))
+            self.finished += 1
+
+    def share_done(self, now: float) -> float | None:
+        """None until a job or a run has ended. A running job's journal tells how far it is."""
+        seen = {kind: list(times) for kind, times in self._durations.items()}
+        spent, expected = sum(map(sum, seen.values())), {}
+        for job, began in self._started.items():
+            spent += now - began
+            if job in self._counters and (rows := self._counters[job].count()):
+                expected[job] = (now - began) * self.tasks[job].rows / rows
+                seen.setdefault(self.tasks[job].kind, []).append(expected[job])
+        if not seen or not spent:
+            return None
+        typical = {kind: fmean(times) for kind, times in seen.items()}
+        overall = fmean(time for times in seen.values() for time in times)
+        left = 0.0
+        for job in self._waiting:
+            whole = expected.get(job, typical.get(self.tasks[job].kind, overall))
+            so_far = now - self._started.get(job, now)
+            left += max(whole - so_far, 0 if job in expected else so_far / 2)
+        return spent / (spent + left)
+
+
+def time_left(seconds: float) -> str:
+    """No more exact than an estimate deserves."""
+    if seconds < 55:
+        return f"about {max(10, round(seconds, -1)):.0f} s left"
+    if seconds < 5400:
+        return f"about {max(1, seconds / 60):.0f} min left"
+    return f"about {seconds / 3600:.1f} h left"
+
+
+class ProgressDisplay(logging.Filter):
+    """A bar on a terminal; elsewhere a line now and then, at growing intervals."""
+
+    def __init__(self, tasks: Mapping[int, Task]) -> None:
+        self._estimate, self._began = Estimate(tasks), time.monotonic()
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._bar = Progress(
+            BarColumn(),
+            TextColumn("{task.description}"),
+            console=(console := Console(file=sys.stderr)),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+            disable=not console.is_interactive,
+        )
+        self._row = self._bar.add_task("", total=1)
+        self._bar.start()
+        console.show_cursor()  # nothing would bring it back after a kill
+        self._handlers = [
+            handler
+            for handler in logging.getLogger("snakemake.logging").handlers
+            if handler.name == "DefaultStreamHandler"
+        ]
+        for handler in self._handlers:
+            handler.addFilter(self)
+        self._thread = threading.Thread(target=self._keep_showing, daemon=True)
+        self._thread.start()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        """Whether Snakemake may print this. Errors pass, and so do the jobs of a user's rules."""
+        event, now, facts = getattr(record, "event", None), time.monotonic(), vars(record)
+        with self._lock:
+            if event == "job_info":
+                self._estimate.start(facts["jobid"], now)
+            elif event in ("job_finished", "job_error"):
+                self._estimate.finish(facts["jobid" if event == "job_error" else "job_id"], now)
+            shown = record.levelno > logging.INFO or (
+                event == "job_info" and facts["rule_name"] not in _OUR_RULES
+            )
+            if shown and not self._bar.disable:
+                sys.stderr.write("\r\x1b[K")  # the message takes the bar's line
+        return shown
+
+    def close(self) -> None:
+        """Give the terminal back to Snakemake."""
+        self._closed.set()
+        self._thread.join()
+        if not self._bar.disable:
+            self._bar.stop()
+        for handler in self._handlers:
+            handler.removeFilter(self)
+
+    def _keep_showing(self) -> None:
+        pause = due = float(_FIRST_PAUSE_SECONDS)
+        while not self._closed.wait(_TICK_SECONDS):
+            elapsed = time.monotonic() - self._began
+            if self._bar.disable and elapsed < due:
+                continue
+            with self._lock:
+                share = self._estimate.share_done(self._began + elapsed)
+                text = f"{self._estimate.finished:,} of {len(self._estimate.tasks):,} steps done"
+                if share and elapsed >= _SETTLING_SECONDS:
+                    text += f", {time_left(elapsed * (1 - share) / share)}"
+                self._bar.update(self._row, completed=share or 0, description=text, refresh=True)
+            if self._bar.disable:
+                print(text, file=sys.stderr, flush=True)
+                pause *= _PAUSE_GROWTH
+                due += pause

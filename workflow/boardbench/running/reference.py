@@ -1,0 +1,51 @@
+"""A fixed workload that is timed between runs, to measure how fast the machine is at that moment.
+
+A shared machine's speed drifts by tens of percent within seconds. The analysis holds each run's
+time against this one. Changing the workload makes old and new times incomparable, so it needs a new
+format version.
+"""
+
+import mmap
+import time
+
+_PAUSE_SECONDS = 0.025  # between two timings
+_SHARE = 0.02  # of the time since the last timing, so a long run gets a steadier reading
+_LONGEST_SECONDS = 0.02
+_NEIGHBOURS = ((1, 3), (0, 2, 4), (1, 5), (0, 4), (1, 3, 5), (2, 4))
+_SWAPS = [bytes.maketrans(bytes([0, tile]), bytes([tile, 0])) for tile in range(6)]
+_PAGES, _PAGE_BYTES = 96, 4096
+
+
+def _workload() -> None:
+    """What a search does: branch, hash and touch fresh memory. It takes under a millisecond."""
+    queue = [bytes(range(6))]
+    seen = set(queue)
+    for board in queue:  # breadth-first through all 360 boards of the 2×3 puzzle
+        for cell in _NEIGHBOURS[board.index(0)]:
+            if (child := board.translate(_SWAPS[board[cell]])) not in seen:
+                seen.add(child)
+                queue.append(child)
+    with mmap.mmap(-1, _PAGES * _PAGE_BYTES, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS) as pages:
+        pages[::_PAGE_BYTES] = bytes(_PAGES)
+
+
+class Reference:
+    """Times the workload by the same kind of clock as the runs."""
+
+    def __init__(self, by_wall_clock: bool) -> None:
+        self._clock = time.monotonic if by_wall_clock else time.thread_time
+        self._timed_at = time.monotonic() - _PAUSE_SECONDS
+        self._seconds = 0.0
+        _workload()  # the interpreter specialises code as it first runs
+
+    def seconds(self) -> float:
+        """The workload's time just now. Tiny runs share one timing."""
+        now = time.monotonic()
+        if (pause := now - self._timed_at) >= _PAUSE_SECONDS:
+            until, rounds, began = now + min(_SHARE * pause, _LONGEST_SECONDS), 0, self._clock()
+            while not rounds or time.monotonic() < until:
+                _workload()
+                rounds += 1
+            self._seconds = (self._clock() - began) / rounds
+            self._timed_at = time.monotonic()
+        return self._seconds
