@@ -32,6 +32,14 @@ experiments:
     # Misplaced tiles is in "textbook": past 4x4 it would need more than the limit on most boards.
     solvers: {algorithm: astar, heuristic: [manhattan, linear_conflict, walking_distance, pdb]}
     limits: {nodes: 5e6}
+    figures:
+      - {name: expanded-by-size, kind: line, x: size, y: expanded}
+      - {name: time-by-size, kind: line, x: size, y: time}
+      - {name: duel, kind: scatter, metric: expanded, x: manhattan, y: pdb}
+    tables:
+      - {name: main, metrics: [success, expanded, time]}
+      - {name: baseline-expanded, kind: baseline, metric: expanded}
+      - {name: baseline-time, kind: baseline, metric: time}
   classic examples:
     description: How much does a better heuristic save on three classic examples?
     instances: examples
@@ -39,6 +47,10 @@ experiments:
       - {algorithm: classic_astar}
       - {algorithm: astar, heuristic: manhattan}
     rank_by: iterations
+    figures:
+      - {name: iterations-by-size, kind: line, x: size, y: iterations}
+      - {name: path, kind: path}
+    tables: {name: main, metrics: [iterations, path_length, time]}
   textbook:
     description: How does the cost of the 8-puzzle grow with the depth of its solution?
     instances: eight
@@ -47,14 +59,29 @@ experiments:
       - {algorithm: astar, heuristic: [misplaced, manhattan]}
     group_by: depth
     rank_by: generated
+    figures:
+      - {name: generated-by-depth-3x3, kind: line, x: depth, y: generated}
+      - {name: h-against-distance, kind: h-against-distance}
+    tables:
+      - {name: branching, kind: branching}
+      - {name: baseline-generated, kind: baseline, metric: generated}
   weights:
     description: What does weighting the heuristic trade on the 15-puzzle?
     instances: fifteen
     solvers: {algorithm: astar, heuristic: pdb, weight: [1, 1.25, 1.5, 2, 3, 5]}
+    figures:
+      - {name: quality-against-effort, kind: quality-against-effort}
+      - {name: sweep, kind: line, x: weight, y: expanded}
+    tables: {name: main, metrics: [path_length, expanded, time], statistic: mean}
   algorithms:
     description: Which optimal algorithm is the fastest on the 15-puzzle?
     instances: fifteen
     solvers: {algorithm: [astar, idastar, idastar_batched], heuristic: pdb}
+    figures: {name: cactus, kind: cactus, metric: time}
+    tables:
+      - {name: main, metrics: [time, expanded, memory], statistic: mean}
+      - {name: baseline-time, kind: baseline, metric: time}
+      - {name: machine, kind: machine}
   queens:
     description: Where does plain backtracking meet its wall on N-queens?
     instances: empty boards
@@ -63,13 +90,23 @@ experiments:
       - {algorithm: forward_checking, heuristic: mrv_centre}
     limits: {nodes: 5e6}
     rank_by: iterations
+    figures:
+      - {name: iterations-by-size, kind: line, x: size, y: iterations}
+      - {name: board, kind: board}
+    tables: {name: main, metrics: [success, iterations, backtracks, time]}
   knight:
     description: Where does plain backtracking meet its wall on the knight's tour?
     instances: move orders
     solvers: {algorithm: backtracking, heuristic: [fixed, warnsdorff]}
     limits: {nodes: 2e7}
+    figures:
+      - {name: iterations-by-size, kind: line, x: size, y: iterations}
+      - {name: tour, kind: tour}
+    tables: {name: main, metrics: [success, iterations, backtracks, time]}
   knight tie-breaks:
     description: Which tie-break keeps Warnsdorff's rule from getting stuck on large boards?
     instances: large boards
     solvers: {algorithm: greedy, heuristic: [warnsdorff, pohl, roth, random]}
     rank_by: success
+    figures: {name: success-by-size, kind: line, x: size, y: success}
+    tables: {name: main, kind: success}

@@ -28,6 +28,16 @@ class Status(StrEnum):
     ERROR = "error"
 
 
+STATUS_MEANINGS = {
+    Status.SOLVED: "It gave a solution or a count, and no check refuted it.",
+    Status.UNSOLVABLE: "It showed that there is no solution.",
+    Status.GAVE_UP: "An incomplete method stopped without an answer. There may well be a solution.",
+    Status.TIME_LIMIT: "It was stopped at the time limit.",
+    Status.NODE_LIMIT: "It was stopped at a limit on its iterations.",
+    Status.MEMORY_LIMIT: "It was stopped at the memory limit.",
+    Status.INVALID: "Its answer failed a check, so it counts as no answer.",
+    Status.ERROR: "It raised an error or crashed.",
+}
 ANSWERED = (Status.SOLVED, Status.UNSOLVABLE)
 FAULTY = (Status.INVALID, Status.ERROR)
 

@@ -45,6 +45,8 @@ class Parameter:
     description: str
     # If it ends a search as a limit does, the words for a caption: "stops at {} iterations".
     as_limit: str | None = None
+    # Given a board's rows and columns: what a default of None comes to there, if that has a name.
+    by_shape: Callable[[int, int], Any] = lambda rows, cols: None
 
 
 def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:
@@ -63,6 +65,7 @@ class Part:
     """What algorithms and heuristics both declare."""
 
     name: str
+    title: str  # what a report calls it; `{name}` stands for the value of that parameter
     description: str
     modules: tuple[str, ...]  # the library modules that hold its code
     parameters: tuple[Parameter, ...] = ()
@@ -126,6 +129,16 @@ def heuristic(**declared: Any) -> Callable[[Callable[..., Any]], Heuristic]:
 
 
 def describe(function: Callable[..., Any]) -> dict[str, Any]:
-    """The name, description and module of a part, from its function."""
+    """The name, title, description and module of a part, from its function."""
     summary = (inspect.getdoc(function) or "").partition("\n")[0]
-    return {"name": function.__name__, "description": summary, "modules": (function.__module__,)}
+    return {
+        "name": function.__name__,
+        "title": title_from(function.__name__),
+        "description": summary,
+        "modules": (function.__module__,),
+    }
+
+
+def title_from(name: str) -> str:
+    """For a part that declares no title."""
+    return name.replace("_", " ").strip() or name

@@ -24,6 +24,10 @@ class Attempt(NamedTuple):
     nodes: int | None = None
 
 
+def no_path(instance: Any, solution: Sequence[int]) -> None:
+    """The path length of a problem whose solutions are not paths."""
+
+
 @dataclass(frozen=True)
 class Problem:
     """A package of `boardsearch` with `algorithms/`, `heuristics/` and this in `definition.py`."""
@@ -35,7 +39,7 @@ class Problem:
     verify: Callable[[Any, Answer], bool | None]
     attempts: Callable[[Any], Sequence[Attempt]]
     render: Callable[[Any, Sequence[int]], str]
-    path_length: Callable[[Any, Sequence[int]], int | None] = lambda instance, solution: None
+    path_length: Callable[[Any, Sequence[int]], int | None] = no_path
     # Why an instance has no solution, where that is decided before any algorithm starts.
     obstacle: Callable[[Any], str | None] = lambda instance: None
     has_shortest: bool = False  # whether some solutions are better than others

@@ -31,7 +31,7 @@ def test_one_long_job_is_followed_through_its_journal(tmp_path):
         (logging.WARNING, {}, True),
     ],
 )
-def test_what_snakemake_may_still_print(level, facts, shown):
-    display = ProgressDisplay({1: Task("a")})
+def test_what_snakemake_may_still_print(level, facts, shown, tmp_path):
+    display = ProgressDisplay({1: Task("a")}, tmp_path / "status")
     assert display.filter(logging.makeLogRecord({"levelno": level, **facts})) == shown
     display.close()

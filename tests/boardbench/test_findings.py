@@ -28,8 +28,8 @@ def bold(made, name):
 
 def test_the_winner_its_margin_and_the_trend():
     assert said(*sizes(2, 3, 4)) == (
-        "b wins at every size. Its lead in expansions over the runner-up, a, is 2.0× at 3x3, 3.0× at "
-        "4x4 and 4.0× at 5x5, so it grows with size. Its median is 1.50 expansions at 3x3 and "
+        "b wins at every size. Its lead in expansions over the runner-up, a, is 2.0× at 3x3, 3.0× "
+        "at 4x4 and 4.0× at 5x5, so it grows with size. Its median is 1.50 expansions at 3x3 and "
         "1.50 at 5x5."
     )
 

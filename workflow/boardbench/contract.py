@@ -5,7 +5,8 @@
 | `sets` | `SETS`, a `SetReader`: its instance sets in the config |
 | `records` | `RECORDS`, a `Recorder`: its columns, its groupings and its audit |
 | `command` | `solve`, and any other of its commands |
-| `exhibits` | `exhibits(section)`: its own tables and figures |
+| `exhibits` | `FIGURES` and `TABLES`, which make its own kinds, and its `automatic(section)` |
+| `board.js` | draws an instance and the steps of a solution on the report's pages |
 
 They are separate so that a job imports only what it uses.
 """
@@ -75,6 +76,10 @@ class Recorder:
     settings: tuple[
         str, ...
     ] = ()  # the columns in which instances of one set and size differ in kind
+    figures: tuple[str, ...] = ()  # its own kinds
+    tables: tuple[str, ...] = ()
+    facts: Mapping[str, str] = field(default_factory=dict)  # column: heading, in lists of instances
+    one_stands_for_all: bool = True  # whether a curve may rest on one instance of each size
     # `audit(heuristic, params, instance, heartbeat)`: in words, how admissibility fails; or None.
     audit: Callable[..., str | None] | None = None
 

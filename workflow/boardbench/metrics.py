@@ -14,8 +14,9 @@ class Metric:
 
     name: str
     title: str
-    unit: str = ""
+    unit: str = ""  # none where each value is shown with its own, as 3 ms or 2 MB
     noun: str = ""  # as in "its lead in expansions"
+    meaning: str = ""  # for the glossary
     less_is_better: bool = True
     # Whether it is an effort that a run spends as it goes. A run that was cut off would then have
     # needed more, and the efforts of several tries add up.
@@ -35,20 +36,66 @@ class Metric:
         return self.name.replace("_", "-")
 
 
-ITERATIONS = Metric("iterations", "Iterations", "steps", "iterations", spent=True)
-EXPANDED = Metric("expanded", "Expanded", "nodes", "expansions", spent=True)
-GENERATED = Metric("generated", "Generated", "nodes", "generated nodes", spent=True)
-BACKTRACKS = Metric("backtracks", "Backtracks", "", "backtracks", spent=True)
-PATH_LENGTH = Metric("path_length", "Path length", "moves", "path length")
-TIME = Metric(
-    "time", "Time", "s", "time", spent=True, timed=True, floor=1e-6, resolution=OVERHEAD_SECONDS
+ITERATIONS = Metric(
+    "iterations",
+    "Iterations",
+    "steps",
+    "iterations",
+    "Nodes taken up, queens placed or moved, or squares entered.",
+    spent=True,
 )
-# The system hands out memory in pages of up to 2 MiB, and the gauge reads 0 for a tiny run.
-MEMORY = Metric("memory", "Peak memory", "bytes", "memory", floor=1e5, resolution=2**21)
-# The share of an instance's repetitions that gave an answer.
-SUCCESS = Metric("success", "Success", "", "success", less_is_better=False)
-# Time, with twice the limit charged for each run that gave no answer.
-PAR2 = Metric("par2", "PAR2", "s", "PAR2", timed=True, floor=1e-6, resolution=OVERHEAD_SECONDS)
+EXPANDED = Metric(
+    "expanded", "Expanded", "nodes", "expansions", "Nodes whose children were made.", spent=True
+)
+GENERATED = Metric(
+    "generated",
+    "Generated",
+    "nodes",
+    "generated nodes",
+    "Children made, or squares tested.",
+    spent=True,
+)
+BACKTRACKS = Metric("backtracks", "Backtracks", "", "backtracks", "Placements undone.", spent=True)
+PATH_LENGTH = Metric("path_length", "Path length", "moves", "path length", "A solution's moves.")
+TIME = Metric(
+    "time",
+    "Time",
+    "",
+    "time",
+    "The CPU time of the search alone, without its set-up; wall time with several threads.",
+    spent=True,
+    timed=True,
+    floor=1e-6,
+    resolution=OVERHEAD_SECONDS,
+)
+MEMORY = Metric(
+    "memory",
+    "Peak memory",
+    "",
+    "memory",
+    "The most memory that a search added, shared tables aside. It reads 0 for a tiny run.",
+    floor=1e5,
+    resolution=2**21,  # the system hands out memory in pages of up to this size
+)
+SUCCESS = Metric(
+    "success",
+    "Success",
+    "",
+    "success",
+    "The share of runs that ended solved or unsolvable. It is also called coverage.",
+    less_is_better=False,
+)
+PAR2 = Metric(
+    "par2",
+    "PAR2",
+    "",
+    "PAR2",
+    "Time, with twice the time limit charged for each run that gave no answer.",
+    timed=True,
+    floor=1e-6,
+    resolution=OVERHEAD_SECONDS,
+)
 
 COSTS = (ITERATIONS, EXPANDED, GENERATED, BACKTRACKS, PATH_LENGTH, TIME, MEMORY)
 METRICS = {metric.name: metric for metric in (*COSTS, SUCCESS)}  # those that a config can name
+STATISTICS = {"mean": "Mean", "median": "Median", "geomean": "Geometric mean"}

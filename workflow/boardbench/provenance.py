@@ -1,12 +1,14 @@
 """Which code and which machine made a result."""
 
 import platform
+import time
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 import boardsearch
 from boardsearch.fingerprint import digest, file_digest
+from boardsearch.machine import usable_cpus, usable_memory
 
 _PACKAGES = "boardbench snakemake numba llvmlite numpy pandas pyarrow scipy matplotlib seaborn"
 
@@ -16,7 +18,10 @@ def pipeline_digest() -> str:
     """A hash of all of boardbench's code and templates."""
     roots = (Path(__file__).parent, Path(boardsearch.__file__).parent)
     files = (
-        file for root in roots for file in root.rglob("*") if file.suffix in (".py", ".j2", ".css")
+        file
+        for root in roots
+        for file in root.rglob("*")
+        if file.suffix in (".py", ".j2", ".css", ".js")
     )
     return digest(sorted(map(file_digest, files)))
 
@@ -25,6 +30,16 @@ def versions() -> dict[str, str]:
     """Of Python and the packages that results depend on."""
     packages = {name: metadata.version(name) for name in _PACKAGES.split()}
     return {"Python": platform.python_version(), **packages}
+
+
+def circumstances() -> dict[str, object]:
+    """Today's date, and this machine apart from its processor."""
+    return {
+        "date": time.strftime("%Y-%m-%d"),
+        "system": f"{platform.system()} {platform.release()} on {platform.machine()}",
+        "cores": usable_cpus(),
+        "memory": usable_memory(),
+    }
 
 
 def cpu_name() -> str:

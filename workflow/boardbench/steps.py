@@ -4,6 +4,7 @@ Each step imports its own libraries, since most jobs are over in a second.
 """
 
 import gc
+import json
 import os
 import signal
 import sys
@@ -44,9 +45,16 @@ def _aggregate(plan: Any, layout: Any) -> None:
 
 
 def _report(plan: Any, layout: Any, threads: str) -> None:
+    from boardbench.presentation.reading import StoredStudy
     from boardbench.report.writing import write_report
 
-    write_report(plan, layout, int(threads))
+    def show(step: str) -> None:
+        layout.report_status.write_text(step, encoding="utf-8")
+
+    layout.report_status.parent.mkdir(parents=True, exist_ok=True)
+    written = write_report(StoredStudy(layout), int(threads), show, gallery=True)
+    layout.report_status.unlink()
+    layout.findings.write_text(json.dumps(vars(written)))
 
 
 _STEPS: dict[str, Any] = {

@@ -1,15 +1,15 @@
 """The bridge between a plan and Snakemake. The rules ask this object, and hold no logic."""
 
+import json
 import math
 import os
 import shlex
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from boardbench.config.model import Config
 from boardbench.config.source import read_source
@@ -161,7 +161,8 @@ class Study:
                 self.layout.journal(planned.id) if planned else None,
                 planned.rows if planned else 0,
             )
-        self._display = ProgressDisplay(tasks)
+        self.layout.report_status.unlink(missing_ok=True)
+        self._display = ProgressDisplay(tasks, self.layout.report_status)
 
     def stop(self) -> None:
         """Take the progress display down."""
@@ -183,16 +184,18 @@ class Study:
                 f"WARNING: {count:,} runs are invalid or ended in an error. "
                 "The report lists them all."
             )
-        if self.layout.page.exists():
-            _say(*_findings(self.layout), "", f"Report: {self.layout.page}")
+        if self.layout.page.exists() and self.layout.findings.exists():
+            written = json.loads(self.layout.findings.read_text())
+            _say(*(f"WARNING: {alert}" for alert in written["alerts"]))
+            _say(*findings_lines(written["findings"], self.layout, sys.stderr))
 
 
-def _findings(layout: Layout) -> Iterator[str]:
-    """A paragraph for each experiment: wrapped on a terminal, and one line in a file."""
-    width = min(shutil.get_terminal_size().columns, 100) if sys.stderr.isatty() else sys.maxsize
-    with suppress(FileNotFoundError):
-        for line in layout.findings.read_text(encoding="utf-8").splitlines():
-            yield from ("", textwrap.fill(line, width, subsequent_indent="  "))
+def findings_lines(findings: Iterable[str], layout: Layout, stream: TextIO) -> Iterator[str]:
+    """A paragraph for each experiment, wrapped only on a terminal; then where the report is."""
+    width = min(shutil.get_terminal_size().columns, 100) if stream.isatty() else sys.maxsize
+    for finding in findings:
+        yield from ("", textwrap.fill(finding, width, subsequent_indent="  "))
+    yield from ("", f"Report: {layout.page}")
 
 
 def _say(*lines: str) -> None:

@@ -56,6 +56,7 @@ def combine(members: Sequence[Heuristic]) -> Heuristic:
     plugins = [member.plugin_digest for member in members if member.plugin_digest]
     return Heuristic(
         name=f"max({', '.join(member.name for member in members)})",
+        title=f"max({', '.join(member.title for member in members)})",
         description="The greatest of several heuristics.",
         modules=(__name__, *(module for member in members for module in member.modules)),
         parameters=tuple({p.name: p for member in members for p in member.parameters}.values()),

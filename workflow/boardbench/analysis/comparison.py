@@ -115,7 +115,7 @@ class Group:
         references = np.array(self.paired("reference", solver, baseline))
         usable = answered.all(axis=0)
         slowness = np.where(usable, references[0] / references[1], np.nan)
-        if metric is PAR2:
+        if metric == PAR2:
             ours, theirs = self.successes(solver, baseline)
             usable = usable | (ours != theirs)
         usable &= ~self.paired("trivial", solver, baseline)[0].astype(bool)

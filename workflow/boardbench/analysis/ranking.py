@@ -72,7 +72,7 @@ def _distance(duel: Duel) -> tuple[bool, float, float]:
 
 def _duel(group: Group, leader: str, rival: str, metric: Metric, random: Collection[str]) -> Duel:
     differences = np.subtract(*group.successes(leader, rival)).round(12)
-    if not (metric.spent or metric is SUCCESS):
+    if not (metric.spent or metric == SUCCESS):
         differences[:] = 0  # failing says nothing of path length or memory, and PAR2 charges for it
     few = len(differences) < FEWEST_PAIRS
     gap, p = float(differences.sum().round(9)), np.nan
@@ -82,7 +82,7 @@ def _duel(group: Group, leader: str, rival: str, metric: Metric, random: Collect
     else:
         shown = (p := inference.signed_rank_p(differences)) < LEVEL
     pair = (rival, leader) if metric.less_is_better else (leader, rival)
-    lead = Ratio(0) if metric is SUCCESS else group.ratio(*pair, metric)
+    lead = Ratio(0) if metric == SUCCESS else group.ratio(*pair, metric)
     by_chance = not metric.timed and (leader in random or rival in random)
     if lead.pairs < FEWEST_PAIRS and (by_chance or not few):
         lead = lead._replace(sign=0)

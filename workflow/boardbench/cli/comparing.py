@@ -64,7 +64,5 @@ def _read(folder: Path) -> Any:
     from boardbench.store.layout import Layout
 
     path = folder if folder.is_file() else Layout(folder).runs
-    known = {*format.open_file(path).schema_arrow.names, *format.ADDED_COLUMNS}
-    if missing := [column for column in COLUMNS if column not in known]:
-        raise InputError(f"{path} is not a boardbench result: it has no column {missing[0]!r}")
+    format.open_results(path, COLUMNS)
     return format.read(path, COLUMNS).to_pandas()

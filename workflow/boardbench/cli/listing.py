@@ -1,6 +1,7 @@
 """`boardbench list`: what each part declares about itself."""
 
 import json
+import re
 import textwrap
 from typing import Any
 
@@ -42,6 +43,7 @@ def _part(part: Part) -> dict[str, Any]:
     ]
     return {
         "name": part.name,
+        "title": re.sub(r" \{\w+\}", "", part.title),
         "description": part.description,
         "parameters": parameters,
         "plugin": bool(part.plugin_digest),

@@ -8,7 +8,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import typer
 
-from boardbench.cli import comparing, listing, studies
+from boardbench.cli import comparing, listing, reporting, studies
 from boardbench.contract import module_of
 from boardsearch.errors import InputError
 from boardsearch.problem import problem_names
@@ -38,6 +38,7 @@ def build_app() -> typer.Typer:
                 group.command(problem)(command)
     app.command("list")(listing.list_parts)
     app.command()(studies.plan)
+    app.command()(reporting.report)
     app.command()(comparing.compare)
     app.command()(studies.init)
     return app

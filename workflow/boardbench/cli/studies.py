@@ -1,5 +1,6 @@
 """`boardbench plan` and `boardbench init`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -8,24 +9,28 @@ import typer
 from boardsearch.errors import InputError
 
 _STARTER = Path(__file__).parent.parent / "starter"
+_OPTIONAL = (".gitignore", "README.md", "requirements.txt")  # a repository may have its own
 _DEFAULT_CONFIGS = (Path("config/config.yaml"), Path("config.yaml"))
 
 
-def plan(
-    config: Annotated[
-        Path | None, typer.Argument(help="Default: config/config.yaml or config.yaml.")
-    ] = None,
-) -> None:
+ConfigFile = Annotated[
+    Path | None, typer.Argument(help="Default: config/config.yaml or config.yaml.")
+]
+
+
+def default_config() -> Path:
+    """The first of the usual places that has a file."""
+    return next((path for path in _DEFAULT_CONFIGS if path.exists()), _DEFAULT_CONFIGS[0])
+
+
+def plan(config: ConfigFile = None) -> None:
     """Check a config, and show its jobs, rows, tables to build and worst-case CPU time."""
     from boardbench.config.source import read_source
     from boardbench.planning import costs
     from boardbench.planning.planner import make_plan
     from boardbench.store.layout import Layout
 
-    config = config or next(
-        (path for path in _DEFAULT_CONFIGS if path.exists()), _DEFAULT_CONFIGS[0]
-    )
-    planned = make_plan(read_source([config]))
+    planned = make_plan(read_source([config or default_config()]))
     layout = Layout(Path(planned.results))
     for experiment in planned.experiments:
         uses = [planned.jobs[use.job] for use in planned.uses if use.experiment == experiment.name]
@@ -43,23 +48,31 @@ def plan(
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Start a study in a folder of its own. Nothing is overwritten."""
+    from boardbench.cli.pinning import requirements
     from boardbench.study import shipped
 
-    sources = {Path(file.name): file for file in _STARTER.iterdir() if file.is_file()}
+    sources = {file.name: file for file in _STARTER.iterdir() if file.is_file()}
+    sources[".gitignore"] = sources.pop("gitignore")  # under its own name it would apply here
     sources |= {
-        file.relative_to(shipped("")): file for file in shipped("profiles").glob("*/config.yaml")
+        str(f.relative_to(shipped(""))): f for f in shipped("profiles").glob("*/config.yaml")
     }
-    targets = {folder / name: source for name, source in sorted(sources.items())}
-    in_the_way = [path for path in targets if path.exists() or path.is_symlink()]
+    contents = {name: file.read_bytes() for name, file in sources.items()}
+    contents["requirements.txt"] = requirements().encode()
+    targets = {folder / name: content for name, content in sorted(contents.items())}
+    kept = [folder / name for name in _OPTIONAL if os.path.lexists(folder / name)]
+    in_the_way = [path for path in targets if os.path.lexists(path) and path not in kept]
     in_the_way += {parent for path in targets for parent in path.parents if parent.is_file()}
     if in_the_way:
         raise InputError(
             "nothing was written, because of what is there already: "
             f"{', '.join(map(str, in_the_way))}"
         )
-    for path, source in targets.items():
+    for path, content in targets.items():
+        if path in kept:
+            print(f"Kept your own {path}")
+            continue
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:
-            file.write(source.read_bytes())
+            file.write(content)
         print(f"Wrote {path}")
     print(f"\nNext, run `snakemake --cores 8` in {folder}, and open results/report/index.html.")

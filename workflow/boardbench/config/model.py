@@ -5,13 +5,25 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
-from boardbench.config.fields import Many, Positive, Section, Seed, Text, Whole, parse_text, parsed
+from boardbench.config.fields import (
+    Many,
+    Positive,
+    Section,
+    Seed,
+    Text,
+    Whole,
+    as_list,
+    parse_text,
+    parsed,
+)
 from boardbench.config.figure_settings import FORMATS
-from boardbench.metrics import METRICS
+from boardbench.config.source import at
+from boardbench.metrics import METRICS, PAR2, STATISTICS
 from boardsearch.driver import DEFAULT_SEED
-from boardsearch.errors import InputError
-from boardsearch.notation import parse_bytes, parse_number, parse_seconds
+from boardsearch.errors import InputError, unknown
+from boardsearch.notation import parse_bytes, parse_number, parse_seconds, parse_size
 from boardsearch.parts import one_of
+from boardsearch.run import Limits
 
 _LEAST_MEMORY = 10**6
 
@@ -26,6 +38,10 @@ def _folder(value: object) -> str:
     if re.search(r"[{}\n]", folder := parse_text(value)):
         raise InputError("Snakemake cannot use a path with braces or a line break in it")
     return folder
+
+
+def _size(value: object) -> str:
+    return "{}x{}".format(*parse_size(value, 1, 10**7))
 
 
 def _inches(value: object) -> tuple[float, float]:
@@ -56,6 +72,40 @@ class SolverEntry(Section):
     name: Text | None = None
 
 
+class Request(Section):
+    """A figure or a table to make. `size` and `solvers` narrow it to part of the experiment."""
+
+    name: Text
+    kind: Text
+    title: Text | None = None
+    size: Annotated[str, parsed(_size)] | None = None
+    solvers: Many[Text] | None = None
+    statistic: Annotated[str, parsed(one_of("statistic", list(STATISTICS)))] = "median"
+
+
+class FigureRequest(Request):
+    """Which of these keys apply depends on the kind."""
+
+    x: Text | None = None
+    y: Text | None = None
+    hue: Text | None = None
+    metric: MetricName | None = None
+
+
+class TableRequest(Request):
+    """Which of these keys apply depends on the kind."""
+
+    kind: Text = "metrics"
+    metrics: Many[MetricName] | None = None
+    metric: Annotated[str, parsed(one_of("metric", [*METRICS, PAR2.name]))] | None = None
+    group_by: Many[Text] | None = None
+
+
+def _requests(value: object) -> list[Any]:
+    """Unlike other lists, this one may be empty."""
+    return [] if value == [] else as_list(value)
+
+
 class ExperimentConfig(Section):
     """Solvers to compare on some instance sets."""
 
@@ -67,6 +117,8 @@ class ExperimentConfig(Section):
     group_by: Many[Text] = ("size",)
     limits: LimitsConfig = LimitsConfig.model_construct(set())
     repetitions: Positive = 1
+    figures: Annotated[tuple[FigureRequest, ...], parsed(_requests)] | None = None
+    tables: Annotated[tuple[TableRequest, ...], parsed(_requests)] | None = None
 
 
 class FiguresConfig(Section):
@@ -83,6 +135,7 @@ class Config(Section):
 
     instance_sets: Annotated[dict[str, Any], Field(min_length=1)]
     experiments: Annotated[dict[str, ExperimentConfig], Field(min_length=1)]
+    only: Many[Text] | None = None
     title: Text = "boardbench report"
     seed: Seed = DEFAULT_SEED
     results: Annotated[str, parsed(_folder)] = "results"
@@ -94,3 +147,20 @@ class Config(Section):
     max_solutions: Whole = 1_000_000
     max_jobs: Positive = 100_000
     max_rows: Positive = 20_000_000
+
+    def chosen(self) -> dict[str, ExperimentConfig]:
+        """The experiments that `only` leaves, in the config's order."""
+        names = [
+            name
+            for given in self.only or self.experiments
+            for name in ([given] if given in self.experiments else map(str.strip, given.split(",")))
+        ]
+        for name in names:
+            if name not in self.experiments:
+                with at("only"):
+                    raise unknown("experiment", name, self.experiments)
+        return {name: given for name, given in self.experiments.items() if name in names}
+
+    def limits_of(self, experiment: ExperimentConfig) -> Limits:
+        """Its own, and the top level's where it has none."""
+        return Limits(**dict(self.limits) | experiment.limits.model_dump(exclude_unset=True))

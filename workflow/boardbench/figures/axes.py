@@ -1,18 +1,48 @@
 """Scales and tick labels."""
 
-from typing import Literal
-
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 from numpy.typing import ArrayLike
+
+from boardbench.metrics import MEMORY, SUCCESS, Metric
+from boardbench.presentation.wording import amount
 
 _LOG_FROM_RATIO = 30
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+def scale_metric(
+    axes: Axes,
+    which: str,
+    values: ArrayLike,
+    metric: Metric,
+    *,
+    log: bool | None = None,
+    ticks: int = 6,
+) -> None:
+    """Fit an axis to a metric's values, and give it the metric's title and units."""
+    axis = getattr(axes, f"{which}axis")
+    axis.set_label_text(metric.axis_label)
+    if metric == SUCCESS:
+        getattr(axes, f"set_{which}lim")(-0.04, 1.04)
+        axis.set_major_formatter(PercentFormatter(1, 0))
+        return
+    scale_to(axes, which, values, log=log, ticks=ticks)
+    if metric.timed or metric == MEMORY:
+        axis.set_major_formatter(FuncFormatter(lambda value, _: _with_unit(value, metric)))
+
+
+def _with_unit(value: float, metric: Metric) -> str:
+    """Without the zeros that `amount` keeps."""
+    if value <= 0:
+        return "0"
+    digits, _, unit = amount(value, metric).partition(" ")
+    return f"{float(digits.replace(',', '')):,.10g} {unit}"
+
+
 def scale_to(
-    axes: Axes, which: Literal["x", "y"], values: ArrayLike, *, log: bool | None = None
+    axes: Axes, which: str, values: ArrayLike, *, log: bool | None = None, ticks: int = 6
 ) -> None:
     """Fit an axis to the finite values: logarithmic if they span decades, and from 0 if not."""
     finite = np.asarray(values, float).ravel()
@@ -23,7 +53,7 @@ def scale_to(
     if not (high >= _LOG_FROM_RATIO * low if log is None else log):
         set_limits(0, 1.06 * high)
         axis.set_major_locator(
-            MaxNLocator(5, integer=bool((finite % 1 == 0).all()), steps=[1, 2, 5, 10])
+            MaxNLocator(ticks - 1, integer=bool((finite % 1 == 0).all()), steps=[1, 2, 5, 10])
         )
         axis.set_major_formatter(FuncFormatter(lambda value, _: _plain(value)))
         return
@@ -32,11 +62,12 @@ def scale_to(
         threshold = 10 ** np.floor(np.log10(low))
         set_scale("symlog", linthresh=threshold, linscale=0.5)
         set_limits(-0.4 * threshold, high * margin)
-        axis.get_major_locator().set_params(numticks=8)
+        axis.get_major_locator().set_params(numticks=ticks + 2)
     else:
         set_scale("log")
         set_limits(low / margin, high * margin)
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 1.5 else (1,), numticks=7))
+        steps = (1, 2, 5) if decades < ticks / 4 else (1,)
+        axis.set_major_locator(LogLocator(subs=steps, numticks=ticks + 2))
     powers = decades >= 1.5 and (high >= 1e4 or low < 1e-3)
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: _power(value) if powers else _plain(value))
@@ -55,7 +86,7 @@ def _power(value: float) -> str:
     return "10" + str(round(np.log10(value))).translate(_SUPERSCRIPT) if value > 0 else "0"
 
 
-def add_margin(axes: Axes, which: Literal["x", "y"], text: str = "no answer") -> float:
+def add_margin(axes: Axes, which: str, text: str = "no answer") -> float:
     """Add a shaded strip past an axis's end for runs without an answer; returns its middle."""
     axis = getattr(axes, f"{which}axis")
     low, high = getattr(axes, f"get_{which}lim")()

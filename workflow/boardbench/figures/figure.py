@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +15,7 @@ from matplotlib.lines import Line2D
 
 from boardbench.config.figure_settings import FigureSettings
 from boardbench.figures.labels import wrapped
-from boardbench.figures.looks import Looks
+from boardbench.figures.looks import Look, Looks
 
 _FONT_POINTS = 8
 _PNG_DPI = 300
@@ -30,37 +31,61 @@ _METADATA: dict[str, dict[str, Any]] = {
 class Figure:
     """`draw(canvas, data, looks)` plots `data` and nothing else, so its CSV is what is seen."""
 
-    name: str
     title: str
     caption: str
     data: pd.DataFrame
     draw: Callable[[Canvas, pd.DataFrame, Looks], None]
-    legend: bool = True  # whether to list the solvers in `data` beneath the plot
+    legend: bool = True  # whether to list the series in `data` beneath the plot
     aspect: float | None = None  # height ÷ width, where the contents dictate it
+    looks: Looks | None = None  # by the column `series`, where those are not simply the solvers
+    joined: bool = True  # whether the legend shows lines through the markers
+
+
+class _ShownCanvas(Canvas):
+    """A notebook shows this even though pyplot knows nothing of it."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png", dpi=_PNG_DPI // 2)
+        return buffer.getvalue()
+
+
+def drawn(figure: Figure, looks: Looks, settings: FigureSettings) -> Canvas:
+    """A figure as Matplotlib's. `looks` are those of the experiment's solvers."""
+    (width, height), looks = settings.size, figure.looks or looks
+    with _styled(settings) as points:
+        height = figure.aspect * width if figure.aspect else height
+        canvas = _ShownCanvas((width, height), layout="constrained")
+        figure.draw(canvas, figure.data, looks)
+        if figure.legend:
+            present = set(figure.data["series" if figure.looks else "solver"])
+            listed = [look for key, look in looks.items() if key in present]
+            _add_legend(canvas, listed, figure.joined, points)
+        canvas.draw_without_rendering()
+    return canvas
 
 
 def render(
     figure: Figure, looks: Looks, settings: FigureSettings, formats: Iterable[str]
 ) -> dict[str, bytes]:
     """A figure's file in each format."""
-    points, (width, height) = _FONT_POINTS * settings.font_scale, settings.size
-    with mpl.rc_context(_style(points)), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        canvas = Canvas(
-            (width, figure.aspect * width if figure.aspect else height), layout="constrained"
-        )
-        figure.draw(canvas, figure.data, looks)
-        if figure.legend:
-            present = set(figure.data.solver)
-            _add_legend(canvas, [solver for solver in looks if solver in present], looks, points)
-        canvas.draw_without_rendering()
-        canvas.set_layout_engine("none")
-        files = {}
+    canvas, files = drawn(figure, looks, settings), {}
+    canvas.set_layout_engine("none")
+    with _styled(settings):
         for kind in formats:
             buffer = io.BytesIO()
             canvas.savefig(buffer, format=kind, dpi=_PNG_DPI, metadata=_METADATA[kind])
             files[kind] = buffer.getvalue()
     return files
+
+
+@contextmanager
+def _styled(settings: FigureSettings) -> Iterator[float]:
+    """Gives the size of the font, in points."""
+    points = _FONT_POINTS * settings.font_scale
+    with mpl.rc_context(_style(points)), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield points
 
 
 def _style(points: float) -> dict[str, Any]:
@@ -87,13 +112,13 @@ def _style(points: float) -> dict[str, Any]:
     }
 
 
-def _add_legend(canvas: Canvas, solvers: Sequence[str], looks: Looks, points: float) -> None:
+def _add_legend(canvas: Canvas, looks: Sequence[Look], joined: bool, points: float) -> None:
     """Beneath the plot, in as many columns as fit. The canvas grows, so the plot keeps its size."""
     width = canvas.get_figwidth()
     letters = max(10, int(width * 72 / (0.56 * points)) - 6)
-    labels = [wrapped(solver, letters) for solver in solvers]
-    handles = [Line2D([], [], **looks[solver].line()) for solver in solvers]
-    for columns in range(min(4, len(solvers)), 0, -1):
+    labels = [wrapped(look.name, letters) for look in looks]
+    handles = [Line2D([], [], **look.line(joined)) for look in looks]
+    for columns in range(min(4, len(looks)), 0, -1):
         legend = canvas.legend(
             handles,
             labels,

@@ -1,4 +1,4 @@
-"""Fits a solver's label into a narrow space."""
+"""Fits a solver's name into a narrow space."""
 
 import re
 import textwrap
@@ -6,8 +6,13 @@ import textwrap
 from boardbench.presentation.escaping import one_line
 
 
-def wrapped(label: str, letters: int) -> str:
-    """On up to three lines, broken between the algorithm, the heuristic and the parameters."""
-    # Each place to break gets a space, which is taken out again unless it became the break.
-    spaced = re.sub(r"[+(]", lambda sign: "+ " if sign[0] == "+" else " (", one_line(label))
-    return textwrap.fill(spaced, letters, max_lines=3).replace("+ ", "+").replace(" (", "(")
+def wrapped(name: str, letters: int) -> str:
+    """On up to three lines, broken between its parts where those fit."""
+    lines = [""]
+    for part in re.split(r"(?<=, )|(?<=\+)|(?=[(\[])", one_line(name)):
+        if lines[-1] and len((lines[-1] + part).rstrip()) > letters:
+            lines.append("")
+        lines[-1] += part
+    if len(lines) > 3 or max(len(line.rstrip()) for line in lines) > letters:
+        return textwrap.fill(one_line(name), letters, max_lines=3, placeholder=" …")
+    return "\n".join(line.strip() for line in lines)

@@ -12,22 +12,24 @@ _COLOURS = (
 )
 _MARKERS = "osD^vPX<>ph*d"
 _DASHES = ("-",) * 7 + ("--",) * 5
+_VARIANTS = ("-", "--", ":", "-.")
 
 
 @dataclass(frozen=True)
 class Look:
-    """How one solver is drawn."""
+    """How one series is drawn, and what its legend says."""
 
+    name: str
     colour: str
     marker: str
     dashes: str
 
-    def line(self) -> dict[str, Any]:
+    def line(self, joined: bool = True) -> dict[str, Any]:
         """As arguments for Matplotlib."""
         return {
             "color": self.colour,
             "marker": self.marker,
-            "linestyle": self.dashes,
+            "linestyle": self.dashes if joined else "",
             "markeredgewidth": 0.7,
         }
 
@@ -35,8 +37,18 @@ class Look:
 Looks = Mapping[str, Look]
 
 
-def assign_looks(line_ups: Iterable[Sequence[str]]) -> dict[str, Look]:
-    """Give each solver the first colour and marker that no solver it is ever drawn with has."""
+def look(name: str, number: int, variant: int | None = None) -> Look:
+    """The look of this number. Its variants share its colour, and differ in marker and dashes."""
+    colour = _COLOURS[number % len(_COLOURS)]
+    if variant is None:
+        return Look(name, colour, _MARKERS[number % len(_MARKERS)], _DASHES[number % len(_DASHES)])
+    return Look(
+        name, colour, _MARKERS[variant % len(_MARKERS)], _VARIANTS[variant % len(_VARIANTS)]
+    )
+
+
+def number_solvers(line_ups: Iterable[Sequence[str]]) -> dict[str, int]:
+    """Give each solver the first look that no solver it is ever drawn with has."""
     rivals: dict[str, set[str]] = {}
     for line_up in line_ups:
         for solver in line_up:
@@ -45,9 +57,4 @@ def assign_looks(line_ups: Iterable[Sequence[str]]) -> dict[str, Look]:
     for solver, others in rivals.items():
         taken = {chosen[other] for other in others if other in chosen}
         chosen[solver] = next(index for index in range(len(others) + 1) if index not in taken)
-    return {
-        solver: Look(
-            _COLOURS[i % len(_COLOURS)], _MARKERS[i % len(_MARKERS)], _DASHES[i % len(_DASHES)]
-        )
-        for solver, i in chosen.items()
-    }
+    return chosen

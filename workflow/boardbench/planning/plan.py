@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from boardbench.config.figure_settings import FigureSettings
 from boardbench.contract import Remark, Series
+from boardbench.planning.outline import Experiment
 from boardsearch.parts import Instance, Params
 from boardsearch.run import Limits
 from boardsearch.tables import Table
@@ -92,47 +92,12 @@ class Use:
 
 
 @dataclass(frozen=True)
-class SolverInfo:
-    """What the report needs to know of a solver."""
-
-    problem: str
-    label: str
-    algorithm: str
-    params: Params
-    random: bool
-    own_limits: Mapping[str, int]  # words with {} in them, and the value that goes there
-
-
-@dataclass(frozen=True)
-class Experiment:
-    """What the report needs to know of an experiment."""
-
-    name: str
-    description: str | None
-    solvers: tuple[SolverInfo, ...]
-    rank_by: str | None
-    baseline: str
-    group_by: tuple[str, ...]
-    limits: Limits
-    repetitions: int
-    left_out: tuple[str, ...]  # in words, which solvers skip which instances
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        """Of its solvers, in the config's order."""
-        return tuple(dict.fromkeys(solver.label for solver in self.solvers))
-
-
-@dataclass(frozen=True)
 class Plan:
     """All of it."""
 
     id: str
-    title: str
     results: str
     config: Mapping[str, Any]  # as it was written
-    seeds: Mapping[str, int]
-    figures: FigureSettings
     shards: Mapping[str, Shard]
     tables: Mapping[str, Table]
     jobs: Mapping[str, RunJob]

@@ -9,34 +9,31 @@ from pathlib import Path
 from typing import Any
 
 from boardbench.config.fields import parse_text
-from boardbench.config.figure_settings import FigureSettings
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
 from boardbench.contract import SetContents, module_of, recorder_of
-from boardbench.metrics import METRICS
 from boardbench.planning import sharding
 from boardbench.planning.grid import Entrant, expand
+from boardbench.planning.outline import Experiment, describe_solver
 from boardbench.planning.plan import (
     AuditJob,
-    Experiment,
     Member,
     Plan,
     RunJob,
     Shard,
-    SolverInfo,
     SolverSpec,
     Use,
 )
+from boardbench.planning.views import Scope, views_of
 from boardbench.provenance import pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
 from boardsearch import load_plugin
 from boardsearch.errors import InputError, unknown
 from boardsearch.fingerprint import code_digest, digest
-from boardsearch.outcome import COUNTER_NAMES
 from boardsearch.parts import Instance
 from boardsearch.problem import find_problem, problem_names
 from boardsearch.run import Limits
-from boardsearch.solver import Solver, changed_params, declared_params
+from boardsearch.solver import Solver, changed_params
 from boardsearch.tables import Table
 
 
@@ -65,27 +62,29 @@ class _Planner:
         for index, file in enumerate(config.plugins):
             with at("plugins", index):
                 load_plugin(file)
+        chosen = config.chosen()
+        wanted, used = (
+            {name for given in experiments.values() for name in given.instances}
+            for experiments in (chosen, config.experiments)
+        )
         for name, given in config.instance_sets.items():
-            with at("instance_sets", name):
-                self._read_set(name, given)
-        entrants = {name: self._entrants(name, given) for name, given in config.experiments.items()}
+            # The file of a set that `only` leaves out need not be on this machine.
+            if name in wanted or name not in used:
+                with at("instance_sets", name):
+                    self._read_set(name, given)
+        entrants = {name: self._entrants(name, given) for name, given in chosen.items()}
         self._refuse_if_huge(entrants)
-        experiments = [self._experiment(name, entrants[name]) for name in config.experiments]
+        experiments = [self._experiment(name, entrants[name]) for name in chosen]
         self.notes += [
             f"Instance set {name} is used by no experiment, so it is not run."
             for name in self.sets
-            if name not in self.members
+            if name not in used
         ]
         labels = [label for experiment in experiments for label in experiment.labels]
         self._check_labels(labels)
         audits = {claim: self._audit(*self.claims[claim]) for claim in self.claims}
         uses = [replace(use, audit=use.audit and audits[use.audit].id) for use in self.uses]
         members = [member for name in self.members for member in self.members[name]]
-        seeds = {
-            f"set {name}": given["seed"]
-            for name, given in config.instance_sets.items()
-            if "seed" in given
-        }
         remarks = [
             [astuple(remark) for remark in member.remarks if remark.origin] for member in members
         ]
@@ -99,11 +98,8 @@ class _Planner:
         )
         return Plan(
             id=digest(contents, pipeline_digest()),
-            title=config.title,
             results=str(Path(config.results).expanduser()),
             config=written,
-            seeds={"config": config.seed, **seeds},
-            figures=FigureSettings(**dict(config.figures)),
             shards=self.shards,
             tables=self.tables,
             jobs=self.jobs,
@@ -129,27 +125,16 @@ class _Planner:
             for index, set_name in enumerate(given.instances):
                 if set_name not in self.sets:
                     with at("instances", index):
-                        raise unknown("instance set", set_name, self.sets)
+                        raise unknown("instance set", set_name, self.config.instance_sets)
             problems = list(dict.fromkeys(self.sets[set_name][0] for set_name in given.instances))
-            groupings = [
-                "size",
-                "set",
-                *(key for p in problems for key in recorder_of(p).groupings),
-            ]
-            for key in given.group_by:
-                if key not in groupings:
-                    with at("group_by"):
-                        raise unknown(f"{' or '.join(problems)} grouping", key, groupings)
             return expand(given.solvers, list(map(find_problem, problems)), self.config.max_jobs)
-
-    def _limits(self, given: ExperimentConfig) -> Limits:
-        return Limits(**dict(self.config.limits) | given.limits.model_dump(exclude_unset=True))
 
     def _refuse_if_huge(self, entrants: dict[str, list[Entrant]]) -> None:
         """Count by arithmetic alone, so that a slip of a few zeros is refused at once."""
         rows, jobs = 0, dict[object, int]()
-        for name, given in self.config.experiments.items():
-            limits = self._limits(given)
+        for name in entrants:
+            given = self.config.experiments[name]
+            limits = self.config.limits_of(given)
             for set_name in dict.fromkeys(given.instances):
                 problem, contents = self.sets[set_name]
                 labels = [
@@ -181,10 +166,14 @@ class _Planner:
 
     def _experiment(self, name: str, entrants: Sequence[Entrant]) -> Experiment:
         given = self.config.experiments[name]
-        limits, left_out = self._limits(given), defaultdict[tuple[str, str], dict[str, None]](dict)
+        limits, left_out = (
+            self.config.limits_of(given),
+            defaultdict[tuple[str, str], dict[str, None]](dict),
+        )
         pieces = [
             piece for s in dict.fromkeys(given.instances) for piece in self.cut(s, limits.time)
         ]
+        shapes = defaultdict[tuple[str, str], set[tuple[int, int]]](set)
         for entrant in entrants:
             solver, reasons = entrant.solver, []
             with at("experiments", name, "solvers", entrant.entry):
@@ -196,6 +185,7 @@ class _Planner:
                     if reason:
                         left_out[entrant.label, reason][f"{example.rows}x{example.cols}"] = None
                         continue
+                    shapes[example.problem, entrant.label].add((example.rows, example.cols))
                     claim = self._claim(solver, example)
                     for repetitions in _repetition_blocks(given.repetitions):
                         job = self._job(solver, shard, limits, repetitions)
@@ -211,26 +201,32 @@ class _Planner:
                 raise ConfigError(
                     place, f"{set_name} is a {problem} set, but no solver here is for {problem}"
                 )
-        with at("experiments", name, "rank_by"):
-            _check_reported(given.rank_by, entrants)
-        with at("experiments", name, "baseline"):
-            baseline = _baseline(given.baseline, entrants)
+        solvers = tuple(
+            describe_solver(
+                entrant.label, entrant.solver, shapes[entrant.solver.problem.name, entrant.label]
+            )
+            for entrant in entrants
+        )
         omissions = tuple(
-            f"{label} is left out on {', '.join(sizes)}: {reason}."
+            (label, f"is left out on {', '.join(sizes)}: {reason}.")
             for (label, reason), sizes in left_out.items()
         )
-        group_by = tuple(dict.fromkeys(given.group_by))
-        return Experiment(
-            name=name,
-            description=given.description,
-            solvers=tuple(_info(entrant) for entrant in entrants),
-            rank_by=given.rank_by,
-            baseline=baseline,
-            group_by=group_by,
-            limits=limits,
-            repetitions=given.repetitions,
-            left_out=omissions,
-        )
+        experiment = Experiment(name, solvers, limits, given.repetitions, omissions)
+        with at("experiments", name):
+            views_of(given, self._scopes(experiment, [shard for _, shard in pieces]))
+        return experiment
+
+    def _scopes(self, experiment: Experiment, shards: Sequence[Shard]) -> list[Scope]:
+        scopes = []
+        for problem in dict.fromkeys(shard.example.problem for shard in shards):
+            own = [shard for shard in shards if shard.example.problem == problem]
+            known = {*recorder_of(problem).describe(own[0].example), "depth"}
+            known.update(key for shard in own for part in shard.ranges for key in part[0].settings)
+            sizes = {f"{shard.example.rows}x{shard.example.cols}": None for shard in own}
+            solvers = [info for info in experiment.solvers if info.problem == problem]
+            groupings = [key for key in recorder_of(problem).groupings if key in known]
+            scopes.append(Scope(problem, solvers, list(sizes), groupings))
+        return scopes
 
     def _spec(self, solver: Solver) -> SolverSpec:
         heuristic = solver.heuristic.name if solver.heuristic else None
@@ -313,7 +309,7 @@ class _Planner:
 
     def _check_labels(self, labels: list[str]) -> None:
         renamed = self.config.figures.labels
-        for label in renamed.keys() - set(labels):
+        for label in () if self.config.only else renamed.keys() - set(labels):
             self.notes.append(f"figures.labels: {unknown('solver', label, labels)}")
         shown = {renamed.get(label, label) for label in labels}
         if len(shown) < len(set(labels)):
@@ -323,53 +319,6 @@ class _Planner:
 def _repetition_blocks(repetitions: int) -> list[range]:
     """The first repetition is a job of its own, so it is shared however many follow."""
     return [block for block in (range(1, 2), range(2, repetitions + 1)) if block]
-
-
-def _info(entrant: Entrant) -> SolverInfo:
-    solver = entrant.solver
-    own_limits = {
-        parameter.as_limit: solver.params[name]
-        for name, parameter in declared_params(solver.parts).items()
-        if parameter.as_limit
-    }
-    return SolverInfo(
-        solver.problem.name,
-        entrant.label,
-        solver.algorithm.name,
-        solver.params,
-        solver.random,
-        own_limits,
-    )
-
-
-def _check_reported(metric: str | None, entrants: Sequence[Entrant]) -> None:
-    """A plug-in algorithm may report any counter."""
-    for entrant in entrants:
-        algorithm, problem = entrant.solver.algorithm, entrant.solver.problem
-        if metric == "path_length" and not problem.has_shortest:
-            raise InputError(f"all solutions of a {problem.name} instance are equally long")
-        if metric in COUNTER_NAMES and not algorithm.plugin_digest:
-            counted = [
-                name for slot, name in enumerate(COUNTER_NAMES) if slot in algorithm.counters
-            ]
-            if metric not in counted:
-                choices = [name for name in METRICS if name in counted]
-                raise InputError(
-                    f"{entrant.label} does not count {metric}; it has {', '.join(choices)}, "
-                    "time, memory and success"
-                )
-
-
-def _baseline(wanted: str | None, entrants: Sequence[Entrant]) -> str:
-    labels = [entrant.label for entrant in entrants]
-    if wanted is None or wanted in labels:
-        return wanted or labels[0]
-    matches = {e.label for e in entrants if wanted in (e.solver.label, e.solver.algorithm.name)}
-    if len(matches) > 1:
-        raise InputError(f"{wanted!r} could be any of {', '.join(sorted(matches))}")
-    if not matches:
-        raise unknown("solver", wanted, labels)
-    return matches.pop()
 
 
 def _plain(name: str) -> str:

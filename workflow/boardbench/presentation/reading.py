@@ -1,19 +1,30 @@
-"""Reads the stored runs into sections."""
+"""Reads a results folder into sections. It needs the two Parquet files and nothing else."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
 
+import msgspec
 import pandas as pd
 
+from boardbench.analysis.machine import Machine
+from boardbench.config.figure_settings import FigureSettings
+from boardbench.config.model import Config, ExperimentConfig
+from boardbench.config.source import Source, at
 from boardbench.contract import recorder_of
-from boardbench.planning.plan import Experiment, Plan
+from boardbench.planning.outline import Experiment
+from boardbench.planning.views import Scope, View, views_of
+from boardbench.presentation import version1
+from boardbench.presentation.naming import display_names
 from boardbench.presentation.section import Section
 from boardbench.store import format
 from boardbench.store.layout import Layout
+from boardsearch.errors import InputError
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
 _NUMBERS = [
     *("iterations", "expanded", "generated", "backtracks", "path_length", "initial_h"),
-    *("optimal_length", "peak_memory_bytes", "reference_seconds"),
+    *("optimal_length", "peak_memory_bytes", "reference_seconds", "setup_seconds"),
 ]
 _SMALL = ["rows", "cols", "repetition", "threads"]
 _OTHERS = ["instance", "instance_key", "compiled", "cpu_seconds", "wall_seconds"]
@@ -22,42 +33,143 @@ _RENAMED = {
     "instance_set": "set",
     "peak_memory_bytes": "memory",
     "reference_seconds": "reference",
+    "setup_seconds": "setup",
 }
 
 
-def read_sections(plan: Plan, layout: Layout) -> Iterator[Section]:
-    """A section for each experiment, or one for each problem of an experiment that mixes them."""
-    table = format.read(layout.runs, [*_TEXT, *_NUMBERS, *_SMALL, *_OTHERS], _TEXT)
-    runs = table.to_pandas(self_destruct=True)
-    del table
-    runs["time"] = runs.pop("cpu_seconds").where(runs.threads == 1, runs.pop("wall_seconds"))
-    runs = runs.astype(dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL, "int32"))
-    runs = runs.rename(columns=_RENAMED)
-    for experiment in plan.experiments:
-        chosen = runs.experiment == experiment.name
-        problems = list(runs.problem[chosen].unique())
-        for problem in problems:
-            own = runs[chosen & (runs.problem == problem)].drop(columns=["experiment", "problem"])
-            own = _with_sizes(_with_groupings(own, problem, layout))
-            shown = _shown_labels(own, experiment, plan)
-            own["solver"] = own.solver.cat.set_categories(
-                list(shown), ordered=True
-            ).cat.rename_categories(shown)
-            own["set"] = own["set"].cat.set_categories(list(own["set"].unique()), ordered=True)
-            infos = {info.label: info for info in experiment.solvers if info.problem == problem}
-            solvers = {name: infos[label] for label, name in shown.items()}
-            baseline = shown.get(experiment.baseline, next(iter(solvers)))
-            title = experiment.name + (f" ({problem})" if len(problems) > 1 else "")
-            yield Section(title, experiment, problem, own, solvers, baseline, layout)
+class StoredStudy:
+    """The stored runs, and the config that says how to show them: by default the stored one.
+
+    What was run, and under which limits, is always taken from the files, if they say.
+    """
+
+    def __init__(self, layout: Layout, source: Source | None = None) -> None:
+        self.layout, file = layout, format.open_results(layout.runs, format.RUNS.names)
+        format.open_results(layout.instances, format.instance_schema().names)
+        self.rows: int = file.metadata.num_rows
+        self.alerts: list[str] = format.fact(file, "alerts") or []
+        self.notes: list[str] = format.fact(file, "notes") or []
+        self.facts = {key: format.fact(file, key) for key in ("machines", "versions", "code")}
+        if described := format.fact(file, "experiments"):
+            stored = msgspec.convert(described, list[Experiment])
+            self._failed_audits = format.fact(file, "failed_audit")
+        else:
+            stored = version1.experiments_in(layout.runs)
+            self._failed_audits = version1.failed_audits(stored, self.alerts)
+        ran_with = format.fact(file, "config")
+        self.source = source or Source(ran_with or _bare_config(stored), {(): str(layout.runs)})
+        with self.source.explaining():
+            self.config = Config.parse(self.source.values)
+            chosen = self.config.chosen()
+        self.settings = FigureSettings(**dict(self.config.figures))
+        by_name = {experiment.name: experiment for experiment in stored}
+        self.experiments = [by_name[name] for name in chosen if name in by_name]
+        if not self.experiments:
+            raise InputError(
+                f"{layout.runs} has none of the config's experiments, but {', '.join(by_name)}"
+            )
+        self.has_its_own_config = self.source.values == ran_with
+        if source:
+            self._compare(by_name, chosen, ran_with)
+
+    def _compare(
+        self,
+        stored: Mapping[str, Experiment],
+        chosen: Mapping[str, ExperimentConfig],
+        ran_with: Any,
+    ) -> None:
+        """Say where the config has moved on from the runs, and fill in limits that are unknown."""
+        self.notes += [
+            f"The experiment {name} has no stored runs, so it is not shown."
+            for name in chosen
+            if name not in stored
+        ] + [
+            f"The stored experiment {name} is not in the config, so it is not shown."
+            for name in stored
+            if name not in self.config.experiments
+        ]
+        for place, experiment in enumerate(self.experiments):
+            name = experiment.name
+            if not ran_with:
+                limits = self.config.limits_of(chosen[name])
+                self.experiments[place] = replace(experiment, limits=limits)
+            elif _what_runs(Config.parse(ran_with), name) != _what_runs(self.config, name):
+                self.alerts.append(
+                    f"The config of {name} has changed since it was run. This report shows the "
+                    "stored runs, with the limits that they had; run the workflow to update them."
+                )
+
+    def sections(self) -> Iterator[Section]:
+        """One for each experiment, or for each problem of an experiment that mixes them."""
+        table = format.read(self.layout.runs, [*_TEXT, *_NUMBERS, *_SMALL, *_OTHERS], _TEXT)
+        runs = table.to_pandas(self_destruct=True)
+        del table
+        runs["time"] = runs.pop("cpu_seconds").where(runs.threads == 1, runs.pop("wall_seconds"))
+        runs = runs.astype(dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL, "int32"))
+        runs = runs.rename(columns=_RENAMED)
+        for experiment in self.experiments:
+            chosen, parts = runs.experiment == experiment.name, {}
+            for problem in runs.problem[chosen].unique():
+                own = runs[chosen & (runs.problem == problem)]
+                own = own.drop(columns=["experiment", "problem"])
+                parts[problem] = _with_sizes(_with_groupings(own, problem, self.layout))
+            scopes = [_scope(experiment, problem, own) for problem, own in parts.items()]
+            with self.source.explaining(), at("experiments", experiment.name):
+                views = views_of(self.config.experiments[experiment.name], scopes)
+            for scope, view in zip(scopes, views, strict=True):
+                title = experiment.name + f" ({scope.problem})" * (len(scopes) > 1)
+                yield self._section(title, experiment, scope, view, parts.pop(scope.problem))
+
+    def _section(
+        self, title: str, experiment: Experiment, scope: Scope, view: View, runs: pd.DataFrame
+    ) -> Section:
+        slow, renamed = set(runs.solver[~runs.compiled].unique()), self.settings.labels
+        solvers = {
+            renamed.get(info.label, info.label) + " [Python]" * (info.label in slow): info
+            for info in scope.solvers
+        }
+        keys = {info.label: key for key, info in solvers.items()}
+        runs["solver"] = runs.solver.cat.set_categories(list(keys), ordered=True)
+        runs["solver"] = runs.solver.cat.rename_categories(keys)
+        runs["set"] = runs["set"].cat.set_categories(list(runs["set"].unique()), ordered=True)
+        failed = [
+            key for label, key in keys.items() if [experiment.name, label] in self._failed_audits
+        ]
+        return Section(
+            title=title,
+            experiment=experiment,
+            view=view,
+            problem=scope.problem,
+            runs=runs,
+            solvers=solvers,
+            plain_names=display_names(solvers, renamed),
+            failed_audit=failed,
+            machine=Machine.of(runs.reference),
+            layout=self.layout,
+        )
 
 
-def _shown_labels(runs: pd.DataFrame, experiment: Experiment, plan: Plan) -> dict[str, str]:
-    present, slow = set(runs.solver.unique()), set(runs.solver[~runs.compiled].unique())
+def _scope(experiment: Experiment, problem: str, runs: pd.DataFrame) -> Scope:
+    present = set(runs.solver.unique())
+    solvers = [s for s in experiment.solvers if s.problem == problem and s.label in present]
+    return Scope(
+        problem, solvers, list(runs["size"].cat.categories), recorder_of(problem).groupings
+    )
+
+
+def _bare_config(experiments: list[Experiment]) -> dict[str, Any]:
+    """For results that were stored without theirs: every key that shapes a report at its default."""
+    unknown = {"instances": "unknown", "solvers": "unknown"}
     return {
-        label: plan.figures.labels.get(label, label) + (" [Python]" if label in slow else "")
-        for label in experiment.labels
-        if label in present
+        "instance_sets": {"unknown": None},
+        "experiments": {experiment.name: unknown for experiment in experiments},
     }
+
+
+def _what_runs(config: Config, name: str) -> object:
+    given = config.experiments[name]
+    sets = [config.instance_sets.get(set_name) for set_name in given.instances]
+    return sets, given.solvers, given.repetitions, config.limits_of(given), config.seed
 
 
 def _with_groupings(runs: pd.DataFrame, problem: str, layout: Layout) -> pd.DataFrame:
@@ -68,6 +180,12 @@ def _with_groupings(runs: pd.DataFrame, problem: str, layout: Layout) -> pd.Data
     instances = format.read(layout.instances, columns).to_pandas()
     instances = instances.rename(columns={"instance_set": "set"}).set_index(["set", "instance"])
     found = instances.index.get_indexer(pd.MultiIndex.from_frame(runs[["set", "instance"]]))
+    if (found < 0).any():
+        raise InputError(
+            f"{layout.instances} lacks instances of {layout.runs}; they are not a pair"
+        )
+    runs["instance"] = pd.Categorical(instances.index.get_level_values(1)).take(found)
+    runs["instance_row"] = found.astype("int32")
     for column, source in sources.items():
         values = instances[source]
         if not pd.api.types.is_numeric_dtype(values):

@@ -1,28 +1,36 @@
 """One experiment's runs on one problem, ready for analysis."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
-import pyarrow.parquet as pq
 
 from boardbench.analysis import ranking
 from boardbench.analysis.comparison import Group, groups_of
 from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.analysis.machine import Machine
 from boardbench.analysis.reduction import common_instances, per_instance
+from boardbench.config.model import Request
 from boardbench.contract import recorder_of
 from boardbench.metrics import COSTS, EXPANDED, ITERATIONS, METRICS, TIME, Metric
-from boardbench.planning.plan import Experiment, SolverInfo
+from boardbench.planning.outline import Experiment, SolverInfo
+from boardbench.planning.views import Scope, View
 from boardbench.presentation.wording import factor, label, listed, percent
 from boardbench.store import format
 from boardbench.store.layout import Layout
+from boardsearch.errors import InputError
 from boardsearch.notation import format_bytes
+from boardsearch.outcome import ANSWERED
+from boardsearch.run import Limits
 
 MOST_GROUPS_TESTED = 100
+
+
+class NothingToShowError(InputError):
+    """The runs have no data for a figure or table. The message says what is lacking."""
 
 
 @dataclass
@@ -30,24 +38,89 @@ class Section:
     """`runs` has a row for each run; its index is the row number in runs.parquet.
 
     Beside the stored columns it has `set`, `size`, `depth` (the optimal length), every cost, the
-    problem's groupings, and `chosen_…` for each setting of a generator. `solvers` is keyed by the
-    labels in the column `solver`, in the config's order.
+    problem's groupings, `chosen_…` for each setting of a generator, and `instance_row`, the row
+    number in instances.parquet. Solvers are known by their keys, the values of the column `solver`:
+    the label, as `figures.labels` renames it, with "[Python]" after one that was not compiled.
     """
 
     title: str
     experiment: Experiment
+    view: View
     problem: str
     runs: pd.DataFrame
-    solvers: Mapping[str, SolverInfo]
-    baseline: str
+    solvers: Mapping[str, SolverInfo]  # in the config's order
+    plain_names: Mapping[str, str]
+    failed_audit: Sequence[str]
+    machine: Machine
     layout: Layout
-    _reduced: dict[tuple[str, ...], pd.DataFrame] = field(default_factory=dict)
-    _verdicts: dict[object, dict[int, ranking.Verdict]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._reduced: dict[tuple[str, ...], pd.DataFrame] = {}
+        self._contests: dict[tuple[str, ...], dict[int, Group]] = {}
+        self._verdicts: dict[object, dict[int, ranking.Verdict]] = {}
+        self._pooling: dict[tuple[str, ...], str] = {}
+
+    def narrowed(self, request: Request) -> "Section":
+        """The part that a figure or table asks for."""
+        keys = [self.key(label) for label in request.solvers or ()] or list(self.solvers)
+        return self.narrowed_to(keys, request.size)
+
+    def narrowed_to(self, keys: Sequence[str], size: str | None = None) -> "Section":
+        """Some solvers, perhaps on one size."""
+        kept = self.runs.solver.isin(keys) & (self.runs["size"] == size if size else True)
+        if kept.all():
+            return self
+        if not kept.any():
+            raise NothingToShowError(f"none of these solvers supports {size}")
+        runs = self.runs[kept]
+        runs = runs.assign(
+            **{k: runs[k].cat.remove_unused_categories() for k in ("solver", "size")}
+        )
+        solvers = {key: self.solvers[key] for key in runs.solver.cat.categories}
+        view = replace(self.view, rank_by=self.rank_by.name)
+        return replace(self, runs=runs, solvers=solvers, view=view)
+
+    def key(self, label: str) -> str:
+        """The key of the solver with this label."""
+        for key, info in self.solvers.items():
+            if info.label == label:
+                return key
+        raise NothingToShowError(f"{label} has no runs here")
+
+    def tags(self, key: str) -> str:
+        """What must be said wherever a solver is named."""
+        slow = key.endswith(" [Python]") and not self.plain_names[key].endswith(" [Python]")
+        return " [Python]" * slow + " [failed audit]" * (key in self.failed_audit)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """What the report calls each solver."""
+        return {key: self.plain_names[key] + self.tags(key) for key in self.solvers}
+
+    @property
+    def baseline(self) -> str:
+        """Its key."""
+        keys = (key for key, info in self.solvers.items() if info.label == self.view.baseline)
+        return next(keys, next(iter(self.solvers)))
 
     @property
     def by(self) -> list[str]:
-        """The experiment's groupings that this problem has."""
-        return [key for key in self.experiment.group_by if key in self.runs]
+        """The experiment's groupings."""
+        return list(self.view.group_by)
+
+    @property
+    def scope(self) -> Scope:
+        """What a request is checked against."""
+        sizes, groupings = (
+            list(self.runs["size"].cat.categories),
+            recorder_of(self.problem).groupings,
+        )
+        return Scope(self.problem, list(self.solvers.values()), sizes, groupings)
+
+    @property
+    def time_limit(self) -> float | None:
+        """In seconds."""
+        return self.experiment.limits.time if self.experiment.limits else None
 
     @cached_property
     def metrics(self) -> list[Metric]:
@@ -66,8 +139,8 @@ class Section:
     @property
     def rank_by(self) -> Metric:
         """Work, if the solvers share an algorithm; a node of another algorithm is no equal."""
-        if self.experiment.rank_by:
-            return METRICS[self.experiment.rank_by]
+        if self.view.rank_by:
+            return METRICS[self.view.rank_by]
         kinds = {(info.algorithm, info.params.get("threads")) for info in self.solvers.values()}
         return self.work if self.work and len(kinds) == 1 else TIME
 
@@ -75,11 +148,6 @@ class Section:
     def random(self) -> list[str]:
         """The solvers whose runs depend on the seed."""
         return [solver for solver, info in self.solvers.items() if info.random]
-
-    @cached_property
-    def machine(self) -> Machine:
-        """How steady it was during these runs."""
-        return Machine.of(self.runs.reference)
 
     @property
     def machine_note(self) -> str:
@@ -92,19 +160,20 @@ class Section:
     @cached_property
     def conditions(self) -> str:
         """The limits, the solvers' own among them, as sentences for a caption."""
-        limits, repetitions = self.experiment.limits, self.experiment.repetitions
+        limits, repetitions = self.experiment.limits or Limits(), self.experiment.repetitions
         parts = [f"{limits.time:g} s of CPU time"] if limits.time else []
         parts += [format_bytes(limits.memory)] if limits.memory else []
         parts += [f"{limits.nodes:,} iterations"] if limits.nodes else []
+        none = "none" if self.experiment.limits else "not recorded"
         own = defaultdict[tuple[str, str], set[int]](set)
         for info in self.solvers.values():
             for words, value in info.own_limits.items():
-                own[info.algorithm, words].add(value)
+                own[info.title.partition(",")[0], words].add(value)
         clauses = [
             f"{algorithm} {words.format(listed(f'{value:,}' for value in sorted(values)))}"
             for (algorithm, words), values in own.items()
         ]
-        text = f"Limits per run: {'; '.join([', '.join(parts) or 'none', *clauses])}."
+        text = f"Limits per run: {'; '.join([', '.join(parts) or none, *clauses])}."
         text += " With several threads, time is wall time." if self.runs.threads.max() > 1 else ""
         if repetitions > 1:
             text += f" An instance's value is the median of {repetitions:,} repetitions"
@@ -116,6 +185,11 @@ class Section:
 
     def pooling(self, *by: str) -> str:
         """Which kinds of instance share a group, as a sentence and a space; empty if none do."""
+        if by not in self._pooling:
+            self._pooling[by] = self._pooled(by)
+        return self._pooling[by]
+
+    def _pooled(self, by: tuple[str, ...]) -> str:
         chosen = {f"chosen_{key}": key for key in recorder_of(self.problem).settings}
         kinds, found = self.reduced(*by), []
         for column, name in {"set": "sets", "size": "sizes", **chosen}.items():
@@ -129,7 +203,7 @@ class Section:
         if by not in self._reduced:
             kept = ((), tuple(self.by))
             self._reduced = {key: frame for key, frame in self._reduced.items() if key in kept}
-            frame = per_instance(self.runs, by, self.experiment.limits.time)
+            frame = per_instance(self.runs, by, self.time_limit)
             self._reduced[by] = frame.assign(common=common_instances(frame))
         return self._reduced[by]
 
@@ -138,6 +212,13 @@ class Section:
 
         Where instances are few, each repetition is a trial of its own.
         """
+        if by not in self._contests:
+            self._contests = {
+                by: self._trials(by)
+            }  # just the last, since each is a copy of the runs
+        return self._contests[by]
+
+    def _trials(self, by: tuple[str, ...]) -> dict[int, Group]:
         trials = self.reduced(*by)
         if trials.group.nunique() > MOST_GROUPS_TESTED:
             return {}
@@ -145,7 +226,7 @@ class Section:
         if self.experiment.repetitions > 1 and few.any():
             apart = self.runs.groupby(["instance_key", "repetition"]).ngroup()
             runs = per_instance(
-                self.runs.assign(instance_key=apart, repetition=1), by, self.experiment.limits.time
+                self.runs.assign(instance_key=apart, repetition=1), by, self.time_limit
             )
             trials = pd.concat([trials[~few], runs[runs.group.isin(trials.group[few])]])
         return groups_of(trials, self.machine)
@@ -163,21 +244,22 @@ class Section:
         """By group, the solver that can be told from all others, if there is one."""
         return {number: found.winner for number, found in self.verdicts(metric, *by).items()}
 
-    def solution(self, row: int) -> list[int] | None:
-        """The solution of a run, by its index."""
-        solution: list[int] | None = _cell(format.open_file(self.layout.runs), "solution", row)
-        return solution
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """The runs that gave a count, one for each instance and solver, with its columns."""
+        runs = self.runs[self.runs.task.isin(["count", "all"]) & self.runs.status.isin(ANSWERED)]
+        runs = runs.drop_duplicates(["instance_row", "solver"])
+        if runs.empty:
+            return runs
+        columns = ["solution_count", "distinct_count", "verified"]
+        stored = format.take(self.layout.runs, runs.index, columns)
+        runs = runs.join(stored.to_pandas(types_mapper=pd.ArrowDtype).set_index(runs.index))
+        return runs.dropna(subset="solution_count").fillna({"verified": False})
 
-    def instance_value(self, row: int, column: str) -> Any:
-        """A column of instances.parquet, for a run."""
-        file = format.open_file(self.layout.instances)
-        keys = file.read(["instance_key"])[0].to_numpy()
-        return _cell(file, column, int((keys == self.runs.instance_key[row]).argmax()))
+    def stored(self, rows: Sequence[int], *columns: str) -> list[dict[str, Any]]:
+        """Columns of runs.parquet that are not in `runs`, for some of its index."""
+        return list(format.take(self.layout.runs, rows, list(columns)).to_pylist())
 
-
-def _cell(file: pq.ParquetFile, column: str, row: int) -> Any:
-    group = 0
-    while row >= file.metadata.row_group(group).num_rows:
-        row -= file.metadata.row_group(group).num_rows
-        group += 1
-    return file.read_row_group(group, [column])[0][row].as_py()
+    def instances(self, rows: Sequence[int], *columns: str) -> list[dict[str, Any]]:
+        """Columns of instances.parquet, for some values of `instance_row`."""
+        return list(format.take(self.layout.instances, rows, list(columns)).to_pylist())

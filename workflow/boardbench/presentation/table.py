@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from boardbench.presentation import escaping
+from boardbench.presentation import escaping, latex
+from boardbench.presentation.latex import Cell, Row
 from boardbench.presentation.wording import label, number
 
 MOST_ROWS_SHOWN = 400  # the CSV has every row
-_ROWS_A_PAGE = 48
 _BOLD = " A value is bold if it is the best of its group, and can be told from all the others."
 
 
@@ -44,36 +44,24 @@ def label_columns(*names: str) -> list[Column]:
     return [Column(name, name.replace("_", " ").capitalize(), label) for name in names]
 
 
-class Cell(NamedTuple):
-    """A value as it is shown."""
-
-    text: str
-    best: bool
-
-
-class Row(NamedTuple):
-    """Cells, and whether they are the first of a group after another."""
-
-    cells: list[Cell]
-    new_group: bool
-
-
 @dataclass(frozen=True)
 class Table:
-    """`best` says, for some columns, which rows to mark. A column `group` sets groups apart."""
+    """`best` says, for some columns, which rows to mark. A column `group` sets groups apart.
 
-    name: str
+    `shown` replaces columns of `data` everywhere but in the CSV: solvers' names for their labels.
+    """
+
     title: str
     caption: str
     data: pd.DataFrame
     columns: Sequence[Column]
     best: Mapping[str, pd.Series] = field(default_factory=dict)
-    prominent: bool = False  # whether the page shows it unfolded
+    shown: Mapping[str, pd.Series] = field(default_factory=dict)
 
     @property
     def full_caption(self) -> str:
         """The caption, with what the marks and any cut mean."""
-        text = self.caption + (_BOLD if self.best else "")
+        text = self.caption + _BOLD * any(best.any() for best in self.best.values())
         if len(self.data) > MOST_ROWS_SHOWN:
             text += (
                 f" These are the first {MOST_ROWS_SHOWN} of {len(self.data):,} rows; "
@@ -81,10 +69,28 @@ class Table:
             )
         return text
 
+    @property
+    def labels(self) -> int:
+        """How many of the first columns name a row."""
+        names = [column.name for column in self.columns]
+        leading = next(
+            (at for at, column in enumerate(self.columns) if not column.is_text), len(names)
+        )
+        return min(leading, names.index("solver") + 1 if "solver" in names else leading) or 1
+
+    @cached_property
+    def letters(self) -> list[int]:
+        """How wide each of those columns is, up to a length past which it may wrap."""
+        return [
+            min(max(len(column.heading), *(len(row.cells[at].text) for row in self.rows), 0), 40)
+            for at, column in enumerate(self.columns[: self.labels])
+        ]
+
     @cached_property
     def rows(self) -> list[Row]:
         """What is shown."""
         data = self.data.head(MOST_ROWS_SHOWN)
+        data = data.assign(**{name: values.head(len(data)) for name, values in self.shown.items()})
         marks = {name: best.head(MOST_ROWS_SHOWN).tolist() for name, best in self.best.items()}
         texts = [column.texts(data) for column in self.columns]
         groups = data["group"].tolist() if "group" in data else [0] * len(data)
@@ -109,7 +115,11 @@ class Table:
         lines = [[escaping.markdown(column.heading) for column in self.columns]]
         lines.append([":--" if column.is_text else "--:" for column in self.columns])
         lines += [
-            [_marked(cell, escaping.markdown, "**{}**") for cell in row.cells] for row in self.rows
+            [
+                ("**{}**" if cell.best else "{}").format(escaping.markdown(cell.text))
+                for cell in row.cells
+            ]
+            for row in self.rows
         ]
         body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
         return (
@@ -117,31 +127,10 @@ class Table:
         )
 
     def latex(self) -> str:
-        """Floats that need booktabs. With graphicx, one that is too wide is scaled to fit."""
-        alignment = "".join("l" if column.is_text else "r" for column in self.columns)
-        head = " & ".join(escaping.latex(column.heading) for column in self.columns)
-        floats = []
-        for first in range(0, max(1, len(self.rows)), _ROWS_A_PAGE):
-            caption = f"{self.title}, continued." if first else f"{self.title}. {self.full_caption}"
-            body = [
-                ("\\addlinespace\n" if row.new_group else "")
-                + " & ".join(_marked(cell, escaping.latex, "\\textbf{{{}}}") for cell in row.cells)
-                + " \\\\\n"
-                for row in self.rows[first : first + _ROWS_A_PAGE]
-            ]
-            floats.append(
-                f"\\begin{{table}}\n\\centering\\footnotesize\n\\caption{{{escaping.latex(caption)}}}\n"
-                "\\providecommand{\\resizebox}[3]{#3}\n"
-                "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
-                f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{head} \\\\\n\\midrule\n"
-                f"{''.join(body)}"
-                "\\bottomrule\n\\end{tabular}}\n\\end{table}\n"
-            )
-        return "\n".join(floats)
-
-
-def _marked(cell: Cell, escape: Callable[[str], str], bold: str) -> str:
-    return bold.format(escape(cell.text)) if cell.best else escape(cell.text)
+        """Floats that need booktabs."""
+        headings = [column.heading for column in self.columns]
+        is_text = [column.is_text for column in self.columns]
+        return latex.floats(self.title, self.full_caption, headings, is_text, self.rows)
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

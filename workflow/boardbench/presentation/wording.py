@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from boardbench.metrics import MEMORY, Metric
+from boardbench.metrics import MEMORY, SUCCESS, Metric
 from boardsearch.notation import format_bytes
 
 NOT_ENOUGH = "not enough data"
@@ -25,6 +25,11 @@ def number(value: Any, digits: int = 3) -> str:
     return f"{value:.{digits - 1 - math.floor(math.log10(abs(rounded)))}f}"
 
 
+def whole(value: Any) -> str:
+    """A count with every digit, however large."""
+    return MISSING if pd.isna(value) else f"{int(value):,}"
+
+
 def seconds(value: float) -> str:
     """In µs, ms or s."""
     if not math.isfinite(value):
@@ -37,9 +42,11 @@ def seconds(value: float) -> str:
 
 def amount(value: float, metric: Metric) -> str:
     """A value of a metric, with its unit if it has several."""
+    if metric == SUCCESS:
+        return percent(value, 1)
     if metric.timed:
         return seconds(value)
-    return format_bytes(value) if metric is MEMORY and math.isfinite(value) else number(value)
+    return format_bytes(value) if metric == MEMORY and math.isfinite(value) else number(value)
 
 
 def factor(value: float) -> str:
@@ -68,6 +75,8 @@ def label(value: Any) -> str:
     """A name, or the value of a grouping."""
     if pd.isna(value):
         return "unknown"
+    if pd.api.types.is_bool(value):
+        return "yes" if value else "no"
     return f"{value:.12g}" if isinstance(value, float) else str(value).replace("\0", "")
 
 

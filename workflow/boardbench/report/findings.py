@@ -15,12 +15,15 @@ from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.analysis.ranking import Verdict
 from boardbench.analysis.reduction import FAILURES
 from boardbench.metrics import OVERHEAD_SECONDS, PATH_LENGTH, SUCCESS, TIME
+from boardbench.presentation.escaping import one_line
 from boardbench.presentation.section import MOST_GROUPS_TESTED, Section
 from boardbench.presentation.wording import amount, counted, factor, listed, number, percent
 from boardbench.report.places import Places
 
 Item = TypeVar("Item")
 
+# Around each solver's name, so that a page can set it apart.
+NAME_START, NAME_END = "\x02", "\x03"
 _MOST_QUOTED = 6  # groups whose figures a sentence gives; of more, it gives the first and last
 _MOST_OUTCOMES = 6
 _MOST_TRADED = 4
@@ -28,10 +31,16 @@ _MOST_TRADED = 4
 
 @dataclass(frozen=True)
 class Findings:
-    """`headline` answers the experiment's question; `limits` say where each solver breaks down."""
+    """Sentences: the `answer` to the question, `remarks` on it, and where each solver breaks down."""
 
-    headline: list[str]
+    answer: list[str]
+    remarks: list[str]
     limits: list[str]
+
+    @property
+    def text(self) -> str:
+        """The answer and the remarks, as plain text."""
+        return " ".join([*self.answer, *self.remarks]).replace(NAME_START, "").replace(NAME_END, "")
 
 
 def findings_of(section: Section) -> Findings:
@@ -39,8 +48,13 @@ def findings_of(section: Section) -> Findings:
     total = section.reduced().instance_key.nunique()
     if not section.reduced().covered.any():
         nobody = f"No solver answered any of the {counted(total, 'distinct instance')}."
-        return Findings([nobody], _limits(section))
-    return Findings(list(_Writer(section).headline()), _limits(section))
+        return Findings([nobody], [], _limits(section))
+    writer = _Writer(section)
+    return Findings(list(writer.answer()), list(writer.remarks()), _limits(section))
+
+
+def _marked_names(section: Section) -> dict[str, str]:
+    return {key: NAME_START + one_line(name) + NAME_END for key, name in section.names.items()}
 
 
 class _Writer:
@@ -49,6 +63,7 @@ class _Writer:
         if section.reduced(*self.by).group.nunique() > MOST_GROUPS_TESTED:
             self.by = ["size"] if section.runs["size"].nunique() <= MOST_GROUPS_TESTED else []
         self.reduced = section.reduced(*self.by)
+        self.names = _marked_names(section)
         self.places = Places(self.reduced, self.by)
         self.verdicts = section.verdicts(self.metric, *self.by)
         self.coverage = summary.coverage(self.reduced, self.by)
@@ -59,21 +74,38 @@ class _Writer:
             for group, contest in section.contests(*self.by).items()
         }
 
-    def headline(self) -> Iterator[str]:
+    def answer(self) -> Iterator[str]:
         section = self.section
-        # Repetitions of a random solver ask how often it succeeds, so that comes first.
-        chances_first = section.experiment.repetitions > 1 or len(section.solvers) == 1
-        yield from self._chances() if chances_first else ()
+        yield from self._counts()
+        yield from self._chances() if self._asks_for_chances() else ()
         if len(section.solvers) == 1:
             [solver], reduced = section.solvers, section.reduced()
             answered = f"{reduced.covered.sum():,} of {counted(len(reduced), 'distinct instance')}"
-            yield f"{solver} is the only solver: {answered} answered."
+            yield f"{self.names[solver]} is the only solver: {answered} answered."
             yield from self._growth(solver, self.places.numbers)
         else:
             yield from self._outcomes()
+
+    def remarks(self) -> Iterator[str]:
         yield from self._walls()
-        yield from () if chances_first else self._chances()
+        yield from () if self._asks_for_chances() else self._chances()
         yield from self._caveats()
+
+    def _asks_for_chances(self) -> bool:
+        """Whoever repeats a random solver wants to know how often it succeeds."""
+        return self.section.experiment.repetitions > 1 or len(self.section.solvers) == 1
+
+    def _counts(self) -> Iterator[str]:
+        """Where each size has one count, that is the first thing to know."""
+        if (counts := self.section.counts).empty:
+            return
+        found = counts.drop_duplicates(["instance_key", "solution_count"]).sort_values("size")
+        if found["size"].is_unique:
+            figures = [
+                f"{row.solution_count:,} at {row.size}" for row in _quoted(list(found.itertuples()))
+            ]
+            unsure = " Not all are verified." * (not found.verified.all())
+            yield f"The number of solutions is {listed(figures)}.{unsure}"
 
     def _outcomes(self) -> Iterator[str]:
         """Groups with the same outcome share their sentences."""
@@ -99,11 +131,11 @@ class _Writer:
             if kind == "nobody":
                 yield f"No solver answers{at}."
             elif kind == "alone":
-                yield f"Only {solvers[0]} runs{at}."
+                yield f"Only {self.names[solvers[0]]} runs{at}."
             elif kind == "trade":
                 yield from self._trade(groups)
             elif kind == "win":
-                yield f"{solvers[0]} wins{at}."
+                yield f"{self.names[solvers[0]]} wins{at}."
                 yield from self._margins(groups)
                 yield from self._growth(solvers[0], [g for g in groups if g not in self.few])
             else:
@@ -118,9 +150,9 @@ class _Writer:
         duels = {group: duel for group, duel in closest.items() if group not in sole}
         rivals = defaultdict[str, list[int]](list)
         for group, duel in duels.items():
-            rivals[duel.rival].append(group)
+            rivals[self.names[duel.rival]].append(group)
         usual, *others = sorted(rivals, key=lambda rival: -len(rivals[rival])) or [""]
-        whom = "the runner-up" if others else f"the runner-up, {usual},"
+        whom = "the runner-up" if others else f"the runner-up ({usual})"
         if leads := {group: duel.lead for group, duel in duels.items() if duel.lead.sign > 0}:
             figures = [
                 factor(leads[group].ratio)
@@ -140,11 +172,11 @@ class _Writer:
                 + self.places.at([group])
                 for group in _quoted(more, 4)
             ]
-            yield f"It answers more than {whom.rstrip(',')}: {listed(figures)}."
+            yield f"It answers more than {whom}: {listed(figures)}."
         for group in _quoted([group for group in more if duels[group].lead.sign < 0], 2):
             yield (
-                f"But where both answer{self.places.at([group])}, {duels[group].rival} leads by "
-                f"{factor(1 / duels[group].lead.ratio)} in {self.metric.noun}."
+                f"But where both answer{self.places.at([group])}, {self.names[duels[group].rival]} "
+                f"leads by {factor(1 / duels[group].lead.ratio)} in {self.metric.noun}."
             )
         if others:
             exceptions = listed((rival + self.places.at(rivals[rival]) for rival in others), 4)
@@ -178,7 +210,7 @@ class _Writer:
 
     def _growth(self, solver: str, groups: Sequence[int]) -> Iterator[str]:
         """The solver's own median, at the ends of the groups in which it has one."""
-        if self.metric is SUCCESS:
+        if self.metric == SUCCESS:
             return
         medians = summary.quartiles(self.reduced, self.by, self.metric).set_index("group")
         medians = medians["median"][(medians.solver == solver) & np.isfinite(medians["median"])]
@@ -187,14 +219,14 @@ class _Writer:
             values = (
                 f"{amount(medians[group], self.metric)}"
                 + f" {self.metric.noun if self.metric.spent else self.metric.unit}"
-                * (place == 0 and (self.metric is PATH_LENGTH or not self.metric.resolution))
+                * (place == 0 and (self.metric == PATH_LENGTH or not self.metric.resolution))
                 + self.places.at([group])
                 for place, group in enumerate(_quoted(known, 2))
             )
             yield f"Its median is {listed(values)}."
 
     def _tie(self, solvers: Sequence[str], groups: Sequence[int]) -> str:
-        who = listed(solvers)
+        who = listed(self.names[solver] for solver in solvers)
         if len(solvers) == len(self.section.solvers) > 2:
             who = f"all {len(solvers)} solvers"
         text = f"{self.places.at(groups)} there is no clear winner"
@@ -202,14 +234,22 @@ class _Writer:
         if (duel := last.duels[0]).lead.sign < 0:
             ours, theirs = (percent(share, 1) for share in duel.successes)
             return _capitalised(
-                f"{text}:{self.places.at(groups[-1:]) * (len(groups) > 1)} {duel.rival} leads by "
+                f"{text}:{self.places.at(groups[-1:]) * (len(groups) > 1)} "
+                f"{self.names[duel.rival]} leads by "
                 f"{factor(1 / duel.lead.ratio)} in {self.metric.noun} where both answer, but "
-                f"{last.leader} answers more ({ours} against {theirs})."
+                f"{self.names[last.leader]} answers more ({ours} against {theirs})."
             )
         text += f": {who} tie in {self.metric.noun}"
         own = self.reduced[self.reduced.group.isin(groups) & self.reduced.solver.isin(solvers)]
         if self.metric.timed and own.time[own.covered].median() < OVERHEAD_SECONDS:
             text += ", which is mostly the fixed cost of starting a search"
+        if beaten := [
+            duel for duel in last.duels if duel.rival not in solvers and duel.lead.sign > 0
+        ]:
+            text += (
+                f". {_capitalised(self.places.at(groups[-1:]) * (len(groups) > 1) + ' the next best')} is "
+                f"{self.names[beaten[0].rival]}, {factor(beaten[0].lead.ratio)} behind"
+            )
         return _capitalised(f"{text}.")
 
     def _trade(self, groups: Sequence[int]) -> Iterator[str]:
@@ -229,10 +269,13 @@ class _Writer:
             if row.sign < 0:
                 less = "less" if self.metric.resolution else "fewer"
                 saving = f"{factor(1 / row.cost)} {less} {self.metric.noun}"
-            clauses.append(f"{row.solver} has paths {longer} for {saving}{_partly(row.success)}")
+            clauses.append(
+                f"{self.names[row.solver]} has paths {longer} for {saving}{_partly(row.success)}"
+            )
         yield _capitalised(
             f"{self.places.at(groups[-1:]) * (len(groups) > 1)} the shortest paths come from "
-            f"{table.solver[0]}{_partly(table.success[0])}. Against it, {'; '.join(clauses)}."
+            f"{self.names[table.solver[0]]}{_partly(table.success[0])}. "
+            f"Against it, {'; '.join(clauses)}."
         )
 
     def _chances(self) -> Iterator[str]:
@@ -255,7 +298,7 @@ class _Writer:
                     + f" {cost.noun}" * (not cost.timed)
                     + " to a first success" * (not clauses)
                 )
-            yield f"{solver} succeeds in {', and in '.join(clauses)}."
+            yield f"{self.names[solver]} succeeds in {', and in '.join(clauses)}."
 
     def _walls(self) -> Iterator[str]:
         """The solvers that fail on most instances of a size, and of every larger one."""
@@ -273,7 +316,8 @@ class _Writer:
                 self.coverage.solver.isin(solvers) & (self.coverage.group >= group)
             ].any()
             how = "" if always else " more often than not"
-            yield f"{listed(solvers)} {verb}{how} {onward.format(self.places.name(group))}."
+            who = listed(self.names[solver] for solver in solvers)
+            yield f"{who} {verb}{how} {onward.format(self.places.name(group))}."
 
     def _caveats(self) -> Iterator[str]:
         if pooled := self.section.pooling(*self.by):
@@ -316,12 +360,13 @@ def _partly(success: float) -> str:
 
 def _limits(section: Section) -> list[str]:
     table, lines, flawless = summary.coverage(section.reduced("size"), ["size"]), [], []
+    names = _marked_names(section)
     for solver, sizes in table.groupby("solver", observed=True):
         short = sizes[sizes.coverage < 1]
         if short.empty:
-            flawless.append(str(solver))
+            flawless.append(names[solver])
         else:
-            lines.append(f"{solver} first falls short at {_shortfall(short.iloc[0])}.")
+            lines.append(f"{names[solver]} first falls short at {_shortfall(short.iloc[0])}.")
     if flawless:
         lines.append(
             f"{listed(flawless, 20)} answered every instance given."

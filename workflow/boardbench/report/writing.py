@@ -1,198 +1,168 @@
-"""Writes the figures, the tables and the page."""
+"""Writes the figures, the tables and the site."""
 
 import html
 import multiprocessing
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from multiprocessing.pool import AsyncResult, Pool
 from pathlib import Path
 
-import jinja2
-import pyarrow.parquet as pq
 import yaml
 
-from boardbench import provenance
-from boardbench.contract import module_of
-from boardbench.figures.cost import cost_figures
 from boardbench.figures.figure import Figure, render
-from boardbench.figures.looks import Looks, assign_looks
-from boardbench.figures.timing import timing_figures
-from boardbench.planning.plan import Plan
+from boardbench.figures.looks import Looks, look, number_solvers
 from boardbench.presentation.escaping import file_names, one_line
-from boardbench.presentation.reading import read_sections
-from boardbench.presentation.section import Section
-from boardbench.presentation.table import Table, label_columns, write_csv
-from boardbench.report import tables
-from boardbench.report.findings import Findings, findings_of
+from boardbench.presentation.reading import StoredStudy
+from boardbench.presentation.table import Table, write_csv
+from boardbench.report import overview
+from boardbench.report.chapter import Chapter, chapter_of
+from boardbench.report.glossary import Glossary
+from boardbench.report.site import TABLE_FORMATS, Site
 from boardbench.store import format, publishing
-from boardbench.store.faults import faulty_runs
-from boardbench.store.layout import Layout
 from boardsearch.storage import replacing
 
 _LONGEST_PAINTING_SECONDS = 1800  # a pool never notices that a process of its own was killed
-_TABLE_FORMATS = ("csv", "md", "tex")
 
 
-@dataclass
-class Chapter:
-    """What the page shows of a section. Tables and figures are keyed by their files' stem."""
+@dataclass(frozen=True)
+class Written:
+    """What a terminal should say of a report."""
 
-    title: str
-    anchor: str
-    about: str
-    findings: Findings
-    left_out: Sequence[str]
-    figures: dict[str, Figure] = field(default_factory=dict)
-    tables: dict[str, Table] = field(default_factory=dict)
+    alerts: list[str]  # beside those stored with the runs
+    findings: list[str]  # a line for each experiment
 
 
-def write_report(plan: Plan, layout: Layout, processes: int = 1) -> None:
-    """The page comes last, so that it exists only when all that it links to does."""
-    publishing.withdraw(layout)
+def write_report(
+    study: StoredStudy, processes: int, progress: Callable[[str], None], gallery: bool = False
+) -> Written:
+    """The front page comes last, so that it exists only when all that it links to does.
+
+    With `gallery`, the figures are also put where `snakemake --report` finds them.
+    """
     with multiprocessing.get_context("fork").Pool(processes) as painters:
-        _write(plan, layout, _Writer(plan, layout, painters))
-
-
-def _write(plan: Plan, layout: Layout, writer: "_Writer") -> None:
-    sections = list(read_sections(plan, layout))
-    looks = assign_looks(list(section.solvers) for section in sections)
-    anchors = file_names(section.title for section in sections)
-    runs = format.open_file(layout.runs)
-    alerts = [*format.fact(runs, "alerts"), *filter(None, map(_mixed_cpus, sections))]
-    cpus = sorted({cpu for section in sections for cpu in section.runs.cpu.unique()})
-    chapters, overviews = [], []
-    while sections:
-        section = sections.pop(0)
-        own_looks = {solver: looks[solver] for solver in section.solvers}
-        chapters.append(writer.chapter(section, anchors[section.title], own_looks))
-        overviews.append(tables.overview(section))
-    general = {"summary": tables.summary_table(overviews), "faults": _faults(runs)}
-    for stem, table in general.items():
-        writer.table(stem, table)
-    writer.finish_figures()
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__ or ""),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+        progress(f"reading {study.rows:,} runs")
+        sections = list(study.sections())  # this checks the config, before any file is removed
+        publishing.withdraw(study.layout)
+        writer, site = _Writer(study, painters, gallery), Site(study, Glossary())
+        numbers = number_solvers(list(section.solvers) for section in sections)
+        anchors = file_names(section.title for section in sections)
+        summary, endings, names = [], {}, {}
+        while sections:  # each is freed in its turn
+            section = sections.pop(0)
+            progress(
+                f"analysing {one_line(section.title)} ({len(site.chapters) + 1} of {len(anchors)})"
+            )
+            chapter = chapter_of(section, anchors[section.title])
+            writer.chapter(
+                chapter, {key: look(name, numbers[key]) for key, name in section.names.items()}
+            )
+            site.chapters.append(chapter)
+            site.glossary.add(section)
+            site.cpus.update(section.runs.cpu.dropna().unique())
+            summary.append(overview.summary_rows(section))
+            endings[section.title] = overview.endings(section)
+            for key, info in section.solvers.items():
+                names[section.experiment.name, info.label] = section.names[key]
+        general = {
+            "summary": overview.summary_table(summary),
+            "faults": overview.faults_table(format.open_file(study.layout.runs), names),
+        }
+        for stem, table in general.items():
+            writer.table(stem, table)
+        writer.finish_figures(progress)
+    writer.sources()
+    for name, text in site.files(general, endings, writer.image_format):
+        writer.text(name, text)
+    return Written(
+        [alert for chapter in site.chapters for alert in chapter.alerts],
+        [one_line(f"{chapter.title}: {chapter.findings.text}") for chapter in site.chapters],
     )
-    page = environment.get_template("index.html.j2").render(
-        plan=plan,
-        chapters=chapters,
-        alerts=alerts,
-        notes=format.fact(runs, "notes"),
-        rows=runs.metadata.num_rows,
-        image_format=writer.image_format,
-        table_formats=_TABLE_FORMATS,
-        config=yaml.safe_dump(
-            dict(plan.config), sort_keys=False, allow_unicode=True, default_flow_style=None
-        ),
-        cpus=cpus,
-        code=provenance.pipeline_digest(),
-        versions=provenance.versions(),
-        **general,
-    )
-    with replacing(layout.findings) as draft:
-        lines = (
-            f"{one_line(c.title)}: {one_line(' '.join(c.findings.headline))}\n" for c in chapters
-        )
-        draft.write_text("".join(lines), encoding="utf-8")
-    with replacing(layout.page) as draft:
-        draft.write_text(page, encoding="utf-8")
 
 
 class _Writer:
-    """Each file goes to results/figures or results/tables, and into the report's own folder."""
+    """Figures and tables go to results/figures and results/tables, and into the site's folder."""
 
-    def __init__(self, plan: Plan, layout: Layout, painters: Pool) -> None:
-        self._settings, self._layout, self._painters = plan.figures, layout, painters
-        self._painting: list[tuple[str, str, Figure, AsyncResult[dict[str, bytes]]]] = []
+    def __init__(self, study: StoredStudy, painters: Pool, gallery: bool) -> None:
+        self._study, self._painters, self._gallery = study, painters, gallery
+        self._layout, self._settings = study.layout, study.settings
+        self._painting: list[tuple[str, Figure, AsyncResult[dict[str, bytes]]]] = []
         self._written: list[Path] = []
-        self.image_format = "svg" if "svg" in plan.figures.formats else "png"
-        layout.gallery.mkdir(parents=True, exist_ok=True)
+        self.image_format = "svg" if "svg" in study.settings.formats else "png"
+        self._formats = {self.image_format, *study.settings.formats}
+        if gallery:
+            self._layout.gallery.mkdir(parents=True, exist_ok=True)
 
-    def chapter(self, section: Section, anchor: str, looks: Looks) -> Chapter:
-        sets = ", ".join(section.runs["set"].cat.categories)
-        about = (
-            f"Problem: {section.problem}. Instances: {sets}. Baseline: {section.baseline}. "
-            f"{section.conditions}"
-        )
-        chapter = Chapter(
-            section.title, anchor, about, findings_of(section), section.experiment.left_out
-        )
-        own = module_of(section.problem, "exhibits").exhibits(section)
-        exhibits: list[Table | Figure] = [*cost_figures(section), *timing_figures(section)]
-        for exhibit in [*exhibits, *tables.standard_tables(section), *own]:
-            stem = f"{anchor}--{exhibit.name}"
-            if isinstance(exhibit, Table):
-                chapter.tables[stem] = exhibit
-                self.table(stem, exhibit)
-            else:
-                chapter.figures[stem] = exhibit
-                arguments = (exhibit, looks, self._settings, {"png", *self._settings.formats})
-                self._painting.append(
-                    (stem, anchor, exhibit, self._painters.apply_async(render, arguments))
-                )
-        return chapter
+    def chapter(self, chapter: Chapter, looks: Looks) -> None:
+        for stem, figure in chapter.figures.items():
+            arguments = (
+                figure,
+                looks,
+                self._settings,
+                self._formats.union(["png"] * self._gallery),
+            )
+            self._painting.append((stem, figure, self._painters.apply_async(render, arguments)))
+        for stem, table in chapter.tables.items():
+            self.table(stem, table)
 
     def table(self, stem: str, table: Table) -> None:
-        paths = self._claim("tables", stem, _TABLE_FORMATS)
+        paths = self._claim_both("tables", stem, TABLE_FORMATS)
         table.write_csv(paths["csv"])
         paths["md"].write_text(table.markdown(), encoding="utf-8")
         paths["tex"].write_text(table.latex(), encoding="utf-8")
-        self._copy_to_report(paths)
+        self._copy_to_site(paths)
 
-    def finish_figures(self) -> None:
-        for stem, anchor, figure, files in self._painting:
-            self._figure(stem, anchor, figure, files.get(_LONGEST_PAINTING_SECONDS))
+    def finish_figures(self, progress: Callable[[str], None]) -> None:
+        for number, (stem, figure, files) in enumerate(self._painting, 1):
+            progress(f"drawing figure {number} of {len(self._painting)}")
+            self._figure(stem, figure, files.get(_LONGEST_PAINTING_SECONDS))
 
-    def _figure(self, stem: str, anchor: str, figure: Figure, files: Mapping[str, bytes]) -> None:
-        kinds = {self.image_format, *self._settings.formats}
-        paths = self._claim("figures", stem, (*sorted(kinds), "csv", "txt"))
-        for kind in kinds:
+    def sources(self) -> None:
+        """Put all that the site was drawn from beside it."""
+        for source in (self._layout.runs, self._layout.instances):
+            shutil.copyfile(source, *self._claim(self._in_site(source)))
+        config = yaml.safe_dump(
+            self._study.source.values, sort_keys=False, allow_unicode=True, default_flow_style=None
+        )
+        self.text("config.yaml", config)
+
+    def text(self, name: str, text: str) -> None:
+        """Write a file of the site."""
+        with replacing(*self._claim(self._layout.page.parent / name)) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+    def _figure(self, stem: str, figure: Figure, files: Mapping[str, bytes]) -> None:
+        paths = self._claim_both("figures", stem, (*sorted(self._formats), "csv", "txt"))
+        for kind in self._formats:
             paths[kind].write_bytes(files[kind])
         write_csv(figure.data, paths["csv"])
         paths["txt"].write_text(caption := f"{figure.title}. {figure.caption}\n", encoding="utf-8")
-        self._copy_to_report(paths)
+        self._copy_to_site(paths)
         if self.image_format not in self._settings.formats:
-            paths[self.image_format].unlink()  # only the page needs it
-        folder = self._layout.gallery / anchor
-        folder.mkdir(exist_ok=True)
-        (folder / f"{figure.name}.png").write_bytes(files["png"])
-        (folder / f"{figure.name}.html").write_text(
-            f"<p>{html.escape(caption)}</p>", encoding="utf-8"
-        )
+            paths[self.image_format].unlink()  # only the site needs it
+        if self._gallery:
+            image = self._layout.gallery.joinpath(*f"{stem}.png".rsplit("--", 1))
+            image.parent.mkdir(exist_ok=True)
+            image.write_bytes(files["png"])
+            image.with_suffix(".html").write_text(
+                f"<p>{html.escape(caption)}</p>", encoding="utf-8"
+            )
 
-    def _claim(self, folder: str, stem: str, kinds: Sequence[str]) -> dict[str, Path]:
+    def _claim_both(self, folder: str, stem: str, kinds: Sequence[str]) -> dict[str, Path]:
         paths = {kind: self._layout.root / folder / f"{stem}.{kind}" for kind in kinds}
-        self._written += [*paths.values(), *map(self._in_report, paths.values())]
+        self._claim(*paths.values(), *map(self._in_site, paths.values()))
+        return paths
+
+    def _claim(self, *paths: Path) -> tuple[Path, ...]:
+        self._written += paths
         publishing.announce(self._layout, self._written)
-        for path in self._written[-2 * len(paths) :]:
+        for path in paths:
             path.parent.mkdir(parents=True, exist_ok=True)
         return paths
 
-    def _in_report(self, path: Path) -> Path:
+    def _in_site(self, path: Path) -> Path:
         return self._layout.page.parent / path.relative_to(self._layout.root)
 
-    def _copy_to_report(self, paths: Mapping[str, Path]) -> None:
+    def _copy_to_site(self, paths: Mapping[str, Path]) -> None:
         for path in paths.values():
-            shutil.copyfile(path, self._in_report(path))
-
-
-def _mixed_cpus(section: Section) -> str | None:
-    cpus = sorted(section.runs.cpu.unique())
-    if len(cpus) == 1:
-        return None
-    return (
-        f"The times of {section.title} come from different CPUs ({'; '.join(cpus)}), "
-        "so they are not comparable. Run it again with --forceall on one kind."
-    )
-
-
-def _faults(runs: pq.ParquetFile) -> Table:
-    data = faulty_runs(runs).to_pandas()
-    caption = "Every run whose answer failed its check, or that raised an error or crashed."
-    columns = label_columns(*data.columns)
-    return Table("faults", "Invalid and failed runs", caption, data, columns, prominent=True)
+            shutil.copyfile(path, self._in_site(path))

@@ -10,12 +10,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from boardbench import provenance
 from boardbench.analysis import crosscheck
 from boardbench.planning.plan import Member, Plan, Use
 from boardbench.store import format
@@ -28,10 +30,23 @@ _ROW_GROUP = 50_000
 
 
 def aggregate(plan: Plan, layout: Layout) -> None:
-    """Write both files. Their metadata has `alerts`, which cast doubt on results, and `notes`."""
+    """Write both files. The metadata of the runs has all else that a report needs."""
     gathering = _Gathering(plan, layout)
     _stream(gathering.instance_tables(), format.stamped(format.instance_schema()), layout.instances)
-    facts = {"plan": plan.id, "alerts": gathering.alerts, "notes": gathering.notes}
+    distrusted = {
+        (use.experiment, use.label) for use in plan.uses if use.audit in gathering.distrusted
+    }
+    facts = {
+        "plan": plan.id,
+        "alerts": gathering.alerts,
+        "notes": gathering.notes,
+        "config": plan.config,
+        "experiments": msgspec.to_builtins(plan.experiments),
+        "failed_audit": sorted(distrusted),
+        "machines": gathering.machines,
+        "versions": provenance.versions(),
+        "code": provenance.pipeline_digest(),
+    }
     _stream(map(gathering.run_table, plan.uses), format.stamped(format.RUNS, **facts), layout.runs)
     for job in plan.jobs:
         layout.journal(job).unlink(missing_ok=True)
@@ -42,6 +57,7 @@ class _Gathering:
         self.plan, self.layout = plan, layout
         self.alerts: list[str] = []
         self.notes = list(plan.notes)
+        self.machines: list[Any] = []
         self.shard = lru_cache(maxsize=64)(
             lambda name: format.read(
                 layout.shard(name), ["instance_key", "problem", "rows", "cols", "task"]
@@ -76,7 +92,10 @@ class _Gathering:
     def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:
         tables, first_row, rows, warnings = [], {}, 0, dict[str, None]()
         for name, job in self.plan.jobs.items():
-            table = format.read(self.layout.job(name), [*_CHECKED, "warning"])
+            file = format.open_file(self.layout.job(name))
+            table = file.read([*_CHECKED, "warning"], use_threads=False)
+            if (machine := format.fact(file, "machine")) and machine not in self.machines:
+                self.machines.append(machine)
             warnings |= dict.fromkeys(pc.unique(table["warning"].drop_null()).to_pylist())
             keys = self.shard(job.shard)["instance_key"].to_numpy().repeat(len(job.repetitions))
             tables.append(table.select(_CHECKED).append_column("instance_key", [keys]))

@@ -94,12 +94,14 @@ def time_left(seconds: float) -> str:
 class ProgressDisplay(logging.Filter):
     """A bar on a terminal; elsewhere a line now and then, at growing intervals."""
 
-    def __init__(self, tasks: Mapping[int, Task]) -> None:
+    def __init__(self, tasks: Mapping[int, Task], status: Path) -> None:
+        """While the file `status` exists, its words stand in place of the time left."""
+        self._status = status
         self._estimate, self._began = Estimate(tasks), time.monotonic()
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._bar = Progress(
             BarColumn(),
-            TextColumn("{task.description}"),
+            TextColumn("{task.description}", markup=False),
             console=(console := Console(file=sys.stderr)),
             auto_refresh=False,
             transient=True,
@@ -153,8 +155,11 @@ class ProgressDisplay(logging.Filter):
             with self._lock:
                 share = self._estimate.share_done(self._began + elapsed)
                 text = f"{self._estimate.finished:,} of {len(self._estimate.tasks):,} steps done"
-                if share and elapsed >= _SETTLING_SECONDS:
-                    text += f", {time_left(elapsed * (1 - share) / share)}"
+                try:
+                    text += f"; the report is {self._status.read_text('utf-8')}"
+                except FileNotFoundError:
+                    if share and elapsed >= _SETTLING_SECONDS:
+                        text += f", {time_left(elapsed * (1 - share) / share)}"
                 self._bar.update(self._row, completed=share or 0, description=text, refresh=True)
             if self._bar.disable:
                 print(text, file=sys.stderr, flush=True)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from boardbench.planning.plan import RunJob
-from boardbench.provenance import cpu_name
+from boardbench.provenance import circumstances, cpu_name
 from boardbench.running.journal import Journal
 from boardbench.running.reference import Reference
 from boardbench.running.shards import read_instances
@@ -32,9 +32,8 @@ def run_job(job: RunJob, layout: Layout) -> None:
     # The lock waits out a worker from a workflow that was killed a moment ago.
     with locked(path), Journal(path, platform.node(), cpu_name()) as journal:
         _Job(job, layout, journal).finish()
-        format.write(
-            journal.table(), layout.job(job.id), title=job.title, code_version=job.solver.code
-        )
+        facts = {"title": job.title, "code_version": job.solver.code, "machine": circumstances()}
+        format.write(journal.table(), layout.job(job.id), **facts)
 
 
 class _Job:

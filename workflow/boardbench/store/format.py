@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
@@ -99,6 +100,15 @@ def open_file(path: Path, categories: Sequence[str] = ()) -> pq.ParquetFile:
     return file
 
 
+def open_results(path: Path, columns: Sequence[str]) -> pq.ParquetFile:
+    """Open runs.parquet or instances.parquet, refusing a Parquet file without these columns."""
+    file = open_file(path)
+    for name in columns:
+        if name not in (*file.schema_arrow.names, *ADDED_COLUMNS):
+            raise InputError(f"{path} is not a boardbench result: it has no column {name!r}")
+    return file
+
+
 def read(path: Path, columns: list[str] | None = None, categories: Sequence[str] = ()) -> pa.Table:
     """A result file, or some of its columns. One that is newer than the file is null."""
     file = open_file(path, categories)
@@ -107,6 +117,18 @@ def read(path: Path, columns: list[str] | None = None, categories: Sequence[str]
     for name in set(columns or ()).intersection(ADDED_COLUMNS).difference(stored):
         table = table.append_column(name, pa.nulls(len(table), ADDED_COLUMNS[name]))
     return table.select(columns) if columns else table
+
+
+def take(path: Path, rows: Sequence[int], columns: list[str]) -> pa.Table:
+    """Some rows by their numbers, in that order. Only the row groups that hold them are read."""
+    file, wanted, first = open_file(path), np.asarray(rows, np.int64), 0
+    parts = [file.schema_arrow.empty_table().select(columns)]
+    for group in range(file.num_row_groups):
+        end = first + file.metadata.row_group(group).num_rows
+        if len(inside := np.sort(wanted[(first <= wanted) & (wanted < end)])):
+            parts.append(file.read_row_group(group, columns).take(inside - first))
+        first = end
+    return pa.concat_tables(parts).take(wanted.argsort().argsort())
 
 
 def fact(file: pq.ParquetFile, key: str) -> Any:

@@ -23,14 +23,19 @@ class Layout:
         return self.root / "report" / "index.html"
 
     @property
-    def manifest(self) -> Path:
-        """Lists the figures, tables and report files that boardbench wrote."""
-        return self.root / "work" / "published.json"
+    def manifests(self) -> tuple[Path, ...]:
+        """Lists the published files that boardbench wrote. 0.1.0 kept the list at the second."""
+        return self.root / ".published.json", self.root / "work" / "published.json"
 
     @property
     def findings(self) -> Path:
-        """Each experiment's answer on a line, for the terminal."""
-        return self.root / "work" / "findings.txt"
+        """The report's findings and alerts, for the terminal."""
+        return self.root / "work" / "findings.json"
+
+    @property
+    def report_status(self) -> Path:
+        """While the report is being written: in words, how far it is."""
+        return self.root / "work" / "report-status.txt"
 
     @property
     def gallery(self) -> Path:

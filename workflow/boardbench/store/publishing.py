@@ -38,36 +38,40 @@ def _is_ours(layout: Layout) -> bool:
     return False
 
 
+def _published(layout: Layout) -> list[Path]:
+    lists = (json.loads(path.read_text()) for path in layout.manifests if path.exists())
+    return [layout.root / name for names in lists for name in names]
+
+
 def withdraw(layout: Layout) -> None:
-    """Remove the page, figures and tables that boardbench last wrote here."""
-    if not layout.manifest.exists():
+    """Remove the pages, figures and tables that boardbench last wrote here."""
+    if not (files := _published(layout)):
         return
-    files = [layout.page, *(layout.root / name for name in json.loads(layout.manifest.read_text()))]
-    for file in files:
+    for file in (layout.page, *files, *layout.manifests):
         file.unlink(missing_ok=True)
     for folder in sorted({file.parent for file in files}, reverse=True):
         with suppress(OSError):  # it holds someone else's files
             folder.rmdir()
-    layout.manifest.unlink()
 
 
 def announce(layout: Layout, files: Iterable[Path]) -> None:
     """Record the files that are about to be written, so that a failed report can be removed."""
-    with replacing(layout.manifest) as draft:
+    with replacing(layout.manifests[0]) as draft:
         draft.write_text(
             json.dumps([str(file.relative_to(layout.root)) for file in files], indent=0)
         )
 
 
 def mark_outdated(layout: Layout, outdated: bool) -> None:
-    """Put a notice on the page, or take it off. Its date stays, so Snakemake sees no change."""
+    """Put a notice on each page, or take it off. Dates stay, so Snakemake sees no change."""
     if not (layout.page.exists() and _is_ours(layout)):
         return
-    page, dates = layout.page.read_text(encoding="utf-8"), layout.page.stat()
-    if (_NOTICE in page) != outdated:
-        marked = (
-            page.replace("<body>", f"<body>{_NOTICE}", 1) if outdated else page.replace(_NOTICE, "")
-        )
-        with replacing(layout.page) as draft:
-            draft.write_text(marked, encoding="utf-8")
-            os.utime(draft, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+    for path in {layout.page, *_published(layout)}:
+        if path.suffix != ".html" or not path.exists():
+            continue
+        page, dates = path.read_text(encoding="utf-8"), path.stat()
+        if (_NOTICE in page) != outdated:
+            plain = page.replace(_NOTICE, "")
+            with replacing(path) as draft:
+                draft.write_text(plain.replace("<body>", f"<body>{_NOTICE * outdated}", 1), "utf-8")
+                os.utime(draft, ns=(dates.st_atime_ns, dates.st_mtime_ns))

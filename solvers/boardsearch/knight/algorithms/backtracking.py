@@ -30,6 +30,7 @@ _PARAMETERS = (
 
 
 @algorithm(
+    title="Backtracking",
     default_heuristic="warnsdorff",
     parameters=_PARAMETERS,
     tasks=TASKS,

@@ -8,7 +8,7 @@ from boardsearch.parts import algorithm
 from boardsearch.run import Run
 
 
-@algorithm(default_heuristic="warnsdorff", tasks=("first",), complete=False)
+@algorithm(title="Greedy", default_heuristic="warnsdorff", tasks=("first",), complete=False)
 def greedy(tour: Tour, chooser: Chooser, run: Run) -> Answer:
     """Always take the heuristic's first choice, and give up at a dead end."""
     walk = new_walk(tour, run)

@@ -36,7 +36,9 @@ class Steering(NamedTuple):
     straying: bool
 
 
-@algorithm(default_heuristic="roth", tasks=("first",), complete=False, random=True)
+@algorithm(
+    title="Rotations", default_heuristic="roth", tasks=("first",), complete=False, random=True
+)
 def rotation(tour: Tour, chooser: Chooser, run: Run) -> Answer:
     """Follow the heuristic; when stuck, reverse the path's tail to get a new end."""
     if reason := why_impossible(tour):

@@ -15,7 +15,7 @@ class FixedOrder(NamedTuple):
         return 0
 
 
-@heuristic()
+@heuristic(title="fixed order")
 def fixed(tour: Tour) -> FixedOrder:
     """Moves in the instance's order."""
     return FixedOrder()

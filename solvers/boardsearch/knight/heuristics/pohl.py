@@ -20,7 +20,7 @@ class Pohl(NamedTuple):
         return by_degree(walk, square, total)
 
 
-@heuristic()
+@heuristic(title="Pohl")
 def pohl(tour: Tour) -> Pohl:
     """Warnsdorff's rule; ties go to the least sum of the onward squares' degrees."""
     return Pohl()

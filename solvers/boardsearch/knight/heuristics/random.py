@@ -20,7 +20,7 @@ class RandomTies(NamedTuple):
         return by_degree(walk, square, signed(draw >> unsigned(64 - TIE_BITS)))
 
 
-@heuristic(random=True)
+@heuristic(title="random ties", random=True)
 def random(tour: Tour) -> RandomTies:
     """Warnsdorff's rule; ties are broken at random, from the seed."""
     return RandomTies()

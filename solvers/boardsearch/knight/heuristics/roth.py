@@ -18,7 +18,7 @@ class Roth(NamedTuple):
         return by_degree(walk, square, self.nearness[square])
 
 
-@heuristic()
+@heuristic(title="Roth")
 def roth(tour: Tour) -> Roth:
     """Warnsdorff's rule; ties go to the square farthest from the centre."""
     row, col = coordinates(tour, np.arange(square_at(tour, tour.rows + MARGIN, 0), dtype=np.int32))

@@ -64,7 +64,10 @@ def _schedule(m: int) -> tuple[str, list[Square]]:
             return orders, [*third_odd, (m - 6, 3), ((m + 1) // 2, m - 2)]
 
 
-@heuristic(unsupported=lambda tour: None if tour.rows == tour.cols else "needs a square board")
+@heuristic(
+    title="Squirrel–Cull",
+    unsupported=lambda tour: None if tour.rows == tour.cols else "needs a square board",
+)
 def squirrel_cull(tour: Tour) -> SquirrelCull:
     """Warnsdorff's rule; ties follow a schedule of orders, made for a start in the corner."""
     orders, squares = _schedule(tour.rows)

@@ -15,7 +15,7 @@ class Warnsdorff(NamedTuple):
         return by_degree(walk, square, 0)
 
 
-@heuristic()
+@heuristic(title="Warnsdorff")
 def warnsdorff(tour: Tour) -> Warnsdorff:
     """The square with the fewest onward moves first."""
     return Warnsdorff()

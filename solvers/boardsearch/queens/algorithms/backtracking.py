@@ -19,7 +19,9 @@ from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, se
 from boardsearch.run import Run
 
 
-@algorithm(tasks=TASKS, counters=(*COUNTERS, GENERATED), unsupported=up_to(1000))
+@algorithm(
+    title="Backtracking", tasks=TASKS, counters=(*COUNTERS, GENERATED), unsupported=up_to(1000)
+)
 def backtracking(queens: Queens, _: None, run: Run) -> Answer:
     """One queen a column: test each square against the earlier queens, and undo at dead ends."""
     return search(queens, run, _advance, new_placement(queens), np.zeros(1, np.int64))

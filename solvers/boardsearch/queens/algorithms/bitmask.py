@@ -16,7 +16,7 @@ from boardsearch.run import Run
 _ROWS, _RISING, _FALLING, _UNTRIED, _ALLOWED, _GAP = range(6)
 
 
-@algorithm(tasks=TASKS, counters=COUNTERS, unsupported=up_to(64))
+@algorithm(title="Bitmask backtracking", tasks=TASKS, counters=COUNTERS, unsupported=up_to(64))
 def bitmask(queens: Queens, _: None, run: Run) -> Answer:
     """The same search as backtracking, with the attacked rows kept as bits; n up to 64."""
     board, n = new_placement(queens), queens.n

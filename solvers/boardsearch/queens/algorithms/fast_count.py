@@ -75,6 +75,7 @@ def _unsupported(queens: Queens, threads: int) -> str | None:
 
 
 @algorithm(
+    title="Fast count",
     tasks=("count",),
     parameters=(THREADS,),
     counters=(ITERATIONS, SOLUTIONS),

@@ -40,7 +40,13 @@ class Domains(NamedTuple):
                     self.legal[other] += change * self.is_legal(attacked, other)
 
 
-@algorithm(default_heuristic="mrv", tasks=TASKS, counters=COUNTERS, unsupported=up_to(10_000))
+@algorithm(
+    title="Forward checking",
+    default_heuristic="mrv",
+    tasks=TASKS,
+    counters=COUNTERS,
+    unsupported=up_to(10_000),
+)
 def forward_checking(queens: Queens, ordering: Ordering, run: Run) -> Answer:
     """Backtracking that tracks each column's legal squares, and undoes as soon as one has none."""
     board, n = new_placement(queens), queens.n

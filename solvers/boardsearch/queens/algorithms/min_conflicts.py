@@ -79,7 +79,9 @@ class Swaps(NamedTuple):
             self.suspect_count[0] += 1
 
 
-@algorithm(parameters=(_STARTS,), tasks=("first",), complete=False, random=True)
+@algorithm(
+    title="Min-conflicts", parameters=(_STARTS,), tasks=("first",), complete=False, random=True
+)
 def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
     """Start from a nearly right board and repair it, in linear memory. It places millions."""
     n, dice = queens.n, new_dice(run.seed)

@@ -17,7 +17,7 @@ class InOrder(NamedTuple):
         return column
 
 
-@heuristic()
+@heuristic(title="columns in order")
 def in_order(queens: Queens) -> InOrder:
     """Columns from the left, rows from the top."""
     return InOrder(np.arange(queens.n))

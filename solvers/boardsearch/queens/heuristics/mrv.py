@@ -17,7 +17,7 @@ class FewestSquares(NamedTuple):
         return legal_squares
 
 
-@heuristic()
+@heuristic(title="MRV")
 def mrv(queens: Queens) -> FewestSquares:
     """The column with the fewest legal squares first."""
     return FewestSquares(np.arange(queens.n))

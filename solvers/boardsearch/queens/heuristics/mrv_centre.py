@@ -18,7 +18,7 @@ class FewestSquaresFromCentre(NamedTuple):
         return legal_squares * len(self.turn) + signed(self.turn[column])
 
 
-@heuristic()
+@heuristic(title="MRV from the centre")
 def mrv_centre(queens: Queens) -> FewestSquaresFromCentre:
     """The column with the fewest legal squares first; ties and rows from the middle outward."""
     outward = np.argsort(abs(2 * np.arange(queens.n) - queens.n + 1), kind="stable")

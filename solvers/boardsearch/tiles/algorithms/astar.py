@@ -32,6 +32,7 @@ _PARAMETERS = (
 
 
 @algorithm(
+    title="A*",
     default_heuristic="manhattan",
     parameters=_PARAMETERS,
     counters=GUIDED_COUNTERS,

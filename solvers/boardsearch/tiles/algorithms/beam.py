@@ -48,7 +48,11 @@ class Layer(NamedTuple):
 
 
 @algorithm(
-    default_heuristic="manhattan", parameters=(_WIDTH,), counters=GUIDED_COUNTERS, complete=False
+    title="Beam search",
+    default_heuristic="manhattan",
+    parameters=(_WIDTH,),
+    counters=GUIDED_COUNTERS,
+    complete=False,
 )
 def beam(puzzle: Puzzle, heuristic: Estimator, run: Run, width: int) -> Answer:
     """Go layer by layer, keeping the `width` boards of lowest h that were not kept before."""

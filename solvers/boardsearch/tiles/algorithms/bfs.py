@@ -9,7 +9,7 @@ from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tree import Tree
 
 
-@algorithm(counters=BLIND_COUNTERS, optimal=lambda: True)
+@algorithm(title="Breadth-first", counters=BLIND_COUNTERS, optimal=lambda: True)
 def bfs(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Take up every board one move away, then two, and so on, until the goal."""
     wave, goal = Wave(frame_of(*puzzle.setting), puzzle.board, run), Tree(puzzle.goal, run)

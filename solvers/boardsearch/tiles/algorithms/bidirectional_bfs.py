@@ -10,7 +10,7 @@ from boardsearch.tiles.frame import BLIND_COUNTERS, frame_of
 from boardsearch.tiles.instance import Puzzle
 
 
-@algorithm(counters=BLIND_COUNTERS, optimal=lambda: True)
+@algorithm(title="Bidirectional breadth-first", counters=BLIND_COUNTERS, optimal=lambda: True)
 def bidirectional_bfs(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Breadth-first from the board and from the goal, the smaller front first, until they meet."""
     frame = frame_of(*puzzle.setting)

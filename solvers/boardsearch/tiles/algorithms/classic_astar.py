@@ -61,6 +61,7 @@ _CAP = Parameter(
 
 
 @algorithm(
+    title="Classic A*",
     default_heuristic="misplaced_with_blank",
     only_heuristics=("misplaced_with_blank",),
     parameters=(_CAP,),

@@ -8,7 +8,7 @@ from boardsearch.tiles.frame import GUIDED_COUNTERS, Estimator
 from boardsearch.tiles.instance import Puzzle
 
 
-@algorithm(default_heuristic="manhattan", counters=GUIDED_COUNTERS)
+@algorithm(title="Greedy best-first", default_heuristic="manhattan", counters=GUIDED_COUNTERS)
 def greedy(puzzle: Puzzle, heuristic: Estimator, run: Run) -> Answer:
     """Take the open node of lowest h, the shallowest among equals. Quick, with long paths."""
     ranking = Ranking(g_weight=0, h_weight=1, tie_weight=1, oldest_first=False)

@@ -35,7 +35,9 @@ _DEPTH, _THRESHOLD, _NEXT_THRESHOLD, _GOAL_H = range(4)
 _NO_THRESHOLD = 2**62
 
 
-@algorithm(default_heuristic="manhattan", counters=GUIDED_COUNTERS, optimal=lambda: True)
+@algorithm(
+    title="IDA*", default_heuristic="manhattan", counters=GUIDED_COUNTERS, optimal=lambda: True
+)
 def idastar(puzzle: Puzzle, heuristic: Estimator, run: Run) -> Answer:
     """Depth-first search within a threshold on g + h, raised until the goal is inside it."""
     frame, board = frame_of(*puzzle.setting), as_array(puzzle.board)

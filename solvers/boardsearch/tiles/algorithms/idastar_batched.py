@@ -31,6 +31,7 @@ def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
 
 
 @algorithm(
+    title="Batched IDA*",
     default_heuristic="manhattan",
     only_heuristics=("manhattan", "pdb"),
     parameters=(THREADS,),

@@ -21,7 +21,7 @@ _BITS, _CELL = 7, 127
 _HEAD, _TAIL = range(2)
 
 
-@algorithm(counters=BLIND_COUNTERS)
+@algorithm(title="Row by row", counters=BLIND_COUNTERS)
 def reduction(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Place the tiles row by row. It solves any board in moments, by a path that is not short."""
     rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)

@@ -56,7 +56,7 @@ class LinearConflict(NamedTuple):
         return h
 
 
-@heuristic(admissible=True, consistent=True)
+@heuristic(title="linear conflict", admissible=True, consistent=True)
 def linear_conflict(puzzle: Puzzle) -> LinearConflict:
     """Manhattan distance, plus 2 for each tile that must leave its goal line to let others by."""
     rows, cols, goal = puzzle.setting

@@ -6,7 +6,7 @@ from boardsearch.tiles.frame import distances_home
 from boardsearch.tiles.instance import Puzzle
 
 
-@heuristic(admissible=True, consistent=True)
+@heuristic(title="Manhattan", admissible=True, consistent=True)
 def manhattan(puzzle: Puzzle) -> CellCosts:
     """The sum of each tile's rows and columns from its goal cell."""
     return cell_costs(distances_home(*puzzle.setting))

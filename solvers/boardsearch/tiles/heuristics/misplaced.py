@@ -6,7 +6,7 @@ from boardsearch.tiles.frame import distances_home
 from boardsearch.tiles.instance import Puzzle
 
 
-@heuristic(admissible=True, consistent=True)
+@heuristic(title="misplaced tiles", admissible=True, consistent=True)
 def misplaced(puzzle: Puzzle) -> CellCosts:
     """The number of tiles that are not in their goal cell."""
     return cell_costs(distances_home(*puzzle.setting) > 0)

@@ -9,7 +9,7 @@ from boardsearch.tables import Table
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.patterns.building import pattern_table
 from boardsearch.tiles.patterns.lookup import Patterns, new_patterns
-from boardsearch.tiles.patterns.partitions import NAMED, lay_out, misfit, parse_partition
+from boardsearch.tiles.patterns.partitions import DEFAULTS, NAMED, lay_out, misfit, parse_partition
 
 _PARAMETERS = (
     Parameter(
@@ -17,6 +17,7 @@ _PARAMETERS = (
         None,
         parse_partition,
         f'{", ".join(NAMED)}, or tiles written out like "1 2 3 4 / 5 6 7 8"; default: by shape',
+        by_shape=lambda rows, cols: DEFAULTS.get((rows, cols)),
     ),
     Parameter(
         "reflect",
@@ -32,7 +33,13 @@ def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list
     return [pattern_table(puzzle.rows, puzzle.cols, layout.blank, layout.groups)]
 
 
-@heuristic(admissible=True, parameters=_PARAMETERS, tables=_tables, unsupported=misfit)
+@heuristic(
+    title="pattern database {partition}",
+    admissible=True,
+    parameters=_PARAMETERS,
+    tables=_tables,
+    unsupported=misfit,
+)
 def pdb(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Patterns:
     """The sum, over groups of tiles, of the moves that each group needs; read from tables."""
     [table] = _tables(puzzle, partition, reflect)

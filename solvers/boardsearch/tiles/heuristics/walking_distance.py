@@ -110,7 +110,13 @@ def _unsupported(puzzle: Puzzle) -> str | None:
     return "supports boards up to 4x4" if max(puzzle.rows, puzzle.cols) > _LONGEST_SIDE else None
 
 
-@heuristic(admissible=True, consistent=True, tables=_tables, unsupported=_unsupported)
+@heuristic(
+    title="walking distance",
+    admissible=True,
+    consistent=True,
+    tables=_tables,
+    unsupported=_unsupported,
+)
 def walking_distance(puzzle: Puzzle) -> WalkingDistance:
     """The moves needed to sort the tiles into their rows, plus those for columns; up to 4x4."""
     halves = []

@@ -24,7 +24,7 @@ NAMED: dict[str, tuple[int, str]] = {
     "5-5-5-5-4": (5, "2 3 4 8 9 / 10 15 16 20 21 / 13 14 19 23 24 / 7 12 17 18 22 / 1 5 6 11"),
     "6-6-6-6": (5, "1 5 6 10 11 12 / 2 3 4 7 8 9 / 13 14 18 19 23 24 / 15 16 17 20 21 22"),
 }
-_DEFAULTS = {(3, 3): "4-4", (4, 4): "6-6-3", (5, 5): "5-5-5-5-4"}
+DEFAULTS = {(3, 3): "4-4", (4, 4): "6-6-3", (5, 5): "5-5-5-5-4"}
 _DEFAULT_ENTRIES = 8_000_000  # the most in one table of a default, so that it builds in seconds
 _MOST_CELLS = 36
 
@@ -81,7 +81,7 @@ def lay_out(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Layo
     views = _views(puzzle)[: 1 if reflect is False else 2]
     cell_of = [views[0][cell] for cell in np.argsort(puzzle.goal)]
     blank = cell_of[0]
-    partition = partition or _DEFAULTS.get((puzzle.rows, puzzle.cols))
+    partition = partition or DEFAULTS.get((puzzle.rows, puzzle.cols))
     if partition is None:
         groups = _bands(puzzle.rows, puzzle.cols, blank)
     elif partition in NAMED:

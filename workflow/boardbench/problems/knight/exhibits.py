@@ -1,7 +1,6 @@
 """The tables and figures that only knight experiments have."""
 
 import math
-import textwrap
 from collections.abc import Iterator
 from functools import partial
 
@@ -13,16 +12,16 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from boardbench.analysis import curves
+from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.boards import chequerboard
+from boardbench.figures.cumulative import draw_cumulative
 from boardbench.figures.figure import Figure
+from boardbench.figures.labels import wrapped
 from boardbench.figures.looks import Looks
-from boardbench.figures.timing import draw_cumulative
 from boardbench.metrics import ITERATIONS
-from boardbench.presentation.escaping import one_line
-from boardbench.presentation.section import Section
+from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import Column, Table, label_columns
 from boardbench.presentation.wording import percent
-from boardbench.report.tables import growth_table
 from boardsearch.outcome import Status
 
 _FEWEST = 4  # starts or orders, for a figure about them
@@ -31,24 +30,30 @@ _ORDERS_LISTED = 3
 _LARGEST_MAP, _LARGEST_DRAWN, _BEST_DRAWN = 64, 40, 64
 
 
-def exhibits(section: Section) -> Iterator[Table | Figure]:
-    """Those that the data allow. Starts and orders are shown for the few largest sizes."""
-    yield from growth_table(section)
-    reduced = section.reduced()
-    variety = reduced.groupby("size", observed=True).agg(
-        starts=("start", "nunique"),
-        orders=("order", "nunique"),
-        rows=("rows", "max"),
-        cols=("cols", "max"),
-    )
-    mappable = (variety.starts >= _FEWEST) & (variety[["rows", "cols"]].max(axis=1) <= _LARGEST_MAP)
-    for size in variety.index[mappable][-_MOST_SIZES:]:
-        yield _starts(section, reduced[reduced["size"] == size], size)
-    for size in variety.index[variety.orders >= _FEWEST][-_MOST_SIZES:]:
-        yield _spread(section, reduced[reduced["size"] == size], size)
-    if (variety.orders > 1).any():
-        yield _orders(section, reduced[reduced["size"].isin(variety.index[variety.orders > 1])])
-    yield from _tour(section)
+def automatic(section: Section) -> Iterator[Request]:
+    """What to make unless the config chooses: starts and orders for the few largest sizes."""
+    yield TableRequest(name="growth", kind="growth")
+    for kind in ("starts", "orders"):
+        for size in _sizes_for(section, kind)[-_MOST_SIZES:]:
+            yield FigureRequest(name=f"{kind}-{size}", kind=kind, size=size)
+    yield TableRequest(name="orders", kind="orders")
+    yield FigureRequest(name="tour", kind="tour")
+
+
+def _sizes_for(section: Section, kind: str) -> list[str]:
+    """Those with enough starts or orders for a figure about them."""
+    sizes = section.reduced().groupby("size", observed=True)
+    enough = sizes[kind.removesuffix("s")].nunique() >= _FEWEST
+    if kind == "starts":
+        enough &= sizes[["rows", "cols"]].max().max(axis=1) <= _LARGEST_MAP
+    return list(enough.index[enough])
+
+
+def _largest(section: Section, kind: str) -> tuple[pd.DataFrame, str]:
+    if not (sizes := _sizes_for(section, kind)):
+        small = f" up to {_LARGEST_MAP} a side" * (kind == "starts")
+        raise NothingToShowError(f"no size{small} has {_FEWEST} {kind} or more")
+    return section.reduced().loc[lambda rows: rows["size"] == sizes[-1]], sizes[-1]
 
 
 def extreme_orders(reduced: pd.DataFrame, listed: int) -> pd.DataFrame:
@@ -73,9 +78,12 @@ def extreme_orders(reduced: pd.DataFrame, listed: int) -> pd.DataFrame:
     ].reset_index(drop=True)
 
 
-def _orders(section: Section, reduced: pd.DataFrame) -> Table:
+def _orders(section: Section, request: TableRequest) -> Table:
+    reduced = section.reduced()
+    reduced = reduced[reduced.groupby("size", observed=True).order.transform("nunique") > 1]
+    if reduced.empty:
+        raise NothingToShowError("no size has more than one order")
     return Table(
-        "orders",
         "Best and worst move orders",
         "Orders ranked by coverage over the starts, then by the mean iterations of the runs that "
         f"answered. Ties counts the orders with the very same result. {section.conditions}",
@@ -92,8 +100,9 @@ def _orders(section: Section, reduced: pd.DataFrame) -> Table:
     )
 
 
-def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
+def _spread(section: Section, request: FigureRequest) -> Figure:
     """Over the cost where that varies. A greedy solver's never does, so then over its failures."""
+    reduced, size = _largest(section, "orders")
     if reduced.iterations[reduced.covered].nunique() <= 1 and reduced.start.nunique() > 1:
         failures = (~reduced.covered).groupby([reduced.solver, reduced.order], observed=True).sum()
         shares = (
@@ -102,7 +111,6 @@ def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
             .value_counts(normalize=True)
         )
         return Figure(
-            f"orders-{size}",
             f"Spread over move orders on {size}",
             f"The share of n = {reduced.order.nunique():,} move orders under which a solver fails "
             f"from each number of the {reduced.start.nunique():,} starts. {section.conditions}",
@@ -113,11 +121,11 @@ def _spread(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
             .reset_index(),
             _draw_failures,
         )
+    starts = f" × {reduced.start.nunique():,} starts" * (reduced.start.nunique() > 1)
     return Figure(
-        f"orders-{size}",
         f"Spread over move orders on {size}",
-        f"The share of the n = {reduced.order.nunique():,} orders × {reduced.start.nunique():,} "
-        "starts that a solver answers within a number of squares entered. A steep curve means "
+        f"The share of the n = {reduced.order.nunique():,} orders{starts} "
+        "that a solver answers within a number of squares entered. A steep curve means "
         "that the order hardly matters; what is missing from 100% was not answered. "
         f"{section.conditions}",
         curves.cumulative(reduced, reduced[ITERATIONS.name].clip(lower=1)).fillna({"value": 1}),
@@ -134,7 +142,8 @@ def _draw_failures(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
 
 
-def _starts(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
+def _starts(section: Section, request: FigureRequest) -> Figure:
+    reduced, size = _largest(section, "starts")
     found = (
         reduced.assign(found=reduced.success * (reduced.status == Status.SOLVED))
         .groupby(["solver", "start"], observed=True)
@@ -145,7 +154,6 @@ def _starts(section: Section, reduced: pd.DataFrame, size: str) -> Figure:
     panels = data.solver.nunique()
     abreast = min(panels, 2 if panels <= 4 else 3)
     return Figure(
-        f"starts-{size}",
         f"Success by start square on {size}",
         f"The share of n = {data.runs.max():,} runs from each square that found a tour. A blank "
         f"square was not tried. {section.conditions}",
@@ -176,9 +184,7 @@ def _draw_starts(
             axis.set_ticks([0.5, length - 0.5], ["0", str(length - 1)], rotation=0)
         axes.grid(False)
         axes.set_title(
-            textwrap.fill(one_line(solver).replace("+", "+ "), 44 // abreast, max_lines=3).replace(
-                "+ ", "+"
-            ),
+            wrapped(looks[solver].name, 44 // abreast),
             size="small",
             pad=3,
         )
@@ -197,7 +203,7 @@ def _draw_starts(
     bar.set_label("Runs that found a tour")
 
 
-def _tour(section: Section) -> Iterator[Figure]:
+def _tour(section: Section, request: FigureRequest) -> Figure:
     runs = section.runs
     solved = runs[
         (runs.status == Status.SOLVED)
@@ -205,16 +211,15 @@ def _tour(section: Section) -> Iterator[Figure]:
         & (runs[["rows", "cols"]].max(axis=1) <= _LARGEST_DRAWN)
     ]
     if solved.empty:
-        return
+        raise NothingToShowError(f"no run found a tour of up to {_LARGEST_DRAWN} squares a side")
     row = (solved.rows * solved.cols - _BEST_DRAWN).abs().idxmin()
-    run, squares = runs.loc[row], section.solution(row) or []
+    run, squares = runs.loc[row], section.stored([row], "solution")[0]["solution"]
     closed = bool(run.path_length == len(squares))
     rows, cols = np.divmod(squares + squares[:1] * closed, int(run.cols))
-    yield Figure(
-        "tour",
+    return Figure(
         "A tour",
-        f"{'A closed' if closed else 'An open'} tour of {run['size']}, found by {run.solver}. "
-        "It starts at the ring.",
+        f"{'A closed' if closed else 'An open'} tour of {run['size']}, found by "
+        f"{section.names[run.solver]}. It starts at the ring.",
         pd.DataFrame({"row": rows, "col": cols}),
         _draw_tour,
         legend=False,
@@ -243,3 +248,7 @@ def _draw_tour(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
         color="#D55E00",
         markeredgewidth=side / 14,
     )
+
+
+FIGURES = {"starts": _starts, "orders": _spread, "tour": _tour}
+TABLES = {"orders": _orders}

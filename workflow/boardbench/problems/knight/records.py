@@ -12,4 +12,7 @@ RECORDS = Recorder(
     columns={"start": "string", "order": "string", "closed": "bool"},
     describe=_describe,
     groupings=("start", "order"),
+    figures=("starts", "orders", "tour"),
+    tables=("orders",),
+    facts={"start": "Start", "order": "Order", "closed": "Closed"},
 )

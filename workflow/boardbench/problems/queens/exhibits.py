@@ -5,32 +5,32 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
+from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
 from boardbench.figures.looks import Looks
-from boardbench.presentation.section import Section
-from boardbench.presentation.table import Table
-from boardbench.report.tables import growth_table
+from boardbench.presentation.section import NothingToShowError, Section
 from boardsearch.outcome import Status
 
 _LARGEST_DRAWN, _BEST_DRAWN = 40, 12
 
 
-def exhibits(section: Section) -> Iterator[Table | Figure]:
-    """Those that the data allow."""
-    yield from growth_table(section)
+def automatic(section: Section) -> Iterator[Request]:
+    """What to make unless the config chooses."""
+    yield TableRequest(name="growth", kind="growth")
+    yield FigureRequest(name="board", kind="board")
+
+
+def _board(section: Section, request: FigureRequest) -> Figure:
     runs = section.runs
     solved = runs[
         (runs.status == Status.SOLVED) & (runs.rows <= _LARGEST_DRAWN) & (runs.task == "first")
     ]
     if solved.empty:
-        return
-    row = (solved.rows - _BEST_DRAWN).abs().idxmin()
-    run, rows, given = (
-        runs.loc[row],
-        section.solution(row) or [],
-        section.instance_value(row, "queens").split(),
-    )
+        raise NothingToShowError(f"no run placed up to {_LARGEST_DRAWN} queens")
+    run = runs.loc[(solved.rows - _BEST_DRAWN).abs().idxmin()]
+    rows = section.stored([run.name], "solution")[0]["solution"]
+    given = section.instances([run.instance_row], "queens")[0]["queens"].split()
     data = pd.DataFrame(
         {
             "row": rows,
@@ -38,10 +38,9 @@ def exhibits(section: Section) -> Iterator[Table | Figure]:
             "given": [f"{r},{c}" in given for c, r in enumerate(rows)],
         }
     )
-    yield Figure(
-        "board",
+    return Figure(
         "A solution",
-        f"{len(rows)} queens, as placed by {run.solver}."
+        f"{len(rows)} queens, as placed by {section.names[run.solver]}."
         + " The orange ones were given." * bool(given),
         data,
         _draw_board,
@@ -65,3 +64,7 @@ def _draw_board(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
             color=colour,
             in_layout=False,
         )
+
+
+FIGURES = {"board": _board}
+TABLES: dict[str, object] = {}

@@ -14,4 +14,6 @@ RECORDS = Recorder(
     describe=_describe,
     groupings=("placed",),
     settings=("placed",),
+    figures=("board",),
+    facts={"placed": "Placed", "task": "Task"},
 )

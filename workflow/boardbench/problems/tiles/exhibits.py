@@ -1,17 +1,18 @@
 """The tables and figures that only tile experiments have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from boardbench.analysis import ranking, summary
 from boardbench.analysis.comparison import groups_of
-from boardbench.figures.cost import cost_figure
+from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.figure import Figure
 from boardbench.metrics import GENERATED, TIME, Metric
-from boardbench.presentation.section import MOST_GROUPS_TESTED, Section
+from boardbench.presentation.section import MOST_GROUPS_TESTED, NothingToShowError, Section
 from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.wording import listed, number
 from boardbench.problems.tiles import drawing
 from boardbench.problems.tiles.analysis import (
     ACCURACY,
@@ -31,31 +32,36 @@ _LONGEST_PATH_DRAWN = 31
 _MOST_SOLVERS_ABREAST = 5
 
 
-def exhibits(section: Section) -> Iterator[Table | Figure]:
-    """Those that the data allow."""
+def automatic(section: Section) -> Iterator[Request]:
+    """What to make unless the config chooses."""
     if (section.runs.depth > 0).any():
-        yield from _by_depth(section)
-        yield from _quality(section)
-        yield from _estimates(section)
-        yield from _walks(section)
-    yield from _path(section)
+        sizes, grouped_by_depth = (
+            section.reduced().groupby("size", observed=True),
+            "depth" in section.by,
+        )
+        depths, boards = sizes.depth.nunique(), sizes.instance_key.nunique()
+        populous = depths[(depths >= _FEWEST_DEPTHS) & (boards >= _BOARDS_A_DEPTH * depths)]
+        for size in depths.index[depths > 0] if grouped_by_depth else populous.nlargest(1).index:
+            for metric in (GENERATED, TIME, section.rank_by) if grouped_by_depth else (GENERATED,):
+                name = f"{metric.slug}-by-depth-{size}"
+                yield FigureRequest(name=name, kind="line", x="depth", y=metric.name, size=size)
+    yield from (TableRequest(name=kind, kind=kind) for kind in TABLES)
+    yield from (FigureRequest(name=kind, kind=kind) for kind in FIGURES)
+
+
+def _need_optima(section: Section) -> None:
+    if not (section.runs.depth > 0).any():
+        raise NothingToShowError("no board's optimum is known; add an optimal solver")
 
 
 def _ratio(value: float) -> str:
     return "–" if np.isnan(value) else f"{value:.3f}"
 
 
-def _by_depth(section: Section) -> Iterator[Table | Figure]:
-    by, grouped_by_depth = ["size", "depth"], "depth" in section.by
-    reduced = section.reduced(*by)
-    depths = reduced.groupby("size", observed=True).depth.nunique()
-    boards = reduced.groupby("size", observed=True).instance_key.nunique()
-    populous = depths[(depths >= _FEWEST_DEPTHS) & (boards >= _BOARDS_A_DEPTH * depths)]
-    sizes = depths.index[depths > 0] if grouped_by_depth else populous.nlargest(1).index
-    for size in sizes:
-        for metric in (GENERATED, TIME) if grouped_by_depth else (GENERATED,):
-            yield from cost_figure(section, reduced[reduced["size"] == size], "depth", metric, size)
-    reduced = with_quality(reduced[reduced.depth > 0])
+def _branching(section: Section, request: TableRequest) -> Table:
+    _need_optima(section)
+    by = ["size", "depth"]
+    reduced = with_quality(section.reduced(*by).loc[lambda rows: rows.depth > 0])
     nodes, factors = (
         summary.averages(reduced, by, metric, reduced.common) for metric in (GENERATED, BRANCHING)
     )
@@ -69,38 +75,33 @@ def _by_depth(section: Section) -> Iterator[Table | Figure]:
     ]
     best = {name: marks(section, data, name, GENERATED, by) for name in ("generated", "branching")}
     if len(section.solvers) <= _MOST_SOLVERS_ABREAST:
-        data, columns, best = _abreast(data, best)
+        data, columns, best = _abreast(data, best, section.names)
     else:
         columns = [*label_columns("solver"), *columns]
-    yield Table(
-        "branching",
+    return Table(
         "Cost and effective branching factor by depth",
         "Mean nodes generated, and the mean b* for which generated = 1 + b* + … + b*^depth, among "
         f"runs that found a shortest path. {MEANS}{section.conditions}",
         data,
         [*label_columns(*by), *columns],
         best,
-        prominent=grouped_by_depth,
     )
 
 
 def _abreast(
-    data: pd.DataFrame, best: dict[str, pd.Series]
+    data: pd.DataFrame, best: dict[str, pd.Series], names: Mapping[str, str]
 ) -> tuple[pd.DataFrame, list[Column], dict[str, pd.Series]]:
     """As textbooks print it: a row for each depth, and the solvers side by side."""
     wide = data.groupby("group").agg({"size": "first", "depth": "first", "n": "max"})
     columns, marks = [Column("n", "n")], {}
-    for name, heading in (("generated", "nodes"), ("branching", "b*")):
+    for name, heading in (("generated", "Nodes"), ("branching", "b*")):
         for solver, part in (
             data.assign(best=best[name]).set_index("group").groupby("solver", observed=True)
         ):
             key = f"{name} {solver}"
             wide[key], marks[key] = part[name], part.best.reindex(wide.index, fill_value=False)
-            columns.append(
-                Column(key, f"{solver} {heading}", _ratio)
-                if name == "branching"
-                else Column(key, f"{solver} {heading}")
-            )
+            show = _ratio if name == "branching" else number
+            columns.append(Column(key, f"{heading}: {names[solver]}", show))
     return wide, columns, marks
 
 
@@ -113,7 +114,8 @@ def _quality_marks(
     return summary.is_best(data, metric.name, winners, metric.less_is_better)
 
 
-def _quality(section: Section) -> Iterator[Table | Figure]:
+def _quality(section: Section, request: TableRequest) -> Table:
+    _need_optima(section)
     reduced = with_quality(section.reduced(*section.by))
     paths, estimates = (
         summary.averages(reduced, section.by, m, reduced.common) for m in (STRETCH, ACCURACY)
@@ -123,8 +125,7 @@ def _quality(section: Section) -> Iterator[Table | Figure]:
     )
     # An estimate above the optimum is a fault, not an achievement.
     sound = data.assign(accuracy=data.accuracy.where(data.accuracy <= 1))
-    yield Table(
-        "quality",
+    return Table(
         "Path quality and heuristic accuracy",
         f"Means, where the optimum is known and is not 0. {MEANS}"
         f"{section.pooling(*section.by)}{section.conditions}",
@@ -136,43 +137,42 @@ def _quality(section: Section) -> Iterator[Table | Figure]:
         ],
         {m.name: _quality_marks(section, reduced, sound, m) for m in (STRETCH, ACCURACY)},
     )
-    reduced = with_quality(section.reduced())
-    data = against_effort(reduced)
-    if len(data) > 1 and data.stretch.max() > 1.01:
-        missing = [solver for solver in section.solvers if solver not in set(data.solver)]
-        yield Figure(
-            "quality-against-effort",
-            "Path quality against effort",
-            "Mean path length ÷ optimum against the geometric mean of nodes generated, over the "
-            f"n = {data.instances.max():,} instances whose optimum is known. Lower left is better. "
-            + "A hollow marker is over only those that its solver answered, which flatters it. "
-            * bool((data.n < data.instances.max()).any())
-            + section.pooling()
-            + (
-                f"Not shown, for want of such runs or counts: {', '.join(missing)}. "
-                if missing
-                else ""
-            )
-            + section.conditions,
-            data,
-            drawing.quality_against_effort,
-        )
 
 
-def _estimates(section: Section) -> Iterator[Figure]:
+def _effort(section: Section, request: FigureRequest) -> Figure:
+    _need_optima(section)
+    data = against_effort(with_quality(section.reduced()))
+    if len(data) < 2 or data.stretch.max() <= 1.01:
+        raise NothingToShowError("no solver's paths are 1% longer than the shortest")
+    missing = listed(name for key, name in section.names.items() if key not in set(data.solver))
+    return Figure(
+        "Path quality against effort",
+        "Mean path length ÷ optimum against the geometric mean of nodes generated, over the "
+        f"n = {data.instances.max():,} instances whose optimum is known. Lower left is better. "
+        + "A hollow marker is over only those that its solver answered, which flatters it. "
+        * bool((data.n < data.instances).any())
+        + f"Not shown, for want of such runs or counts: {missing}. " * bool(missing)
+        + section.pooling()
+        + section.conditions,
+        data,
+        drawing.quality_against_effort,
+        joined=False,
+    )
+
+
+def _estimates(section: Section, request: FigureRequest) -> Figure:
     reduced = section.reduced()
     known = reduced[reduced.depth.notna() & reduced.initial_h.notna()]
     depths = known.groupby("size", observed=True).depth.nunique()
     if depths.empty or depths.max() < _FEWEST_DEPTHS:
-        return
+        raise NothingToShowError(f"no size has an initial h at {_FEWEST_DEPTHS} known depths")
     known = known[known["size"] == depths.idxmax()]
     data = known.groupby(["solver", "depth"], observed=True).initial_h.agg(
         n="size", least="min", mean="mean", most="max"
     )
     # Solvers that share a heuristic would draw the same line.
     distinct = data["mean"].unstack().drop_duplicates().index
-    yield Figure(
-        "h-against-distance",
+    return Figure(
         f"Heuristic against true distance on {depths.idxmax()}",
         f"The mean initial h over n = {known.instance_key.nunique():,} boards of known distance; "
         "a band spans the least to the greatest. An admissible heuristic stays under the "
@@ -182,16 +182,15 @@ def _estimates(section: Section) -> Iterator[Figure]:
     )
 
 
-def _walks(section: Section) -> Iterator[Figure]:
+def _walks(section: Section, request: FigureRequest) -> Figure:
     walks = section.runs[section.runs.steps.notna()].drop_duplicates(["set", "instance"])
     if walks.steps.nunique() < 2 or walks.depth.isna().all():
-        return
+        raise NothingToShowError("it needs walks of two lengths whose optima are known")
     data = walks.groupby(["size", "steps"], observed=True).depth.agg(
         n="count", least="min", median="median", most="max"
     )
     unknown = int(walks.depth.isna().sum())
-    yield Figure(
-        "walk-against-depth",
+    return Figure(
         "Walk length against true depth",
         f"The median distance from the goal after a random walk, over n = {len(walks) - unknown:,} "
         "walks; a band spans the least to the greatest. "
@@ -203,7 +202,7 @@ def _walks(section: Section) -> Iterator[Figure]:
     )
 
 
-def _path(section: Section) -> Iterator[Figure]:
+def _path(section: Section, request: FigureRequest) -> Figure:
     runs = section.runs
     solved = runs[
         (runs.status == Status.SOLVED)
@@ -211,10 +210,10 @@ def _path(section: Section) -> Iterator[Figure]:
         & (runs.rows * runs.cols <= 25)
     ]
     if solved.empty:
-        return
+        raise NothingToShowError(f"no path has 1 to {_LONGEST_PATH_DRAWN} moves, on up to 25 cells")
     row = ((solved.path_length - 14).abs() + solved.rows * solved.cols).idxmin()
-    run, board = runs.loc[row], tuple(section.instance_value(row, "board"))
-    moves = section.solution(row) or []
+    run, moves = runs.loc[row], section.stored([row], "solution")[0]["solution"]
+    board = tuple(section.instances([run.instance_row], "board")[0]["board"])
     boards = boards_along(Puzzle(int(run.rows), int(run.cols), board, board), moves)
     data = pd.DataFrame(
         {
@@ -223,13 +222,21 @@ def _path(section: Section) -> Iterator[Figure]:
             "board": [" ".join(map(str, b)) for b in boards],
         }
     )
-    yield Figure(
-        "path",
+    return Figure(
         "A solved board",
-        f"The {len(moves)} moves that {run.solver} found for instance {run.instance} of "
-        f"{run['set']}, from left to right. The tile that has just moved is dark.",
+        f"The {len(moves)} moves that {section.names[run.solver]} found for instance "
+        f"{run.instance} of {run['set']}, from left to right. The tile that has just moved is dark.",
         data.assign(rows=run.rows, cols=run.cols),
         drawing.path,
         legend=False,
         aspect=drawing.path_aspect(len(data), run.rows, run.cols),
     )
+
+
+FIGURES = {
+    "quality-against-effort": _effort,
+    "h-against-distance": _estimates,
+    "walk-against-depth": _walks,
+    "path": _path,
+}
+TABLES = {"branching": _branching, "quality": _quality}

@@ -32,5 +32,9 @@ RECORDS = Recorder(
     describe=lambda puzzle: {"board": puzzle.board, "goal": puzzle.goal},
     groupings=("depth", "steps", "steps_per_cell"),
     settings=("steps", "depth"),
+    figures=("quality-against-effort", "h-against-distance", "walk-against-depth", "path"),
+    tables=("branching", "quality"),
+    facts={"steps": "Steps", "optimal_length": "Optimum"},
+    one_stands_for_all=False,
     audit=_audit,
 )

@@ -1,0 +1,111 @@
+"""`kind: cactus` and `kind: profile`: how many instances are answered within a cost."""
+
+from functools import partial
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from boardbench.analysis import curves
+from boardbench.config.model import FigureRequest
+from boardbench.figures.axes import scale_metric, scale_to
+from boardbench.figures.figure import Figure
+from boardbench.figures.looks import Looks
+from boardbench.metrics import METRICS, OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
+from boardbench.presentation.section import NothingToShowError, Section
+from boardbench.presentation.wording import counted, listed
+
+_MOST_PANELS = 4
+
+
+def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
+    """The rows of the solvers that report a metric, where there was a search; and a caption's end."""
+    reduced = section.reduced()
+    lacking = reduced.solver[reduced.covered & reduced[metric.name].isna()].unique()
+    kept = ~reduced.trivial & ~reduced.solver.isin(lacking)
+    rows = reduced if kept.all() else reduced[kept]
+    if not rows.covered.any():
+        raise NothingToShowError(f"no search gave an answer with {metric.name}")
+    names = listed(section.names[solver] for solver in lacking)
+    return rows, (
+        f"n = {counted(rows.instance_key.nunique(), 'distinct instance')}. "
+        + f"Not shown, for want of {metric.noun}: {names}. " * bool(names)
+        + section.pooling()
+        + TIMER_NOTE * bool(metric.timed and rows.time.min() < OVERHEAD_SECONDS)
+        + f"{section.machine_note} " * metric.timed
+        + section.conditions
+    )
+
+
+def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
+    """A cactus plot has each cost itself, and a profile has it relative to the best solver's."""
+    metric, is_profile = METRICS[request.metric or TIME.name], request.kind == "profile"
+    rows, about = searched_runs(section, metric)
+    costs = rows[metric.name].clip(lower=metric.floor)
+    data = curves.cumulative_by_support(
+        rows, curves.relative_to_best(rows, metric) if is_profile else costs
+    )
+    sizes = data.groupby("panel", sort=False).instances.max()
+    data = data[data.panel.isin(sizes.nlargest(_MOST_PANELS).index)]
+    if len(sizes) > 1:
+        cut = f" Only the {_MOST_PANELS} largest are shown." * (len(sizes) > _MOST_PANELS)
+        about = f"Each panel has the solvers that support its instances.{cut} {about}"
+    if is_profile:
+        title = f"Performance profile of {metric.noun}"
+        text = (
+            "The share of the instances that a solver answers within a factor of the best solver."
+        )
+        draw = partial(draw_cumulative, x_title=f"{metric.title} ÷ the best", as_share=True)
+    else:
+        title = f"Coverage over {metric.noun}"
+        text = f"How many instances each solver answers within a limit on each one's {metric.noun}."
+        limit = section.time_limit if metric == TIME else None
+        draw = partial(draw_cumulative, metric=metric, end=limit)
+    panels = data.panel.nunique()
+    return Figure(
+        title, f"{text} {about}", data, draw, aspect=0.48 * panels if panels > 1 else None
+    )
+
+
+def draw_cumulative(
+    canvas: Canvas,
+    data: pd.DataFrame,
+    looks: Looks,
+    metric: Metric | None = None,
+    x_title: str | None = None,
+    end: float | None = None,
+    as_share: bool = False,
+) -> None:
+    """Draw a table from `curves.cumulative`, with a plot for each `panel` if it has those."""
+    panels = list(data.groupby("panel", sort=False)) if "panel" in data else [("", data)]
+    end = max(end or 0, data.value.max() * 1.2)
+    grid = canvas.subplots(len(panels), squeeze=False)
+    for axes, (name, part) in zip(grid.flat, panels, strict=True):
+        if metric:
+            scale_metric(axes, "x", [*data.value, end], metric, log=metric.spent or None)
+        else:
+            scale_to(axes, "x", [*data.value, end], log=True)
+        _draw_steps(axes, part, looks, end, as_share)
+        axes.set_title(name.replace("x", "×") * (len(panels) > 1), loc="left", pad=3)
+        axes.set_xlabel((x_title or axes.get_xlabel()) * (axes is grid[-1, 0]))
+
+
+def _draw_steps(axes: Axes, data: pd.DataFrame, looks: Looks, end: float, as_share: bool) -> None:
+    start = axes.get_xlim()[0]
+    for place, (solver, part) in enumerate(data.groupby("solver", sort=False, observed=True)):
+        heights = part.answered / (part.instances if as_share else 1)
+        axes.plot(
+            [start, *part.value.fillna(start), end],
+            [0, *heights, heights.iloc[-1]],
+            drawstyle="steps-post",
+            markevery=(0.02 + 0.11 * place % 0.25, 0.25),
+            label=looks[solver].name,
+            **looks[solver].line(),
+        )
+    most = 1 if as_share else data.instances.max()
+    axes.set(ylabel="Instances answered", ylim=(-0.03 * most, 1.04 * most))
+    if as_share:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))

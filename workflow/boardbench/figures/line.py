@@ -1,0 +1,257 @@
+"""`kind: line`: a metric against board size, another grouping, or a setting of the solvers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
+
+from boardbench.analysis import summary
+from boardbench.config.model import FigureRequest
+from boardbench.contract import recorder_of
+from boardbench.figures import series
+from boardbench.figures.axes import add_margin, scale_metric, scale_to
+from boardbench.figures.figure import Figure
+from boardbench.figures.labels import wrapped
+from boardbench.figures.looks import Look, Looks
+from boardbench.metrics import METRICS, OVERHEAD_SECONDS, STATISTICS, SUCCESS, TIMER_NOTE, Metric
+from boardbench.presentation.escaping import one_line
+from boardbench.presentation.section import NothingToShowError, Section
+from boardbench.presentation.wording import counted, label
+
+_AXIS_TITLES = {
+    "size": "Board size (squares a side)",
+    "set": "Instance set",
+    "depth": "Solution depth (moves)",
+    "steps": "Walk length (steps)",
+    "steps_per_cell": "Walk length (steps per cell)",
+    "placed": "Queens already placed",
+}
+_ORDERED = ("size", "depth", "steps", "steps_per_cell", "placed")
+_MOST_WITH_SPREAD = 6  # series; more bands or bars than that hide the lines
+# The columns that are drawn, for each statistic: the value, and the ends of its band.
+_COLUMNS = {"median": ("median", "lower", "upper"), "success": ("success", "low", "high")}
+_TAKEN = {
+    *STATISTICS,
+    *_COLUMNS["median"],
+    *_COLUMNS["success"],
+    "series",
+    "instances",
+    "runs",
+    "n",
+}
+
+
+def line_figure(section: Section, request: FigureRequest) -> Figure:
+    """By default, the metric that the experiment is ranked by against its first grouping."""
+    metric = METRICS[request.y] if request.y else section.rank_by
+    x, hue = request.x or next(iter(section.by), "size"), request.hue
+    groupings = ("size", "set", *recorder_of(section.problem).groupings)
+    by = list(dict.fromkeys(key for key in (x, hue) if key in groupings))
+    statistic = "success" if metric == SUCCESS else request.statistic
+    data = _values(section, by, metric, statistic).dropna(subset=by).drop(columns="group")
+    if data.empty:
+        raise NothingToShowError(f"no run has both {metric.name} and {' and '.join(by) or x}")
+    columns = {key: f"{key}_" if key in _TAKEN else key for key in (x, hue) if key}
+    for key in (key for key in columns if key not in by and key != "solver"):
+        data = series.with_axis(data, columns[key], series.solver_values(section, key))
+    looks = None
+    if (x not in by and x != "solver") or hue not in (None, "solver"):
+        curves = series.curve_names(section, None if x in by or x == "solver" else x)
+        hues = data[columns[hue]] if hue else None
+        data["series"] = series.named_series(
+            data.solver.astype(object).map(curves), hues, hue in by
+        )
+        looks = series.looks_of(data.series, hues)
+    abreast = x == "solver" or (x in by and data[x].nunique() == 1)
+    ordered = x in _ORDERED or pd.api.types.is_numeric_dtype(data[columns[x]])
+    lone = (
+        x in by
+        and data.instances.max() == 1
+        and not recorder_of(section.problem).one_stands_for_all
+    )
+    spread = abreast or len(looks or section.solvers) <= _MOST_WITH_SPREAD
+    plot = _Plot(columns[x], metric, statistic, ordered and not lone, spread)
+    unknown = section.reduced().loc[lambda rows: rows[by].isna().any(axis=1)].instance_key.nunique()
+    where = f" on {request.size}" if request.size else ""
+    if abreast and x != "solver":
+        where = (
+            f" on {data[x].iloc[0]}" if x == "size" else f"{where} at {x} {label(data[x].iloc[0])}"
+        )
+    return Figure(
+        metric.title + f" by {x.replace('_', ' ')}" * (not abreast) + where,
+        plot.reading(data)
+        + f"A level line is a solver without {x}. " * bool(data[columns[x]].isna().any())
+        + f"Not shown: {counted(unknown, 'instance')} of unknown {' or '.join(by)}. "
+        * bool(unknown)
+        + section.pooling(*by)
+        + TIMER_NOTE * bool(metric.timed and plot.points(data).value.min() < OVERHEAD_SECONDS)
+        + f"{section.machine_note} " * metric.timed
+        + section.conditions,
+        data,
+        plot.draw_abreast if abreast else plot.draw,
+        legend=not abreast and (looks is None or list(looks) != [""]),
+        aspect=0.2 + 0.085 * len(data) if abreast else None,
+        looks=looks,
+        joined=plot.joined,
+    )
+
+
+def _values(section: Section, by: list[str], metric: Metric, statistic: str) -> pd.DataFrame:
+    if metric == SUCCESS:
+        return summary.success_rates(section.runs, by, section.random, [])
+    reduced = section.reduced(*by)
+    data = summary.quartiles(reduced, by, metric)
+    if statistic == "median":
+        return data
+    means = summary.averages(reduced, by, metric, reduced.common)
+    means = means[["group", "solver", "n", statistic, f"least_{statistic}"]]
+    return data.drop(columns=["lower", "median", "upper"]).merge(means, on=["group", "solver"])
+
+
+@dataclass(frozen=True)
+class _Plot:
+    x: str
+    metric: Metric
+    statistic: str
+    joined: bool  # whether lines join the markers
+    spread: bool  # whether bands or bars are drawn
+
+    def points(self, data: pd.DataFrame) -> pd.DataFrame:
+        """What is drawn, whatever the statistic. A marker is hollow unless it is `whole`."""
+        if self.statistic in _COLUMNS:
+            value, lower, upper = (data[name] for name in _COLUMNS[self.statistic])
+        else:
+            value = lower = upper = data[self.statistic].fillna(data[f"least_{self.statistic}"])
+        if self.metric == SUCCESS:
+            whole = True
+        else:
+            whole = data.answered == data.instances
+            value = value.mask(value.isna() & ~whole, np.inf)
+        return pd.DataFrame(
+            {
+                "series": data.get("series", data.solver).astype(object),
+                "value": value,
+                "lower": lower,
+                "upper": upper,
+                "whole": whole,
+            }
+        )
+
+    def reading(self, data: pd.DataFrame) -> str:
+        """How to read the markers."""
+        counts = data.runs if self.metric == SUCCESS else data.instances
+        low, high = counts.min(), counts.max()
+        n = f"n = {low:,}" if low == high else f"n = {low:,} to {high:,}"
+        if self.metric == SUCCESS:
+            spread = ", with 95% intervals" * bool(self.spread and data.low.notna().any())
+            return f"The share of {n} runs a point that gave an answer{spread}. "
+        spread = ", with quartiles" * (self.spread and self.statistic == "median")
+        text = f"{STATISTICS[self.statistic]}s over {n} instances a point{spread}. "
+        text = text if high > 1 else "Each point is n = 1 instance. "
+        points = self.points(data)
+        if not points.whole.all():
+            text += "A marker is hollow if some runs gave no answer. " + (
+                "Those count as infinitely costly. "
+                if self.statistic == "median"
+                else "It is then a lower bound, over what the strongest solver answered. "
+            )
+        return text
+
+    def _scale(self, axes: Axes, which: str, points: pd.DataFrame) -> tuple[float, float]:
+        """Returns the end of the scale, and where values without an answer go."""
+        shown = points[["lower", "value", "upper"] if self.spread else ["value"]]
+        scale_metric(axes, which, shown, self.metric)
+        end = getattr(axes, f"get_{which}lim")()[1]
+        return end, add_margin(axes, which) if np.isinf(points.value).any() else end
+
+    def draw(self, canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+        """A curve for each series."""
+        axes = canvas.subplots()
+        points = self.points(data).assign(x=_positions(axes, data[self.x].dropna()))
+        ceiling, top = self._scale(axes, "y", points)
+        names, places = [name for name in looks if name in set(points.series)], points.x.nunique()
+        # Series are moved a little apart, so that equal values do not hide each other.
+        transform = axes.xaxis.get_transform()
+        step = np.ptp(transform.transform(np.array(axes.get_xlim())))
+        step *= min(0.008 if self.joined else 0.03, 0.45 / max(places, 1) / len(names))
+        for place, name in enumerate(names):
+            part, look = points[points.series == name].sort_values("x"), looks[name]
+            if part.x.isna().all():
+                axes.axhline(min(part.value.iloc[0], top), color=look.colour, linestyle=look.dashes)
+                part = part.assign(x=points.x.max())
+            x = transform.transform(part.x.to_numpy(float)) + (place - (len(names) - 1) / 2) * step
+            x, known = transform.inverted().transform(x), np.isfinite(part.value)
+            lower, upper = part.lower.where(known), part.upper.clip(upper=ceiling).where(known)
+            if self.spread and self.joined and places > 6 and len(part) > 1:
+                axes.fill_between(x, lower, upper, color=look.colour, alpha=0.14, linewidth=0)
+            elif self.spread:
+                axes.vlines(x, lower, upper, color=look.colour, alpha=0.45, linewidth=0.9)
+            if self.joined:
+                style = {"color": look.colour, "linestyle": look.dashes, "label": look.name}
+                axes.plot(x, part.value.where(known), **style)  # type: ignore[arg-type]
+            _markers(axes, x, part.value.clip(upper=top), part.whole, look)
+
+    def draw_abreast(self, canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+        """With nothing to put on the x axis, each series gets a row instead."""
+        axes, points = canvas.subplots(), self.points(data)
+        ceiling, margin = self._scale(axes, "x", points)
+        for row, point in enumerate(points.itertuples()):
+            look, ends = looks[point.series], np.minimum([point.lower, point.upper], ceiling)
+            axes.hlines(row, *ends, color=look.colour, alpha=0.55)
+            _markers(axes, [min(point.value, margin)], [row], [point.whole], look)
+        axes.set_yticks(
+            range(len(points)), [wrapped(looks[name].name, 26) for name in points.series]
+        )
+        axes.set_ylim(len(points) - 0.5, -0.5)
+
+
+def _markers(axes: Axes, x: ArrayLike, y: ArrayLike, whole: ArrayLike, look: Look) -> None:
+    faces = np.where(whole, look.colour, "white")
+    axes.scatter(
+        x, y, marker=look.marker, facecolor=faces, edgecolor=look.colour, linewidth=0.7, zorder=3
+    )
+
+
+def _positions(axes: Axes, values: pd.Series) -> pd.Series:
+    """Lay out the x axis, and return where each value goes."""
+    key = str(values.name)
+    title = _AXIS_TITLES.get(key, key.replace("_", " ").strip().capitalize())
+    if key == "size" and all(len(set(size.split("x"))) == 1 for size in values.unique()):
+        values = values.astype(str).str.partition("x")[0].astype(float)
+    elif key == "size":
+        title = "Board size (rows × columns)"
+        values = values.cat.rename_categories(lambda size: size.replace("x", "×"))
+    axes.set_xlabel(title)
+    if not pd.api.types.is_numeric_dtype(values):
+        used = values.cat.remove_unused_categories()
+        names, every = used.cat.categories, math.ceil(len(used.cat.categories) / 12)
+        labels = [one_line(name)[:28] for name in names[::every]]
+        crowded = len(labels) * max(map(len, labels)) > 44
+        axes.set_xticks(
+            range(0, len(names), every),
+            labels,
+            rotation=35 * crowded,
+            rotation_mode="anchor",
+            ha="right" if crowded else "center",
+        )
+        axes.set_xlim(-0.5, len(names) - 0.5)
+        return used.cat.codes
+    distinct = np.sort(values.unique())
+    whole = bool((distinct % 1 == 0).all())
+    if distinct[0] > 0 and distinct[-1] >= 10 * distinct[0] and (distinct[-1] > 60 or not whole):
+        scale_to(axes, "x", distinct, log=True)
+        pad = (distinct[-1] / distinct[0]) ** 0.08
+        axes.set_xlim(distinct[0] / pad, distinct[-1] * pad)
+    else:
+        margin = max(0.35 * whole, 0.06 * np.ptp(distinct)) or 0.5
+        axes.set_xlim(distinct[0] - margin, distinct[-1] + margin)
+        if len(distinct) <= 8 and np.diff(distinct, append=np.inf).min() > 0.1 * np.ptp(distinct):
+            axes.set_xticks(distinct, [label(float(value)) for value in distinct])
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(7, integer=whole, steps=[1, 2, 4, 5, 10]))
+    return values

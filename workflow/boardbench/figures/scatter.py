@@ -1,0 +1,101 @@
+"""`kind: scatter`: one solver against another, with a marker for each instance."""
+
+import math
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+
+from boardbench.analysis import comparison
+from boardbench.config.model import FigureRequest
+from boardbench.figures.axes import add_margin, scale_metric
+from boardbench.figures.cumulative import searched_runs
+from boardbench.figures.figure import Figure
+from boardbench.figures.labels import wrapped
+from boardbench.figures.looks import Looks
+from boardbench.metrics import METRICS, SUCCESS, TIME, Metric
+from boardbench.presentation.section import NothingToShowError, Section
+
+_MOST_DOTS = 2000
+_MOST_TOGETHER = 4  # solvers in one plot; more get a small one each
+_ABREAST = 3
+
+
+def scatter_figure(section: Section, request: FigureRequest) -> Figure:
+    """By default, every other solver's time against the baseline's."""
+    metric = METRICS[request.metric or TIME.name]
+    rival = section.key(request.y) if request.y else None
+    base = section.key(request.x) if request.x else section.baseline
+    if base == rival:
+        base = next(key for key in section.solvers if key != rival)
+    rows, about = searched_runs(section.narrowed_to([base, rival]) if rival else section, metric)
+    pairs = comparison.pair_with(rows, base, [metric.name])
+    keys = pairs.instance_key.drop_duplicates().sort_values()
+    every = math.ceil(len(pairs) / _MOST_DOTS) or 1
+    pairs = pairs[pairs.instance_key.isin(keys[::every])]
+    values = {}
+    for column, prefix in ((f"baseline_{metric.name}", "base_"), (metric.name, "")):
+        values[column] = pairs[f"{prefix}{metric.name}"]
+        if metric != SUCCESS:
+            least = values[column].clip(lower=metric.floor if metric.timed else 0)
+            values[column] = least.where(pairs[f"{prefix}covered"], np.inf)
+    data = pd.DataFrame({"solver": pairs.solver, **values}).join(rows[["set", "instance"]])
+    if not np.isfinite(data[list(values)]).any(axis=None):
+        raise NothingToShowError(f"the solvers share no search with {metric.name}")
+    count, side = data.solver.nunique(), "below" if metric.less_is_better else "above"
+    who = section.names[data.solver.iloc[0]] if count == 1 else "a solver"
+    return Figure(
+        f"{metric.title} against {section.names[base]}",
+        f"A marker for each instance; {side} the diagonal, {who} is the better. "
+        + "Runs without an answer are in the margins. "
+        * bool(np.isinf(data[list(values)]).any(axis=None))
+        + f"One instance in {every:,} is shown. " * (every > 1)
+        + about,
+        data.reset_index(drop=True),
+        partial(_draw, metric=metric, base=section.names[base]),
+        legend=1 < count <= _MOST_TOGETHER,
+        aspect=0.88 if count <= _MOST_TOGETHER else 0.12 + 0.42 * math.ceil(count / _ABREAST),
+        joined=False,
+    )
+
+
+def _draw(canvas: Canvas, data: pd.DataFrame, looks: Looks, metric: Metric, base: str) -> None:
+    solvers = list(data.solver.drop_duplicates().sort_values())
+    x_title = f"{metric.axis_label}\n{wrapped(base, 48)}"
+    if len(solvers) <= _MOST_TOGETHER:
+        axes = canvas.subplots()
+        _draw_panel(axes, data, solvers, looks, metric, small=False)
+        own = f"\n{wrapped(looks[solvers[0]].name, 44)}" * (len(solvers) == 1)
+        axes.set(xlabel=x_title, ylabel=metric.axis_label + own)
+        return
+    grid = canvas.subplots(math.ceil(len(solvers) / _ABREAST), _ABREAST, squeeze=False)
+    for place, axes in enumerate(grid.flat):
+        if place >= len(solvers):
+            axes.set_axis_off()
+            continue
+        _draw_panel(axes, data, [solvers[place]], looks, metric, small=True)
+        axes.set(xlabel="", ylabel="")
+        axes.set_title(wrapped(looks[solvers[place]].name, 21), size="x-small", pad=2)
+        last = place + _ABREAST >= len(solvers)
+        axes.tick_params(labelsize="x-small", labelleft=not place % _ABREAST, labelbottom=last)
+    canvas.supxlabel(x_title, size="medium")
+    canvas.supylabel(metric.axis_label, size="medium")
+
+
+def _draw_panel(
+    axes: Axes, data: pd.DataFrame, solvers: list[str], looks: Looks, metric: Metric, small: bool
+) -> None:
+    x, y = data[f"baseline_{metric.name}"], data[metric.name]
+    for which in "xy":
+        scale_metric(axes, which, [x, y], metric, log=metric.spent or None, ticks=3 if small else 6)
+    axes.plot(axes.get_xlim(), axes.get_xlim(), color="0.5", linewidth=0.7, zorder=1)
+    words = "–" if small else "no answer"
+    x = x.clip(upper=add_margin(axes, "x", words) if np.isinf(x).any() else None)
+    y = y.clip(upper=add_margin(axes, "y", words) if np.isinf(y).any() else None)
+    for solver in solvers:
+        own, look = data.solver == solver, looks[solver]
+        size = 5 if small else 10 if len(data) > 100 else 18
+        style = {"marker": look.marker, "color": look.colour, "label": look.name}
+        axes.scatter(x[own], y[own], s=size, alpha=0.65, linewidth=0, zorder=2, **style)  # type: ignore[arg-type]

@@ -1,0 +1,93 @@
+"""Sorts solvers into the curves of a figure whose axis may be one of their settings."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from boardbench.figures.looks import Look, look
+from boardbench.planning.outline import SolverInfo
+from boardbench.presentation.naming import setting, titles
+from boardbench.presentation.section import Section
+from boardbench.presentation.wording import label
+
+
+def solver_values(section: Section, axis: str) -> dict[str, Any]:
+    """By solver: its value on an axis such as `weight` or `heuristic`, if it has one."""
+    if axis in ("algorithm", "heuristic"):
+        parts = {key: title.partition(", ") for key, title in _bare_titles(section).items()}
+        if axis == "algorithm":
+            return {key: part[0] for key, part in parts.items()}
+        return {
+            key: parts[key][2] or info.heuristic
+            for key, info in section.solvers.items()
+            if info.heuristic
+        }
+    values = {key: s.params[axis] for key, s in section.solvers.items() if axis in s.params}
+    numeric = all(type(value) in (int, float) for value in values.values())
+    return values if numeric else {key: setting(value) for key, value in values.items()}
+
+
+def _bare_titles(section: Section) -> dict[str, str]:
+    return titles(section.solvers, {name for s in section.solvers.values() for name in s.params})
+
+
+def with_axis(data: pd.DataFrame, column: str, values: Mapping[str, Any]) -> pd.DataFrame:
+    """Add each row's `solver_values`: numbers, or else names in the config's order."""
+    found = data.solver.astype(object).map(values)
+    if all(isinstance(value, str) for value in values.values()):
+        found = pd.Categorical(found, list(dict.fromkeys(values.values())), ordered=True)
+    return data.assign(**{column: found})
+
+
+def curve_names(section: Section, axis: str | None) -> dict[str, str]:
+    """By solver: the curve that it is on. Solvers share one if they differ in `axis` alone."""
+    if axis is None:
+        return dict(section.names)
+    values, names = solver_values(section, axis), titles(section.solvers, [axis])
+    curves: dict[object, list[str]] = {}
+    for key, info in section.solvers.items():
+        if axis in ("algorithm", "heuristic"):
+            algorithm, _, rest = names[key].partition(", ")
+            details = rest.removeprefix(values.get(key, "")).strip(", ")
+            names[key] = (
+                rest if axis == "algorithm" else ", ".join(filter(None, (algorithm, details)))
+            )
+        identity = (_apart_from(info, axis), section.tags(key)) if key in values else key
+        curves.setdefault(identity, []).append(key)
+    found: dict[str, str] = {}
+    for keys in curves.values():
+        name = names[keys[0]] + section.tags(keys[0]) if keys[0] in values else ""
+        if not name or name in found.values():
+            name = section.names[keys[0]] if len(curves) > 1 else ""
+        found |= dict.fromkeys(keys, name)
+    return found
+
+
+def _apart_from(info: SolverInfo, axis: str) -> object:
+    """Parameters at their defaults do not count, as they come and go with the parts."""
+    parts = {"algorithm": info.algorithm, "heuristic": info.heuristic}
+    settings = parts | {name: info.params[name] for name in info.changed}
+    return tuple(sorted((name, str(value)) for name, value in settings.items() if name != axis))
+
+
+def named_series(curves: pd.Series, hues: pd.Series | None, is_grouping: bool) -> pd.Series:
+    """Each row's series. A grouping as the hue splits each curve; a solver's setting does not."""
+    if hues is None or not is_grouping:
+        return curves
+    words = hues.astype(object).map(label)
+    if hues.name not in ("size", "set"):
+        words = f"{hues.name} ".replace("_", " ") + words
+    return words if curves.nunique() == 1 else curves + ", " + words
+
+
+def looks_of(series: Sequence[str], hues: Sequence[Any] | None) -> dict[str, Look]:
+    """For series that are not simply solvers: a colour for each hue, and dashes within it."""
+    pairs = dict(zip(series, map(label, hues) if hues is not None else series, strict=True))
+    colours = list(dict.fromkeys(pairs.values()))
+    looks = {}
+    for name, hue in pairs.items():
+        fellows = [other for other in pairs if pairs[other] == hue]
+        variant = fellows.index(name) if len(colours) < len(pairs) else None
+        looks[name] = look(name, colours.index(hue), variant)
+    return looks

@@ -1,0 +1,86 @@
+"""What a report must know of an experiment beside its rows. It is stored with them.
+
+So a report can be drawn without the plug-ins, the instance files or the code that made the rows.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from boardbench.metrics import METRICS, PATH_LENGTH
+from boardsearch.outcome import COUNTER_NAMES
+from boardsearch.parts import Parameter
+from boardsearch.problem import no_path
+from boardsearch.run import Limits
+from boardsearch.solver import Solver, declared_params
+
+
+@dataclass(frozen=True)
+class SolverInfo:
+    """A solver's declarations. `label` differs from `full_label` if the config named it."""
+
+    problem: str
+    label: str
+    full_label: str
+    algorithm: str
+    heuristic: str | None
+    title: str  # `{name}` stands for the value of that parameter
+    params: Mapping[str, Any] = field(default_factory=dict)  # None where it depends on the board
+    changed: tuple[str, ...] = ()  # the parameters that are not at their defaults
+    descriptions: tuple[str, ...] = ()  # of its parts
+    meanings: Mapping[str, str] = field(default_factory=dict)  # of its parameters
+    own_limits: Mapping[str, int] = field(default_factory=dict)  # words with {} in them: the value
+    metrics: tuple[str, ...] = tuple(METRICS)  # those that it may report
+    random: bool = False
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """How an experiment was run."""
+
+    name: str
+    solvers: tuple[SolverInfo, ...]
+    limits: Limits | None  # None if they were not recorded
+    repetitions: int
+    omissions: tuple[tuple[str, str], ...] = ()  # a label, and in words what that solver skips
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Of its solvers, in the config's order."""
+        return tuple(dict.fromkeys(solver.label for solver in self.solvers))
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        """The omissions as sentences."""
+        return tuple(map(" ".join, self.omissions))
+
+
+def describe_solver(label: str, solver: Solver, shapes: Collection[tuple[int, int]]) -> SolverInfo:
+    """`shapes` are the rows and columns of the boards that it runs on."""
+    algorithm, declared = solver.algorithm, declared_params(solver.parts)
+
+    def value(parameter: Parameter) -> Any:
+        if solver.params[parameter.name] is not None:
+            return solver.params[parameter.name]
+        values = {parameter.by_shape(*shape) for shape in shapes}
+        return values.pop() if len(values) == 1 else None
+
+    uncounted = {name for slot, name in enumerate(COUNTER_NAMES) if slot not in algorithm.counters}
+    missing = set() if algorithm.plugin_digest else uncounted  # a plug-in may report any
+    missing |= {PATH_LENGTH.name} if solver.problem.path_length is no_path else set()
+    titled = solver.parts[:1] if len(algorithm.only_heuristics) == 1 else solver.parts
+    return SolverInfo(
+        problem=solver.problem.name,
+        label=label,
+        full_label=solver.label,
+        algorithm=algorithm.name,
+        heuristic=solver.heuristic.name if solver.heuristic else None,
+        title=", ".join(part.title for part in titled),
+        params={name: value(parameter) for name, parameter in declared.items()},
+        changed=tuple(name for name in declared if solver.params[name] != declared[name].default),
+        descriptions=tuple(part.description for part in solver.parts if part.description),
+        meanings={name: parameter.description for name, parameter in declared.items()},
+        own_limits={p.as_limit: solver.params[name] for name, p in declared.items() if p.as_limit},
+        metrics=tuple(name for name in METRICS if name not in missing),
+        random=solver.random,
+    )

@@ -1,0 +1,232 @@
+"""Checks what a config asks to see of an experiment against what the experiment has.
+
+The planner does this before any job runs, and the report does it again for the stored rows.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from boardbench.config.model import ExperimentConfig, FigureRequest, Request, TableRequest
+from boardbench.config.source import ConfigError, at
+from boardbench.contract import recorder_of
+from boardbench.metrics import METRICS, PAR2, PATH_LENGTH, SUCCESS
+from boardbench.planning.outline import SolverInfo
+from boardsearch.errors import InputError, unknown
+from boardsearch.problem import find_problem
+
+Asked = TypeVar("Asked", bound=Request)
+
+# The kinds that every problem has, and the keys that each takes beside `_SHARED_KEYS`.
+FIGURE_KINDS = {
+    "line": ("x", "y", "hue", "statistic"),
+    "scatter": ("metric", "x", "y"),
+    "cactus": ("metric",),
+    "profile": ("metric",),
+}
+TABLE_KINDS = {
+    "metrics": ("metrics", "statistic", "group_by"),
+    "averages": ("metric", "group_by"),
+    "baseline": ("metric", "group_by"),
+    "coverage": ("group_by",),
+    "success": ("group_by",),
+    **dict.fromkeys(("counts", "growth", "instances", "machine", "spread"), ()),
+}
+_SHARED_KEYS = ("name", "kind", "title", "size", "solvers")
+SOLVER_AXES = ("solver", "algorithm", "heuristic")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What an experiment has on one problem. `groupings` are those beside size and set."""
+
+    problem: str
+    solvers: Sequence[SolverInfo]
+    sizes: Sequence[str]
+    groupings: Sequence[str]
+
+
+@dataclass(frozen=True)
+class View:
+    """How to report an experiment on one problem. Figures or tables of None are automatic."""
+
+    description: str | None
+    baseline: str
+    group_by: tuple[str, ...]
+    rank_by: str | None
+    figures: tuple[FigureRequest, ...] | None = None
+    tables: tuple[TableRequest, ...] | None = None
+
+
+def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
+    """One for each scope. Where an experiment mixes problems, a request goes to those it fits."""
+    solvers = [info for scope in scopes for info in scope.solvers]
+    with at("baseline"):
+        baseline = find_solver(given.baseline, solvers) if given.baseline else None
+    known = [key for scope in scopes for key in recorder_of(scope.problem).groupings]
+    with at("group_by"):
+        _check_groupings(given.group_by, known, " or ".join(scope.problem for scope in scopes))
+    with at("rank_by"):
+        for scope in scopes if given.rank_by else ():
+            _check_ranking(str(given.rank_by), scope)
+    with at("figures"):
+        figures = _distribute(given.figures, scopes, checked_figure)
+    with at("tables"):
+        tables = _distribute(given.tables, scopes, checked_table)
+    views = []
+    for scope, own_figures, own_tables in zip(scopes, figures, tables, strict=True):
+        labels, keys = [info.label for info in scope.solvers], recorder_of(scope.problem).groupings
+        views.append(
+            View(
+                given.description,
+                baseline if baseline in labels else labels[0],
+                tuple(
+                    key for key in dict.fromkeys(given.group_by) if key in ("size", "set", *keys)
+                ),
+                given.rank_by,
+                own_figures,
+                own_tables,
+            )
+        )
+    return views
+
+
+def _distribute(
+    requests: Sequence[Asked] | None,
+    scopes: Sequence[Scope],
+    check: Callable[[Asked, Scope], Asked],
+) -> Sequence[tuple[Asked, ...] | None]:
+    if requests is None:
+        return [None] * len(scopes)
+    fitting: list[list[Asked]] = [[] for _ in scopes]
+    for index, request in enumerate(requests):
+        if request.name in (earlier.name for earlier in requests[:index]):
+            raise ConfigError((index, "name"), f"another one is called {request.name!r} already")
+        refusals = []
+        for scope, own in zip(scopes, fitting, strict=True):
+            try:
+                with at(index):
+                    own.append(check(request, scope))
+            except ConfigError as refusal:
+                refusals.append(refusal)
+        if len(refusals) == len(scopes):
+            raise refusals[0]
+    return list(map(tuple, fitting))
+
+
+def find_solver(wanted: str, solvers: Sequence[SolverInfo]) -> str:
+    """The label of the one solver that has this label, name, algorithm or heuristic."""
+    labels = [info.label for info in solvers]
+    if wanted in labels:
+        return wanted
+    matches = {s.label for s in solvers if wanted in (s.full_label, s.algorithm)}
+    matches = matches or {info.label for info in solvers if wanted == info.heuristic}
+    if len(matches) > 1:
+        raise InputError(f"{wanted!r} could be any of {', '.join(sorted(matches))}")
+    if not matches:
+        raise unknown("solver", wanted, labels)
+    return matches.pop()
+
+
+def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
+    """With its solvers named by their labels, or an InputError that says why it cannot be drawn."""
+    kinds = dict.fromkeys(recorder_of(scope.problem).figures, ()) | FIGURE_KINDS
+    request, solvers = _narrowed(request, scope, kinds)
+    if request.kind == "line":
+        _check_line(request, scope, solvers)
+    if request.kind in ("scatter", "profile") and len(solvers) < 2:
+        raise ConfigError(("kind",), f"a {request.kind} compares solvers, and there is only one")
+    if request.kind == "scatter":
+        ends = {}
+        for key in ("x", "y"):
+            with at(key):
+                ends[key] = getattr(request, key) and find_solver(getattr(request, key), solvers)
+                for info in (info for info in solvers if info.label == ends[key]):
+                    _check_metric(request.metric, [info])
+        if ends["x"] and ends["x"] == ends["y"]:
+            raise ConfigError(("y",), f"x is {ends['x']} too; name another solver")
+        request = request.model_copy(update=ends)
+    with at("metric"):
+        _check_metric(request.metric, solvers)
+        if request.metric == SUCCESS.name and request.kind != "scatter":
+            raise InputError(f"a {request.kind} needs a cost; draw success with kind: line")
+    return request
+
+
+def _check_line(request: FigureRequest, scope: Scope, solvers: Sequence[SolverInfo]) -> None:
+    parameters = dict.fromkeys(name for info in solvers for name in info.params)
+    axes = ["size", "set", *scope.groupings, *SOLVER_AXES, *parameters]
+    for key, value in (("x", request.x), ("hue", request.hue)):
+        with at(key):
+            if value in recorder_of(scope.problem).groupings and value not in axes:
+                raise InputError(f"no instance of this experiment has {value}")
+            if value and value not in axes:
+                raise unknown("grouping or parameter", value, axes)
+    if request.hue and request.hue == request.x:
+        raise ConfigError(("hue",), f"x is {request.x} too")
+    with at("y"):
+        if request.y and request.y not in METRICS:
+            raise unknown("metric", request.y, METRICS)
+        _check_metric(request.y, solvers)
+
+
+def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
+    """As `checked_figure`."""
+    kinds = dict.fromkeys(recorder_of(scope.problem).tables, ()) | TABLE_KINDS
+    request, solvers = _narrowed(request, scope, kinds)
+    with at("group_by"):
+        _check_groupings(request.group_by or (), scope.groupings, scope.problem)
+    for index, metric in enumerate(request.metrics or ()):
+        with at("metrics", index):
+            _check_metric(metric, solvers)
+    with at("metric"):
+        if request.metric == SUCCESS.name:
+            raise InputError("success has a table of its own, kind: success")
+        if request.metric == PAR2.name and request.kind == "averages":
+            raise InputError("PAR2 is a mean already, and is in kind: coverage")
+        _check_metric(request.metric, solvers)
+    if request.kind == "baseline" and len(solvers) < 2:
+        raise ConfigError(("kind",), "this compares solvers, and there is only one")
+    return request
+
+
+def _narrowed(
+    request: Asked, scope: Scope, kinds: Mapping[str, Sequence[str]]
+) -> tuple[Asked, Sequence[SolverInfo]]:
+    if request.kind not in kinds:
+        with at("kind"):
+            raise unknown(f"{scope.problem} kind", request.kind, kinds)
+    keys = [*_SHARED_KEYS, *kinds[request.kind]]
+    for key in sorted(request.model_fields_set.difference(keys)):
+        raise ConfigError(
+            (key,), f"this does not apply to kind {request.kind}, which takes {', '.join(keys)}"
+        )
+    if request.size and request.size not in scope.sizes:
+        raise ConfigError(("size",), f"this experiment has only {', '.join(scope.sizes)}")
+    if request.solvers is None:
+        return request, scope.solvers
+    with at("solvers"):
+        labels = tuple(find_solver(name, scope.solvers) for name in request.solvers)
+    solvers = [info for info in scope.solvers if info.label in labels]
+    return request.model_copy(update={"solvers": labels}), solvers
+
+
+def _check_groupings(keys: Sequence[str], own: Sequence[str], problem: str) -> None:
+    for key in keys:
+        if key not in (known := ["size", "set", *own]):
+            raise unknown(f"{problem} grouping", key, known)
+
+
+def _check_metric(metric: str | None, solvers: Sequence[SolverInfo]) -> None:
+    """Some solver must report it."""
+    reported = [name for name in METRICS if any(name in info.metrics for info in solvers)]
+    if metric in METRICS and metric not in reported:
+        who = f"{solvers[0].label} does not count" if len(solvers) == 1 else "no solver here counts"
+        raise InputError(f"{who} {metric}; choose from {', '.join(reported)}")
+
+
+def _check_ranking(metric: str, scope: Scope) -> None:
+    if metric == PATH_LENGTH.name and not find_problem(scope.problem).has_shortest:
+        raise InputError(f"all solutions of a {scope.problem} instance are equally long")
+    for info in scope.solvers:
+        _check_metric(metric, [info])

@@ -1,0 +1,48 @@
+"""What the report calls each solver: "A*, Manhattan, weight 2"."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from boardbench.planning.outline import SolverInfo
+from boardsearch.solver import format_value
+
+
+def setting(value: Any) -> str:
+    """A parameter's value. None is a default that depends on the board."""
+    if value is None or isinstance(value, bool):
+        return {None: "default", True: "on", False: "off"}[value]
+    return f"{value:,}" if isinstance(value, int) else format_value(value)
+
+
+def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> dict[str, str]:
+    """Each solver's parts, then the parameters that differ among these or from their defaults.
+
+    `without` are parameters to leave out, such as one that is an axis of a figure.
+    """
+    values: dict[str, set[str]] = {}
+    for info in solvers.values():
+        for name, value in info.params.items():
+            values.setdefault(name, set()).add(setting(value))
+    found = {}
+    for key, info in solvers.items():
+        title, details = info.title, []
+        for name, value in info.params.items():
+            wanted = name not in without and (len(values[name]) > 1 or name in info.changed)
+            if f" {{{name}}}" in title:
+                known = wanted or (value is not None and name not in without)
+                title = title.replace(f" {{{name}}}", f" {setting(value)}" * known)
+            elif wanted:
+                details.append(f"{name.replace('_', ' ')} {setting(value)}")
+        found[key] = ", ".join([title, *details])
+    return found
+
+
+def display_names(solvers: Mapping[str, SolverInfo], renamed: Mapping[str, str]) -> dict[str, str]:
+    """A name that the config gave comes first. Solvers whose titles are alike keep their labels."""
+    names = {
+        key: renamed.get(info.label, title if info.label == info.full_label else info.label)
+        for (key, info), title in zip(solvers.items(), titles(solvers).values(), strict=True)
+    }
+    uses = Counter(names.values())
+    return {key: name if uses[name] == 1 else solvers[key].label for key, name in names.items()}

@@ -1,0 +1,81 @@
+"""Works out from its rows what a file of format version 1 does not say of its experiments."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from boardbench.planning.outline import Experiment, SolverInfo, describe_solver
+from boardbench.store import format
+from boardsearch.errors import InputError
+from boardsearch.parts import title_from
+from boardsearch.problem import find_problem
+from boardsearch.solver import find_parts, make_solver
+
+_SOLVER = ["experiment", "problem", "solver", "algorithm", "heuristic", "params"]
+
+
+def experiments_in(runs: Path) -> list[Experiment]:
+    """Their limits are unknown."""
+    keys = [*_SOLVER, "rows", "cols"]
+    table = format.read(runs, [*keys, "repetition"]).group_by(keys, use_threads=False)
+    shapes: dict[tuple[str, ...], set[tuple[int, int]]] = {}
+    repetitions: dict[str, int] = {}
+    for row in table.aggregate([("repetition", "max")]).to_pylist():
+        shapes.setdefault(tuple(row[key] for key in _SOLVER), set()).add((row["rows"], row["cols"]))
+        repetitions[row["experiment"]] = row["repetition_max"]
+    return [
+        Experiment(
+            name,
+            tuple(_info(own, *key[1:]) for key, own in shapes.items() if key[0] == name),
+            None,
+            most,
+        )
+        for name, most in repetitions.items()
+    ]
+
+
+def _info(shapes: set[tuple[int, int]], *stored: str) -> SolverInfo:
+    problem, label, algorithm, heuristic, text = stored
+    params = json.loads(text)
+    try:
+        solver = make_solver(find_problem(problem), algorithm, heuristic, params)
+    except InputError:  # it has a plug-in, which is not loaded
+        return _of_plugin(problem, label, algorithm, heuristic, params)
+    return describe_solver(label, solver, shapes)
+
+
+def _of_plugin(
+    problem: str, label: str, algorithm: str, heuristic: str | None, params: dict[str, object]
+) -> SolverInfo:
+    try:
+        built_in, _ = find_parts(find_problem(problem), algorithm, None)
+        title, random = built_in.title, built_in.random
+    except InputError:
+        title, random = title_from(algorithm), True
+    # A label is the parts, then any changed parameters in brackets; all else is a given name.
+    parts = "+".join(filter(None, (algorithm, heuristic)))
+    named = label != parts and not label.startswith(f"{parts}(")
+    return SolverInfo(
+        problem=problem,
+        label=label,
+        full_label=parts if named else label,
+        algorithm=algorithm,
+        heuristic=heuristic,
+        title=", ".join([title, *[title_from(heuristic or "")] * bool(heuristic)]),
+        params=params,
+        changed=tuple(name for name in params if f"{name}=" in label),
+        random=random,
+    )
+
+
+def failed_audits(experiments: Sequence[Experiment], alerts: Sequence[str]) -> list[list[str]]:
+    """Each experiment and label. Version 1 recorded them only in the words of its alerts."""
+    return [
+        [experiment.name, info.label]
+        for experiment in experiments
+        for info in experiment.solvers
+        if any(
+            alert.startswith(tuple(f"The heuristic {info.heuristic}{end}" for end in " ("))
+            for alert in alerts
+        )
+    ]

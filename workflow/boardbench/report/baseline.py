@@ -1,0 +1,70 @@
+"""`kind: baseline`: each solver's ratio to the baseline, with its interval and test."""
+
+import numpy as np
+import pandas as pd
+
+from boardbench.analysis import comparison
+from boardbench.analysis.inference import LEVEL, holm
+from boardbench.config.model import TableRequest
+from boardbench.metrics import METRICS, PAR2, SUCCESS, TIME, Metric
+from boardbench.presentation.section import MOST_GROUPS_TESTED, NothingToShowError, Section
+from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.wording import NOT_ENOUGH, label, number, p_value
+
+
+def baseline_table(section: Section, request: TableRequest) -> Table:
+    """Over all instances, and then for each group."""
+    metric = (
+        PAR2 if request.metric == PAR2.name else METRICS.get(request.metric or "", section.rank_by)
+    )
+    metric, by = TIME if metric == SUCCESS else metric, list(request.group_by or section.by)
+    overall = _ratios(section, metric, [])
+    reduced, parts = section.reduced(*by), [overall.assign(group=-1, **dict.fromkeys(by, "all"))]
+    sizes = reduced.groupby("group").instance_key.nunique()
+    if 1 < len(sizes) <= MOST_GROUPS_TESTED and sizes.max() > 1:
+        names = reduced.drop_duplicates("group").set_index("group")[by].astype(object).map(label)
+        parts.append(_ratios(section, metric, by).join(names, on="group"))
+    data = pd.concat(parts, ignore_index=True)[["group", *by, *overall.columns[1:]]]
+    if data.empty or (metric != TIME and not data.pairs.any()):
+        raise NothingToShowError(
+            f"no solver shares a search with the baseline that has {metric.name}"
+        )
+    won = data.pop("won").astype(bool)
+    data["solver"] = data.solver.astype(reduced.solver.dtype)
+    data["p_holm"] = holm(data.p)
+    data["interval"] = [
+        NOT_ENOUGH if np.isnan(low) else f"{number(low)} to {number(high)}"
+        for low, high in zip(data.low, data.high, strict=True)
+    ]
+    pairs = (
+        "either answered, with twice the limit for a failure" if metric == PAR2 else "both answered"
+    )
+    allowance = (
+        "Machine is that ratio for a fixed workload timed beside the runs. The interval and p "
+        f"allow for it, and for the fixed cost of starting a search. {section.machine_note} "
+    )
+    return Table(
+        f"{metric.title} relative to {section.names[section.baseline]}",
+        f"The geometric mean of solver ÷ baseline over the n instances that {pairs}; under 1 is "
+        "better. p is from Wilcoxon's signed-rank test, with Holm's correction over this table. "
+        f"{allowance * metric.timed}The last columns count instances that only one of the two "
+        f"answered. {section.pooling(*by)}{section.conditions}",
+        data if metric.timed else data.drop(columns="machine"),
+        [
+            *label_columns(*by, "solver"),
+            Column("pairs", "n"),
+            Column("ratio", "Ratio"),
+            *[Column("machine", "Machine")] * metric.timed,
+            Column("interval", "95% interval", str),
+            Column("p_holm", "p", p_value),
+            Column("only_solver", "Only solver"),
+            Column("only_baseline", "Only baseline"),
+        ],
+        {"ratio": won & (data.ratio < 1) & ~(data.p_holm >= LEVEL)},
+    )
+
+
+def _ratios(section: Section, metric: Metric, by: list[str]) -> pd.DataFrame:
+    groups = comparison.groups_of(section.reduced(*by), section.machine)
+    table = comparison.against(groups, section.baseline, [metric]).drop(columns="metric")
+    return table.assign(won=table.solver == table.group.map(section.winners(metric, *by)))

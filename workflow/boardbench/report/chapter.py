@@ -1,0 +1,104 @@
+"""All that the report has on one section."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from boardbench.config.model import FigureRequest, Request, TableRequest
+from boardbench.figures.figure import Figure
+from boardbench.presentation.escaping import file_names
+from boardbench.presentation.section import NothingToShowError, Section
+from boardbench.presentation.table import Table
+from boardbench.presentation.wording import counted, listed, seconds
+from boardbench.report import kinds
+from boardbench.report.explorer import Explorer, explorer_of
+from boardbench.report.findings import Findings, findings_of
+
+Asked = TypeVar("Asked", bound=Request)
+Made = TypeVar("Made")
+
+
+@dataclass
+class Chapter:
+    """Figures and tables are keyed by their files' stem, the main one first."""
+
+    title: str
+    anchor: str
+    problem: str
+    question: str | None
+    findings: Findings
+    about: dict[str, str]
+    explorer: Explorer
+    alerts: list[str] = field(default_factory=list)
+    figures: dict[str, Figure] = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
+    counts: Table | None = None  # they are the answer, so they are shown whatever tables are chosen
+
+    @property
+    def page(self) -> str:
+        """Its file in the report's folder."""
+        return f"experiment-{self.anchor}.html"
+
+
+def chapter_of(section: Section, anchor: str) -> Chapter:
+    """A figure or table that was asked for and has no data gets an alert; an automatic one, none."""
+    chapter = Chapter(
+        section.title,
+        anchor,
+        section.problem,
+        section.view.description,
+        findings_of(section),
+        _about(section),
+        explorer_of(section),
+    )
+
+    def make_all(
+        requests: Iterable[Asked], make: Callable[[Section, Asked], Made], chosen: bool
+    ) -> dict[str, Made]:
+        made, by_name = {}, {request.name: request for request in requests}
+        for name, stem in file_names(by_name).items():
+            try:
+                made[f"{anchor}--{stem}"] = make(section, by_name[name])
+            except NothingToShowError as lack:
+                what = "figure" if isinstance(by_name[name], FigureRequest) else "table"
+                chapter.alerts += [
+                    f"The {what} {name} of {section.title} is not made: {lack}."
+                ] * chosen
+        return made
+
+    view = section.view
+    chapter.figures = make_all(
+        kinds.figure_requests(section), kinds.make_figure, view.figures is not None
+    )
+    chapter.tables = make_all(
+        kinds.table_requests(section), kinds.make_table, view.tables is not None
+    )
+    with suppress(NothingToShowError):
+        chapter.counts = kinds.make_table(section, TableRequest(name="counts", kind="counts"))
+    if len(cpus := sorted(section.runs.cpu.dropna().unique())) > 1:
+        chapter.alerts.append(
+            f"The times of {section.title} come from different CPUs ({'; '.join(cpus)}), "
+            "so they are not comparable. Run it again with --forceall on one kind."
+        )
+    return chapter
+
+
+def _about(section: Section) -> dict[str, str]:
+    runs, names = (
+        section.runs,
+        {info.label: section.names[k] for k, info in section.solvers.items()},
+    )
+    instances = counted(runs.instance_row.nunique(), f"{section.problem} instance")
+    sizes, sets = (listed(runs[key].cat.categories) for key in ("size", "set"))
+    left_out = [f"{names[who]} {why}" for who, why in section.experiment.omissions if who in names]
+    return {
+        "Instances": f"{instances} of {sizes}, from {sets}.",
+        "Solvers": " ".join([f"{listed(section.names.values(), 30)}.", *left_out]),
+        "Ranking": f"By {section.rank_by.noun}. Ratios are to {section.names[section.baseline]}.",
+        "Limits": section.conditions,
+        "Time": f"The searches took {seconds(runs.time.sum())} in all. Set-up time is left out of "
+        f"every time shown: compiling, loading tables and warming up took {seconds(runs.setup.sum())} "
+        f"in all, and up to {seconds(runs.setup.max())} for one run. So is building the tables "
+        f"beforehand. {section.machine_note}",
+    }

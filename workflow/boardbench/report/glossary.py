@@ -1,0 +1,47 @@
+"""Explains each solver, metric and status of a report, from their declarations."""
+
+from boardbench.metrics import METRICS, PAR2, SUCCESS
+from boardbench.presentation.naming import setting
+from boardbench.presentation.section import Section
+from boardsearch.outcome import STATUS_MEANINGS
+
+_TAGS = {
+    "[Python]": "It ran as plain Python and not as compiled code, so its times are not those of "
+    "the idea alone.",
+    "[failed audit]": "Its heuristic is declared admissible, but the audit refuted that or could "
+    "not finish. Its paths need not be the shortest.",
+}
+
+
+class Glossary:
+    """Each part maps a term to its text. A solver's term is its name, problem and label."""
+
+    def __init__(self) -> None:
+        self.solvers: dict[tuple[str, str, str], str] = {}
+        self.parameters: dict[str, str] = {}
+        self.marks: dict[str, str] = {}
+        self._metrics, self._statuses = {SUCCESS, PAR2}, set[str]()
+
+    def add(self, section: Section) -> None:
+        """Take in what appears in an experiment."""
+        for key, info in section.solvers.items():
+            sentences = list(info.descriptions) or ["It came from a plug-in."]
+            settings = [f"{name} {setting(value)}" for name, value in info.params.items()]
+            sentences += [f"Settings: {', '.join(settings)}."] * bool(settings)
+            self.solvers[section.names[key], info.problem, info.label] = " ".join(sentences)
+            self.parameters |= {name: f"{text}." for name, text in info.meanings.items()}
+            self.marks |= {tag: text for tag, text in _TAGS.items() if tag in section.tags(key)}
+        self._metrics.update(section.metrics)
+        self._statuses.update(section.runs.status.unique())
+
+    @property
+    def metrics(self) -> dict[str, str]:
+        """In the order of their declarations."""
+        return {m.title: m.meaning for m in (*METRICS.values(), PAR2) if m in self._metrics}
+
+    @property
+    def statuses(self) -> dict[str, str]:
+        """Likewise."""
+        return {
+            s.replace("_", " "): text for s, text in STATUS_MEANINGS.items() if s in self._statuses
+        }

@@ -1,0 +1,126 @@
+"""Makes a figure or table from a request, and chooses the requests where a config does not."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from boardbench.analysis import ranking
+from boardbench.config.model import FigureRequest, TableRequest
+from boardbench.contract import module_of
+from boardbench.figures.cumulative import cumulative_figure
+from boardbench.figures.figure import Figure
+from boardbench.figures.line import line_figure
+from boardbench.figures.scatter import scatter_figure
+from boardbench.metrics import ITERATIONS, PAR2, PATH_LENGTH, SUCCESS, TIME
+from boardbench.presentation.section import Section
+from boardbench.presentation.table import Table
+from boardbench.report import baseline, tables
+
+_FIGURES = {
+    "line": line_figure,
+    "scatter": scatter_figure,
+    "cactus": cumulative_figure,
+    "profile": cumulative_figure,
+}
+_TABLES = {
+    "metrics": tables.metrics_table,
+    "averages": tables.averages_table,
+    "baseline": baseline.baseline_table,
+    "coverage": tables.coverage_table,
+    "success": tables.success_table,
+    "counts": tables.counts_table,
+    "growth": tables.growth_table,
+    "instances": tables.instances_table,
+    "machine": tables.machine_table,
+    "spread": tables.spread_table,
+}
+_FEWEST_FOR_A_CURVE = 5
+_MOST_POSITIONS = 200
+
+
+def make_figure(section: Section, request: FigureRequest) -> Figure:
+    """Raises NothingToShowError if the runs have no data for it."""
+    make = (_FIGURES | module_of(section.problem, "exhibits").FIGURES)[request.kind]
+    figure: Figure = make(section.narrowed(request), request)
+    return replace(figure, title=request.title or figure.title)
+
+
+def make_table(section: Section, request: TableRequest) -> Table:
+    """Raises NothingToShowError if the runs have no data for it."""
+    make = (_TABLES | module_of(section.problem, "exhibits").TABLES)[request.kind]
+    table: Table = make(section.narrowed(request), request)
+    data, shown = table.data, dict(table.shown)
+    if "solver" in data:
+        shown["solver"] = data.solver.cat.rename_categories(section.names)
+        if section.failed_audit:
+            data = data.assign(failed_audit=data.solver.isin(section.failed_audit))
+    return replace(table, title=request.title or table.title, data=data, shown=shown)
+
+
+def figure_requests(section: Section) -> list[FigureRequest]:
+    """The main one comes first."""
+    if section.view.figures is not None:
+        return list(section.view.figures)
+    own = [asked for asked in _of_problem(section) if isinstance(asked, FigureRequest)]
+    requests = {asked.name: asked for asked in (*_lines(section), *own, *_over_all(section))}
+    verdicts = section.verdicts(section.rank_by, *section.by)
+    trades = any(
+        ranking.trade_off(group, verdicts[number], section.rank_by) is not None
+        for number, group in section.contests(*section.by).items()
+    )
+
+    def rank(asked: FigureRequest) -> tuple[bool, ...]:
+        return (
+            not (trades and asked.kind == "quality-against-effort"),
+            asked.x not in section.by,
+            asked.y != section.rank_by.name,
+        )
+
+    return sorted(requests.values(), key=rank)
+
+
+def _lines(section: Section) -> Iterator[FigureRequest]:
+    """By size, and by each of the experiment's groupings that can be an axis."""
+    reduced = section.reduced()
+    axes = [key for key in section.by if key in ("steps", "steps_per_cell", "placed", "set")]
+    keys = [key for key in ("size", *axes) if reduced[key].nunique() > 1]
+    lengths = reduced.groupby("size", observed=True).path_length.nunique()
+    metrics = [ITERATIONS, TIME, section.rank_by]
+    # A tour's length is just the board's area.
+    metrics += [PATH_LENGTH] * bool(reduced.depth.notna().any() or (lengths > 1).any())
+    metrics += [SUCCESS] * bool(0 < reduced.success.mean() < 1)
+    for key in keys or ["size"] * ("depth" not in section.by):
+        for metric in metrics if reduced[key].nunique() <= _MOST_POSITIONS else ():
+            if metric == SUCCESS or metric in section.metrics:
+                yield FigureRequest(
+                    name=f"{metric.slug}-by-{key}", kind="line", x=key, y=metric.name
+                )
+
+
+def _over_all(section: Section) -> Iterator[FigureRequest]:
+    reduced = section.reduced()
+    if reduced.instance_key[~reduced.trivial].nunique() >= _FEWEST_FOR_A_CURVE:
+        yield FigureRequest(name="cactus", kind="cactus")
+        if len(section.solvers) > 1:
+            yield FigureRequest(name="profile", kind="profile")
+            yield FigureRequest(name="against-baseline", kind="scatter")
+
+
+def table_requests(section: Section) -> list[TableRequest]:
+    """The main one comes first."""
+    if section.view.tables is not None:
+        return list(section.view.tables)
+    requests = [TableRequest(name="main")]
+    requests += [TableRequest(name=kind, kind=kind) for kind in ("counts", "coverage", "success")]
+    if len(section.solvers) > 1:
+        requests += [
+            TableRequest(name=f"baseline-{metric.slug}", kind="baseline", metric=metric.name)
+            for metric in (*section.metrics, PAR2)
+        ]
+    requests += [TableRequest(name=m.slug, kind="averages", metric=m.name) for m in section.metrics]
+    requests += [asked for asked in _of_problem(section) if isinstance(asked, TableRequest)]
+    return requests + [TableRequest(name=k, kind=k) for k in ("machine", "spread", "instances")]
+
+
+def _of_problem(section: Section) -> list[Any]:
+    return list(module_of(section.problem, "exhibits").automatic(section))

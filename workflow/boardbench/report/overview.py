@@ -1,0 +1,103 @@
+"""The tables that span all experiments."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from boardbench.analysis import summary
+from boardbench.analysis.reduction import FAILURES
+from boardbench.metrics import COSTS, GENERATED, ITERATIONS, PAR2, PATH_LENGTH, STATISTICS, TIME
+from boardbench.presentation.section import Section
+from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.wording import label, percent
+from boardbench.report.tables import MEDIANS, marks, value_column
+from boardbench.store.faults import faulty_runs
+from boardsearch.outcome import ANSWERED, Status
+
+
+def summary_rows(section: Section) -> pd.DataFrame:
+    """A section's rows of the study's summary: coverage and every average."""
+    reduced, by = section.reduced(*section.by), section.by
+    parts = [summary.coverage(reduced, by)]
+    for metric in COSTS:
+        averages = summary.averages(reduced, by, metric, reduced.common)
+        parts.append(averages[["n", *STATISTICS]].add_prefix(f"{metric.name}_"))
+        best = (
+            marks(section, averages, "median", metric, by) if metric in section.metrics else False
+        )
+        parts[0][f"best_{metric.name}_median"] = best
+    data = pd.concat(parts, axis=1)
+    words = [f"{key} " + data[key].astype(object).map(label) for key in by]
+    data = data.drop(columns=by).assign(name=data.solver.astype(object).map(section.names))
+    data.insert(0, "experiment", section.title)
+    data.insert(1, "instances_with", reduce(lambda a, b: a + ", " + b, words) if by else "all")
+    return data
+
+
+def summary_table(rows: Sequence[pd.DataFrame]) -> Table:
+    """All experiments in one table."""
+    data = pd.concat(rows, ignore_index=True)
+    data["group"] = data.groupby(["experiment", "group"], sort=False).ngroup()
+    best = {f"{m.name}_median": data.pop(f"best_{m.name}_median") for m in COSTS}
+    names = data.pop("name")
+    return Table(
+        "Summary",
+        f"After PAR2 the columns are medians. {MEDIANS.strip()}",
+        data,
+        [
+            *label_columns("experiment", "instances_with", "solver"),
+            Column("instances", "n"),
+            Column("coverage", "Coverage", percent),
+            value_column("par2", PAR2.title, PAR2),
+            *(
+                value_column(f"{metric.name}_median", metric.title, metric)
+                for metric in (ITERATIONS, GENERATED, PATH_LENGTH, TIME)
+            ),
+        ],
+        best,
+        {"solver": names},
+    )
+
+
+def endings(section: Section) -> pd.DataFrame:
+    """For each solver, by its name: how many of its runs ended with each status."""
+    counts = section.runs.groupby(["solver", "status"], observed=True).size().unstack(fill_value=0)
+    counts = counts.reindex(columns=list(map(str, Status)), fill_value=0)
+    return counts.set_axis(counts.index.astype(object).map(section.names))
+
+
+def endings_table(counts: Mapping[str, pd.DataFrame]) -> Table:
+    """From each experiment's `endings`: the solvers that did not always answer."""
+    data = pd.concat(counts, names=["experiment", "solver"]).reset_index()
+    failures = [status for status in FAILURES if data[status].any()]
+    data["answered"] = data[list(map(str, ANSWERED))].sum(axis=1)
+    return Table(
+        "Runs without an answer",
+        "How each solver's runs ended, where some gave no answer. An experiment's page has the "
+        "reason for each.",
+        data[data[failures].any(axis=1)],
+        [
+            *label_columns("experiment", "solver"),
+            *(
+                Column(name, name.replace("_", " ").capitalize(), lambda n: f"{n:,}" * bool(n))
+                for name in ("answered", *failures)
+            ),
+        ],
+    )
+
+
+def faults_table(runs: pq.ParquetFile, names: Mapping[tuple[str, str], str]) -> Table:
+    """`names` are by experiment and label; other experiments are not in this report."""
+    data = faulty_runs(runs).to_pandas()
+    shown = pd.Series(
+        list(map(names.get, zip(data.experiment, data.solver, strict=True))), dtype=object
+    )
+    return Table(
+        "Invalid and failed runs",
+        "Every run whose answer failed its check, or that raised an error or crashed.",
+        data[shown.notna()],
+        label_columns(*data.columns),
+        shown={"solver": shown.dropna()},
+    )

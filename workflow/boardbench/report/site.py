@@ -1,0 +1,138 @@
+"""The report's pages, from their templates."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+import jinja2
+import pandas as pd
+from markupsafe import Markup, escape
+
+from boardbench import provenance
+from boardbench.analysis.reduction import FAILURES
+from boardbench.presentation.reading import StoredStudy
+from boardbench.presentation.table import Table
+from boardbench.presentation.wording import counted, listed
+from boardbench.report import overview
+from boardbench.report.chapter import Chapter
+from boardbench.report.findings import NAME_END, NAME_START
+from boardbench.report.glossary import Glossary
+from boardsearch.notation import format_bytes
+from boardsearch.outcome import ANSWERED, FAULTY, Status
+
+TABLE_FORMATS = ("csv", "md", "tex")
+_ENDINGS = {
+    Status.GAVE_UP: "gave up",
+    Status.TIME_LIMIT: "reached the time limit",
+    Status.NODE_LIMIT: "reached a node limit",
+    Status.MEMORY_LIMIT: "reached the memory limit",
+    Status.INVALID: "gave an invalid answer",
+    Status.ERROR: "ended in an error",
+}
+_UNKNOWN = "not recorded"
+
+
+@dataclass
+class Site:
+    """Gathers what the pages show."""
+
+    study: StoredStudy
+    glossary: Glossary
+    chapters: list[Chapter] = field(default_factory=list)
+    cpus: set[str] = field(default_factory=set)
+
+    def files(
+        self, general: Mapping[str, Table], endings: Mapping[str, pd.DataFrame], image_format: str
+    ) -> Iterator[tuple[str, str]]:
+        """Each name and text, the front page last. `endings` are from `overview.endings`."""
+        environment = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__ or ""),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.filters["with_names"] = _with_names
+        environment.globals |= {
+            "study": self.study,
+            "chapters": self.chapters,
+            "pages": {
+                "index.html": "Overview",
+                **{chapter.page: chapter.title for chapter in self.chapters},
+                "glossary.html": "Glossary",
+            },
+            "image_format": image_format,
+            "table_formats": TABLE_FORMATS,
+        }
+        assets = files(__package__ or "") / "templates"
+        yield "style.css", (assets / "style.css").read_text("utf-8")
+        yield "explorer.js", (assets / "explorer.js").read_text("utf-8")
+        for problem in dict.fromkeys(chapter.problem for chapter in self.chapters):
+            script = files(f"boardbench.problems.{problem}") / "board.js"
+            yield f"board-{problem}.js", script.read_text("utf-8")
+        for chapter in self.chapters:
+            yield f"data/{chapter.anchor}.js", chapter.explorer.script
+            ended = endings[chapter.title].sum()
+            yield (
+                chapter.page,
+                environment.get_template("experiment.html.j2").render(
+                    chapter=chapter, tally=_tally(ended), faulty=int(ended[list(FAULTY)].sum())
+                ),
+            )
+        yield (
+            "glossary.html",
+            environment.get_template("glossary.html.j2").render(glossary=self.glossary),
+        )
+        yield (
+            "index.html",
+            environment.get_template("index.html.j2").render(
+                tally=_tally(pd.concat(endings).sum()),
+                unanswered=overview.endings_table(endings),
+                provenance=self._provenance(),
+                **general,
+            ),
+        )
+
+    def _provenance(self) -> dict[str, str]:
+        facts, config = self.study.facts, self.study.config
+        machines = facts["machines"] or []
+
+        def each(key: str) -> list[str]:
+            return sorted({machine[key] for machine in machines})
+
+        dates = each("date")
+        sets = {
+            name: given for name, given in config.instance_sets.items() if isinstance(given, dict)
+        }
+        seeds = [f"set {name}: {given['seed']}" for name, given in sets.items() if "seed" in given]
+        versions = (facts["versions"] or {}).items()
+        found = {
+            "Date": " to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
+            "System": "; ".join(each("system")),
+            "CPU": "; ".join(sorted(self.cpus)),
+            "Cores": listed(map(str, each("cores"))),
+            "Memory": listed(format_bytes(int(amount)) for amount in each("memory")),
+            "Seeds": "; ".join([str(config.seed), *seeds]),
+            "Versions": ", ".join(f"{name} {version}" for name, version in versions),
+            "Code": f"Source hash {facts['code'] or _UNKNOWN}. Each run has its solver's own in the "
+            f"column code_version. Drawn by boardbench {provenance.versions()['boardbench']}.",
+        }
+        return {term: text or _UNKNOWN for term, text in found.items()}
+
+
+def _tally(counts: pd.Series) -> str:
+    """How some runs ended, in a sentence or two."""
+    total, answered = int(counts.sum()), int(counts[list(ANSWERED)].sum())
+    if total == answered:
+        return f"{'The one run' if total == 1 else f'All {total:,} runs'} gave an answer."
+    others = listed(
+        f"{counts[status]:,} {_ENDINGS[Status(status)]}" for status in FAILURES if counts[status]
+    )
+    sound = " None was invalid or ended in an error." * (not counts[list(FAULTY)].any())
+    return f"Of {counted(total, 'run')}, {answered:,} gave an answer; {others}.{sound}"
+
+
+def _with_names(sentence: str) -> Markup:
+    """Sets the solvers' names apart, since they have commas of their own."""
+    text = str(escape(sentence))
+    return Markup(text.replace(NAME_START, '<b class="name">').replace(NAME_END, "</b>"))
