@@ -69,10 +69,11 @@ experiments:
     description: What does weighting the heuristic trade on the 15-puzzle?
     instances: fifteen
     solvers: {algorithm: astar, heuristic: pdb, weight: [1, 1.25, 1.5, 2, 3, 5]}
+    rank_by: generated
     figures:
       - {name: quality-against-effort, kind: quality-against-effort}
-      - {name: sweep, kind: line, x: weight, y: expanded}
-    tables: {name: main, metrics: [path_length, expanded, time], statistic: mean}
+      - {name: sweep, kind: line, x: weight, y: generated}
+    tables: {name: main, metrics: [path_length, generated, time], statistic: mean}
   algorithms:
     description: Which optimal algorithm is the fastest on the 15-puzzle?
     instances: fifteen

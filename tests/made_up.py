@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from boardbench.analysis.machine import Machine
 from boardbench.metrics import COSTS
-from boardbench.planning.plan import Experiment, SolverInfo
+from boardbench.planning.outline import Experiment, SolverInfo
+from boardbench.planning.views import View
 from boardbench.presentation.section import Section
 from boardsearch import Limits
 
@@ -31,34 +33,31 @@ def runs(size="3x3", first=0, **costs):
     return pd.DataFrame(rows).astype({"solver": pd.CategoricalDtype(list(costs), ordered=True)})
 
 
-def section(*frames, algorithms=None, random=(), own_limits=None, rank_by=None, **columns):
+def solver(label, **fields):
+    defaults = {"full_label": label, "algorithm": "astar", "heuristic": None, "title": label}
+    return SolverInfo(problem="tiles", label=label, **defaults | fields)
+
+
+def section(*frames, solvers=(), random=(), rank_by=None, by=("size",), nodes=None, **columns):
     """A tiles experiment. By default its solvers share an algorithm and a path length."""
     frame = pd.concat(frames, ignore_index=True)
-    defaults = {"path_length": 20.0, "set": "s", "threads": 1, "chosen_steps": np.nan}
-    frame = frame.assign(**defaults | {"chosen_depth": np.nan} | columns)
+    defaults = {"path_length": 20.0, "set": "s", "threads": 1, "task": None, "instance": 0}
+    defaults |= {"instance_row": frame.instance_key, "chosen_steps": np.nan, "chosen_depth": np.nan}
+    frame = frame.assign(**defaults | columns)
     for name in ("solver", "size", "set"):
         frame[name] = pd.Categorical(frame[name], list(frame[name].unique()), ordered=True)
-    solvers = {
-        name: SolverInfo(
-            problem="tiles",
-            label=name,
-            algorithm=(algorithms or {}).get(name, "astar"),
-            params={},
-            random=name in random,
-            own_limits=(own_limits or {}).get(name, {}),
-        )
-        for name in frame.solver.cat.categories
-    }
-    baseline = next(iter(solvers))
-    experiment = Experiment(
-        name="e",
-        description=None,
-        solvers=tuple(solvers.values()),
-        rank_by=rank_by,
-        baseline=baseline,
-        group_by=("size",),
-        limits=Limits(time=LIMIT),
-        repetitions=frame.repetition.nunique(),
-        left_out=(),
+    infos = {name: solver(name, random=name in random) for name in frame.solver.cat.categories}
+    infos |= {info.label: info for info in solvers}
+    limits, repetitions = Limits(time=LIMIT, nodes=nodes), frame.repetition.nunique()
+    return Section(
+        title="e",
+        experiment=Experiment("e", tuple(infos.values()), limits, repetitions),
+        view=View(None, next(iter(infos)), by, rank_by),
+        problem="tiles",
+        runs=frame,
+        solvers=infos,
+        plain_names={name: name for name in infos},
+        failed_audit=(),
+        machine=Machine.of(frame.reference),
+        layout=None,
     )
-    return Section("e", experiment, "tiles", frame, solvers, baseline, None)

@@ -99,3 +99,6 @@ class Study:
 
     def runs(self):
         return pd.read_parquet(self.results / "runs.parquet")
+
+    def instances(self):
+        return pd.read_parquet(self.results / "instances.parquet")

@@ -43,7 +43,7 @@ class Parameter:
     default: Any
     parse: Callable[[Any], Any]
     description: str
-    # If it ends a search as a limit does, the words for a caption: "stops at {} iterations".
+    # If it ends a search as a limit does, what it counts: "iterations". Captions state it.
     as_limit: str | None = None
     # Given a board's rows and columns: what a default of None comes to there, if that has a name.
     by_shape: Callable[[int, int], Any] = lambda rows, cols: None

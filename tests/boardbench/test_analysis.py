@@ -7,7 +7,7 @@ from boardbench.analysis import comparison, crosscheck, curves, summary
 from boardbench.analysis.changes import COLUMNS, changes_between
 from boardbench.analysis.machine import Machine
 from boardbench.analysis.reduction import common_instances, per_instance
-from boardbench.metrics import ITERATIONS, PAR2, PATH_LENGTH, TIME
+from boardbench.metrics import ITERATIONS, MEMORY, PAR2, PATH_LENGTH, TIME
 from boardbench.problems.knight.exhibits import extreme_orders
 from boardbench.problems.tiles.analysis import against_effort, branching_factor, with_quality
 from tests.made_up import LIMIT, runs
@@ -50,6 +50,11 @@ def test_tables_and_figures_have_the_same_medians():
     frame = reduced(a=[1, 2, 3, 4, 9], b=[1, 2, 7, None, None], c=[1, None, None, None, 1])
     assert averages(frame)["median"].tolist() == [3, 7, np.inf]
     assert summary.quartiles(frame, [], TIME)["median"].tolist() == [3, 7, np.inf]
+
+
+def test_memory_that_reads_0_has_no_geometric_mean():
+    frame = reduced(runs(a=[1, 1], b=[1, 1]).assign(memory=[0, 4e6, 1e6, 4e6]))
+    assert averages(frame, MEMORY).geomean.tolist() == pytest.approx([np.nan, 2e6], nan_ok=True)
 
 
 def test_only_a_limit_gives_a_lower_bound_and_only_of_an_effort():

@@ -1,6 +1,7 @@
 import os
 import pty
 import subprocess
+from importlib import metadata
 
 import pytest
 
@@ -153,3 +154,15 @@ def test_init_overwrites_nothing(tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
         ("config.yaml", "mine")
     ]
+
+
+def test_init_makes_a_study_that_can_be_published(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    assert "Kept your own" in command("init", tmp_path).stdout
+    assert (tmp_path / "README.md").read_text() == "mine"
+    assert ".snakemake/" in (tmp_path / ".gitignore").read_text().split()
+    text = (tmp_path / "requirements.txt").read_text()
+    pins = dict(line.split("==") for line in text.splitlines() if not line.startswith("#"))
+    assert {"numba", "llvmlite", "snakemake"} <= pins.keys()
+    assert all(metadata.version(name) == version for name, version in pins.items())
+    assert ("boardbench" in pins, "pytest" in pins, str(ROOT) in text) == (False, False, False)

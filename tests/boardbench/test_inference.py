@@ -39,6 +39,15 @@ def test_the_interval_misses_at_most_7_percent(shape, n):
     assert ((low > truth) | (high < truth)).mean() <= 0.07
 
 
+@pytest.mark.parametrize("n", [6, 12, 20, 50])
+def test_the_interval_holds_when_most_pairs_are_equal(n):
+    """A sample in which all are is reported as "all equal", and not as an interval."""
+    random = np.random.default_rng(n)
+    samples = random.exponential(1, (4000, n)) * (random.random((4000, n)) < 0.2)
+    low, high = np.transpose([inference.mean_interval(logs) for logs in samples if logs.any()])
+    assert ((low > 0.2) | (high < 0.2)).mean() <= 0.07
+
+
 @pytest.mark.parametrize("count", [400, 40_000])
 def test_the_interval_has_the_width_that_theory_gives(count):
     logs = np.random.default_rng(1).normal(0, 1, count)

@@ -46,6 +46,10 @@ def edited(place=(), **values):
     return config
 
 
+def figure(**keys):
+    return edited(EXPERIMENT, figures=[{"name": "f", "kind": "line", **keys}])
+
+
 def with_set(solver, **instance_set):
     return {
         "instance_sets": {"s": instance_set},
@@ -101,6 +105,25 @@ def instances(plan, tmp_path):
         (edited(SET, steps_per_cell=-1), "-1 is too small"),
         (edited(EXPERIMENT, rank_by="expandd"), "rank_by: .*did you mean 'expanded'"),
         (edited(EXPERIMENT, rank_by="backtracks"), "astar.misplaced does not count backtracks"),
+        (edited(only="f"), "only: unknown experiment 'f'"),
+        (figure(kind="lien"), r"figures\[0\].kind: .*did you mean 'line'"),
+        (figure(kind="tour"), "unknown tiles kind 'tour'"),
+        (figure(x="wieght"), "x: .*did you mean 'weight'"),
+        (figure(x="steps_per_cell"), "no instance of this experiment has steps_per_cell"),
+        (figure(x="size", hue="size"), "hue: x is size too"),
+        (figure(y="expandd"), "y: .*did you mean 'expanded'"),
+        (figure(y="backtracks"), "no solver here counts backtracks"),
+        (figure(metric="time"), "metric: this does not apply to kind line"),
+        (figure(size=5), "size: this experiment has only 3x3, 4x4"),
+        (figure(kind="scatter", x="astar"), "x: 'astar' could be any of"),
+        (figure(kind="scatter", x="manhattan", y="astar+manhattan"), "name another solver"),
+        (figure(kind="profile", solvers="manhattan"), "there is only one"),
+        (figure(kind="cactus", metric="success"), "a cactus needs a cost"),
+        (edited(EXPERIMENT, figures=[{"name": "a", "kind": "line"}] * 2), "called 'a' already"),
+        (edited(EXPERIMENT, figures={"kind": "line"}), "the key 'name' is missing"),
+        (edited(EXPERIMENT, tables={"name": "t", "metrics": "backtracks"}), "counts backtracks"),
+        (edited(EXPERIMENT, tables={"name": "t", "statistic": "max"}), "unknown statistic"),
+        (edited(EXPERIMENT, tables={"name": "t", "group_by": "order"}), "unknown tiles grouping"),
         (edited(SET, file="x.txt"), "exactly one of"),
         (edited(SET, goal="snale"), "goal: .*did you mean 'snail'"),
         (edited(SET, count="1e9"), "8,000,000,000 rows.*max_rows"),
@@ -276,6 +299,17 @@ def test_walks_can_grow_with_the_board(instances):
 def test_a_set_that_no_experiment_uses_is_named(plan):
     [note] = plan(edited(["instance_sets"], spare={"problem": "queens", "sizes": 8})).notes
     assert "spare is used by no experiment" in note
+
+
+@pytest.mark.parametrize(("only", "names"), [("e", ["e"]), ("f, e", ["e", "f"]), (["f"], ["f"])])
+def test_only_needs_nothing_of_the_other_experiments(plan, only, names):
+    config = edited(["instance_sets"], absent={"problem": "tiles", "file": "not-here.txt"})
+    config["experiments"] |= {
+        "f": BASE["experiments"]["e"],
+        "g": {"instances": "absent", "solvers": "x"},
+    }
+    planned = plan(config | {"only": only})
+    assert ([experiment.name for experiment in planned.experiments], planned.notes) == (names, [])
 
 
 def test_a_short_layer_is_noted(plan):

@@ -165,14 +165,17 @@ def test_interruptions_lose_nothing_finished(slow):
         calls.unlink()
         hold.touch()
         process = subprocess.Popen(
-            slow.arguments("--forceall"), stderr=subprocess.DEVNULL, start_new_session=True
+            slow.arguments("--forceall"), stderr=subprocess.PIPE, start_new_session=True
         )
         wait_for(lambda: calls.exists() and calls.stat().st_size == 4)
         if stop == "kill snakemake":
             process.kill()
         else:
             os.killpg(process.pid, signal.SIGINT if stop == "ctrl-c" else signal.SIGKILL)
-        process.wait(60)
+        said = process.communicate(timeout=60)[1].decode()
+        assert stop != "ctrl-c" or (
+            "Interrupted. Finished runs are kept" in said and "Error in" not in said
+        )
         wait_for(lambda: not workers(slow), 10)
         assert not (slow.results / "runs.parquet").exists()
         [journal] = slow.results.glob("work/journals/*")

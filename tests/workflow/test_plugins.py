@@ -58,10 +58,20 @@ def test_doubts_are_at_the_top_of_the_report(tmp_path):
         [False, False, True, True],
         [True, True, False, False],
     )
-    top, _, rest = (study.results / "report" / "index.html").read_text().partition("<h2>Findings")
+    top, _, rest = (study.results / "report" / "index.html").read_text().partition(">Findings<")
     assert "boastful is declared admissible, but is not" in top
     assert "b.csv, line 3: the file gives optimal_length 8" in top
-    assert "astar+uncompiled [Python]" in rest
+    assert "A*, uncompiled [Python]" in rest
+    assert "A*, boastful [failed audit]" in rest
+    for path in [*study.results.glob("tables/*.md"), *study.results.glob("figures/*.txt")]:
+        assert "boastful" not in re.sub(r"boastful \\?\[failed audit", "", path.read_text()), (
+            path.name
+        )
+    table = pd.read_csv(study.results / "tables" / "e--main.csv")
+    assert table[["solver", "failed_audit"]].to_numpy().tolist() == [
+        ["astar+boastful", True],
+        ["astar+uncompiled [Python]", False],
+    ]
 
 
 def test_the_tutorial(tmp_path):

@@ -3,9 +3,11 @@
 import shutil
 import subprocess
 
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+import boardbench
 from boardbench.store import format
 from tests.known import ROOT
 from tests.running import BIN, MEASURED, command
@@ -65,3 +67,29 @@ def test_it_writes_every_file_that_a_paper_may_include(stored, rerun):
 
 def test_compare_finds_no_change(stored, rerun):
     assert "Changes: 0" in command("compare", stored / "results", rerun / "results").stdout
+
+
+def test_stored_results_load(stored):
+    results, written = (
+        boardbench.load(stored / "results"),
+        pd.read_parquet(stored / "results" / FILES[0]),
+    )
+    pd.testing.assert_frame_equal(results.runs[written.columns], written)
+    assert len(results.instances) == pq.read_metadata(stored / "results" / FILES[1]).num_rows
+    table = results.table("depth", metrics=["expanded"], statistic="mean")
+    means = written[written.experiment == "depth"].groupby("solver").expanded.mean()
+    assert dict(zip(table.solver, table.expanded, strict=True)) == pytest.approx(means.to_dict())
+    legend = results.figure("depth", x="depth", y="expanded").legends[0]
+    assert [text.get_text() for text in legend.texts] == ["A*, wrong line", "A*, Manhattan"]
+
+
+def test_the_report_command_draws_them_and_leaves_them_as_they_are(stored, tmp_path):
+    folder = shutil.copytree(stored, tmp_path / "study", ignore=shutil.ignore_patterns("*.py"))
+    assert "depth: A*, Manhattan wins" in command("report", cwd=folder).stdout
+    names = (stored / "published-files.txt").read_text().split()
+    assert [name for name in names if not (folder / "results" / name).is_file()] == []
+    for name in FILES:
+        assert (folder / "results" / name).read_bytes() == (stored / "results" / name).read_bytes()
+    caption = (folder / "results" / "figures" / "size--time-by-size.txt").read_text()
+    assert "variation was not measured" in caption
+    assert "5 s of CPU time" in caption

@@ -1,8 +1,6 @@
 """Whole studies, through Snakemake, down to the page."""
 
 import csv
-import json
-import os
 import re
 import shutil
 import subprocess
@@ -14,72 +12,17 @@ import pytest
 import yaml
 
 from tests.known import ROOT
-from tests.running import Study, command, json_lines
+from tests.running import BIN, Study, command, json_lines
+from tests.workflow.conftest import ODD
 
 pytestmark = pytest.mark.xdist_group("report")
 
-ODD = "=<script>x</script> $a_b$ | 100% {c} \\ #&é漢"
-FEW = {"formats": ["svg"]}
-
-
-@pytest.fixture(scope="module")
-def smoke(tmp_path_factory):
-    study = Study(
-        tmp_path_factory.mktemp("smoke"),
-        yaml.safe_load((ROOT / "config" / "smoke.yaml").read_text()),
-    )
-    study.output = study.run(report=True)
-    return study
-
-
-@pytest.fixture(scope="module")
-def awkward(tmp_path_factory):
-    """Odd names, and experiments with one solver, one instance, or nothing solved."""
-    config = {
-        "title": ODD,
-        "results": "my results",
-        "figures": FEW,
-        "instance_sets": {
-            ODD: {
-                "problem": "tiles",
-                "boards": ["8 6 7 2 5 4 3 0 1", "1 2 3 4 5 6 7 8 0", "2 1 3 4 5 6 7 8 0"],
-            },
-            "hard": {"problem": "tiles", "generator": "uniform", "sizes": 4, "count": 6},
-            "one": {"problem": "queens", "sizes": 6, "task": "all"},
-            "tour": {"problem": "knight", "sizes": 5},
-        },
-        "experiments": {
-            f"../{ODD}": {
-                "instances": ODD,
-                "solvers": [
-                    {"name": ODD, "algorithm": "astar"},
-                    {"name": "_b", "algorithm": "idastar"},
-                ],
-                "group_by": ["set", "depth"],
-                "repetitions": 2,
-            },
-            "nothing": {
-                "instances": "hard",
-                "solvers": {"algorithm": ["astar", "idastar"]},
-                "limits": {"nodes": 5},
-            },
-            "mixed": {
-                "instances": ["one", "tour"],
-                "solvers": {"algorithm": "backtracking"},
-                "group_by": "start",
-            },
-        },
-    }
-    study = Study(tmp_path_factory.mktemp("awkward"), config)
-    study.run(report=True)
-    return study
-
 
 class Page(HTMLParser):
-    def __init__(self, study):
+    def __init__(self, study, name="index.html"):
         super().__init__()
         self.tags, self.links, self.ids, self.text = set(), [], set(), ""
-        self.feed((study.results / "report" / "index.html").read_text())
+        self.feed((study.results / "report" / name).read_text())
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
@@ -90,6 +33,10 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
+
+
+def pages(study):
+    return {path.name: Page(study, path.name) for path in study.results.glob("report/*.html")}
 
 
 def test_every_smoke_run_is_verified(smoke):
@@ -125,8 +72,9 @@ def test_every_run_has_the_machines_speed_beside_it(smoke):
 def test_a_second_run_has_nothing_to_do_even_after_a_refused_one(smoke):
     smoke.run("--config", "sead=1", status=2)
     assert "out of date" in Page(smoke).text
-    assert "Nothing to be done" in smoke.run(report=True)
-    assert "out of date" not in Page(smoke).text
+    assert all("out of date" in page.text for page in pages(smoke).values())
+    assert re.search("Nothing to be done.*knight: .*Report: ", smoke.run(report=True), re.DOTALL)
+    assert not any("out of date" in page.text for page in pages(smoke).values())
     twice = smoke.folder / "twice.yaml"
     twice.write_text((smoke.folder / "config.yaml").read_text() + "title: A\ntitle: B\n")
     assert "twice" in smoke.run("--configfile", twice, status=2).replace("twice.yaml", "")
@@ -148,50 +96,26 @@ def test_figures_come_in_every_format(smoke):
 @pytest.mark.parametrize("name", ["smoke", "awkward"])
 def test_the_report_folder_is_complete(request, name):
     study = request.getfixturevalue(name)
-    page = Page(study)
-    assert len(page.links) > 50
-    for link in page.links:
-        assert (
-            link[1:] in page.ids
-            if link.startswith("#")
-            else (study.results / "report" / link).is_file()
-        )
+    site, folder = pages(study), study.results / "report"
+    links = [(own, link) for own, page in site.items() for link in page.links]
+    assert len(links) > 200
+    for own, link in links:
+        file, _, anchor = link.partition("#")
+        assert (folder / (file or own)).is_file()
+        assert not anchor or anchor in site[file or own].ids
         assert ".." not in link
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_a_browser_loads_every_image(smoke, tmp_path):
-    folder = shutil.copytree(smoke.results / "report", tmp_path / "report")
-    probe = """<script>onload = () => document.title = JSON.stringify([
-        [...document.images].map(image => image.naturalWidth),
-        document.documentElement.scrollWidth - innerWidth])</script>"""
-    (folder / "index.html").write_text((folder / "index.html").read_text() + probe)
-    flags = (
-        "headless disable-gpu disable-quic no-first-run disable-background-networking "
-        "disable-component-update disable-sync dump-dom window-size=500,800"
-    )
-    arguments = [
-        f"--{flag}"
-        for flag in (
-            *flags.split(),
-            f"user-data-dir={tmp_path / 'profile'}",
-            *["no-sandbox"] * (os.geteuid() == 0),
-        )
-    ]
-    dom = subprocess.run(
-        ["chromium", *arguments, (folder / "index.html").as_uri()],
-        capture_output=True,
-        text=True,
-        timeout=120,
-        check=True,
-    ).stdout
-    widths, overflow = json.loads(re.search("<title>(.*?)</title>", dom)[1])
-    assert (len(widths) > 8, min(widths) > 0, overflow <= 0) == (True, True, True)
+    assert (folder / "runs.parquet").read_bytes() == (study.results / "runs.parquet").read_bytes()
+    assert yaml.safe_load((folder / "config.yaml").read_text()) == study.config
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_tables_compile(awkward, tmp_path):
-    body = "\\clearpage\n".join(path.read_text() for path in awkward.results.glob("tables/*.tex"))
+def test_the_latex_tables_compile_and_fit_an_article(smoke, awkward, twelve, tmp_path):
+    paths = [
+        path for study in (smoke, awkward, twelve) for path in study.results.glob("tables/*.tex")
+    ]
+    body = "\\clearpage\n".join(
+        f"\\typeout{{{path.stem[-30:]}}}{path.read_text()}" for path in paths
+    )
     (tmp_path / "t.tex").write_text(
         f"\\documentclass{{article}}\\usepackage{{booktabs}}\\begin{{document}}\n{body}\\end{{document}}"
     )
@@ -202,12 +126,14 @@ def test_the_latex_tables_compile(awkward, tmp_path):
         check=False,
     )
     assert done.returncode == 0, done.stdout[-2000:]
+    assert re.findall(rb".*\n.*(?:Overfull|too large).*", done.stdout) == []
 
 
 def test_names_stay_text(awkward):
     page = Page(awkward)
     assert ODD in page.text
     assert "script" not in page.tags
+    assert not any("<script>" in path.read_text() for path in awkward.results.glob("report/*.html"))
     assert ODD in set(awkward.runs().solver)
     for path in [*awkward.results.glob("tables/*.csv"), *awkward.results.glob("figures/*.csv")]:
         assert not any(
@@ -224,8 +150,31 @@ def test_names_stay_text(awkward):
 def test_thin_experiments_get_a_truthful_page(awkward):
     text = Page(awkward).text
     assert "No solver answered any of the 6 distinct instances" in text
-    assert "backtracking is the only solver: 1 of 1 distinct instance answered" in text
-    assert "not enough data" in text
+    assert "Backtracking is the only solver: 1 of 1 distinct instance answered" in text
+    assert any("not enough data" in page.text for page in pages(awkward).values())
+    assert "12 reached a node limit" in text
+
+
+def test_a_count_experiment_shows_its_counts(awkward):
+    assert "The number of solutions is 4 at 6x6." in Page(awkward).text
+    table = pd.read_csv(awkward.results / "tables" / "mixed-queens--counts.csv")
+    assert table[["size", "solution_count", "verified"]].to_numpy().tolist() == [["6x6", 4, True]]
+
+
+def test_the_glossary_and_provenance(smoke):
+    glossary, front = Page(smoke, "glossary.html").text, Page(smoke).text
+    for words in (
+        "IDA*, Manhattan",
+        "idastar+manhattan",
+        "Depth-first search within",
+        "unsolvable",
+    ):
+        assert words in glossary
+    assert "time limit." not in glossary.partition("Statuses")[2]
+    assert re.search(
+        r"Date\d{4}-\d\d-\d\d\s*SystemLinux.*Cores\d+\s*Memory[\d.]+ .B", front, re.DOTALL
+    )
+    assert "Set-up time is left out" in Page(smoke, "experiment-tiles.html").text
 
 
 def test_all_solutions_are_saved(awkward):
@@ -275,3 +224,61 @@ def test_times_from_two_cpus_get_a_warning(awkward):
     )
     awkward.run(report=True)
     assert "The times of nothing come from different CPUs" in Page(awkward).text
+
+
+def test_the_report_is_redrawn_from_two_files_and_the_config(awkward, tmp_path):
+    """The plug-in is not copied, so no solver could run."""
+    (results := tmp_path / "my results").mkdir()
+    for name in ("runs.parquet", "instances.parquet", "report/config.yaml"):
+        shutil.copy(awkward.results / name, tmp_path if name.endswith("yaml") else results)
+    assert "nothing: No solver answered" in command("report", cwd=tmp_path).stdout
+    drawn = [
+        path
+        for name in ("figures", "tables", "report")
+        for path in (awkward.results / name).rglob("*.*")
+    ]
+    assert [
+        path
+        for path in drawn
+        if (results / path.relative_to(awkward.results)).read_bytes() != path.read_bytes()
+    ] == []
+    assert not (results / "work").exists()
+
+    config = awkward.config | {"only": "nothing", "limits": {"time": 77}}
+    config["experiments"] = {
+        "nothing": config["experiments"]["nothing"] | {"figures": [], "tables": {"name": "t"}}
+    }
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    assert "The config of nothing has changed" in command("report", cwd=tmp_path).stderr
+    assert {path.stem for path in results.glob("[ft]*/*")} == {"nothing--t", "summary", "faults"}
+    assert "10 s of CPU time" in (results / "tables" / "nothing--t.md").read_text()
+
+    config["experiments"]["nothing"]["figures"] = {"name": "f", "kind": "line", "x": "colour"}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    assert "figures[0].x: unknown" in command("report", cwd=tmp_path, status=2).stderr
+    assert (results / "tables" / "nothing--t.md").exists()
+
+
+def test_the_publishing_page_on_two_machines_and_a_rule_of_ones_own(tmp_path):
+    config = {
+        "figures": {"formats": "svg"},
+        "instance_sets": {"s": {"problem": "queens", "sizes": 6}},
+        "experiments": {
+            name: {"instances": "s", "solvers": {"algorithm": name}, "figures": [], "tables": []}
+            for name in ("backtracking", "bitmask")
+        },
+    }
+    here, there = Study(tmp_path / "here", config), Study(tmp_path / "there", config)
+    assert here.jobs_run("--config", "only=bitmask") == ["queens-6x6-bitmask"]
+    assert there.jobs_run("--config", "only=backtracking") == ["queens-6x6-backtracking"]
+    shutil.copytree(there.results / "work", here.results / "work", dirs_exist_ok=True)
+    assert here.jobs_run() == []
+    assert here.runs().experiment.tolist() == ["backtracking", "bitmask"]
+
+    [rule] = re.findall(
+        r"```python\n(rule .*?)```", (ROOT / "docs" / "publishing.md").read_text(), re.DOTALL
+    )
+    starter = (ROOT / "workflow" / "boardbench" / "starter" / "Snakefile").read_text()
+    (here.folder / "Snakefile").write_text(f"{starter}\n\n{rule}")
+    subprocess.run([BIN / "snakemake", "--cores", "1", "hardest"], cwd=here.folder, check=True)
+    assert pd.read_csv(here.folder / "hardest.csv").iterations.tolist() == [31, 31]

@@ -31,6 +31,11 @@ class Metric:
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
     @property
+    def heading(self) -> str:
+        """The noun, to start a title with."""
+        return self.noun[0].upper() + self.noun[1:]
+
+    @property
     def slug(self) -> str:
         """Its part of a file's name."""
         return self.name.replace("_", "-")

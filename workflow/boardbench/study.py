@@ -15,7 +15,7 @@ from boardbench.config.model import Config
 from boardbench.config.source import read_source
 from boardbench.planning import costs, handover
 from boardbench.planning.planner import make_plan
-from boardbench.running.display import ProgressDisplay, Task
+from boardbench.running.display import ProgressDisplay, Task, WhenIdle
 from boardbench.store import format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
@@ -24,7 +24,7 @@ from boardsearch.machine import usable_cpus, usable_memory
 from boardsearch.notation import format_bytes
 
 _FAULTS_SHOWN = 10
-_FAULT = "{status}: {solver} on {instance_set} {instance} in {experiment}: {detail}"
+_FAULT = "{status}: {solver} on {instance_set_first} {instance_first} in {experiment}: {detail}"
 
 
 def shipped(name: str) -> Path:
@@ -68,6 +68,7 @@ class Study:
         self._cpus, self._memory_mb = math.inf, math.inf
         if workflow.is_main_process:
             self._date_plan_file()
+            WhenIdle(self.finish)
             if workflow.local_exec:
                 self._fit_to_machine()
 
@@ -178,7 +179,11 @@ class Study:
         _say(*(note for note in format.fact(file, "notes") if note not in self.plan.notes))
         _say(*(f"WARNING: {alert}" for alert in format.fact(file, "alerts")))
         faults = faulty_runs(file)
-        _say(*(_FAULT.format(**run) for run in faults[:_FAULTS_SHOWN].to_pylist()))
+        firsts = [("instance_set", "first"), ("instance", "first"), ([], "count_all")]
+        alike = faults.group_by(["status", "solver", "experiment", "detail"], use_threads=False)
+        for fault in alike.aggregate(firsts)[:_FAULTS_SHOWN].to_pylist():
+            others = fault["count_all"] - 1
+            _say(_FAULT.format(**fault) + f" (and {others:,} more like it)" * bool(others))
         if count := len(faults):
             _say(
                 f"WARNING: {count:,} runs are invalid or ended in an error. "

@@ -83,6 +83,9 @@ class Group:
 
     def __init__(self, rows: pd.DataFrame, machine: Machine) -> None:
         self.machine = machine
+        self.by_run: Group | None = (
+            None  # the same with each repetition as a trial, if there is need
+        )
         self.solvers: list[str] = list(rows.solver.drop_duplicates().sort_values())
         instance, keys = pd.factorize(rows.instance_key, sort=True)
         self._rows, self._places = rows, {}

@@ -1,8 +1,10 @@
 """Who wins a group: the solver that beats every other one, each on all that the two share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import reduce
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -23,7 +25,6 @@ class Duel:
     answer_gap: float  # their difference, leaving out time-outs that are within the machine's noise
     answer_sign: int
     lead: Ratio  # in the metric, on what both answered; over 1 if the leader is the better
-    p: float  # of whichever difference is the clearer; NaN with too few pairs
 
     @property
     def won(self) -> bool:
@@ -44,11 +45,24 @@ class Verdict:
         return self.leader if self.duels and all(duel.won for duel in self.duels) else None
 
     @property
+    def best(self) -> str | None:
+        """The winner, if the metric itself sets it apart from each rival that mostly answers."""
+        apart = all(duel.lead.sign > 0 or duel.successes[1] <= 0.5 for duel in self.duels)
+        return self.winner if apart else None
+
+    @property
     def tied(self) -> list[str]:
-        """The leader, and the rivals that it did not beat once Holm's correction is made."""
-        doubtful = inference.holm(pd.Series([duel.p for duel in self.duels], dtype=float)) >= LEVEL
-        pairs = zip(self.duels, doubtful, strict=True)
-        return [self.leader, *(duel.rival for duel, doubt in pairs if doubt or not duel.won)]
+        """The leader, and the rivals that it did not beat."""
+        return [self.leader, *(duel.rival for duel in self.duels if not duel.won)]
+
+
+class Course(Enum):
+    """How a lead changes along an ordered grouping."""
+
+    GROWS = auto()
+    SHRINKS = auto()
+    PEAKS = auto()
+    UNCLEAR = auto()
 
 
 def verdict(group: Group, metric: Metric, random: Collection[str] = ()) -> Verdict:
@@ -71,53 +85,90 @@ def _distance(duel: Duel) -> tuple[bool, float, float]:
 
 
 def _duel(group: Group, leader: str, rival: str, metric: Metric, random: Collection[str]) -> Duel:
+    by_chance = leader in random or rival in random
+    group = group.by_run if by_chance and group.by_run else group
+    pair = (rival, leader) if metric.less_is_better else (leader, rival)
+    lead = Ratio(0) if metric == SUCCESS else group.ratio(*pair, metric)
     differences = np.subtract(*group.successes(leader, rival)).round(12)
-    if not (metric.spent or metric == SUCCESS):
+    if lead.pairs and not metric.spent:
         differences[:] = 0  # failing says nothing of path length or memory, and PAR2 charges for it
-    few = len(differences) < FEWEST_PAIRS
-    gap, p = float(differences.sum().round(9)), np.nan
+    few, gap = len(differences) < FEWEST_PAIRS, float(differences.sum().round(9))
     if few:
         unlucky = rival in random and Status.GAVE_UP in list(group.paired("status", rival)[0])
         shown = (np.sign(gap) * differences >= 0).all() and not unlucky
     else:
-        shown = (p := inference.signed_rank_p(differences)) < LEVEL
-    pair = (rival, leader) if metric.less_is_better else (leader, rival)
-    lead = Ratio(0) if metric == SUCCESS else group.ratio(*pair, metric)
-    by_chance = not metric.timed and (leader in random or rival in random)
-    if lead.pairs < FEWEST_PAIRS and (by_chance or not few):
+        shown = inference.signed_rank_p(differences) < LEVEL
+    if lead.pairs < FEWEST_PAIRS and (not few or (by_chance and not metric.timed)):
         lead = lead._replace(sign=0)
     ours, theirs = (
         float(success.mean()) if len(success) else np.nan
         for success in group.paired("success", leader, rival)
     )
-    sign = int(np.sign(gap)) * bool(shown)
-    return Duel(rival, (ours, theirs), gap, sign, lead, float(np.fmin(p, lead.p)))
+    return Duel(rival, (ours, theirs), gap, int(np.sign(gap)) * bool(shown), lead)
+
+
+def course(verdicts: Sequence[Verdict], blur: float) -> Course | None:
+    """Of a winner's lead over the runner-up. A lead without an interval is sure to within `blur`.
+
+    It is None unless the lead over some one rival runs the same way: the runner-up may change from
+    group to group, and that is no trend.
+    """
+    found = _course([verdict.duels[0].lead for verdict in verdicts], blur)
+    leads = [{duel.rival: duel.lead for duel in v.duels if duel.lead.pairs} for v in verdicts]
+    constant = [rival for rival in leads[-1] if all(rival in each for each in leads)]
+    return (
+        found
+        if constant and _course([each[constant[0]] for each in leads], blur) == found
+        else None
+    )
+
+
+def _course(leads: Sequence[Ratio], blur: float) -> Course:
+    def above(one: Ratio, other: Ratio) -> bool:
+        low = one.ratio / blur if np.isnan(one.low) else one.low
+        return low > (other.ratio * blur if np.isnan(other.high) else other.high)
+
+    widest = max(leads, key=lambda lead: lead.ratio)
+    for found, ordered in ((Course.GROWS, leads), (Course.SHRINKS, leads[::-1])):
+        steady = not any(above(earlier, later) for earlier, later in combinations(ordered, 2))
+        if steady and ordered[-1] is widest and above(widest, ordered[0]):
+            return found
+    return Course.PEAKS if above(widest, leads[0]) and above(widest, leads[-1]) else Course.UNCLEAR
+
+
+def relative_lengths(group: Group, solvers: Sequence[str]) -> dict[str, float]:
+    """Each one's path lengths ÷ those of the first that has the shortest, which comes first."""
+
+    def ratio(solver: str, other: str) -> float:
+        return round(group.ratio(solver, other, PATH_LENGTH).ratio, 9)
+
+    measured = [solver for solver in solvers if not np.isnan(ratio(solver, solver))]
+    if not measured:
+        return {}
+    shortest = reduce(lambda one, other: other if ratio(other, one) < 1 else one, measured)
+    return {solver: ratio(solver, shortest) for solver in (shortest, *measured)}
 
 
 def trade_off(group: Group, found: Verdict, metric: Metric) -> pd.DataFrame | None:
-    """If the cheapest solvers pay with longer paths: what each solver gains and loses.
+    """If some solver buys a clear gain with longer paths: what each gains and loses.
 
     The first row is the cheapest solver among those with the shortest paths. `length` and `cost`
     are ratios to it, on the instances that both answered. Then come the solvers that no other
     beats in both, by rising length.
     """
-
-    def lengths(solver: str, other: str) -> float:
-        return float(np.nan_to_num(group.ratio(solver, other, PATH_LENGTH).ratio, nan=1).round(9))
-
     if metric in (PATH_LENGTH, SUCCESS):
         return None
-    by_cost = [found.leader, *(duel.rival for duel in found.duels)]
-    shortest = reduce(lambda one, other: other if lengths(other, one) < 1 else one, by_cost)
-    if lengths(found.leader, shortest) <= 1:
-        return None
+    lengths = relative_lengths(group, [found.leader, *(duel.rival for duel in found.duels)])
     rows = []
-    for solver in by_cost:
-        cost = group.ratio(solver, shortest, metric)
-        success = group.paired("success", solver)[0].mean()
-        rows.append((solver, lengths(solver, shortest), cost.ratio, cost.sign, success))
+    for solver, length in lengths.items():
+        cost = group.ratio(solver, next(iter(lengths)), metric)
+        rows.append(
+            (solver, length, cost.ratio, cost.sign, group.paired("success", solver)[0].mean())
+        )
     table = pd.DataFrame(rows, columns=["solver", "length", "cost", "sign", "success"])
-    first, others = table[table.solver == shortest], table[table.length > 1].dropna()
-    others = others.sort_values(["length", "cost"], kind="stable")
+    others = table[table.length > 1].dropna().sort_values(["length", "cost"], kind="stable")
+    wins = others.solver == found.winner
+    if not (wins | (others.sign < 0)).any():
+        return None
     cheaper = others.cost < others.cost.cummin().shift(fill_value=1).clip(upper=1)
-    return pd.concat([first, others[cheaper | (others.solver == found.leader)]], ignore_index=True)
+    return pd.concat([table[:1], others[cheaper | wins]], ignore_index=True)

@@ -8,7 +8,7 @@ import pandas as pd
 from boardbench.analysis import inference
 from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.analysis.reduction import FAILURES, distinct_runs, searched
-from boardbench.metrics import Metric
+from boardbench.metrics import MEMORY, Metric
 from boardsearch.outcome import Status
 
 _KEYS = ["group", "solver"]
@@ -102,6 +102,10 @@ def averages(
         )
     )
     table["geomean"] = np.exp(table.geomean)
+    if metric == MEMORY:  # a reading of 0 is no small amount, but none that could be measured
+        table["geomean"] = table.geomean.mask(
+            values.eq(0).groupby([reduced.group, reduced.solver], observed=True).any()
+        )
     comparable = (table.given == table.given.groupby("group").transform("max")) & ~table.lost
     means = table[["mean", "geomean"]]
     table = table[["n"]].join(

@@ -58,6 +58,7 @@ def scale_to(
         axis.set_major_formatter(FuncFormatter(lambda value, _: _plain(value)))
         return
     margin, decades = max(1.2, (high / low) ** 0.05), np.log10(high / low)
+    steps: tuple[int, ...] = (1,)
     if (finite == 0).any():
         threshold = 10 ** np.floor(np.log10(low))
         set_scale("symlog", linthresh=threshold, linscale=0.5)
@@ -66,9 +67,9 @@ def scale_to(
     else:
         set_scale("log")
         set_limits(low / margin, high * margin)
-        steps = (1, 2, 5) if decades < ticks / 4 else (1,)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=ticks + 2))
-    powers = decades >= 1.5 and (high >= 1e4 or low < 1e-3)
+        steps = (1, 2, 5) if decades < ticks / 4 else (1, 3) if decades < ticks / 2.3 else (1,)
+        axis.set_major_locator(LogLocator(subs=steps, numticks=ticks + 3))
+    powers = len(steps) == 1 and (high >= 1e4 or low < 1e-3)
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: _power(value) if powers else _plain(value))
     )

@@ -20,7 +20,7 @@ _MOST_PANELS = 4
 
 
 def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
-    """The rows of the solvers that report a metric, where there was a search; and a caption's end."""
+    """The searches of the solvers that report a metric, and the end of a caption on them."""
     reduced = section.reduced()
     lacking = reduced.solver[reduced.covered & reduced[metric.name].isna()].unique()
     kept = ~reduced.trivial & ~reduced.solver.isin(lacking)
@@ -59,8 +59,8 @@ def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
         draw = partial(draw_cumulative, x_title=f"{metric.title} ÷ the best", as_share=True)
     else:
         title = f"Coverage over {metric.noun}"
-        text = f"How many instances each solver answers within a limit on each one's {metric.noun}."
-        limit = section.time_limit if metric == TIME else None
+        text = f"How many instances a solver answers within a limit on the {metric.noun} of a run."
+        limit = section.time_limit if metric == TIME and not rows.covered.all() else None
         draw = partial(draw_cumulative, metric=metric, end=limit)
     panels = data.panel.nunique()
     return Figure(

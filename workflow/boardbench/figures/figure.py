@@ -16,9 +16,11 @@ from matplotlib.lines import Line2D
 from boardbench.config.figure_settings import FigureSettings
 from boardbench.figures.labels import wrapped
 from boardbench.figures.looks import Look, Looks
+from boardbench.presentation.naming import shared_start
 
 _FONT_POINTS = 8
 _PNG_DPI = 300
+_LONG_START = 10  # letters
 # No dates or versions, so that the same data gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": None},
@@ -116,13 +118,18 @@ def _add_legend(canvas: Canvas, looks: Sequence[Look], joined: bool, points: flo
     """Beneath the plot, in as many columns as fit. The canvas grows, so the plot keeps its size."""
     width = canvas.get_figwidth()
     letters = max(10, int(width * 72 / (0.56 * points)) - 6)
-    labels = [wrapped(look.name, letters) for look in looks]
+    # A long start that all names share is said once, as the legend's title.
+    title, names = shared_start([look.name for look in looks])
+    if len(looks) < 3 or len(title) < _LONG_START:
+        title, names = "", [look.name for look in looks]
+    labels = [wrapped(name, letters) for name in names]
     handles = [Line2D([], [], **look.line(joined)) for look in looks]
     for columns in range(min(4, len(looks)), 0, -1):
         legend = canvas.legend(
             handles,
             labels,
             loc="outside lower center",
+            title=wrapped(title, letters),
             ncols=columns,
             columnspacing=1.0,
             handlelength=2.0,

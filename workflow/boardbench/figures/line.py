@@ -83,11 +83,12 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
             f" on {data[x].iloc[0]}" if x == "size" else f"{where} at {x} {label(data[x].iloc[0])}"
         )
     return Figure(
-        metric.title + f" by {x.replace('_', ' ')}" * (not abreast) + where,
+        metric.heading + f" by {x.replace('_', ' ')}" * (not abreast) + where,
         plot.reading(data)
         + f"A level line is a solver without {x}. " * bool(data[columns[x]].isna().any())
         + f"Not shown: {counted(unknown, 'instance')} of unknown {' or '.join(by)}. "
         * bool(unknown)
+        + section.left_out()
         + section.pooling(*by)
         + TIMER_NOTE * bool(metric.timed and plot.points(data).value.min() < OVERHEAD_SECONDS)
         + f"{section.machine_note} " * metric.timed

@@ -47,7 +47,7 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     count, side = data.solver.nunique(), "below" if metric.less_is_better else "above"
     who = section.names[data.solver.iloc[0]] if count == 1 else "a solver"
     return Figure(
-        f"{metric.title} against {section.names[base]}",
+        f"{metric.heading} against {section.names[base]}",
         f"A marker for each instance; {side} the diagonal, {who} is the better. "
         + "Runs without an answer are in the margins. "
         * bool(np.isinf(data[list(values)]).any(axis=None))

@@ -58,10 +58,12 @@ def ahead(plan: Plan, waiting: list[RunJob]) -> str:
     """What a workflow is about to do, in a sentence."""
     runs, all_runs = (sum(job.rows for job in jobs) for jobs in (waiting, plan.jobs.values()))
     missing = [table.size for table in plan.tables.values() if not table.path.exists()]
-    text = f"Ahead: {runs:,} runs in {len(waiting):,} jobs"
+    text = (
+        f"Ahead: {runs:,} run{'s' * (runs != 1)} in {len(waiting):,} job{'s' * (len(waiting) != 1)}"
+    )
     text += f" ({all_runs - runs:,} more are done already)" * (runs < all_runs)
     text += f", and {format_bytes(sum(missing))} of tables to build" * bool(missing)
-    return f"{text}." if waiting else f"All {all_runs:,} runs are done already."
+    return f"{text}." if waiting else "Every run is done already."
 
 
 def summary(plan: Plan, waiting: list[RunJob]) -> list[str]:

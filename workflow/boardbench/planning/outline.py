@@ -29,7 +29,7 @@ class SolverInfo:
     changed: tuple[str, ...] = ()  # the parameters that are not at their defaults
     descriptions: tuple[str, ...] = ()  # of its parts
     meanings: Mapping[str, str] = field(default_factory=dict)  # of its parameters
-    own_limits: Mapping[str, int] = field(default_factory=dict)  # words with {} in them: the value
+    own_limits: Mapping[str, int] = field(default_factory=dict)  # by what each counts
     metrics: tuple[str, ...] = tuple(METRICS)  # those that it may report
     random: bool = False
 
@@ -42,7 +42,7 @@ class Experiment:
     solvers: tuple[SolverInfo, ...]
     limits: Limits | None  # None if they were not recorded
     repetitions: int
-    omissions: tuple[tuple[str, str], ...] = ()  # a label, and in words what that solver skips
+    omissions: tuple[tuple[str, str, str], ...] = ()  # a label, the sizes that it skips, and why
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -52,7 +52,7 @@ class Experiment:
     @property
     def left_out(self) -> tuple[str, ...]:
         """The omissions as sentences."""
-        return tuple(map(" ".join, self.omissions))
+        return tuple("{} is left out on {}: {}.".format(*omission) for omission in self.omissions)
 
 
 def describe_solver(label: str, solver: Solver, shapes: Collection[tuple[int, int]]) -> SolverInfo:

@@ -208,8 +208,7 @@ class _Planner:
             for entrant in entrants
         )
         omissions = tuple(
-            (label, f"is left out on {', '.join(sizes)}: {reason}.")
-            for (label, reason), sizes in left_out.items()
+            (label, ", ".join(sizes), reason) for (label, reason), sizes in left_out.items()
         )
         experiment = Experiment(name, solvers, limits, given.repetitions, omissions)
         with at("experiments", name):

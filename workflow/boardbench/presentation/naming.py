@@ -1,7 +1,7 @@
 """What the report calls each solver: "A*, Manhattan, weight 2"."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from boardbench.planning.outline import SolverInfo
@@ -46,3 +46,11 @@ def display_names(solvers: Mapping[str, SolverInfo], renamed: Mapping[str, str])
     }
     uses = Counter(names.values())
     return {key: name if uses[name] == 1 else solvers[key].label for key, name in names.items()}
+
+
+def shared_start(names: Sequence[str]) -> tuple[str, list[str]]:
+    """The parts that all these names start with, such as "A*, Manhattan"; and the rest of each."""
+    parts = [name.split(", ") for name in names]
+    most = min(map(len, parts)) - 1
+    shared = next((at for at in range(most) if len({own[at] for own in parts}) > 1), most)
+    return ", ".join(parts[0][:shared]), [", ".join(own[shared:]) for own in parts]

@@ -158,7 +158,7 @@ def _scope(experiment: Experiment, problem: str, runs: pd.DataFrame) -> Scope:
 
 
 def _bare_config(experiments: list[Experiment]) -> dict[str, Any]:
-    """For results that were stored without theirs: every key that shapes a report at its default."""
+    """For results that were stored without theirs. It leaves the report to the defaults."""
     unknown = {"instances": "unknown", "solvers": "unknown"}
     return {
         "instance_sets": {"unknown": None},

@@ -18,7 +18,7 @@ from boardbench.contract import recorder_of
 from boardbench.metrics import COSTS, EXPANDED, ITERATIONS, METRICS, TIME, Metric
 from boardbench.planning.outline import Experiment, SolverInfo
 from boardbench.planning.views import Scope, View
-from boardbench.presentation.wording import factor, label, listed, percent
+from boardbench.presentation.wording import counted, factor, label, listed, percent
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.errors import InputError
@@ -165,13 +165,14 @@ class Section:
         parts += [format_bytes(limits.memory)] if limits.memory else []
         parts += [f"{limits.nodes:,} iterations"] if limits.nodes else []
         none = "none" if self.experiment.limits else "not recorded"
-        own = defaultdict[tuple[str, str], set[int]](set)
-        for info in self.solvers.values():
-            for words, value in info.own_limits.items():
-                own[info.title.partition(",")[0], words].add(value)
+        own = defaultdict[str, list[str]](list)
+        for key, info in self.solvers.items():
+            for unit, most in info.own_limits.items():
+                if not (unit == ITERATIONS.name and limits.nodes and limits.nodes < most):
+                    own[counted(most, unit.removesuffix("s"))].append(self.plain_names[key])
         clauses = [
-            f"{algorithm} {words.format(listed(f'{value:,}' for value in sorted(values)))}"
-            for (algorithm, words), values in own.items()
+            f"{listed(names, 3)} stop{'s' * (len(names) == 1)} at {most}"
+            for most, names in own.items()
         ]
         text = f"Limits per run: {'; '.join([', '.join(parts) or none, *clauses])}."
         text += " With several threads, time is wall time." if self.runs.threads.max() > 1 else ""
@@ -182,6 +183,15 @@ class Section:
                 ", or where some failed the expected cost of a first success." if partly else "."
             )
         return text
+
+    def left_out(self, reasons: bool = False) -> str:
+        """Which solvers skip which sizes, as sentences that each end in a space."""
+        names = {info.label: self.plain_names[key] for key, info in self.solvers.items()}
+        return "".join(
+            f"{names[who]} is left out on {sizes}{f': {reason}' * reasons}. "
+            for who, sizes, reason in self.experiment.omissions
+            if who in names
+        )
 
     def pooling(self, *by: str) -> str:
         """Which kinds of instance share a group, as a sentence and a space; empty if none do."""
@@ -210,7 +220,7 @@ class Section:
     def contests(self, *by: str) -> dict[int, Group]:
         """The groups to find winners in; none if there are too many to test.
 
-        Where instances are few, each repetition is a trial of its own.
+        Where instances are few, each repetition of a random solver is a trial of its own.
         """
         if by not in self._contests:
             self._contests = {
@@ -222,14 +232,16 @@ class Section:
         trials = self.reduced(*by)
         if trials.group.nunique() > MOST_GROUPS_TESTED:
             return {}
-        few = trials.groupby("group").instance_key.transform("nunique") < FEWEST_PAIRS
-        if self.experiment.repetitions > 1 and few.any():
+        groups = groups_of(trials, self.machine)
+        few = trials.groupby("group").instance_key.nunique() < FEWEST_PAIRS
+        if self.experiment.repetitions > 1 and self.random and few.any():
             apart = self.runs.groupby(["instance_key", "repetition"]).ngroup()
             runs = per_instance(
                 self.runs.assign(instance_key=apart, repetition=1), by, self.time_limit
             )
-            trials = pd.concat([trials[~few], runs[runs.group.isin(trials.group[few])]])
-        return groups_of(trials, self.machine)
+            for number, group in groups_of(runs[runs.group.map(few)], self.machine).items():
+                groups[number].by_run = group
+        return groups
 
     def verdicts(self, metric: Metric, *by: str) -> dict[int, ranking.Verdict]:
         """By group."""
@@ -241,8 +253,9 @@ class Section:
         return self._verdicts[metric, by]
 
     def winners(self, metric: Metric, *by: str) -> dict[int, str | None]:
-        """By group, the solver that can be told from all others, if there is one."""
-        return {number: found.winner for number, found in self.verdicts(metric, *by).items()}
+        """By group, the solver that this metric tells from all others, if there is one."""
+        verdicts = self.verdicts(metric, *by).items()
+        return {number: found.best if metric.spent else found.winner for number, found in verdicts}
 
     @cached_property
     def counts(self) -> pd.DataFrame:

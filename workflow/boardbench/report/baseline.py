@@ -32,10 +32,7 @@ def baseline_table(section: Section, request: TableRequest) -> Table:
     won = data.pop("won").astype(bool)
     data["solver"] = data.solver.astype(reduced.solver.dtype)
     data["p_holm"] = holm(data.p)
-    data["interval"] = [
-        NOT_ENOUGH if np.isnan(low) else f"{number(low)} to {number(high)}"
-        for low, high in zip(data.low, data.high, strict=True)
-    ]
+    data["interval"] = [_interval(low, high) for low, high in zip(data.low, data.high, strict=True)]
     pairs = (
         "either answered, with twice the limit for a failure" if metric == PAR2 else "both answered"
     )
@@ -44,7 +41,7 @@ def baseline_table(section: Section, request: TableRequest) -> Table:
         f"allow for it, and for the fixed cost of starting a search. {section.machine_note} "
     )
     return Table(
-        f"{metric.title} relative to {section.names[section.baseline]}",
+        f"{metric.heading} relative to {section.names[section.baseline]}",
         f"The geometric mean of solver ÷ baseline over the n instances that {pairs}; under 1 is "
         "better. p is from Wilcoxon's signed-rank test, with Holm's correction over this table. "
         f"{allowance * metric.timed}The last columns count instances that only one of the two "
@@ -62,6 +59,12 @@ def baseline_table(section: Section, request: TableRequest) -> Table:
         ],
         {"ratio": won & (data.ratio < 1) & ~(data.p_holm >= LEVEL)},
     )
+
+
+def _interval(low: float, high: float) -> str:
+    if low == high == 1:
+        return "all equal"  # which says nothing of how much a rare instance may differ
+    return NOT_ENOUGH if np.isnan(low) else f"{number(low)} to {number(high)}"
 
 
 def _ratios(section: Section, metric: Metric, by: list[str]) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from boardbench.presentation.wording import counted, listed, seconds
 from boardbench.report import kinds
 from boardbench.report.explorer import Explorer, explorer_of
 from boardbench.report.findings import Findings, findings_of
+from boardsearch.problem import find_problem
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")
@@ -42,7 +43,7 @@ class Chapter:
 
 
 def chapter_of(section: Section, anchor: str) -> Chapter:
-    """A figure or table that was asked for and has no data gets an alert; an automatic one, none."""
+    """A figure or table without data is left out, with an alert if the config asked for it."""
     chapter = Chapter(
         section.title,
         anchor,
@@ -85,20 +86,17 @@ def chapter_of(section: Section, anchor: str) -> Chapter:
 
 
 def _about(section: Section) -> dict[str, str]:
-    runs, names = (
-        section.runs,
-        {info.label: section.names[k] for k, info in section.solvers.items()},
-    )
-    instances = counted(runs.instance_row.nunique(), f"{section.problem} instance")
+    runs = section.runs
+    instances = counted(runs.instance_row.nunique(), "instance")
     sizes, sets = (listed(runs[key].cat.categories) for key in ("size", "set"))
-    left_out = [f"{names[who]} {why}" for who, why in section.experiment.omissions if who in names]
     return {
-        "Instances": f"{instances} of {sizes}, from {sets}.",
-        "Solvers": " ".join([f"{listed(section.names.values(), 30)}.", *left_out]),
+        "Problem": find_problem(section.problem).description,
+        "Instances": f"{instances} of {sizes}, from the set{'s' * (runs['set'].nunique() > 1)} {sets}.",
+        "Solvers": f"{listed(section.names.values(), 30)}. {section.left_out(reasons=True)}",
         "Ranking": f"By {section.rank_by.noun}. Ratios are to {section.names[section.baseline]}.",
         "Limits": section.conditions,
         "Time": f"The searches took {seconds(runs.time.sum())} in all. Set-up time is left out of "
-        f"every time shown: compiling, loading tables and warming up took {seconds(runs.setup.sum())} "
-        f"in all, and up to {seconds(runs.setup.max())} for one run. So is building the tables "
-        f"beforehand. {section.machine_note}",
+        "every time shown. Compiling, loading tables and warming up took "
+        f"{seconds(runs.setup.sum())} in all, and up to {seconds(runs.setup.max())} for one run. "
+        f"Building the tables beforehand is left out too. {section.machine_note}",
     }

@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 
 from boardbench.contract import recorder_of
 from boardbench.presentation.section import Section
-from boardbench.presentation.wording import counted
 from boardbench.store import format
 from boardsearch.outcome import ANSWERED, FAULTY, STATUS_MEANINGS
 
@@ -32,7 +31,7 @@ class Explorer:
 
 def explorer_of(section: Section) -> Explorer:
     """Of a large experiment: the instances with faults, then those with failures, then a sample."""
-    runs, omitted = _chosen_runs(section)
+    runs, omitted = chosen_runs(section)
     places = list(runs.instance_row.drop_duplicates().sort_values())
     recorder = recorder_of(section.problem)
     columns = ["instance_set", "instance", "rows", "cols", *recorder.facts, *recorder.columns]
@@ -77,7 +76,7 @@ def explorer_of(section: Section) -> Explorer:
     return Explorer(f"const experiment = {json.dumps(data, separators=(',', ':'))};\n", omitted)
 
 
-def _chosen_runs(section: Section) -> tuple[pd.DataFrame, list[str]]:
+def chosen_runs(section: Section) -> tuple[pd.DataFrame, list[str]]:
     runs, omitted = section.runs, []
     trouble = runs.status.isin(FAULTY).astype("int8") + ~runs.status.isin(ANSWERED)
     repetitions = min(section.experiment.repetitions, _MOST_REPETITIONS)
@@ -90,7 +89,7 @@ def _chosen_runs(section: Section) -> tuple[pd.DataFrame, list[str]]:
         chosen += _spread(worst.index.difference(chosen), room - len(chosen))
         runs = runs[runs.instance_row.isin(chosen)]
         omitted.append(
-            f"This lists {len(chosen):,} of the {counted(len(worst), 'instance')}: first those with "
+            f"This lists {len(chosen):,} of the {len(worst):,} instances: first those with "
             "invalid or unanswered runs, then an even sample. runs.parquet has all."
         )
     if section.experiment.repetitions > repetitions:

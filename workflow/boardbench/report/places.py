@@ -41,7 +41,7 @@ class Places:
         if len(self.numbers) == 1:
             return ""
         if len(numbers) == len(self.numbers):
-            return " at every size" if self.axis == "size" else " in every group"
+            return f" at every {self.axis}" if self.axis in ("size", "depth") else " in every group"
         phrases = []
         for chosen, members in groupby(self.numbers, lambda number: number in numbers):
             stretch = list(members) if chosen else []
@@ -49,4 +49,6 @@ class Places:
             if self.axis and len(names) > 2 and not self.unknown.intersection(stretch):
                 names = [f"{names[0]} to {names[-1].removeprefix(f'{self.axis} ')}"]
             phrases += names
-        return f" at {listed(phrases, 5)}"
+        if len(phrases) > (5 if self.axis else 3):
+            return f" in {len(numbers)} of the {len(self.numbers)} groups"
+        return f" at {listed(phrases)}"

@@ -15,8 +15,8 @@ from boardbench.presentation.table import Table
 from boardbench.presentation.wording import counted, listed
 from boardbench.report import overview
 from boardbench.report.chapter import Chapter
-from boardbench.report.findings import NAME_END, NAME_START
 from boardbench.report.glossary import Glossary
+from boardbench.report.standings import NAME_END, NAME_START
 from boardsearch.notation import format_bytes
 from boardsearch.outcome import ANSWERED, FAULTY, Status
 
@@ -114,8 +114,8 @@ class Site:
             "Memory": listed(format_bytes(int(amount)) for amount in each("memory")),
             "Seeds": "; ".join([str(config.seed), *seeds]),
             "Versions": ", ".join(f"{name} {version}" for name, version in versions),
-            "Code": f"Source hash {facts['code'] or _UNKNOWN}. Each run has its solver's own in the "
-            f"column code_version. Drawn by boardbench {provenance.versions()['boardbench']}.",
+            "Code": f"Source hash {facts['code'] or _UNKNOWN}. Each run has its solver's own in "
+            f"the column code_version. Drawn by boardbench {provenance.versions()['boardbench']}.",
         }
         return {term: text or _UNKNOWN for term, text in found.items()}
 

@@ -187,8 +187,8 @@ def counts_table(section: Section, request: TableRequest) -> Table:
     data = data.drop(columns="instance_row")
     return Table(
         "Counts",
-        "The number of solutions, and how many solvers found it. A count is verified if a published "
-        "total or an independent search confirms it."
+        "The number of solutions, and how many solvers found it. A count is verified if a "
+        "published total or an independent search confirms it."
         + " Distinct is up to symmetry."
         * bool(data.distinct_count.notna().any()),
         data,
@@ -210,7 +210,8 @@ def machine_table(section: Section, request: TableRequest) -> Table:
     return Table(
         "The machine's speed",
         "The time of a fixed workload that each job runs between its searches: the geometric mean "
-        f"beside each solver's runs, that relative to all runs, and the extremes. {section.machine_note}",
+        "beside each solver's runs, that relative to all runs, and the extremes. "
+        + section.machine_note,
         data,
         [
             *label_columns("solver"),

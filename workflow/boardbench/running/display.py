@@ -4,17 +4,20 @@ It is a filter on Snakemake's console handler, so the log file keeps every line.
 """
 
 import logging
+import os
+import signal
 import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
+from snakemake.common import NOTHING_TO_BE_DONE_MSG
 
 from boardbench.running.journal import LineCounter
 
@@ -22,6 +25,7 @@ _OUR_RULES = {
     *("generate_instances", "build_table", "audit_heuristic", "run_solver"),
     *("aggregate_runs", "write_report", "all"),
 }
+_LOGGER = "snakemake.logging"
 _TICK_SECONDS = 0.5
 _SETTLING_SECONDS = 10  # before which an estimate would be a guess
 _FIRST_PAUSE_SECONDS, _PAUSE_GROWTH = 10, 1.25  # between lines in a file: 35 of them cover a day
@@ -114,11 +118,13 @@ class ProgressDisplay(logging.Filter):
         console.show_cursor()  # nothing would bring it back after a kill
         self._handlers = [
             handler
-            for handler in logging.getLogger("snakemake.logging").handlers
+            for handler in logging.getLogger(_LOGGER).handlers
             if handler.name == "DefaultStreamHandler"
         ]
         for handler in self._handlers:
             handler.addFilter(self)
+        self._interrupted = False
+        self._on_interrupt = signal.signal(signal.SIGINT, self._interrupt)
         self._thread = threading.Thread(target=self._keep_showing, daemon=True)
         self._thread.start()
 
@@ -135,7 +141,7 @@ class ProgressDisplay(logging.Filter):
             )
             if shown and not self._bar.disable:
                 sys.stderr.write("\r\x1b[K")  # the message takes the bar's line
-        return shown
+        return shown and not self._interrupted
 
     def close(self) -> None:
         """Give the terminal back to Snakemake."""
@@ -143,8 +149,21 @@ class ProgressDisplay(logging.Filter):
         self._thread.join()
         if not self._bar.disable:
             self._bar.stop()
-        for handler in self._handlers:
-            handler.removeFilter(self)
+        if not self._interrupted:
+            signal.signal(signal.SIGINT, self._on_interrupt)
+            for handler in self._handlers:
+                handler.removeFilter(self)
+
+    def _interrupt(self, *arguments: object) -> None:
+        """Snakemake would report each job that Ctrl-C ends as an error."""
+        if not self._interrupted:
+            self._interrupted = True
+            self._closed.set()
+            clear = "" if self._bar.disable else "\r\x1b[K"
+            os.write(
+                2, f"{clear}Interrupted. Finished runs are kept: start again to go on.\n".encode()
+            )
+        raise KeyboardInterrupt
 
     def _keep_showing(self) -> None:
         pause = due = float(_FIRST_PAUSE_SECONDS)
@@ -165,3 +184,17 @@ class ProgressDisplay(logging.Filter):
                 print(text, file=sys.stderr, flush=True)
                 pause *= _PAUSE_GROWTH
                 due += pause
+
+
+class WhenIdle(logging.Handler):
+    """Calls a function if Snakemake finds nothing to do, in which case it calls no hook."""
+
+    def __init__(self, action: Callable[[], None]) -> None:
+        super().__init__()
+        self._action = action
+        logging.getLogger(_LOGGER).addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """Snakemake has no event for this, only the words."""
+        if record.msg == NOTHING_TO_BE_DONE_MSG:
+            self._action()

@@ -17,8 +17,12 @@ instance_sets:
 
 experiments:
   heuristics:
+    description: Does my heuristic save A* work?
     instances: eight
     solvers:  # every list is an axis of a grid; other keys are parameters
       - {algorithm: astar, heuristic: [misplaced, wrong_line, manhattan]}
     baseline: astar+misplaced  # the others are compared with this one
     group_by: depth
+    # To choose what is drawn:
+    # figures: {name: nodes, kind: line, x: depth, y: expanded}
+    # tables: {name: main, metrics: [expanded, time], statistic: mean}

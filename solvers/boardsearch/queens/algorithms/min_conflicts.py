@@ -25,7 +25,7 @@ _STARTS = Parameter(
     200,
     lambda value: parse_whole(value, least=1),
     "fresh starts before it gives up",
-    as_limit="gives up after {} starts",
+    as_limit="starts",
 )
 
 

@@ -56,7 +56,7 @@ _CAP = Parameter(
     65_536,
     lambda value: parse_whole(value, least=1),
     "reaching this iteration ends the search as node_limit",
-    as_limit="stops at {} iterations",
+    as_limit="iterations",
 )
 
 

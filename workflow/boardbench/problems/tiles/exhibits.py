@@ -225,7 +225,7 @@ def _path(section: Section, request: FigureRequest) -> Figure:
     return Figure(
         "A solved board",
         f"The {len(moves)} moves that {section.names[run.solver]} found for instance "
-        f"{run.instance} of {run['set']}, from left to right. The tile that has just moved is dark.",
+        f"{run.instance} of {run['set']}, from left to right. The tile just moved is dark.",
         data.assign(rows=run.rows, cols=run.cols),
         drawing.path,
         legend=False,

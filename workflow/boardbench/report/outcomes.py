@@ -1,0 +1,249 @@
+"""The sentences that say who wins each group: a win, a tie or a trade-off."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from boardbench.analysis import ranking, summary
+from boardbench.analysis.comparison import Ratio
+from boardbench.analysis.inference import FEWEST_PAIRS
+from boardbench.analysis.ranking import Course, Duel
+from boardbench.metrics import MEMORY, OVERHEAD_SECONDS, PATH_LENGTH, SUCCESS
+from boardbench.presentation.naming import shared_start
+from boardbench.presentation.wording import amount, counted, factor, listed, number, percent
+from boardbench.report.standings import MOST_QUOTED, Standings, capitalised, marked, quoted
+
+_MOST_OUTCOMES = 6
+_MOST_TRADED = 4
+
+
+def outcomes(standings: Standings) -> Iterator[str]:
+    """Groups with the same outcome share their sentences."""
+    groups_with = defaultdict[tuple[str, ...], list[int]](list)
+    for group in standings.verdicts:
+        groups_with[_outcome(standings, group)].append(group)
+    told = sorted(groups_with, key=lambda key: -len(groups_with[key]))[:_MOST_OUTCOMES]
+    if standings.places.axis:
+        told.sort(key=groups_with.__getitem__)
+    for kind, *solvers in told:
+        groups = groups_with.pop((kind, *solvers))
+        at = standings.at(*groups)
+        if kind == "nobody":
+            yield f"No solver answers{at}."
+        elif kind == "alone":
+            yield f"Only {standings.names[solvers[0]]} runs{at}."
+        elif kind == "trade":
+            yield from _trade(standings, groups)
+        elif kind == "win":
+            yield f"{standings.names[solvers[0]]} wins{at}."
+            yield from _margins(standings, groups)
+            yield from medians(standings, solvers[0], [g for g in groups if g not in standings.few])
+        else:
+            yield capitalised(
+                f"{at} there is no clear winner: {_draw(standings, kind, solvers, groups)}."
+            )
+            yield from _beaten(standings, groups)
+    if rest := sum(map(len, groups_with.values())):
+        yield f"The tables have the other {counted(rest, 'group')}."
+
+
+def _outcome(standings: Standings, group: int) -> tuple[str, ...]:
+    """Its kind, then the solvers that it is about."""
+    found = standings.verdicts[group]
+    if not standings.coverage.answered[standings.coverage.group == group].any():
+        return ("nobody",)
+    if not found.duels:
+        return "alone", found.leader
+    if standings.trades[group] is not None:
+        return ("trade",)
+    if found.winner:
+        return "win", found.winner
+    closest = found.duels[0]
+    if closest.lead.sign < 0:
+        return "split", found.leader, closest.rival
+    if standings.metric != SUCCESS and not closest.lead.pairs:
+        return "apart", found.leader, closest.rival
+    return "tie", *(solver for solver in standings.section.solvers if solver in found.tied)
+
+
+def _margins(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
+    """A winner's, over the runner-up: in the metric, and in how much it answers."""
+    names, noun = standings.names, standings.metric.noun
+    closest = {group: standings.verdicts[group].duels[0] for group in groups}
+    sole = [group for group, duel in closest.items() if not duel.successes[1]]
+    duels = {group: duel for group, duel in closest.items() if group not in sole}
+    rivals = defaultdict[str, list[int]](list)
+    for group, duel in duels.items():
+        rivals[names[duel.rival]].append(group)
+    usual, *others = sorted(rivals, key=lambda rival: -len(rivals[rival])) or [""]
+    whom = "the runner-up" if others else f"the runner-up ({usual})"
+    if leads := {group: duel.lead for group, duel in duels.items() if duel.lead.sign > 0}:
+        partly = any(min(duels[group].successes) < 1 for group in leads)
+        start = "Where both answer, its" if partly else "Its"
+        yield f"{start} lead in {noun} over {whom} is {_leads(standings, leads)}."
+        whom = "the runner-up"
+    if more := [group for group, duel in duels.items() if duel.answer_sign]:
+        figures = (_shares(duels[group]) + standings.at(group) for group in quoted(more, 4))
+        yield f"It answers more than {whom}: {listed(figures)}."
+    for group in quoted([group for group in more if duels[group].lead.sign < 0], 2):
+        yield (
+            f"But where both answer{standings.at(group)}, {names[duels[group].rival]} leads by "
+            f"{factor(1 / duels[group].lead.ratio)} in {noun}."
+        )
+    if others:
+        exceptions = listed((rival + standings.at(*rivals[rival]) for rival in others), 4)
+        yield f"The runner-up is mostly {usual}; it is {exceptions}."
+    if sole:
+        yield f"No other solver answers{standings.at(*sole)}."
+
+
+def _leads(standings: Standings, leads: Mapping[int, Ratio]) -> str:
+    """The figures, and how they change along the groups."""
+    if len(leads) == 1:
+        [(group, lead)] = leads.items()
+        return (
+            factor(lead.ratio)
+            + standings.at(group)
+            + _interval(lead) * (group not in standings.few)
+        )
+    axis, ratios = standings.places.axis, [lead.ratio for lead in leads.values()]
+    if not axis and len(leads) > MOST_QUOTED:
+        return f"{factor(min(ratios))} to {factor(max(ratios))}"
+    text = listed(factor(leads[group].ratio) + standings.at(group) for group in quoted(list(leads)))
+    groups = [group for group in leads if group not in standings.places.unknown]
+    # A rival that mostly fails shows only its easy instances, so its lead there is no trend.
+    if (
+        not axis
+        or len(groups) < 2
+        or any(standings.verdicts[g].duels[0].successes[1] < 0.5 for g in groups)
+    ):
+        return text
+    blur = standings.section.machine.single_tie if standings.metric.timed else 1
+    course = ranking.course([standings.verdicts[group] for group in groups], blur)
+    if course in (Course.GROWS, Course.SHRINKS):
+        return f"{text}, so it {course.name.lower()} with {axis}"
+    if course is None or standings.few.intersection(groups):
+        return text
+    if course is Course.PEAKS:
+        return f"{text}, so it is widest{standings.at(max(groups, key=lambda g: leads[g].ratio))}"
+    return f"{text}, with no clear trend"
+
+
+def medians(standings: Standings, solver: str, groups: Sequence[int]) -> Iterator[str]:
+    """A solver's own, at the ends of the groups in which it has one."""
+    metric, places = standings.metric, standings.places
+    if metric == SUCCESS or not (places.axis or len(groups) == 1):
+        return
+    table = summary.quartiles(standings.reduced, standings.by, metric).set_index("group")
+    found = table["median"][(table.solver == solver) & np.isfinite(table["median"])]
+    if known := quoted([g for g in groups if g in found.index and g not in places.unknown], 2):
+        unit = "" if metric.resolution else f" {metric.noun if metric.spent else metric.unit}"
+        values = (
+            amount(found[g], metric) + unit * (g == known[0]) + standings.at(g) for g in known
+        )
+        yield f"Its median is {listed(values)}."
+
+
+def _draw(standings: Standings, kind: str, solvers: Sequence[str], groups: Sequence[int]) -> str:
+    """Why nobody wins."""
+    names, metric, last = standings.names, standings.metric, standings.verdicts[groups[-1]]
+    duel, at = last.duels[0], standings.at_last(groups)
+    leader, rival, lead = names[last.leader], names[duel.rival], duel.lead
+    more = f"{leader} answers more{at} ({_shares(duel)})"
+    if kind == "split":
+        gain = f"{factor(1 / lead.ratio)} in {metric.noun}"
+        return f"{rival} leads by {gain} where both answer, but {more}"
+    more = f"; {more}, but not clearly" * bool(duel.answer_gap > 0)
+    if kind == "apart":
+        return (
+            f"{leader} and {rival} have no finished search in common that gives {metric.noun}{more}"
+        )
+    who = listed(names[solver] for solver in solvers)
+    if len(solvers) == len(names) > 2:
+        who = f"all {len(solvers)} solvers"
+    gap = max(lead.ratio, 1 / lead.ratio)
+    if metric == SUCCESS or round(gap, 9) == 1:
+        return f"{who} tie in {metric.noun}{more}"
+    own = standings.reduced[standings.reduced.group.isin(groups)]
+    values = own[metric.name][own.solver.isin(solvers) & own.covered]
+    if metric.timed and values.median() < OVERHEAD_SECONDS:
+        return f"{who} tie in time, which is mostly the fixed cost of starting a search{more}"
+    if metric == MEMORY and values.max() <= metric.resolution:
+        return f"{who} tie in memory, which is less than the 2 MiB that can be measured{more}"
+    between = " between the closest two" * (len(solvers) > 2)
+    if lead.pairs < FEWEST_PAIRS:
+        return (
+            f"{who} cannot be told apart in {metric.noun} on so few instances (a gap{between} of "
+            f"{factor(gap)} on {lead.pairs}{at}){more}"
+        )
+    return f"{who} tie in {metric.noun}, as a gap{between} of {factor(gap)}{at} may be chance{more}"
+
+
+def _beaten(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
+    """After a tie: how far behind the rest are."""
+    duels = standings.verdicts[groups[-1]].duels
+    for duel in [duel for duel in duels if duel.won and duel.lead.sign > 0][:1]:
+        yield capitalised(
+            f"{standings.at_last(groups)} the next best is {standings.names[duel.rival]}, "
+            f"{factor(duel.lead.ratio)} behind."
+        )
+
+
+def _trade(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
+    metric, table = standings.metric, standings.trades[groups[-1]]
+    assert table is not None
+    yield capitalised(
+        f"{standings.at(*groups)} there is no winner, but a trade-off between path length and "
+        f"{metric.noun}."
+    )
+    picks = np.linspace(1, len(table) - 1, min(len(table) - 1, _MOST_TRADED)).round().astype(int)
+    # What all of them have in common, such as "A*, Manhattan", is said only once.
+    names = [standings.section.names[solver] for solver in table.solver]
+    _, brief = shared_start(names)
+    clauses = []
+    for at in picks:
+        row, saving = table.iloc[at], f"no clear saving in {metric.noun}"
+        if row.sign < 0:
+            saving = (
+                f"{factor(1 / row.cost)} {'less' if metric.resolution else 'fewer'} {metric.noun}"
+            )
+        name = marked(brief[at])
+        clauses.append(f"{name} has paths {_longer(row.length)} for {saving}{_partly(row.success)}")
+    yield capitalised(
+        f"{standings.at_last(groups)} the shortest paths come from {marked(names[0])}"
+        f"{_partly(table.success[0])}. Against it, {'; '.join(clauses)}."
+    )
+
+
+def longer_paths(standings: Standings) -> Iterator[str]:
+    """Where solvers have longer paths with nothing to show for it: the last group of each."""
+    found: dict[str, tuple[int, float]] = {}
+    for group, contest in standings.contests.items() if standings.metric != PATH_LENGTH else ():
+        if standings.trades[group] is None:
+            lengths = ranking.relative_lengths(contest, contest.solvers)
+            found |= {solver: (group, ratio) for solver, ratio in lengths.items() if ratio > 1}
+    clauses = [
+        f"those of {standings.names[solver]} are {_longer(ratio)}{standings.at(group)}"
+        for solver, (group, ratio) in found.items()
+    ]
+    if clauses:
+        yield f"Not all paths are equally short: {listed(clauses, 4)}."
+
+
+def _longer(ratio: float) -> str:
+    return f"{factor(ratio)} as long" if ratio >= 2 else f"{number(100 * (ratio - 1), 2)}% longer"
+
+
+def _shares(duel: Duel) -> str:
+    return " against ".join(percent(share, 1) for share in duel.successes)
+
+
+def _interval(lead: Ratio) -> str:
+    return (
+        "" if np.isnan(lead.low) else f" (95% interval {factor(lead.low)} to {factor(lead.high)})"
+    )
+
+
+def _partly(success: float) -> str:
+    return f" (it answers {percent(success)})" * bool(success < 1)

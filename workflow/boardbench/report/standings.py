@@ -1,0 +1,61 @@
+"""An experiment's verdicts group by group, with the words that findings use for them."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from boardbench.analysis import ranking, summary
+from boardbench.analysis.inference import FEWEST_PAIRS
+from boardbench.presentation.escaping import one_line
+from boardbench.presentation.section import MOST_GROUPS_TESTED, Section
+from boardbench.report.places import Places
+
+Item = TypeVar("Item")
+
+# Around each solver's name, so that a page can set it apart.
+NAME_START, NAME_END = "\x02", "\x03"
+MOST_QUOTED = 6
+
+
+class Standings:
+    """By the experiment's groups; or by size, if there are too many to test."""
+
+    def __init__(self, section: Section) -> None:
+        self.section, self.metric, self.by = section, section.rank_by, section.by
+        if section.reduced(*self.by).group.nunique() > MOST_GROUPS_TESTED:
+            self.by = ["size"] if section.runs["size"].nunique() <= MOST_GROUPS_TESTED else []
+        self.reduced = section.reduced(*self.by)
+        self.names = {key: marked(name) for key, name in section.names.items()}
+        self.places = Places(self.reduced, self.by)
+        self.verdicts = section.verdicts(self.metric, *self.by)
+        self.contests = section.contests(*self.by)
+        self.coverage = summary.coverage(self.reduced, self.by)
+        self.sizes = self.coverage.groupby("group").instances.max()
+        self.few = set(self.sizes.index[self.sizes < FEWEST_PAIRS])
+        self.trades = {
+            group: ranking.trade_off(contest, self.verdicts[group], self.metric)
+            for group, contest in self.contests.items()
+        }
+
+    def at(self, *groups: int) -> str:
+        """Such as " at 4x4"."""
+        return self.places.at(groups)
+
+    def at_last(self, groups: Sequence[int]) -> str:
+        """For figures from the last of some groups just named, which is the largest board."""
+        return self.at(groups[-1]) * (len(groups) > 1)
+
+
+def marked(name: str) -> str:
+    """A solver's name for a sentence."""
+    return NAME_START + one_line(name) + NAME_END
+
+
+def quoted(items: list[Item], most: int = MOST_QUOTED) -> list[Item]:
+    """Those whose figures a sentence gives: all, or of many the first and last."""
+    return items if len(items) <= most else [items[0], items[-1]]
+
+
+def capitalised(sentence: str) -> str:
+    """A name at the start stays as it is, being behind its mark."""
+    sentence = sentence.strip()
+    return sentence[0].upper() + sentence[1:]
