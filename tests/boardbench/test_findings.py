@@ -45,7 +45,7 @@ def test_the_winner_its_margin_and_the_trend():
         ((2, 20, 2), "The runner-up is mostly a; it is c at 4x4"),
         (
             (1, 2, 2),
-            "At 3x3 there is no clear winner: a and b tie in expansions. b wins at 4x4 and",
+            "At 3x3 there is no clear winner: a and b tie in expansions. The next best",
         ),
     ],
 )
@@ -212,5 +212,5 @@ def test_many_groups_are_counted_and_not_listed():
     ]
     text = said(*frames, by=("set",), set=lambda rows: rows.name)
     assert text.startswith(
-        "a wins in 8 of the 9 groups. Its lead in expansions over the runner-up (b) is 2.0× to 9.0×."
+        "a wins in 8 of the 9 groups. Its lead in expansions over the runner-up (b) is 2.0× to 9.0×"
     )

@@ -85,7 +85,7 @@ def test_stored_results_load(stored):
 
 def test_the_report_command_draws_them_and_leaves_them_as_they_are(stored, tmp_path):
     folder = shutil.copytree(stored, tmp_path / "study", ignore=shutil.ignore_patterns("*.py"))
-    assert "depth: A*, Manhattan wins" in command("report", cwd=folder).stdout
+    assert "A*, Manhattan wins at depth 16" in command("report", cwd=folder).stdout
     names = (stored / "published-files.txt").read_text().split()
     assert [name for name in names if not (folder / "results" / name).is_file()] == []
     for name in FILES:

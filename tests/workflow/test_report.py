@@ -60,7 +60,7 @@ def test_the_terminal_gets_the_findings_and_the_log_gets_the_detail(smoke):
     assert "Finished jobid" not in smoke.output
     assert "Finished jobid" in min(smoke.folder.glob(".snakemake/log/*")).read_text()
     [finding] = (line.removeprefix("knight: ") for line in lines if line.startswith("knight: "))
-    assert finding in Page(smoke).text
+    assert finding in " ".join(Page(smoke).text.split())
     assert "Report: results/smoke/report/index.html" in lines[-3:]
 
 

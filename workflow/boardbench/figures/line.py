@@ -179,7 +179,9 @@ class _Plot:
         # Series are moved a little apart, so that equal values do not hide each other.
         transform = axes.xaxis.get_transform()
         step = np.ptp(transform.transform(np.array(axes.get_xlim())))
-        step *= min(0.008 if self.joined else 0.03, 0.45 / max(places, 1) / len(names))
+        step *= min(
+            0.008 if self.joined else 0.03, (0.04 if self.joined else 0.45 / places) / len(names)
+        )
         for place, name in enumerate(names):
             part, look = points[points.series == name].sort_values("x"), looks[name]
             if part.x.isna().all():
@@ -214,7 +216,14 @@ class _Plot:
 def _markers(axes: Axes, x: ArrayLike, y: ArrayLike, whole: ArrayLike, look: Look) -> None:
     faces = np.where(whole, look.colour, "white")
     axes.scatter(
-        x, y, marker=look.marker, facecolor=faces, edgecolor=look.colour, linewidth=0.7, zorder=3
+        x,
+        y,
+        marker=look.marker,
+        facecolor=faces,
+        edgecolor=look.colour,
+        linewidth=0.7,
+        zorder=3,
+        clip_on=False,
     )
 
 

@@ -6,6 +6,7 @@ that is too long between its rows; each piece is a float with the row labels and
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from boardbench.presentation import escaping
@@ -16,6 +17,8 @@ _LINE, _GROUP_GAP, _COLUMN_GAP = 9.5, 5, 8
 _CAPTION_LINE, _CAPTION_LETTERS = 12, 66
 _LETTERS = (200, 44, 34, 26, 20, 16)  # the lengths of line to try
 _BOLD = 1.17
+_WIDTHS = {"…W": 10, "Mm%@": 7.9, "w+=<>#&×÷≥": 6.8, "0123456789": 4.3, " .,:;'!()[]ijlftr-": 3.4}
+_MOST_WAITING = 12  # LaTeX can hold only so many floats back
 
 
 class Cell(NamedTuple):
@@ -62,7 +65,10 @@ def floats(
             )
             room -= height
         pieces.append(_float(text, sides, head, lines))
-    return "\n".join(pieces)
+    return "\n".join(
+        "\\clearpage\n" * (at > 0 and not at % _MOST_WAITING) + piece
+        for at, piece in enumerate(pieces)
+    )
 
 
 def _broken(cells: list[Cell], heading: str, letters: int | None, most: int) -> list[Cell]:
@@ -81,18 +87,19 @@ def _broken(cells: list[Cell], heading: str, letters: int | None, most: int) -> 
 
 
 def _width(cell: Cell) -> float:
+    widest = max(sum(map(_letter_width, line)) for line in cell.text.split("\n"))
+    return widest * (_BOLD if cell.best else 1)
+
+
+@cache
+def _letter_width(letter: str) -> float:
     """No less than it takes in Computer Modern."""
-
-    def of(letter: str) -> float:
-        if escaping.latex(letter).startswith("(U+"):
-            return 45
-        if letter in "MWm%@…":
-            return 10 if letter == "…" else 8.8 if letter == "W" else 7.9
-        if letter.isupper() or letter in "w+=<>#&×÷≥":
-            return 6.8
-        return 3.4 if letter in " .,:;'!()[]ijlftr-" else 4.3 if letter.isdigit() else 4.8
-
-    return max(sum(map(of, line)) for line in cell.text.split("\n")) * (_BOLD if cell.best else 1)
+    if escaping.latex(letter).startswith("(U+"):
+        return 45
+    return next(
+        (width for letters, width in _WIDTHS.items() if letter in letters),
+        6.8 if letter.isupper() else 4.8,
+    )
 
 
 def _column_sets(widths: Sequence[float], is_text: Sequence[bool]) -> Iterator[list[int]]:

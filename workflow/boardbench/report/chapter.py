@@ -91,7 +91,7 @@ def _about(section: Section) -> dict[str, str]:
     sizes, sets = (listed(runs[key].cat.categories) for key in ("size", "set"))
     return {
         "Problem": find_problem(section.problem).description,
-        "Instances": f"{instances} of {sizes}, from the set{'s' * (runs['set'].nunique() > 1)} {sets}.",
+        "Instances": f"{instances} of {sizes}. Sets: {sets}.",
         "Solvers": f"{listed(section.names.values(), 30)}. {section.left_out(reasons=True)}",
         "Ranking": f"By {section.rank_by.noun}. Ratios are to {section.names[section.baseline]}.",
         "Limits": section.conditions,

@@ -16,6 +16,7 @@ from boardbench.report.standings import MOST_QUOTED, Standings, capitalised, mar
 
 _MOST_OUTCOMES = 6
 _MOST_TRADED = 4
+_MOST_NAMED = 3  # solvers in a tie
 
 
 def outcomes(standings: Standings) -> Iterator[str]:
@@ -43,7 +44,7 @@ def outcomes(standings: Standings) -> Iterator[str]:
             yield capitalised(
                 f"{at} there is no clear winner: {_draw(standings, kind, solvers, groups)}."
             )
-            yield from _beaten(standings, groups)
+            yield from _beaten(standings, groups) if solvers else ()
     if rest := sum(map(len, groups_with.values())):
         yield f"The tables have the other {counted(rest, 'group')}."
 
@@ -64,7 +65,8 @@ def _outcome(standings: Standings, group: int) -> tuple[str, ...]:
         return "split", found.leader, closest.rival
     if standings.metric != SUCCESS and not closest.lead.pairs:
         return "apart", found.leader, closest.rival
-    return "tie", *(solver for solver in standings.section.solvers if solver in found.tied)
+    tied = [solver for solver in standings.section.solvers if solver in found.tied]
+    return "tie", *(tied if len(tied) <= _MOST_NAMED or len(tied) == len(standings.names) else ())
 
 
 def _margins(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
@@ -159,6 +161,9 @@ def _draw(standings: Standings, kind: str, solvers: Sequence[str], groups: Seque
         return (
             f"{leader} and {rival} have no finished search in common that gives {metric.noun}{more}"
         )
+    if not solvers:
+        least = min(len(standings.verdicts[group].tied) for group in groups)
+        return f"{least}{' or more' * (len(groups) > 1)} solvers tie in {metric.noun}"
     who = listed(names[solver] for solver in solvers)
     if len(solvers) == len(names) > 2:
         who = f"all {len(solvers)} solvers"
@@ -225,10 +230,10 @@ def longer_paths(standings: Standings) -> Iterator[str]:
             found |= {solver: (group, ratio) for solver, ratio in lengths.items() if ratio > 1}
     clauses = [
         f"those of {standings.names[solver]} are {_longer(ratio)}{standings.at(group)}"
-        for solver, (group, ratio) in found.items()
+        for solver, (group, ratio) in sorted(found.items(), key=lambda item: -item[1][1])
     ]
     if clauses:
-        yield f"Not all paths are equally short: {listed(clauses, 4)}."
+        yield f"Not all paths are equally short: {listed(clauses[:2])}."
 
 
 def _longer(ratio: float) -> str:

@@ -22,11 +22,11 @@ def summary_rows(section: Section) -> pd.DataFrame:
     reduced, by = section.reduced(*section.by), section.by
     parts = [summary.coverage(reduced, by)]
     for metric in COSTS:
-        averages = summary.averages(reduced, by, metric, reduced.common)
-        parts.append(averages[["n", *STATISTICS]].add_prefix(f"{metric.name}_"))
-        best = (
-            marks(section, averages, "median", metric, by) if metric in section.metrics else False
-        )
+        columns, best = pd.DataFrame({"n": 0}, parts[0].index), False
+        if metric in section.metrics:
+            columns = summary.averages(reduced, by, metric, reduced.common)
+            best = marks(section, columns, "median", metric, by)
+        parts.append(columns.reindex(columns=["n", *STATISTICS]).add_prefix(f"{metric.name}_"))
         parts[0][f"best_{metric.name}_median"] = best
     data = pd.concat(parts, axis=1)
     words = [f"{key} " + data[key].astype(object).map(label) for key in by]
