@@ -53,10 +53,10 @@ def _progress() -> Iterator[Callable[[str], None]]:
     def show(step: str) -> None:
         nonlocal due
         if terminal:
-            print(f"\r\x1b[KReport: {step[:68]}", end="", file=sys.stderr, flush=True)
+            print(f"\r\x1b[KThe report is {step[:64]}", end="", file=sys.stderr, flush=True)
         elif time.monotonic() > due:
             due = time.monotonic() + _PAUSE_SECONDS
-            print(f"Report: {step}", file=sys.stderr, flush=True)
+            print(f"The report is {step}", file=sys.stderr, flush=True)
 
     try:
         yield show

@@ -42,8 +42,9 @@ class Chapter:
         return f"experiment-{self.anchor}.html"
 
 
-def chapter_of(section: Section, anchor: str) -> Chapter:
+def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -> Chapter:
     """A figure or table without data is left out, with an alert if the config asked for it."""
+    progress("the findings")
     chapter = Chapter(
         section.title,
         anchor,
@@ -59,10 +60,11 @@ def chapter_of(section: Section, anchor: str) -> Chapter:
     ) -> dict[str, Made]:
         made, by_name = {}, {request.name: request for request in requests}
         for name, stem in file_names(by_name).items():
+            what = "figure" if isinstance(by_name[name], FigureRequest) else "table"
+            progress(f"the {what} {stem}")
             try:
                 made[f"{anchor}--{stem}"] = make(section, by_name[name])
             except NothingToShowError as lack:
-                what = "figure" if isinstance(by_name[name], FigureRequest) else "table"
                 chapter.alerts += [
                     f"The {what} {name} of {section.title} is not made: {lack}."
                 ] * chosen

@@ -245,9 +245,7 @@ def _shares(duel: Duel) -> str:
 
 
 def _interval(lead: Ratio) -> str:
-    return (
-        "" if np.isnan(lead.low) else f" (95% interval {factor(lead.low)} to {factor(lead.high)})"
-    )
+    return f" (95% interval {number(lead.low)} to {number(lead.high)})" * (not np.isnan(lead.low))
 
 
 def _partly(success: float) -> str:

@@ -5,6 +5,7 @@ import multiprocessing
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.pool import AsyncResult, Pool
 from pathlib import Path
 
@@ -50,10 +51,8 @@ def write_report(
         summary, endings, names = [], {}, {}
         while sections:  # each is freed in its turn
             section = sections.pop(0)
-            progress(
-                f"analysing {one_line(section.title)} ({len(site.chapters) + 1} of {len(anchors)})"
-            )
-            chapter = chapter_of(section, anchors[section.title])
+            step = f"at {one_line(section.title)} ({len(site.chapters) + 1} of {len(anchors)}), on "
+            chapter = chapter_of(section, anchors[section.title], partial(_after, progress, step))
             writer.chapter(
                 chapter, {key: look(name, numbers[key]) for key, name in section.names.items()}
             )
@@ -78,6 +77,10 @@ def write_report(
         [alert for chapter in site.chapters for alert in chapter.alerts],
         [one_line(f"{chapter.title}: {chapter.findings.text}") for chapter in site.chapters],
     )
+
+
+def _after(progress: Callable[[str], None], start: str, words: str) -> None:
+    progress(start + words)
 
 
 class _Writer:
