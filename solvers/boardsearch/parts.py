@@ -73,10 +73,22 @@ class Part:
     plugin_digest: str | None = None  # a hash of a plug-in's source and data
     # Given an instance and the parameters: why this part cannot take it, or None.
     unsupported: Callable[..., str | None] = lambda instance, **params: None
+    members: tuple["Part", ...] = ()  # of a part made of others, which then has their parameters
+
+    @property
+    def leaves(self) -> tuple["Part", ...]:
+        """The parts that declare its parameters."""
+        return self.members or (self,)
 
     def own(self, params: Params) -> dict[str, Any]:
-        """The values of this part's parameters, out of a solver's."""
-        return {parameter.name: params[parameter.name] for parameter in self.parameters}
+        """The values of its parameters, out of a solver's. Its members' are keyed PART.NAME."""
+        values = {}
+        for part in self.leaves:
+            for parameter in part.parameters:
+                key = f"{part.name}.{parameter.name}"
+                value = params[key if key in params else parameter.name]
+                values[key if self.members else parameter.name] = value
+        return values
 
 
 @dataclass(frozen=True, kw_only=True)

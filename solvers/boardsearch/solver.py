@@ -7,7 +7,8 @@ from functools import cached_property
 
 from boardsearch.errors import InputError, unknown
 from boardsearch.fingerprint import code_digest, digest
-from boardsearch.parts import Algorithm, Heuristic, Instance, Parameter, Params, Part
+from boardsearch.parameters import changed_params, resolve_params
+from boardsearch.parts import Algorithm, Heuristic, Instance, Params, Part
 from boardsearch.problem import Problem, find_problem, problem_names
 from boardsearch.tables import Table
 
@@ -31,6 +32,10 @@ class Solver:
         """Such as `astar+manhattan(weight=2)`: the parts, and the values that are not defaults."""
         return "+".join(part.name for part in self.parts) + changed_params(self.parts, self.params)
 
+    def value_of(self, name: str) -> object:
+        """A parameter's value, by its key or by PART.NAME."""
+        return self.params[name if name in self.params else name.rpartition(".")[2]]
+
     @cached_property
     def claims_optimal(self) -> bool | None:
         """Whether its paths are guaranteed shortest; None if the problem has no such notion."""
@@ -47,7 +52,7 @@ class Solver:
     @property
     def threads(self) -> int:
         """How many threads it searches on."""
-        return int(self.params.get("threads", 1))
+        return int(self.algorithm.own(self.params).get("threads", 1))
 
     @property
     def has_plugin(self) -> bool:
@@ -134,40 +139,3 @@ def _not_here(problem: Problem, kind: str, name: str) -> InputError:
                 f"choose from {', '.join(choices)}"
             )
     return unknown(f"{problem.name} {kind}", name, choices)
-
-
-def declared_params(parts: Sequence[Part]) -> dict[str, Parameter]:
-    """The parameters of these parts, by name."""
-    return {parameter.name: parameter for part in parts for parameter in part.parameters}
-
-
-def resolve_params(parts: Sequence[Part], given: Params) -> dict[str, object]:
-    """The value of every parameter of these parts: parsed if it is given, else its default."""
-    declared = declared_params(parts)
-    values = {name: parameter.default for name, parameter in declared.items()}
-    for name, value in given.items():
-        if name not in declared:
-            raise unknown(f"{'+'.join(part.name for part in parts)} parameter", name, declared)
-        if value is not None or declared[name].default is not None:
-            try:
-                values[name] = declared[name].parse(value)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
-    return values
-
-
-def changed_params(parts: Sequence[Part], params: Params) -> str:
-    """The values that are not defaults, in brackets; empty if there are none."""
-    changed = [
-        f"{name}={format_value(params[name])}"
-        for name, parameter in declared_params(parts).items()
-        if params[name] != parameter.default
-    ]
-    return f"({', '.join(changed)})" if changed else ""
-
-
-def format_value(value: object) -> str:
-    """A parameter's value as a user would write it."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

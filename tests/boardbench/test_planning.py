@@ -312,6 +312,25 @@ def test_only_needs_nothing_of_the_other_experiments(plan, only, names):
     assert ([experiment.name for experiment in planned.experiments], planned.notes) == (names, [])
 
 
+def test_parameters_of_one_name_in_a_grid(plan, plugin):
+    file = plugin("\n@tiles.heuristic()\ndef mine(board, home, cols, weight=4): return 0")
+
+    def grid(**keys):
+        config = edited(SOLVER, heuristic=["mine", "manhattan"], **keys)
+        return plan(config | {"plugins": str(file)}).experiments[0]
+
+    experiment = grid(**{"astar.weight": [1, 2]})
+    assert experiment.labels == (
+        "astar+mine",
+        "astar+mine(astar.weight=2)",
+        "astar+manhattan",
+        "astar+manhattan(weight=2)",
+    )
+    assert [info.params["astar.weight"] for info in experiment.solvers] == [1, 2, 1, 2]
+    with pytest.raises(InputError, match=r"solvers\[0\]: 'weight' could be astar.weight or mine"):
+        grid(weight=2)
+
+
 def test_a_short_layer_is_noted(plan):
     planned = plan(
         with_set(

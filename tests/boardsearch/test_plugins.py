@@ -3,9 +3,10 @@ from unittest import mock
 
 import pytest
 
-from boardsearch import PluginError, knight, load_plugin, queens, solve, tiles
+from boardsearch import InputError, Limits, PluginError, knight, load_plugin, queens, solve, tiles
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.problem import find_problem
+from boardsearch.solver import make_solver
 from boardsearch.tiles.audit import audit
 from tests.known import ROOT
 
@@ -235,3 +236,37 @@ def test_the_example_heuristics_are_what_they_declare(name):
     assert (found.admissible, found.consistent, found.compiled, found.mean_ratio > 0.2) == (
         True,
     ) * 4
+
+
+NAMESAKES = """
+    @tiles.heuristic(admissible=True)
+    def low(board, home, cols, weight=2):
+        return weight * (board[8] != 0) // 2
+
+    @tiles.heuristic()
+    def high(board, home, cols, weight=5):
+        return weight
+"""
+
+
+def test_a_heuristics_parameter_is_not_the_algorithms(plugin):
+    plugin(NAMESAKES)
+    solver = make_solver(find_problem("tiles"), "astar", "low")
+    assert (solver.params["astar.weight"], solver.params["low.weight"]) == (1, 2)
+    assert (solver.label, solver.claims_optimal) == ("astar+low", True)
+    weighted = make_solver(find_problem("tiles"), "astar", "low", {"astar.weight": 3})
+    assert (weighted.label, weighted.claims_optimal) == ("astar+low(astar.weight=3)", False)
+    with pytest.raises(InputError, match=r"'weight' could be astar.weight or low.weight"):
+        solve(BOARD, "astar", "low", weight=3)
+    with pytest.raises(InputError, match="are one parameter"):
+        solve(BOARD, "astar", **{"weight": 3, "astar.weight": 2})
+
+
+@pytest.mark.parametrize("heuristic", ["max(low, high)", "max(high, low)"])
+def test_the_members_of_a_maximum_keep_their_own_parameters(plugin, heuristic):
+    plugin(NAMESAKES)
+    assert solve(BOARD, "greedy", heuristic, limits=Limits(nodes=1)).initial_h == 5
+    assert (
+        solve(BOARD, "greedy", heuristic, limits=Limits(nodes=1), **{"high.weight": 7}).initial_h
+        == 7
+    )

@@ -59,7 +59,7 @@ def combine(members: Sequence[Heuristic]) -> Heuristic:
         title=f"max({', '.join(member.title for member in members)})",
         description="The greatest of several heuristics.",
         modules=(__name__, *(module for member in members for module in member.modules)),
-        parameters=tuple({p.name: p for member in members for p in member.parameters}.values()),
+        members=tuple(members),
         plugin_digest=digest(plugins) if plugins else None,
         admissible=all(member.admissible for member in members),
         consistent=all(member.consistent for member in members),

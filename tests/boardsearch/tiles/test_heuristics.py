@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from boardsearch import InputError, tiles
+from boardsearch.parameters import resolve_params
 from boardsearch.parts import as_guide
 from boardsearch.problem import find_problem
-from boardsearch.solver import find_heuristic, resolve_params
+from boardsearch.solver import find_heuristic
 from boardsearch.tiles.audit import audit, values_on
 from boardsearch.tiles.generators import uniform_boards
 from boardsearch.tiles.instance import GOALS, Puzzle, make_goal

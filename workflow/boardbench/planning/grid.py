@@ -10,15 +10,10 @@ from boardbench.config.fields import as_list
 from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
 from boardsearch.errors import InputError, unknown
+from boardsearch.parameters import format_value, resolve_params, settable_names
 from boardsearch.parts import Algorithm, Heuristic
 from boardsearch.problem import Problem
-from boardsearch.solver import (
-    Solver,
-    declared_params,
-    find_parts,
-    format_value,
-    resolve_params,
-)
+from boardsearch.solver import Solver, find_parts
 
 Pair = tuple[Problem, Algorithm, Heuristic | None]
 
@@ -58,19 +53,19 @@ def _entry(
     entry: SolverEntry, problems: Sequence[Problem], most: int
 ) -> Iterator[tuple[str, Solver]]:
     pairs, axes = list(_pairs(entry, problems)), {}
-    declared = declared_params([part for _, *parts in pairs for part in parts if part])
+    names = [name for _, *parts in pairs for name in settable_names(list(filter(None, parts)))]
     for key, values in (entry.model_extra or {}).items():
         with at(key):
-            if key not in declared:
-                raise unknown("key", key, [*SolverEntry.model_fields, *declared])
+            if key not in names:
+                choices = (name for name in names if ("." in name) == ("." in key))
+                raise unknown("key", key, [*SolverEntry.model_fields, *dict.fromkeys(choices)])
             axes[key] = as_list(values)
     if (size := len(pairs) * math.prod(map(len, axes.values()))) > most:
         raise InputError(
             f"this grid has {size:,} solvers, more than the limit of {most:,} jobs (max_jobs)"
         )
-    solvers = [solver for pair in pairs for solver in _settings(pair, axes)]
     varied = [key for key in axes if len(axes[key]) > 1]
-    for solver in solvers:
+    for solver, given in (found for pair in pairs for found in _settings(pair, axes)):
         if entry.name is None:
             yield solver.label, solver
             continue
@@ -79,7 +74,7 @@ def _entry(
         details += (
             [solver.heuristic.name] if solver.heuristic and len(entry.heuristic or ()) > 1 else []
         )
-        details += [f"{k}={format_value(solver.params[k])}" for k in varied if k in solver.params]
+        details += [f"{key}={format_value(solver.value_of(key))}" for key in varied if key in given]
         yield entry.name + (f"({', '.join(details)})" if details else ""), solver
 
 
@@ -106,14 +101,11 @@ def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
             yield from fits
 
 
-def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[Solver]:
+def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[tuple[Solver, list[str]]]:
+    """Each solver, with the axes that apply to it."""
     problem, algorithm, heuristic = pair
     parts = (algorithm, heuristic) if heuristic else (algorithm,)
-    own = [key for key in axes if key in declared_params(parts)]
+    own = [key for key in axes if key in settable_names(parts)]
     for values in product(*(axes[key] for key in own)):
-        yield Solver(
-            problem,
-            algorithm,
-            heuristic,
-            resolve_params(parts, dict(zip(own, values, strict=True))),
-        )
+        params = resolve_params(parts, dict(zip(own, values, strict=True)))
+        yield Solver(problem, algorithm, heuristic, params), own

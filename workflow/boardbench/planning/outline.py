@@ -9,10 +9,10 @@ from typing import Any
 
 from boardbench.metrics import METRICS, PATH_LENGTH
 from boardsearch.outcome import COUNTER_NAMES
-from boardsearch.parts import Parameter
+from boardsearch.parameters import declared_params
 from boardsearch.problem import no_path
 from boardsearch.run import Limits
-from boardsearch.solver import Solver, declared_params
+from boardsearch.solver import Solver
 
 
 @dataclass(frozen=True)
@@ -55,32 +55,45 @@ class Experiment:
         return tuple("{} is left out on {}: {}.".format(*omission) for omission in self.omissions)
 
 
-def describe_solver(label: str, solver: Solver, shapes: Collection[tuple[int, int]]) -> SolverInfo:
-    """`shapes` are the rows and columns of the boards that it runs on."""
-    algorithm, declared = solver.algorithm, declared_params(solver.parts)
+def describe_solver(
+    label: str, solver: Solver, shapes: Collection[tuple[int, int]], shared: Collection[str] = ()
+) -> SolverInfo:
+    """`shapes` are the rows and columns of the boards that it runs on.
 
-    def value(parameter: Parameter) -> Any:
-        if solver.params[parameter.name] is not None:
-            return solver.params[parameter.name]
-        values = {parameter.by_shape(*shape) for shape in shapes}
-        return values.pop() if len(values) == 1 else None
+    `shared` are parameters that some rival knows as PART.NAME, so that this one does too.
+    """
+    algorithm = solver.algorithm
+    declared = {
+        one.full_name if one.full_name in shared else key: one
+        for key, one in declared_params(solver.parts).items()
+    }
+    given = {key: solver.value_of(key) for key in declared}
+
+    def value(key: str) -> Any:
+        values = {declared[key].parameter.by_shape(*shape) for shape in shapes}
+        return values.pop() if given[key] is None and len(values) == 1 else given[key]
 
     uncounted = {name for slot, name in enumerate(COUNTER_NAMES) if slot not in algorithm.counters}
     missing = set() if algorithm.plugin_digest else uncounted  # a plug-in may report any
     missing |= {PATH_LENGTH.name} if solver.problem.path_length is no_path else set()
     titled = solver.parts[:1] if len(algorithm.only_heuristics) == 1 else solver.parts
+    title = ", ".join(part.title for part in titled)
+    for key, (part, parameter) in declared.items():
+        if f"{{{parameter.name}}}" in part.title:
+            title = title.replace(f"{{{parameter.name}}}", f"{{{key}}}")
+    parameters = {key: one.parameter for key, one in declared.items()}
     return SolverInfo(
         problem=solver.problem.name,
         label=label,
         full_label=solver.label,
         algorithm=algorithm.name,
         heuristic=solver.heuristic.name if solver.heuristic else None,
-        title=", ".join(part.title for part in titled),
-        params={name: value(parameter) for name, parameter in declared.items()},
-        changed=tuple(name for name in declared if solver.params[name] != declared[name].default),
+        title=title,
+        params={key: value(key) for key in declared},
+        changed=tuple(key for key, p in parameters.items() if given[key] != p.default),
         descriptions=tuple(part.description for part in solver.parts if part.description),
-        meanings={name: parameter.description for name, parameter in declared.items()},
-        own_limits={p.as_limit: solver.params[name] for name, p in declared.items() if p.as_limit},
+        meanings={key: parameter.description for key, parameter in parameters.items()},
+        own_limits={p.as_limit: value(key) for key, p in parameters.items() if p.as_limit},
         metrics=tuple(name for name in METRICS if name not in missing),
         random=solver.random,
     )

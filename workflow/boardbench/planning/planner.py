@@ -30,10 +30,11 @@ from boardbench.store.format import FORMAT_VERSION
 from boardsearch import load_plugin
 from boardsearch.errors import InputError, unknown
 from boardsearch.fingerprint import code_digest, digest
+from boardsearch.parameters import changed_params
 from boardsearch.parts import Instance
 from boardsearch.problem import find_problem, problem_names
 from boardsearch.run import Limits
-from boardsearch.solver import Solver, changed_params
+from boardsearch.solver import Solver
 from boardsearch.tables import Table
 
 
@@ -201,11 +202,10 @@ class _Planner:
                 raise ConfigError(
                     place, f"{set_name} is a {problem} set, but no solver here is for {problem}"
                 )
+        keys = {key for entrant in entrants for key in entrant.solver.params}
         solvers = tuple(
-            describe_solver(
-                entrant.label, entrant.solver, shapes[entrant.solver.problem.name, entrant.label]
-            )
-            for entrant in entrants
+            describe_solver(e.label, e.solver, shapes[e.solver.problem.name, e.label], keys)
+            for e in entrants
         )
         omissions = tuple(
             (label, ", ".join(sizes), reason) for (label, reason), sizes in left_out.items()

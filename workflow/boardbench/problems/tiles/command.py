@@ -28,9 +28,10 @@ from boardsearch import tiles
 from boardsearch.driver import DEFAULT_SEED
 from boardsearch.errors import InputError, PluginError
 from boardsearch.outcome import Result
+from boardsearch.parameters import changed_params, resolve_params
 from boardsearch.parts import Heuristic
 from boardsearch.problem import find_problem
-from boardsearch.solver import Solver, changed_params, find_heuristic, resolve_params
+from boardsearch.solver import Solver, find_heuristic
 from boardsearch.tiles.audit import Audit, audit, values_on
 from boardsearch.tiles.files.reading import goal_hint
 from boardsearch.tiles.instance import Puzzle, goal_name, make_goal, parse_shape
