@@ -126,6 +126,8 @@ class Driver:
             if heuristic := solver.heuristic:
                 self._guide = as_guide(heuristic.prepare(instance, **heuristic.own(solver.params)))
                 self._modules = struct_modules(self._guide.struct)
+            elif solver.algorithm.prepare:
+                self._guide = Guide(solver.algorithm.prepare(instance, **self._params))
             self._setting = setting
         if not self._warm:
             self._search(instance, 0, _UNOBSERVED, replace(self._limits, nodes=_WARM_UP_NODES))

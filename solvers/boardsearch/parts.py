@@ -96,6 +96,8 @@ class Algorithm(Part):
     """A search: `search(instance, heuristic, run, **params)`."""
 
     search: Callable[..., Answer]
+    # For one that takes no heuristic: `prepare(instance, **params)` makes what it gets instead.
+    prepare: Callable[..., Any] | None = None
     default_heuristic: str | None = None  # None if it takes no heuristic
     only_heuristics: tuple[str, ...] = ()  # empty if it takes any
     counters: tuple[int, ...] = (ITERATIONS,)

@@ -1,3 +1,4 @@
+import re
 import sys
 from unittest import mock
 
@@ -9,6 +10,7 @@ from boardsearch.problem import find_problem
 from boardsearch.solver import make_solver
 from boardsearch.tiles.audit import audit
 from tests.known import ROOT
+from tests.running import driver
 
 BOARD = tiles.parse("5 3 6 1 8 4 7 2 0")
 GOAL = tiles.parse("1 2 3 4 5 6 7 8 0")
@@ -270,3 +272,46 @@ def test_the_members_of_a_maximum_keep_their_own_parameters(plugin, heuristic):
         solve(BOARD, "greedy", heuristic, limits=Limits(nodes=1), **{"high.weight": 7}).initial_h
         == 7
     )
+
+
+def test_an_algorithm_is_set_up_once_and_off_the_clock(plugin):
+    plugin("""
+        import time
+        calls = []
+
+        def slow(home, cols, answer=8):
+            calls.append(cols)
+            until = time.process_time() + 0.3
+            while time.process_time() < until:
+                pass
+            return {"tile": answer, "calls": calls}
+
+        @tiles.algorithm(setup=slow)
+        def ready(instance, made, limits, extra=0):
+            return Found([made["tile"]], limits.nodes, expanded=len(made["calls"]) + extra)
+    """)
+    solver = driver("tiles", "ready", limits=Limits(time=0.2, nodes=9), extra=10)
+    first, second = (solver.run(tiles.parse("1 2 3 4 5 6 7 0 8")) for _ in range(2))
+    assert (first.status, first.iterations, first.setup_seconds >= 0.3) == ("solved", 9, True)
+    assert (second.status, second.expanded) == ("solved", 1 + 10)
+
+
+@pytest.mark.parametrize(
+    ("instance", "arguments"), [(queens.parse(6), "n"), (knight.parse("5x6"), "rows, cols")]
+)
+def test_an_algorithms_setup_gets_the_size_and_its_fault_gets_its_line(plugin, instance, arguments):
+    plugin(f"""
+        def broken({arguments}):
+            raise KeyError(({arguments},))
+
+        @{instance.problem}.algorithm(setup=broken)
+        def mine(instance, made): ...
+    """)
+    result = solve(instance, "mine")
+    assert result.status == "error"
+    assert re.search(r"line 4 .*broken raised KeyError: \((6,|5, 6)\)", result.detail)
+
+
+def test_limits_with_a_default_is_an_ordinary_parameter(plugin):
+    plugin("\n@queens.algorithm()\ndef mine(instance, limits=3): return Found(iterations=limits)")
+    assert solve(queens.parse(6), "mine").iterations == 3

@@ -58,10 +58,18 @@ def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Fun
 
 
 def algorithm(
-    *, tasks: Sequence[str] = ("first",), files: Iterable[str | Path] | str | Path = ()
+    *,
+    tasks: Sequence[str] = ("first",),
+    setup: Callable[..., Any] | None = None,
+    files: Iterable[str | Path] | str | Path = (),
 ) -> Callable[[Function], Function]:
-    """Declare `function(instance)`, which returns the squares in order, a `Found`, or None."""
-    return algorithm_decorator("knight", tasks, False, files)
+    """Declare `function(instance)`, which returns the squares in order, a `Found`, or None.
+
+    What `setup(rows, cols)` returns is a second argument. A next one, `limits`, gets the run's.
+    """
+    return algorithm_decorator(
+        "knight", tasks, False, files, setup, lambda tour: (tour.rows, tour.cols)
+    )
 
 
 def _call(function: Any, message: Array, constants: tuple[Any, ...]) -> Any:

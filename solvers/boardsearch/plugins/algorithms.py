@@ -1,5 +1,6 @@
 """Turns a user's plain function into an algorithm."""
 
+import inspect
 import operator
 import random
 import reprlib
@@ -23,7 +24,7 @@ from boardsearch.outcome import (
 )
 from boardsearch.parts import Algorithm, Instance
 from boardsearch.plugins.faults import blame, file_of, place_of
-from boardsearch.plugins.loading import declaration, register
+from boardsearch.plugins.loading import declaration, keyword_defaults, register, run_setup
 from boardsearch.run import LimitError, Run
 
 
@@ -45,8 +46,10 @@ def algorithm_decorator(
     tasks: Sequence[str | None],
     optimal: bool,
     files: Iterable[str | Path] | str | Path,
+    setup: Callable[..., Any] | None,
+    setup_arguments: Callable[[Any], tuple[Any, ...]],
 ) -> Callable[[Function], Function]:
-    """The decorator behind each problem's `algorithm`."""
+    """The decorator behind each problem's `algorithm`. `setup_arguments` come from an instance."""
 
     def decorate(function: Function) -> Function:
         if not set(tasks) <= {None, "first", "count"}:
@@ -55,13 +58,23 @@ def algorithm_decorator(
                 "a plug-in takes a list of 'first' and 'count'"
             )
 
-        def search(instance: Instance, _: None, run: Run, **params: object) -> Answer:
+        fixed = ("instance", *["prepared"] * bool(setup))
+        following = list(inspect.signature(function).parameters.values())[len(fixed) :][:1]
+        reads_limits = any(one.name == "limits" and one.default is one.empty for one in following)
+        own = list(keyword_defaults(function, after=len(fixed)))
+
+        def prepare(instance: Instance, **params: object) -> Any:
+            return run_setup(setup, setup_arguments(instance), params) if setup else None
+
+        def search(instance: Instance, prepared: Any, run: Run, **params: object) -> Answer:
+            arguments = (instance, prepared)[: len(fixed)] + (run.limits,) * reads_limits
+            params = {name: params[name] for name in own}
             with run.meter.aside():
                 random.seed(run.seed)
                 np.random.seed(run.seed % 2**32)
             try:
                 # A generator runs the plug-in's code only as its answer is read.
-                return _answer(function(instance, **params), function, run)
+                return _answer(function(*arguments, **params), function, run)
             except (MemoryError, LimitError, WrongAnswerError, PluginError):
                 raise
             except (Exception, SystemExit) as error:
@@ -69,12 +82,13 @@ def algorithm_decorator(
 
         part = Algorithm(
             search=search,
+            prepare=prepare,
             counters=(),
             tasks=tuple(tasks),
             complete=False,
             random=True,
             optimal=lambda **params: optimal,
-            **declaration(function, ("instance",), files, __name__),
+            **declaration(function, fixed + ("limits",) * reads_limits, files, __name__, setup),
         )
         register(problem, part, function)
         return function

@@ -109,9 +109,17 @@ def declaration(
     }
 
 
-def keyword_defaults(function: Callable[..., Any]) -> dict[str, Any]:
-    """The arguments of a function that have defaults."""
-    arguments = inspect.signature(function).parameters.values()
+def run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: Mapping[str, Any]) -> Any:
+    """Call a plug-in's `setup` with those of the parameters that are its own."""
+    try:
+        return setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)})
+    except (Exception, SystemExit) as error:
+        raise blame(error, file_of(setup), setup.__name__) from None
+
+
+def keyword_defaults(function: Callable[..., Any], after: int = 0) -> dict[str, Any]:
+    """The arguments of a function that have defaults, leaving out the first few."""
+    arguments = list(inspect.signature(function).parameters.values())[after:]
     return {a.name: a.default for a in arguments if a.default is not a.empty}
 
 

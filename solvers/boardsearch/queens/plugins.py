@@ -45,10 +45,16 @@ def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Fun
 
 
 def algorithm(
-    *, tasks: Sequence[str] = ("first",), files: Iterable[str | Path] | str | Path = ()
+    *,
+    tasks: Sequence[str] = ("first",),
+    setup: Callable[..., Any] | None = None,
+    files: Iterable[str | Path] | str | Path = (),
 ) -> Callable[[Function], Function]:
-    """Declare `function(instance)`, which returns each column's row, a `Found`, or None."""
-    return algorithm_decorator("queens", tasks, False, files)
+    """Declare `function(instance)`, which returns each column's row, a `Found`, or None.
+
+    What `setup(n)` returns is a second argument. A next one, `limits`, gets the run's.
+    """
+    return algorithm_decorator("queens", tasks, False, files, setup, lambda board: (board.n,))
 
 
 def _call(function: Any, message: Array, constants: tuple[Any, ...]) -> Any:

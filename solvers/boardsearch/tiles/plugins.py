@@ -10,8 +10,7 @@ from boardsearch.compiling import Array, Function, struct, unsigned
 from boardsearch.parts import Guide, Heuristic
 from boardsearch.plugins.algorithms import algorithm_decorator
 from boardsearch.plugins.callbacks import Callback, as_argument, make_guide
-from boardsearch.plugins.faults import blame, file_of
-from boardsearch.plugins.loading import declaration, keyword_defaults, register
+from boardsearch.plugins.loading import declaration, keyword_defaults, register, run_setup
 from boardsearch.tiles.instance import Puzzle
 
 
@@ -52,9 +51,9 @@ def heuristic(
 
     def decorate(function: Function) -> Function:
         def prepare(puzzle: Puzzle, **params: Any) -> Guide:
-            fixed: tuple[Any, ...] = (as_argument(np.argsort(puzzle.goal)), puzzle.cols)
+            fixed = _home_and_cols(puzzle)
             if setup:
-                fixed += (_run_setup(setup, fixed, params),)
+                fixed += (as_argument(run_setup(setup, fixed, params)),)
             constants = (*fixed, *(params[name] for name in keyword_defaults(function)))
             message = np.zeros(len(puzzle.goal), np.int64)
             return make_guide(function, _call, message, constants, TileCallback, _situation)
@@ -73,10 +72,20 @@ def heuristic(
 
 
 def algorithm(
-    *, optimal: bool = False, files: Iterable[str | Path] | str | Path = ()
+    *,
+    optimal: bool = False,
+    setup: Callable[..., Any] | None = None,
+    files: Iterable[str | Path] | str | Path = (),
 ) -> Callable[[Function], Function]:
-    """Declare `function(instance)`, which returns the tiles moved, a `Found`, or None."""
-    return algorithm_decorator("tiles", (None,), optimal, files)
+    """Declare `function(instance)`, which returns the tiles moved, a `Found`, or None.
+
+    What `setup(home, cols)` returns is a second argument. A next one, `limits`, gets the run's.
+    """
+    return algorithm_decorator("tiles", (None,), optimal, files, setup, _home_and_cols)
+
+
+def _home_and_cols(puzzle: Puzzle) -> tuple[Any, ...]:
+    return as_argument(np.argsort(puzzle.goal)), puzzle.cols
 
 
 def _call(function: Any, board: Array, constants: tuple[Any, ...]) -> Any:
@@ -85,12 +94,3 @@ def _call(function: Any, board: Array, constants: tuple[Any, ...]) -> Any:
 
 def _situation(board: Array) -> str:
     return f"on the board {' '.join(map(str, board))}"
-
-
-def _run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: dict[str, Any]) -> Any:
-    try:
-        return as_argument(
-            setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)})
-        )
-    except (Exception, SystemExit) as error:
-        raise blame(error, file_of(setup), setup.__name__) from None
