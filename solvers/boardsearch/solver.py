@@ -1,7 +1,7 @@
 """A solver is an algorithm, a heuristic and the values of their parameters."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -130,8 +130,17 @@ def find_heuristic(problem: Problem, name: str) -> Heuristic:
     return problem.heuristics[name]
 
 
+def namesakes(name: str, known: Iterable[str]) -> list[str]:
+    """The FILE.NAME of each plug-in that shares this name with another file's."""
+    return [other for other in known if other != name and other.rpartition(".")[2] == name]
+
+
 def _not_here(problem: Problem, kind: str, name: str) -> InputError:
     choices = getattr(problem, f"{kind}s")
+    if shared := namesakes(name, choices):
+        return InputError(
+            f"several files have the {kind} {name!r}; choose from {', '.join(shared)}"
+        )
     for other in problem_names():
         if name in getattr(find_problem(other), f"{kind}s"):
             return InputError(

@@ -89,6 +89,7 @@ def instances(plan, tmp_path):
         (edited(limits={"memory": "lots"}), "limits.memory: .*like 500MB"),
         (edited(limits={"memory": 500}), "with its unit"),
         (edited(plugins="gone.py"), r"plugins\[0\]: cannot read"),
+        (edited(plugins="gone/*.py"), r"plugins\[0\]: no Python file matches gone/\*.py"),
         (edited(experiments={}), "experiments: it is empty"),
         (edited(figures={"formats": "jpg"}), "unknown format 'jpg'"),
         (

@@ -315,3 +315,15 @@ def test_an_algorithms_setup_gets_the_size_and_its_fault_gets_its_line(plugin, i
 def test_limits_with_a_default_is_an_ordinary_parameter(plugin):
     plugin("\n@queens.algorithm()\ndef mine(instance, limits=3): return Found(iterations=limits)")
     assert solve(queens.parse(6), "mine").iterations == 3
+
+
+def test_a_name_is_known_by_its_file_only_while_it_is_shared(plugin, tmp_path):
+    source = "\n@tiles.heuristic()\ndef guess(board, home, cols): return 0"
+    plugin(source)
+    (other := tmp_path / "other.py").write_text("from boardsearch import tiles" + source)
+    load_plugin(other)
+    names = find_problem("tiles").heuristics
+    assert [name for name in names if "guess" in name] == ["mine.guess", "other.guess"]
+    other.write_text("")
+    load_plugin(other)
+    assert [name for name in names if "guess" in name] == ["guess"]

@@ -9,8 +9,9 @@ import pandas as pd
 import pytest
 import yaml
 
+import boardbench
 from tests.known import ROOT
-from tests.running import BIN, Study
+from tests.running import BIN, Study, command
 
 CLAIMS = """
 from boardsearch import tiles
@@ -97,3 +98,37 @@ def test_the_tutorial(tmp_path):
     results = tmp_path / "my-study" / "results"
     assert (results / "figures" / "idea--generated-by-depth-3x3.pdf").exists()
     assert pd.read_parquet(results / "runs.parquet").verified.all()
+
+
+def test_many_files_with_one_name_and_helpers_of_one_name(tmp_path):
+    source = "import helper\nfrom boardsearch import tiles\n@tiles.heuristic()\n"
+    source += "def mine(board, home, cols): return value()\nvalue = helper.value"
+    for value, student in enumerate(["alice", "bob"], 1):
+        (folder := tmp_path / "class" / student).mkdir(parents=True)
+        (folder / "answer.py").write_text(source)
+        (folder / "helper.py").write_text(f"def value(): return {value}")
+    config = {
+        "plugins": "class/*/answer.py",
+        "instance_sets": {"s": {"problem": "tiles", "boards": "1 2 3 4 5 6 7 0 8"}},
+        "experiments": {
+            "e": {"instances": "s", "solvers": {"algorithm": "astar", "heuristic": "mine"}}
+        },
+    }
+    study = Study(tmp_path, config)
+    study.run()
+    assert study.runs()[["solver", "initial_h"]].to_numpy().tolist() == [
+        ["astar+alice/answer.mine", 1],
+        ["astar+bob/answer.mine", 2],
+    ]
+    assert "A*, mine (bob/answer)" in boardbench.load(study.results).finding("e")
+    arguments = [
+        "solve",
+        "tiles",
+        "1 2 0 3",
+        "--plugin",
+        "class/*/answer.py",
+        "--heuristic",
+        "mine",
+    ]
+    refusal = command(*arguments, cwd=tmp_path, status=2).stderr
+    assert "choose from alice/answer.mine, bob/answer.mine" in refusal

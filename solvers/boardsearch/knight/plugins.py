@@ -12,7 +12,8 @@ from boardsearch.knight.walk import MARGIN, Walk, by_degree, solution_of, square
 from boardsearch.parts import Guide, Heuristic
 from boardsearch.plugins.algorithms import algorithm_decorator
 from boardsearch.plugins.callbacks import Callback, make_guide
-from boardsearch.plugins.loading import declaration, register
+from boardsearch.plugins.loading import declaration
+from boardsearch.plugins.registry import register
 
 
 @struct

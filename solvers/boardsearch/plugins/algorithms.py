@@ -24,7 +24,8 @@ from boardsearch.outcome import (
 )
 from boardsearch.parts import Algorithm, Instance
 from boardsearch.plugins.faults import blame, file_of, place_of
-from boardsearch.plugins.loading import declaration, keyword_defaults, register, run_setup
+from boardsearch.plugins.loading import declaration, keyword_defaults, run_setup
+from boardsearch.plugins.registry import register
 from boardsearch.run import LimitError, Run
 
 

@@ -1,9 +1,10 @@
-"""Loads plug-in files, and enters what they declare among a problem's parts."""
+"""Loads plug-in files, and reads what their functions declare."""
 
+import glob
 import inspect
 import linecache
+import pkgutil
 import sys
-import traceback
 import types
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -12,9 +13,9 @@ from typing import Any
 from boardsearch.errors import PluginError
 from boardsearch.fingerprint import digest, file_digest, plugin_digest
 from boardsearch.notation import parse_flag, parse_number, parse_whole
-from boardsearch.parts import Algorithm, Heuristic, Parameter, describe
+from boardsearch.parts import Parameter, describe
 from boardsearch.plugins.faults import blame, file_of, place_of
-from boardsearch.problem import find_problem
+from boardsearch.plugins.registry import declaring_file, forget
 
 # These are keys of a solver entry in a config, so a parameter of that name could not be set.
 _RESERVED = ("name", "algorithm", "heuristic")
@@ -26,7 +27,17 @@ _PARSERS: dict[type, Callable[[Any], Any]] = {
 }
 
 _loaded: dict[Path, str] = {}
-_origins: dict[tuple[str, str, str], str] = {}  # problem, kind and name: the file that declared it
+
+
+def plugin_files(pattern: str | Path) -> list[Path]:
+    """The file of this name; or else those that it matches as a glob, in order."""
+    path = Path(pattern).expanduser().absolute()
+    if path.exists() or not glob.has_magic(str(pattern)):
+        return [path]
+    matches = glob.glob(str(Path(pattern).expanduser()), recursive=True)  # noqa: PTH207
+    if not (files := sorted(Path(match).absolute() for match in matches if match.endswith(".py"))):
+        raise PluginError(f"no Python file matches {pattern}")
+    return files
 
 
 def load_plugin(file: str | Path) -> None:
@@ -38,10 +49,9 @@ def load_plugin(file: str | Path) -> None:
         raise PluginError(f"cannot read the plug-in {file}: {error.strerror}") from None
     if _loaded.get(path) == file_digest(path):
         return
-    _forget(str(path))
+    forget(str(path))
     linecache.checkcache(str(path))
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
+    _prefer_modules_in(path.parent)
     module = types.ModuleType(f"boardsearch_plugin_{digest(path)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
@@ -49,37 +59,26 @@ def load_plugin(file: str | Path) -> None:
         # Not `import`: its cached byte code can miss an edit that keeps the size and the second.
         exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        _forget(str(path))
+        forget(str(path))
         if isinstance(error, PluginError):
             raise
         raise blame(error, str(path), "loading the plug-in") from None
     _loaded[path] = file_digest(path)
 
 
-def _forget(filename: str) -> None:
-    for (problem, kind, name), origin in list(_origins.items()):
-        if origin == filename:
-            del getattr(find_problem(problem), kind)[name], _origins[problem, kind, name]
-
-
-def _declaring_file(function: Callable[..., Any]) -> str:
-    """The file whose top level is running. The function itself may be from a factory elsewhere."""
-    codes = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
-    return next((c.co_filename for c in codes if c.co_name == "<module>"), file_of(function))
-
-
-def register(problem: str, part: Algorithm | Heuristic, function: Callable[..., Any]) -> None:
-    """Make a plug-in's part known. Only a notebook may declare one name again."""
-    kind = "algorithms" if isinstance(part, Algorithm) else "heuristics"
-    parts, key = getattr(find_problem(problem), kind), (problem, kind, part.name)
-    origin = _origins.get(key)
-    in_notebook = not hasattr(sys.modules.get(function.__module__), "__file__")
-    if part.name in parts and not (origin and in_notebook):
-        raise PluginError(
-            f"{place_of(function)}: the name {part.name!r} is taken by one of the {problem} "
-            f"{kind} ({origin or 'built in'}); rename the function"
-        )
-    parts[part.name], _origins[key] = part, _declaring_file(function)
+def _prefer_modules_in(folder: Path) -> None:
+    """Let `import helper` find this folder's, though another plug-in's folder has one too."""
+    others = {str(path.parent) for path in _loaded} - {str(folder)}
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    rivals = [place for place, entry in enumerate(sys.path) if entry in others]
+    if rivals and rivals[0] < sys.path.index(str(folder)):
+        sys.path.insert(rivals[0], sys.path.pop(sys.path.index(str(folder))))
+    for name in (found.name for found in pkgutil.iter_modules([str(folder)])):
+        file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
+        if str(file.parent.parent if file.stem == "__init__" else file.parent) in others:
+            for loaded in [key for key in sys.modules if key.partition(".")[0] == name]:
+                del sys.modules[loaded]
 
 
 def declaration(
@@ -137,7 +136,7 @@ def _parameters(function: Callable[..., Any], defaults: Mapping[str, Any]) -> It
 
 def _digest(function: Callable[..., Any], files: Iterable[str | Path]) -> str:
     """A hash of the plug-in's file, the modules beside it that it imports, and its data files."""
-    sources = list(filter(Path.is_file, map(Path, {_declaring_file(function), file_of(function)})))
+    sources = list(filter(Path.is_file, map(Path, {declaring_file(function), file_of(function)})))
     if not sources:
         return digest(function.__code__.co_code)
     hashes = sorted(set(map(plugin_digest, sources)))

@@ -10,7 +10,8 @@ from boardsearch.compiling import Array, Function, struct
 from boardsearch.parts import Guide, Heuristic
 from boardsearch.plugins.algorithms import algorithm_decorator
 from boardsearch.plugins.callbacks import Callback, make_guide
-from boardsearch.plugins.loading import declaration, register
+from boardsearch.plugins.loading import declaration
+from boardsearch.plugins.registry import register
 from boardsearch.queens.instance import Queens
 
 

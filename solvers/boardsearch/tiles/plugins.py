@@ -10,7 +10,8 @@ from boardsearch.compiling import Array, Function, struct, unsigned
 from boardsearch.parts import Guide, Heuristic
 from boardsearch.plugins.algorithms import algorithm_decorator
 from boardsearch.plugins.callbacks import Callback, as_argument, make_guide
-from boardsearch.plugins.loading import declaration, keyword_defaults, register, run_setup
+from boardsearch.plugins.loading import declaration, keyword_defaults, run_setup
+from boardsearch.plugins.registry import register
 from boardsearch.tiles.instance import Puzzle
 
 

@@ -14,6 +14,7 @@ from boardsearch import load_plugin
 from boardsearch.driver import DEFAULT_SEED
 from boardsearch.errors import InputError
 from boardsearch.notation import parse_bytes, parse_seconds, parse_whole
+from boardsearch.plugins.loading import plugin_files
 from boardsearch.run import Limits
 
 Plugins = Annotated[
@@ -95,9 +96,10 @@ def parse_params(written: list[str] | None) -> dict[str, str]:
 
 
 def load_plugins(files: list[Path] | None) -> None:
-    """Load each."""
-    for file in files or []:
-        load_plugin(file)
+    """Load each file or glob."""
+    for pattern in files or []:
+        for file in plugin_files(pattern):
+            load_plugin(file)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from boardsearch.errors import InputError, unknown
 from boardsearch.parameters import format_value, resolve_params, settable_names
 from boardsearch.parts import Algorithm, Heuristic
 from boardsearch.problem import Problem
-from boardsearch.solver import Solver, find_parts
+from boardsearch.solver import Solver, find_parts, namesakes
 
 Pair = tuple[Problem, Algorithm, Heuristic | None]
 
@@ -52,6 +52,7 @@ def _parse(given: Any) -> SolverEntry:
 def _entry(
     entry: SolverEntry, problems: Sequence[Problem], most: int
 ) -> Iterator[tuple[str, Solver]]:
+    entry = _with_namesakes(entry, problems)
     pairs, axes = list(_pairs(entry, problems)), {}
     names = [name for _, *parts in pairs for name in settable_names(list(filter(None, parts)))]
     for key, values in (entry.model_extra or {}).items():
@@ -76,6 +77,16 @@ def _entry(
         )
         details += [f"{key}={format_value(solver.value_of(key))}" for key in varied if key in given]
         yield entry.name + (f"({', '.join(details)})" if details else ""), solver
+
+
+def _with_namesakes(entry: SolverEntry, problems: Sequence[Problem]) -> SolverEntry:
+    """A name that several plug-in files use stands for all of them."""
+    names = {}
+    for kind in ("algorithm", "heuristic"):
+        known = [name for problem in problems for name in getattr(problem, f"{kind}s")]
+        if given := getattr(entry, kind):
+            names[kind] = tuple(one for name in given for one in namesakes(name, known) or [name])
+    return entry.model_copy(update=names)
 
 
 def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:

@@ -32,6 +32,7 @@ from boardsearch.errors import InputError, unknown
 from boardsearch.fingerprint import code_digest, digest
 from boardsearch.parameters import changed_params
 from boardsearch.parts import Instance
+from boardsearch.plugins.loading import plugin_files
 from boardsearch.problem import find_problem, problem_names
 from boardsearch.run import Limits
 from boardsearch.solver import Solver
@@ -47,7 +48,7 @@ def make_plan(source: Source) -> Plan:
 class _Planner:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.plugins = tuple(str(Path(file).expanduser().absolute()) for file in config.plugins)
+        self.plugins = tuple[str, ...]()
         self.sets: dict[str, tuple[str, SetContents]] = {}
         self.members: dict[str, list[Member]] = {}
         self.shards: dict[str, Shard] = {}
@@ -60,9 +61,11 @@ class _Planner:
 
     def plan(self, written: dict[str, Any]) -> Plan:
         config = self.config
-        for index, file in enumerate(config.plugins):
+        for index, pattern in enumerate(config.plugins):
             with at("plugins", index):
-                load_plugin(file)
+                for file in plugin_files(pattern):
+                    load_plugin(file)
+                    self.plugins += (str(file),)
         chosen = config.chosen()
         wanted, used = (
             {name for given in experiments.values() for name in given.instances}
