@@ -45,7 +45,7 @@ def test_the_winner_its_margin_and_the_trend():
         ((2, 20, 2), "The runner-up is mostly a; it is c at 4x4"),
         (
             (1, 2, 2),
-            "At 3x3 there is no clear winner: a and b tie in expansions. The next best",
+            "At 3x3 there is no clear winner: a and b tie in expansions. a does beat c",
         ),
     ],
 )
@@ -142,6 +142,12 @@ def test_the_wall():
     assert "a fails from 4x4 on." in said(*frames)
 
 
+def test_a_size_without_solutions_is_said_to_be_so():
+    impossible = runs("3x3", a=[1], b=[1]).assign(status="unsolvable", iterations=0.0)
+    text = said(impossible, runs("4x4", 9, a=BOARDS, b=BOARDS * 2))
+    assert text.startswith("There is no solution at 3x3. a wins at 4x4.")
+
+
 def test_pooled_kinds_are_named():
     frame = runs(a=BOARDS, b=BOARDS * 2)
     sets = np.where(frame.instance_key < 6, "walks", "korf")
@@ -160,7 +166,7 @@ def test_captions_have_a_solvers_own_limit_unless_it_comes_too_late():
 
 def test_a_tie_of_two_does_not_take_in_the_beaten():
     assert said(runs(a=[1] * 6, b=[1] * 6, c=[9] * 6, d=[99] * 6)) == (
-        "There is no clear winner: a and b tie in expansions. The next best is c, 9.0× behind."
+        "There is no clear winner: a and b tie in expansions. a does beat c, by 9.0×."
     )
 
 

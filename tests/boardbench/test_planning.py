@@ -121,6 +121,18 @@ def instances(plan, tmp_path):
         (figure(kind="profile", solvers="manhattan"), "there is only one"),
         (figure(kind="cactus", metric="success"), "a cactus needs a cost"),
         (edited(EXPERIMENT, figures=[{"name": "a", "kind": "line"}] * 2), "called 'a' already"),
+        (figure(y="memory", statistic="geomean"), "it has no geomean"),
+        (figure(y="success", statistic="mean"), "success is a share of runs"),
+        (
+            edited(EXPERIMENT, tables={"name": "t", "kind": "counts"}),
+            "needs a set with task: count",
+        ),
+        (edited(EXPERIMENT, tables={"name": "t", "kind": "spread"}), "spread needs repetitions"),
+        (edited(EXPERIMENT, tables={"name": "t", "kind": "growth"}), "growth needs three sizes"),
+        (
+            edited(EXPERIMENT, tables={"name": "t", "group_by": "steps_per_cell"}),
+            "no instance of this",
+        ),
         (edited(EXPERIMENT, figures={"kind": "line"}), "the key 'name' is missing"),
         (edited(EXPERIMENT, tables={"name": "t", "metrics": "backtracks"}), "counts backtracks"),
         (edited(EXPERIMENT, tables={"name": "t", "statistic": "max"}), "unknown statistic"),
@@ -330,6 +342,16 @@ def test_parameters_of_one_name_in_a_grid(plan, plugin):
     assert [info.params["astar.weight"] for info in experiment.solvers] == [1, 2, 1, 2]
     with pytest.raises(InputError, match=r"solvers\[0\]: 'weight' could be astar.weight or mine"):
         grid(weight=2)
+
+
+def test_a_request_that_fits_no_problem_gets_each_ones_reason(plan):
+    sets = {name: {"problem": name, "sizes": 6} for name in ("queens", "knight")}
+    experiment = {"instances": list(sets), "solvers": {"algorithm": "backtracking"}}
+    experiment["figures"] = {"name": "f", "kind": "line", "x": "start", "y": "nope"}
+    with pytest.raises(
+        InputError, match=r"for queens, x: unknown .* for knight, y: unknown metric"
+    ):
+        plan({"instance_sets": sets, "experiments": {"e": experiment}})
 
 
 def test_a_short_layer_is_noted(plan):

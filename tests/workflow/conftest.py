@@ -114,7 +114,11 @@ def twelve(tmp_path_factory):
                     {"name": "depth", "kind": "line", "x": "depth", "y": "generated"},
                     {"name": "all pairs", "kind": "scatter", "metric": "expanded"},
                     {"name": "solved", "kind": "cactus", "metric": "expanded"},
-                    {"name": "walks", "kind": "walk-against-depth"},
+                    {
+                        "name": "trade",
+                        "kind": "quality-against-effort",
+                        "solvers": "astar+manhattan",
+                    },
                 ],
                 "tables": [
                     {

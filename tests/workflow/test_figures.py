@@ -11,6 +11,7 @@ from matplotlib.collections import PathCollection
 import boardbench
 from boardsearch import InputError
 from tests.known import KNIGHT_MOVES
+from tests.workflow.conftest import ODD
 
 pytestmark = pytest.mark.xdist_group("report")
 
@@ -48,7 +49,7 @@ def test_chosen_figures_and_tables_replace_the_automatic_ones(twelve):
         f"e--{stem}" for stem in ("sweep", "depth", "all-pairs", "solved")
     }
     assert len(list(twelve.results.glob("tables/e--*.tex"))) == 4
-    assert "WARNING: The figure walks of e is not made: it needs walks" in twelve.output
+    assert "WARNING: The figure trade of e is not made: no solver's paths" in twelve.output
 
 
 def test_a_line_against_a_parameter(results, runs):
@@ -90,6 +91,27 @@ def test_other_metrics_and_statistics(results, runs, keys, expected):
     [line] = curves(results.figure("e", x="depth", solvers=PLAIN, **keys)).values()
     by_depth = runs[runs.solver == PLAIN].groupby("optimal_length")
     assert line.get_ydata() == pytest.approx([expected(own) for _, own in by_depth])
+
+
+def test_a_missing_mean_is_not_drawn_as_no_answer(results, runs):
+    figure = results.figure("e", "sweep", y="path_length", statistic="mean")
+    complete = (runs.status == "solved").groupby(runs.solver).all()
+    heights = np.concatenate([line.get_ydata() for line in curves(figure).values()])
+    assert (figure.axes[0].get_xlabel(), np.isfinite(heights).sum()) == ("Weight", complete.sum())
+    assert "no\nanswer" not in [text.get_text() for text in figure.axes[0].get_yticklabels()]
+
+
+def test_a_restyled_figure_keeps_its_truetype_fonts(results, tmp_path):
+    results.figure("e").savefig(tmp_path / "f.pdf")
+    assert b"/FontFile2" in (tmp_path / "f.pdf").read_bytes()
+
+
+def test_given_names_and_level_lines(awkward):
+    results = boardbench.load(awkward.results)
+    drawn = curves(results.figure(results.experiments[0], x="weight", y="time"))
+    assert list(drawn) == [ODD, "careless [Python]"]  # `curves` skips the one called _b
+    level = drawn["careless [Python]"]
+    assert (list(level.get_xdata()), level.get_marker()) == ([0, 1], "")
 
 
 def test_success(results, runs):
@@ -216,7 +238,11 @@ def test_a_table_of_chosen_metrics(results, runs, twelve):
         (lambda results: results.figure("e", "swep"), "did you mean 'sweep'"),
         (lambda results: results.figure("e", x="wieght"), "x: .*did you mean 'weight'"),
         (lambda results: results.figure("e", colour="red"), "unknown key 'colour'"),
-        (lambda results: results.figure("e", x="steps"), "no run has both expanded and steps"),
+        (
+            lambda results: results.figure("e", x="steps"),
+            "no instance of this experiment has steps",
+        ),
+        (lambda results: results.table("e", group_by="steps"), "no instance of this"),
         (lambda results: results.table("e", metrics="nodes"), "unknown metric 'nodes'"),
         (lambda results: boardbench.load("nowhere"), "runs.parquet does not exist"),
     ],

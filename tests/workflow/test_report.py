@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
+import boardbench
 from tests.known import ROOT
 from tests.running import BIN, Study, command, json_lines
 from tests.workflow.conftest import ODD
@@ -244,18 +245,23 @@ def test_the_report_is_redrawn_from_two_files_and_the_config(awkward, tmp_path):
     ] == []
     assert not (results / "work").exists()
 
-    config = awkward.config | {"only": "nothing", "limits": {"time": 77}}
+    config = awkward.config | {"only": "nothing", "limits": {"time": 77}, "seed": 5}
     config["experiments"] = {
         "nothing": config["experiments"]["nothing"] | {"figures": [], "tables": {"name": "t"}}
     }
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     assert "The config of nothing has changed" in command("report", cwd=tmp_path).stderr
     assert {path.stem for path in results.glob("[ft]*/*")} == {"nothing--t", "summary", "faults"}
+    assert "<dd>2020103732</dd>" in (results / "report" / "index.html").read_text()
+    assert "\\label{tab:nothing--t}" in (results / "tables" / "nothing--t.tex").read_text()
     assert "10 s of CPU time" in (results / "tables" / "nothing--t.md").read_text()
 
     config["experiments"]["nothing"]["figures"] = {"name": "f", "kind": "line", "x": "colour"}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     assert "figures[0].x: unknown" in command("report", cwd=tmp_path, status=2).stderr
+    config["figures"] = {"labels": {"astar+manhattan": "X", "idastar+manhattan": "X"}}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    assert "under one label" in command("report", cwd=tmp_path, status=2).stderr
     assert (results / "tables" / "nothing--t.md").exists()
 
 
@@ -274,6 +280,10 @@ def test_the_publishing_page_on_two_machines_and_a_rule_of_ones_own(tmp_path):
     shutil.copytree(there.results / "work", here.results / "work", dirs_exist_ok=True)
     assert here.jobs_run() == []
     assert here.runs().experiment.tolist() == ["backtracking", "bitmask"]
+
+    shutil.rmtree(there.results / "work")
+    assert "replaces the stored runs of backtracking" in there.run("--config", "only=bitmask")
+    assert boardbench.load(there.results / "work" / "earlier").experiments == ["backtracking"]
 
     [rule] = re.findall(
         r"```python\n(rule .*?)```", (ROOT / "docs" / "publishing.md").read_text(), re.DOTALL

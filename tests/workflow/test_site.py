@@ -68,7 +68,9 @@ def test_sorting_and_filtering(visit, twelve):
     page.select_option("#ending", "unanswered")
     assert set(column(page, 1)) == {f"s {name}" for name in runs.instance[runs.status != "solved"]}
     page.select_option("#ending", "any")
-    page.fill("#search", "S 37")
+    page.fill("#search", "s 3")
+    assert column(page, 1) == ["s 3"]
+    page.fill("#search", "3x3 37")
     page.select_option("#metric", "path_length")
     assert (column(page, 1), column(page, 4)) == (["s 37"], ["20"])
 

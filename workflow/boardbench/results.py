@@ -1,6 +1,7 @@
 """Stored results as objects, for a notebook or a script."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -56,13 +57,12 @@ class Results:
         return findings_of(self._section(experiment)).text
 
     def figure(self, experiment: str, name: str | None = None, **keys: Any) -> Figure:
-        """The report's figure of that name, or one from a config's keys; else the main one."""
+        """The report's figure of that name, or its main one. A config's keys change or make one."""
         section = self._section(experiment)
-        if keys:
-            keys = {"name": name or "figure", "kind": "line", **keys}
-            requests = [_checked(FigureRequest, checked_figure, keys, section)]
-        else:
-            requests = _named(kinds.figure_requests(section), name, "figure")
+        requests = _requests(FigureRequest, kinds.figure_requests(section), name, keys)
+        requests = (
+            [_checked(checked_figure, asked, section) for asked in requests] if keys else requests
+        )
         numbers = number_solvers(list(other.solvers) for other in self._sections.values())
         looks = {key: look(shown, numbers[key]) for key, shown in section.names.items()}
         return drawn(_first(requests, kinds.make_figure, section), looks, self._study.settings)
@@ -70,12 +70,10 @@ class Results:
     def table(self, experiment: str, name: str | None = None, **keys: Any) -> pd.DataFrame:
         """As `figure`. The numbers are not rounded, and `solver` has the labels, as in the CSV."""
         section = self._section(experiment)
-        if keys:
-            requests = [
-                _checked(TableRequest, checked_table, {"name": name or "table", **keys}, section)
-            ]
-        else:
-            requests = _named(kinds.table_requests(section), name, "table")
+        requests = _requests(TableRequest, kinds.table_requests(section), name, keys)
+        requests = (
+            [_checked(checked_table, asked, section) for asked in requests] if keys else requests
+        )
         data = _first(requests, kinds.make_table, section).data
         return data.drop(columns="group", errors="ignore").reset_index(drop=True)
 
@@ -89,23 +87,33 @@ class Results:
         return self._sections[experiment]
 
 
-def _checked(
-    model: type[Asked],
-    check: Callable[[Asked, Scope], Asked],
-    keys: dict[str, Any],
-    section: Section,
-) -> Asked:
+def _requests(
+    model: type[Asked], known: list[Asked], name: str | None, keys: dict[str, Any]
+) -> list[Asked]:
+    """The report's own, or the one of that name; `keys` change that one, or make a new one."""
+    what, by_name = model.__name__.removesuffix("Request").lower(), {one.name: one for one in known}
+    if name is not None and name not in by_name and not keys:
+        raise unknown(what, name, by_name)
+    if not keys:
+        return known if name is None else [by_name[name]]
+    given = {"name": name or what, "kind": "line" if model is FigureRequest else "metrics"}
+    if name in by_name:
+        given = by_name[name].model_dump(exclude_unset=True, exclude_none=True)
+    with _naming_the_key():
+        return [model.parse(given | keys)]
+
+
+def _checked(check: Callable[[Asked, Scope], Asked], request: Asked, section: Section) -> Asked:
+    with _naming_the_key():
+        return check(request, section.scope)
+
+
+@contextmanager
+def _naming_the_key() -> Iterator[None]:
     try:
-        return check(model.parse(keys), section.scope)
+        yield
     except ConfigError as error:
         raise InputError(": ".join([*map(str, error.place[:1]), str(error)])) from None
-
-
-def _named(requests: list[Asked], name: str | None, what: str) -> list[Asked]:
-    names = [request.name for request in requests]
-    if name is not None and name not in names:
-        raise unknown(what, name, names)
-    return requests if name is None else [requests[names.index(name)]]
 
 
 def _first(

@@ -145,6 +145,12 @@ class Study:
         if stages & {"run_solver", "aggregate_runs", "write_report"}:
             publishing.withdraw(self.layout)
         if stages & {"run_solver", "aggregate_runs"}:
+            names = [experiment.name for experiment in self.plan.experiments]
+            if others := publishing.keep_earlier(self.layout, names):
+                _say(
+                    f"Warning: this replaces the stored runs of {', '.join(others)}, which work/ "
+                    f"does not have. The old files are kept in {self.layout.earlier.root}."
+                )
             self.layout.runs.unlink(missing_ok=True)
             self.layout.instances.unlink(missing_ok=True)
         self._follow(due)

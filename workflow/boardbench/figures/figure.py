@@ -44,7 +44,12 @@ class Figure:
 
 
 class _ShownCanvas(Canvas):
-    """A notebook shows this even though pyplot knows nothing of it."""
+    """A notebook shows this though pyplot knows nothing of it, and its fonts suit a publisher."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        """With the fonts embedded as TrueType, whatever the style of the moment."""
+        with mpl.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
@@ -108,7 +113,6 @@ def _style(points: float) -> dict[str, Any]:
         "lines.markersize": 4.2,
         "text.parse_math": False,  # a name with $ in it is still a name
         "text.usetex": False,
-        "pdf.fonttype": 42,
         "svg.fonttype": "path",
         "svg.hashsalt": "boardbench",
     }

@@ -1,7 +1,7 @@
 """`kind: line`: a metric against board size, another grouping, or a setting of the solvers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -67,6 +67,8 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
             data.solver.astype(object).map(curves), hues, hue in by
         )
         looks = series.looks_of(data.series, hues)
+        for name in data.series[data[columns[x]].isna()]:  # a level line has no points
+            looks[name] = replace(looks[name], marker="", dashes="--")
     abreast = x == "solver" or (x in by and data[x].nunique() == 1)
     ordered = x in _ORDERED or pd.api.types.is_numeric_dtype(data[columns[x]])
     lone = (
@@ -132,7 +134,7 @@ class _Plot:
             whole = True
         else:
             whole = data.answered == data.instances
-            value = value.mask(value.isna() & ~whole, np.inf)
+            value = value.mask(data.answered == 0, np.inf) if self.statistic != "median" else value
         return pd.DataFrame(
             {
                 "series": data.get("series", data.solver).astype(object),
@@ -159,8 +161,11 @@ class _Plot:
             text += "A marker is hollow if some runs gave no answer. " + (
                 "Those count as infinitely costly. "
                 if self.statistic == "median"
-                else "It is then a lower bound, over what the strongest solver answered. "
+                else "Means are over what the strongest solvers answered"
+                + (", and are lower bounds for the others. " if self.metric.spent else ". ")
             )
+        if points.value.isna().any():
+            text += "A solver that missed some of those instances may have no point. "
         return text
 
     def _scale(self, axes: Axes, which: str, points: pd.DataFrame) -> tuple[float, float]:
@@ -185,8 +190,8 @@ class _Plot:
         for place, name in enumerate(names):
             part, look = points[points.series == name].sort_values("x"), looks[name]
             if part.x.isna().all():
-                axes.axhline(min(part.value.iloc[0], top), color=look.colour, linestyle=look.dashes)
-                part = part.assign(x=points.x.max())
+                axes.axhline(min(part.value.iloc[0], top), label=look.name, **look.line())
+                continue
             x = transform.transform(part.x.to_numpy(float)) + (place - (len(names) - 1) / 2) * step
             x, known = transform.inverted().transform(x), np.isfinite(part.value)
             lower, upper = part.lower.where(known), part.upper.clip(upper=ceiling).where(known)

@@ -29,7 +29,7 @@ class Look:
         return {
             "color": self.colour,
             "marker": self.marker,
-            "linestyle": self.dashes if joined else "",
+            "linestyle": self.dashes if joined or not self.marker else "",
             "markeredgewidth": 0.7,
         }
 

@@ -1,5 +1,6 @@
 """Sorts solvers into the curves of a figure whose axis may be one of their settings."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -57,11 +58,23 @@ def curve_names(section: Section, axis: str | None) -> dict[str, str]:
         curves.setdefault(identity, []).append(key)
     found: dict[str, str] = {}
     for keys in curves.values():
-        name = names[keys[0]] + section.tags(keys[0]) if keys[0] in values else ""
+        name = _given_name(section, keys, axis) or names[keys[0]]
+        name = name + section.tags(keys[0]) if keys[0] in values else ""
         if not name or name in found.values():
             name = section.names[keys[0]] if len(curves) > 1 else ""
         found |= dict.fromkeys(keys, name)
     return found
+
+
+def _given_name(section: Section, keys: Sequence[str], axis: str) -> str | None:
+    """What the config calls a curve's solvers, if that is the same but for the axis."""
+    automatic = titles(section.solvers)
+    setting_of_axis = (
+        rf"\({re.escape(axis)}=[^,]*\)$|{re.escape(axis)}=[^,]*, |, {re.escape(axis)}=[^,)]*"
+    )
+    names = {re.sub(setting_of_axis, "", section.plain_names[key]) for key in keys}
+    given = all(section.plain_names[key] != automatic[key] for key in keys)
+    return names.pop() if given and len(names) == 1 else None
 
 
 def _apart_from(info: SolverInfo, axis: str) -> object:

@@ -24,7 +24,7 @@ from boardbench.planning.plan import (
     SolverSpec,
     Use,
 )
-from boardbench.planning.views import Scope, views_of
+from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
 from boardsearch import load_plugin
@@ -85,7 +85,8 @@ class _Planner:
             if name not in used
         ]
         labels = [label for experiment in experiments for label in experiment.labels]
-        self._check_labels(labels)
+        strays = check_labels(config.figures.labels, labels)
+        self.notes += [] if config.only else strays
         audits = {claim: self._audit(*self.claims[claim]) for claim in self.claims}
         uses = [replace(use, audit=use.audit and audits[use.audit].id) for use in self.uses]
         members = [member for name in self.members for member in self.members[name]]
@@ -227,7 +228,10 @@ class _Planner:
             sizes = {f"{shard.example.rows}x{shard.example.cols}": None for shard in own}
             solvers = [info for info in experiment.solvers if info.problem == problem]
             groupings = [key for key in recorder_of(problem).groupings if key in known]
-            scopes.append(Scope(problem, solvers, list(sizes), groupings))
+            tasks = {shard.example.task for shard in own}
+            scopes.append(
+                Scope(problem, solvers, list(sizes), groupings, tasks, experiment.repetitions)
+            )
         return scopes
 
     def _spec(self, solver: Solver) -> SolverSpec:
@@ -308,14 +312,6 @@ class _Planner:
             ),
             setup_time=setup_time,
         )
-
-    def _check_labels(self, labels: list[str]) -> None:
-        renamed = self.config.figures.labels
-        for label in () if self.config.only else renamed.keys() - set(labels):
-            self.notes.append(f"figures.labels: {unknown('solver', label, labels)}")
-        shown = {renamed.get(label, label) for label in labels}
-        if len(shown) < len(set(labels)):
-            raise ConfigError(("figures", "labels"), "two solvers would be shown under one label")
 
 
 def _repetition_blocks(repetitions: int) -> list[range]:

@@ -3,14 +3,14 @@
 The planner does this before any job runs, and the report does it again for the stored rows.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from boardbench.config.model import ExperimentConfig, FigureRequest, Request, TableRequest
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import recorder_of
-from boardbench.metrics import METRICS, PAR2, PATH_LENGTH, SUCCESS
+from boardbench.metrics import MEMORY, METRICS, PAR2, PATH_LENGTH, SUCCESS
 from boardbench.planning.outline import SolverInfo
 from boardsearch.errors import InputError, unknown
 from boardsearch.problem import find_problem
@@ -44,6 +44,20 @@ class Scope:
     solvers: Sequence[SolverInfo]
     sizes: Sequence[str]
     groupings: Sequence[str]
+    tasks: Collection[str | None]
+    repetitions: int
+
+    def lacks(self, kind: str) -> str | None:
+        """What a kind of figure or table needs that no run here can give."""
+        needs = {
+            "counts": ({"count", "all"}.intersection(self.tasks), "a set with task: count or all"),
+            "spread": (self.repetitions > 1, "repetitions"),
+            "growth": (len(self.sizes) >= 3, "three sizes"),
+            "walk-against-depth": ("steps" in self.groupings, "a set of random walks"),
+            **dict.fromkeys(("board", "tour"), ("first" in self.tasks, "a set with task: first")),
+        }
+        met, words = needs.get(kind, (True, None))
+        return None if met else words
 
 
 @dataclass(frozen=True)
@@ -110,8 +124,28 @@ def _distribute(
             except ConfigError as refusal:
                 refusals.append(refusal)
         if len(refusals) == len(scopes):
-            raise refusals[0]
+            raise _together(refusals, scopes)
     return list(map(tuple, fitting))
+
+
+def _together(refusals: Sequence[ConfigError], scopes: Sequence[Scope]) -> ConfigError:
+    """One refusal for each problem, since any of them may be the one that was meant."""
+    if len({(refusal.place, str(refusal)) for refusal in refusals}) == 1:
+        return refusals[0]
+    reasons = (
+        f"for {scope.problem}, {refusal.place[1]}: {refusal}"
+        for scope, refusal in zip(scopes, refusals, strict=True)
+    )
+    return ConfigError(refusals[0].place[:1], "; ".join(reasons))
+
+
+def check_labels(renamed: Mapping[str, str], labels: Sequence[str]) -> list[str]:
+    """Refuses `figures.labels` if it gives two solvers one name. Returns notes on unknown ones."""
+    if len({renamed.get(label, label) for label in labels}) < len(set(labels)):
+        raise ConfigError(("figures", "labels"), "two solvers would be shown under one label")
+    return [
+        f"figures.labels: {unknown('solver', key, labels)}" for key in renamed if key not in labels
+    ]
 
 
 def find_solver(wanted: str, solvers: Sequence[SolverInfo]) -> str:
@@ -158,8 +192,8 @@ def _check_line(request: FigureRequest, scope: Scope, solvers: Sequence[SolverIn
     axes = ["size", "set", *scope.groupings, *SOLVER_AXES, *parameters]
     for key, value in (("x", request.x), ("hue", request.hue)):
         with at(key):
-            if value in recorder_of(scope.problem).groupings and value not in axes:
-                raise InputError(f"no instance of this experiment has {value}")
+            if value not in parameters:
+                _check_present(value, scope)
             if value and value not in axes:
                 raise unknown("grouping or parameter", value, axes)
     if request.hue and request.hue == request.x:
@@ -168,6 +202,9 @@ def _check_line(request: FigureRequest, scope: Scope, solvers: Sequence[SolverIn
         if request.y and request.y not in METRICS:
             raise unknown("metric", request.y, METRICS)
         _check_metric(request.y, solvers)
+    if request.y == SUCCESS.name and "statistic" in request.model_fields_set:
+        raise ConfigError(("statistic",), "success is a share of runs, and has no other statistic")
+    _check_statistic(request, [request.y])
 
 
 def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
@@ -175,7 +212,10 @@ def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
     kinds = dict.fromkeys(recorder_of(scope.problem).tables, ()) | TABLE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
     with at("group_by"):
+        for key in request.group_by or ():
+            _check_present(key, scope)
         _check_groupings(request.group_by or (), scope.groupings, scope.problem)
+    _check_statistic(request, request.metrics or ())
     for index, metric in enumerate(request.metrics or ()):
         with at("metrics", index):
             _check_metric(metric, solvers)
@@ -196,6 +236,8 @@ def _narrowed(
     if request.kind not in kinds:
         with at("kind"):
             raise unknown(f"{scope.problem} kind", request.kind, kinds)
+    if lacking := scope.lacks(request.kind):
+        raise ConfigError(("kind",), f"{request.kind} needs {lacking}")
     keys = [*_SHARED_KEYS, *kinds[request.kind]]
     for key in sorted(request.model_fields_set.difference(keys)):
         raise ConfigError(
@@ -209,6 +251,16 @@ def _narrowed(
         labels = tuple(find_solver(name, scope.solvers) for name in request.solvers)
     solvers = [info for info in scope.solvers if info.label in labels]
     return request.model_copy(update={"solvers": labels}), solvers
+
+
+def _check_present(key: str | None, scope: Scope) -> None:
+    if key in recorder_of(scope.problem).groupings and key not in scope.groupings:
+        raise InputError(f"no instance of this experiment has {key}")
+
+
+def _check_statistic(request: Request, metrics: Sequence[str | None]) -> None:
+    if request.statistic == "geomean" and MEMORY.name in metrics:
+        raise ConfigError(("statistic",), "memory reads 0 for tiny runs, so it has no geomean")
 
 
 def _check_groupings(keys: Sequence[str], own: Sequence[str], problem: str) -> None:

@@ -36,7 +36,12 @@ class Row(NamedTuple):
 
 
 def floats(
-    title: str, caption: str, headings: Sequence[str], is_text: Sequence[bool], rows: Sequence[Row]
+    label: str,
+    title: str,
+    caption: str,
+    headings: Sequence[str],
+    is_text: Sequence[bool],
+    rows: Sequence[Row],
 ) -> str:
     """The table's source. With graphicx, it also shrinks to a narrower column."""
     for letters in _LETTERS:
@@ -65,6 +70,7 @@ def floats(
             )
             room -= height
         pieces.append(_float(text, sides, head, lines))
+    pieces[0] = pieces[0].replace("\n\\setlength", f"\\label{{{label}}}\n\\setlength", 1)
     return "\n".join(
         "\\clearpage\n" * (at > 0 and not at % _MOST_WAITING) + piece
         for at, piece in enumerate(pieces)

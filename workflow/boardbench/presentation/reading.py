@@ -13,10 +13,10 @@ from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import Source, at
 from boardbench.contract import recorder_of
 from boardbench.planning.outline import Experiment
-from boardbench.planning.views import Scope, View, views_of
+from boardbench.planning.views import Scope, View, check_labels, views_of
 from boardbench.presentation import version1
 from boardbench.presentation.naming import display_names
-from boardbench.presentation.section import Section
+from boardbench.presentation.section import Section, scope_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.errors import InputError
@@ -68,15 +68,17 @@ class StoredStudy:
             raise InputError(
                 f"{layout.runs} has none of the config's experiments, but {', '.join(by_name)}"
             )
+        with self.source.explaining():
+            labels = [label for experiment in stored for label in experiment.labels]
+            strays = check_labels(self.settings.labels, labels)
+        self.notes += [note for note in strays if note not in self.notes and not self.config.only]
+        self.ran_with = Config.parse(ran_with) if ran_with else None
         self.has_its_own_config = self.source.values == ran_with
         if source:
-            self._compare(by_name, chosen, ran_with)
+            self._compare(by_name, chosen)
 
     def _compare(
-        self,
-        stored: Mapping[str, Experiment],
-        chosen: Mapping[str, ExperimentConfig],
-        ran_with: Any,
+        self, stored: Mapping[str, Experiment], chosen: Mapping[str, ExperimentConfig]
     ) -> None:
         """Say where the config has moved on from the runs, and fill in limits that are unknown."""
         self.notes += [
@@ -90,10 +92,10 @@ class StoredStudy:
         ]
         for place, experiment in enumerate(self.experiments):
             name = experiment.name
-            if not ran_with:
+            if not self.ran_with:
                 limits = self.config.limits_of(chosen[name])
                 self.experiments[place] = replace(experiment, limits=limits)
-            elif _what_runs(Config.parse(ran_with), name) != _what_runs(self.config, name):
+            elif _what_runs(self.ran_with, name) != _what_runs(self.config, name):
                 self.alerts.append(
                     f"The config of {name} has changed since it was run. This report shows the "
                     "stored runs, with the limits that they had; run the workflow to update them."
@@ -113,7 +115,7 @@ class StoredStudy:
                 own = runs[chosen & (runs.problem == problem)]
                 own = own.drop(columns=["experiment", "problem"])
                 parts[problem] = _with_sizes(_with_groupings(own, problem, self.layout))
-            scopes = [_scope(experiment, problem, own) for problem, own in parts.items()]
+            scopes = [scope_of(experiment, problem, own) for problem, own in parts.items()]
             with self.source.explaining(), at("experiments", experiment.name):
                 views = views_of(self.config.experiments[experiment.name], scopes)
             for scope, view in zip(scopes, views, strict=True):
@@ -147,14 +149,6 @@ class StoredStudy:
             machine=Machine.of(runs.reference),
             layout=self.layout,
         )
-
-
-def _scope(experiment: Experiment, problem: str, runs: pd.DataFrame) -> Scope:
-    present = set(runs.solver.unique())
-    solvers = [s for s in experiment.solvers if s.problem == problem and s.label in present]
-    return Scope(
-        problem, solvers, list(runs["size"].cat.categories), recorder_of(problem).groupings
-    )
 
 
 def _bare_config(experiments: list[Experiment]) -> dict[str, Any]:

@@ -111,11 +111,7 @@ class Section:
     @property
     def scope(self) -> Scope:
         """What a request is checked against."""
-        sizes, groupings = (
-            list(self.runs["size"].cat.categories),
-            recorder_of(self.problem).groupings,
-        )
-        return Scope(self.problem, list(self.solvers.values()), sizes, groupings)
+        return scope_of(self.experiment, self.problem, self.runs, list(self.solvers.values()))
 
     @property
     def time_limit(self) -> float | None:
@@ -276,3 +272,19 @@ class Section:
     def instances(self, rows: Sequence[int], *columns: str) -> list[dict[str, Any]]:
         """Columns of instances.parquet, for some values of `instance_row`."""
         return list(format.take(self.layout.instances, rows, list(columns)).to_pylist())
+
+
+def scope_of(
+    experiment: Experiment, problem: str, runs: pd.DataFrame, solvers: Sequence[SolverInfo] = ()
+) -> Scope:
+    """Of some stored runs. Unless `solvers` are given, the column `solver` has their labels."""
+    labels = set(runs.solver.unique())
+    solvers = solvers or [
+        s for s in experiment.solvers if s.problem == problem and s.label in labels
+    ]
+    # Whether any depth is known turns out only in the runs, so asking for it is never refused.
+    keys = [
+        key for key in recorder_of(problem).groupings if key == "depth" or runs[key].notna().any()
+    ]
+    sizes, tasks = list(runs["size"].cat.categories), set(runs.task.dropna().unique())
+    return Scope(problem, solvers, sizes, keys, tasks, experiment.repetitions)

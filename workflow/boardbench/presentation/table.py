@@ -126,11 +126,11 @@ class Table:
             f"**{escaping.markdown(self.title)}.** {escaping.markdown(self.full_caption)}\n\n{body}"
         )
 
-    def latex(self) -> str:
-        """Floats that need booktabs."""
+    def latex(self, label: str) -> str:
+        """Floats that need booktabs. The first has the label."""
         headings = [column.heading for column in self.columns]
         is_text = [column.is_text for column in self.columns]
-        return latex.floats(self.title, self.full_caption, headings, is_text, self.rows)
+        return latex.floats(label, self.title, self.full_caption, headings, is_text, self.rows)
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

@@ -14,6 +14,7 @@ from boardbench.presentation.section import Section
 from boardbench.presentation.wording import amount, counted, listed, number, percent
 from boardbench.report import outcomes
 from boardbench.report.standings import NAME_END, NAME_START, Standings, capitalised, marked, quoted
+from boardsearch.outcome import Status
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def findings_of(section: Section) -> Findings:
     if not reduced.covered.any():
         return Findings([f"No solver answered any of the {instances}."], [], _limits(section))
     standings, alone = Standings(section), len(section.solvers) == 1
-    answer, remarks = list(_counts(section)), list(_walls(standings))
+    answer, remarks = [*_counts(section), *_no_search(standings)], list(_walls(standings))
     # Whoever repeats a random solver wants to know how often it succeeds, so that comes first.
     (answer if alone or section.experiment.repetitions > 1 else remarks).extend(_chances(standings))
     if alone:
@@ -65,6 +66,19 @@ def _counts(section: Section) -> Iterator[str]:
         )
         yield f"The number of solutions is {listed(figures)}."
         yield from ["Not every count is verified."] * (not found.verified.all())
+
+
+def _no_search(standings: Standings) -> Iterator[str]:
+    """The groups whose instances have no solution, and the others that took no search."""
+    reduced = standings.reduced
+    shown = (
+        (reduced.status == Status.UNSOLVABLE).groupby([reduced.group, reduced.instance_key]).any()
+    )
+    impossible = [group for group, every in shown.groupby("group").all().items() if every]
+    if impossible and standings.section.counts.empty:
+        yield f"There is no solution{standings.at(*impossible)}."
+    if others := sorted(standings.unsearched.difference(impossible)):
+        yield f"There is nothing to search{standings.at(*others)}."
 
 
 def _chances(standings: Standings) -> Iterator[str]:

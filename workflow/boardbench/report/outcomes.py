@@ -22,7 +22,7 @@ _MOST_NAMED = 3  # solvers in a tie
 def outcomes(standings: Standings) -> Iterator[str]:
     """Groups with the same outcome share their sentences."""
     groups_with = defaultdict[tuple[str, ...], list[int]](list)
-    for group in standings.verdicts:
+    for group in (group for group in standings.verdicts if group not in standings.unsearched):
         groups_with[_outcome(standings, group)].append(group)
     told = sorted(groups_with, key=lambda key: -len(groups_with[key]))[:_MOST_OUTCOMES]
     if standings.places.axis:
@@ -139,7 +139,10 @@ def medians(standings: Standings, solver: str, groups: Sequence[int]) -> Iterato
         return
     table = summary.quartiles(standings.reduced, standings.by, metric).set_index("group")
     found = table["median"][(table.solver == solver) & np.isfinite(table["median"])]
-    if known := quoted([g for g in groups if g in found.index and g not in places.unknown], 2):
+    if known := quoted(
+        [g for g in groups if g in found.index and g not in places.unknown | standings.unsearched],
+        2,
+    ):
         unit = "" if metric.resolution else f" {metric.noun if metric.spent else metric.unit}"
         values = (
             amount(found[g], metric) + unit * (g == known[0]) + standings.at(g) for g in known
@@ -186,12 +189,13 @@ def _draw(standings: Standings, kind: str, solvers: Sequence[str], groups: Seque
 
 
 def _beaten(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
-    """After a tie: how far behind the rest are."""
+    """After a tie: the closest of the solvers that the leader does beat."""
     duels = standings.verdicts[groups[-1]].duels
     for duel in [duel for duel in duels if duel.won and duel.lead.sign > 0][:1]:
+        leader = standings.names[standings.verdicts[groups[-1]].leader]
         yield capitalised(
-            f"{standings.at_last(groups)} the next best is {standings.names[duel.rival]}, "
-            f"{factor(duel.lead.ratio)} behind."
+            f"{standings.at_last(groups)} {leader} does beat {standings.names[duel.rival]}, by "
+            f"{factor(duel.lead.ratio)}."
         )
 
 

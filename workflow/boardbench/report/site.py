@@ -94,7 +94,7 @@ class Site:
         )
 
     def _provenance(self) -> dict[str, str]:
-        facts, config = self.study.facts, self.study.config
+        facts, config = self.study.facts, self.study.ran_with or self.study.config
         machines = facts["machines"] or []
 
         def each(key: str) -> list[str]:
@@ -112,7 +112,8 @@ class Site:
             "CPU": "; ".join(sorted(self.cpus)),
             "Cores": listed(map(str, each("cores"))),
             "Memory": listed(format_bytes(int(amount)) for amount in each("memory")),
-            "Seeds": "; ".join([str(config.seed), *seeds]),
+            "Seeds": "; ".join([str(config.seed), *seeds])
+            + " (as the config now says)" * (not self.study.ran_with),
             "Versions": ", ".join(f"{name} {version}" for name, version in versions),
             "Code": f"Source hash {facts['code'] or _UNKNOWN}. Each run has its solver's own in "
             f"the column code_version. Drawn by boardbench {provenance.versions()['boardbench']}.",

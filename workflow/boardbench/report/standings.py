@@ -31,6 +31,8 @@ class Standings:
         self.coverage = summary.coverage(self.reduced, self.by)
         self.sizes = self.coverage.groupby("group").instances.max()
         self.few = set(self.sizes.index[self.sizes < FEWEST_PAIRS])
+        trivial = self.reduced.groupby("group").trivial.all()
+        self.unsearched = set(trivial.index[trivial])
         self.trades = {
             group: ranking.trade_off(contest, self.verdicts[group], self.metric)
             for group, contest in self.contests.items()

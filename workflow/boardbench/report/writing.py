@@ -112,7 +112,7 @@ class _Writer:
         paths = self._claim_both("tables", stem, TABLE_FORMATS)
         table.write_csv(paths["csv"])
         paths["md"].write_text(table.markdown(), encoding="utf-8")
-        paths["tex"].write_text(table.latex(), encoding="utf-8")
+        paths["tex"].write_text(table.latex(f"tab:{stem}"), encoding="utf-8")
         self._copy_to_site(paths)
 
     def finish_figures(self, progress: Callable[[str], None]) -> None:

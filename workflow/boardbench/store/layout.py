@@ -38,6 +38,11 @@ class Layout:
         return self.root / "work" / "report-status.txt"
 
     @property
+    def earlier(self) -> "Layout":
+        """For stored results that a partial run replaces."""
+        return Layout(self.root / "work" / "earlier")
+
+    @property
     def gallery(self) -> Path:
         """Figures with their captions, for `snakemake --report`."""
         return self.root / "work" / "gallery"

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable
+import shutil
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -52,6 +53,24 @@ def withdraw(layout: Layout) -> None:
     for folder in sorted({file.parent for file in files}, reverse=True):
         with suppress(OSError):  # it holds someone else's files
             folder.rmdir()
+
+
+def keep_earlier(layout: Layout, experiments: Collection[str]) -> list[str]:
+    """Copy the stored results aside if no job is behind them, and they have other experiments.
+
+    Returns the names of those.
+    """
+    if any(layout.job("").parent.glob("*.parquet")) or not layout.instances.exists():
+        return []
+    try:
+        stored = format.read(layout.runs, ["experiment"])[0].unique().to_pylist()
+    except InputError:
+        return []
+    if others := [name for name in stored if name not in experiments]:
+        layout.earlier.root.mkdir(parents=True, exist_ok=True)
+        for file in (layout.runs, layout.instances):
+            shutil.copy(file, layout.earlier.root)
+    return others
 
 
 def announce(layout: Layout, files: Iterable[Path]) -> None:

@@ -100,16 +100,20 @@ const shownMetric = select(
   experiment.metrics.map((metric) => [metric.name, metric.title]),
   metricNames.includes(experiment.rankBy) ? experiment.rankBy : metricNames[0],
 );
+const names = new Set(experiment.instances.map((instance) => nameOf(instance).toLowerCase()));
 const list = element("table", { id: "list" });
 const tally = element("span", { id: "tally", role: "status" });
 const more = element("button", { id: "more" }, "Show more");
 
+// A whole name finds just that instance. Otherwise each word must occur, and a number in full.
 function matches(instance, cells) {
   const fits = (run) => (ending.value === "unanswered" ? !isAnswer(run) : run.status === ending.value);
   if (ending.value !== "any" && !instance.runs.some(fits)) return false;
+  const wanted = search.value.trim().toLowerCase();
+  if (names.has(wanted)) return nameOf(instance).toLowerCase() === wanted;
   const named = cells.slice(0, 2 + facts.length).map((cell) => cell.text);
-  const text = [...named, ...instance.runs.map((run) => words(run.status))].join(" ").toLowerCase();
-  return search.value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
+  const text = ` ${[...named, ...instance.runs.map((run) => words(run.status))].join(" ")} `.toLowerCase();
+  return wanted.split(/\s+/).every((word) => text.includes(/^\d+$/.test(word) ? ` ${word} ` : word));
 }
 
 function showList() {
