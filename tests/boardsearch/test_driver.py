@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 
 import boardsearch
-from boardsearch import Limits, Observer, knight, queens, run, solve, tiles
+from boardsearch import Limits, Observer, Result, knight, queens, run, solve, tiles
 from boardsearch.driver import Driver
 from boardsearch.outcome import counted
 from boardsearch.problem import find_problem, problem_names
@@ -38,7 +38,7 @@ def easy(problem, algorithm):
 
 
 def unmeasured(result):
-    return result._replace(**dict.fromkeys(MEASURED, 0))
+    return result._replace(**dict.fromkeys(set(MEASURED).intersection(Result._fields), 0))
 
 
 @pytest.mark.parametrize(("problem", "algorithm"), ALGORITHMS)
