@@ -52,7 +52,7 @@ experiments:
       - {name: path, kind: path}
     tables: {name: main, metrics: [iterations, path_length, time]}
   textbook:
-    description: How does the cost of the 8-puzzle grow with the depth of its solution?
+    description: What do heuristics save on the 8-puzzle as its solutions get deeper?
     instances: eight
     solvers:
       - {algorithm: bfs}
