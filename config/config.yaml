@@ -84,7 +84,7 @@ experiments:
       - {name: baseline-time, kind: baseline, metric: time}
       - {name: machine, kind: machine}
   queens:
-    description: Where does plain backtracking meet its wall on N-queens?
+    description: Plain backtracking meets a wall on N-queens. Does looking ahead get past it?
     instances: empty boards
     solvers:
       - {algorithm: backtracking}
@@ -96,7 +96,7 @@ experiments:
       - {name: board, kind: board}
     tables: {name: main, metrics: [success, iterations, backtracks, time]}
   knight:
-    description: Where does plain backtracking meet its wall on the knight's tour?
+    description: Plain backtracking meets a wall on the knight's tour. Does a heuristic get past it?
     instances: move orders
     solvers: {algorithm: backtracking, heuristic: [fixed, warnsdorff]}
     limits: {nodes: 2e7}

@@ -61,7 +61,8 @@ def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
         title = f"Coverage over {metric.noun}"
         text = f"How many instances a solver answers within a limit on the {metric.noun} of a run."
         limit = section.time_limit if metric == TIME and not rows.covered.all() else None
-        draw = partial(draw_cumulative, metric=metric, end=limit)
+        x_title = f"{metric.heading} allowed per instance"
+        draw = partial(draw_cumulative, x_title=x_title, metric=metric, end=limit)
     panels = data.panel.nunique()
     return Figure(
         title, f"{text} {about}", data, draw, aspect=0.48 * panels if panels > 1 else None
@@ -72,8 +73,8 @@ def draw_cumulative(
     canvas: Canvas,
     data: pd.DataFrame,
     looks: Looks,
+    x_title: str,
     metric: Metric | None = None,
-    x_title: str | None = None,
     end: float | None = None,
     as_share: bool = False,
 ) -> None:
@@ -88,7 +89,7 @@ def draw_cumulative(
             scale_to(axes, "x", [*data.value, end], log=True)
         _draw_steps(axes, part, looks, end, as_share)
         axes.set_title(name.replace("x", "×") * (len(panels) > 1), loc="left", pad=3)
-        axes.set_xlabel((x_title or axes.get_xlabel()) * (axes is grid[-1, 0]))
+        axes.set_xlabel(x_title * (axes is grid[-1, 0]))
 
 
 def _draw_steps(axes: Axes, data: pd.DataFrame, looks: Looks, end: float, as_share: bool) -> None:

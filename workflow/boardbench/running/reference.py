@@ -9,7 +9,9 @@ import mmap
 import time
 
 _PAUSE_SECONDS = 0.025  # between two timings
-_SHARE = 0.02  # of the time since the last timing, so a long run gets a steadier reading
+# Runs so short that this many fit in a pause are all fixed cost, and get a longer pause.
+_MANY_RUNS, _LONG_PAUSE_SECONDS = 100, 0.25
+_SHARE = 0.02  # of a run's time, so that a long one gets a steadier reading
 _LONGEST_SECONDS = 0.02
 _NEIGHBOURS = ((1, 3), (0, 2, 4), (1, 5), (0, 4), (1, 3, 5), (2, 4))
 _SWAPS = [bytes.maketrans(bytes([0, tile]), bytes([tile, 0])) for tile in range(6)]
@@ -35,17 +37,19 @@ class Reference:
     def __init__(self, by_wall_clock: bool) -> None:
         self._clock = time.monotonic if by_wall_clock else time.thread_time
         self._timed_at = time.monotonic() - _PAUSE_SECONDS
-        self._seconds = 0.0
+        self._seconds, self._runs = 0.0, 0
         _workload()  # the interpreter specialises code as it first runs
 
     def seconds(self) -> float:
         """The workload's time just now. Tiny runs share one timing."""
-        now = time.monotonic()
-        if (pause := now - self._timed_at) >= _PAUSE_SECONDS:
-            until, rounds, began = now + min(_SHARE * pause, _LONGEST_SECONDS), 0, self._clock()
+        now, self._runs = time.monotonic(), self._runs + 1
+        pause = now - self._timed_at
+        if pause >= (_PAUSE_SECONDS if self._runs < _MANY_RUNS else _LONG_PAUSE_SECONDS):
+            length = min(_SHARE * pause / self._runs, _LONGEST_SECONDS)
+            until, rounds, began = now + length, 0, self._clock()
             while not rounds or time.monotonic() < until:
                 _workload()
                 rounds += 1
             self._seconds = (self._clock() - began) / rounds
-            self._timed_at = time.monotonic()
+            self._timed_at, self._runs = time.monotonic(), 0
         return self._seconds
