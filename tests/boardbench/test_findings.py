@@ -207,6 +207,14 @@ def test_longer_paths_for_no_saving_are_named_but_are_no_trade(order):
     assert "those of a are 10% longer" in text
 
 
+def test_clearly_longer_paths_are_a_trade_even_if_the_saving_is_in_doubt():
+    frame = runs(exact=[1, 2, 3, 90, 99, 99], quick=[5] * 6)
+    text = said(frame, path_length=np.where(frame.solver == "quick", 50, 20))
+    assert text.endswith(
+        "quick has paths 2.5× as long for 2.6× fewer expansions, which may be chance."
+    )
+
+
 def test_winning_by_coverage_makes_no_cost_bold():
     made = section(runs(a=[1] * 30, b=[1] * 20 + [None] * 10))
     assert (bold(made, "coverage"), bold(made, "expanded")) == ({"a"}, set())

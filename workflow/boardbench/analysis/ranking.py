@@ -150,7 +150,9 @@ def relative_lengths(group: Group, solvers: Sequence[str]) -> dict[str, float]:
 
 
 def trade_off(group: Group, found: Verdict, metric: Metric) -> pd.DataFrame | None:
-    """If some solver buys a clear gain with longer paths: what each gains and loses.
+    """If some solver buys a gain with longer paths: what each gains and loses.
+
+    One of the two must be clear: the gain, or that the paths are longer.
 
     The first row is the cheapest solver among those with the shortest paths. `length` and `cost`
     are ratios to it, on the instances that both answered. Then come the solvers that no other
@@ -168,7 +170,10 @@ def trade_off(group: Group, found: Verdict, metric: Metric) -> pd.DataFrame | No
     table = pd.DataFrame(rows, columns=["solver", "length", "cost", "sign", "success"])
     others = table[table.length > 1].dropna().sort_values(["length", "cost"], kind="stable")
     wins = others.solver == found.winner
-    if not (wins | (others.sign < 0)).any():
+    longer = [
+        group.ratio(solver, table.solver[0], PATH_LENGTH).sign > 0 for solver in others.solver
+    ]
+    if not (wins | (others.sign < 0) | ((others.cost < 1) & np.array(longer, bool))).any():
         return None
     cheaper = others.cost < others.cost.cummin().shift(fill_value=1).clip(upper=1)
     return pd.concat([table[:1], others[cheaper | wins]], ignore_index=True)

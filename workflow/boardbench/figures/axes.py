@@ -53,7 +53,9 @@ def scale_to(
     if not (high >= _LOG_FROM_RATIO * low if log is None else log):
         set_limits(0, 1.06 * high)
         axis.set_major_locator(
-            MaxNLocator(ticks - 1, integer=bool((finite % 1 == 0).all()), steps=[1, 2, 5, 10])
+            MaxNLocator(
+                max(ticks - 1, 2), integer=bool((finite % 1 == 0).all()), steps=[1, 2, 5, 10]
+            )
         )
         axis.set_major_formatter(FuncFormatter(lambda value, _: _plain(value)))
         return
@@ -68,7 +70,7 @@ def scale_to(
         set_scale("log")
         set_limits(low / margin, high * margin)
         steps = (1, 2, 5) if decades < ticks / 4 else (1, 3) if decades < ticks / 2.3 else (1,)
-        axis.set_major_locator(LogLocator(subs=steps, numticks=ticks + 3))
+        axis.set_major_locator(LogLocator(subs=steps, numticks=ticks + len(steps)))
     powers = len(steps) == 1 and (high >= 1e4 or low < 1e-3)
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: _power(value) if powers else _plain(value))

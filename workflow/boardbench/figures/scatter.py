@@ -80,6 +80,7 @@ def _draw(canvas: Canvas, data: pd.DataFrame, looks: Looks, metric: Metric, base
         axes.set_title(wrapped(looks[solvers[place]].name, 21), size="x-small", pad=2)
         last = place + _ABREAST >= len(solvers)
         axes.tick_params(labelsize="x-small", labelleft=not place % _ABREAST, labelbottom=last)
+        axes.tick_params("x", labelrotation=90 * bool(metric.resolution))  # these have units
     canvas.supxlabel(x_title, size="medium")
     canvas.supylabel(metric.axis_label, size="medium")
 
@@ -89,7 +90,7 @@ def _draw_panel(
 ) -> None:
     x, y = data[f"baseline_{metric.name}"], data[metric.name]
     for which in "xy":
-        scale_metric(axes, which, [x, y], metric, log=metric.spent or None, ticks=3 if small else 6)
+        scale_metric(axes, which, [x, y], metric, log=metric.spent or None, ticks=2 if small else 6)
     axes.plot(axes.get_xlim(), axes.get_xlim(), color="0.5", linewidth=0.7, zorder=1)
     words = "–" if small else "no answer"
     x = x.clip(upper=add_margin(axes, "x", words) if np.isinf(x).any() else None)

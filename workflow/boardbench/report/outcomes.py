@@ -185,7 +185,10 @@ def _draw(standings: Standings, kind: str, solvers: Sequence[str], groups: Seque
             f"{who} cannot be told apart in {metric.noun} on so few instances (a gap{between} of "
             f"{factor(gap)} on {lead.pairs}{at}){more}"
         )
-    return f"{who} tie in {metric.noun}, as a gap{between} of {factor(gap)}{at} may be chance{more}"
+    verb = "tie" if gap < 2 else "cannot be told apart"
+    return (
+        f"{who} {verb} in {metric.noun}, as a gap{between} of {factor(gap)}{at} may be chance{more}"
+    )
 
 
 def _beaten(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
@@ -212,11 +215,12 @@ def _trade(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
     _, brief = shared_start(names)
     clauses = []
     for at in picks:
-        row, saving = table.iloc[at], f"no clear saving in {metric.noun}"
-        if row.sign < 0:
+        row, saving = table.iloc[at], f"no saving in {metric.noun}"
+        if row.cost < 1:
             saving = (
                 f"{factor(1 / row.cost)} {'less' if metric.resolution else 'fewer'} {metric.noun}"
             )
+            saving += ", which may be chance" * bool(row.sign >= 0)
         name = marked(brief[at])
         clauses.append(f"{name} has paths {_longer(row.length)} for {saving}{_partly(row.success)}")
     yield capitalised(
