@@ -1,4 +1,6 @@
 import logging
+import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -35,3 +37,13 @@ def test_what_snakemake_may_still_print(level, facts, shown, tmp_path):
     display = ProgressDisplay({1: Task("a")}, tmp_path / "status")
     assert display.filter(logging.makeLogRecord({"levelno": level, **facts})) == shown
     display.close()
+
+
+def test_it_works_off_the_main_thread_and_gives_ctrl_c_back(tmp_path):
+    def show():
+        ProgressDisplay({}, tmp_path / "status").close()
+        return signal.getsignal(signal.SIGINT)
+
+    usual = signal.getsignal(signal.SIGINT)
+    with ThreadPoolExecutor() as pool:
+        assert (pool.submit(show).result(), show()) == (usual, usual)

@@ -11,6 +11,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -124,7 +125,10 @@ class ProgressDisplay(logging.Filter):
         for handler in self._handlers:
             handler.addFilter(self)
         self._interrupted = False
-        self._on_interrupt = signal.signal(signal.SIGINT, self._interrupt)
+        self._restoring = ExitStack()
+        with suppress(ValueError):  # Snakemake's API may be run on a thread, which gets no signals
+            usual = signal.signal(signal.SIGINT, self._interrupt)
+            self._restoring.callback(signal.signal, signal.SIGINT, usual)
         self._thread = threading.Thread(target=self._keep_showing, daemon=True)
         self._thread.start()
 
@@ -150,7 +154,7 @@ class ProgressDisplay(logging.Filter):
         if not self._bar.disable:
             self._bar.stop()
         if not self._interrupted:
-            signal.signal(signal.SIGINT, self._on_interrupt)
+            self._restoring.close()
             for handler in self._handlers:
                 handler.removeFilter(self)
 
