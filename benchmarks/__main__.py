@@ -4,7 +4,7 @@ import sys
 
 from benchmarks import knight, pipeline, queens, threads, tiles, verdicts
 from boardbench.provenance import cpu_name
-from boardsearch.compaction import vector_path
+from boardsearch.jit.compaction import vector_path
 
 GROUPS = {
     # First, while this process is small: a child's peak memory starts at its parent's.

@@ -11,9 +11,9 @@ from pathlib import Path
 from unittest import mock
 
 from boardsearch import Limits, tiles
-from boardsearch.driver import Driver
-from boardsearch.problem import find_problem
-from boardsearch.solver import make_solver
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import make_solver
+from boardsearch.runtime.driver import Driver
 
 ROUNDS = 3
 # Targets in seconds or nodes a second hold where idastar.c makes this many nodes a second.

@@ -1,7 +1,7 @@
 """N-queens."""
 
 from benchmarks.harness import c_program, checked, driver, on_path, rates, row
-from boardsearch.compaction import vector_path
+from boardsearch.jit.compaction import vector_path
 from boardsearch.queens import parse
 
 

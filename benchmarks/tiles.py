@@ -24,8 +24,8 @@ from benchmarks.harness import (
     skipped,
 )
 from boardsearch import load_plugin
-from boardsearch.compaction import vector_path
-from boardsearch.tiles.tree import Tree
+from boardsearch.jit.compaction import vector_path
+from boardsearch.tiles.tuned.tree import Tree
 
 COMMAND = Path(sys.executable).with_name("boardbench")
 

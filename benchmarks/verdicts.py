@@ -15,9 +15,9 @@ from benchmarks.pipeline import snakemake
 # `once` and `twice` search as the copies do, for the same answer.
 PLUGIN = """
 from boardsearch import Limits, tiles
-from boardsearch.driver import Driver
-from boardsearch.problem import find_problem
-from boardsearch.solver import make_solver
+from boardsearch.runtime.driver import Driver
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import make_solver
 
 driver = Driver(make_solver(find_problem("tiles"), "classic_astar"), Limits())
 driver.run(tiles.parse("5 3 6 1 8 4 7 2 0"))

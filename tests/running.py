@@ -9,9 +9,9 @@ import pandas as pd
 import yaml
 
 from boardsearch import Limits
-from boardsearch.driver import Driver
-from boardsearch.problem import find_problem
-from boardsearch.solver import make_solver
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import make_solver
+from boardsearch.runtime.driver import Driver
 from tests.known import ROOT
 
 BIN = Path(sys.executable).parent

@@ -5,12 +5,12 @@
 20
 """
 
-from boardsearch.errors import InputError, PluginError
-from boardsearch.outcome import Result, Status
+from boardsearch.core.errors import InputError, PluginError
+from boardsearch.core.result import Result, Status
 from boardsearch.plugins.algorithms import Found
 from boardsearch.plugins.loading import load_plugin
-from boardsearch.run import Limits, Observer
-from boardsearch.solving import solve
+from boardsearch.runtime.run import Limits, Observer
+from boardsearch.runtime.solving import solve
 
 __all__ = [
     "Found",

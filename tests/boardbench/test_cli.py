@@ -7,7 +7,7 @@ import pytest
 
 from boardbench.cli.listing import describe
 from boardbench.store import format
-from boardsearch.problem import find_problem, problem_names
+from boardsearch.core.problem import find_problem, problem_names
 from tests.known import ROOT
 from tests.running import BIN, command, json_lines
 

@@ -3,8 +3,8 @@ import pytest
 from boardbench.figures.labels import wrapped
 from boardbench.planning.outline import describe_solver
 from boardbench.presentation.naming import display_names
-from boardsearch.problem import find_problem
-from boardsearch.solver import make_solver
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import make_solver
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ import pytest
 
 import boardsearch
 from boardsearch import Limits, Observer, Result, knight, queens, run, solve, tiles
-from boardsearch.driver import Driver
-from boardsearch.outcome import counted
-from boardsearch.problem import find_problem, problem_names
-from boardsearch.solver import make_solver
-from boardsearch.tracing import Tracer
+from boardsearch.core.problem import find_problem, problem_names
+from boardsearch.core.result import counted
+from boardsearch.core.solver import make_solver
+from boardsearch.runtime.driver import Driver
+from boardsearch.runtime.tracing import Tracer
 from tests.running import MEASURED, driver
 
 HARD_BOARD = tiles.parse([0, *range(24, 0, -1)])
@@ -45,7 +45,7 @@ def unmeasured(result):
 def test_pausing_changes_nothing(monkeypatch, problem, algorithm):
     whole = driver(problem, algorithm).run(easy(problem, algorithm))
     monkeypatch.setattr(run, "_LARGEST_SLICE", 3)
-    monkeypatch.setattr("boardsearch.driver.FIRST_SLICE", 1)
+    monkeypatch.setattr("boardsearch.runtime.driver.FIRST_SLICE", 1)
     assert unmeasured(driver(problem, algorithm).run(easy(problem, algorithm))) == unmeasured(whole)
 
 

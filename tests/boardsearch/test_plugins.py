@@ -5,9 +5,9 @@ from unittest import mock
 import pytest
 
 from boardsearch import InputError, Limits, PluginError, knight, load_plugin, queens, solve, tiles
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import make_solver
 from boardsearch.plugins.callbacks import PlainPythonWarning
-from boardsearch.problem import find_problem
-from boardsearch.solver import make_solver
 from boardsearch.tiles.audit import audit
 from tests.known import ROOT
 from tests.running import driver

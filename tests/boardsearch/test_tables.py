@@ -2,8 +2,8 @@ import multiprocessing
 
 import pytest
 
-from boardsearch.tables import Table, while_building
-from boardsearch.tiles.patterns.building import pattern_table
+from boardsearch.cache.tables import Table, while_building
+from boardsearch.tiles.heuristics.patterns.building import pattern_table
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from boardsearch import Limits, queens, solve, tiles
-from boardsearch.outcome import EXHAUSTED, FOUND, ITERATIONS, PAUSED
-from boardsearch.teamwork import Team
+from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED
+from boardsearch.runtime.threads import Team
 
 HARD_BOARD = tiles.parse("0 15 14 13 12 11 10 9 8 7 6 5 4 3 1 2", goal="blank_first")
 

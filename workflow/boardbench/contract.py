@@ -5,7 +5,7 @@
 | `sets` | `SETS`, a `SetReader`: its instance sets in the config |
 | `records` | `RECORDS`, a `Recorder`: its columns, its groupings and its audit |
 | `command` | `solve`, and any other of its commands |
-| `exhibits` | `FIGURES` and `TABLES`, which make its own kinds, and its `automatic(section)` |
+| `outputs` | `FIGURES` and `TABLES`, which make its own kinds, and its `automatic(section)` |
 | `board.js` | draws an instance and the steps of a solution on the report's pages |
 
 They are separate so that a job imports only what it uses.
@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from boardsearch.parts import Instance
+from boardsearch.core.components import Instance
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from importlib import metadata
 from pathlib import Path
 
 import boardsearch
-from boardsearch.fingerprint import digest, file_digest
-from boardsearch.machine import usable_cpus, usable_memory
+from boardsearch.cache.fingerprint import digest, file_digest
+from boardsearch.runtime.machine import usable_cpus, usable_memory
 
 _PACKAGES = "boardbench snakemake numba llvmlite numpy pandas pyarrow scipy matplotlib seaborn"
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.config.source import ConfigError, read_source
 from boardbench.figures.figure import drawn
-from boardbench.figures.looks import look, number_solvers
+from boardbench.figures.styles import look, number_solvers
 from boardbench.planning.views import Scope, checked_figure, checked_table
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.section import NothingToShowError, Section
@@ -20,7 +20,7 @@ from boardbench.report import kinds
 from boardbench.report.findings import findings_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardsearch.errors import InputError, unknown
+from boardsearch.core.errors import InputError, unknown
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")

@@ -76,7 +76,7 @@ def main(parent: str, plan_file: str, step: str, name: str, *extra: str) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from boardbench.planning import handover
     from boardbench.store.layout import Layout
-    from boardsearch.errors import InputError
+    from boardsearch.core.errors import InputError
 
     try:
         results, part = handover.load(Path(plan_file), name)

@@ -19,9 +19,9 @@ from boardbench.running.display import ProgressDisplay, Task, WhenIdle
 from boardbench.store import format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
-from boardsearch.errors import InputError
-from boardsearch.machine import usable_cpus, usable_memory
-from boardsearch.notation import format_bytes
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import format_bytes
+from boardsearch.runtime.machine import usable_cpus, usable_memory
 
 _FAULTS_SHOWN = 10
 _FAULT = "{status}: {solver} on {instance_set_first} {instance_first} in {experiment}: {detail}"

@@ -1,9 +1,9 @@
 """The knight's tour as a problem."""
 
+from boardsearch.core.problem import Attempt, Problem
 from boardsearch.knight import text, verifier
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
-from boardsearch.problem import Attempt, Problem
 
 
 def _attempts(tour: Tour) -> list[Attempt]:

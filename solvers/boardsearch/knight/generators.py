@@ -2,9 +2,9 @@
 
 from itertools import islice, permutations
 
+from boardsearch.core.notation import Square
 from boardsearch.knight.instance import DEFAULT_ORDER
-from boardsearch.notation import Square
-from boardsearch.randomness import Stream
+from boardsearch.runtime.randomness import Stream
 
 ORDER_COUNT = 40_320
 

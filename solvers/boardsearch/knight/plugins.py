@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, Function, signed, struct
+from boardsearch.core.components import Guide, Heuristic
+from boardsearch.core.registry import register
+from boardsearch.jit.compiling import Array, Function, signed, struct
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import MARGIN, Walk, by_degree, solution_of, square_at
-from boardsearch.parts import Guide, Heuristic
 from boardsearch.plugins.algorithms import algorithm_decorator
 from boardsearch.plugins.callbacks import Callback, make_guide
 from boardsearch.plugins.loading import declaration
-from boardsearch.plugins.registry import register
 
 
 @struct

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from boardsearch.core.result import Answer, Status, WrongAnswerError
 from boardsearch.knight.instance import Tour
-from boardsearch.outcome import Answer, Status, WrongAnswerError
 
 # Undirected closed tours, by the short side and the long (OEIS A070030, A001230 and others).
 _CLOSED = {

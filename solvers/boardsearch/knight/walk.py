@@ -8,11 +8,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from boardsearch.compiling import Array, Struct, inlined, signed, struct, unsigned
-from boardsearch.intrinsics import lowest_one
+from boardsearch.core.notation import Square
+from boardsearch.jit.compiling import Array, Struct, inlined, signed, struct, unsigned
+from boardsearch.jit.intrinsics import lowest_one
 from boardsearch.knight.instance import MOVES, Tour
-from boardsearch.notation import Square
-from boardsearch.run import Run
+from boardsearch.runtime.run import Run
 
 MARGIN = 2
 # A rank is a square's degree in the high bits and a tie-break in the low ones.

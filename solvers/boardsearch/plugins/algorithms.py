@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from boardsearch.compiling import Function
-from boardsearch.errors import PluginError
-from boardsearch.outcome import (
+from boardsearch.core.components import Algorithm, Instance
+from boardsearch.core.errors import PluginError
+from boardsearch.core.registry import register
+from boardsearch.core.result import (
     COUNTER_NAMES,
     ITERATIONS,
     Answer,
@@ -22,11 +23,10 @@ from boardsearch.outcome import (
     counted,
     solved,
 )
-from boardsearch.parts import Algorithm, Instance
+from boardsearch.jit.compiling import Function
 from boardsearch.plugins.faults import blame, file_of, place_of
 from boardsearch.plugins.loading import declaration, keyword_defaults, run_setup
-from boardsearch.plugins.registry import register
-from boardsearch.run import LimitError, Run
+from boardsearch.runtime.run import LimitError, Run
 
 
 @dataclass(frozen=True)

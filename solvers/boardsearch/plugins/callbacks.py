@@ -17,10 +17,10 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from boardsearch.compiling import Array, inlined, struct
-from boardsearch.errors import PluginError
-from boardsearch.intrinsics import call_address
-from boardsearch.parts import Guide
+from boardsearch.core.components import Guide
+from boardsearch.core.errors import PluginError
+from boardsearch.jit.compiling import Array, inlined, struct
+from boardsearch.jit.intrinsics import call_address
 from boardsearch.plugins.faults import blame, file_of, place_of
 
 LARGEST_VALUE = 100_000_000

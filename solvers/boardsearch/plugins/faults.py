@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from boardsearch.errors import PluginError
+from boardsearch.core.errors import PluginError
 
 
 def file_of(function: Callable[..., Any]) -> str:

@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from boardsearch.errors import PluginError
-from boardsearch.fingerprint import digest, file_digest, plugin_digest
-from boardsearch.notation import parse_flag, parse_number, parse_whole
-from boardsearch.parts import Parameter, describe
+from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest
+from boardsearch.core.components import Parameter, describe
+from boardsearch.core.errors import PluginError
+from boardsearch.core.notation import parse_flag, parse_number, parse_whole
+from boardsearch.core.registry import declaring_file, forget
 from boardsearch.plugins.faults import blame, file_of, place_of
-from boardsearch.plugins.registry import declaring_file, forget
 
 # These are keys of a solver entry in a config, so a parameter of that name could not be set.
 _RESERVED = ("name", "algorithm", "heuristic")

@@ -1,6 +1,6 @@
 """N-queens as a problem."""
 
-from boardsearch.problem import Attempt, Problem
+from boardsearch.core.problem import Attempt, Problem
 from boardsearch.queens import text, verifier
 from boardsearch.queens.instance import Queens
 

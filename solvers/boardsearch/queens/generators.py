@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from itertools import count, islice
 
-from boardsearch.driver import Driver
-from boardsearch.problem import find_problem
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import make_solver
 from boardsearch.queens.algorithms.min_conflicts import min_conflicts
 from boardsearch.queens.instance import Queens
-from boardsearch.randomness import Stream, derive_seed
-from boardsearch.run import Limits
-from boardsearch.solver import make_solver
+from boardsearch.runtime.driver import Driver
+from boardsearch.runtime.randomness import Stream, derive_seed
+from boardsearch.runtime.run import Limits
 
 
 def completions(n: int, task: str, seed: int, placed: int, first: int = 0) -> Iterator[Queens]:

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from boardsearch.compiling import Array
+from boardsearch.jit.compiling import Array
 
 
 class Ordering(Protocol):

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, Function, struct
-from boardsearch.parts import Guide, Heuristic
+from boardsearch.core.components import Guide, Heuristic
+from boardsearch.core.registry import register
+from boardsearch.jit.compiling import Array, Function, struct
 from boardsearch.plugins.algorithms import algorithm_decorator
 from boardsearch.plugins.callbacks import Callback, make_guide
 from boardsearch.plugins.loading import declaration
-from boardsearch.plugins.registry import register
 from boardsearch.queens.instance import Queens
 
 

@@ -5,7 +5,7 @@ are. No reflection does that past n = 1, and the few solutions that survive a tu
 placing whole orbits of queens.
 """
 
-from boardsearch.run import Run
+from boardsearch.runtime.run import Run
 
 
 def distinct_count(n: int, total: int, run: Run) -> int:

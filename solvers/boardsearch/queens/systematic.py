@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, Kernel, struct
-from boardsearch.outcome import (
+from boardsearch.core.result import (
     BACKTRACKS,
     FOUND,
     ITERATIONS,
@@ -16,9 +15,10 @@ from boardsearch.outcome import (
     counted,
     solved,
 )
+from boardsearch.jit.compiling import Array, Kernel, struct
 from boardsearch.queens.instance import Queens
 from boardsearch.queens.symmetry import distinct_count
-from boardsearch.run import Run
+from boardsearch.runtime.run import Run
 
 COUNTERS = (ITERATIONS, BACKTRACKS, SOLUTIONS)
 _KEPT, _ROOM = range(2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boardsearch.outcome import Answer, Status, WrongAnswerError
+from boardsearch.core.result import Answer, Status, WrongAnswerError
 from boardsearch.queens.instance import Queens
 
 # From n = 1: all solutions (OEIS A000170), and those distinct under symmetry (A002562).

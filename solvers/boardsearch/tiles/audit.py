@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from boardsearch.compiling import Array, kernel, struct_modules
-from boardsearch.driver import DEFAULT_SEED
-from boardsearch.parts import Guide, Heuristic, Params, as_guide
-from boardsearch.tiles.frame import Estimator, Frame, distances_home, frame_of, next_move
+from boardsearch.core.components import Guide, Heuristic, Params, as_guide
+from boardsearch.jit.compiling import Array, kernel, struct_modules
+from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.tiles.generators import exact_solver, random_walks
+from boardsearch.tiles.geometry import Estimator, Frame, distances_home, frame_of, next_move
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.layers import layers_around
 from boardsearch.tiles.text import boards_along

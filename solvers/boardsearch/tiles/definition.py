@@ -1,7 +1,8 @@
 """Sliding tiles as a problem."""
 
-from boardsearch.problem import Attempt, Problem
-from boardsearch.tiles import maximum, parity, text, verifier
+from boardsearch.core.problem import Attempt, Problem
+from boardsearch.search import maximum
+from boardsearch.tiles import parity, text, verifier
 from boardsearch.tiles.instance import Puzzle
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cache
 from itertools import count
 
-from boardsearch.driver import Driver
-from boardsearch.errors import InputError
-from boardsearch.problem import find_problem
-from boardsearch.randomness import Stream
-from boardsearch.run import Limits
-from boardsearch.solver import make_solver
-from boardsearch.tiles.frame import CLASSIC_ORDER, neighbours
+from boardsearch.core.errors import InputError
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import make_solver
+from boardsearch.runtime.driver import Driver
+from boardsearch.runtime.randomness import Stream
+from boardsearch.runtime.run import Limits
+from boardsearch.tiles.geometry import CLASSIC_ORDER, neighbours
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.layers import EXHAUSTIVE_CELLS, layers_around
 from boardsearch.tiles.parity import is_solvable

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import ClassVar
 
-from boardsearch.errors import InputError, unknown
-from boardsearch.notation import parse_size
+from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.notation import parse_size
 
 Board = tuple[int, ...]
 Shape = tuple[int, int]

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from boardsearch.compiling import Array
-from boardsearch.meter import Meter
-from boardsearch.run import Limits, Observer, Run
-from boardsearch.tiles.breadth_first import Wave
-from boardsearch.tiles.frame import frame_of
+from boardsearch.jit.compiling import Array
+from boardsearch.runtime.meter import Meter
+from boardsearch.runtime.run import Limits, Observer, Run
+from boardsearch.tiles.geometry import frame_of
 from boardsearch.tiles.instance import Board
-from boardsearch.tiles.tree import Tree
+from boardsearch.tiles.tuned.breadth_first import Wave
+from boardsearch.tiles.tuned.tree import Tree
 
 EXHAUSTIVE_CELLS = 10  # up to here every board is reached
 _ENOUGH_BOARDS = 50_000  # on larger boards, no layer is added past this many

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from boardsearch.outcome import Answer, Status, WrongAnswerError
+from boardsearch.core.result import Answer, Status, WrongAnswerError
 from boardsearch.tiles.instance import Board, Puzzle
 
 

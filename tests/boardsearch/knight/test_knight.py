@@ -5,10 +5,10 @@ from itertools import permutations, product
 import pytest
 
 from boardsearch import InputError, Limits, knight, solve
+from boardsearch.core.result import Answer, Status, WrongAnswerError, counted, solved
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
 from boardsearch.knight.verifier import verify
-from boardsearch.outcome import Answer, Status, WrongAnswerError, counted, solved
 from tests import known
 from tests.running import driver
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boardsearch import InputError, Observer, queens, solve
-from boardsearch.compaction import PATHS
-from boardsearch.outcome import Answer, Status, WrongAnswerError, counted, solved
+from boardsearch.core.result import Answer, Status, WrongAnswerError, counted, solved
+from boardsearch.jit.compaction import PATHS
 from boardsearch.queens.generators import completions
 from boardsearch.queens.verifier import verify
 from tests import known

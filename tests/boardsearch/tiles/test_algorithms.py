@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boardsearch import Limits, solve, tiles
-from boardsearch.compaction import PATHS
-from boardsearch.errors import InputError
-from boardsearch.outcome import GENERATED, ITERATIONS
-from boardsearch.run import Run
+from boardsearch.core.errors import InputError
+from boardsearch.core.result import GENERATED, ITERATIONS
+from boardsearch.jit.compaction import PATHS
+from boardsearch.runtime.run import Run
 from boardsearch.tiles.generators import random_walks, uniform_boards
 from boardsearch.tiles.instance import GOALS, Puzzle, make_goal
 from tests import known

@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from boardsearch import InputError, tiles
-from boardsearch.parameters import resolve_params
-from boardsearch.parts import as_guide
-from boardsearch.problem import find_problem
-from boardsearch.solver import find_heuristic
+from boardsearch.core.components import as_guide
+from boardsearch.core.parameters import resolve_params
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import find_heuristic
 from boardsearch.tiles.audit import audit, values_on
 from boardsearch.tiles.generators import uniform_boards
+from boardsearch.tiles.heuristics.patterns.building import pattern_table
+from boardsearch.tiles.heuristics.patterns.partitions import lay_out
 from boardsearch.tiles.instance import GOALS, Puzzle, make_goal
-from boardsearch.tiles.patterns.building import pattern_table
-from boardsearch.tiles.patterns.partitions import lay_out
 from tests import known
 from tests.running import driver
 

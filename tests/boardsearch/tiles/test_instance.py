@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 
 from boardsearch import InputError, solve, tiles
-from boardsearch.outcome import Answer, Status, WrongAnswerError, solved
+from boardsearch.core.result import Answer, Status, WrongAnswerError, solved
 from boardsearch.tiles.instance import GOALS, Puzzle, make_goal
 from boardsearch.tiles.parity import is_solvable
 from boardsearch.tiles.verifier import verify

@@ -7,7 +7,7 @@ import pandas as pd
 from boardbench.analysis.comparison import paired_ratio
 from boardbench.analysis.machine import Machine
 from boardbench.metrics import TIME
-from boardsearch.outcome import ANSWERED, FAULTY, Status
+from boardsearch.core.result import ANSWERED, FAULTY, Status
 
 _KEYS = ["instance_key", "solver", "repetition"]
 _NAMES = ["experiment", "instance_set", "instance"]

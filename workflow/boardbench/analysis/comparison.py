@@ -12,7 +12,7 @@ from boardbench.analysis import inference
 from boardbench.analysis.inference import FEWEST_PAIRS, LEVEL, Floats, Z
 from boardbench.analysis.machine import Machine
 from boardbench.metrics import PAR2, Metric
-from boardsearch.outcome import Status
+from boardsearch.core.result import Status
 
 
 class Ratio(NamedTuple):

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from boardsearch.outcome import Status
+from boardsearch.core.result import Status
 
 
 def _verified_paths(runs: pd.DataFrame) -> pd.DataFrame:

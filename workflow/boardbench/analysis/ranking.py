@@ -13,7 +13,7 @@ from boardbench.analysis import inference
 from boardbench.analysis.comparison import Group, Ratio
 from boardbench.analysis.inference import FEWEST_PAIRS, LEVEL
 from boardbench.metrics import PATH_LENGTH, SUCCESS, Metric
-from boardsearch.outcome import Status
+from boardsearch.core.result import Status
 
 
 @dataclass(frozen=True)

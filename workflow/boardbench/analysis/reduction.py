@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from boardbench.metrics import COSTS
-from boardsearch.outcome import ANSWERED, Status
+from boardsearch.core.result import ANSWERED, Status
 
 FAILURES = [str(status) for status in Status if status not in ANSWERED]
 _KEYS = ["group", "instance_key", "solver"]

@@ -9,7 +9,7 @@ from boardbench.analysis import inference
 from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.analysis.reduction import FAILURES, distinct_runs, searched
 from boardbench.metrics import MEMORY, Metric
-from boardsearch.outcome import Status
+from boardsearch.core.result import Status
 
 _KEYS = ["group", "solver"]
 _LIMITS = [Status.TIME_LIMIT, Status.NODE_LIMIT, Status.MEMORY_LIMIT]

@@ -8,9 +8,9 @@ from typing import Any
 from boardbench.cli.options import AsJson, Plugins, load_plugins
 from boardbench.cli.output import results_stream
 from boardbench.contract import module_of
-from boardsearch.parameters import format_value
-from boardsearch.parts import Algorithm, Heuristic, Part
-from boardsearch.problem import Problem, find_problem, problem_names
+from boardsearch.core.components import Algorithm, Heuristic, Part
+from boardsearch.core.parameters import format_value
+from boardsearch.core.problem import Problem, find_problem, problem_names
 
 
 def list_parts(plugin: Plugins = None, as_json: AsJson = False) -> None:

@@ -10,8 +10,8 @@ import typer
 
 from boardbench.cli import comparing, listing, reporting, studies
 from boardbench.contract import module_of
-from boardsearch.errors import InputError
-from boardsearch.problem import problem_names
+from boardsearch.core.errors import InputError
+from boardsearch.core.problem import problem_names
 
 
 def _group(summary: str) -> typer.Typer:

@@ -11,11 +11,11 @@ from typing import Annotated, Any
 import typer
 
 from boardsearch import load_plugin
-from boardsearch.driver import DEFAULT_SEED
-from boardsearch.errors import InputError
-from boardsearch.notation import parse_bytes, parse_seconds, parse_whole
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import parse_bytes, parse_seconds, parse_whole
 from boardsearch.plugins.loading import plugin_files
-from boardsearch.run import Limits
+from boardsearch.runtime.driver import DEFAULT_SEED
+from boardsearch.runtime.run import Limits
 
 Plugins = Annotated[
     list[Path] | None,

@@ -12,7 +12,7 @@ import typer
 
 from boardbench.cli.output import warn
 from boardbench.cli.studies import ConfigFile, default_config
-from boardsearch.machine import usable_cpus
+from boardsearch.runtime.machine import usable_cpus
 
 _PAUSE_SECONDS = 3  # between lines of progress, off a terminal
 

@@ -16,15 +16,15 @@ from boardbench.cli.output import results_stream, warn
 from boardbench.running.progress import table_bars
 from boardbench.running.solvers import rules_for
 from boardbench.running.supervisor import Finished, supervise
-from boardsearch.driver import Driver
-from boardsearch.meter import Meter
-from boardsearch.notation import Square, format_bytes
-from boardsearch.outcome import ANSWERED, Result, Status
-from boardsearch.parts import Instance
-from boardsearch.run import Limits, Observer
-from boardsearch.solver import Solver
-from boardsearch.solving import choose, is_final
-from boardsearch.tracing import Tracer
+from boardsearch.core.components import Instance
+from boardsearch.core.notation import Square, format_bytes
+from boardsearch.core.result import ANSWERED, Result, Status
+from boardsearch.core.solver import Solver
+from boardsearch.runtime.driver import Driver
+from boardsearch.runtime.meter import Meter
+from boardsearch.runtime.run import Limits, Observer
+from boardsearch.runtime.solving import choose, is_final
+from boardsearch.runtime.tracing import Tracer
 
 _QUIET_SECONDS = 0.5  # before progress is shown
 _DONE, _UNANSWERED, _ATTEMPT = range(3)

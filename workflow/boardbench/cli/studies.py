@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from boardsearch.errors import InputError
+from boardsearch.core.errors import InputError
 
 _STARTER = Path(__file__).parent.parent / "starter"
 _OPTIONAL = (".gitignore", "README.md", "requirements.txt")  # a repository may have its own

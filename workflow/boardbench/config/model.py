@@ -19,11 +19,11 @@ from boardbench.config.fields import (
 from boardbench.config.figure_settings import FORMATS
 from boardbench.config.source import at
 from boardbench.metrics import METRICS, PAR2, STATISTICS
-from boardsearch.driver import DEFAULT_SEED
-from boardsearch.errors import InputError, unknown
-from boardsearch.notation import parse_bytes, parse_number, parse_seconds, parse_size
-from boardsearch.parts import one_of
-from boardsearch.run import Limits
+from boardsearch.core.components import one_of
+from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.notation import parse_bytes, parse_number, parse_seconds, parse_size
+from boardsearch.runtime.driver import DEFAULT_SEED
+from boardsearch.runtime.run import Limits
 
 _LEAST_MEMORY = 10**6
 

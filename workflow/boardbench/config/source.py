@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from boardsearch.errors import InputError
+from boardsearch.core.errors import InputError
 
 Place = tuple[str | int, ...]
 _MOST_VALUES = 1_000_000  # aliases can make a small file stand for any number

@@ -11,7 +11,7 @@ from boardbench.analysis import curves
 from boardbench.config.model import FigureRequest
 from boardbench.figures.axes import scale_metric, scale_to
 from boardbench.figures.figure import Figure
-from boardbench.figures.looks import Looks
+from boardbench.figures.styles import Looks
 from boardbench.metrics import METRICS, OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.wording import counted, listed

@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 
 from boardbench.config.figure_settings import FigureSettings
 from boardbench.figures.labels import wrapped
-from boardbench.figures.looks import Look, Looks
+from boardbench.figures.styles import Look, Looks
 from boardbench.presentation.naming import shared_start
 
 _FONT_POINTS = 8

@@ -17,7 +17,7 @@ from boardbench.figures import series
 from boardbench.figures.axes import add_margin, scale_metric, scale_to
 from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
-from boardbench.figures.looks import Look, Looks
+from boardbench.figures.styles import Look, Looks
 from boardbench.metrics import METRICS, OVERHEAD_SECONDS, STATISTICS, SUCCESS, TIMER_NOTE, Metric
 from boardbench.presentation.escaping import one_line
 from boardbench.presentation.section import NothingToShowError, Section

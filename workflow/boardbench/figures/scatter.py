@@ -14,7 +14,7 @@ from boardbench.figures.axes import add_margin, scale_metric
 from boardbench.figures.cumulative import searched_runs
 from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
-from boardbench.figures.looks import Looks
+from boardbench.figures.styles import Looks
 from boardbench.metrics import METRICS, SUCCESS, TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from boardbench.figures.looks import Look, look
+from boardbench.figures.styles import Look, look
 from boardbench.planning.outline import SolverInfo
 from boardbench.presentation.naming import setting, titles
 from boardbench.presentation.section import Section

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from boardbench.planning.plan import Plan, RunJob
-from boardsearch.notation import format_bytes
+from boardsearch.core.notation import format_bytes
 
 WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
 _SETUP_MINUTES = 10

@@ -9,11 +9,11 @@ from typing import Any
 from boardbench.config.fields import as_list
 from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
-from boardsearch.errors import InputError, unknown
-from boardsearch.parameters import format_value, resolve_params, settable_names
-from boardsearch.parts import Algorithm, Heuristic
-from boardsearch.problem import Problem
-from boardsearch.solver import Solver, find_parts, namesakes
+from boardsearch.core.components import Algorithm, Heuristic
+from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.parameters import format_value, resolve_params, settable_names
+from boardsearch.core.problem import Problem
+from boardsearch.core.solver import Solver, find_parts, namesakes
 
 Pair = tuple[Problem, Algorithm, Heuristic | None]
 

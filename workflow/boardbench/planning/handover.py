@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from boardbench.planning.plan import Plan
-from boardsearch.storage import replacing
+from boardsearch.cache.storage import replacing
 
 WHOLE_PLAN = "plan"
 

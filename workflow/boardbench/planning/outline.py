@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from boardbench.metrics import METRICS, PATH_LENGTH
-from boardsearch.outcome import COUNTER_NAMES
-from boardsearch.parameters import declared_params
-from boardsearch.problem import no_path
-from boardsearch.run import Limits
-from boardsearch.solver import Solver
+from boardsearch.core.parameters import declared_params
+from boardsearch.core.problem import no_path
+from boardsearch.core.result import COUNTER_NAMES
+from boardsearch.core.solver import Solver
+from boardsearch.runtime.run import Limits
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any
 
 from boardbench.contract import Remark, Series
 from boardbench.planning.outline import Experiment
-from boardsearch.parts import Instance, Params
-from boardsearch.run import Limits
-from boardsearch.tables import Table
+from boardsearch.cache.tables import Table
+from boardsearch.core.components import Instance, Params
+from boardsearch.runtime.run import Limits
 
 
 @dataclass(frozen=True)

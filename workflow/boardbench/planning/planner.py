@@ -28,15 +28,15 @@ from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
 from boardsearch import load_plugin
-from boardsearch.errors import InputError, unknown
-from boardsearch.fingerprint import code_digest, digest
-from boardsearch.parameters import changed_params
-from boardsearch.parts import Instance
+from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.tables import Table
+from boardsearch.core.components import Instance
+from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.parameters import changed_params
+from boardsearch.core.problem import find_problem, problem_names
+from boardsearch.core.solver import Solver
 from boardsearch.plugins.loading import plugin_files
-from boardsearch.problem import find_problem, problem_names
-from boardsearch.run import Limits
-from boardsearch.solver import Solver
-from boardsearch.tables import Table
+from boardsearch.runtime.run import Limits
 
 
 def make_plan(source: Source) -> Plan:

@@ -7,7 +7,7 @@ from typing import Any
 
 from boardbench.contract import Listing, Series, SetContents, recorder_of
 from boardbench.planning.plan import Member, Shard
-from boardsearch.fingerprint import code_digest, digest
+from boardsearch.cache.fingerprint import code_digest, digest
 
 _SHARD_SECONDS = 600  # the worst case of the smallest shard
 _MOST_SHARDS = 16  # of one size, unless the config sets `shard_size`

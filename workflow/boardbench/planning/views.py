@@ -12,8 +12,8 @@ from boardbench.config.source import ConfigError, at
 from boardbench.contract import recorder_of
 from boardbench.metrics import MEMORY, METRICS, PAR2, PATH_LENGTH, SUCCESS
 from boardbench.planning.outline import SolverInfo
-from boardsearch.errors import InputError, unknown
-from boardsearch.problem import find_problem
+from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.problem import find_problem
 
 Asked = TypeVar("Asked", bound=Request)
 

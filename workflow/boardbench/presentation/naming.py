@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from boardbench.planning.outline import SolverInfo
-from boardsearch.parameters import format_value
+from boardsearch.core.parameters import format_value
 
 
 def setting(value: Any) -> str:

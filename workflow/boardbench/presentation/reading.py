@@ -19,7 +19,7 @@ from boardbench.presentation.naming import display_names
 from boardbench.presentation.section import Section, scope_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardsearch.errors import InputError
+from boardsearch.core.errors import InputError
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
 _NUMBERS = [

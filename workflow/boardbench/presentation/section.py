@@ -21,10 +21,10 @@ from boardbench.planning.views import Scope, View
 from boardbench.presentation.wording import counted, factor, label, listed, percent
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardsearch.errors import InputError
-from boardsearch.notation import format_bytes
-from boardsearch.outcome import ANSWERED
-from boardsearch.run import Limits
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import format_bytes
+from boardsearch.core.result import ANSWERED
+from boardsearch.runtime.run import Limits
 
 MOST_GROUPS_TESTED = 100
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from boardbench.planning.outline import Experiment, SolverInfo, describe_solver
 from boardbench.store import format
-from boardsearch.errors import InputError
-from boardsearch.parts import title_from
-from boardsearch.problem import find_problem
-from boardsearch.solver import find_parts, make_solver
+from boardsearch.core.components import title_from
+from boardsearch.core.errors import InputError
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import find_parts, make_solver
 
 _SOLVER = ["experiment", "problem", "solver", "algorithm", "heuristic", "params"]
 

@@ -14,7 +14,7 @@ from boardbench.presentation.wording import counted, listed, seconds
 from boardbench.report import kinds
 from boardbench.report.explorer import Explorer, explorer_of
 from boardbench.report.findings import Findings, findings_of
-from boardsearch.problem import find_problem
+from boardsearch.core.problem import find_problem
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from boardbench.contract import recorder_of
 from boardbench.presentation.section import Section
 from boardbench.store import format
-from boardsearch.outcome import ANSWERED, FAULTY, STATUS_MEANINGS
+from boardsearch.core.result import ANSWERED, FAULTY, STATUS_MEANINGS
 
 # Bounds that keep the file to a few megabytes, so that a page opens at once.
 MOST_INSTANCES, MOST_RUNS, MOST_STEPS = 2000, 20_000, 500_000

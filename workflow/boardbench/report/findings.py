@@ -13,8 +13,8 @@ from boardbench.metrics import TIME
 from boardbench.presentation.section import Section
 from boardbench.presentation.wording import amount, counted, listed, number, percent
 from boardbench.report import outcomes
-from boardbench.report.standings import NAME_END, NAME_START, Standings, capitalised, marked, quoted
-from boardsearch.outcome import Status
+from boardbench.report.verdicts import NAME_END, NAME_START, Standings, capitalised, marked, quoted
+from boardsearch.core.result import Status
 
 
 @dataclass(frozen=True)

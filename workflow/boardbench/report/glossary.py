@@ -3,7 +3,7 @@
 from boardbench.metrics import METRICS, PAR2, SUCCESS
 from boardbench.presentation.naming import setting
 from boardbench.presentation.section import Section
-from boardsearch.outcome import STATUS_MEANINGS
+from boardsearch.core.result import STATUS_MEANINGS
 
 _TAGS = {
     "[Python]": "It ran as plain Python and not as compiled code, so its times are not those of "

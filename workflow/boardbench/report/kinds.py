@@ -40,14 +40,14 @@ _MOST_POSITIONS = 200
 
 def make_figure(section: Section, request: FigureRequest) -> Figure:
     """Raises NothingToShowError if the runs have no data for it."""
-    make = (_FIGURES | module_of(section.problem, "exhibits").FIGURES)[request.kind]
+    make = (_FIGURES | module_of(section.problem, "outputs").FIGURES)[request.kind]
     figure: Figure = make(section.narrowed(request), request)
     return replace(figure, title=request.title or figure.title)
 
 
 def make_table(section: Section, request: TableRequest) -> Table:
     """Raises NothingToShowError if the runs have no data for it."""
-    make = (_TABLES | module_of(section.problem, "exhibits").TABLES)[request.kind]
+    make = (_TABLES | module_of(section.problem, "outputs").TABLES)[request.kind]
     table: Table = make(section.narrowed(request), request)
     data, shown = table.data, dict(table.shown)
     if "solver" in data:
@@ -123,4 +123,4 @@ def table_requests(section: Section) -> list[TableRequest]:
 
 
 def _of_problem(section: Section) -> list[Any]:
-    return list(module_of(section.problem, "exhibits").automatic(section))
+    return list(module_of(section.problem, "outputs").automatic(section))

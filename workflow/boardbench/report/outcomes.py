@@ -12,7 +12,7 @@ from boardbench.analysis.ranking import Course, Duel
 from boardbench.metrics import MEMORY, OVERHEAD_SECONDS, PATH_LENGTH, SUCCESS
 from boardbench.presentation.naming import shared_start
 from boardbench.presentation.wording import amount, counted, factor, listed, number, percent
-from boardbench.report.standings import MOST_QUOTED, Standings, capitalised, marked, quoted
+from boardbench.report.verdicts import MOST_QUOTED, Standings, capitalised, marked, quoted
 
 _MOST_OUTCOMES = 6
 _MOST_TRADED = 4

@@ -14,7 +14,7 @@ from boardbench.presentation.table import Column, Table, label_columns
 from boardbench.presentation.wording import label, percent
 from boardbench.report.tables import MEDIANS, marks, value_column
 from boardbench.store.faults import faulty_runs
-from boardsearch.outcome import ANSWERED, Status
+from boardsearch.core.result import ANSWERED, Status
 
 
 def summary_rows(section: Section) -> pd.DataFrame:

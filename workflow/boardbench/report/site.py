@@ -16,9 +16,9 @@ from boardbench.presentation.wording import counted, listed
 from boardbench.report import overview
 from boardbench.report.chapter import Chapter
 from boardbench.report.glossary import Glossary
-from boardbench.report.standings import NAME_END, NAME_START
-from boardsearch.notation import format_bytes
-from boardsearch.outcome import ANSWERED, FAULTY, Status
+from boardbench.report.verdicts import NAME_END, NAME_START
+from boardsearch.core.notation import format_bytes
+from boardsearch.core.result import ANSWERED, FAULTY, Status
 
 TABLE_FORMATS = ("csv", "md", "tex")
 _ENDINGS = {

@@ -32,8 +32,8 @@ from boardbench.presentation.wording import (
     seconds,
     whole,
 )
-from boardsearch.outcome import ANSWERED
-from boardsearch.problem import find_problem
+from boardsearch.core.problem import find_problem
+from boardsearch.core.result import ANSWERED
 
 MEANS = (
     "Means are over the instances that the strongest solvers answered. A solver that missed some "

@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from boardbench.figures.figure import Figure, render
-from boardbench.figures.looks import Looks, look, number_solvers
+from boardbench.figures.styles import Looks, look, number_solvers
 from boardbench.presentation.escaping import file_names, one_line
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.table import Table, write_csv
@@ -21,7 +21,7 @@ from boardbench.report.chapter import Chapter, chapter_of
 from boardbench.report.glossary import Glossary
 from boardbench.report.site import TABLE_FORMATS, Site
 from boardbench.store import format, publishing
-from boardsearch.storage import replacing
+from boardsearch.cache.storage import replacing
 
 _LONGEST_PAINTING_SECONDS = 1800  # a pool never notices that a process of its own was killed
 

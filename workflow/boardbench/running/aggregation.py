@@ -22,8 +22,8 @@ from boardbench.analysis import crosscheck
 from boardbench.planning.plan import Member, Plan, Use
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardsearch.outcome import Status
-from boardsearch.storage import replacing
+from boardsearch.cache.storage import replacing
+from boardsearch.core.result import Status
 
 _CHECKED = ["status", "verified", "path_length", "claims_optimal", "initial_h", "solution_count"]
 _ROW_GROUP = 50_000

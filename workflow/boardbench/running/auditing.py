@@ -9,11 +9,11 @@ from boardbench.planning.plan import AuditJob
 from boardbench.running.solvers import revive
 from boardbench.running.supervisor import Finished, Rules, supervise
 from boardbench.store.layout import Layout
-from boardsearch.errors import PluginError
-from boardsearch.meter import Meter
+from boardsearch.cache.storage import replacing
+from boardsearch.core.errors import PluginError
 from boardsearch.plugins.callbacks import PlainPythonWarning
-from boardsearch.run import Limits
-from boardsearch.storage import replacing
+from boardsearch.runtime.meter import Meter
+from boardsearch.runtime.run import Limits
 
 # For a block of a few hundred boards; to take longer, the heuristic must hang.
 AUDIT_RULES = Rules(Limits(time=10, memory=4 * 10**9))

@@ -16,13 +16,13 @@ from boardbench.running.solvers import revive, rules_for
 from boardbench.running.supervisor import supervise
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardsearch.driver import Driver
-from boardsearch.meter import Meter
-from boardsearch.outcome import Result, Status
-from boardsearch.parts import Instance
+from boardsearch.cache.storage import locked, remove_drafts, replacing
+from boardsearch.core.components import Instance
+from boardsearch.core.result import Result, Status
 from boardsearch.plugins.callbacks import PlainPythonWarning
-from boardsearch.run import Observer
-from boardsearch.storage import locked, remove_drafts, replacing
+from boardsearch.runtime.driver import Driver
+from boardsearch.runtime.meter import Meter
+from boardsearch.runtime.run import Observer
 
 
 def run_job(job: RunJob, layout: Layout) -> None:

@@ -8,7 +8,7 @@ import msgspec
 import pyarrow as pa
 
 from boardbench.store import format
-from boardsearch.outcome import Result
+from boardsearch.core.result import Result
 
 _LONGEST_TEXT = 2000
 _COLUMNS = (*Result._fields, "reference_seconds", "solutions_file", "warning", "host", "cpu")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from boardsearch.tables import while_building
+from boardsearch.cache.tables import while_building
 
 
 @contextmanager

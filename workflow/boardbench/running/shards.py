@@ -13,9 +13,9 @@ import pyarrow as pa
 from boardbench.contract import recorder_of
 from boardbench.planning.plan import Shard
 from boardbench.store import format
-from boardsearch.parts import Instance
-from boardsearch.problem import find_problem
-from boardsearch.randomness import derive_seed
+from boardsearch.core.components import Instance
+from boardsearch.core.problem import find_problem
+from boardsearch.runtime.randomness import derive_seed
 
 _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
 

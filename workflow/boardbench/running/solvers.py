@@ -3,10 +3,10 @@
 from boardbench.planning.plan import SolverSpec
 from boardbench.running.supervisor import Rules
 from boardsearch import load_plugin
-from boardsearch.errors import InputError
-from boardsearch.problem import find_problem
-from boardsearch.run import Limits
-from boardsearch.solver import Solver, make_solver
+from boardsearch.core.errors import InputError
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import Solver, make_solver
+from boardsearch.runtime.run import Limits
 
 
 def revive(spec: SolverSpec) -> Solver:

@@ -21,12 +21,12 @@ from typing import Generic, NoReturn, TypeVar
 
 import psutil
 
-from boardsearch import meter as slots
-from boardsearch.errors import InputError
-from boardsearch.machine import private_memory
-from boardsearch.meter import Meter, Phase
-from boardsearch.outcome import COUNTER_NAMES, NOT_COUNTED, Result, Status
-from boardsearch.run import Limits
+from boardsearch.core.errors import InputError
+from boardsearch.core.result import COUNTER_NAMES, NOT_COUNTED, Result, Status
+from boardsearch.runtime import meter as slots
+from boardsearch.runtime.machine import private_memory
+from boardsearch.runtime.meter import Meter, Phase
+from boardsearch.runtime.run import Limits
 
 Value = TypeVar("Value")
 

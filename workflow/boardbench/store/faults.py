@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from boardsearch.outcome import FAULTY
+from boardsearch.core.result import FAULTY
 
 _COLUMNS = ["experiment", "instance_set", "instance", "solver", "repetition", "status", "detail"]
 

@@ -11,9 +11,9 @@ import pyarrow.json
 import pyarrow.parquet as pq
 
 from boardbench.contract import recorder_of
-from boardsearch.errors import InputError
-from boardsearch.problem import problem_names
-from boardsearch.storage import replacing
+from boardsearch.cache.storage import replacing
+from boardsearch.core.errors import InputError
+from boardsearch.core.problem import problem_names
 
 FORMAT_VERSION = 2
 LONGEST_STORED_SOLUTION = 10_000

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardsearch.errors import InputError
-from boardsearch.storage import replacing
+from boardsearch.cache.storage import replacing
+from boardsearch.core.errors import InputError
 
 _NOTICE = (
     '<p class="alerts" role="alert"><b>This report is out of date.</b> '

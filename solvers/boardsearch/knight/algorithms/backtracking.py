@@ -2,13 +2,9 @@
 
 import numpy as np
 
-from boardsearch.compiling import Array, inlined, kernel, signed, unsigned
-from boardsearch.knight.bitboard import MOST_SQUARES, search_in_order
-from boardsearch.knight.instance import TASKS, Tour
-from boardsearch.knight.rules import why_impossible
-from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of
-from boardsearch.notation import parse_flag
-from boardsearch.outcome import (
+from boardsearch.core.components import Parameter, algorithm
+from boardsearch.core.notation import parse_flag
+from boardsearch.core.result import (
     BACKTRACKS,
     EXHAUSTED,
     FOUND,
@@ -20,8 +16,12 @@ from boardsearch.outcome import (
     counted,
     solved,
 )
-from boardsearch.parts import Parameter, algorithm
-from boardsearch.run import Run
+from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.knight.instance import TASKS, Tour
+from boardsearch.knight.rules import why_impossible
+from boardsearch.knight.tuned import MOST_SQUARES, search_in_order
+from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of
+from boardsearch.runtime.run import Run
 
 _PARAMETERS = (
     Parameter("precheck", True, parse_flag, "answer at once where a known rule forbids a tour"),

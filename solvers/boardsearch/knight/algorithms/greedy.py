@@ -1,11 +1,11 @@
 """Follow the heuristic, and never undo."""
 
-from boardsearch.compiling import Array, kernel
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
+from boardsearch.jit.compiling import Array, kernel
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of
-from boardsearch.outcome import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
-from boardsearch.parts import algorithm
-from boardsearch.run import Run
+from boardsearch.runtime.run import Run
 
 
 @algorithm(title="Greedy", default_heuristic="warnsdorff", tasks=("first",), complete=False)

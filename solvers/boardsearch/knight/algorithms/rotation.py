@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, inlined, kernel, signed, unsigned
-from boardsearch.intrinsics import count_ones, lowest_one
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
+from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.jit.intrinsics import count_ones, lowest_one
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
 from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of, square_at, width_of
-from boardsearch.outcome import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
-from boardsearch.parts import algorithm
-from boardsearch.randomness import Dice, new_dice
-from boardsearch.run import Run
+from boardsearch.runtime.randomness import Dice, new_dice
+from boardsearch.runtime.run import Run
 
 _STARTS = 1000
 _OPENING = 16  # the first squares, whose shape most often decides a narrow board

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from boardsearch.core.components import heuristic
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import Walk, stateless
-from boardsearch.parts import heuristic
 
 
 @stateless

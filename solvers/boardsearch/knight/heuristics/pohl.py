@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from boardsearch.compiling import signed, unsigned
+from boardsearch.core.components import heuristic
+from boardsearch.jit.compiling import signed, unsigned
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import Walk, by_degree, stateless
-from boardsearch.parts import heuristic
 
 
 @stateless

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from boardsearch.compiling import signed, unsigned
+from boardsearch.core.components import heuristic
+from boardsearch.jit.compiling import signed, unsigned
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import TIE_BITS, Walk, by_degree, stateless
-from boardsearch.parts import heuristic
-from boardsearch.randomness import scramble
+from boardsearch.runtime.randomness import scramble
 
 
 @stateless

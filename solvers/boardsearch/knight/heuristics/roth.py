@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array
+from boardsearch.core.components import heuristic
+from boardsearch.jit.compiling import Array
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import MARGIN, Walk, by_degree, coordinates, square_at, stateless
-from boardsearch.parts import heuristic
 
 
 @stateless

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, struct
+from boardsearch.core.components import heuristic
+from boardsearch.core.notation import Square
+from boardsearch.jit.compiling import Array, struct
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import Walk, by_degree, square_at
-from boardsearch.notation import Square
-from boardsearch.parts import heuristic
 
 
 @struct

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from boardsearch.compiling import Array, inlined, kernel
-from boardsearch.outcome import (
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import (
     BACKTRACKS,
     EXHAUSTED,
     FOUND,
@@ -13,10 +13,10 @@ from boardsearch.outcome import (
     SOLUTIONS,
     Answer,
 )
-from boardsearch.parts import algorithm
+from boardsearch.jit.compiling import Array, inlined, kernel
 from boardsearch.queens.instance import TASKS, Queens
 from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search, up_to
-from boardsearch.run import Run
+from boardsearch.runtime.run import Run
 
 
 @algorithm(

@@ -2,13 +2,21 @@
 
 import numpy as np
 
-from boardsearch.compiling import Array, kernel, unsigned
-from boardsearch.intrinsics import lowest_one
-from boardsearch.outcome import BACKTRACKS, EXHAUSTED, FOUND, ITERATIONS, PAUSED, SOLUTIONS, Answer
-from boardsearch.parts import algorithm
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import (
+    BACKTRACKS,
+    EXHAUSTED,
+    FOUND,
+    ITERATIONS,
+    PAUSED,
+    SOLUTIONS,
+    Answer,
+)
+from boardsearch.jit.compiling import Array, kernel, unsigned
+from boardsearch.jit.intrinsics import lowest_one
 from boardsearch.queens.instance import TASKS, Queens
 from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search, up_to
-from boardsearch.run import Run
+from boardsearch.runtime.run import Run
 
 # For each number of queens standing, masks over the rows of the next column to fill: those attacked
 # along a row or either diagonal, those left to try, and those that the given queens allow. Last,

@@ -14,15 +14,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from boardsearch.compaction import SPARE, Compactor, new_compactor
-from boardsearch.compiling import Array, inlined, kernel, u32, unsigned
-from boardsearch.intrinsics import align_frame, shift_left_32, shift_right_32
-from boardsearch.outcome import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS, Answer
-from boardsearch.parts import algorithm
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS, Answer
+from boardsearch.jit.compaction import SPARE, Compactor, new_compactor
+from boardsearch.jit.compiling import Array, inlined, kernel, u32, unsigned
+from boardsearch.jit.intrinsics import align_frame, shift_left_32, shift_right_32
 from boardsearch.queens.instance import Queens
 from boardsearch.queens.systematic import total
-from boardsearch.run import Run
-from boardsearch.teamwork import THREADS, Team, unshared
+from boardsearch.runtime.run import Run
+from boardsearch.runtime.threads import THREADS, Team, unshared
 
 _LARGEST_N = 32
 _BATCH = 512

@@ -4,13 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, inlined, kernel, struct
-from boardsearch.outcome import BACKTRACKS, EXHAUSTED, FOUND, ITERATIONS, PAUSED, SOLUTIONS, Answer
-from boardsearch.parts import algorithm
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import (
+    BACKTRACKS,
+    EXHAUSTED,
+    FOUND,
+    ITERATIONS,
+    PAUSED,
+    SOLUTIONS,
+    Answer,
+)
+from boardsearch.jit.compiling import Array, inlined, kernel, struct
 from boardsearch.queens.instance import TASKS, Queens
 from boardsearch.queens.ordering import Ordering
 from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search, up_to
-from boardsearch.run import Run
+from boardsearch.runtime.run import Run
 
 _UNCHOSEN = -1
 

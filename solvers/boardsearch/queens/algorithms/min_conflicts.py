@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, kernel, signed, struct, unsigned
-from boardsearch.notation import Square, parse_whole
-from boardsearch.outcome import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
-from boardsearch.parts import Parameter, algorithm
+from boardsearch.core.components import Parameter, algorithm
+from boardsearch.core.notation import Square, parse_whole
+from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
+from boardsearch.jit.compiling import Array, kernel, signed, struct, unsigned
 from boardsearch.queens.instance import Queens
-from boardsearch.randomness import Dice, new_dice
-from boardsearch.run import Run
+from boardsearch.runtime.randomness import Dice, new_dice
+from boardsearch.runtime.run import Run
 
 _START_TRIES = 128  # rows that the greedy start tries for a column
 _PARTNERS = 32

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, struct
-from boardsearch.parts import heuristic
+from boardsearch.core.components import heuristic
+from boardsearch.jit.compiling import Array, struct
 from boardsearch.queens.instance import Queens
 
 

@@ -2,13 +2,13 @@
 
 from decimal import Decimal
 
-from boardsearch.notation import parse_number
-from boardsearch.outcome import Answer
-from boardsearch.parts import Parameter, algorithm, one_of
-from boardsearch.run import Run
-from boardsearch.tiles.best_first import Ranking, best_first
-from boardsearch.tiles.frame import GUIDED_COUNTERS, Estimator
+from boardsearch.core.components import Parameter, algorithm, one_of
+from boardsearch.core.notation import parse_number
+from boardsearch.core.result import Answer
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.geometry import GUIDED_COUNTERS, Estimator
 from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.tuned.best_first import Ranking, best_first
 
 # Priorities are integers, so that ties are exact. Rounding the weight down keeps its bound.
 _SCALE = 1000

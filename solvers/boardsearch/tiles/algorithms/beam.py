@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, kernel
-from boardsearch.notation import parse_whole
-from boardsearch.outcome import (
+from boardsearch.core.components import Parameter, algorithm
+from boardsearch.core.notation import parse_whole
+from boardsearch.core.result import (
     EXHAUSTED,
     EXPANDED,
     FOUND,
@@ -19,9 +19,9 @@ from boardsearch.outcome import (
     Status,
     solved,
 )
-from boardsearch.parts import Parameter, algorithm
-from boardsearch.run import Run
-from boardsearch.tiles.frame import (
+from boardsearch.jit.compiling import Array, kernel
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.geometry import (
     GUIDED_COUNTERS,
     Estimator,
     Frame,
@@ -30,7 +30,7 @@ from boardsearch.tiles.frame import (
     same_board,
 )
 from boardsearch.tiles.instance import Puzzle
-from boardsearch.tiles.tree import UNSEEN, Nodes, Tree
+from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 
 _WIDTH = Parameter(
     "width", 1000, lambda value: parse_whole(value, 1, 10**6), "how many boards a layer keeps"

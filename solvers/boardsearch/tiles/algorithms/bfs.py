@@ -1,12 +1,12 @@
 """Breadth-first search; the loop is `breadth_first`."""
 
-from boardsearch.outcome import GENERATED, Answer, Status, solved
-from boardsearch.parts import algorithm
-from boardsearch.run import Run
-from boardsearch.tiles.breadth_first import Wave
-from boardsearch.tiles.frame import BLIND_COUNTERS, frame_of
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import GENERATED, Answer, Status, solved
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.geometry import BLIND_COUNTERS, frame_of
 from boardsearch.tiles.instance import Puzzle
-from boardsearch.tiles.tree import Tree
+from boardsearch.tiles.tuned.breadth_first import Wave
+from boardsearch.tiles.tuned.tree import Tree
 
 
 @algorithm(title="Breadth-first", counters=BLIND_COUNTERS, optimal=lambda: True)

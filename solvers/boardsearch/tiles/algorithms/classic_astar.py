@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, inlined, kernel
-from boardsearch.notation import parse_whole
-from boardsearch.outcome import (
+from boardsearch.core.components import Parameter, algorithm
+from boardsearch.core.notation import parse_whole
+from boardsearch.core.result import (
     EXHAUSTED,
     EXPANDED,
     FOUND,
@@ -23,9 +23,9 @@ from boardsearch.outcome import (
     Status,
     solved,
 )
-from boardsearch.parts import Parameter, algorithm
-from boardsearch.run import Run
-from boardsearch.tiles.frame import (
+from boardsearch.jit.compiling import Array, inlined, kernel
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.geometry import (
     CLASSIC_ORDER,
     GUIDED_COUNTERS,
     Estimator,
@@ -35,8 +35,8 @@ from boardsearch.tiles.frame import (
     same_board,
 )
 from boardsearch.tiles.instance import Puzzle
-from boardsearch.tiles.open_list import OpenList, new_open_list, with_room
-from boardsearch.tiles.tree import UNSEEN, Nodes, Tree
+from boardsearch.tiles.tuned.open_list import OpenList, new_open_list, with_room
+from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 
 # A board can be on the open list many times, so each time is a visit with a row of its own.
 _BOARD, _G, _PARENT, _TILE, _EARLIER_CLOSING, _CLOSINGS = range(6)

@@ -1,11 +1,11 @@
 """Greedy best-first search (Doran and Michie, 1966); the loop is `best_first`."""
 
-from boardsearch.outcome import Answer
-from boardsearch.parts import algorithm
-from boardsearch.run import Run
-from boardsearch.tiles.best_first import Ranking, best_first
-from boardsearch.tiles.frame import GUIDED_COUNTERS, Estimator
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import Answer
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.geometry import GUIDED_COUNTERS, Estimator
 from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.tuned.best_first import Ranking, best_first
 
 
 @algorithm(title="Greedy best-first", default_heuristic="manhattan", counters=GUIDED_COUNTERS)

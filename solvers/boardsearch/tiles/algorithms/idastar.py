@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from boardsearch.compiling import Array, kernel, unsigned
-from boardsearch.outcome import (
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import (
     EXHAUSTED,
     EXPANDED,
     FOUND,
@@ -15,9 +15,9 @@ from boardsearch.outcome import (
     Status,
     solved,
 )
-from boardsearch.parts import algorithm
-from boardsearch.run import Run
-from boardsearch.tiles.frame import (
+from boardsearch.jit.compiling import Array, kernel, unsigned
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.geometry import (
     DEEPEST,
     GUIDED_COUNTERS,
     Estimator,

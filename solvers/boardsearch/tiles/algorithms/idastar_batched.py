@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from boardsearch.compiling import Array
-from boardsearch.outcome import FOUND, GENERATED, INITIAL_H, Answer, solved
-from boardsearch.parts import algorithm
-from boardsearch.run import Run
-from boardsearch.teamwork import THREADS, Team
-from boardsearch.tiles.batched.manhattan_stack import ManhattanStack
-from boardsearch.tiles.batched.pattern_stack import PatternStack
-from boardsearch.tiles.batched.stack import GOAL_TRAIL, NEXT_THRESHOLD, TRAIL_MOVES, NodeStack
-from boardsearch.tiles.frame import GUIDED_COUNTERS, KORF_ORDER
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import FOUND, GENERATED, INITIAL_H, Answer, solved
+from boardsearch.jit.compiling import Array
+from boardsearch.runtime.run import Run
+from boardsearch.runtime.threads import THREADS, Team
+from boardsearch.tiles.geometry import GUIDED_COUNTERS, KORF_ORDER
+from boardsearch.tiles.heuristics.patterns.lookup import Patterns
 from boardsearch.tiles.instance import Board, Puzzle
-from boardsearch.tiles.patterns.lookup import Patterns
+from boardsearch.tiles.tuned.batched.manhattan_stack import ManhattanStack
+from boardsearch.tiles.tuned.batched.pattern_stack import PatternStack
+from boardsearch.tiles.tuned.batched.stack import GOAL_TRAIL, NEXT_THRESHOLD, TRAIL_MOVES, NodeStack
 
 _MOST_CELLS = 25
 _RECOVERY_SLICE = 200_000  # iterations

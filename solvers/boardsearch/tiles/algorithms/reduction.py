@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from boardsearch.compiling import Array, kernel
-from boardsearch.outcome import EXPANDED, FOUND, GENERATED, ITERATIONS, PAUSED, Answer, solved
-from boardsearch.parts import algorithm
-from boardsearch.run import Run
-from boardsearch.tiles.frame import BLIND_COUNTERS, Frame, frame_of, next_move
+from boardsearch.core.components import algorithm
+from boardsearch.core.result import EXPANDED, FOUND, GENERATED, ITERATIONS, PAUSED, Answer, solved
+from boardsearch.jit.compiling import Array, kernel
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.geometry import BLIND_COUNTERS, Frame, frame_of, next_move
 from boardsearch.tiles.instance import Puzzle
 
 # A stage's state is three cells of 7 bits: the first tile's, the second's and the blank's.

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from boardsearch.errors import InputError
-from boardsearch.notation import parse_whole
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import parse_whole
 from boardsearch.tiles.files.entries import Entry, LineError, at_line
 from boardsearch.tiles.instance import parse_tiles
 

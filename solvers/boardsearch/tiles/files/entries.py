@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from boardsearch.errors import InputError
+from boardsearch.core.errors import InputError
 from boardsearch.tiles.instance import Board, Shape
 
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from boardsearch.errors import InputError
-from boardsearch.notation import format_bytes
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import format_bytes
 from boardsearch.tiles.files import columns, layouts
 from boardsearch.tiles.files.entries import Entry, LineError, at_line
 from boardsearch.tiles.instance import (

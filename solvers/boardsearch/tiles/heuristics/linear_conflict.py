@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, struct
-from boardsearch.parts import heuristic
-from boardsearch.tiles.cell_costs import CellCosts, cell_costs
-from boardsearch.tiles.frame import distances_home
+from boardsearch.core.components import heuristic
+from boardsearch.jit.compiling import Array, struct
+from boardsearch.tiles.geometry import distances_home
+from boardsearch.tiles.heuristics.cell_costs import CellCosts, cell_costs
 from boardsearch.tiles.instance import Puzzle
 
 

@@ -1,8 +1,8 @@
 """Manhattan distance."""
 
-from boardsearch.parts import heuristic
-from boardsearch.tiles.cell_costs import CellCosts, cell_costs
-from boardsearch.tiles.frame import distances_home
+from boardsearch.core.components import heuristic
+from boardsearch.tiles.geometry import distances_home
+from boardsearch.tiles.heuristics.cell_costs import CellCosts, cell_costs
 from boardsearch.tiles.instance import Puzzle
 
 

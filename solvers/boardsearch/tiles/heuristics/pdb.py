@@ -3,13 +3,19 @@
 An entry is the least over the blank's regions, which keeps it admissible but not consistent.
 """
 
-from boardsearch.notation import parse_flag
-from boardsearch.parts import Parameter, heuristic
-from boardsearch.tables import Table
+from boardsearch.cache.tables import Table
+from boardsearch.core.components import Parameter, heuristic
+from boardsearch.core.notation import parse_flag
+from boardsearch.tiles.heuristics.patterns.building import pattern_table
+from boardsearch.tiles.heuristics.patterns.lookup import Patterns, new_patterns
+from boardsearch.tiles.heuristics.patterns.partitions import (
+    DEFAULTS,
+    NAMED,
+    lay_out,
+    misfit,
+    parse_partition,
+)
 from boardsearch.tiles.instance import Puzzle
-from boardsearch.tiles.patterns.building import pattern_table
-from boardsearch.tiles.patterns.lookup import Patterns, new_patterns
-from boardsearch.tiles.patterns.partitions import DEFAULTS, NAMED, lay_out, misfit, parse_partition
 
 _PARAMETERS = (
     Parameter(

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.compiling import Array, signed, struct
-from boardsearch.parts import heuristic
-from boardsearch.tables import Progress, Table
-from boardsearch.tiles.frame import DEEPEST
+from boardsearch.cache.tables import Progress, Table
+from boardsearch.core.components import heuristic
+from boardsearch.jit.compiling import Array, signed, struct
+from boardsearch.tiles.geometry import DEEPEST
 from boardsearch.tiles.instance import Puzzle
 
 _LONGEST_SIDE = 4

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from boardsearch.parts import heuristic
-from boardsearch.tiles.cell_costs import CellCosts, cell_costs
+from boardsearch.core.components import heuristic
+from boardsearch.tiles.heuristics.cell_costs import CellCosts, cell_costs
 from boardsearch.tiles.instance import Puzzle
 
 

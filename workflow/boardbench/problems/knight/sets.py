@@ -9,11 +9,11 @@ from typing import Annotated, Any
 from boardbench.config.fields import Flag, Many, Positive, Section, Seed, as_list, parsed
 from boardbench.config.source import at
 from boardbench.contract import Series, SetContents, SetReader
-from boardsearch.fingerprint import code_digest
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.core.components import one_of
+from boardsearch.core.notation import check_on_board, parse_size, parse_square
 from boardsearch.knight import generators
 from boardsearch.knight.instance import DEFAULT_ORDER, LARGEST_SIDE, TASKS, Tour, parse_order
-from boardsearch.notation import check_on_board, parse_size, parse_square
-from boardsearch.parts import one_of
 
 
 class Sample(Section):

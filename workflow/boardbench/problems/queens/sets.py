@@ -8,9 +8,9 @@ from boardbench.config.fields import Flag, Many, Positive, Section, Seed, Text, 
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import Listing, Remark, Series, SetContents, SetReader
 from boardsearch import queens
-from boardsearch.fingerprint import code_digest
-from boardsearch.notation import parse_whole
-from boardsearch.parts import one_of
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.core.components import one_of
+from boardsearch.core.notation import parse_whole
 from boardsearch.queens import generators
 from boardsearch.queens.instance import TASKS, Queens
 

@@ -25,13 +25,13 @@ from boardbench.running.auditing import AUDIT_RULES
 from boardbench.running.progress import table_bars
 from boardbench.running.supervisor import Finished, supervise
 from boardsearch import tiles
-from boardsearch.driver import DEFAULT_SEED
-from boardsearch.errors import InputError, PluginError
-from boardsearch.outcome import Result
-from boardsearch.parameters import changed_params, resolve_params
-from boardsearch.parts import Heuristic
-from boardsearch.problem import find_problem
-from boardsearch.solver import Solver, find_heuristic
+from boardsearch.core.components import Heuristic
+from boardsearch.core.errors import InputError, PluginError
+from boardsearch.core.parameters import changed_params, resolve_params
+from boardsearch.core.problem import find_problem
+from boardsearch.core.result import Result
+from boardsearch.core.solver import Solver, find_heuristic
+from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.tiles.audit import Audit, audit, values_on
 from boardsearch.tiles.files.reading import goal_hint
 from boardsearch.tiles.instance import Puzzle, goal_name, make_goal, parse_shape

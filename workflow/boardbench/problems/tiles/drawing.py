@@ -12,7 +12,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from boardbench.figures.axes import scale_to
-from boardbench.figures.looks import Looks
+from boardbench.figures.styles import Looks
 
 _GAP = 0.7  # between the boards of a path, in tiles
 

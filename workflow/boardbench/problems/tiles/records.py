@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from boardbench.contract import Recorder
-from boardsearch.parts import Heuristic, Params
+from boardsearch.core.components import Heuristic, Params
 from boardsearch.tiles.audit import audit
 from boardsearch.tiles.instance import Puzzle
 

@@ -10,10 +10,10 @@ from boardbench.config.fields import Flag, Many, Positive, Section, Seed, Text, 
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import Listing, Remark, Series, SetContents, SetReader
 from boardsearch import tiles
-from boardsearch.errors import InputError
-from boardsearch.fingerprint import code_digest
-from boardsearch.notation import parse_number, parse_whole
-from boardsearch.parts import one_of
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.core.components import one_of
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import parse_number, parse_whole
 from boardsearch.tiles import generators
 from boardsearch.tiles.files.reading import goal_hint
 from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_shape

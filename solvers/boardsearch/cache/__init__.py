@@ -1,0 +1,1 @@
+"""Source hashes, locks and stored tables."""

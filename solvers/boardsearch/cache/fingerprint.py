@@ -1,0 +1,105 @@
+"""Hashes of source code, which name job outputs, tables and folders of compiled code."""
+
+import ast
+import hashlib
+import json
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+_LIBRARY = Path(__file__).parent.parent
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+_STAMPS = {file: _stamp(file) for file in _LIBRARY.rglob("*.py")}  # as this process starts
+
+
+def digest(*parts: object) -> str:
+    """A short hash of JSON-like values, the same on any machine."""
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    """A short hash of a file's bytes."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+@cache
+def code_digest(*modules: str) -> str:
+    """A hash of these library modules and of every library module that they import."""
+    root = _LIBRARY.parent
+    named = [file for module in modules for file in _library_files(module, root)]
+    files = _reached(named, root, _library_files)
+    hashes = sorted(map(file_digest, files))
+    if any(_stamp(file) != _STAMPS.get(file) for file in files):
+        # This process may be running the code from before the edit. Nothing that it makes must
+        # pass for the new code's.
+        hashes.append(uuid.uuid4().hex)
+    return digest(hashes)
+
+
+def plugin_digest(file: Path) -> str:
+    """A hash of a user's file, and of the modules and packages beside it that it imports."""
+    return digest(sorted(map(file_digest, _reached([file], file.parent, _user_files))))
+
+
+def _user_files(module: str, folder: Path) -> Iterator[Path]:
+    """With the packages on the way to it, since importing it runs them."""
+    for name in filter(None, module.split(".")):
+        folder /= name
+        yield from _files_at(folder)
+
+
+@cache
+def _library_files(module: str, folder: Path) -> list[Path]:
+    """Not the packages on the way to it, which gather modules that it may never use."""
+    path = folder.joinpath(*module.split("."))
+    return _files_at(path) if _LIBRARY in path.parents else []
+
+
+def _files_at(path: Path) -> list[Path]:
+    return [file for file in (Path(f"{path}.py"), path / "__init__.py") if file.is_file()]
+
+
+def _reached(
+    files: Iterable[Path], root: Path, files_of: Callable[[str, Path], Iterable[Path]]
+) -> set[Path]:
+    """These files and all that they import. Absolute imports start at `root`."""
+    reached = set(files)
+    waiting = list(reached)
+    while waiting:
+        importer = waiting.pop()
+        for dots, module in _imports(importer.read_bytes()):
+            folder = importer.parents[:dots][-1] if dots else root
+            found = set(files_of(module, folder))
+            waiting += found - reached
+            reached |= found
+    return reached
+
+
+@cache
+def _imports(source: bytes) -> tuple[tuple[int, str], ...]:
+    try:
+        return tuple(_imported_names(ast.parse(source)))
+    except SyntaxError:  # importing it will say so, with the place
+        return ()
+
+
+def _imported_names(node: ast.AST) -> Iterator[tuple[int, str]]:
+    """Each name that may be a module, after the number of dots before it."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Import):
+            yield from ((0, alias.name) for alias in child.names)
+        elif isinstance(child, ast.ImportFrom):
+            package = child.module or ""
+            yield child.level, package
+            yield from ((child.level, f"{package}.{alias.name}") for alias in child.names)
+        elif not isinstance(child, ast.expr):
+            yield from _imported_names(child)

@@ -1,0 +1,105 @@
+"""Look-up tables that are built once, kept on disk and shared between processes."""
+
+import mmap
+import shutil
+import struct
+import zlib
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.storage import cache_folder, locked, remove_drafts, replacing
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import format_bytes
+from boardsearch.jit.compiling import Array
+from boardsearch.runtime.machine import advise_huge_pages, usable_cpus, usable_memory
+
+Progress = Callable[[float], None]
+
+# Told a table's title and the fraction that is built. A front end puts its progress bar here.
+while_building: ContextVar[Callable[[str, float], None]] = ContextVar(
+    "while_building", default=lambda title, fraction: None
+)
+
+# Length and CRC-32. They follow the data, which so starts on a page boundary.
+_TRAILER = struct.Struct("<QI")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table of bytes, made by `build(*arguments, progress, threads)`."""
+
+    title: str
+    build: Callable[..., Array]
+    arguments: tuple[object, ...]
+    size: int  # bytes on disk, at most
+    build_memory: int  # bytes needed while building, at most
+
+    @property
+    def name(self) -> str:
+        """Differs whenever the contents could."""
+        kind = self.build.__module__
+        return f"{kind.rpartition('.')[2]}-{digest(self.arguments, code_digest(kind))}"
+
+    @property
+    def path(self) -> Path:
+        """Where the table is kept."""
+        return cache_folder() / "tables" / f"{self.name}.bin"
+
+    def check_fits(self) -> None:
+        """Refuse a table that is missing and that this machine cannot build."""
+        if self.path.exists():
+            return
+        about = f"{self.title} takes {format_bytes(self.size)}"
+        if self.build_memory > (memory := usable_memory()):
+            raise InputError(
+                f"{about}, and {format_bytes(self.build_memory)} of memory to build; "
+                f"this machine has {format_bytes(memory)}. Use smaller groups of tiles"
+            )
+        folder = next(parent for parent in self.path.parents if parent.exists())
+        if self.size > (free := shutil.disk_usage(folder).free):
+            raise InputError(
+                f"{about}, but {folder} has {format_bytes(free)} free; "
+                "set BOARDBENCH_CACHE to a folder with more room"
+            )
+
+    def load(self, threads: int | None = None) -> Array:
+        """The table, mapped read-only. It is built first if it is missing or damaged."""
+        if (table := self._map()) is not None:
+            return table
+        with locked(self.path.with_suffix(".lock")):
+            if (table := self._map()) is None:
+                self._write(threads or usable_cpus())
+                table = self._map()
+        if table is None:
+            raise OSError(f"{self.path} is damaged as soon as it is written; check the disk")
+        return table
+
+    def _write(self, threads: int) -> None:
+        self.path.unlink(missing_ok=True)
+        remove_drafts(self.path)
+        self.check_fits()
+        report = while_building.get()
+        report(self.title, 0.0)
+        built = self.build(*self.arguments, lambda done: report(self.title, done * 0.99), threads)
+        data = built.reshape(-1).view(np.uint8).data
+        with replacing(self.path) as draft, draft.open("wb") as file:
+            file.write(data)
+            file.write(_TRAILER.pack(len(data), zlib.crc32(data)))
+        report(self.title, 1.0)
+
+    def _map(self) -> Array | None:
+        try:
+            with self.path.open("rb") as file:
+                pages = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+        except (FileNotFoundError, ValueError):
+            return None
+        advise_huge_pages(pages)
+        # Summing also touches every page, so no search pays for the first read of one.
+        table = np.frombuffer(pages, np.uint8)[: -_TRAILER.size]
+        expected = _TRAILER.pack(len(table), zlib.crc32(table.data))
+        return table if pages[-_TRAILER.size :] == expected else None

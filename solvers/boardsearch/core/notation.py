@@ -1,0 +1,110 @@
+"""How numbers, sizes, squares and amounts of memory are written, in a config or a command."""
+
+import math
+import numbers
+import re
+from decimal import Decimal, InvalidOperation
+
+from boardsearch.core.errors import InputError
+
+Square = tuple[int, int]
+
+_BYTE_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
+_BYTE_UNITS |= {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
+_LARGEST_WHOLE = 2**63 - 1
+
+
+def parse_whole(value: object, least: int = 0, most: int = _LARGEST_WHOLE) -> int:
+    """A whole number within bounds; `1e9` and `1_000` are accepted."""
+    try:
+        number = Decimal(str(value))
+    except InvalidOperation:
+        number = Decimal("nan")
+    if not number.is_finite() or number != number.to_integral_value():
+        raise InputError(f"{value!r} is not a whole number")
+    _check_bounds(value, number, least, most)
+    return int(number)
+
+
+def parse_number(value: object, least: float = 0, most: float = math.inf) -> float:
+    """A finite number within bounds."""
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"{value!r} is not a number")
+    _check_bounds(value, number, least, most)
+    return number
+
+
+def _check_bounds(value: object, number: Decimal | float, least: float, most: float) -> None:
+    if number < least:
+        raise InputError(f"{value} is too small; the least is {least:,}")
+    if number > most:
+        raise InputError(f"{value} is too large; the limit is {most:,}")
+
+
+def parse_seconds(value: object) -> float:
+    """A positive length of time."""
+    seconds = parse_number(value, least=-math.inf)
+    if seconds <= 0:
+        raise InputError(f"a time limit must be more than 0 seconds, not {value}")
+    return seconds
+
+
+def parse_flag(value: object) -> bool:
+    """True or false."""
+    word = str(value).lower()
+    if word not in ("true", "yes", "on", "false", "no", "off"):
+        raise InputError(f"{value!r} is neither true nor false")
+    return word in ("true", "yes", "on")
+
+
+def parse_size(value: object, least: int, most: int) -> tuple[int, int]:
+    """Rows and columns from `N` or `RxC`, each side within bounds."""
+    sides = re.split(r"[xX×]", str(value))
+    if len(sides) > 2 or not all(side.strip() for side in sides):
+        raise InputError(f"{value!r} is not a size; write N or ROWSxCOLS, such as 4 or 3x5")
+    try:
+        return parse_whole(sides[0], least, most), parse_whole(sides[-1], least, most)
+    except InputError as error:
+        raise InputError(f"size {value}: {error}") from None
+
+
+def parse_square(value: object) -> Square:
+    """A square from `ROW,COL` or a pair of integers."""
+    if isinstance(value, tuple | list) and all(isinstance(v, numbers.Integral) for v in value):
+        value = ",".join(map(str, value))
+    match = re.fullmatch(r"\s*\(?\s*(-?\d{1,18})\s*,\s*(-?\d{1,18})\s*\)?\s*", str(value))
+    if not match:
+        raise InputError(f'{value!r} is not a square; write "ROW,COL", such as "0,2"')
+    return int(match[1]), int(match[2])
+
+
+def check_on_board(square: Square, rows: int, cols: int, role: str) -> None:
+    """Refuse a square outside the board."""
+    row, col = square
+    if not (0 <= row < rows and 0 <= col < cols):
+        raise InputError(
+            f"{role} {row},{col} is off the {rows}x{cols} board; "
+            f"rows count from 0 to {rows - 1} and columns from 0 to {cols - 1}"
+        )
+
+
+def parse_bytes(value: object) -> int:
+    """An amount of memory: bytes, or a number with kB, MB, GB, TB (powers of 10) or KiB to TiB."""
+    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d{1,2})?)\s*([kmgt]i?)?b?", str(value).strip().lower())
+    amount = int(Decimal(match[1]) * _BYTE_UNITS[match[2] or ""]) if match else 0
+    if not 0 < amount <= _LARGEST_WHOLE:
+        raise InputError(f"{value!r} is not an amount of memory; write it like 500MB or 2GB")
+    return amount
+
+
+def format_bytes(amount: float) -> str:
+    """An amount of memory in the largest unit that leaves a whole part."""
+    for unit in ("B", "kB", "MB", "GB", "TB"):
+        if amount < 999.5:
+            return f"{amount:.3g} {unit}"
+        amount /= 1000
+    return f"{amount:.3g} PB"

@@ -1,0 +1,150 @@
+"""A solver is an algorithm, a heuristic and the values of their parameters."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.tables import Table
+from boardsearch.core.components import Algorithm, Heuristic, Instance, Params, Part
+from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.parameters import changed_params, resolve_params
+from boardsearch.core.problem import Problem, find_problem, problem_names
+
+
+@dataclass(frozen=True)
+class Solver:
+    """Make one with `make_solver`, which checks the names and values."""
+
+    problem: Problem
+    algorithm: Algorithm
+    heuristic: Heuristic | None
+    params: Params  # every parameter, defaults included
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """The algorithm, and the heuristic if there is one."""
+        return (self.algorithm, self.heuristic) if self.heuristic else (self.algorithm,)
+
+    @property
+    def label(self) -> str:
+        """Such as `astar+manhattan(weight=2)`: the parts, and the values that are not defaults."""
+        return "+".join(part.name for part in self.parts) + changed_params(self.parts, self.params)
+
+    def value_of(self, name: str) -> object:
+        """A parameter's value, by its key or by PART.NAME."""
+        return self.params[name if name in self.params else name.rpartition(".")[2]]
+
+    @cached_property
+    def claims_optimal(self) -> bool | None:
+        """Whether its paths are guaranteed shortest; None if the problem has no such notion."""
+        if not self.problem.has_shortest:
+            return None
+        admissible = self.heuristic is None or self.heuristic.admissible
+        return admissible and self.algorithm.optimal(**self.algorithm.own(self.params))
+
+    @property
+    def random(self) -> bool:
+        """Whether the seed matters."""
+        return any(part.random for part in self.parts)
+
+    @property
+    def threads(self) -> int:
+        """How many threads it searches on."""
+        return int(self.algorithm.own(self.params).get("threads", 1))
+
+    @property
+    def has_plugin(self) -> bool:
+        """Whether any of it is a user's code."""
+        return any(part.plugin_digest for part in self.parts)
+
+    @cached_property
+    def code(self) -> str:
+        """A hash of all the code that its results depend on."""
+        problem = self.problem
+        checks = (problem.verify, problem.obstacle, problem.path_length)
+        modules = [module for part in self.parts for module in part.modules]
+        modules += ["boardsearch.runtime.driver", *(check.__module__ for check in checks)]
+        return digest(code_digest(*modules), [part.plugin_digest for part in self.parts])
+
+    def unsupported(self, instance: Instance) -> str | None:
+        """Why it cannot take this instance, or None if it can."""
+        if instance.task not in self.algorithm.tasks:
+            tasks = ", ".join(map(str, self.algorithm.tasks))
+            return f"{self.algorithm.name} cannot do the task {instance.task!r}, only {tasks}"
+        for part in self.parts:
+            if reason := part.unsupported(instance, **part.own(self.params)):
+                return f"{part.name} {reason}"
+        return None
+
+    def tables(self, instance: Instance) -> Sequence[Table]:
+        """The tables that it needs for this instance."""
+        if self.heuristic is None:
+            return ()
+        return self.heuristic.tables(instance, **self.heuristic.own(self.params))
+
+
+def make_solver(
+    problem: Problem, algorithm: str, heuristic: str | None = None, params: Params | None = None
+) -> Solver:
+    """The solver of these names, or an InputError that says what does not fit."""
+    search, guide = find_parts(problem, algorithm, heuristic)
+    parts = (search, guide) if guide else (search,)
+    return Solver(problem, search, guide, resolve_params(parts, params or {}))
+
+
+def find_parts(
+    problem: Problem, algorithm: str, heuristic: str | None
+) -> tuple[Algorithm, Heuristic | None]:
+    """An algorithm and the named heuristic, or else its default one."""
+    if algorithm not in problem.algorithms:
+        raise _not_here(problem, "algorithm", algorithm)
+    search = problem.algorithms[algorithm]
+    if search.default_heuristic is None:
+        if heuristic is not None:
+            takers = [a.name for a in problem.algorithms.values() if a.default_heuristic]
+            raise InputError(
+                f"{algorithm} takes no heuristic, so not {heuristic!r}; "
+                f"leave it out, or use {', '.join(takers)}"
+            )
+        return search, None
+    guide = find_heuristic(problem, search.default_heuristic if heuristic is None else heuristic)
+    if search.only_heuristics and guide.name not in search.only_heuristics:
+        fitting = " or ".join(search.only_heuristics)
+        raise InputError(f"heuristic {guide.name!r} does not fit {algorithm}; use {fitting}")
+    return search, guide
+
+
+def find_heuristic(problem: Problem, name: str) -> Heuristic:
+    """The heuristic of this name, which may be `max(A, B, ...)`."""
+    if problem.maximum and re.match(r"\s*max\s*\(", name):
+        if name.count("(") != name.count(")") or not name.rstrip().endswith(")"):
+            raise InputError(f'{name!r} is not closed; write "max(A, B)", in quotes')
+        # The maximum is associative, so nested ones flatten.
+        names = re.sub(r"\bmax\s*\(|\)", "", name).split(",")
+        members = [find_heuristic(problem, n) for n in dict.fromkeys(map(str.strip, names))]
+        return problem.maximum(members) if len(members) > 1 else members[0]
+    if name not in problem.heuristics:
+        raise _not_here(problem, "heuristic", name)
+    return problem.heuristics[name]
+
+
+def namesakes(name: str, known: Iterable[str]) -> list[str]:
+    """The FILE.NAME of each plug-in that shares this name with another file's."""
+    return [other for other in known if other != name and other.rpartition(".")[2] == name]
+
+
+def _not_here(problem: Problem, kind: str, name: str) -> InputError:
+    choices = getattr(problem, f"{kind}s")
+    if shared := namesakes(name, choices):
+        return InputError(
+            f"several files have the {kind} {name!r}; choose from {', '.join(shared)}"
+        )
+    for other in problem_names():
+        if name in getattr(find_problem(other), f"{kind}s"):
+            return InputError(
+                f"{kind} {name!r} is for {other}, not {problem.name}; "
+                f"choose from {', '.join(choices)}"
+            )
+    return unknown(f"{problem.name} {kind}", name, choices)

@@ -1,0 +1,100 @@
+"""Plain backtracking on boards of up to 64 squares, with the free squares as the bits of one word.
+
+Why it is fast: a square's onward moves are one `and`, and nothing is ever undone. The search saves
+its state only where it has a choice, so a dead end returns to the last such place in one step.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from boardsearch.core.result import BACKTRACKS, EXHAUSTED, FOUND, ITERATIONS, PAUSED, SOLUTIONS
+from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.jit.intrinsics import lowest_one
+from boardsearch.knight.instance import MOVES, Tour
+from boardsearch.runtime.run import Run
+
+MOST_SQUARES = 64
+# A choice is four words: the free squares, those left to try, the knight's square, and the length.
+_FREE, _OPTIONS, _SQUARE, _LENGTH, _WORDS = range(5)
+
+
+def search_in_order(tour: Tour, run: Run) -> tuple[int, Array]:
+    """The kernel's last signal, and the path."""
+    area, start = tour.rows * tour.cols, tour.start[0] * tour.cols + tour.start[1]
+    onward, reach = _moves(tour.rows, tour.cols, tour.order)
+    choices, path = np.zeros((area + 1) * _WORDS, np.uint64), np.zeros(area, np.int64)
+    choices[:_WORDS], top = (2**area - 1, 1 << start, start, 0), np.zeros(1, np.int64)
+    last_squares = reach[start] if tour.closed else np.uint64(2**area - 1)
+    run.trace(lambda: [divmod(s, tour.cols) for s in path[: choices[top[0] + _LENGTH]].tolist()])
+    counting = tour.task == "count"
+    return run.drive(_advance, onward, reach, last_squares, counting, choices, top, path), path
+
+
+@lru_cache(maxsize=4)
+def _moves(rows: int, cols: int, order: str) -> tuple[Array, Array]:
+    """For each square: 8 slots that list the squares a move away in order, and those as bits."""
+    steps = np.array([MOVES[int(move) - 1] for move in order])
+    row, col = (line[:, None] for line in np.divmod(np.arange(rows * cols), cols))
+    row, col = row + steps[:, 0], col + steps[:, 1]
+    legal = (row >= 0) & (row < rows) & (col >= 0) & (col < cols)
+    squares = np.where(legal, row * cols + col, 0).astype(np.uint64)
+    onward = np.take_along_axis(squares, np.argsort(~legal, axis=1, kind="stable"), axis=1)
+    return onward.ravel(), (legal.astype(np.uint64) << squares).sum(axis=1)
+
+
+@kernel
+def _advance(
+    onward: Array,
+    reach: Array,
+    last_squares: int,
+    counting: bool,
+    choices: Array,
+    saved_top: Array,
+    path: Array,
+    counters: Array,
+    stop: int,
+) -> int:
+    top, entered, signal, one = saved_top[0], counters[ITERATIONS], PAUSED, unsigned(1)
+    free, options, square, length = _load(choices, top)
+    while entered < stop:
+        if not options:
+            if top == 0:
+                length, signal = one, EXHAUSTED
+                break
+            top -= _WORDS
+            free, options, square, length = _load(choices, top)
+        if options & options - one:
+            slot = square << unsigned(3)
+            while not options >> onward[slot] & one:
+                slot += one
+            _save(choices, top, free, options ^ one << onward[slot], square, length)
+            top, square = top + _WORDS, onward[slot]
+        else:
+            square = unsigned(lowest_one(options))
+        path[length], free = square, free ^ one << square
+        options, length, entered = free & reach[square], length + one, entered + 1
+        if not free and last_squares >> square & one:
+            counters[SOLUTIONS] += 1
+            if not counting:
+                signal = FOUND
+                break
+    _save(choices, top, free, options, square, length)
+    saved_top[0], counters[ITERATIONS], counters[BACKTRACKS] = (
+        top,
+        entered,
+        entered - signed(length),
+    )
+    return signal
+
+
+@inlined
+def _load(choices: Array, top: int) -> tuple[int, int, int, int]:
+    free, options = choices[unsigned(top + _FREE)], choices[unsigned(top + _OPTIONS)]
+    return free, options, choices[unsigned(top + _SQUARE)], choices[unsigned(top + _LENGTH)]
+
+
+@inlined
+def _save(choices: Array, top: int, free: int, options: int, square: int, length: int) -> None:
+    choices[unsigned(top + _FREE)], choices[unsigned(top + _OPTIONS)] = free, options
+    choices[unsigned(top + _SQUARE)], choices[unsigned(top + _LENGTH)] = square, length

@@ -1,0 +1,1 @@
+"""Running one search: limits, clocks, counters and threads."""

@@ -1,0 +1,36 @@
+"""Checks the solutions of the task `all`, one by one and as a whole."""
+
+from collections.abc import Callable
+from hashlib import blake2b
+
+import numpy as np
+
+from boardsearch.core.result import Answer, WrongAnswerError, solved
+
+_MARK_BYTES = 16
+
+
+class Enumeration:
+    """Stands between an algorithm and whoever listens to its solutions."""
+
+    def __init__(
+        self, verify: Callable[[Answer], object], listener: Callable[[list[int]], bool]
+    ) -> None:
+        self._verify, self._listener = verify, listener
+        self._marks = bytearray()  # a hash of each solution, since there may be many millions
+        self._wants_more = True
+
+    def pass_on(self, solution: list[int]) -> bool:
+        """Check a solution and give it to the listener. The algorithm stops its clock for this."""
+        self._verify(solved(solution))
+        self._marks += blake2b(repr(solution).encode(), digest_size=_MARK_BYTES).digest()
+        self._wants_more = self._listener(solution)
+        return self._wants_more
+
+    def check(self, total: int | None) -> None:
+        """None may come twice; and none may be missing, unless the listener had had enough."""
+        marks = np.sort(np.frombuffer(self._marks, f"S{_MARK_BYTES}"))
+        if repeats := np.count_nonzero(marks[1:] == marks[:-1]):
+            raise WrongAnswerError(f"{repeats:,} of the solutions that it lists are repeats")
+        if total is not None and self._wants_more and len(marks) != total:
+            raise WrongAnswerError(f"it counts {total:,} solutions, but lists {len(marks):,}")

@@ -1,0 +1,102 @@
+"""The clocks and the memory gauge of one run at a time."""
+
+import mmap
+import resource
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+import numpy as np
+
+from boardsearch.core.result import COUNTER_NAMES, NOT_COUNTED
+from boardsearch.runtime.machine import private_memory
+
+
+class Phase(IntEnum):
+    """What the metered process is doing."""
+
+    IDLE = 0
+    SEARCHING = 1
+    ASIDE = 2  # within a run, but off its clock
+
+
+# Slots of `Meter.shared`. A supervisor reads the first five and writes the last two.
+PHASE, SERIAL, CPU_ZERO, WALL_ZERO, MEMORY_ZERO, SEEN_CPU, SEEN_MEMORY = range(7)
+
+# Seconds in which memory cannot grow by much. Reading the gauge would slow a run that short.
+_TOO_SHORT_TO_GROW = 5e-4
+
+
+class Meter:
+    """Measures a run. The state is in shared memory, so a parent process can watch it."""
+
+    def __init__(self, with_children: bool = True) -> None:
+        self._cpu_clock = _family_cpu_clock if with_children else time.process_time
+        self.shared = memoryview(mmap.mmap(-1, 64)).cast("d")
+        self.counters = np.frombuffer(mmap.mmap(-1, 8 * len(COUNTER_NAMES)), np.int64)
+        self.counters[:] = NOT_COUNTED
+        self.seconds_aside = 0.0
+        self.peak_memory = 0
+        self._zero_expires = 0.0
+
+    def start(self) -> None:
+        """Start a run: zero the clocks and the gauge."""
+        shared = self.shared
+        self.seconds_aside, self.peak_memory = 0.0, 0
+        shared[SERIAL] += 1
+        shared[SEEN_CPU] = shared[SEEN_MEMORY] = 0
+        if time.monotonic() > self._zero_expires:
+            shared[MEMORY_ZERO] = private_memory()
+            self._zero_expires = time.monotonic() + _TOO_SHORT_TO_GROW
+        shared[CPU_ZERO] = self._cpu_clock()
+        shared[WALL_ZERO] = time.monotonic()
+        shared[PHASE] = Phase.SEARCHING
+
+    def stop(self) -> tuple[float, float]:
+        """End the run, and return its CPU and wall seconds."""
+        wall, cpu = self.wall_seconds(), self.cpu_seconds()
+        self.shared[PHASE] = Phase.IDLE
+        if wall > _TOO_SHORT_TO_GROW:
+            self.memory()
+        self.peak_memory = max(self.peak_memory, int(self.shared[SEEN_MEMORY]))
+        return max(cpu, self.shared[SEEN_CPU]), wall
+
+    def cpu_seconds(self) -> float:
+        """The run's CPU time so far, with its threads and the child processes that have ended."""
+        return self._cpu_clock() - self.shared[CPU_ZERO]
+
+    def wall_seconds(self) -> float:
+        """The run's elapsed time so far."""
+        return time.monotonic() - self.shared[WALL_ZERO]
+
+    def memory(self) -> int:
+        """The bytes that the run has added by now. Each reading counts towards the peak."""
+        added = private_memory() - int(self.shared[MEMORY_ZERO])
+        self.peak_memory = max(self.peak_memory, added)
+        return added
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Keep the time and memory of a block out of the run's."""
+        shared = self.shared
+        if shared[PHASE] != Phase.SEARCHING:
+            yield
+            return
+        shared[PHASE] = Phase.ASIDE
+        wall, cpu, memory = time.monotonic(), self._cpu_clock(), private_memory()
+        try:
+            yield
+        finally:
+            shared[SERIAL] += 1
+            shared[MEMORY_ZERO] += private_memory() - memory
+            shared[CPU_ZERO] += self._cpu_clock() - cpu
+            elapsed = time.monotonic() - wall
+            shared[WALL_ZERO] += elapsed
+            self.seconds_aside += elapsed
+            shared[PHASE] = Phase.SEARCHING
+
+
+def _family_cpu_clock() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime

@@ -1,0 +1,64 @@
+"""Seeded random numbers that are the same on any machine and under any NumPy (SplitMix64)."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
+
+_STEP, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+_MASK = 2**64 - 1
+
+
+def derive_seed(*parts: object) -> int:
+    """A 63-bit seed that depends on every part. Parts are integers, strings or tuples of them."""
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()) >> 1
+
+
+class Stream:
+    """Random numbers for Python code."""
+
+    def __init__(self, *seed: object) -> None:
+        self._state = derive_seed(*seed)
+
+    def below(self, bound: int) -> int:
+        """A number from 0 to `bound` - 1."""
+        self._state = bits = (self._state + _STEP) & _MASK
+        bits = (bits ^ bits >> 30) * _FIRST & _MASK
+        bits = (bits ^ bits >> 27) * _SECOND & _MASK
+        return (bits ^ bits >> 31) * bound >> 64
+
+    def shuffled(self, count: int) -> Iterator[int]:
+        """0 to `count` - 1 in random order, drawn lazily: taking more never changes the first."""
+        swapped: dict[int, int] = {}
+        for index in range(count):
+            pick = index + self.below(count - index)
+            yield swapped.get(pick, pick)
+            swapped[pick] = swapped.get(index, index)
+
+
+@inlined
+def scramble(bits: int) -> int:
+    """Mix 64 bits, for a random draw or a hash."""
+    bits = (bits ^ bits >> unsigned(30)) * unsigned(_FIRST)
+    bits = (bits ^ bits >> unsigned(27)) * unsigned(_SECOND)
+    return bits ^ bits >> unsigned(31)
+
+
+@struct
+class Dice(NamedTuple):
+    """Random numbers for kernels."""
+
+    state: Array
+
+    def roll(self, bound: int) -> int:
+        """A number from 0 to `bound` - 1, for a bound under 2³²."""
+        self.state[0] += unsigned(_STEP)
+        return signed((scramble(self.state[0]) >> unsigned(32)) * unsigned(bound) >> unsigned(32))
+
+
+def new_dice(seed: int) -> Dice:
+    """Dice that start from this seed."""
+    return Dice(np.array([seed], np.uint64))

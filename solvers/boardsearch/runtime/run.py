@@ -1,0 +1,190 @@
+"""What an algorithm is handed: counters, memory, and the loop that drives its kernel.
+
+A kernel takes `counters` and `stop` as its last arguments. It returns PAUSED once it has counted
+`stop` iterations, with all of its state in arrays, and so limits, progress, tracing and Ctrl-C
+need no code in any kernel.
+"""
+
+import math
+import mmap
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from boardsearch.core.notation import Square, format_bytes
+from boardsearch.core.result import ITERATIONS, PAUSED, Status
+from boardsearch.jit.compiling import Array, Kernel
+from boardsearch.runtime.machine import advise_huge_pages
+from boardsearch.runtime.meter import Meter
+from boardsearch.runtime.randomness import derive_seed
+from boardsearch.runtime.tracing import Tracer
+
+FIRST_SLICE = 512  # iterations; later slices are sized by the clock
+_SLICE_SECONDS = 0.01
+_LARGEST_SLICE = 2**28
+_OWN_MAPPING_BYTES = 2**17
+_HUGE_PAGE_BYTES = 2**22
+_HEADROOM_BYTES = 12 * 10**6  # what lazy arrays may fill between two checks, a huge page at a time
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """Per run: CPU seconds (wall seconds with several threads), bytes added, and iterations."""
+
+    time: float | None = None
+    memory: int | None = None
+    nodes: int | None = None
+
+    def reason(self, status: Status) -> str:
+        """In words, why a run ended at one of these limits."""
+        if status is Status.TIME_LIMIT:
+            return f"reached the time limit of {self.time:g} s"
+        if status is Status.NODE_LIMIT:
+            return f"reached the limit of {self.nodes:,} iterations"
+        if self.memory is None:
+            return "ran out of memory"
+        return f"reached the memory limit of {format_bytes(self.memory)}"
+
+
+class LimitError(Exception):
+    """Unwinds a search that has reached a limit."""
+
+    def __init__(self, status: Status) -> None:
+        self.status = status
+
+
+@dataclass(frozen=True, slots=True)
+class Observer:
+    """Callbacks into a run."""
+
+    progress: Callable[[int, float], None] | None = None  # iterations and seconds so far
+    solution: Callable[[list[int]], bool] | None = None  # each of `all`; returns False for no more
+    tracer: Tracer | None = None
+
+
+def resized(size: int, steps: int, seconds: float, wanted_seconds: float) -> int:
+    """The size of the next slice, after one of `size` made `steps` iterations in `seconds`."""
+    fitting = int(steps * wanted_seconds / max(seconds, 1e-6))
+    return max(1, min(fitting, 4 * size, _LARGEST_SLICE))
+
+
+class Run:
+    """One search, from the algorithm's side."""
+
+    def __init__(
+        self,
+        meter: Meter,
+        limits: Limits,
+        observer: Observer,
+        modules: tuple[str, ...] = (),
+        seed_parts: tuple[object, ...] = (),
+        first_slice: int = FIRST_SLICE,
+        by_wall_clock: bool = False,
+    ) -> None:
+        self.counters = meter.counters
+        self.meter = meter
+        self.limits = limits
+        self.observer = observer
+        self.after_slice: list[Callable[[], None]] = []
+        self._modules = modules
+        self._seed_parts = seed_parts
+        self._slice = first_slice
+        self._headroom = 0
+        self._seconds = meter.wall_seconds if by_wall_clock else meter.cpu_seconds
+        self._next_check = time.monotonic() + _SLICE_SECONDS / 2
+
+    @property
+    def seed(self) -> int:
+        """This run's own seed."""
+        return derive_seed(*self._seed_parts)
+
+    def drive(self, kernel: Kernel, *args: object) -> int:
+        """Call a kernel in slices until it has more to say than PAUSED."""
+        return self.repeat(kernel.compiled_with(self._modules), *args)
+
+    def repeat(self, advance: Callable[..., int], *args: object) -> int:
+        """`drive`, for any function that behaves like a kernel."""
+        counters, tracer, most = self.counters, self.observer.tracer, self.limits.nodes
+        while True:
+            done = counters.item(ITERATIONS)
+            stop = done + (1 if tracer and tracer.following else self._slice)
+            if most is not None:
+                if done >= most:
+                    raise LimitError(Status.NODE_LIMIT)
+                stop = min(stop, most)
+            began = time.monotonic()
+            signal = advance(*args, counters, stop)
+            ended = time.monotonic()
+            if tracer and tracer.following:
+                with self.meter.aside():
+                    tracer.look(stepped=counters.item(ITERATIONS) > done)
+            for hook in self.after_slice:
+                hook()
+            if signal == PAUSED and (steps := counters.item(ITERATIONS) - done):
+                self._slice = resized(self._slice, steps, ended - began, _SLICE_SECONDS)
+            if ended >= self._next_check:
+                self.check()
+            if signal != PAUSED:
+                return signal
+
+    def check(self) -> None:
+        """End the run if it is out of time or memory. Long steps outside `drive` call this."""
+        self._next_check = time.monotonic() + _SLICE_SECONDS / 2
+        seconds = self._seconds()
+        if self.limits.time is not None and seconds >= self.limits.time:
+            raise LimitError(Status.TIME_LIMIT)
+        self.require(self._headroom)
+        if self.observer.progress:
+            self.observer.progress(self.counters.item(ITERATIONS), seconds)
+
+    def require(self, amount: int) -> None:
+        """End the run unless `amount` more bytes fit within the memory limit."""
+        used = self.meter.memory()
+        if self.limits.memory is not None and used + amount > self.limits.memory:
+            raise LimitError(Status.MEMORY_LIMIT)
+
+    def zeros(self, shape: int | tuple[int, ...], dtype: DTypeLike, *, lazy: bool = False) -> Array:
+        """A zeroed array within the memory limit. A `lazy` one counts only as it is filled."""
+        length = shape if isinstance(shape, int) else math.prod(shape)
+        size = length * np.dtype(dtype).itemsize
+        if size < _OWN_MAPPING_BYTES:
+            return np.zeros(shape, dtype)
+        if not lazy:
+            self.require(size)
+        elif self.limits.memory:
+            self._headroom = min(_HEADROOM_BYTES, self.limits.memory // 6)
+        # malloc would recycle pages from earlier runs, which hides them from the memory gauge.
+        try:
+            pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+        except OSError as error:
+            raise MemoryError from error
+        if size >= _HUGE_PAGE_BYTES:
+            advise_huge_pages(pages)
+        if self._measure not in self.after_slice:
+            self.after_slice.append(self._measure)
+        return np.frombuffer(pages, dtype).reshape(shape)
+
+    def _measure(self) -> None:
+        """Read the gauge while the algorithm still holds its large arrays."""
+        self.meter.memory()
+
+    def grown(self, array: Array, length: int) -> Array:
+        """A longer copy of an array, with zeros at the end."""
+        if array.nbytes >= _OWN_MAPPING_BYTES:
+            self.require(array.nbytes)
+        longer = self.zeros((length, *array.shape[1:]), array.dtype, lazy=True)
+        rows = max(1, 2**24 * len(array) // max(1, array.nbytes))
+        for first in range(0, len(array), rows):
+            block = array[first : first + rows]
+            longer[first : first + len(block)] = block
+            if array.nbytes >= _OWN_MAPPING_BYTES:
+                self.check()
+        return longer
+
+    def trace(self, pieces: Callable[[], Sequence[Square]], *, stacked: bool = True) -> None:
+        """Tell a tracer, if there is one, how to see the pieces on the board."""
+        if self.observer.tracer:
+            self.observer.tracer.follow(pieces, stacked)

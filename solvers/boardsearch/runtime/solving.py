@@ -1,0 +1,82 @@
+"""One call that solves one instance."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from boardsearch.core.components import Instance, Params
+from boardsearch.core.errors import InputError
+from boardsearch.core.problem import Problem, find_problem
+from boardsearch.core.result import Result, Status
+from boardsearch.core.solver import Solver, make_solver
+from boardsearch.runtime.driver import DEFAULT_SEED, Driver
+from boardsearch.runtime.machine import usable_memory
+from boardsearch.runtime.run import Limits, Observer
+
+
+def solve(
+    instance: Instance,
+    algorithm: str | None = None,
+    heuristic: str | None = None,
+    *,
+    limits: Limits | None = None,
+    seed: int = DEFAULT_SEED,
+    observer: Observer | None = None,
+    **params: object,
+) -> Result:
+    """Solve an instance and check the answer. With no algorithm, a good one is chosen."""
+    limits = limits or Limits()
+    for solver, capped in choose(instance, algorithm, heuristic, params, limits):
+        result = Driver(solver, capped, seed).run(instance, observer=observer or Observer())
+        if is_final(result, capped, limits):
+            break
+    return result
+
+
+def is_final(result: Result, capped: Limits, limits: Limits) -> bool:
+    """Whether to stop after an attempt. The next would only run into the user's own limit again."""
+    if result.status is Status.NODE_LIMIT:
+        return capped.nodes == limits.nodes
+    return result.status is not Status.GAVE_UP
+
+
+def choose(
+    instance: Instance, algorithm: str | None, heuristic: str | None, params: Params, limits: Limits
+) -> Iterator[tuple[Solver, Limits]]:
+    """The solvers to try in turn, each with its limits: the user's own, or the problem's defaults.
+
+    With no memory limit, a search is still stopped before it would exhaust the machine.
+    """
+    problem = find_problem(instance.problem)
+    limits = replace(limits, memory=limits.memory or usable_memory() * 3 // 4)
+    if algorithm is None and heuristic is None and not params:
+        yield from _defaults(problem, instance, limits)
+        return
+    # Half a choice is completed by the best algorithm that it fits.
+    candidates = [(algorithm, heuristic)]
+    if algorithm is None:
+        candidates = [(a.algorithm, heuristic or a.heuristic) for a in problem.attempts(instance)]
+        candidates += [(name, heuristic) for name in problem.algorithms]
+    refusals = []
+    for name, guide in candidates:
+        try:
+            solver = make_solver(problem, str(name), guide, params)
+            if reason := solver.unsupported(instance):
+                raise InputError(reason)
+        except InputError as refusal:
+            refusals.append(refusal)
+        else:
+            yield solver, limits
+            return
+    raise min(refusals, key=lambda refusal: "takes no heuristic" in str(refusal))
+
+
+def _defaults(problem: Problem, instance: Instance, limits: Limits) -> list[tuple[Solver, Limits]]:
+    fitting, reason = [], None
+    for attempt in problem.attempts(instance):
+        solver = make_solver(problem, attempt.algorithm, attempt.heuristic, attempt.params)
+        if not (reason := solver.unsupported(instance)):
+            nodes = min(filter(None, (attempt.nodes, limits.nodes)), default=None)
+            fitting.append((solver, replace(limits, nodes=nodes)))
+    if not fitting:
+        raise InputError(f"this instance is too large: {reason}")
+    return fitting

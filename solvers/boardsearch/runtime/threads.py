@@ -1,0 +1,135 @@
+"""Several threads on one search, behaving towards the driver like a single kernel."""
+
+import math
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Condition
+from typing import Protocol, Self
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from boardsearch.core.components import Parameter
+from boardsearch.core.notation import parse_whole
+from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED
+from boardsearch.jit.compiling import Array
+from boardsearch.runtime.run import resized
+
+THREADS = Parameter(
+    "threads",
+    1,
+    lambda value: parse_whole(value, 1, 1024),
+    "how many threads share the search; with more than one, time means wall seconds",
+)
+
+_WORTH_THREADS = 20_000  # iterations in a slice; with fewer, waking them costs more than it saves
+_FIRST_PORTION = 4096
+# An idle worker waits this long, and a busy one needs the interpreter this often.
+_PORTION_SECONDS = 0.004
+_REPORT_SECONDS = 0.05
+_PAGE = 4096
+
+
+def unshared(*shape: int, dtype: DTypeLike = np.int64) -> Array:
+    """Zeros on pages of their own: aligned for vectors, and clear of other threads' prefetching."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    room = np.zeros(size + 2 * _PAGE, np.uint8)
+    first = -room.ctypes.data % _PAGE
+    return room[first : first + size].view(dtype).reshape(shape)
+
+
+class Worker(Protocol):
+    """One thread's share of a search."""
+
+    def advance(self, counters: Array, stop: int, cap: int) -> int:
+        """Like a kernel; EXHAUSTED once its share is done.
+
+        It finishes its batch even past `stop`, so that the clock cannot change the order of the
+        search. It never passes `cap`.
+        """
+
+    def pending(self) -> int:
+        """How much work it has that another could take over."""
+
+    def take_over(self, other: Self) -> None:
+        """Take about half of another's work."""
+
+
+class Team:
+    """Workers that search in the background, and never wait for each other while they have work.
+
+    Each takes a short portion at a time. Between two, it adds to the run's counters and gives half
+    of its work to any that is idle.
+    """
+
+    def __init__(self, workers: Sequence[Worker], node_limit: int | None) -> None:
+        self._workers = workers
+        self._cap = 2**62 if node_limit is None else node_limit
+        self._pool = ThreadPoolExecutor(len(workers)) if len(workers) > 1 else None
+        self._running: list[Future[int]] = []
+        self._turn = Condition()  # guards the rest
+        self._idle: list[Worker] = []
+        self._unclaimed = 0  # iterations under the cap
+        self._halted = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._pool:
+            self._halt()
+            self._pool.shutdown()
+
+    def advance(self, counters: Array, stop: int) -> int:
+        """Like a kernel, but threads heed the node limit and not `stop`, and go on after PAUSED."""
+        if self._pool and not self._running and stop - counters[ITERATIONS] >= _WORTH_THREADS:
+            self._idle, self._halted = [], False
+            self._unclaimed = self._cap - counters.item(ITERATIONS)
+            self._running = [self._pool.submit(self._work, one, counters) for one in self._workers]
+        if not self._running:
+            busiest = max(self._workers, key=lambda worker: worker.pending())
+            signals = [busiest.advance(counters, stop, self._cap)]
+        elif wait(self._running, _REPORT_SECONDS).not_done and not self._halted:
+            return PAUSED
+        else:
+            signals, self._running = [future.result() for future in self._running], []
+        if FOUND in signals:
+            return FOUND
+        return PAUSED if any(worker.pending() for worker in self._workers) else EXHAUSTED
+
+    def _work(self, worker: Worker, counters: Array) -> int:
+        own, portion, signal = unshared(len(counters)), _FIRST_PORTION, PAUSED
+        try:
+            while signal != FOUND and (claimed := self._claim(worker, portion)):
+                own[:], began = 0, time.monotonic()
+                signal = worker.advance(own, claimed, claimed)
+                steps = own.item(ITERATIONS)
+                if steps == portion:
+                    portion = resized(portion, steps, time.monotonic() - began, _PORTION_SECONDS)
+                with self._turn:
+                    counters += own
+                    self._unclaimed += claimed - steps
+        finally:
+            self._halt()
+        return signal
+
+    def _claim(self, worker: Worker, portion: int) -> int:
+        """Share out work, or wait for some. Returns the iterations to do next; 0 at the end."""
+        with self._turn:
+            while self._idle and worker.pending() > 1:
+                self._idle.pop().take_over(worker)
+                self._turn.notify_all()
+            if not worker.pending():
+                self._idle.append(worker)
+                if len(self._idle) == len(self._workers):
+                    return 0
+                self._turn.wait_for(lambda: self._halted or worker not in self._idle)
+            claimed = 0 if self._halted else min(portion, self._unclaimed)
+            self._unclaimed -= claimed
+            return claimed
+
+    def _halt(self) -> None:
+        with self._turn:
+            self._halted = True
+            self._turn.notify_all()

@@ -1,0 +1,45 @@
+"""Placements and undos, worked out by comparing the board after each single step of a kernel."""
+
+from collections.abc import Callable, Sequence
+
+from boardsearch.core.notation import Square
+
+
+class Tracer:
+    """Reports each event as ("place" or "undo", square, pieces on the board after it)."""
+
+    def __init__(self, report: Callable[[str, Square, int], None], most: float) -> None:
+        self.following = False
+        self.events = 0
+        self.cut_short = False
+        self._report = report
+        self._most = most
+        self._seen: Sequence[Square] = ()
+
+    def follow(self, pieces: Callable[[], Sequence[Square]], stacked: bool) -> None:
+        """Start on a search. If `stacked`, its pieces come off in the reverse of their order."""
+        self._pieces, self._stacked = pieces, stacked
+        self.following = not self.cut_short
+        self.look(stepped=False)
+
+    def look(self, stepped: bool) -> None:
+        """Report what has changed since the last look."""
+        before, now = self._seen, self._pieces()
+        self._seen = now
+        if self._stacked:
+            # A step places a piece, even where it is the very one that was just taken off.
+            kept, common = 0, min(len(before), len(now) - stepped)
+            while kept < common and before[kept] == now[kept]:
+                kept += 1
+            removed, added = list(reversed(before[kept:])), now[kept:]
+        else:
+            removed, added = sorted(set(before) - set(now)), sorted(set(now) - set(before))
+        standing = len(before)
+        for action, change, squares in (("undo", -1, removed), ("place", 1, added)):
+            for square in squares:
+                if self.events >= self._most:
+                    self.following, self.cut_short = False, True
+                    return
+                self.events += 1
+                standing += change
+                self._report(action, square, standing)

@@ -1,0 +1,1 @@
+"""Search on any domain: the contract, the graph, the queues and the algorithms."""

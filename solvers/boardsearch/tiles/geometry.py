@@ -1,0 +1,117 @@
+"""What the tile kernels share: the geometry of a board, and the contract with heuristics."""
+
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from boardsearch.core.result import EXPANDED, GENERATED, INITIAL_H, ITERATIONS
+from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.tiles.instance import Board
+
+BLIND_COUNTERS = (ITERATIONS, EXPANDED, GENERATED)
+GUIDED_COUNTERS = (*BLIND_COUNTERS, INITIAL_H)
+
+# How deep a depth-first search may go, and so how many levels a heuristic must remember.
+DEEPEST = 2048
+
+# The blank's steps as (row, column): up, left, right, down. This order gives Korf's node counts.
+KORF_ORDER = ((-1, 0), (0, -1), (0, 1), (1, 0))
+# Up, down, left, right: the order of `classic_astar` and of random walks.
+CLASSIC_ORDER = ((-1, 0), (1, 0), (0, -1), (0, 1))
+
+_STRIDE = 128
+
+
+class Estimator(Protocol):
+    """A tile heuristic, as the kernels see it: a `struct` of tables with two methods."""
+
+    def initial(self, board: Array) -> int:
+        """The value of a board, from scratch. That board becomes the one at depth 0."""
+
+    def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
+        """The value after the tile at `source` slides into the blank at `target`.
+
+        `board`, `depth` and `h` are the parent's, before the move. A heuristic that needs more
+        than `h` keeps a memo for each depth, and writes the child's at `depth + 1`.
+        """
+
+
+@struct
+class Frame(NamedTuple):
+    """A shape and its goal, as arrays."""
+
+    goal: Array
+    move_lists: Array  # flat, with a constant stride, so that the index needs no multiply
+    steps_home: Array  # `distances_home`, likewise
+
+    def comes_nearer(self, tile: int, source: int, target: int) -> bool:
+        """Whether a move takes a tile towards its goal cell."""
+        row = unsigned(tile) * unsigned(_STRIDE)
+        return bool(
+            self.steps_home[row + unsigned(target)] < self.steps_home[row + unsigned(source)]
+        )
+
+    def moves_from(self, blank: int, previous: int) -> int:
+        """Where the blank can go, for `next_move`; not to `previous`, which may be itself."""
+        return signed(self.move_lists[unsigned(blank * _STRIDE + previous)])
+
+
+@inlined
+def next_move(moves: int) -> tuple[int, int]:
+    """The first cell of a packed list (a byte each, plus 1), and the rest of the list."""
+    return (moves - 1) & 255, moves >> 8
+
+
+@lru_cache(maxsize=256)
+def neighbours(
+    rows: int, cols: int, order: tuple[tuple[int, int], ...] = KORF_ORDER
+) -> tuple[tuple[int, ...], ...]:
+    """For each cell, the cells beside it."""
+    return tuple(
+        tuple(
+            (row + down) * cols + col + right
+            for down, right in order
+            if 0 <= row + down < rows and 0 <= col + right < cols
+        )
+        for row in range(rows)
+        for col in range(cols)
+    )
+
+
+@lru_cache(maxsize=64)
+def frame_of(
+    rows: int, cols: int, goal: Board, order: tuple[tuple[int, int], ...] = KORF_ORDER
+) -> Frame:
+    """The frame of a shape and goal."""
+    moves = np.zeros((len(goal), _STRIDE), np.uint32)
+    for blank, cells in enumerate(neighbours(rows, cols, order)):
+        for previous in (blank, *cells):
+            onward = bytes(cell + 1 for cell in cells if cell != previous)
+            moves[blank, previous] = int.from_bytes(onward, "little")
+    steps = np.zeros(moves.shape, np.uint8)
+    steps[:, : len(goal)] = distances_home(rows, cols, goal)
+    return Frame(as_array(goal), moves.ravel(), steps.ravel())
+
+
+def as_array(board: Board) -> Array:
+    """A board as the kernels take it."""
+    return np.array(board, np.uint8)
+
+
+def distances_home(rows: int, cols: int, goal: Board) -> Array:
+    """[tile, cell]: the steps from a cell to the tile's goal cell; 0 for the blank."""
+    row, col = np.divmod(np.arange(rows * cols), cols)
+    home = np.argsort(goal)[:, None]
+    steps: Array = abs(row - home // cols) + abs(col - home % cols)
+    steps[0] = 0
+    return steps
+
+
+@inlined
+def same_board(board: Array, other: Array) -> bool:
+    """Whether two boards are equal."""
+    cell = 0
+    while cell < len(board) and board[cell] == other[cell]:
+        cell += 1
+    return cell == len(board)

@@ -1,0 +1,118 @@
+"""Which tiles share a table.
+
+A table depends on the goal cells of its tiles, not on their numbers. The board is flipped to bring
+the blank's goal cell nearest the top left, so goals that mirror each other share their tables.
+"""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from boardsearch.core.errors import InputError, unknown
+from boardsearch.tiles.instance import Board, Puzzle, tile_of, words_of
+
+Groups = tuple[tuple[int, ...], ...]
+
+# The side of the board, and the groups as cells when the blank belongs in cell 0.
+NAMED: dict[str, tuple[int, str]] = {
+    "4-4": (3, "1 3 4 6 / 2 5 7 8"),
+    "5-5-5": (4, "1 4 5 8 12 / 2 3 6 7 11 / 9 10 13 14 15"),
+    "6-6-3": (4, "1 4 5 8 9 12 / 2 3 6 7 10 11 / 13 14 15"),
+    "7-8": (4, "1 2 3 4 5 6 7 / 8 9 10 11 12 13 14 15"),
+    "5-5-5-5-4": (5, "2 3 4 8 9 / 10 15 16 20 21 / 13 14 19 23 24 / 7 12 17 18 22 / 1 5 6 11"),
+    "6-6-6-6": (5, "1 5 6 10 11 12 / 2 3 4 7 8 9 / 13 14 18 19 23 24 / 15 16 17 20 21 22"),
+}
+DEFAULTS = {(3, 3): "4-4", (4, 4): "6-6-3", (5, 5): "5-5-5-5-4"}
+_DEFAULT_ENTRIES = 8_000_000  # the most in one table of a default, so that it builds in seconds
+_MOST_CELLS = 36
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A partition fitted to a puzzle. Its cells are those of the flipped board."""
+
+    blank: int
+    groups: Groups
+    views: tuple[Board, ...]  # for the direct look-up and the mirrored one: where each cell goes
+
+
+def parse_partition(value: object) -> str:
+    """A partition's name, or its tiles written in the usual way."""
+    text = str(value).strip()
+    if text in NAMED:
+        return text
+    if isinstance(value, list) or any(tile_of(word) is None for word in words_of(text)):
+        hint = unknown("partition", text, NAMED)
+        raise InputError(f'{hint} (or write the tiles out, like "1 2 3 4 / 5 6 7 8")')
+    groups = _groups(text)
+    seen = Counter(tile for group in groups for tile in group)
+    if 0 in seen:
+        raise InputError("the blank belongs to no group; leave 0 out")
+    if repeated := [tile for tile, times in seen.items() if times > 1]:
+        raise InputError(f"tile {repeated[0]} is given twice, but the groups must be disjoint")
+    if not all(groups):
+        raise InputError(f"{text!r} has an empty group")
+    return " / ".join(" ".join(map(str, sorted(group))) for group in groups)
+
+
+def misfit(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> str | None:
+    """Why these parameters do not fit a puzzle, or None."""
+    rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)
+    if cells > _MOST_CELLS:
+        return f"supports boards of up to {_MOST_CELLS} cells"
+    if reflect and len(_views(puzzle)) == 1:
+        return "can reflect only a square board whose goal has the blank on a diagonal"
+    if partition in NAMED:
+        side = NAMED[partition][0]
+        return None if rows == cols == side else f"partition {partition} is for {side}x{side}"
+    if partition:
+        given, wanted = set().union(*_groups(partition)), set(range(1, cells))
+        if given - wanted:
+            return f"partition has tile {min(given - wanted)}, which {rows}x{cols} lacks"
+        if wanted - given:
+            return f"partition leaves out tile {min(wanted - given)} of {rows}x{cols}"
+    return None
+
+
+def lay_out(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Layout:
+    """Fit a partition to a puzzle that it does not `misfit`."""
+    views = _views(puzzle)[: 1 if reflect is False else 2]
+    cell_of = [views[0][cell] for cell in np.argsort(puzzle.goal)]
+    blank = cell_of[0]
+    partition = partition or DEFAULTS.get((puzzle.rows, puzzle.cols))
+    if partition is None:
+        groups = _bands(puzzle.rows, puzzle.cols, blank)
+    elif partition in NAMED:
+        # Where the blank's goal is no corner, its group takes the corner in exchange.
+        named = _groups(NAMED[partition][1])
+        groups = tuple(tuple(0 if cell == blank else cell for cell in group) for group in named)
+    else:
+        groups = tuple(tuple(cell_of[tile] for tile in group) for group in _groups(partition))
+    return Layout(blank, tuple(sorted(tuple(sorted(group)) for group in groups)), views)
+
+
+def _groups(text: str) -> Groups:
+    return tuple(tuple(tile_of(word) or 0 for word in words_of(part)) for part in text.split("/"))
+
+
+def _views(puzzle: Puzzle) -> tuple[Board, ...]:
+    rows, cols, blank = puzzle.rows, puzzle.cols, puzzle.goal.index(0)
+    row, col = np.divmod(np.arange(rows * cols), cols)
+    row = row if 2 * row[blank] < rows else rows - 1 - row
+    col = col if 2 * col[blank] < cols else cols - 1 - col
+    direct, mirrored = tuple((row * cols + col).tolist()), tuple((col * cols + row).tolist())
+    return (direct, mirrored) if rows == cols and row[blank] == col[blank] else (direct,)
+
+
+def _bands(rows: int, cols: int, blank: int) -> Groups:
+    """Compact groups for any shape: snake through bands two cells wide, and cut evenly."""
+    grid = np.arange(rows * cols).reshape(rows, cols)
+    grid = grid if rows >= cols else grid.T
+    width = grid.shape[1] if grid.shape[1] <= 3 else 2
+    bands = [grid[:, first : first + width] for first in range(0, grid.shape[1], width)]
+    snake = np.concatenate([band[:: -1 if n % 2 else 1].ravel() for n, band in enumerate(bands)])
+    cells = snake[snake != blank]
+    most = max(size for size in range(1, 7) if math.perm(grid.size, size) <= _DEFAULT_ENTRIES)
+    return tuple(tuple(part.tolist()) for part in np.array_split(cells, -(-len(cells) // most)))

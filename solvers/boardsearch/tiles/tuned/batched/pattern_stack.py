@@ -1,0 +1,279 @@
+"""Batched IDA* under pattern databases.
+
+Why it is fast: a look-up in a large table waits for main memory, and depth-first search can start
+the next only when it has the answer. Here a whole batch's indices are worked out first, each with a
+prefetch, so the waits overlap; and the children are sifted without a branch.
+
+A move is sideways in one view of the board, where its index changes by a constant, and upright in
+the other, where it depends on the tiles passed. The cheap view goes first, and prunes most of the
+children that will be pruned. Only the final survivors are written out in full.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boardsearch.core.result import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
+from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.jit.intrinsics import prefetch
+from boardsearch.runtime.threads import unshared
+from boardsearch.tiles.geometry import KORF_ORDER, as_array
+from boardsearch.tiles.heuristics.patterns.lookup import SUMS, Patterns
+from boardsearch.tiles.instance import Board, Puzzle
+from boardsearch.tiles.tuned.batched.stack import (
+    GOAL_TRAIL,
+    NEXT_THRESHOLD,
+    THRESHOLD,
+    TOP,
+    TRAIL_MOVES,
+    NodeStack,
+)
+
+_BATCH = 48
+_CELLS = 32
+_SIDEWAYS, _UPRIGHT = range(2)
+_NO_MOVE = 4  # the root's last move
+
+# All are records, whose fields are at constant offsets. Pairs are [sideways, upright].
+# A child in the making: its new indices, and its sums (at first, without the new entries).
+_CHILD = np.dtype(
+    [
+        ("parent", np.uint16),
+        ("move", np.uint16),
+        ("effect", np.uint16),
+        ("g", np.uint16),
+        ("index", np.int64, 2),
+        ("sum", np.int32, 2),
+    ]
+)
+
+
+class Scratch(NamedTuple):
+    """The tables of moves, and the batch in hand."""
+
+    moves: Array  # [blank × 4 + direction]: the tile's cell, and the cells that it passes
+    onward: Array  # [blank × 8 + last direction]: the number of legal moves, then those moves
+    effects: Array  # [direction × _CELLS + tile]
+    parents: Array
+    children: Array
+    survivors: Array
+
+
+class PatternStack(NodeStack):
+    """Nodes are records."""
+
+    node_axis = 0
+
+    def __init__(self, puzzle: Puzzle, patterns: Patterns) -> None:
+        # With one view, the other is a spare slot that never changes, and whose sum stays 0.
+        node = _node_type(patterns.memo.shape[1] + (patterns.views == 1))
+        super().__init__(unshared(16 * _BATCH, dtype=node))
+        self._patterns = patterns
+        batch = (
+            unshared(_BATCH, dtype=node),
+            unshared(4 * _BATCH + 4, dtype=_CHILD),
+            unshared(4 * _BATCH + 1, dtype=np.uint16),
+        )
+        self._scratch = Scratch(*_moves(puzzle, patterns), _effects(patterns), *batch)
+
+    def estimate(self, board: Board) -> int:
+        return int(_estimate(self._patterns, as_array(board)))
+
+    def plant(self, board: Board) -> None:
+        self.estimate(board)
+        root, patterns = self.nodes[0], self._patterns
+        root["board"][: len(board)] = board
+        root["memo"] = np.append(patterns.memo[0], patterns.table[: 2 - patterns.views])
+        root["blank"], root["last"], root["g"], root["trail"] = board.index(0), _NO_MOVE, 0, 0
+
+    def search(self, counters: Array, stop: int, cap: int) -> int:
+        return int(
+            _advance(
+                self._patterns.table, self._scratch, self.nodes, self.state, counters, stop, cap
+            )
+        )
+
+
+@cache
+def _node_type(memo_length: int) -> np.dtype[Any]:
+    small = [(name, np.uint32) for name in ("blank", "last", "g", "trail")]
+    return np.dtype([("board", np.uint8, _CELLS), *small, ("memo", np.int64, memo_length)])
+
+
+@cache
+def _effect_type(change: np.dtype[Any]) -> np.dtype[Any]:
+    """What sliding one tile in one direction does: which sums and slots change, and how."""
+    columns = [("sum", np.uint8, 2), ("slot", np.uint8, 2)]
+    return np.dtype([*columns, ("advance", np.int64, 2), ("passing", change, _CELLS)], align=True)
+
+
+def _moves(puzzle: Puzzle, patterns: Patterns) -> tuple[Array, Array]:
+    cells, lengthways = len(puzzle.goal), puzzle.cols - 1
+    moves = np.zeros(4 * cells, [("cell", np.uint8), ("passed", np.uint8, (lengthways,))])
+    onward = np.zeros((cells, 8), [("count", np.uint8), ("moves", np.uint8, 4)])
+    for blank, direction, cell in _legal_moves(puzzle.rows, puzzle.cols):
+        passed = patterns.cells_passed(cell, blank)
+        moves[4 * blank + direction] = cell, passed + [blank] * (lengthways - len(passed))
+    onward["count"], onward["moves"] = _onward(puzzle.rows, puzzle.cols)
+    return moves, onward.ravel()
+
+
+@cache
+def _legal_moves(rows: int, cols: int) -> list[tuple[int, int, int]]:
+    return [
+        (row * cols + col, direction, (row + down) * cols + col + right)
+        for row, col in np.ndindex(rows, cols)
+        for direction, (down, right) in enumerate(KORF_ORDER)
+        if 0 <= row + down < rows and 0 <= col + right < cols
+    ]
+
+
+@cache
+def _onward(rows: int, cols: int) -> tuple[Array, Array]:
+    counts, lists = np.zeros((rows * cols, 8), int), np.zeros((rows * cols, 8, 4), int)
+    for blank, direction, _ in _legal_moves(rows, cols):
+        for last in {0, 1, 2, 3, _NO_MOVE} - {3 - direction}:
+            lists[blank, last, counts[blank, last]] = 4 * blank + direction
+            counts[blank, last] += 1
+    return counts, lists
+
+
+def _effects(patterns: Patterns) -> Array:
+    effects = np.zeros((4, _CELLS), _effect_type(patterns.passing.dtype))
+    slots = patterns.slots.reshape(-1, 2).copy()
+    if patterns.views == 1:
+        slots[:, 1] = SUMS + len(patterns.offset)
+    advance = patterns.advance.reshape(4, -1, 2)
+    effects["passing"] = patterns.passing.reshape(4, len(slots), -1)[:, :_CELLS, :_CELLS]
+    for direction, (down, _) in enumerate(KORF_ORDER):
+        views = [1, 0] if down else [0, 1]
+        effects["sum"][direction] = views
+        effects["slot"][direction] = slots[:_CELLS, views]
+        effects["advance"][direction] = advance[direction, :_CELLS][:, views]
+    return effects.ravel()
+
+
+@kernel
+def _estimate(patterns: Patterns, board: Array) -> int:
+    return patterns.initial(board)
+
+
+@kernel
+def _advance(
+    table: Array, scratch: Scratch, stack: Array, state: Array, counters: Array, stop: int, cap: int
+) -> int:
+    while state[TOP]:
+        if counters[ITERATIONS] >= stop:
+            return PAUSED
+        if state[TOP] + 3 * _BATCH > len(stack):
+            return FULL
+        count = min(_BATCH, state[TOP], cap - counters[ITERATIONS])
+        top, children = state[TOP] - count, 0
+        counters[ITERATIONS] += count
+        counters[EXPANDED] += count
+        for node in range(count):  # alone, or LLVM copies each record in ragged pieces
+            scratch.parents[node] = stack[unsigned(top + node)]
+        for node in range(count):
+            popped = scratch.parents[node]
+            if popped["memo"][0] == 0:  # the groups hold every tile, so only the goal sums to 0
+                state[GOAL_TRAIL] = popped["trail"]
+                counters[EXPANDED] -= count
+                return FOUND
+            children = _list_children(scratch, popped, node, children)
+        counters[GENERATED] += children
+        for place in range(children):
+            _locate_sideways(table, scratch, scratch.children[place])
+        survivors = _sift_sideways(table, scratch, children, state)
+        for place in range(survivors):
+            _locate_upright(table, scratch, scratch.children[scratch.survivors[place]])
+        survivors = _sift_upright(table, scratch, survivors, state)
+        for place in range(survivors):
+            child = scratch.children[scratch.survivors[place]]
+            stack[unsigned(top + place)] = scratch.parents[child["parent"]]
+            _make_move(table, scratch, child, stack[unsigned(top + place)])
+        state[TOP] = top + survivors
+    return EXHAUSTED
+
+
+@inlined
+def _list_children(scratch: Scratch, parent: Any, node: int, listed: int) -> int:
+    """Write four, and keep only the real ones: the end of a shorter loop would be mispredicted."""
+    onward = scratch.onward[8 * parent["blank"] + parent["last"]]
+    for place in range(4):
+        child = scratch.children[unsigned(listed + place)]
+        child["parent"], child["move"] = node, onward["moves"][place]
+    return listed + signed(onward["count"])
+
+
+@inlined
+def _locate(table: Array, child: Any, parent: Any, effect: Any, view: int, jump: int) -> None:
+    slot = parent["memo"][effect["slot"][view]]
+    index = (slot >> 8) + effect["advance"][view] + jump
+    prefetch(table, index)
+    child["index"][view], child["sum"][view] = (
+        index,
+        parent["memo"][effect["sum"][view]] - (slot & 255),
+    )
+
+
+@inlined
+def _locate_sideways(table: Array, scratch: Scratch, child: Any) -> None:
+    parent, move = scratch.parents[child["parent"]], child["move"]
+    effect = (move & 3) * _CELLS + parent["board"][scratch.moves[move]["cell"]]
+    child["effect"], child["g"] = effect, parent["g"] + 1
+    _locate(table, child, parent, scratch.effects[effect], _SIDEWAYS, 0)
+
+
+@inlined
+def _locate_upright(table: Array, scratch: Scratch, child: Any) -> None:
+    parent, effect, jump = scratch.parents[child["parent"]], scratch.effects[child["effect"]], 0
+    passed = scratch.moves[child["move"]]["passed"]
+    for place in range(len(passed)):
+        jump += effect["passing"][parent["board"][passed[place]]]
+    _locate(table, child, parent, effect, _UPRIGHT, jump)
+
+
+@inlined
+def _sift_sideways(table: Array, scratch: Scratch, children: int, state: Array) -> int:
+    # One view's f could set the next threshold too low. So prune by it only once that is settled,
+    # at the least that parity allows.
+    settled = state[NEXT_THRESHOLD] == state[THRESHOLD] + 2
+    bound, survivors = state[THRESHOLD] if settled else state[NEXT_THRESHOLD], 0
+    for place in range(children):
+        child = scratch.children[place]
+        h = child["sum"][_SIDEWAYS] + table[unsigned(child["index"][_SIDEWAYS])]
+        child["sum"][_SIDEWAYS], scratch.survivors[unsigned(survivors)] = h, place
+        survivors += child["g"] + h <= bound
+    return survivors
+
+
+@inlined
+def _sift_upright(table: Array, scratch: Scratch, candidates: int, state: Array) -> int:
+    threshold, survivors = state[THRESHOLD], 0
+    least_excess = unsigned(state[NEXT_THRESHOLD] - threshold - 1)
+    for candidate in range(candidates):
+        place = scratch.survivors[candidate]
+        child = scratch.children[place]
+        h = child["sum"][_UPRIGHT] + table[unsigned(child["index"][_UPRIGHT])]
+        excess = child["g"] + max(h, child["sum"][_SIDEWAYS]) - threshold - 1
+        child["sum"][_UPRIGHT], scratch.survivors[unsigned(survivors)] = h, place
+        survivors += excess < 0
+        least_excess = min(least_excess, unsigned(excess))  # a survivor's wraps round to be huge
+    state[NEXT_THRESHOLD] = threshold + 1 + signed(least_excess)
+    return survivors
+
+
+@inlined
+def _make_move(table: Array, scratch: Scratch, child: Any, node: Any) -> None:
+    """Turn a copy of the parent into the child."""
+    effect, direction, g = scratch.effects[child["effect"]], child["move"] & 3, child["g"]
+    cell = scratch.moves[child["move"]]["cell"]
+    node["board"][child["move"] >> 2], node["board"][cell] = child["effect"] % _CELLS, 0
+    node["blank"], node["last"], node["g"] = cell, direction, g
+    if g <= TRAIL_MOVES:
+        node["trail"] |= direction << 2 * (g - 1)
+    for view in (_SIDEWAYS, _UPRIGHT):
+        index = child["index"][view]
+        node["memo"][effect["slot"][view]] = index << 8 | table[unsigned(index)]
+        node["memo"][effect["sum"][view]] = child["sum"][view]

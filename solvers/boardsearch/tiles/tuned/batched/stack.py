@@ -1,0 +1,71 @@
+"""What the batched stacks share."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+
+from boardsearch.core.result import FULL, PAUSED
+from boardsearch.jit.compiling import Array
+from boardsearch.runtime.threads import unshared
+from boardsearch.tiles.instance import Board
+
+# Nodes have no parent pointers. Each carries the first moves of its path, its trail: two bits a
+# move, which index KORF_ORDER. The rest of a path is found by searching again from the trail's end.
+TRAIL_MOVES = 16
+
+TOP, THRESHOLD, NEXT_THRESHOLD, GOAL_TRAIL = range(4)  # slots of `state`
+NO_THRESHOLD = 2**62
+
+
+class NodeStack(ABC):
+    """One thread's pending nodes, all of them within the threshold."""
+
+    node_axis: int  # which axis of `nodes` runs over the nodes
+
+    def __init__(self, nodes: Array) -> None:
+        self.nodes = nodes
+        self.state = unshared(4)
+
+    @abstractmethod
+    def estimate(self, board: Board) -> int:
+        """The heuristic's value."""
+
+    @abstractmethod
+    def plant(self, board: Board) -> None:
+        """Put a root at the bottom of the stack."""
+
+    @abstractmethod
+    def search(self, counters: Array, stop: int, cap: int) -> int:
+        """Call the kernel."""
+
+    def reset(self, threshold: int, root: Board | None) -> None:
+        """Start on a threshold, with a root or with nothing."""
+        self.state[:] = root is not None, threshold, NO_THRESHOLD, 0
+        if root is not None:
+            self.plant(root)
+
+    def advance(self, counters: Array, stop: int, cap: int) -> int:
+        signal = self.search(counters, stop, cap)
+        if signal != FULL:
+            return signal
+        self._grow()
+        return PAUSED
+
+    def pending(self) -> int:
+        return int(self.state[TOP])
+
+    def take_over(self, other: Self) -> None:
+        """Take every second node, and so about half the work at every depth."""
+        while self.nodes.size < other.nodes.size:
+            self._grow()
+        ours, theirs = (np.moveaxis(stack.nodes, self.node_axis, 0) for stack in (self, other))
+        kept, taken = theirs[: other.pending() : 2].copy(), theirs[1 : other.pending() : 2]
+        ours[: len(taken)], theirs[: len(kept)] = taken, kept
+        self.state[TOP], other.state[TOP] = len(taken), len(kept)
+
+    def _grow(self) -> None:
+        shape = list(self.nodes.shape)
+        shape[self.node_axis] *= 2
+        longer = unshared(*shape, dtype=self.nodes.dtype)
+        self.nodes = np.concatenate([self.nodes, self.nodes], self.node_axis, out=longer)

@@ -1,0 +1,117 @@
+"""Best-first search, of which A*, weighted A* and greedy search are settings."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.core.result import (
+    EXHAUSTED,
+    EXPANDED,
+    FOUND,
+    FULL,
+    GENERATED,
+    INITIAL_H,
+    ITERATIONS,
+    PAUSED,
+    Answer,
+    Status,
+    solved,
+)
+from boardsearch.jit.compiling import Array, inlined, kernel, signed
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.geometry import Estimator, Frame, frame_of, next_move, same_board
+from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.tuned.open_list import OpenList, new_open_list, with_room
+from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
+
+_TIE_BITS = 16
+
+
+class Ranking(NamedTuple):
+    """Nodes are taken by the lowest `g_weight` × g + `h_weight` × h, then `tie_weight` × g."""
+
+    g_weight: int
+    h_weight: int
+    tie_weight: int
+    oldest_first: bool
+
+
+def best_first(puzzle: Puzzle, heuristic: Estimator, run: Run, ranking: Ranking) -> Answer:
+    """Search until the goal is taken from the open list."""
+    frame, tree = frame_of(*puzzle.setting), Tree(puzzle.board, run)
+    queue, goal = new_open_list(ranking.oldest_first), np.zeros(1, np.int64)
+    run.counters[GENERATED] = 1
+    while (
+        signal := run.drive(_advance, frame, heuristic, ranking, tree.nodes, queue, goal)
+    ) == FULL:
+        tree.make_room()
+        queue = with_room(queue, 4, run)
+    if signal == EXHAUSTED:
+        return Answer(Status.UNSOLVABLE, "no reachable board is the goal")
+    return solved(tree.path_to(goal.item()))
+
+
+@inlined
+def _priority(ranking: Ranking, g: int, h: int) -> int:
+    f = ranking.g_weight * g + ranking.h_weight * h
+    return (f << _TIE_BITS) + ranking.tie_weight * min(g, (1 << _TIE_BITS) - 1)
+
+
+@kernel
+def _advance(
+    frame: Frame,
+    heuristic: Estimator,
+    ranking: Ranking,
+    nodes: Nodes,
+    queue: OpenList,
+    goal: Array,
+    counters: Array,
+    stop: int,
+) -> int:
+    goal_h = heuristic.initial(frame.goal)
+    while counters[ITERATIONS] < stop:
+        if queue.is_empty():
+            return EXHAUSTED
+        if not (nodes.has_room() and queue.can_take(4)):
+            return FULL
+        node = queue.pop()
+        if nodes.closed[node]:
+            continue  # it was queued again with a lower g, and has been taken already
+        nodes.closed[node] = True
+        counters[ITERATIONS] += 1
+        blank, g = nodes.unpack(node), signed(nodes.g[node])
+        onward = frame.moves_from(blank, nodes.came_from[node])
+        _fetch_ahead(frame, nodes, node, blank, onward)
+        nodes.expect_node(queue.peek())
+        h = heuristic.initial(nodes.board)
+        if node == 0:
+            counters[INITIAL_H] = h
+        if h == goal_h and same_board(nodes.board, frame.goal):
+            goal[0] = node
+            return FOUND
+        counters[EXPANDED] += 1
+        while onward:
+            cell, onward = next_move(onward)
+            counters[GENERATED] += 1
+            child = nodes.child(node, cell, blank)
+            # A shorter way reopens even a closed node, as an inconsistent heuristic requires.
+            if nodes.g[child] == UNSEEN or (ranking.g_weight > 0 and g + 1 < nodes.g[child]):
+                nodes.reach(child, g + 1, blank)
+                child_h = heuristic.update(nodes.board, 0, h, cell, blank)
+                queue.push(_priority(ranking, g + 1, child_h), child)
+    return PAUSED
+
+
+@inlined
+def _fetch_ahead(frame: Frame, nodes: Nodes, node: int, blank: int, onward: int) -> None:
+    """Prefetch the slots of the children, and of theirs where a child is likely to be next."""
+    while onward:
+        cell, onward = next_move(onward)
+        nodes.aim_at_child(node, cell, blank)
+        nodes.expect()
+        beyond = frame.moves_from(cell, blank) * frame.comes_nearer(nodes.board[cell], cell, blank)
+        while beyond:
+            source, beyond = next_move(beyond)
+            nodes.slide_key(source, cell)
+            nodes.expect()
+            nodes.slide_key(source, cell)

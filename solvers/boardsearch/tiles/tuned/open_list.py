@@ -1,0 +1,109 @@
+"""A priority queue for searches in which very many nodes share very few priorities."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.jit.compiling import Array, signed, struct, unsigned
+from boardsearch.jit.intrinsics import prefetch
+from boardsearch.runtime.run import Run
+
+_PRIORITY, _HEAD, _TAIL = range(3)  # columns of a bucket
+_NODE, _NEXT = range(2)  # columns of an entry
+_BUCKETS, _ENTRIES, _FREE = range(3)  # slots of `used`
+_NONE = 0  # entry 0 is never handed out
+_HINTS, _SPREAD = 256, 0x9E3779B1
+
+
+@struct
+class OpenList(NamedTuple):
+    """A sorted array of buckets, the best last. Each holds a linked list of one priority."""
+
+    buckets: Array
+    entries: Array
+    used: Array
+    hints: Array  # by a hash of the priority: where its bucket last was, which saves most searches
+    oldest_first: bool  # the order within a bucket
+
+    def is_empty(self) -> bool:
+        return bool(self.used[_BUCKETS] == 0)
+
+    def can_take(self, pushes: int) -> bool:
+        buckets, entries = self.used[_BUCKETS] + pushes, self.used[_ENTRIES] + pushes
+        return bool(buckets <= len(self.buckets) and entries < len(self.entries))
+
+    def push(self, priority: int, node: int) -> None:
+        """Add a node. The lowest priority comes out first."""
+        entry = signed(self.used[_FREE])
+        if entry == _NONE:
+            self.used[_ENTRIES] += 1
+            entry = self.used[_ENTRIES]
+        else:
+            self.used[_FREE] = self.entries[entry, _NEXT]
+        self.entries[entry, _NODE], self.entries[entry, _NEXT] = node, _NONE
+        bucket = self.buckets[unsigned(self.bucket_of(priority))]
+        if bucket[_HEAD] == _NONE:
+            bucket[_HEAD] = bucket[_TAIL] = entry
+        elif self.oldest_first:
+            self.entries[bucket[_TAIL], _NEXT] = entry
+            bucket[_TAIL] = entry
+        else:
+            self.entries[entry, _NEXT] = bucket[_HEAD]
+            bucket[_HEAD] = entry
+
+    def bucket_of(self, priority: int) -> int:
+        """The bucket of a priority; an empty one is inserted if need be."""
+        count, hint = self.used[_BUCKETS], unsigned(priority * _SPREAD >> 32 & _HINTS - 1)
+        at = signed(self.hints[hint])
+        if at < count and self.buckets[at, _PRIORITY] == priority:
+            return at
+        is_best = count == 0 or priority < self.buckets[unsigned(count - 1), _PRIORITY]
+        at, span = (count, 0) if is_best else (0, count)
+        while span:
+            half = span >> 1
+            at += (span - half) * (self.buckets[at + half, _PRIORITY] > priority)
+            span = half
+        if at == count or self.buckets[at, _PRIORITY] != priority:
+            for later in range(count, at, -1):
+                for column in range(3):
+                    self.buckets[later, column] = self.buckets[later - 1, column]
+            self.buckets[at, _PRIORITY], self.buckets[at, _HEAD] = priority, _NONE
+            self.used[_BUCKETS] += 1
+        self.hints[hint] = at
+        return at
+
+    def peek(self) -> int:
+        """The best node; if there is none, some other."""
+        best = self.buckets[unsigned(max(self.used[_BUCKETS] - 1, 0)), _HEAD]
+        prefetch(self.entries, 2 * self.entries[unsigned(best), _NEXT])
+        return signed(self.entries[unsigned(best), _NODE])
+
+    def pop(self) -> int:
+        """Remove and return the best node."""
+        bucket = self.buckets[self.used[_BUCKETS] - 1]
+        entry = unsigned(bucket[_HEAD])
+        bucket[_HEAD] = self.entries[entry, _NEXT]
+        self.used[_BUCKETS] -= bucket[_HEAD] == _NONE
+        self.entries[entry, _NEXT] = self.used[_FREE]
+        self.used[_FREE] = entry
+        return signed(self.entries[entry, _NODE])
+
+
+def new_open_list(oldest_first: bool) -> OpenList:
+    """An open list that holds node 0, the root."""
+    buckets, entries = np.empty((64, 3), np.int64), np.empty((512, 2), np.uint32)
+    buckets[0], entries[1] = (0, 1, 1), (0, _NONE)
+    return OpenList(
+        buckets, entries, np.array([1, 1, _NONE]), np.zeros(_HINTS, np.uint32), oldest_first
+    )
+
+
+def with_room(queue: OpenList, pushes: int, run: Run) -> OpenList:
+    """The open list, grown if it could not take this many more nodes."""
+    for name, slot in (("buckets", _BUCKETS), ("entries", _ENTRIES)):
+        array, needed = getattr(queue, name), queue.used.item(slot) + pushes + 1
+        if needed > len(array):
+            # Pages cost nothing until they are filled, and growing in long strides saves copies.
+            longer = run.grown(array, needed * (8 if needed < 2**25 else 2))
+            queue = queue._replace(**{name: longer})  # type: ignore[arg-type]
+    return queue

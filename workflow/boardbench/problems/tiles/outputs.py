@@ -1,0 +1,242 @@
+"""The tables and figures that only tile experiments have."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+
+from boardbench.analysis import ranking, summary
+from boardbench.analysis.comparison import groups_of
+from boardbench.config.model import FigureRequest, Request, TableRequest
+from boardbench.figures.figure import Figure
+from boardbench.metrics import GENERATED, TIME, Metric
+from boardbench.presentation.section import MOST_GROUPS_TESTED, NothingToShowError, Section
+from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.wording import listed, number
+from boardbench.problems.tiles import drawing
+from boardbench.problems.tiles.analysis import (
+    ACCURACY,
+    BRANCHING,
+    STRETCH,
+    against_effort,
+    with_quality,
+)
+from boardbench.report.tables import MEANS, marks
+from boardsearch.core.result import Status
+from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.text import boards_along
+
+_FEWEST_DEPTHS = 4
+_BOARDS_A_DEPTH = 3  # on average; with fewer, a figure by depth is noise
+_LONGEST_PATH_DRAWN = 31
+_MOST_SOLVERS_ABREAST = 5
+
+
+def automatic(section: Section) -> Iterator[Request]:
+    """What to make unless the config chooses."""
+    if (section.runs.depth > 0).any():
+        sizes, grouped_by_depth = (
+            section.reduced().groupby("size", observed=True),
+            "depth" in section.by,
+        )
+        depths, boards = sizes.depth.nunique(), sizes.instance_key.nunique()
+        populous = depths[(depths >= _FEWEST_DEPTHS) & (boards >= _BOARDS_A_DEPTH * depths)]
+        for size in depths.index[depths > 0] if grouped_by_depth else populous.nlargest(1).index:
+            for metric in (GENERATED, TIME, section.rank_by) if grouped_by_depth else (GENERATED,):
+                name = f"{metric.slug}-by-depth-{size}"
+                yield FigureRequest(name=name, kind="line", x="depth", y=metric.name, size=size)
+    yield from (TableRequest(name=kind, kind=kind) for kind in TABLES)
+    yield from (FigureRequest(name=kind, kind=kind) for kind in FIGURES)
+
+
+def _need_optima(section: Section) -> None:
+    if not (section.runs.depth > 0).any():
+        raise NothingToShowError("no board's optimum is known; add an optimal solver")
+
+
+def _ratio(value: float) -> str:
+    return "–" if np.isnan(value) else f"{value:.3f}"
+
+
+def _branching(section: Section, request: TableRequest) -> Table:
+    _need_optima(section)
+    by = ["size", "depth"]
+    reduced = with_quality(section.reduced(*by).loc[lambda rows: rows.depth > 0])
+    nodes, factors = (
+        summary.averages(reduced, by, metric, reduced.common) for metric in (GENERATED, BRANCHING)
+    )
+    data = nodes[["group", *by, "solver", "n"]].assign(
+        generated=nodes["mean"], branching=factors["mean"]
+    )
+    columns = [
+        Column("n", "n"),
+        Column("generated", "Generated"),
+        Column("branching", "b*", _ratio),
+    ]
+    best = {name: marks(section, data, name, GENERATED, by) for name in ("generated", "branching")}
+    if len(section.solvers) <= _MOST_SOLVERS_ABREAST:
+        data, columns, best = _abreast(data, best, section.names)
+    else:
+        columns = [*label_columns("solver"), *columns]
+    return Table(
+        "Cost and effective branching factor by depth",
+        "Mean nodes generated, and the mean b* for which generated = 1 + b* + … + b*^depth, among "
+        f"runs that found a shortest path. {MEANS}{section.conditions}",
+        data,
+        [*label_columns(*by), *columns],
+        best,
+    )
+
+
+def _abreast(
+    data: pd.DataFrame, best: dict[str, pd.Series], names: Mapping[str, str]
+) -> tuple[pd.DataFrame, list[Column], dict[str, pd.Series]]:
+    """As textbooks print it: a row for each depth, and the solvers side by side."""
+    wide = data.groupby("group").agg({"size": "first", "depth": "first", "n": "max"})
+    columns, marks = [Column("n", "n")], {}
+    for name, heading in (("generated", "Nodes"), ("branching", "b*")):
+        for solver, part in (
+            data.assign(best=best[name]).set_index("group").groupby("solver", observed=True)
+        ):
+            key = f"{name} {solver}"
+            wide[key], marks[key] = part[name], part.best.reindex(wide.index, fill_value=False)
+            show = _ratio if name == "branching" else number
+            columns.append(Column(key, f"{heading}: {names[solver]}", show))
+    return wide, columns, marks
+
+
+def _quality_marks(
+    section: Section, reduced: pd.DataFrame, data: pd.DataFrame, metric: Metric
+) -> pd.Series:
+    testable = reduced.group.nunique() <= MOST_GROUPS_TESTED
+    groups = groups_of(reduced, section.machine) if testable else {}
+    winners = {number: ranking.verdict(group, metric).winner for number, group in groups.items()}
+    return summary.is_best(data, metric.name, winners, metric.less_is_better)
+
+
+def _quality(section: Section, request: TableRequest) -> Table:
+    _need_optima(section)
+    reduced = with_quality(section.reduced(*section.by))
+    paths, estimates = (
+        summary.averages(reduced, section.by, m, reduced.common) for m in (STRETCH, ACCURACY)
+    )
+    data = paths[["group", *section.by, "solver", "n"]].assign(
+        stretch=paths["mean"], accuracy=estimates["mean"]
+    )
+    # An estimate above the optimum is a fault, not an achievement.
+    sound = data.assign(accuracy=data.accuracy.where(data.accuracy <= 1))
+    return Table(
+        "Path quality and heuristic accuracy",
+        f"Means, where the optimum is known and is not 0. {MEANS}"
+        f"{section.pooling(*section.by)}{section.conditions}",
+        data,
+        [
+            *label_columns(*section.by, "solver"),
+            Column("n", "n"),
+            *(Column(m.name, m.title, _ratio) for m in (STRETCH, ACCURACY)),
+        ],
+        {m.name: _quality_marks(section, reduced, sound, m) for m in (STRETCH, ACCURACY)},
+    )
+
+
+def _effort(section: Section, request: FigureRequest) -> Figure:
+    _need_optima(section)
+    data = against_effort(with_quality(section.reduced()))
+    if len(data) < 2 or data.stretch.max() <= 1.01:
+        raise NothingToShowError("no solver's paths are 1% longer than the shortest")
+    missing = listed(name for key, name in section.names.items() if key not in set(data.solver))
+    return Figure(
+        "Path quality against effort",
+        "Mean path length ÷ optimum against the geometric mean of nodes generated, over the "
+        f"n = {data.instances.max():,} instances whose optimum is known. Lower left is better. "
+        + "A hollow marker is over only those that its solver answered, which flatters it. "
+        * bool((data.n < data.instances).any())
+        + f"Not shown, for want of such runs or counts: {missing}. " * bool(missing)
+        + section.pooling()
+        + section.conditions,
+        data,
+        drawing.quality_against_effort,
+        joined=False,
+    )
+
+
+def _estimates(section: Section, request: FigureRequest) -> Figure:
+    reduced = section.reduced()
+    known = reduced[reduced.depth.notna() & reduced.initial_h.notna()]
+    depths = known.groupby("size", observed=True).depth.nunique()
+    if depths.empty or depths.max() < _FEWEST_DEPTHS:
+        raise NothingToShowError(f"no size has an initial h at {_FEWEST_DEPTHS} known depths")
+    known = known[known["size"] == depths.idxmax()]
+    data = known.groupby(["solver", "depth"], observed=True).initial_h.agg(
+        n="size", least="min", mean="mean", most="max"
+    )
+    # Solvers that share a heuristic would draw the same line.
+    distinct = data["mean"].unstack().drop_duplicates().index
+    return Figure(
+        f"Heuristic against true distance on {depths.idxmax()}",
+        f"The mean initial h over n = {known.instance_key.nunique():,} boards of known distance; "
+        "a band spans the least to the greatest. An admissible heuristic stays under the "
+        f"diagonal. Of solvers with the same values, the first is shown. {section.conditions}",
+        data.reset_index().loc[lambda rows: rows.solver.isin(distinct)],
+        drawing.estimates,
+    )
+
+
+def _walks(section: Section, request: FigureRequest) -> Figure:
+    walks = section.runs[section.runs.steps.notna()].drop_duplicates(["set", "instance"])
+    if walks.steps.nunique() < 2 or walks.depth.isna().all():
+        raise NothingToShowError("it needs walks of two lengths whose optima are known")
+    data = walks.groupby(["size", "steps"], observed=True).depth.agg(
+        n="count", least="min", median="median", most="max"
+    )
+    unknown = int(walks.depth.isna().sum())
+    return Figure(
+        "Walk length against true depth",
+        f"The median distance from the goal after a random walk, over n = {len(walks) - unknown:,} "
+        "walks; a band spans the least to the greatest. "
+        + (f"Another {unknown:,}, probably the deepest, have no known optimum. " if unknown else "")
+        + section.conditions,
+        data.reset_index(),
+        drawing.walks,
+        legend=False,
+    )
+
+
+def _path(section: Section, request: FigureRequest) -> Figure:
+    runs = section.runs
+    solved = runs[
+        (runs.status == Status.SOLVED)
+        & runs.path_length.between(1, _LONGEST_PATH_DRAWN)
+        & (runs.rows * runs.cols <= 25)
+    ]
+    if solved.empty:
+        raise NothingToShowError(f"no path has 1 to {_LONGEST_PATH_DRAWN} moves, on up to 25 cells")
+    row = ((solved.path_length - 14).abs() + solved.rows * solved.cols).idxmin()
+    run, moves = runs.loc[row], section.stored([row], "solution")[0]["solution"]
+    board = tuple(section.instances([run.instance_row], "board")[0]["board"])
+    boards = boards_along(Puzzle(int(run.rows), int(run.cols), board, board), moves)
+    data = pd.DataFrame(
+        {
+            "move": range(len(moves) + 1),
+            "tile_moved": [0, *moves],
+            "board": [" ".join(map(str, b)) for b in boards],
+        }
+    )
+    return Figure(
+        "A solved board",
+        f"The {len(moves)} moves that {section.names[run.solver]} found for instance "
+        f"{run.instance} of {run['set']}, from left to right. The tile just moved is dark.",
+        data.assign(rows=run.rows, cols=run.cols),
+        drawing.path,
+        legend=False,
+        aspect=drawing.path_aspect(len(data), run.rows, run.cols),
+    )
+
+
+FIGURES = {
+    "quality-against-effort": _effort,
+    "h-against-distance": _estimates,
+    "walk-against-depth": _walks,
+    "path": _path,
+}
+TABLES = {"branching": _branching, "quality": _quality}
