@@ -112,13 +112,13 @@ def test_the_memory_limit(algorithm):
 def test_a_trace_has_every_placement_and_undo(instance, algorithm, heuristic):
     events, params = [], {"precheck": False} if instance.problem == "knight" else {}
     tracer = Tracer(lambda *event: events.append(event), 10**9)
-    result, standing = (
+    result, pieces = (
         solve(instance, algorithm, heuristic, observer=Observer(tracer=tracer), **params),
         [],
     )
     for action, square, count in events:
-        assert standing.append(square) is None if action == "place" else standing.pop() == square
-        assert len(standing) == count
+        assert pieces.append(square) is None if action == "place" else pieces.pop() == square
+        assert len(pieces) == count
     assert [sum(action == kind for action, *_ in events) for kind in ("place", "undo")] == [
         result.iterations,
         result.backtracks,

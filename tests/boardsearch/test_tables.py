@@ -2,7 +2,7 @@ import multiprocessing
 
 import pytest
 
-from boardsearch.cache.tables import Table, while_building
+from boardsearch.cache.tables import LookupTable, while_building
 from boardsearch.tiles.heuristics.patterns.building import pattern_table
 
 
@@ -14,7 +14,7 @@ def table(tmp_path, monkeypatch):
     return table
 
 
-def builds(table: Table):
+def builds(table: LookupTable):
     reports = []
     token = while_building.set(lambda title, fraction: reports.append(fraction))
     contents = table.load().tolist()

@@ -5,7 +5,7 @@ import pytest
 
 from boardsearch import Limits, queens, solve, tiles
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED
-from boardsearch.runtime.threads import Team
+from boardsearch.runtime.threads import WorkerPool
 
 HARD_BOARD = tiles.parse("0 15 14 13 12 11 10 9 8 7 6 5 4 3 1 2", goal="blank_first")
 
@@ -35,9 +35,9 @@ class Adder:
 
 def finish(workers):
     counters, signal = np.zeros(2, np.int64), PAUSED
-    with Team(workers, None) as team:
+    with WorkerPool(workers, None) as pool:
         while signal == PAUSED:
-            signal = team.advance(counters, counters.item(ITERATIONS) + 10**6)
+            signal = pool.advance(counters, counters.item(ITERATIONS) + 10**6)
     return signal, counters.tolist()
 
 

@@ -20,7 +20,7 @@ from boardsearch.core.components import Instance
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class InstanceInfo:
     """What a file says about an instance. None of it affects a run."""
 
     id: str
@@ -47,7 +47,7 @@ class Listing:
     """Instances that were written out, not generated."""
 
     instances: Sequence[Instance]
-    remarks: Sequence[Remark]
+    infos: Sequence[InstanceInfo]
 
 
 @dataclass(frozen=True)

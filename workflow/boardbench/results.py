@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.config.source import ConfigError, read_source
 from boardbench.figures.figure import drawn
-from boardbench.figures.styles import look, number_solvers
+from boardbench.figures.styles import number_solvers, style
 from boardbench.planning.views import Scope, checked_figure, checked_table
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.section import NothingToShowError, Section
@@ -64,8 +64,8 @@ class Results:
             [_checked(checked_figure, asked, section) for asked in requests] if keys else requests
         )
         numbers = number_solvers(list(other.solvers) for other in self._sections.values())
-        looks = {key: look(shown, numbers[key]) for key, shown in section.names.items()}
-        return drawn(_first(requests, kinds.make_figure, section), looks, self._study.settings)
+        styles = {key: style(shown, numbers[key]) for key, shown in section.names.items()}
+        return drawn(_first(requests, kinds.make_figure, section), styles, self._study.settings)
 
     def table(self, experiment: str, name: str | None = None, **keys: Any) -> pd.DataFrame:
         """As `figure`. The numbers are not rounded, and `solver` has the labels, as in the CSV."""

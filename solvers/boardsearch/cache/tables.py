@@ -30,7 +30,7 @@ _TRAILER = struct.Struct("<QI")
 
 
 @dataclass(frozen=True)
-class Table:
+class LookupTable:
     """A table of bytes, made by `build(*arguments, progress, threads)`."""
 
     title: str

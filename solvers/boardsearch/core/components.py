@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-from boardsearch.cache.tables import Table
+from boardsearch.cache.tables import LookupTable
 from boardsearch.core.errors import unknown
 from boardsearch.core.result import ITERATIONS, Answer
 
@@ -61,7 +61,7 @@ def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Part:
+class Component:
     """What algorithms and heuristics both declare."""
 
     name: str
@@ -73,26 +73,28 @@ class Part:
     plugin_digest: str | None = None  # a hash of a plug-in's source and data
     # Given an instance and the parameters: why this part cannot take it, or None.
     unsupported: Callable[..., str | None] = lambda instance, **params: None
-    members: tuple["Part", ...] = ()  # of a part made of others, which then has their parameters
+    members: tuple[
+        "Component", ...
+    ] = ()  # of a part made of others, which then has their parameters
 
     @property
-    def leaves(self) -> tuple["Part", ...]:
+    def leaves(self) -> tuple["Component", ...]:
         """The parts that declare its parameters."""
         return self.members or (self,)
 
     def own(self, params: Params) -> dict[str, Any]:
         """The values of its parameters, out of a solver's. Its members' are keyed PART.NAME."""
         values = {}
-        for part in self.leaves:
-            for parameter in part.parameters:
-                key = f"{part.name}.{parameter.name}"
+        for component in self.leaves:
+            for parameter in component.parameters:
+                key = f"{component.name}.{parameter.name}"
                 value = params[key if key in params else parameter.name]
                 values[key if self.members else parameter.name] = value
         return values
 
 
 @dataclass(frozen=True, kw_only=True)
-class Algorithm(Part):
+class Algorithm(Component):
     """A search: `search(instance, heuristic, run, **params)`."""
 
     search: Callable[..., Answer]
@@ -108,17 +110,17 @@ class Algorithm(Part):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Heuristic(Part):
+class Heuristic(Component):
     """Guidance for a search: `prepare(instance, **params)` makes what the kernels call."""
 
     prepare: Callable[..., Any]
     admissible: bool = False
     consistent: bool = False
-    tables: Callable[..., Sequence[Table]] = lambda instance, **params: ()
+    tables: Callable[..., Sequence[LookupTable]] = lambda instance, **params: ()
 
 
 @dataclass(frozen=True)
-class Guide:
+class PreparedHeuristic:
     """A prepared heuristic, where it is more than a struct for the kernels."""
 
     struct: Any
@@ -127,9 +129,9 @@ class Guide:
     checks: tuple[Callable[[], None], ...] = ()
 
 
-def as_guide(prepared: Any) -> Guide:
+def as_prepared(prepared: Any) -> PreparedHeuristic:
     """What `Heuristic.prepare` returned, as a guide."""
-    return prepared if isinstance(prepared, Guide) else Guide(prepared)
+    return prepared if isinstance(prepared, PreparedHeuristic) else PreparedHeuristic(prepared)
 
 
 def algorithm(**declared: Any) -> Callable[[Callable[..., Answer]], Algorithm]:

@@ -8,11 +8,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
-from boardsearch.core.components import Algorithm, Heuristic, Params, Part
+from boardsearch.core.components import Algorithm, Component, Heuristic, Params
 from boardsearch.core.errors import unknown
 from boardsearch.core.result import Answer
 
-Kind = TypeVar("Kind", bound=Part)
+Kind = TypeVar("Kind", bound=Component)
 
 
 class Attempt(NamedTuple):
@@ -41,19 +41,19 @@ class Problem:
     render: Callable[[Any, Sequence[int]], str]
     path_length: Callable[[Any, Sequence[int]], int | None] = no_path
     # Why an instance has no solution, where that is decided before any algorithm starts.
-    obstacle: Callable[[Any], str | None] = lambda instance: None
+    why_unsolvable: Callable[[Any], str | None] = lambda instance: None
     has_shortest: bool = False  # whether some solutions are better than others
     maximum: Callable[[Sequence[Heuristic]], Heuristic] | None = None
 
     @cached_property
     def algorithms(self) -> dict[str, Algorithm]:
         """By name. Every module in `algorithms/` is searched, so a new one is a new file."""
-        return {part.name: part for part in self._discover("algorithms", Algorithm)}
+        return {component.name: component for component in self._discover("algorithms", Algorithm)}
 
     @cached_property
     def heuristics(self) -> dict[str, Heuristic]:
         """By name, from the modules in `heuristics/`."""
-        return {part.name: part for part in self._discover("heuristics", Heuristic)}
+        return {component.name: component for component in self._discover("heuristics", Heuristic)}
 
     def _discover(self, folder: str, kind: type[Kind]) -> Iterator[Kind]:
         package = importlib.import_module(f"boardsearch.{self.name}.{folder}")

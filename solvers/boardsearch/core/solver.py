@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from boardsearch.cache.fingerprint import code_digest, digest
-from boardsearch.cache.tables import Table
-from boardsearch.core.components import Algorithm, Heuristic, Instance, Params, Part
+from boardsearch.cache.tables import LookupTable
+from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params
 from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import Problem, find_problem, problem_names
@@ -23,14 +23,16 @@ class Solver:
     params: Params  # every parameter, defaults included
 
     @property
-    def parts(self) -> tuple[Part, ...]:
+    def components(self) -> tuple[Component, ...]:
         """The algorithm, and the heuristic if there is one."""
         return (self.algorithm, self.heuristic) if self.heuristic else (self.algorithm,)
 
     @property
     def label(self) -> str:
         """Such as `astar+manhattan(weight=2)`: the parts, and the values that are not defaults."""
-        return "+".join(part.name for part in self.parts) + changed_params(self.parts, self.params)
+        return "+".join(component.name for component in self.components) + changed_params(
+            self.components, self.params
+        )
 
     def value_of(self, name: str) -> object:
         """A parameter's value, by its key or by PART.NAME."""
@@ -47,7 +49,7 @@ class Solver:
     @property
     def random(self) -> bool:
         """Whether the seed matters."""
-        return any(part.random for part in self.parts)
+        return any(component.random for component in self.components)
 
     @property
     def threads(self) -> int:
@@ -57,28 +59,30 @@ class Solver:
     @property
     def has_plugin(self) -> bool:
         """Whether any of it is a user's code."""
-        return any(part.plugin_digest for part in self.parts)
+        return any(component.plugin_digest for component in self.components)
 
     @cached_property
     def code(self) -> str:
         """A hash of all the code that its results depend on."""
         problem = self.problem
-        checks = (problem.verify, problem.obstacle, problem.path_length)
-        modules = [module for part in self.parts for module in part.modules]
+        checks = (problem.verify, problem.why_unsolvable, problem.path_length)
+        modules = [module for component in self.components for module in component.modules]
         modules += ["boardsearch.runtime.driver", *(check.__module__ for check in checks)]
-        return digest(code_digest(*modules), [part.plugin_digest for part in self.parts])
+        return digest(
+            code_digest(*modules), [component.plugin_digest for component in self.components]
+        )
 
     def unsupported(self, instance: Instance) -> str | None:
         """Why it cannot take this instance, or None if it can."""
         if instance.task not in self.algorithm.tasks:
             tasks = ", ".join(map(str, self.algorithm.tasks))
             return f"{self.algorithm.name} cannot do the task {instance.task!r}, only {tasks}"
-        for part in self.parts:
-            if reason := part.unsupported(instance, **part.own(self.params)):
-                return f"{part.name} {reason}"
+        for component in self.components:
+            if reason := component.unsupported(instance, **component.own(self.params)):
+                return f"{component.name} {reason}"
         return None
 
-    def tables(self, instance: Instance) -> Sequence[Table]:
+    def tables(self, instance: Instance) -> Sequence[LookupTable]:
         """The tables that it needs for this instance."""
         if self.heuristic is None:
             return ()
@@ -89,12 +93,12 @@ def make_solver(
     problem: Problem, algorithm: str, heuristic: str | None = None, params: Params | None = None
 ) -> Solver:
     """The solver of these names, or an InputError that says what does not fit."""
-    search, guide = find_parts(problem, algorithm, heuristic)
-    parts = (search, guide) if guide else (search,)
-    return Solver(problem, search, guide, resolve_params(parts, params or {}))
+    search, chosen = find_components(problem, algorithm, heuristic)
+    components = (search, chosen) if chosen else (search,)
+    return Solver(problem, search, chosen, resolve_params(components, params or {}))
 
 
-def find_parts(
+def find_components(
     problem: Problem, algorithm: str, heuristic: str | None
 ) -> tuple[Algorithm, Heuristic | None]:
     """An algorithm and the named heuristic, or else its default one."""
@@ -109,11 +113,11 @@ def find_parts(
                 f"leave it out, or use {', '.join(takers)}"
             )
         return search, None
-    guide = find_heuristic(problem, search.default_heuristic if heuristic is None else heuristic)
-    if search.only_heuristics and guide.name not in search.only_heuristics:
+    chosen = find_heuristic(problem, search.default_heuristic if heuristic is None else heuristic)
+    if search.only_heuristics and chosen.name not in search.only_heuristics:
         fitting = " or ".join(search.only_heuristics)
-        raise InputError(f"heuristic {guide.name!r} does not fit {algorithm}; use {fitting}")
-    return search, guide
+        raise InputError(f"heuristic {chosen.name!r} does not fit {algorithm}; use {fitting}")
+    return search, chosen
 
 
 def find_heuristic(problem: Problem, name: str) -> Heuristic:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import Guide, Heuristic
+from boardsearch.core.components import Heuristic, PreparedHeuristic
 from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Array, Function, signed, struct
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import MARGIN, Walk, by_degree, solution_of, square_at
 from boardsearch.plugins.algorithms import algorithm_decorator
-from boardsearch.plugins.callbacks import Callback, make_guide
+from boardsearch.plugins.callbacks import Callback, prepare_callback
 from boardsearch.plugins.loading import declaration
 
 
@@ -39,7 +39,7 @@ def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Fun
     """Declare `function(square, visited, rows, cols)`: the lowest wins Warnsdorff's ties."""
 
     def decorate(function: Function) -> Function:
-        def prepare(tour: Tour, **params: Any) -> Guide:
+        def prepare(tour: Tour, **params: Any) -> PreparedHeuristic:
             def wrap(callback: Callback) -> TieCallback:
                 squares = np.arange(square_at(tour, tour.rows + MARGIN, 0))
                 return TieCallback(solution_of(tour, squares), callback)
@@ -49,7 +49,7 @@ def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Fun
 
             message = np.zeros(1 + tour.rows * tour.cols, np.int64)
             constants = (tour.rows, tour.cols, *params.values())
-            return make_guide(function, _call, message, constants, wrap, situation)
+            return prepare_callback(function, _call, message, constants, wrap, situation)
 
         declared = declaration(function, ("square", "visited", "rows", "cols"), files, __name__)
         register("knight", Heuristic(prepare=prepare, **declared), function)

@@ -61,30 +61,30 @@ class Walk(NamedTuple):
             for move in range(8):
                 self.degree[unsigned(square + self.step[move])] += change
 
-    def enter(self, square: int, chooser: "Chooser") -> None:
+    def enter(self, square: int, heuristic: "MoveHeuristic") -> None:
         self.path[self.length[0]] = square
         self.length[0] += 1
         self.mark(square, -1)
-        chooser.notice(self, square)
+        heuristic.notice(self, square)
 
-    def leave(self, chooser: "Chooser") -> None:
+    def leave(self, heuristic: "MoveHeuristic") -> None:
         square = self.end()
         self.length[0] -= 1
         self.mark(square, 1)
-        chooser.notice(self, square)
+        heuristic.notice(self, square)
 
-    def best_move(self, moves: int, chooser: "Chooser") -> int:
+    def best_move(self, moves: int, heuristic: "MoveHeuristic") -> int:
         """Of a set of moves from the end, the one of lowest rank; the first, among equals."""
         end, best, lowest = self.end(), 0, 2**62
         while moves:
             move = lowest_one(moves)
             moves &= moves - 1
-            rank = chooser.rank(self, move, unsigned(end + self.step[move]))
+            rank = heuristic.rank(self, move, unsigned(end + self.step[move]))
             best, lowest = (move, rank) if rank < lowest else (best, lowest)
         return best
 
 
-class Chooser(Protocol):
+class MoveHeuristic(Protocol):
     """A knight heuristic, as the kernels see it: a `struct` with two methods."""
 
     def rank(self, walk: Walk, move: int, square: int) -> int:

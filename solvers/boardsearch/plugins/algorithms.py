@@ -70,7 +70,7 @@ def algorithm_decorator(
         def search(instance: Instance, prepared: Any, run: Run, **params: object) -> Answer:
             arguments = (instance, prepared)[: len(fixed)] + (run.limits,) * reads_limits
             params = {name: params[name] for name in own}
-            with run.meter.aside():
+            with run.meter.paused():
                 random.seed(run.seed)
                 np.random.seed(run.seed % 2**32)
             try:
@@ -81,7 +81,7 @@ def algorithm_decorator(
             except (Exception, SystemExit) as error:
                 raise blame(error, file_of(function), function.__name__) from None
 
-        part = Algorithm(
+        component = Algorithm(
             search=search,
             prepare=prepare,
             counters=(),
@@ -91,7 +91,7 @@ def algorithm_decorator(
             optimal=lambda **params: optimal,
             **declaration(function, fixed + ("limits",) * reads_limits, files, __name__, setup),
         )
-        register(problem, part, function)
+        register(problem, component, function)
         return function
 
     return decorate

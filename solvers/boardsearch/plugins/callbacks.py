@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from boardsearch.core.components import Guide
+from boardsearch.core.components import PreparedHeuristic
 from boardsearch.core.errors import PluginError
 from boardsearch.jit.compiling import Array, inlined, struct
 from boardsearch.jit.intrinsics import call_address
@@ -57,14 +57,14 @@ class Callback(NamedTuple):
         return 0
 
 
-def make_guide(
+def prepare_callback(
     function: Callable[..., Any],
     adapter: Adapter,
     message: Array,
     constants: tuple[Any, ...],
     wrap: Callable[[Callback], Any],
     situation: Callable[[Array], str],
-) -> Guide:
+) -> PreparedHeuristic:
     """Compile a plug-in, or else wrap it as it is. `situation` puts a message into words."""
     raised: list[BaseException] = []
     # NumPy would turn a division by zero or an overflow into a wrong number and a warning.
@@ -117,7 +117,7 @@ def make_guide(
             "calls, a variable used before it is set, or an integer that overflows"
         )
 
-    return Guide(wrap(callback), compiled, (check,))
+    return PreparedHeuristic(wrap(callback), compiled, (check,))
 
 
 @inlined

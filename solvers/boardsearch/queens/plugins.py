@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import Guide, Heuristic
+from boardsearch.core.components import Heuristic, PreparedHeuristic
 from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Array, Function, struct
 from boardsearch.plugins.algorithms import algorithm_decorator
-from boardsearch.plugins.callbacks import Callback, make_guide
+from boardsearch.plugins.callbacks import Callback, prepare_callback
 from boardsearch.plugins.loading import declaration
 from boardsearch.queens.instance import Queens
 
@@ -31,12 +31,12 @@ def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Fun
     """Declare `function(column, legal_squares, n)`: the lowest picks forward checking's column."""
 
     def decorate(function: Function) -> Function:
-        def prepare(queens: Queens, **params: Any) -> Guide:
+        def prepare(queens: Queens, **params: Any) -> PreparedHeuristic:
             def wrap(callback: Callback) -> ColumnCallback:
                 return ColumnCallback(np.arange(queens.n), callback)
 
             message, constants = np.zeros(2, np.int64), (queens.n, *params.values())
-            return make_guide(function, _call, message, constants, wrap, _situation)
+            return prepare_callback(function, _call, message, constants, wrap, _situation)
 
         declared = declaration(function, ("column", "legal_squares", "n"), files, __name__)
         register("queens", Heuristic(prepare=prepare, **declared), function)

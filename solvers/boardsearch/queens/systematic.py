@@ -31,22 +31,22 @@ class Placement(NamedTuple):
 
     row: Array  # [column]: its queen's row
     columns: Array  # the columns, in the order in which they are filled
-    standing: Array  # [0]: how many queens are on the board
+    queens: Array  # [0]: how many queens are on the board
     given: int
     solutions: Array  # those that wait to be handed over, one a row
-    shelf: Array  # how many wait, and how many may; 0 if they are only counted
+    buffer: Array  # how many wait, and how many may; 0 if they are only counted
 
     def is_full(self) -> bool:
-        return bool(self.standing[0] == len(self.row))
+        return bool(self.queens[0] == len(self.row))
 
     def keep(self) -> bool:
         """Put the solution on the board aside, if it is wanted. True if no more will fit."""
-        if not self.shelf[_ROOM]:
+        if not self.buffer[_ROOM]:
             return False
         for column in range(len(self.row)):
-            self.solutions[self.shelf[_KEPT], column] = self.row[column]
-        self.shelf[_KEPT] += 1
-        return bool(self.shelf[_KEPT] == self.shelf[_ROOM])
+            self.solutions[self.buffer[_KEPT], column] = self.row[column]
+        self.buffer[_KEPT] += 1
+        return bool(self.buffer[_KEPT] == self.buffer[_ROOM])
 
 
 def new_placement(queens: Queens) -> Placement:
@@ -63,25 +63,25 @@ def search(queens: Queens, run: Run, kernel: Kernel, board: Placement, *args: ob
     """Do the instance's task. The kernel counts solutions, and returns FOUND if `keep` says so."""
     run.trace(
         lambda: [
-            (board.row.item(c), c) for c in board.columns[board.given : board.standing[0]].tolist()
+            (board.row.item(c), c) for c in board.columns[board.given : board.queens[0]].tolist()
         ]
     )
-    listener, shelf = run.observer.solution, board.shelf
+    listener, buffer = run.observer.solution, board.buffer
 
     def hand_over() -> None:
-        if listener and shelf[_KEPT]:
-            with run.meter.aside():
-                wants_more = all(map(listener, board.solutions[: shelf[_KEPT]].tolist()))
-            shelf[:] = 0, shelf[_ROOM] * wants_more
+        if listener and buffer[_KEPT]:
+            with run.meter.paused():
+                wants_more = all(map(listener, board.solutions[: buffer[_KEPT]].tolist()))
+            buffer[:] = 0, buffer[_ROOM] * wants_more
 
     if queens.task == "first":
-        shelf[_ROOM] = 1
+        buffer[_ROOM] = 1
         if board.is_full() or run.drive(kernel, board, *args) == FOUND:
             run.counters[SOLUTIONS] = 1
             return solved(board.row)
         return Answer(Status.UNSOLVABLE, "the whole search found no solution")
     if queens.task == "all" and listener:
-        shelf[_ROOM] = len(board.solutions)
+        buffer[_ROOM] = len(board.solutions)
         run.after_slice.append(hand_over)
     if board.is_full():
         run.counters[SOLUTIONS] = 1

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from boardsearch.core.components import Guide, Instance, as_guide
+from boardsearch.core.components import Instance, PreparedHeuristic, as_prepared
 from boardsearch.core.errors import InputError, PluginError
 from boardsearch.core.result import (
     ANSWERED,
@@ -47,7 +47,7 @@ class Driver:
         self._fresh_counters = np.full(len(COUNTER_NAMES), NOT_COUNTED)
         self._fresh_counters[list(solver.algorithm.counters)] = 0
         self._setting: Hashable = None
-        self._guide = Guide(None)
+        self._prepared = PreparedHeuristic(None)
         self._warm = solver.algorithm.plugin_digest is not None
 
     def run(
@@ -58,7 +58,7 @@ class Driver:
         setup = cpu = wall = 0.0
         listed = None
         try:
-            if reason := problem.obstacle(instance):
+            if reason := problem.why_unsolvable(instance):
                 self._clear()
                 answer = Answer(Status.UNSOLVABLE, reason)
             else:
@@ -68,7 +68,7 @@ class Driver:
                     listed = Enumeration(verify, observer.solution)
                     observer = replace(observer, solution=listed.pass_on)
                 answer, cpu, wall = self._search(instance, repetition, observer, self._limits)
-                setup += meter.seconds_aside
+                setup += meter.seconds_paused
         except PluginError as error:
             self._clear()
             answer = Answer(Status.ERROR, str(error))
@@ -106,7 +106,7 @@ class Driver:
             wall_seconds=wall,
             setup_seconds=setup,
             peak_memory_bytes=meter.peak_memory,
-            compiled=self._guide.compiled and self._solver.algorithm.plugin_digest is None,
+            compiled=self._prepared.compiled and self._solver.algorithm.plugin_digest is None,
         )
 
     def _clear(self) -> None:
@@ -124,10 +124,14 @@ class Driver:
             if reason := solver.unsupported(instance):
                 raise InputError(reason)
             if heuristic := solver.heuristic:
-                self._guide = as_guide(heuristic.prepare(instance, **heuristic.own(solver.params)))
-                self._modules = struct_modules(self._guide.struct)
+                self._prepared = as_prepared(
+                    heuristic.prepare(instance, **heuristic.own(solver.params))
+                )
+                self._modules = struct_modules(self._prepared.struct)
             elif solver.algorithm.prepare:
-                self._guide = Guide(solver.algorithm.prepare(instance, **self._params))
+                self._prepared = PreparedHeuristic(
+                    solver.algorithm.prepare(instance, **self._params)
+                )
             self._setting = setting
         if not self._warm:
             self._search(instance, 0, _UNOBSERVED, replace(self._limits, nodes=_WARM_UP_NODES))
@@ -143,12 +147,12 @@ class Driver:
         run = Run(
             meter, limits, observer, self._modules, seed, self._first_slice, self._by_wall_clock
         )
-        run.after_slice += self._guide.checks
-        token = while_compiling.set(meter.aside)
+        run.after_slice += self._prepared.checks
+        token = while_compiling.set(meter.paused)
         meter.start()
         try:
-            answer = search(instance, self._guide.struct, run, **self._params)
-            for check in self._guide.checks:
+            answer = search(instance, self._prepared.struct, run, **self._params)
+            for check in self._prepared.checks:
                 check()
         except LimitError as limit:
             answer = Answer(limit.status, limits.reason(limit.status))

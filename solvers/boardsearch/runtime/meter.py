@@ -18,7 +18,7 @@ class Phase(IntEnum):
 
     IDLE = 0
     SEARCHING = 1
-    ASIDE = 2  # within a run, but off its clock
+    PAUSED = 2  # within a run, but off its clock
 
 
 # Slots of `Meter.shared`. A supervisor reads the first five and writes the last two.
@@ -36,14 +36,14 @@ class Meter:
         self.shared = memoryview(mmap.mmap(-1, 64)).cast("d")
         self.counters = np.frombuffer(mmap.mmap(-1, 8 * len(COUNTER_NAMES)), np.int64)
         self.counters[:] = NOT_COUNTED
-        self.seconds_aside = 0.0
+        self.seconds_paused = 0.0
         self.peak_memory = 0
         self._zero_expires = 0.0
 
     def start(self) -> None:
         """Start a run: zero the clocks and the gauge."""
         shared = self.shared
-        self.seconds_aside, self.peak_memory = 0.0, 0
+        self.seconds_paused, self.peak_memory = 0.0, 0
         shared[SERIAL] += 1
         shared[SEEN_CPU] = shared[SEEN_MEMORY] = 0
         if time.monotonic() > self._zero_expires:
@@ -77,13 +77,13 @@ class Meter:
         return added
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
+    def paused(self) -> Iterator[None]:
         """Keep the time and memory of a block out of the run's."""
         shared = self.shared
         if shared[PHASE] != Phase.SEARCHING:
             yield
             return
-        shared[PHASE] = Phase.ASIDE
+        shared[PHASE] = Phase.PAUSED
         wall, cpu, memory = time.monotonic(), self._cpu_clock(), private_memory()
         try:
             yield
@@ -93,7 +93,7 @@ class Meter:
             shared[CPU_ZERO] += self._cpu_clock() - cpu
             elapsed = time.monotonic() - wall
             shared[WALL_ZERO] += elapsed
-            self.seconds_aside += elapsed
+            self.seconds_paused += elapsed
             shared[PHASE] = Phase.SEARCHING
 
 

@@ -48,17 +48,17 @@ def scramble(bits: int) -> int:
 
 
 @struct
-class Dice(NamedTuple):
+class Rng(NamedTuple):
     """Random numbers for kernels."""
 
     state: Array
 
-    def roll(self, bound: int) -> int:
+    def below(self, bound: int) -> int:
         """A number from 0 to `bound` - 1, for a bound under 2³²."""
         self.state[0] += unsigned(_STEP)
         return signed((scramble(self.state[0]) >> unsigned(32)) * unsigned(bound) >> unsigned(32))
 
 
-def new_dice(seed: int) -> Dice:
+def new_rng(seed: int) -> Rng:
     """Dice that start from this seed."""
-    return Dice(np.array([seed], np.uint64))
+    return Rng(np.array([seed], np.uint64))

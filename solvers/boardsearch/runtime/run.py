@@ -119,8 +119,8 @@ class Run:
             signal = advance(*args, counters, stop)
             ended = time.monotonic()
             if tracer and tracer.following:
-                with self.meter.aside():
-                    tracer.look(stepped=counters.item(ITERATIONS) > done)
+                with self.meter.paused():
+                    tracer.poll(stepped=counters.item(ITERATIONS) > done)
             for hook in self.after_slice:
                 hook()
             if signal == PAUSED and (steps := counters.item(ITERATIONS) - done):

@@ -57,9 +57,9 @@ def choose(
         candidates = [(a.algorithm, heuristic or a.heuristic) for a in problem.attempts(instance)]
         candidates += [(name, heuristic) for name in problem.algorithms]
     refusals = []
-    for name, guide in candidates:
+    for name, chosen in candidates:
         try:
-            solver = make_solver(problem, str(name), guide, params)
+            solver = make_solver(problem, str(name), chosen, params)
             if reason := solver.unsupported(instance):
                 raise InputError(reason)
         except InputError as refusal:

@@ -56,7 +56,7 @@ class Worker(Protocol):
         """Take about half of another's work."""
 
 
-class Team:
+class WorkerPool:
     """Workers that search in the background, and never wait for each other while they have work.
 
     Each takes a short portion at a time. Between two, it adds to the run's counters and gives half

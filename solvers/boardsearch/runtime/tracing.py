@@ -20,9 +20,9 @@ class Tracer:
         """Start on a search. If `stacked`, its pieces come off in the reverse of their order."""
         self._pieces, self._stacked = pieces, stacked
         self.following = not self.cut_short
-        self.look(stepped=False)
+        self.poll(stepped=False)
 
-    def look(self, stepped: bool) -> None:
+    def poll(self, stepped: bool) -> None:
         """Report what has changed since the last look."""
         before, now = self._seen, self._pieces()
         self._seen = now
@@ -34,12 +34,12 @@ class Tracer:
             removed, added = list(reversed(before[kept:])), now[kept:]
         else:
             removed, added = sorted(set(before) - set(now)), sorted(set(now) - set(before))
-        standing = len(before)
+        count = len(before)
         for action, change, squares in (("undo", -1, removed), ("place", 1, added)):
             for square in squares:
                 if self.events >= self._most:
                     self.following, self.cut_short = False, True
                     return
                 self.events += 1
-                standing += change
-                self._report(action, square, standing)
+                count += change
+                self._report(action, square, count)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boardsearch.cache.fingerprint import digest
-from boardsearch.cache.tables import Table
-from boardsearch.core.components import Guide, Heuristic, as_guide
+from boardsearch.cache.tables import LookupTable
+from boardsearch.core.components import Heuristic, PreparedHeuristic, as_prepared
 from boardsearch.jit.compiling import Array, struct
-from boardsearch.tiles.geometry import DEEPEST, Estimator
+from boardsearch.tiles.geometry import DEEPEST, TileHeuristic
 from boardsearch.tiles.instance import Puzzle
 
 
@@ -18,8 +18,8 @@ from boardsearch.tiles.instance import Puzzle
 class Maximum(NamedTuple):
     """Each of the two is updated from its own value, so both are remembered."""
 
-    first: Estimator
-    second: Estimator
+    first: TileHeuristic
+    second: TileHeuristic
     memo: Array
 
     def remember(self, depth: int, first: int, second: int) -> int:
@@ -38,19 +38,28 @@ class Maximum(NamedTuple):
 def combine(members: Sequence[Heuristic]) -> Heuristic:
     """The maximum of these, with all of their parameters and tables."""
 
-    def prepare(puzzle: Puzzle, **params: Any) -> Guide:
-        guides = [as_guide(member.prepare(puzzle, **member.own(params))) for member in members]
-        return Guide(
-            reduce(_pair, (guide.struct for guide in guides)),
-            all(guide.compiled for guide in guides),
-            tuple(check for guide in guides for check in guide.checks),
+    def prepare(puzzle: Puzzle, **params: Any) -> PreparedHeuristic:
+        all_prepared = [
+            as_prepared(member.prepare(puzzle, **member.own(params))) for member in members
+        ]
+        return PreparedHeuristic(
+            reduce(_pair, (prepared.struct for prepared in all_prepared)),
+            all(prepared.compiled for prepared in all_prepared),
+            tuple(check for prepared in all_prepared for check in prepared.checks),
         )
 
-    def tables(puzzle: Puzzle, **params: Any) -> list[Table]:
-        return [table for part in members for table in part.tables(puzzle, **part.own(params))]
+    def tables(puzzle: Puzzle, **params: Any) -> list[LookupTable]:
+        return [
+            table
+            for component in members
+            for table in component.tables(puzzle, **component.own(params))
+        ]
 
     def unsupported(puzzle: Puzzle, **params: Any) -> str | None:
-        reasons = ((part.name, part.unsupported(puzzle, **part.own(params))) for part in members)
+        reasons = (
+            (component.name, component.unsupported(puzzle, **component.own(params)))
+            for component in members
+        )
         return next((f"holds {name}, which {reason}" for name, reason in reasons if reason), None)
 
     plugins = [member.plugin_digest for member in members if member.plugin_digest]
@@ -69,5 +78,5 @@ def combine(members: Sequence[Heuristic]) -> Heuristic:
     )
 
 
-def _pair(first: Estimator, second: Estimator) -> Maximum:
+def _pair(first: TileHeuristic, second: TileHeuristic) -> Maximum:
     return Maximum(first, second, np.zeros((DEEPEST + 2, 2), np.int64))

@@ -7,11 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from boardsearch.core.components import Guide, Heuristic, Params, as_guide
+from boardsearch.core.components import Heuristic, Params, PreparedHeuristic, as_prepared
 from boardsearch.jit.compiling import Array, kernel, struct_modules
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.tiles.generators import exact_solver, random_walks
-from boardsearch.tiles.geometry import Estimator, Frame, distances_home, frame_of, next_move
+from boardsearch.tiles.geometry import (
+    Geometry,
+    TileHeuristic,
+    distances_home,
+    geometry_of,
+    next_move,
+)
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.layers import layers_around
 from boardsearch.tiles.text import boards_along
@@ -71,8 +77,8 @@ def audit(
     `heartbeat` is called before each block of boards, so that a caller can tell a hang from work.
     """
     boards, distance, exhaustive = _known_distances(solved, seed)
-    guide = as_guide(heuristic.prepare(solved, **heuristic.own(params)))
-    h, farthest_cell, farthest_h = _evaluate(guide, solved, boards, heartbeat)
+    prepared = as_prepared(heuristic.prepare(solved, **heuristic.own(params)))
+    h, farthest_cell, farthest_h = _evaluate(prepared, solved, boards, heartbeat)
     over, jumps = np.flatnonzero(h > distance), np.flatnonzero(abs(h - farthest_h) > 1)
 
     def facts(index: int) -> tuple[Board, int, int]:
@@ -98,14 +104,14 @@ def audit(
         manhattan_mean_ratio=float(np.mean(manhattan[1:] / distance[1:])),
         above_manhattan=int(np.sum(h > manhattan)),
         below_manhattan=int(np.sum(h < manhattan)),
-        compiled=guide.compiled,
+        compiled=prepared.compiled,
     )
 
 
 def values_on(heuristic: Heuristic, params: Params, goal: Puzzle, boards: Sequence[Board]) -> Any:
     """A heuristic's value on each of some boards of one shape and goal."""
-    guide = as_guide(heuristic.prepare(goal, **heuristic.own(params)))
-    return _evaluate(guide, goal, np.array(boards, np.uint8))[0].tolist()
+    prepared = as_prepared(heuristic.prepare(goal, **heuristic.own(params)))
+    return _evaluate(prepared, goal, np.array(boards, np.uint8))[0].tolist()
 
 
 def _known_distances(solved: Puzzle, seed: int) -> tuple[Array, Array, bool]:
@@ -132,29 +138,37 @@ def _known_distances(solved: Puzzle, seed: int) -> tuple[Array, Array, bool]:
 
 
 def _evaluate(
-    guide: Guide, solved: Puzzle, boards: Array, heartbeat: Callable[[], None] = lambda: None
+    prepared: PreparedHeuristic,
+    solved: Puzzle,
+    boards: Array,
+    heartbeat: Callable[[], None] = lambda: None,
 ) -> Array:
     """Rows: each board's h, the move that changes it most, and the h after that move."""
-    values, frame = np.zeros((len(boards), 3), np.int64), frame_of(*solved.setting)
-    evaluate = _evaluate_block.compiled_with(struct_modules(guide.struct))
+    values, geometry = np.zeros((len(boards), 3), np.int64), geometry_of(*solved.setting)
+    evaluate = _evaluate_block.compiled_with(struct_modules(prepared.struct))
     for first in range(0, len(boards), _BLOCK):
         heartbeat()
         evaluate(
-            guide.struct, frame, boards[first : first + _BLOCK], values[first : first + _BLOCK]
+            prepared.struct,
+            geometry,
+            boards[first : first + _BLOCK],
+            values[first : first + _BLOCK],
         )
-        for check in guide.checks:
+        for check in prepared.checks:
             check()
     return values.T
 
 
 @kernel
-def _evaluate_block(heuristic: Estimator, frame: Frame, boards: Array, values: Array) -> None:
+def _evaluate_block(
+    heuristic: TileHeuristic, geometry: Geometry, boards: Array, values: Array
+) -> None:
     for index in range(len(boards)):
         board, blank = boards[index], 0
         while board[blank]:
             blank += 1
         h = values[index, 0] = values[index, 2] = heuristic.initial(board)
-        onward = frame.moves_from(blank, blank)
+        onward = geometry.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
             child_h = heuristic.update(board, 0, h, cell, blank)

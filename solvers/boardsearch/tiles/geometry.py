@@ -23,7 +23,7 @@ CLASSIC_ORDER = ((-1, 0), (1, 0), (0, -1), (0, 1))
 _STRIDE = 128
 
 
-class Estimator(Protocol):
+class TileHeuristic(Protocol):
     """A tile heuristic, as the kernels see it: a `struct` of tables with two methods."""
 
     def initial(self, board: Array) -> int:
@@ -38,7 +38,7 @@ class Estimator(Protocol):
 
 
 @struct
-class Frame(NamedTuple):
+class Geometry(NamedTuple):
     """A shape and its goal, as arrays."""
 
     goal: Array
@@ -80,9 +80,9 @@ def neighbours(
 
 
 @lru_cache(maxsize=64)
-def frame_of(
+def geometry_of(
     rows: int, cols: int, goal: Board, order: tuple[tuple[int, int], ...] = KORF_ORDER
-) -> Frame:
+) -> Geometry:
     """The frame of a shape and goal."""
     moves = np.zeros((len(goal), _STRIDE), np.uint32)
     for blank, cells in enumerate(neighbours(rows, cols, order)):
@@ -91,7 +91,7 @@ def frame_of(
             moves[blank, previous] = int.from_bytes(onward, "little")
     steps = np.zeros(moves.shape, np.uint8)
     steps[:, : len(goal)] = distances_home(rows, cols, goal)
-    return Frame(as_array(goal), moves.ravel(), steps.ravel())
+    return Geometry(as_array(goal), moves.ravel(), steps.ravel())
 
 
 def as_array(board: Board) -> Array:

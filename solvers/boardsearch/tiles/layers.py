@@ -8,9 +8,9 @@ import numpy as np
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits, Observer, Run
-from boardsearch.tiles.geometry import frame_of
+from boardsearch.tiles.geometry import geometry_of
 from boardsearch.tiles.instance import Board
-from boardsearch.tiles.tuned.breadth_first import Wave
+from boardsearch.tiles.tuned.breadth_first import BreadthFirst
 from boardsearch.tiles.tuned.tree import Tree
 
 EXHAUSTIVE_CELLS = 10  # up to here every board is reached
@@ -44,11 +44,11 @@ def layers_around(rows: int, cols: int, goal: Board) -> Layers:
     """Every solvable board of a small shape, or the nearest 50,000 or so of a large one."""
     meter = Meter()
     meter.counters[:] = 0
-    wave = Wave(frame_of(rows, cols, goal), goal, Run(meter, Limits(), Observer()))
+    search = BreadthFirst(geometry_of(rows, cols, goal), goal, Run(meter, Limits(), Observer()))
     starts = [0]
-    while wave.front:
-        starts.append(len(wave.tree))
-        if len(goal) > EXHAUSTIVE_CELLS and len(wave.tree) > _ENOUGH_BOARDS:
+    while search.front:
+        starts.append(len(search.tree))
+        if len(goal) > EXHAUSTIVE_CELLS and len(search.tree) > _ENOUGH_BOARDS:
             break
-        wave.spread()
-    return Layers(wave.tree, tuple(starts), complete=not wave.front)
+        search.spread()
+    return Layers(search.tree, tuple(starts), complete=not search.front)

@@ -16,6 +16,6 @@ def is_solvable(puzzle: Puzzle) -> bool:
     return (swaps + row - goal_row + col - goal_col) % 2 == 0
 
 
-def obstacle(puzzle: Puzzle) -> str | None:
+def why_unsolvable(puzzle: Puzzle) -> str | None:
     """Why a puzzle has no solution, or None if it has one."""
     return None if is_solvable(puzzle) else "the board and the goal differ in parity"

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import Guide, Heuristic
+from boardsearch.core.components import Heuristic, PreparedHeuristic
 from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Array, Function, struct, unsigned
 from boardsearch.plugins.algorithms import algorithm_decorator
-from boardsearch.plugins.callbacks import Callback, as_argument, make_guide
+from boardsearch.plugins.callbacks import Callback, as_argument, prepare_callback
 from boardsearch.plugins.loading import declaration, keyword_defaults, run_setup
 from boardsearch.tiles.instance import Puzzle
 
@@ -51,22 +51,22 @@ def heuristic(
     """
 
     def decorate(function: Function) -> Function:
-        def prepare(puzzle: Puzzle, **params: Any) -> Guide:
+        def prepare(puzzle: Puzzle, **params: Any) -> PreparedHeuristic:
             fixed = _home_and_cols(puzzle)
             if setup:
                 fixed += (as_argument(run_setup(setup, fixed, params)),)
             constants = (*fixed, *(params[name] for name in keyword_defaults(function)))
             message = np.zeros(len(puzzle.goal), np.int64)
-            return make_guide(function, _call, message, constants, TileCallback, _situation)
+            return prepare_callback(function, _call, message, constants, TileCallback, _situation)
 
         arguments = ("board", "home", "cols", *(["tables"] if setup else []))
-        part = Heuristic(
+        component = Heuristic(
             prepare=prepare,
             admissible=admissible or consistent,
             consistent=consistent,
             **declaration(function, arguments, files, __name__, setup),
         )
-        register("tiles", part, function)
+        register("tiles", component, function)
         return function
 
     return decorate

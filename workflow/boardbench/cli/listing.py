@@ -8,12 +8,12 @@ from typing import Any
 from boardbench.cli.options import AsJson, Plugins, load_plugins
 from boardbench.cli.output import results_stream
 from boardbench.contract import module_of
-from boardsearch.core.components import Algorithm, Heuristic, Part
+from boardsearch.core.components import Algorithm, Component, Heuristic
 from boardsearch.core.parameters import format_value
 from boardsearch.core.problem import Problem, find_problem, problem_names
 
 
-def list_parts(plugin: Plugins = None, as_json: AsJson = False) -> None:
+def list_components(plugin: Plugins = None, as_json: AsJson = False) -> None:
     """List the problems, algorithms, heuristics and generators."""
     with results_stream() as stream:
         load_plugins(plugin)
@@ -30,52 +30,56 @@ def describe(problem: Problem) -> dict[str, Any]:
     return {
         "name": problem.name,
         "description": problem.description,
-        "algorithms": [_algorithm(part, problem) for part in problem.algorithms.values()],
-        "heuristics": [_heuristic(part, problem) for part in problem.heuristics.values()],
+        "algorithms": [_algorithm(component, problem) for component in problem.algorithms.values()],
+        "heuristics": [_heuristic(component, problem) for component in problem.heuristics.values()],
         "generators": [{"name": name, "description": text} for name, text in generators.items()],
     }
 
 
-def _part(part: Part) -> dict[str, Any]:
+def _component(component: Component) -> dict[str, Any]:
     parameters = [
         {"name": p.name, "default": p.default, "description": p.description}
-        for p in part.parameters
+        for p in component.parameters
     ]
     return {
-        "name": part.name,
-        "title": re.sub(r" \{\w+\}", "", part.title),
-        "description": part.description,
+        "name": component.name,
+        "title": re.sub(r" \{\w+\}", "", component.title),
+        "description": component.description,
         "parameters": parameters,
-        "plugin": bool(part.plugin_digest),
+        "plugin": bool(component.plugin_digest),
     }
 
 
-def _algorithm(part: Algorithm, problem: Problem) -> dict[str, Any]:
-    defaults = {parameter.name: parameter.default for parameter in part.parameters}
-    return _part(part) | {
-        "complete": part.complete,
-        "optimal": part.optimal(**defaults) if problem.has_shortest else None,
-        "tasks": list(filter(None, part.tasks)),
-        "default_heuristic": part.default_heuristic,
-        "heuristics": list(part.only_heuristics or problem.heuristics)
-        if part.default_heuristic
+def _algorithm(component: Algorithm, problem: Problem) -> dict[str, Any]:
+    defaults = {parameter.name: parameter.default for parameter in component.parameters}
+    return _component(component) | {
+        "complete": component.complete,
+        "optimal": component.optimal(**defaults) if problem.has_shortest else None,
+        "tasks": list(filter(None, component.tasks)),
+        "default_heuristic": component.default_heuristic,
+        "heuristics": list(component.only_heuristics or problem.heuristics)
+        if component.default_heuristic
         else [],
     }
 
 
-def _heuristic(part: Heuristic, problem: Problem) -> dict[str, Any]:
-    guarantees = {"admissible": part.admissible, "consistent": part.consistent}
-    return _part(part) | (guarantees if problem.has_shortest else {})
+def _heuristic(component: Heuristic, problem: Problem) -> dict[str, Any]:
+    guarantees = {"admissible": component.admissible, "consistent": component.consistent}
+    return _component(component) | (guarantees if problem.has_shortest else {})
 
 
-def tags(part: dict[str, Any]) -> list[str]:
+def tags(component: dict[str, Any]) -> list[str]:
     """A described part's guarantees, in words."""
-    words = [word for word in ("optimal", "admissible", "consistent", "plugin") if part.get(word)]
-    words += ["incomplete"] * (part.get("complete") is False)
-    words += ["not admissible"] * (part.get("admissible") is False)
-    words += [f"tasks: {' '.join(part['tasks'])}"] if part.get("tasks") else []
+    words = [
+        word for word in ("optimal", "admissible", "consistent", "plugin") if component.get(word)
+    ]
+    words += ["incomplete"] * (component.get("complete") is False)
+    words += ["not admissible"] * (component.get("admissible") is False)
+    words += [f"tasks: {' '.join(component['tasks'])}"] if component.get("tasks") else []
     return words + (
-        [f"default heuristic: {part['default_heuristic']}"] if part.get("default_heuristic") else []
+        [f"default heuristic: {component['default_heuristic']}"]
+        if component.get("default_heuristic")
+        else []
     )
 
 
@@ -83,17 +87,18 @@ def _text(problem: dict[str, Any]) -> str:
     lines = [f"{problem['name']}: {problem['description']}"]
     for kind in ("algorithms", "heuristics", "generators"):
         lines += [f"\n  {kind}"] * bool(problem[kind])
-        for part in problem[kind]:
+        for component in problem[kind]:
             paragraphs = [
-                part["description"] + (f" [{'; '.join(tags(part))}]" if tags(part) else "")
+                component["description"]
+                + (f" [{'; '.join(tags(component))}]" if tags(component) else "")
             ]
             paragraphs += [
                 p["name"]
                 + ("" if p["default"] is None else f"={format_value(p['default'])}")
                 + f": {p['description']}"
-                for p in part.get("parameters", ())
+                for p in component.get("parameters", ())
             ]
-            indents = [f"    {part['name']:21} "] + [" " * 28] * len(paragraphs)
+            indents = [f"    {component['name']:21} "] + [" " * 28] * len(paragraphs)
             lines += [
                 textwrap.fill(
                     text or "-", 100, initial_indent=indent, subsequent_indent=" " * len(indent)

@@ -36,7 +36,7 @@ def build_app() -> typer.Typer:
         for problem in problem_names():
             if command := getattr(module_of(problem, "command"), name, None):
                 group.command(problem)(command)
-    app.command("list")(listing.list_parts)
+    app.command("list")(listing.list_components)
     app.command()(studies.plan)
     app.command()(reporting.report)
     app.command()(comparing.compare)

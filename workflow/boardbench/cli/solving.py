@@ -132,9 +132,9 @@ class _Session:
     def _print(self, record: dict[str, Any], text: str) -> None:
         print(json.dumps(record) if self.options.as_json else text, file=self.stream)
 
-    def _print_move(self, action: str, square: Square, standing: int) -> None:
-        event = {"event": action, "row": square[0], "col": square[1], "pieces": standing}
-        self._print(event, f"{action:5} {square[0]},{square[1]}  ({standing} on the board)")
+    def _print_move(self, action: str, square: Square, pieces: int) -> None:
+        event = {"event": action, "row": square[0], "col": square[1], "pieces": pieces}
+        self._print(event, f"{action:5} {square[0]},{square[1]}  ({pieces} on the board)")
 
     def _print_solution(self, task: Task, solver: Solver, solution: list[int]) -> bool:
         drawn = "" if self.options.as_json else solver.problem.render(task.instance, solution)

@@ -33,8 +33,12 @@ def plan(config: ConfigFile = None) -> None:
     planned = make_plan(read_source([config or default_config()]))
     layout = Layout(Path(planned.results))
     for experiment in planned.experiments:
-        uses = [planned.jobs[use.job] for use in planned.uses if use.experiment == experiment.name]
-        print(f"{experiment.name}: {len(uses):,} jobs, {sum(job.rows for job in uses):,} rows")
+        jobs = [
+            planned.jobs[job_entry.job]
+            for job_entry in planned.experiment_jobs
+            if job_entry.experiment == experiment.name
+        ]
+        print(f"{experiment.name}: {len(jobs):,} jobs, {sum(job.rows for job in jobs):,} rows")
         print(
             *(
                 f"  {line}"

@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 _LONGEST_RANGE = 100_000
 
 
-class Section(BaseModel):
+class ConfigModel(BaseModel):
     """A mapping in the config. An unknown key is refused with the nearest known one."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)

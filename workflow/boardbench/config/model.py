@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field
 
 from boardbench.config.fields import (
+    ConfigModel,
     Many,
     Positive,
-    Section,
     Seed,
     Text,
     Whole,
@@ -54,7 +54,7 @@ def _inches(value: object) -> tuple[float, float]:
 MetricName = Annotated[str, parsed(one_of("metric", list(METRICS)))]
 
 
-class LimitsConfig(Section):
+class LimitsConfig(ConfigModel):
     """Null lifts a limit."""
 
     time: Annotated[float, parsed(parse_seconds)] | None = 10
@@ -62,7 +62,7 @@ class LimitsConfig(Section):
     nodes: Positive | None = None
 
 
-class SolverEntry(Section):
+class SolverEntry(ConfigModel):
     """A grid of solvers. Any further key is a parameter."""
 
     model_config = ConfigDict(extra="allow")
@@ -72,7 +72,7 @@ class SolverEntry(Section):
     name: Text | None = None
 
 
-class Request(Section):
+class Request(ConfigModel):
     """A figure or a table to make. `size` and `solvers` narrow it to part of the experiment."""
 
     name: Text
@@ -106,7 +106,7 @@ def _requests(value: object) -> list[Any]:
     return [] if value == [] else as_list(value)
 
 
-class ExperimentConfig(Section):
+class ExperimentConfig(ConfigModel):
     """Solvers to compare on some instance sets."""
 
     instances: Many[Text]
@@ -121,7 +121,7 @@ class ExperimentConfig(Section):
     tables: Annotated[tuple[TableRequest, ...], parsed(_requests)] | None = None
 
 
-class FiguresConfig(Section):
+class FiguresConfig(ConfigModel):
     """How figures look. None of it affects a run."""
 
     formats: Many[Annotated[str, parsed(one_of("format", FORMATS))]] = FORMATS
@@ -130,7 +130,7 @@ class FiguresConfig(Section):
     labels: dict[str, Text] = Field(default_factory=dict)
 
 
-class Config(Section):
+class Config(ConfigModel):
     """A study. config/README.md describes each key."""
 
     instance_sets: Annotated[dict[str, Any], Field(min_length=1)]

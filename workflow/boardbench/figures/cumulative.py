@@ -11,7 +11,7 @@ from boardbench.analysis import curves
 from boardbench.config.model import FigureRequest
 from boardbench.figures.axes import scale_metric, scale_to
 from boardbench.figures.figure import Figure
-from boardbench.figures.styles import Looks
+from boardbench.figures.styles import Styles
 from boardbench.metrics import METRICS, OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.wording import counted, listed
@@ -72,7 +72,7 @@ def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
 def draw_cumulative(
     canvas: Canvas,
     data: pd.DataFrame,
-    looks: Looks,
+    styles: Styles,
     x_title: str,
     metric: Metric | None = None,
     end: float | None = None,
@@ -87,12 +87,12 @@ def draw_cumulative(
             scale_metric(axes, "x", [*data.value, end], metric, log=metric.spent or None)
         else:
             scale_to(axes, "x", [*data.value, end], log=True)
-        _draw_steps(axes, part, looks, end, as_share)
+        _draw_steps(axes, part, styles, end, as_share)
         axes.set_title(name.replace("x", "×") * (len(panels) > 1), loc="left", pad=3)
         axes.set_xlabel(x_title * (axes is grid[-1, 0]))
 
 
-def _draw_steps(axes: Axes, data: pd.DataFrame, looks: Looks, end: float, as_share: bool) -> None:
+def _draw_steps(axes: Axes, data: pd.DataFrame, styles: Styles, end: float, as_share: bool) -> None:
     start = axes.get_xlim()[0]
     for place, (solver, part) in enumerate(data.groupby("solver", sort=False, observed=True)):
         heights = part.answered / (part.instances if as_share else 1)
@@ -101,8 +101,8 @@ def _draw_steps(axes: Axes, data: pd.DataFrame, looks: Looks, end: float, as_sha
             [0, *heights, heights.iloc[-1]],
             drawstyle="steps-post",
             markevery=(0.02 + 0.11 * place % 0.25, 0.25),
-            label=looks[solver].name,
-            **looks[solver].line(),
+            label=styles[solver].name,
+            **styles[solver].line(),
         )
     most = 1 if as_share else data.instances.max()
     axes.set(ylabel="Instances answered", ylim=(-0.03 * most, 1.04 * most))

@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 
 from boardbench.config.figure_settings import FigureSettings
 from boardbench.figures.labels import wrapped
-from boardbench.figures.styles import Look, Looks
+from boardbench.figures.styles import Style, Styles
 from boardbench.presentation.naming import shared_start
 
 _FONT_POINTS = 8
@@ -36,10 +36,10 @@ class Figure:
     title: str
     caption: str
     data: pd.DataFrame
-    draw: Callable[[Canvas, pd.DataFrame, Looks], None]
+    draw: Callable[[Canvas, pd.DataFrame, Styles], None]
     legend: bool = True  # whether to list the series in `data` beneath the plot
     aspect: float | None = None  # height ÷ width, where the contents dictate it
-    looks: Looks | None = None  # by the column `series`, where those are not simply the solvers
+    styles: Styles | None = None  # by the column `series`, where those are not simply the solvers
     joined: bool = True  # whether the legend shows lines through the markers
 
 
@@ -57,26 +57,26 @@ class _ShownCanvas(Canvas):
         return buffer.getvalue()
 
 
-def drawn(figure: Figure, looks: Looks, settings: FigureSettings) -> Canvas:
-    """A figure as Matplotlib's. `looks` are those of the experiment's solvers."""
-    (width, height), looks = settings.size, figure.looks or looks
+def drawn(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
+    """A figure as Matplotlib's. `styles` are those of the experiment's solvers."""
+    (width, height), styles = settings.size, figure.styles or styles
     with _styled(settings) as points:
         height = figure.aspect * width if figure.aspect else height
         canvas = _ShownCanvas((width, height), layout="constrained")
-        figure.draw(canvas, figure.data, looks)
+        figure.draw(canvas, figure.data, styles)
         if figure.legend:
-            present = set(figure.data["series" if figure.looks else "solver"])
-            listed = [look for key, look in looks.items() if key in present]
+            present = set(figure.data["series" if figure.styles else "solver"])
+            listed = [style for key, style in styles.items() if key in present]
             _add_legend(canvas, listed, figure.joined, points)
         canvas.draw_without_rendering()
     return canvas
 
 
 def render(
-    figure: Figure, looks: Looks, settings: FigureSettings, formats: Iterable[str]
+    figure: Figure, styles: Styles, settings: FigureSettings, formats: Iterable[str]
 ) -> dict[str, bytes]:
     """A figure's file in each format."""
-    canvas, files = drawn(figure, looks, settings), {}
+    canvas, files = drawn(figure, styles, settings), {}
     canvas.set_layout_engine("none")
     with _styled(settings):
         for kind in formats:
@@ -118,17 +118,17 @@ def _style(points: float) -> dict[str, Any]:
     }
 
 
-def _add_legend(canvas: Canvas, looks: Sequence[Look], joined: bool, points: float) -> None:
+def _add_legend(canvas: Canvas, styles: Sequence[Style], joined: bool, points: float) -> None:
     """Beneath the plot, in as many columns as fit. The canvas grows, so the plot keeps its size."""
     width = canvas.get_figwidth()
     letters = max(10, int(width * 72 / (0.56 * points)) - 6)
     # A long start that all names share is said once, as the legend's title.
-    title, names = shared_start([look.name for look in looks])
-    if len(looks) < 3 or len(title) < _LONG_START:
-        title, names = "", [look.name for look in looks]
+    title, names = shared_start([style.name for style in styles])
+    if len(styles) < 3 or len(title) < _LONG_START:
+        title, names = "", [style.name for style in styles]
     labels = [wrapped(name, letters) for name in names]
-    handles = [Line2D([], [], **look.line(joined)) for look in looks]
-    for columns in range(min(4, len(looks)), 0, -1):
+    handles = [Line2D([], [], **style.line(joined)) for style in styles]
+    for columns in range(min(4, len(styles)), 0, -1):
         legend = canvas.legend(
             handles,
             labels,

@@ -17,7 +17,7 @@ from boardbench.figures import series
 from boardbench.figures.axes import add_margin, scale_metric, scale_to
 from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
-from boardbench.figures.styles import Look, Looks
+from boardbench.figures.styles import Style, Styles
 from boardbench.metrics import METRICS, OVERHEAD_SECONDS, STATISTICS, SUCCESS, TIMER_NOTE, Metric
 from boardbench.presentation.escaping import one_line
 from boardbench.presentation.section import NothingToShowError, Section
@@ -59,16 +59,16 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
     columns = {key: f"{key}_" if key in _TAKEN else key for key in (x, hue) if key}
     for key in (key for key in columns if key not in by and key != "solver"):
         data = series.with_axis(data, columns[key], series.solver_values(section, key))
-    looks = None
+    styles = None
     if (x not in by and x != "solver") or hue not in (None, "solver"):
         curves = series.curve_names(section, None if x in by or x == "solver" else x)
         hues = data[columns[hue]] if hue else None
         data["series"] = series.named_series(
             data.solver.astype(object).map(curves), hues, hue in by
         )
-        looks = series.looks_of(data.series, hues)
+        styles = series.styles_of(data.series, hues)
         for name in data.series[data[columns[x]].isna()]:  # a level line has no points
-            looks[name] = replace(looks[name], marker="", dashes="--")
+            styles[name] = replace(styles[name], marker="", dashes="--")
     abreast = x == "solver" or (x in by and data[x].nunique() == 1)
     ordered = x in _ORDERED or pd.api.types.is_numeric_dtype(data[columns[x]])
     lone = (
@@ -76,7 +76,7 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
         and data.instances.max() == 1
         and not recorder_of(section.problem).one_stands_for_all
     )
-    spread = abreast or len(looks or section.solvers) <= _MOST_WITH_SPREAD
+    spread = abreast or len(styles or section.solvers) <= _MOST_WITH_SPREAD
     plot = _Plot(columns[x], metric, statistic, ordered and not lone, spread)
     unknown = section.reduced().loc[lambda rows: rows[by].isna().any(axis=1)].instance_key.nunique()
     where = f" on {request.size}" if request.size else ""
@@ -97,9 +97,9 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
         + section.conditions,
         data,
         plot.draw_abreast if abreast else plot.draw,
-        legend=not abreast and (looks is None or list(looks) != [""]),
+        legend=not abreast and (styles is None or list(styles) != [""]),
         aspect=0.2 + 0.085 * len(data) if abreast else None,
-        looks=looks,
+        styles=styles,
         joined=plot.joined,
     )
 
@@ -175,12 +175,12 @@ class _Plot:
         end = getattr(axes, f"get_{which}lim")()[1]
         return end, add_margin(axes, which) if np.isinf(points.value).any() else end
 
-    def draw(self, canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+    def draw(self, canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
         """A curve for each series."""
         axes = canvas.subplots()
         points = self.points(data).assign(x=_positions(axes, data[self.x].dropna()))
         ceiling, top = self._scale(axes, "y", points)
-        names, places = [name for name in looks if name in set(points.series)], points.x.nunique()
+        names, places = [name for name in styles if name in set(points.series)], points.x.nunique()
         # Series are moved a little apart, so that equal values do not hide each other.
         transform = axes.xaxis.get_transform()
         step = np.ptp(transform.transform(np.array(axes.get_xlim())))
@@ -188,44 +188,44 @@ class _Plot:
             0.008 if self.joined else 0.03, (0.04 if self.joined else 0.45 / places) / len(names)
         )
         for place, name in enumerate(names):
-            part, look = points[points.series == name].sort_values("x"), looks[name]
+            part, style = points[points.series == name].sort_values("x"), styles[name]
             if part.x.isna().all():
-                axes.axhline(min(part.value.iloc[0], top), label=look.name, **look.line())
+                axes.axhline(min(part.value.iloc[0], top), label=style.name, **style.line())
                 continue
             x = transform.transform(part.x.to_numpy(float)) + (place - (len(names) - 1) / 2) * step
             x, known = transform.inverted().transform(x), np.isfinite(part.value)
             lower, upper = part.lower.where(known), part.upper.clip(upper=ceiling).where(known)
             if self.spread and self.joined and places > 6 and len(part) > 1:
-                axes.fill_between(x, lower, upper, color=look.colour, alpha=0.14, linewidth=0)
+                axes.fill_between(x, lower, upper, color=style.colour, alpha=0.14, linewidth=0)
             elif self.spread:
-                axes.vlines(x, lower, upper, color=look.colour, alpha=0.45, linewidth=0.9)
+                axes.vlines(x, lower, upper, color=style.colour, alpha=0.45, linewidth=0.9)
             if self.joined:
-                style = {"color": look.colour, "linestyle": look.dashes, "label": look.name}
-                axes.plot(x, part.value.where(known), **style)  # type: ignore[arg-type]
-            _markers(axes, x, part.value.clip(upper=top), part.whole, look)
+                keywords = {"color": style.colour, "linestyle": style.dashes, "label": style.name}
+                axes.plot(x, part.value.where(known), **keywords)  # type: ignore[arg-type]
+            _markers(axes, x, part.value.clip(upper=top), part.whole, style)
 
-    def draw_abreast(self, canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+    def draw_abreast(self, canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
         """With nothing to put on the x axis, each series gets a row instead."""
         axes, points = canvas.subplots(), self.points(data)
         ceiling, margin = self._scale(axes, "x", points)
         for row, point in enumerate(points.itertuples()):
-            look, ends = looks[point.series], np.minimum([point.lower, point.upper], ceiling)
-            axes.hlines(row, *ends, color=look.colour, alpha=0.55)
-            _markers(axes, [min(point.value, margin)], [row], [point.whole], look)
+            style, ends = styles[point.series], np.minimum([point.lower, point.upper], ceiling)
+            axes.hlines(row, *ends, color=style.colour, alpha=0.55)
+            _markers(axes, [min(point.value, margin)], [row], [point.whole], style)
         axes.set_yticks(
-            range(len(points)), [wrapped(looks[name].name, 26) for name in points.series]
+            range(len(points)), [wrapped(styles[name].name, 26) for name in points.series]
         )
         axes.set_ylim(len(points) - 0.5, -0.5)
 
 
-def _markers(axes: Axes, x: ArrayLike, y: ArrayLike, whole: ArrayLike, look: Look) -> None:
-    faces = np.where(whole, look.colour, "white")
+def _markers(axes: Axes, x: ArrayLike, y: ArrayLike, whole: ArrayLike, style: Style) -> None:
+    faces = np.where(whole, style.colour, "white")
     axes.scatter(
         x,
         y,
-        marker=look.marker,
+        marker=style.marker,
         facecolor=faces,
-        edgecolor=look.colour,
+        edgecolor=style.colour,
         linewidth=0.7,
         zorder=3,
         clip_on=False,

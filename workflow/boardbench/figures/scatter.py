@@ -14,7 +14,7 @@ from boardbench.figures.axes import add_margin, scale_metric
 from boardbench.figures.cumulative import searched_runs
 from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
-from boardbench.figures.styles import Looks
+from boardbench.figures.styles import Styles
 from boardbench.metrics import METRICS, SUCCESS, TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 
@@ -61,13 +61,13 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     )
 
 
-def _draw(canvas: Canvas, data: pd.DataFrame, looks: Looks, metric: Metric, base: str) -> None:
+def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, base: str) -> None:
     solvers = list(data.solver.drop_duplicates().sort_values())
     x_title = f"{metric.axis_label}\n{wrapped(base, 48)}"
     if len(solvers) <= _MOST_TOGETHER:
         axes = canvas.subplots()
-        _draw_panel(axes, data, solvers, looks, metric, small=False)
-        own = f"\n{wrapped(looks[solvers[0]].name, 44)}" * (len(solvers) == 1)
+        _draw_panel(axes, data, solvers, styles, metric, small=False)
+        own = f"\n{wrapped(styles[solvers[0]].name, 44)}" * (len(solvers) == 1)
         axes.set(xlabel=x_title, ylabel=metric.axis_label + own)
         return
     grid = canvas.subplots(math.ceil(len(solvers) / _ABREAST), _ABREAST, squeeze=False)
@@ -75,9 +75,9 @@ def _draw(canvas: Canvas, data: pd.DataFrame, looks: Looks, metric: Metric, base
         if place >= len(solvers):
             axes.set_axis_off()
             continue
-        _draw_panel(axes, data, [solvers[place]], looks, metric, small=True)
+        _draw_panel(axes, data, [solvers[place]], styles, metric, small=True)
         axes.set(xlabel="", ylabel="")
-        axes.set_title(wrapped(looks[solvers[place]].name, 21), size="x-small", pad=2)
+        axes.set_title(wrapped(styles[solvers[place]].name, 21), size="x-small", pad=2)
         last = place + _ABREAST >= len(solvers)
         axes.tick_params(labelsize="x-small", labelleft=not place % _ABREAST, labelbottom=last)
         axes.tick_params("x", labelrotation=90 * bool(metric.resolution))  # these have units
@@ -86,7 +86,7 @@ def _draw(canvas: Canvas, data: pd.DataFrame, looks: Looks, metric: Metric, base
 
 
 def _draw_panel(
-    axes: Axes, data: pd.DataFrame, solvers: list[str], looks: Looks, metric: Metric, small: bool
+    axes: Axes, data: pd.DataFrame, solvers: list[str], styles: Styles, metric: Metric, small: bool
 ) -> None:
     x, y = data[f"baseline_{metric.name}"], data[metric.name]
     for which in "xy":
@@ -96,7 +96,7 @@ def _draw_panel(
     x = x.clip(upper=add_margin(axes, "x", words) if np.isinf(x).any() else None)
     y = y.clip(upper=add_margin(axes, "y", words) if np.isinf(y).any() else None)
     for solver in solvers:
-        own, look = data.solver == solver, looks[solver]
+        own, style = data.solver == solver, styles[solver]
         size = 5 if small else 10 if len(data) > 100 else 18
-        style = {"marker": look.marker, "color": look.colour, "label": look.name}
-        axes.scatter(x[own], y[own], s=size, alpha=0.65, linewidth=0, zorder=2, **style)  # type: ignore[arg-type]
+        keywords = {"marker": style.marker, "color": style.colour, "label": style.name}
+        axes.scatter(x[own], y[own], s=size, alpha=0.65, linewidth=0, zorder=2, **keywords)  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from boardbench.figures.styles import Look, look
+from boardbench.figures.styles import Style, style
 from boardbench.planning.outline import SolverInfo
 from boardbench.presentation.naming import setting, titles
 from boardbench.presentation.section import Section
@@ -94,13 +94,13 @@ def named_series(curves: pd.Series, hues: pd.Series | None, is_grouping: bool) -
     return words if curves.nunique() == 1 else curves + ", " + words
 
 
-def looks_of(series: Sequence[str], hues: Sequence[Any] | None) -> dict[str, Look]:
+def styles_of(series: Sequence[str], hues: Sequence[Any] | None) -> dict[str, Style]:
     """For series that are not simply solvers: a colour for each hue, and dashes within it."""
     pairs = dict(zip(series, map(label, hues) if hues is not None else series, strict=True))
     colours = list(dict.fromkeys(pairs.values()))
-    looks = {}
+    styles = {}
     for name, hue in pairs.items():
         fellows = [other for other in pairs if pairs[other] == hue]
         variant = fellows.index(name) if len(colours) < len(pairs) else None
-        looks[name] = look(name, colours.index(hue), variant)
-    return looks
+        styles[name] = style(name, colours.index(hue), variant)
+    return styles

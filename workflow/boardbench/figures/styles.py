@@ -16,7 +16,7 @@ _VARIANTS = ("-", "--", ":", "-.")
 
 
 @dataclass(frozen=True)
-class Look:
+class Style:
     """How one series is drawn, and what its legend says."""
 
     name: str
@@ -34,15 +34,15 @@ class Look:
         }
 
 
-Looks = Mapping[str, Look]
+Styles = Mapping[str, Style]
 
 
-def look(name: str, number: int, variant: int | None = None) -> Look:
+def style(name: str, number: int, variant: int | None = None) -> Style:
     """The look of this number. Its variants share its colour, and differ in marker and dashes."""
     colour = _COLOURS[number % len(_COLOURS)]
     if variant is None:
-        return Look(name, colour, _MARKERS[number % len(_MARKERS)], _DASHES[number % len(_DASHES)])
-    return Look(
+        return Style(name, colour, _MARKERS[number % len(_MARKERS)], _DASHES[number % len(_DASHES)])
+    return Style(
         name, colour, _MARKERS[variant % len(_MARKERS)], _VARIANTS[variant % len(_VARIANTS)]
     )
 

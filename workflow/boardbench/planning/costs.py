@@ -41,7 +41,7 @@ def minutes(job: RunJob) -> int:
 
 def row_count(plan: Plan) -> int:
     """How many rows runs.parquet will have."""
-    return sum(plan.jobs[use.job].rows for use in plan.uses)
+    return sum(plan.jobs[job_entry.job].rows for job_entry in plan.experiment_jobs)
 
 
 def format_duration(seconds: float) -> str:

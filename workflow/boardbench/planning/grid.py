@@ -13,13 +13,13 @@ from boardsearch.core.components import Algorithm, Heuristic
 from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.parameters import format_value, resolve_params, settable_names
 from boardsearch.core.problem import Problem
-from boardsearch.core.solver import Solver, find_parts, namesakes
+from boardsearch.core.solver import Solver, find_components, namesakes
 
 Pair = tuple[Problem, Algorithm, Heuristic | None]
 
 
 @dataclass(frozen=True)
-class Entrant:
+class LabelledSolver:
     """A solver in an experiment."""
 
     label: str
@@ -27,18 +27,18 @@ class Entrant:
     entry: int
 
 
-def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> list[Entrant]:
+def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> list[LabelledSolver]:
     """Every solver once, in the order written."""
-    entrants: dict[tuple[str, str], Entrant] = {}
+    labelled_solvers: dict[tuple[str, str], LabelledSolver] = {}
     for index, given in enumerate(entries):
         with at("solvers", index):
             for label, solver in _entry(_parse(given), problems, most):
-                first = entrants.setdefault(
-                    (solver.problem.name, label), Entrant(label, solver, index)
+                first = labelled_solvers.setdefault(
+                    (solver.problem.name, label), LabelledSolver(label, solver, index)
                 )
                 if first.solver.label != solver.label:
                     raise ConfigError(("name",), f"another solver is called {label!r} already")
-    return list(entrants.values())
+    return list(labelled_solvers.values())
 
 
 def _parse(given: Any) -> SolverEntry:
@@ -54,7 +54,9 @@ def _entry(
 ) -> Iterator[tuple[str, Solver]]:
     entry = _with_namesakes(entry, problems)
     pairs, axes = list(_pairs(entry, problems)), {}
-    names = [name for _, *parts in pairs for name in settable_names(list(filter(None, parts)))]
+    names = [
+        name for _, *components in pairs for name in settable_names(list(filter(None, components)))
+    ]
     for key, values in (entry.model_extra or {}).items():
         with at(key):
             if key not in names:
@@ -96,14 +98,14 @@ def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
     for name, owners in found.items():
         if not owners:
             with at("algorithm"):
-                find_parts(problems[0], name, None)
+                find_components(problems[0], name, None)
         for heuristic in entry.heuristic or [None]:
             fits, refusals = [], []
             for problem in owners:
                 ignored = any_guided and not problem.algorithms[name].default_heuristic
                 try:
                     fits.append(
-                        (problem, *find_parts(problem, name, None if ignored else heuristic))
+                        (problem, *find_components(problem, name, None if ignored else heuristic))
                     )
                 except InputError as refusal:
                     refusals.append(refusal)
@@ -115,8 +117,8 @@ def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
 def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[tuple[Solver, list[str]]]:
     """Each solver, with the axes that apply to it."""
     problem, algorithm, heuristic = pair
-    parts = (algorithm, heuristic) if heuristic else (algorithm,)
-    own = [key for key in axes if key in settable_names(parts)]
+    components = (algorithm, heuristic) if heuristic else (algorithm,)
+    own = [key for key in axes if key in settable_names(components)]
     for values in product(*(axes[key] for key in own)):
-        params = resolve_params(parts, dict(zip(own, values, strict=True)))
+        params = resolve_params(components, dict(zip(own, values, strict=True)))
         yield Solver(problem, algorithm, heuristic, params), own

@@ -65,7 +65,7 @@ def describe_solver(
     algorithm = solver.algorithm
     declared = {
         one.full_name if one.full_name in shared else key: one
-        for key, one in declared_params(solver.parts).items()
+        for key, one in declared_params(solver.components).items()
     }
     given = {key: solver.value_of(key) for key in declared}
 
@@ -76,10 +76,10 @@ def describe_solver(
     uncounted = {name for slot, name in enumerate(COUNTER_NAMES) if slot not in algorithm.counters}
     missing = set() if algorithm.plugin_digest else uncounted  # a plug-in may report any
     missing |= {PATH_LENGTH.name} if solver.problem.path_length is no_path else set()
-    titled = solver.parts[:1] if len(algorithm.only_heuristics) == 1 else solver.parts
-    title = ", ".join(part.title for part in titled)
-    for key, (part, parameter) in declared.items():
-        if f"{{{parameter.name}}}" in part.title:
+    titled = solver.components[:1] if len(algorithm.only_heuristics) == 1 else solver.components
+    title = ", ".join(component.title for component in titled)
+    for key, (component, parameter) in declared.items():
+        if f"{{{parameter.name}}}" in component.title:
             title = title.replace(f"{{{parameter.name}}}", f"{{{key}}}")
     parameters = {key: one.parameter for key, one in declared.items()}
     return SolverInfo(
@@ -91,7 +91,9 @@ def describe_solver(
         title=title,
         params={key: value(key) for key in declared},
         changed=tuple(key for key, p in parameters.items() if given[key] != p.default),
-        descriptions=tuple(part.description for part in solver.parts if part.description),
+        descriptions=tuple(
+            component.description for component in solver.components if component.description
+        ),
         meanings={key: parameter.description for key, parameter in parameters.items()},
         own_limits={p.as_limit: value(key) for key, p in parameters.items() if p.as_limit},
         metrics=tuple(name for name in METRICS if name not in missing),

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from boardbench.contract import Remark, Series
+from boardbench.contract import InstanceInfo, Series
 from boardbench.planning.outline import Experiment
-from boardsearch.cache.tables import Table
+from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, Params
 from boardsearch.runtime.run import Limits
 
@@ -71,21 +71,21 @@ class AuditJob:
 
 
 @dataclass(frozen=True)
-class Member:
+class SetShard:
     """A shard as part of a named set."""
 
     instance_set: str
     shard: str
     first_number: int  # of its first instance, for those with no remarks
-    remarks: Sequence[Remark] = ()
+    infos: Sequence[InstanceInfo] = ()
 
 
 @dataclass(frozen=True)
-class Use:
+class ExperimentJob:
     """A job as part of an experiment. Several experiments may use one."""
 
     experiment: str
-    member: Member
+    set_shard: SetShard
     label: str
     job: str
     audit: str | None
@@ -99,10 +99,10 @@ class Plan:
     results: str
     config: Mapping[str, Any]  # as it was written
     shards: Mapping[str, Shard]
-    tables: Mapping[str, Table]
+    tables: Mapping[str, LookupTable]
     jobs: Mapping[str, RunJob]
     audits: Mapping[str, AuditJob]
-    members: Sequence[Member]  # each set once
-    uses: Sequence[Use]
+    set_shards: Sequence[SetShard]  # each set once
+    experiment_jobs: Sequence[ExperimentJob]
     experiments: Sequence[Experiment]
     notes: Sequence[str]

@@ -13,23 +13,23 @@ from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
 from boardbench.contract import SetContents, module_of, recorder_of
 from boardbench.planning import sharding
-from boardbench.planning.grid import Entrant, expand
+from boardbench.planning.grid import LabelledSolver, expand
 from boardbench.planning.outline import Experiment, describe_solver
 from boardbench.planning.plan import (
     AuditJob,
-    Member,
+    ExperimentJob,
     Plan,
     RunJob,
+    SetShard,
     Shard,
     SolverSpec,
-    Use,
 )
 from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
 from boardsearch import load_plugin
 from boardsearch.cache.fingerprint import code_digest, digest
-from boardsearch.cache.tables import Table
+from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance
 from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.parameters import changed_params
@@ -50,11 +50,13 @@ class _Planner:
         self.config = config
         self.plugins = tuple[str, ...]()
         self.sets: dict[str, tuple[str, SetContents]] = {}
-        self.members: dict[str, list[Member]] = {}
+        self.set_shards: dict[str, list[SetShard]] = {}
         self.shards: dict[str, Shard] = {}
-        self.tables: dict[str, Table] = {}
+        self.tables: dict[str, LookupTable] = {}
         self.jobs: dict[str, RunJob] = {}
-        self.uses: list[Use] = []  # `audit` holds a claim's name until all its settings are known
+        self.experiment_jobs: list[
+            ExperimentJob
+        ] = []  # `audit` holds a claim's name until all its settings are known
         self.claims: dict[str, tuple[Solver, dict[Any, Instance]]] = {}
         self.notes: list[str] = []
         self.cut = cache(self._cut)
@@ -76,9 +78,11 @@ class _Planner:
             if name in wanted or name not in used:
                 with at("instance_sets", name):
                     self._read_set(name, given)
-        entrants = {name: self._entrants(name, given) for name, given in chosen.items()}
-        self._refuse_if_huge(entrants)
-        experiments = [self._experiment(name, entrants[name]) for name in chosen]
+        labelled_solvers = {
+            name: self._labelled_solvers(name, given) for name, given in chosen.items()
+        }
+        self._refuse_if_huge(labelled_solvers)
+        experiments = [self._experiment(name, labelled_solvers[name]) for name in chosen]
         self.notes += [
             f"Instance set {name} is used by no experiment, so it is not run."
             for name in self.sets
@@ -88,17 +92,20 @@ class _Planner:
         strays = check_labels(config.figures.labels, labels)
         self.notes += [] if config.only else strays
         audits = {claim: self._audit(*self.claims[claim]) for claim in self.claims}
-        uses = [replace(use, audit=use.audit and audits[use.audit].id) for use in self.uses]
-        members = [member for name in self.members for member in self.members[name]]
-        remarks = [
-            [astuple(remark) for remark in member.remarks if remark.origin] for member in members
+        experiment_jobs = [
+            replace(job_entry, audit=job_entry.audit and audits[job_entry.audit].id)
+            for job_entry in self.experiment_jobs
+        ]
+        set_shards = [set_shard for name in self.set_shards for set_shard in self.set_shards[name]]
+        infos = [
+            [astuple(info) for info in set_shard.infos if info.origin] for set_shard in set_shards
         ]
         # The repr keeps the order of the keys, which is the order of the report.
         contents = (
             repr(written),
             list(self.jobs),
             [a.id for a in audits.values()],
-            remarks,
+            infos,
             self.plugins,
         )
         return Plan(
@@ -109,8 +116,8 @@ class _Planner:
             tables=self.tables,
             jobs=self.jobs,
             audits={audit.id: audit for audit in audits.values()},
-            members=members,
-            uses=uses,
+            set_shards=set_shards,
+            experiment_jobs=experiment_jobs,
             experiments=experiments,
             notes=self.notes,
         )
@@ -125,7 +132,7 @@ class _Planner:
         self.sets[name] = problem, contents
         self.notes += [f"Instance set {name}: {note}." for note in contents.notes]
 
-    def _entrants(self, name: str, given: ExperimentConfig) -> list[Entrant]:
+    def _labelled_solvers(self, name: str, given: ExperimentConfig) -> list[LabelledSolver]:
         with at("experiments", name):
             for index, set_name in enumerate(given.instances):
                 if set_name not in self.sets:
@@ -134,16 +141,18 @@ class _Planner:
             problems = list(dict.fromkeys(self.sets[set_name][0] for set_name in given.instances))
             return expand(given.solvers, list(map(find_problem, problems)), self.config.max_jobs)
 
-    def _refuse_if_huge(self, entrants: dict[str, list[Entrant]]) -> None:
+    def _refuse_if_huge(self, labelled_solvers: dict[str, list[LabelledSolver]]) -> None:
         """Count by arithmetic alone, so that a slip of a few zeros is refused at once."""
         rows, jobs = 0, dict[object, int]()
-        for name in entrants:
+        for name in labelled_solvers:
             given = self.config.experiments[name]
             limits = self.config.limits_of(given)
             for set_name in dict.fromkeys(given.instances):
                 problem, contents = self.sets[set_name]
                 labels = [
-                    e.solver.label for e in entrants[name] if e.solver.problem.name == problem
+                    e.solver.label
+                    for e in labelled_solvers[name]
+                    if e.solver.problem.name == problem
                 ]
                 counts = [sharding.batch_size(batch) for batch in sharding.batches(contents)]
                 lengths = [
@@ -163,13 +172,13 @@ class _Planner:
                     f"if that is meant, raise the limit with `max_{what}: {count}`",
                 )
 
-    def _cut(self, name: str, time_limit: float | None) -> list[tuple[Member, Shard]]:
+    def _cut(self, name: str, time_limit: float | None) -> list[tuple[SetShard, Shard]]:
         pieces = list(sharding.cut(name, self.sets[name][1], time_limit, self.config.shard_size))
-        self.members.setdefault(name, [member for member, _ in pieces])
+        self.set_shards.setdefault(name, [set_shard for set_shard, _ in pieces])
         self.shards |= {shard.id: shard for _, shard in pieces}
         return pieces
 
-    def _experiment(self, name: str, entrants: Sequence[Entrant]) -> Experiment:
+    def _experiment(self, name: str, labelled_solvers: Sequence[LabelledSolver]) -> Experiment:
         given = self.config.experiments[name]
         limits, left_out = (
             self.config.limits_of(given),
@@ -179,37 +188,42 @@ class _Planner:
             piece for s in dict.fromkeys(given.instances) for piece in self.cut(s, limits.time)
         ]
         shapes = defaultdict[tuple[str, str], set[tuple[int, int]]](set)
-        for entrant in entrants:
-            solver, reasons = entrant.solver, []
-            with at("experiments", name, "solvers", entrant.entry):
-                for member, shard in pieces:
+        for labelled in labelled_solvers:
+            solver, reasons = labelled.solver, []
+            with at("experiments", name, "solvers", labelled.entry):
+                for set_shard, shard in pieces:
                     example = shard.example
                     if example.problem != solver.problem.name:
                         continue
                     reasons.append(reason := solver.unsupported(example))
                     if reason:
-                        left_out[entrant.label, reason][f"{example.rows}x{example.cols}"] = None
+                        left_out[labelled.label, reason][f"{example.rows}x{example.cols}"] = None
                         continue
-                    shapes[example.problem, entrant.label].add((example.rows, example.cols))
+                    shapes[example.problem, labelled.label].add((example.rows, example.cols))
                     claim = self._claim(solver, example)
                     for repetitions in _repetition_blocks(given.repetitions):
                         job = self._job(solver, shard, limits, repetitions)
-                        self.uses.append(Use(name, member, entrant.label, job.id, claim))
+                        self.experiment_jobs.append(
+                            ExperimentJob(name, set_shard, labelled.label, job.id, claim)
+                        )
                 if all(reasons):
                     raise InputError(
-                        f"{entrant.label} fits no instance of this experiment: {reasons[0]}"
+                        f"{labelled.label} fits no instance of this experiment: {reasons[0]}"
                     )
         for set_name in given.instances:
-            if all(entrant.solver.problem.name != self.sets[set_name][0] for entrant in entrants):
+            if all(
+                labelled.solver.problem.name != self.sets[set_name][0]
+                for labelled in labelled_solvers
+            ):
                 problem = self.sets[set_name][0]
                 place = ("experiments", name, "instances")
                 raise ConfigError(
                     place, f"{set_name} is a {problem} set, but no solver here is for {problem}"
                 )
-        keys = {key for entrant in entrants for key in entrant.solver.params}
+        keys = {key for labelled in labelled_solvers for key in labelled.solver.params}
         solvers = tuple(
             describe_solver(e.label, e.solver, shapes[e.solver.problem.name, e.label], keys)
-            for e in entrants
+            for e in labelled_solvers
         )
         omissions = tuple(
             (label, ", ".join(sizes), reason) for (label, reason), sizes in left_out.items()
@@ -264,9 +278,8 @@ class _Planner:
             (max_solutions, setup_time),
         )
         size = f"{example.rows}x{example.cols}"
-        name = (
-            f"{spec.problem}-{size}-{_plain('-'.join(part.name for part in solver.parts))}-{hashed}"
-        )
+        names = "-".join(component.name for component in solver.components)
+        name = f"{spec.problem}-{size}-{_plain(names)}-{hashed}"
         if name not in self.jobs:
             self.jobs[name] = RunJob(
                 id=name,

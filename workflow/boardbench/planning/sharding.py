@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from boardbench.contract import Listing, Series, SetContents, recorder_of
-from boardbench.planning.plan import Member, Shard
+from boardbench.planning.plan import SetShard, Shard
 from boardsearch.cache.fingerprint import code_digest, digest
 
 _SHARD_SECONDS = 600  # the worst case of the smallest shard
@@ -27,7 +27,7 @@ def batches(contents: SetContents) -> list[list[Any]]:
     """A set's series, or its listed instances with their remarks, by setting."""
     by_setting: dict[Hashable, list[Any]] = defaultdict(list)
     if isinstance(contents.parts, Listing):
-        for pair in zip(contents.parts.instances, contents.parts.remarks, strict=True):
+        for pair in zip(contents.parts.instances, contents.parts.infos, strict=True):
             by_setting[pair[0].setting].append(pair)
     else:
         for series in contents.parts:
@@ -42,7 +42,7 @@ def batch_size(batch: Sequence[Any]) -> int:
 
 def cut(
     name: str, contents: SetContents, time_limit: float | None, chosen: int | None
-) -> Iterator[tuple[Member, Shard]]:
+) -> Iterator[tuple[SetShard, Shard]]:
     """The shards of a set."""
     number = 1
     for batch in batches(contents):
@@ -51,12 +51,12 @@ def cut(
         for first in range(0, count, length):
             last = min(first + length, count)
             if isinstance(batch[0], Series):
-                shard, remarks = _of_series(batch, first, last), ()
+                shard, infos = _of_series(batch, first, last), ()
             else:
-                instances, remarks = zip(*batch[first:last], strict=True)
+                instances, infos = zip(*batch[first:last], strict=True)
                 key = _key(instances[0], [instance.identity for instance in instances])
                 shard = Shard(key, instances[0], last - first, listed=instances)
-            yield Member(name, shard.id, number, remarks), shard
+            yield SetShard(name, shard.id, number, infos), shard
             number += shard.count
 
 

@@ -9,7 +9,7 @@ from boardbench.store import format
 from boardsearch.core.components import title_from
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import find_problem
-from boardsearch.core.solver import find_parts, make_solver
+from boardsearch.core.solver import find_components, make_solver
 
 _SOLVER = ["experiment", "problem", "solver", "algorithm", "heuristic", "params"]
 
@@ -48,7 +48,7 @@ def _of_plugin(
     problem: str, label: str, algorithm: str, heuristic: str | None, params: dict[str, object]
 ) -> SolverInfo:
     try:
-        built_in, _ = find_parts(find_problem(problem), algorithm, None)
+        built_in, _ = find_components(find_problem(problem), algorithm, None)
         title, random = built_in.title, built_in.random
     except InputError:
         title, random = title_from(algorithm), True

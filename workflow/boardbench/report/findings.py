@@ -13,7 +13,14 @@ from boardbench.metrics import TIME
 from boardbench.presentation.section import Section
 from boardbench.presentation.wording import amount, counted, listed, number, percent
 from boardbench.report import outcomes
-from boardbench.report.verdicts import NAME_END, NAME_START, Standings, capitalised, marked, quoted
+from boardbench.report.verdicts import (
+    NAME_END,
+    NAME_START,
+    GroupVerdicts,
+    capitalised,
+    marked,
+    quoted,
+)
 from boardsearch.core.result import Status
 
 
@@ -37,21 +44,21 @@ def findings_of(section: Section) -> Findings:
     instances = counted(reduced.instance_key.nunique(), "distinct instance")
     if not reduced.covered.any():
         return Findings([f"No solver answered any of the {instances}."], [], _limits(section))
-    standings, alone = Standings(section), len(section.solvers) == 1
-    answer, remarks = [*_counts(section), *_no_search(standings)], list(_walls(standings))
+    results, alone = GroupVerdicts(section), len(section.solvers) == 1
+    answer, remarks = [*_counts(section), *_no_search(results)], list(_walls(results))
     # Whoever repeats a random solver wants to know how often it succeeds, so that comes first.
-    (answer if alone or section.experiment.repetitions > 1 else remarks).extend(_chances(standings))
+    (answer if alone or section.experiment.repetitions > 1 else remarks).extend(_chances(results))
     if alone:
-        [(solver, name)] = standings.names.items()
+        [(solver, name)] = results.names.items()
         answer.append(
             f"{name} is the only solver: {reduced.covered.sum():,} of {instances} answered."
         )
-        answer += outcomes.medians(standings, solver, standings.places.numbers)
+        answer += outcomes.medians(results, solver, results.places.numbers)
     else:
-        answer += outcomes.outcomes(standings)
-        remarks += [*outcomes.longer_paths(standings), *_few(standings)]
-    remarks += filter(None, [section.pooling(*standings.by).strip()])
-    remarks += [section.machine_note] * (standings.metric.timed and not alone)
+        answer += outcomes.outcomes(results)
+        remarks += [*outcomes.longer_paths(results), *_few(results)]
+    remarks += filter(None, [section.pooling(*results.by).strip()])
+    remarks += [section.machine_note] * (results.metric.timed and not alone)
     return Findings(answer, remarks, _limits(section))
 
 
@@ -68,49 +75,49 @@ def _counts(section: Section) -> Iterator[str]:
         yield from ["Not every count is verified."] * (not found.verified.all())
 
 
-def _no_search(standings: Standings) -> Iterator[str]:
+def _no_search(results: GroupVerdicts) -> Iterator[str]:
     """The groups whose instances have no solution, and the others that took no search."""
-    reduced = standings.reduced
+    reduced = results.reduced
     shown = (
         (reduced.status == Status.UNSOLVABLE).groupby([reduced.group, reduced.instance_key]).any()
     )
     impossible = [group for group, every in shown.groupby("group").all().items() if every]
-    if impossible and standings.section.counts.empty:
-        yield f"There is no solution{standings.at(*impossible)}."
-    if others := sorted(standings.unsearched.difference(impossible)):
-        yield f"There is nothing to search{standings.at(*others)}."
+    if impossible and results.section.counts.empty:
+        yield f"There is no solution{results.at(*impossible)}."
+    if others := sorted(results.unsearched.difference(impossible)):
+        yield f"There is nothing to search{results.at(*others)}."
 
 
-def _chances(standings: Standings) -> Iterator[str]:
+def _chances(results: GroupVerdicts) -> Iterator[str]:
     """For a random solver that sometimes fails: how often it succeeds, and what that costs."""
-    section = standings.section
+    section = results.section
     if not section.random:
         return
-    cost = TIME if standings.metric.timed or not section.work else section.work
-    rates = summary.success_rates(section.runs, standings.by, section.random, [cost])
+    cost = TIME if results.metric.timed or not section.work else section.work
+    rates = summary.success_rates(section.runs, results.by, section.random, [cost])
     rates = rates[rates.solver.isin(section.random) & (rates.success % 1 > 0)]
     for solver, rows in rates.groupby("solver", observed=True):
         clauses: list[str] = []
         for row in quoted(list(rows.itertuples()), 2):
             ends = f"{percent(row.low, 1)} to {percent(row.high, 1)}"
             clauses.append(
-                f"{percent(row.success, 1)} of {counted(row.runs, 'run')}{standings.at(row.group)}"
+                f"{percent(row.success, 1)} of {counted(row.runs, 'run')}{results.at(row.group)}"
                 + f" (95% interval {ends})" * (not np.isnan(row.low))
                 + f", at an expected {amount(getattr(row, f'expected_{cost.name}'), cost)}"
                 + f" {cost.noun}" * (not cost.timed)
                 + " to a first success" * (not clauses)
             )
-        yield f"{standings.names[solver]} succeeds in {', and in '.join(clauses)}."
+        yield f"{results.names[solver]} succeeds in {', and in '.join(clauses)}."
 
 
-def _walls(standings: Standings) -> Iterator[str]:
+def _walls(results: GroupVerdicts) -> Iterator[str]:
     """The solvers that fail on most instances of a size, and of every larger one."""
-    places, walls = standings.places, defaultdict[tuple[int, bool], list[str]](list)
+    places, walls = results.places, defaultdict[tuple[int, bool], list[str]](list)
     if places.axis != "size":
         return
-    for solver, rows in standings.coverage.groupby("solver", observed=True):
+    for solver, rows in results.coverage.groupby("solver", observed=True):
         if len(beyond := rows[rows.coverage[::-1].cummax()[::-1] < 0.5]):
-            walls[beyond.group.iloc[0], bool(beyond.answered.any())].append(standings.names[solver])
+            walls[beyond.group.iloc[0], bool(beyond.answered.any())].append(results.names[solver])
     for (group, sometimes), names in sorted(walls.items()):
         size = places.name(group)
         yield (
@@ -119,15 +126,13 @@ def _walls(standings: Standings) -> Iterator[str]:
         )
 
 
-def _few(standings: Standings) -> Iterator[str]:
+def _few(results: GroupVerdicts) -> Iterator[str]:
     if few := [
-        group
-        for group, found in standings.verdicts.items()
-        if found.duels and group in standings.few
+        group for group, found in results.verdicts.items() if found.duels and group in results.few
     ]:
-        least, most = int(standings.sizes[few].min()), int(standings.sizes[few].max())
+        least, most = int(results.sizes[few].min()), int(results.sizes[few].max())
         yield capitalised(
-            f"{standings.at(*few)} this rests on {'at most ' * (least < most)}"
+            f"{results.at(*few)} this rests on {'at most ' * (least < most)}"
             f"{counted(most, 'instance')}, and says nothing of others."
         )
 

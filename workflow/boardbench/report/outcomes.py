@@ -12,67 +12,67 @@ from boardbench.analysis.ranking import Course, Duel
 from boardbench.metrics import MEMORY, OVERHEAD_SECONDS, PATH_LENGTH, SUCCESS
 from boardbench.presentation.naming import shared_start
 from boardbench.presentation.wording import amount, counted, factor, listed, number, percent
-from boardbench.report.verdicts import MOST_QUOTED, Standings, capitalised, marked, quoted
+from boardbench.report.verdicts import MOST_QUOTED, GroupVerdicts, capitalised, marked, quoted
 
 _MOST_OUTCOMES = 6
 _MOST_TRADED = 4
 _MOST_NAMED = 3  # solvers in a tie
 
 
-def outcomes(standings: Standings) -> Iterator[str]:
+def outcomes(results: GroupVerdicts) -> Iterator[str]:
     """Groups with the same outcome share their sentences."""
     groups_with = defaultdict[tuple[str, ...], list[int]](list)
-    for group in (group for group in standings.verdicts if group not in standings.unsearched):
-        groups_with[_outcome(standings, group)].append(group)
+    for group in (group for group in results.verdicts if group not in results.unsearched):
+        groups_with[_outcome(results, group)].append(group)
     told = sorted(groups_with, key=lambda key: -len(groups_with[key]))[:_MOST_OUTCOMES]
-    if standings.places.axis:
+    if results.places.axis:
         told.sort(key=groups_with.__getitem__)
     for kind, *solvers in told:
         groups = groups_with.pop((kind, *solvers))
-        at = standings.at(*groups)
+        at = results.at(*groups)
         if kind == "nobody":
             yield f"No solver answers{at}."
         elif kind == "alone":
-            yield f"Only {standings.names[solvers[0]]} runs{at}."
+            yield f"Only {results.names[solvers[0]]} runs{at}."
         elif kind == "trade":
-            yield from _trade(standings, groups)
+            yield from _trade(results, groups)
         elif kind == "win":
-            yield f"{standings.names[solvers[0]]} wins{at}."
-            yield from _margins(standings, groups)
-            yield from medians(standings, solvers[0], [g for g in groups if g not in standings.few])
+            yield f"{results.names[solvers[0]]} wins{at}."
+            yield from _margins(results, groups)
+            yield from medians(results, solvers[0], [g for g in groups if g not in results.few])
         else:
             yield capitalised(
-                f"{at} there is no clear winner: {_draw(standings, kind, solvers, groups)}."
+                f"{at} there is no clear winner: {_draw(results, kind, solvers, groups)}."
             )
-            yield from _beaten(standings, groups) if solvers else ()
+            yield from _beaten(results, groups) if solvers else ()
     if rest := sum(map(len, groups_with.values())):
         yield f"The tables have the other {counted(rest, 'group')}."
 
 
-def _outcome(standings: Standings, group: int) -> tuple[str, ...]:
+def _outcome(results: GroupVerdicts, group: int) -> tuple[str, ...]:
     """Its kind, then the solvers that it is about."""
-    found = standings.verdicts[group]
-    if not standings.coverage.answered[standings.coverage.group == group].any():
+    found = results.verdicts[group]
+    if not results.coverage.answered[results.coverage.group == group].any():
         return ("nobody",)
     if not found.duels:
         return "alone", found.leader
-    if standings.trades[group] is not None:
+    if results.trades[group] is not None:
         return ("trade",)
     if found.winner:
         return "win", found.winner
     closest = found.duels[0]
     if closest.lead.sign < 0:
         return "split", found.leader, closest.rival
-    if standings.metric != SUCCESS and not closest.lead.pairs:
+    if results.metric != SUCCESS and not closest.lead.pairs:
         return "apart", found.leader, closest.rival
-    tied = [solver for solver in standings.section.solvers if solver in found.tied]
-    return "tie", *(tied if len(tied) <= _MOST_NAMED or len(tied) == len(standings.names) else ())
+    tied = [solver for solver in results.section.solvers if solver in found.tied]
+    return "tie", *(tied if len(tied) <= _MOST_NAMED or len(tied) == len(results.names) else ())
 
 
-def _margins(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
+def _margins(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
     """A winner's, over the runner-up: in the metric, and in how much it answers."""
-    names, noun = standings.names, standings.metric.noun
-    closest = {group: standings.verdicts[group].duels[0] for group in groups}
+    names, noun = results.names, results.metric.noun
+    closest = {group: results.verdicts[group].duels[0] for group in groups}
     sole = [group for group, duel in closest.items() if not duel.successes[1]]
     duels = {group: duel for group, duel in closest.items() if group not in sole}
     rivals = defaultdict[str, list[int]](list)
@@ -83,77 +83,71 @@ def _margins(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
     if leads := {group: duel.lead for group, duel in duels.items() if duel.lead.sign > 0}:
         partly = any(min(duels[group].successes) < 1 for group in leads)
         start = "Where both answer, its" if partly else "Its"
-        yield f"{start} lead in {noun} over {whom} is {_leads(standings, leads)}."
+        yield f"{start} lead in {noun} over {whom} is {_leads(results, leads)}."
         whom = "the runner-up"
     if more := [group for group, duel in duels.items() if duel.answer_sign]:
-        figures = (_shares(duels[group]) + standings.at(group) for group in quoted(more, 4))
+        figures = (_shares(duels[group]) + results.at(group) for group in quoted(more, 4))
         yield f"It answers more than {whom}: {listed(figures)}."
     for group in quoted([group for group in more if duels[group].lead.sign < 0], 2):
         yield (
-            f"But where both answer{standings.at(group)}, {names[duels[group].rival]} leads by "
+            f"But where both answer{results.at(group)}, {names[duels[group].rival]} leads by "
             f"{factor(1 / duels[group].lead.ratio)} in {noun}."
         )
     if others:
-        exceptions = listed((rival + standings.at(*rivals[rival]) for rival in others), 4)
+        exceptions = listed((rival + results.at(*rivals[rival]) for rival in others), 4)
         yield f"The runner-up is mostly {usual}; it is {exceptions}."
     if sole:
-        yield f"No other solver answers{standings.at(*sole)}."
+        yield f"No other solver answers{results.at(*sole)}."
 
 
-def _leads(standings: Standings, leads: Mapping[int, Ratio]) -> str:
+def _leads(results: GroupVerdicts, leads: Mapping[int, Ratio]) -> str:
     """The figures, and how they change along the groups."""
     if len(leads) == 1:
         [(group, lead)] = leads.items()
-        return (
-            factor(lead.ratio)
-            + standings.at(group)
-            + _interval(lead) * (group not in standings.few)
-        )
-    axis, ratios = standings.places.axis, [lead.ratio for lead in leads.values()]
+        return factor(lead.ratio) + results.at(group) + _interval(lead) * (group not in results.few)
+    axis, ratios = results.places.axis, [lead.ratio for lead in leads.values()]
     if not axis and len(leads) > MOST_QUOTED:
         return f"{factor(min(ratios))} to {factor(max(ratios))}"
-    text = listed(factor(leads[group].ratio) + standings.at(group) for group in quoted(list(leads)))
-    groups = [group for group in leads if group not in standings.places.unknown]
+    text = listed(factor(leads[group].ratio) + results.at(group) for group in quoted(list(leads)))
+    groups = [group for group in leads if group not in results.places.unknown]
     # A rival that mostly fails shows only its easy instances, so its lead there is no trend.
     if (
         not axis
         or len(groups) < 2
-        or any(standings.verdicts[g].duels[0].successes[1] < 0.5 for g in groups)
+        or any(results.verdicts[g].duels[0].successes[1] < 0.5 for g in groups)
     ):
         return text
-    blur = standings.section.machine.single_tie if standings.metric.timed else 1
-    course = ranking.course([standings.verdicts[group] for group in groups], blur)
+    blur = results.section.machine.single_tie if results.metric.timed else 1
+    course = ranking.course([results.verdicts[group] for group in groups], blur)
     if course in (Course.GROWS, Course.SHRINKS):
         return f"{text}, so it {course.name.lower()} with {axis}"
-    if course is None or standings.few.intersection(groups):
+    if course is None or results.few.intersection(groups):
         return text
     if course is Course.PEAKS:
-        return f"{text}, so it is widest{standings.at(max(groups, key=lambda g: leads[g].ratio))}"
+        return f"{text}, so it is widest{results.at(max(groups, key=lambda g: leads[g].ratio))}"
     return f"{text}, with no clear trend"
 
 
-def medians(standings: Standings, solver: str, groups: Sequence[int]) -> Iterator[str]:
+def medians(results: GroupVerdicts, solver: str, groups: Sequence[int]) -> Iterator[str]:
     """A solver's own, at the ends of the groups in which it has one."""
-    metric, places = standings.metric, standings.places
+    metric, places = results.metric, results.places
     if metric == SUCCESS or not (places.axis or len(groups) == 1):
         return
-    table = summary.quartiles(standings.reduced, standings.by, metric).set_index("group")
+    table = summary.quartiles(results.reduced, results.by, metric).set_index("group")
     found = table["median"][(table.solver == solver) & np.isfinite(table["median"])]
     if known := quoted(
-        [g for g in groups if g in found.index and g not in places.unknown | standings.unsearched],
+        [g for g in groups if g in found.index and g not in places.unknown | results.unsearched],
         2,
     ):
         unit = "" if metric.resolution else f" {metric.noun if metric.spent else metric.unit}"
-        values = (
-            amount(found[g], metric) + unit * (g == known[0]) + standings.at(g) for g in known
-        )
+        values = (amount(found[g], metric) + unit * (g == known[0]) + results.at(g) for g in known)
         yield f"Its median is {listed(values)}."
 
 
-def _draw(standings: Standings, kind: str, solvers: Sequence[str], groups: Sequence[int]) -> str:
+def _draw(results: GroupVerdicts, kind: str, solvers: Sequence[str], groups: Sequence[int]) -> str:
     """Why nobody wins."""
-    names, metric, last = standings.names, standings.metric, standings.verdicts[groups[-1]]
-    duel, at = last.duels[0], standings.at_last(groups)
+    names, metric, last = results.names, results.metric, results.verdicts[groups[-1]]
+    duel, at = last.duels[0], results.at_last(groups)
     leader, rival, lead = names[last.leader], names[duel.rival], duel.lead
     more = f"{leader} answers more{at} ({_shares(duel)})"
     if kind == "split":
@@ -165,7 +159,7 @@ def _draw(standings: Standings, kind: str, solvers: Sequence[str], groups: Seque
             f"{leader} and {rival} have no finished search in common that gives {metric.noun}{more}"
         )
     if not solvers:
-        least = min(len(standings.verdicts[group].tied) for group in groups)
+        least = min(len(results.verdicts[group].tied) for group in groups)
         return f"{least}{' or more' * (len(groups) > 1)} solvers tie in {metric.noun}"
     who = listed(names[solver] for solver in solvers)
     if len(solvers) == len(names) > 2:
@@ -173,7 +167,7 @@ def _draw(standings: Standings, kind: str, solvers: Sequence[str], groups: Seque
     gap = max(lead.ratio, 1 / lead.ratio)
     if metric == SUCCESS or round(gap, 9) == 1:
         return f"{who} tie in {metric.noun}{more}"
-    own = standings.reduced[standings.reduced.group.isin(groups)]
+    own = results.reduced[results.reduced.group.isin(groups)]
     values = own[metric.name][own.solver.isin(solvers) & own.covered]
     if metric.timed and values.median() < OVERHEAD_SECONDS:
         return f"{who} tie in time, which is mostly the fixed cost of starting a search{more}"
@@ -191,27 +185,27 @@ def _draw(standings: Standings, kind: str, solvers: Sequence[str], groups: Seque
     )
 
 
-def _beaten(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
+def _beaten(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
     """After a tie: the closest of the solvers that the leader does beat."""
-    duels = standings.verdicts[groups[-1]].duels
+    duels = results.verdicts[groups[-1]].duels
     for duel in [duel for duel in duels if duel.won and duel.lead.sign > 0][:1]:
-        leader = standings.names[standings.verdicts[groups[-1]].leader]
+        leader = results.names[results.verdicts[groups[-1]].leader]
         yield capitalised(
-            f"{standings.at_last(groups)} {leader} does beat {standings.names[duel.rival]}, by "
+            f"{results.at_last(groups)} {leader} does beat {results.names[duel.rival]}, by "
             f"{factor(duel.lead.ratio)}."
         )
 
 
-def _trade(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
-    metric, table = standings.metric, standings.trades[groups[-1]]
+def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
+    metric, table = results.metric, results.trades[groups[-1]]
     assert table is not None
     yield capitalised(
-        f"{standings.at(*groups)} there is no winner, but a trade-off between path length and "
+        f"{results.at(*groups)} there is no winner, but a trade-off between path length and "
         f"{metric.noun}."
     )
     picks = np.linspace(1, len(table) - 1, min(len(table) - 1, _MOST_TRADED)).round().astype(int)
     # What all of them have in common, such as "A*, Manhattan", is said only once.
-    names = [standings.section.names[solver] for solver in table.solver]
+    names = [results.section.names[solver] for solver in table.solver]
     _, brief = shared_start(names)
     clauses = []
     for at in picks:
@@ -224,20 +218,20 @@ def _trade(standings: Standings, groups: Sequence[int]) -> Iterator[str]:
         name = marked(brief[at])
         clauses.append(f"{name} has paths {_longer(row.length)} for {saving}{_partly(row.success)}")
     yield capitalised(
-        f"{standings.at_last(groups)} the shortest paths come from {marked(names[0])}"
+        f"{results.at_last(groups)} the shortest paths come from {marked(names[0])}"
         f"{_partly(table.success[0])}. Against it, {'; '.join(clauses)}."
     )
 
 
-def longer_paths(standings: Standings) -> Iterator[str]:
+def longer_paths(results: GroupVerdicts) -> Iterator[str]:
     """Where solvers have longer paths with nothing to show for it: the last group of each."""
     found: dict[str, tuple[int, float]] = {}
-    for group, contest in standings.contests.items() if standings.metric != PATH_LENGTH else ():
-        if standings.trades[group] is None:
+    for group, contest in results.contests.items() if results.metric != PATH_LENGTH else ():
+        if results.trades[group] is None:
             lengths = ranking.relative_lengths(contest, contest.solvers)
             found |= {solver: (group, ratio) for solver, ratio in lengths.items() if ratio > 1}
     clauses = [
-        f"those of {standings.names[solver]} are {_longer(ratio)}{standings.at(group)}"
+        f"those of {results.names[solver]} are {_longer(ratio)}{results.at(group)}"
         for solver, (group, ratio) in sorted(found.items(), key=lambda item: -item[1][1])
     ]
     if clauses:

@@ -16,7 +16,7 @@ NAME_START, NAME_END = "\x02", "\x03"
 MOST_QUOTED = 6
 
 
-class Standings:
+class GroupVerdicts:
     """By the experiment's groups; or by size, if there are too many to test."""
 
     def __init__(self, section: Section) -> None:

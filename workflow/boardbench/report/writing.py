@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from boardbench.figures.figure import Figure, render
-from boardbench.figures.styles import Looks, look, number_solvers
+from boardbench.figures.styles import Styles, number_solvers, style
 from boardbench.presentation.escaping import file_names, one_line
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.table import Table, write_csv
@@ -54,7 +54,7 @@ def write_report(
             step = f"at {one_line(section.title)} ({len(site.chapters) + 1} of {len(anchors)}), on "
             chapter = chapter_of(section, anchors[section.title], partial(_after, progress, step))
             writer.chapter(
-                chapter, {key: look(name, numbers[key]) for key, name in section.names.items()}
+                chapter, {key: style(name, numbers[key]) for key, name in section.names.items()}
             )
             site.chapters.append(chapter)
             site.glossary.add(section)
@@ -96,11 +96,11 @@ class _Writer:
         if gallery:
             self._layout.gallery.mkdir(parents=True, exist_ok=True)
 
-    def chapter(self, chapter: Chapter, looks: Looks) -> None:
+    def chapter(self, chapter: Chapter, styles: Styles) -> None:
         for stem, figure in chapter.figures.items():
             arguments = (
                 figure,
-                looks,
+                styles,
                 self._settings,
                 self._formats.union(["png"] * self._gallery),
             )

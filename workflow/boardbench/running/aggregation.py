@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 
 from boardbench import provenance
 from boardbench.analysis import crosscheck
-from boardbench.planning.plan import Member, Plan, Use
+from boardbench.planning.plan import ExperimentJob, Plan, SetShard
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.cache.storage import replacing
@@ -34,7 +34,9 @@ def aggregate(plan: Plan, layout: Layout) -> None:
     gathering = _Gathering(plan, layout)
     _stream(gathering.instance_tables(), format.stamped(format.instance_schema()), layout.instances)
     distrusted = {
-        (use.experiment, use.label) for use in plan.uses if use.audit in gathering.distrusted
+        (job_entry.experiment, job_entry.label)
+        for job_entry in plan.experiment_jobs
+        if job_entry.audit in gathering.distrusted
     }
     facts = {
         "plan": plan.id,
@@ -47,7 +49,11 @@ def aggregate(plan: Plan, layout: Layout) -> None:
         "versions": provenance.versions(),
         "code": provenance.pipeline_digest(),
     }
-    _stream(map(gathering.run_table, plan.uses), format.stamped(format.RUNS, **facts), layout.runs)
+    _stream(
+        map(gathering.run_table, plan.experiment_jobs),
+        format.stamped(format.RUNS, **facts),
+        layout.runs,
+    )
     for job in plan.jobs:
         layout.journal(job).unlink(missing_ok=True)
 
@@ -63,8 +69,8 @@ class _Gathering:
                 layout.shard(name), ["instance_key", "problem", "rows", "cols", "task"]
             )
         )
-        audit_of = {use.job: use.audit for use in plan.uses}
-        instances = pd.concat(map(self._claims_of, plan.members), ignore_index=True)
+        audit_of = {job_entry.job: job_entry.audit for job_entry in plan.experiment_jobs}
+        instances = pd.concat(map(self._claims_of, plan.set_shards), ignore_index=True)
         runs, self.first_row = self._first_pass()
         audits = pd.Categorical([audit_of[name] or "" for name in plan.jobs])
         runs["audit"] = audits.repeat([job.rows for job in plan.jobs.values()])
@@ -79,12 +85,12 @@ class _Gathering:
                 f"Solvers disagree on the number of solutions of {disputed:,} instances."
             )
 
-    def _claims_of(self, member: Member) -> pd.DataFrame:
-        file = format.open_file(self.layout.shard(member.shard))
+    def _claims_of(self, set_shard: SetShard) -> pd.DataFrame:
+        file = format.open_file(self.layout.shard(set_shard.shard))
         columns = [name for name in ("instance_key", "depth") if name in file.schema_arrow.names]
         frame = file.read(columns).to_pandas().reindex(columns=["instance_key", "depth"])
-        stated = [remark.stated_length for remark in member.remarks] or np.nan
-        origins = [remark.origin for remark in member.remarks] or None
+        stated = [info.stated_length for info in set_shard.infos] or np.nan
+        origins = [info.origin for info in set_shard.infos] or None
         return frame.assign(
             depth=frame.depth.astype(float), stated_length=np.array(stated, float), origin=origins
         )
@@ -128,36 +134,36 @@ class _Gathering:
             )
         return distrusted
 
-    def _named(self, member: Member, table: pa.Table) -> dict[str, Any]:
-        numbers = pa.array(np.arange(len(table)) + member.first_number).cast(pa.string())
+    def _named(self, set_shard: SetShard, table: pa.Table) -> dict[str, Any]:
+        numbers = pa.array(np.arange(len(table)) + set_shard.first_number).cast(pa.string())
         optimal = self.optimal.reindex(table["instance_key"].to_numpy())
         return {
             **dict(zip(table.column_names, table.columns, strict=True)),
-            "instance_set": member.instance_set,
-            "instance": pa.array([remark.id for remark in member.remarks])
-            if member.remarks
+            "instance_set": set_shard.instance_set,
+            "instance": pa.array([info.id for info in set_shard.infos])
+            if set_shard.infos
             else numbers,
             "optimal_length": pa.array(optimal, pa.int64()),
         }
 
     def instance_tables(self) -> Iterator[pa.Table]:
         schema = format.instance_schema()
-        for member in self.plan.members:
-            table = format.read(self.layout.shard(member.shard))
-            yield _table(self._named(member, table), schema, len(table))
+        for set_shard in self.plan.set_shards:
+            table = format.read(self.layout.shard(set_shard.shard))
+            yield _table(self._named(set_shard, table), schema, len(table))
 
-    def run_table(self, use: Use) -> pa.Table:
-        job = self.plan.jobs[use.job]
+    def run_table(self, job_entry: ExperimentJob) -> pa.Table:
+        job = self.plan.jobs[job_entry.job]
         outcomes, spec = format.read(self.layout.job(job.id)), job.solver
         of_run = np.arange(job.count).repeat(len(job.repetitions))
         columns = {
             name: column if isinstance(column, str) else column.take(of_run)
-            for name, column in self._named(use.member, self.shard(job.shard)).items()
+            for name, column in self._named(job_entry.set_shard, self.shard(job.shard)).items()
         }
         columns |= dict(zip(outcomes.column_names, outcomes.columns, strict=True))
         columns |= {
-            "experiment": use.experiment,
-            "solver": use.label,
+            "experiment": job_entry.experiment,
+            "solver": job_entry.label,
             "algorithm": spec.algorithm,
             "heuristic": spec.heuristic,
             "params": json.dumps(spec.params, sort_keys=True),
@@ -165,7 +171,7 @@ class _Gathering:
             "threads": job.threads,
             "code_version": spec.code,
         }
-        if use.audit in self.distrusted:
+        if job_entry.audit in self.distrusted:
             columns["claims_optimal"] = False
         first = self.first_row[job.id]
         if len(reasons := self.refuted.loc[first : first + job.rows - 1]):

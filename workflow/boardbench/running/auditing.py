@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from boardbench.contract import recorder_of
 from boardbench.planning.plan import AuditJob
-from boardbench.running.solvers import revive
+from boardbench.running.solvers import load_solver
 from boardbench.running.supervisor import Finished, Rules, supervise
 from boardbench.store.layout import Layout
 from boardsearch.cache.storage import replacing
@@ -21,7 +21,7 @@ AUDIT_RULES = Rules(Limits(time=10, memory=4 * 10**9))
 
 def run_audit(job: AuditJob, layout: Layout) -> None:
     """Write the verdict: a `counterexample`, a `failure` of the heuristic itself, or neither."""
-    solver, audit = revive(job.solver), recorder_of(job.solver.problem).audit
+    solver, audit = load_solver(job.solver), recorder_of(job.solver.problem).audit
     assert audit is not None
 
     def work(meter: Meter) -> str | None:

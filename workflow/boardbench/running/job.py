@@ -12,7 +12,7 @@ from boardbench.provenance import circumstances, cpu_name
 from boardbench.running.journal import Journal
 from boardbench.running.reference import Reference
 from boardbench.running.shards import read_instances
-from boardbench.running.solvers import revive, rules_for
+from boardbench.running.solvers import load_solver, rules_for
 from boardbench.running.supervisor import supervise
 from boardbench.store import format
 from boardbench.store.layout import Layout
@@ -39,7 +39,7 @@ def run_job(job: RunJob, layout: Layout) -> None:
 class _Job:
     def __init__(self, job: RunJob, layout: Layout, journal: Journal) -> None:
         self.job, self.layout, self.journal = job, layout, journal
-        self.solver = revive(job.solver)
+        self.solver = load_solver(job.solver)
         self.instances: Sequence[Instance] = read_instances(
             layout.shard(job.shard), job.solver.problem
         )

@@ -9,7 +9,7 @@ from boardsearch.core.solver import Solver, make_solver
 from boardsearch.runtime.run import Limits
 
 
-def revive(spec: SolverSpec) -> Solver:
+def load_solver(spec: SolverSpec) -> Solver:
     """Refuses if the code was edited since planning, as its results would go under the old hash."""
     for file in spec.plugins:
         load_plugin(file)

@@ -74,7 +74,7 @@ def supervise(work: Callable[[Meter], Value], rules: Rules) -> Finished[Value] |
     watch = _Watch(psutil.Process(pid), meter, rules)
     try:
         while not reader.poll(_POLL_SECONDS) and not watch.has_ended():
-            if stopped := watch.look():
+            if stopped := watch.poll():
                 return stopped
         try:
             outcome = pickle.loads(reader.recv_bytes()) if reader.poll() else None
@@ -164,7 +164,7 @@ class _Watch:
         how = f"was killed by {name}" if code < 0 else f"exited with status {code}"
         return self._result(Status.ERROR, f"the solver's process {how}")
 
-    def look(self) -> Result | None:
+    def poll(self) -> Result | None:
         """Measure the worker; a result if it has broken a rule."""
         shared, rules, limits = self._meter.shared, self._rules, self._rules.limits
         now, stretch = time.monotonic(), (shared[slots.SERIAL], shared[slots.PHASE])

@@ -20,7 +20,7 @@ from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.knight.instance import TASKS, Tour
 from boardsearch.knight.rules import why_impossible
 from boardsearch.knight.tuned import MOST_SQUARES, search_in_order
-from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of
+from boardsearch.knight.walk import MoveHeuristic, Walk, new_walk, solution_of
 from boardsearch.runtime.run import Run
 
 _PARAMETERS = (
@@ -36,13 +36,15 @@ _PARAMETERS = (
     tasks=TASKS,
     counters=(ITERATIONS, BACKTRACKS, SOLUTIONS),
 )
-def backtracking(tour: Tour, chooser: Chooser, run: Run, precheck: bool, prune: bool) -> Answer:
+def backtracking(
+    tour: Tour, heuristic: MoveHeuristic, run: Run, precheck: bool, prune: bool
+) -> Answer:
     """Try the moves in the heuristic's order, and undo at dead ends."""
     counting = tour.task == "count"
     if precheck and (reason := why_impossible(tour)):
         return Answer(Status.UNSOLVABLE, reason, total=0 if counting else None)
     if (
-        getattr(chooser, "indifferent", False)
+        getattr(heuristic, "indifferent", False)
         and not prune
         and tour.rows * tour.cols <= MOST_SQUARES
     ):
@@ -52,7 +54,7 @@ def backtracking(tour: Tour, chooser: Chooser, run: Run, precheck: bool, prune: 
         untried = run.zeros(len(walk.path) + 1, np.uint8)  # [length]: a bit for each move left
         scarce = run.zeros(len(walk.path) + 1, np.int32)
         scarce[0] = np.count_nonzero(walk.free & (walk.degree <= 1))
-        signal = run.drive(_advance, walk, chooser, untried, scarce, prune, counting)
+        signal = run.drive(_advance, walk, heuristic, untried, scarce, prune, counting)
         path = solution_of(tour, walk.path)
     if counting:
         # A closed tour is met once in each direction.
@@ -65,7 +67,7 @@ def backtracking(tour: Tour, chooser: Chooser, run: Run, precheck: bool, prune: 
 @kernel
 def _advance(
     walk: Walk,
-    chooser: Chooser,
+    heuristic: MoveHeuristic,
     untried: Array,
     scarce: Array,
     prune: bool,
@@ -80,13 +82,13 @@ def _advance(
             if not moves:
                 if length == 1:
                     return EXHAUSTED
-                walk.leave(chooser)
+                walk.leave(heuristic)
                 counters[BACKTRACKS] += 1
                 continue
-            move = walk.best_move(moves, chooser)
+            move = walk.best_move(moves, heuristic)
             untried[length] = moves ^ 1 << move
             square = walk.end() + walk.step[move]
-        walk.enter(square, chooser)
+        walk.enter(square, heuristic)
         counters[ITERATIONS] += 1
         hopeless = prune and _strands(walk, scarce)
         untried[length + 1] = 0 if hopeless else walk.open_moves(square)

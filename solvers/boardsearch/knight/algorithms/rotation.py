@@ -15,8 +15,8 @@ from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import count_ones, lowest_one
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
-from boardsearch.knight.walk import Chooser, Walk, new_walk, solution_of, square_at, width_of
-from boardsearch.runtime.randomness import Dice, new_dice
+from boardsearch.knight.walk import MoveHeuristic, Walk, new_walk, solution_of, square_at, width_of
+from boardsearch.runtime.randomness import Rng, new_rng
 from boardsearch.runtime.run import Run
 
 _STARTS = 1000
@@ -39,20 +39,20 @@ class Steering(NamedTuple):
 @algorithm(
     title="Rotations", default_heuristic="roth", tasks=("first",), complete=False, random=True
 )
-def rotation(tour: Tour, chooser: Chooser, run: Run) -> Answer:
+def rotation(tour: Tour, heuristic: MoveHeuristic, run: Run) -> Answer:
     """Follow the heuristic; when stuck, reverse the path's tail to get a new end."""
     if reason := why_impossible(tour):
         return Answer(Status.GAVE_UP, f"it did not try, because {reason}")
     # A closed tour may be built from anywhere. From the centre, Roth's ties also end near it.
     start = (tour.rows // 2, tour.cols // 2) if tour.closed else tour.start
-    dice, patience = new_dice(run.seed), 200 + 10 * (tour.rows + tour.cols)
+    rng, patience = new_rng(run.seed), 200 + 10 * (tour.rows + tour.cols)
     for attempt in range(_STARTS):
         walk = new_walk(tour, run, start)
         place, ends = run.zeros((2, len(walk.free)), np.int32)
         steering = Steering(
             place, ends, np.zeros(2, np.int64), width_of(tour), patience, attempt > 0
         )
-        if run.drive(_advance, walk, chooser, steering, dice) == FOUND:
+        if run.drive(_advance, walk, heuristic, steering, rng) == FOUND:
             first = place[square_at(tour, *tour.start)] - 1
             return solved(solution_of(tour, np.roll(walk.path, -first)))
     return Answer(Status.GAVE_UP, f"rotations found no tour in {_STARTS} starts")
@@ -60,7 +60,7 @@ def rotation(tour: Tour, chooser: Chooser, run: Run) -> Answer:
 
 @kernel
 def _advance(
-    walk: Walk, chooser: Chooser, steering: Steering, dice: Dice, counters: Array, stop: int
+    walk: Walk, heuristic: MoveHeuristic, steering: Steering, rng: Rng, counters: Array, stop: int
 ) -> int:
     state, work = steering.state, 0
     while counters[ITERATIONS] < stop and work < _SLICE_WORK:
@@ -68,15 +68,15 @@ def _advance(
         if moves:
             square = walk.start
             if walk.length[0]:
-                square = walk.end() + walk.step[_choose(walk, moves, chooser, steering, dice)]
-            walk.enter(square, chooser)
+                square = walk.end() + walk.step[_choose(walk, moves, heuristic, steering, rng)]
+            walk.enter(square, heuristic)
             steering.place[square], state[_IDLE] = walk.length[0], 0
         else:
             if state[_IDLE] == 0:
                 state[_TARGET] = _nearest_target(walk, steering.width)
                 work += len(walk.free)
             state[_IDLE] += 1
-            kept = _best_pivot(walk, steering, dice)
+            kept = _best_pivot(walk, steering, rng)
             if not kept or state[_IDLE] > steering.patience:
                 return EXHAUSTED
             _reverse_tail(walk, steering.place, kept)
@@ -89,12 +89,12 @@ def _advance(
 
 
 @inlined
-def _choose(walk: Walk, moves: int, chooser: Chooser, steering: Steering, dice: Dice) -> int:
+def _choose(walk: Walk, moves: int, heuristic: MoveHeuristic, steering: Steering, rng: Rng) -> int:
     """The heuristic's move; but after a failed start, now and then any move, so as to differ."""
     odds = 3 if walk.length[0] <= _OPENING else len(walk.path)
-    if not steering.straying or dice.roll(odds):
-        return walk.best_move(moves, chooser)
-    for _ in range(dice.roll(count_ones(moves))):
+    if not steering.straying or rng.below(odds):
+        return walk.best_move(moves, heuristic)
+    for _ in range(rng.below(count_ones(moves))):
         moves &= moves - 1
     return lowest_one(moves)
 
@@ -117,7 +117,7 @@ def _nearest_target(walk: Walk, width: int) -> int:
 
 
 @inlined
-def _best_pivot(walk: Walk, steering: Steering, dice: Dice) -> int:
+def _best_pivot(walk: Walk, steering: Steering, rng: Rng) -> int:
     """How many squares to keep before the reversed tail; 0 if there is no rotation."""
     best, lowest, full = 0, 2**62, walk.length[0] == len(walk.path)
     for move in range(8):
@@ -127,7 +127,7 @@ def _best_pivot(walk: Walk, steering: Steering, dice: Dice) -> int:
             if walk.adjacent(end, walk.start) if full else walk.open_moves(end) != 0:
                 return kept
             down, across = _offset(end, steering.state[_TARGET], steering.width)
-            cost = down + across + 2 * steering.ends[end] + dice.roll(4)
+            cost = down + across + 2 * steering.ends[end] + rng.below(4)
             if cost < lowest:
                 best, lowest = kept, cost
     return best

@@ -29,7 +29,7 @@ def backtracking(queens: Queens, _: None, run: Run) -> Answer:
 
 @inlined
 def _is_safe(board: Placement, row: int, column: int) -> bool:
-    for earlier in board.columns[: board.standing[0]]:
+    for earlier in board.columns[: board.queens[0]]:
         if board.row[earlier] == row or abs(board.row[earlier] - row) == abs(earlier - column):
             return False
     return True
@@ -39,18 +39,18 @@ def _is_safe(board: Placement, row: int, column: int) -> bool:
 def _advance(board: Placement, next_row: Array, counters: Array, stop: int) -> int:
     while counters[ITERATIONS] < stop:
         if board.is_full() or next_row[0] == len(board.row):
-            if board.standing[0] == board.given:
+            if board.queens[0] == board.given:
                 return EXHAUSTED
-            board.standing[0] -= 1
+            board.queens[0] -= 1
             counters[BACKTRACKS] += 1
-            next_row[0] = board.row[board.columns[board.standing[0]]] + 1
+            next_row[0] = board.row[board.columns[board.queens[0]]] + 1
             continue
-        row, column = next_row[0], board.columns[board.standing[0]]
+        row, column = next_row[0], board.columns[board.queens[0]]
         next_row[0] += 1
         counters[GENERATED] += 1
         if _is_safe(board, row, column):
             board.row[column], next_row[0] = row, 0
-            board.standing[0] += 1
+            board.queens[0] += 1
             counters[ITERATIONS] += 1
             if board.is_full():
                 counters[SOLUTIONS] += 1

@@ -40,7 +40,7 @@ def bitmask(queens: Queens, _: None, run: Run) -> Answer:
 
 @kernel
 def _advance(board: Placement, stack: Array, counters: Array, stop: int) -> int:
-    level, placed, signal = board.standing[0], counters[ITERATIONS], PAUSED
+    level, placed, signal = board.queens[0], counters[ITERATIONS], PAUSED
     while placed < stop:
         here = stack[unsigned(level)]
         if not here[_UNTRIED]:
@@ -64,6 +64,6 @@ def _advance(board: Placement, stack: Array, counters: Array, stop: int) -> int:
             if board.keep():
                 signal = FOUND
                 break
-    board.standing[0], counters[ITERATIONS] = level, placed
+    board.queens[0], counters[ITERATIONS] = level, placed
     counters[BACKTRACKS] = placed - (level - board.given)
     return signal

@@ -22,7 +22,7 @@ from boardsearch.jit.intrinsics import align_frame, shift_left_32, shift_right_3
 from boardsearch.queens.instance import Queens
 from boardsearch.queens.systematic import total
 from boardsearch.runtime.run import Run
-from boardsearch.runtime.threads import THREADS, Team, unshared
+from boardsearch.runtime.threads import THREADS, WorkerPool, unshared
 
 _LARGEST_N = 32
 _BATCH = 512
@@ -84,8 +84,8 @@ def _unsupported(queens: Queens, threads: int) -> str | None:
 def fast_count(queens: Queens, _: None, run: Run, threads: int) -> Answer:
     """Count with all eight symmetries, in batches with vector instructions; n up to 32."""
     workers = [RingCounter(queens.n, 0 if index else queens.n**4) for index in range(threads)]
-    with Team(workers, run.limits.nodes) as team:
-        run.repeat(team.advance)
+    with WorkerPool(workers, run.limits.nodes) as pool:
+        run.repeat(pool.advance)
     return total(queens, run.counters.item(SOLUTIONS), run)
 
 

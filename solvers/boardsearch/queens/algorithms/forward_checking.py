@@ -108,13 +108,13 @@ def _advance(
     """`tried[level]` is how many of `ordering.rows` that level has been through."""
     n = len(board.row)
     while counters[ITERATIONS] < stop:
-        level = board.standing[0]
+        level = board.queens[0]
         if tried[level] == _UNCHOSEN:
             tried[level] = 0 if _choose_column(board, ordering, domains, level) else n
         if tried[level] == n:
             if level == board.given:
                 return EXHAUSTED
-            board.standing[0] -= 1
+            board.queens[0] -= 1
             counters[BACKTRACKS] += 1
             _vacate(board, domains, level - 1)
             continue
@@ -123,7 +123,7 @@ def _advance(
         if domains.is_legal(row, column):
             board.row[column], tried[level + 1] = row, _UNCHOSEN
             _occupy(board, domains, level)
-            board.standing[0] += 1
+            board.queens[0] += 1
             counters[ITERATIONS] += 1
             if board.is_full():
                 counters[SOLUTIONS] += 1

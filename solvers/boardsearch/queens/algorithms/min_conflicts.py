@@ -14,7 +14,7 @@ from boardsearch.core.notation import Square, parse_whole
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
 from boardsearch.jit.compiling import Array, kernel, signed, struct, unsigned
 from boardsearch.queens.instance import Queens
-from boardsearch.runtime.randomness import Dice, new_dice
+from boardsearch.runtime.randomness import Rng, new_rng
 from boardsearch.runtime.run import Run
 
 _START_TRIES = 128  # rows that the greedy start tries for a column
@@ -63,7 +63,7 @@ class Swaps(NamedTuple):
         self.row[queen], self.row[partner] = self.row[partner], self.row[queen]
         return change + self.put(queen, 1) + self.put(partner, 1)
 
-    def acquit(self) -> int:
+    def drop_unattacked(self) -> int:
         """Drop the suspects that are under no attack, and return how many are left."""
         kept = 0
         for queen in self.suspects[: self.suspect_count[0]]:
@@ -84,7 +84,7 @@ class Swaps(NamedTuple):
 )
 def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
     """Start from a nearly right board and repair it, in linear memory. It places millions."""
-    n, dice = queens.n, new_dice(run.seed)
+    n, rng = queens.n, new_rng(run.seed)
     given_rows, given_cols = np.array(queens.placed, np.int64).reshape(-1, 2).T
     rows, columns = _all_but(given_rows, n, run), _all_but(given_cols, n, run)
     free = len(rows)
@@ -98,11 +98,11 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
         suspects = run.zeros(free, np.int32, lazy=True), run.zeros(free, np.bool_, lazy=True)
         board = Swaps(rows, columns, rising, falling, *suspects, np.zeros(1, np.int64))
         for first in range(0, free, _START_BLOCK):
-            _start_greedily(board, dice, first, min(first + _START_BLOCK, free))
+            _start_greedily(board, rng, first, min(first + _START_BLOCK, free))
             run.check()
         run.trace(pieces, stacked=False)
         patience = run.counters.item(ITERATIONS) + min(50 * free, 20_000)
-        if run.drive(_repair, board, dice, patience) == FOUND:
+        if run.drive(_repair, board, rng, patience) == FOUND:
             solution = run.zeros(n, np.int32)
             solution[given_cols], solution[columns] = given_rows, rows
             return solved(solution)
@@ -115,11 +115,11 @@ def _all_but(taken: Array, n: int, run: Run) -> Array:
 
 
 @kernel
-def _start_greedily(board: Swaps, dice: Dice, first: int, last: int) -> None:
+def _start_greedily(board: Swaps, rng: Rng, first: int, last: int) -> None:
     for queen in range(first, last):
         pick = queen
         for _ in range(_START_TRIES):
-            pick = queen + dice.roll(len(board.row) - queen)
+            pick = queen + rng.below(len(board.row) - queen)
             if not board.clashes(board.row[unsigned(pick)], queen):
                 break
         board.row[queen], board.row[pick] = board.row[pick], board.row[queen]
@@ -128,16 +128,16 @@ def _start_greedily(board: Swaps, dice: Dice, first: int, last: int) -> None:
 
 
 @kernel
-def _repair(board: Swaps, dice: Dice, patience: int, counters: Array, stop: int) -> int:
-    while board.acquit():
+def _repair(board: Swaps, rng: Rng, patience: int, counters: Array, stop: int) -> int:
+    while board.drop_unattacked():
         if counters[ITERATIONS] >= stop:
             return PAUSED
         if counters[ITERATIONS] >= patience or len(board.row) == 1:
             return EXHAUSTED
         counters[ITERATIONS] += 1
-        queen, best, least = board.suspects[dice.roll(board.suspect_count[0])], -1, 1
+        queen, best, least = board.suspects[rng.below(board.suspect_count[0])], -1, 1
         for _ in range(_PARTNERS):
-            partner = (queen + 1 + dice.roll(len(board.row) - 1)) % len(board.row)
+            partner = (queen + 1 + rng.below(len(board.row) - 1)) % len(board.row)
             change = board.swap(queen, partner)
             board.swap(queen, partner)
             if change < least:

@@ -6,7 +6,7 @@ from boardsearch.core.components import Parameter, algorithm, one_of
 from boardsearch.core.notation import parse_number
 from boardsearch.core.result import Answer
 from boardsearch.runtime.run import Run
-from boardsearch.tiles.geometry import GUIDED_COUNTERS, Estimator
+from boardsearch.tiles.geometry import GUIDED_COUNTERS, TileHeuristic
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tuned.best_first import Ranking, best_first
 
@@ -38,7 +38,9 @@ _PARAMETERS = (
     counters=GUIDED_COUNTERS,
     optimal=lambda weight, tie_break: weight == 1,
 )
-def astar(puzzle: Puzzle, heuristic: Estimator, run: Run, weight: float, tie_break: str) -> Answer:
+def astar(
+    puzzle: Puzzle, heuristic: TileHeuristic, run: Run, weight: float, tie_break: str
+) -> Answer:
     """Take the open node of lowest g + h; reopen a node when a shorter way to it turns up."""
     h_weight = int(Decimal(str(weight)) * _SCALE)
     return best_first(puzzle, heuristic, run, Ranking(_SCALE, h_weight, *_TIE_BREAKS[tie_break]))

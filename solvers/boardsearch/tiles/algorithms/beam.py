@@ -23,9 +23,9 @@ from boardsearch.jit.compiling import Array, kernel
 from boardsearch.runtime.run import Run
 from boardsearch.tiles.geometry import (
     GUIDED_COUNTERS,
-    Estimator,
-    Frame,
-    frame_of,
+    Geometry,
+    TileHeuristic,
+    geometry_of,
     next_move,
     same_board,
 )
@@ -54,15 +54,15 @@ class Layer(NamedTuple):
     counters=GUIDED_COUNTERS,
     complete=False,
 )
-def beam(puzzle: Puzzle, heuristic: Estimator, run: Run, width: int) -> Answer:
+def beam(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, width: int) -> Answer:
     """Go layer by layer, keeping the `width` boards of lowest h that were not kept before."""
-    frame, tree = frame_of(*puzzle.setting), Tree(puzzle.board, run)
+    geometry, tree = geometry_of(*puzzle.setting), Tree(puzzle.board, run)
     members = np.zeros(1, np.int64)
     run.counters[GENERATED] = 1
     while len(members):
         children, scores = run.zeros((2, 4 * len(members)), np.int64)
         layer = Layer(members, children, scores, np.zeros(2, np.int64))
-        while (signal := run.drive(_advance, frame, heuristic, tree.nodes, layer)) == FULL:
+        while (signal := run.drive(_advance, geometry, heuristic, tree.nodes, layer)) == FULL:
             tree.make_room()
         if signal == FOUND:
             return solved(tree.path_to(members.item(layer.totals[_TAKEN])))
@@ -74,7 +74,12 @@ def beam(puzzle: Puzzle, heuristic: Estimator, run: Run, width: int) -> Answer:
 
 @kernel
 def _advance(
-    frame: Frame, heuristic: Estimator, nodes: Nodes, layer: Layer, counters: Array, stop: int
+    geometry: Geometry,
+    heuristic: TileHeuristic,
+    nodes: Nodes,
+    layer: Layer,
+    counters: Array,
+    stop: int,
 ) -> int:
     totals = layer.totals
     while totals[_TAKEN] < len(layer.members):
@@ -88,11 +93,11 @@ def _advance(
         h = heuristic.initial(nodes.board)
         if node == 0:
             counters[INITIAL_H] = h
-        if same_board(nodes.board, frame.goal):
+        if same_board(nodes.board, geometry.goal):
             return FOUND
         totals[_TAKEN] += 1
         counters[EXPANDED] += 1
-        onward = frame.moves_from(blank, nodes.came_from[node])
+        onward = geometry.moves_from(blank, nodes.came_from[node])
         while onward:
             cell, onward = next_move(onward)
             counters[GENERATED] += 1

@@ -28,9 +28,9 @@ from boardsearch.runtime.run import Run
 from boardsearch.tiles.geometry import (
     CLASSIC_ORDER,
     GUIDED_COUNTERS,
-    Estimator,
-    Frame,
-    frame_of,
+    Geometry,
+    TileHeuristic,
+    geometry_of,
     next_move,
     same_board,
 )
@@ -67,16 +67,18 @@ _CAP = Parameter(
     parameters=(_CAP,),
     counters=GUIDED_COUNTERS,
 )
-def classic_astar(puzzle: Puzzle, heuristic: Estimator, run: Run, max_iterations: int) -> Answer:
+def classic_astar(
+    puzzle: Puzzle, heuristic: TileHeuristic, run: Run, max_iterations: int
+) -> Answer:
     """The A* of a textbook exercise, as a baseline. Its paths are not always shortest."""
-    frame, tree = frame_of(*puzzle.setting, CLASSIC_ORDER), Tree(puzzle.board, run)
+    geometry, tree = geometry_of(*puzzle.setting, CLASSIC_ORDER), Tree(puzzle.board, run)
     queue = new_open_list(oldest_first=True)
     rows, latest = np.zeros((512, 6), np.int32), np.zeros(len(tree.nodes.g), np.int32)
     totals = np.array([1, 1, 0])
     run.counters[GENERATED] = 1
     while True:
         visits = Visits(rows, latest, totals)
-        signal = run.drive(_advance, frame, heuristic, tree.nodes, queue, visits, max_iterations)
+        signal = run.drive(_advance, geometry, heuristic, tree.nodes, queue, visits, max_iterations)
         if signal != FULL:
             break
         pushes = 4 * totals.item(_MOST_CLOSINGS) + 4
@@ -97,8 +99,8 @@ def classic_astar(puzzle: Puzzle, heuristic: Estimator, run: Run, max_iterations
 
 @kernel
 def _advance(
-    frame: Frame,
-    heuristic: Estimator,
+    geometry: Geometry,
+    heuristic: TileHeuristic,
     nodes: Nodes,
     queue: OpenList,
     visits: Visits,
@@ -120,11 +122,11 @@ def _advance(
         counters[ITERATIONS] += 1
         if counters[ITERATIONS] == cap:
             return EXHAUSTED
-        if same_board(nodes.board, frame.goal):
+        if same_board(nodes.board, geometry.goal):
             return FOUND
         _close(visits, visit)
         counters[EXPANDED] += 1
-        onward = frame.moves_from(blank, blank)
+        onward = geometry.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
             counters[GENERATED] += 1

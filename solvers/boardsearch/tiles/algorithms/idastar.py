@@ -20,10 +20,10 @@ from boardsearch.runtime.run import Run
 from boardsearch.tiles.geometry import (
     DEEPEST,
     GUIDED_COUNTERS,
-    Estimator,
-    Frame,
+    Geometry,
+    TileHeuristic,
     as_array,
-    frame_of,
+    geometry_of,
     next_move,
     same_board,
 )
@@ -38,23 +38,23 @@ _NO_THRESHOLD = 2**62
 @algorithm(
     title="IDA*", default_heuristic="manhattan", counters=GUIDED_COUNTERS, optimal=lambda: True
 )
-def idastar(puzzle: Puzzle, heuristic: Estimator, run: Run) -> Answer:
+def idastar(puzzle: Puzzle, heuristic: TileHeuristic, run: Run) -> Answer:
     """Depth-first search within a threshold on g + h, raised until the goal is inside it."""
-    frame, board = frame_of(*puzzle.setting), as_array(puzzle.board)
+    geometry, board = geometry_of(*puzzle.setting), as_array(puzzle.board)
     stack, state = np.empty(DEEPEST + 2, _LEVEL), np.zeros(4, np.int64)
     stack["blank"][0] = puzzle.board.index(0)
     run.counters[GENERATED] = 1
     while state[_NEXT_THRESHOLD] <= DEEPEST:
         state[_DEPTH] = -1
-        if run.drive(_advance, frame, heuristic, board, stack, state) == FOUND:
+        if run.drive(_advance, geometry, heuristic, board, stack, state) == FOUND:
             return solved(stack["tile"][: state[_DEPTH]].tolist())
     return Answer(Status.GAVE_UP, f"the threshold passed {DEEPEST:,} moves")
 
 
 @kernel
 def _advance(
-    frame: Frame,
-    heuristic: Estimator,
+    geometry: Geometry,
+    heuristic: TileHeuristic,
     board: Array,
     stack: Array,
     state: Array,
@@ -63,13 +63,13 @@ def _advance(
 ) -> int:
     """Search within one threshold. A depth of -1 starts on the next."""
     if state[_DEPTH] < 0:
-        state[_GOAL_H] = heuristic.initial(frame.goal)
+        state[_GOAL_H] = heuristic.initial(geometry.goal)
         stack[0]["h"] = counters[INITIAL_H] = heuristic.initial(board)
-        stack[0]["untried"] = frame.moves_from(stack[0]["blank"], stack[0]["blank"])
+        stack[0]["untried"] = geometry.moves_from(stack[0]["blank"], stack[0]["blank"])
         state[_DEPTH], state[_THRESHOLD] = 0, max(state[_NEXT_THRESHOLD], stack[0]["h"])
         state[_NEXT_THRESHOLD] = _NO_THRESHOLD
         counters[ITERATIONS] += 1
-        if same_board(board, frame.goal):
+        if same_board(board, geometry.goal):
             return FOUND
         if state[_THRESHOLD] > DEEPEST:
             return EXHAUSTED
@@ -88,9 +88,9 @@ def _advance(
             level, tile = stack[unsigned(depth)], board[cell]
             level["blank"], level["h"], level["untried"], level["tile"] = blank, h, untried, tile
             board[unsigned(blank)], board[cell] = tile, 0
-            depth, blank, h, untried = depth + 1, cell, child_h, frame.moves_from(cell, blank)
+            depth, blank, h, untried = depth + 1, cell, child_h, geometry.moves_from(cell, blank)
             left -= 1
-            if h == goal_h and same_board(board, frame.goal):
+            if h == goal_h and same_board(board, geometry.goal):
                 signal = FOUND
                 break
             continue

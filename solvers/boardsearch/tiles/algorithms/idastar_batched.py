@@ -14,7 +14,7 @@ from boardsearch.core.components import algorithm
 from boardsearch.core.result import FOUND, GENERATED, INITIAL_H, Answer, solved
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.run import Run
-from boardsearch.runtime.threads import THREADS, Team
+from boardsearch.runtime.threads import THREADS, WorkerPool
 from boardsearch.tiles.geometry import GUIDED_COUNTERS, KORF_ORDER
 from boardsearch.tiles.heuristics.patterns.lookup import Patterns
 from boardsearch.tiles.instance import Board, Puzzle
@@ -45,8 +45,8 @@ def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int) -> A
     stacks = [kind(puzzle, heuristic) for _ in range(threads)]
     threshold = run.counters[INITIAL_H] = stacks[0].estimate(puzzle.board)
     run.counters[GENERATED] = 1
-    with Team(stacks, run.limits.nodes) as team:
-        while _search(stacks, puzzle.board, threshold, team.advance, run) != FOUND:
+    with WorkerPool(stacks, run.limits.nodes) as pool:
+        while _search(stacks, puzzle.board, threshold, pool.advance, run) != FOUND:
             threshold = min(stack.state.item(NEXT_THRESHOLD) for stack in stacks)
     return solved(_recover_path(puzzle, stacks, threshold, run))
 
@@ -63,10 +63,10 @@ def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run:
     """Follow the goal's trail, and search on from its end. That is timed, but not counted."""
     board, tiles = list(puzzle.board), list[int]()
     run.limits = replace(run.limits, nodes=None)
-    with Team(stacks, None) as team:
+    with WorkerPool(stacks, None) as pool:
 
         def uncounted(counters: Array, stop: int) -> int:
-            return team.advance(np.zeros_like(counters), _RECOVERY_SLICE)
+            return pool.advance(np.zeros_like(counters), _RECOVERY_SLICE)
 
         while True:
             trail = max(stack.state.item(GOAL_TRAIL) for stack in stacks)

@@ -13,7 +13,7 @@ from boardsearch.core.components import algorithm
 from boardsearch.core.result import EXPANDED, FOUND, GENERATED, ITERATIONS, PAUSED, Answer, solved
 from boardsearch.jit.compiling import Array, kernel
 from boardsearch.runtime.run import Run
-from boardsearch.tiles.geometry import BLIND_COUNTERS, Frame, frame_of, next_move
+from boardsearch.tiles.geometry import BLIND_COUNTERS, Geometry, geometry_of, next_move
 from boardsearch.tiles.instance import Puzzle
 
 # A stage's state is three cells of 7 bits: the first tile's, the second's and the blank's.
@@ -25,7 +25,7 @@ _HEAD, _TAIL = range(2)
 def reduction(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Place the tiles row by row. It solves any board in moments, by a path that is not short."""
     rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)
-    frame, board, goal = frame_of(*puzzle.setting), list(puzzle.board), list(puzzle.goal)
+    geometry, board, goal = geometry_of(*puzzle.setting), list(puzzle.board), list(puzzle.goal)
     # The stages end with the blank in the last cell, so aim for the goal with its blank slid there.
     row, col = divmod(goal.index(0), cols)
     detour = [*range(row * cols + col, cells, cols), *range(cells - cols + col + 1, cells)]
@@ -36,7 +36,7 @@ def reduction(puzzle: Puzzle, _: None, run: Run) -> Answer:
     for first, second in _stages(rows, cols):
         start = _state(board.index(goal[first]), board.index(goal[second]), board.index(0))
         queue[0], parent[start], ends = start, -1, np.array([0, 1])
-        run.drive(_advance, frame, finished, _state(first, second, 0), parent, queue, ends)
+        run.drive(_advance, geometry, finished, _state(first, second, 0), parent, queue, ends)
         states = [queue.item(ends[_HEAD])]
         while states[-1] != start:
             states.append(parent.item(states[-1]))
@@ -83,7 +83,7 @@ def _without_reversals(moves: list[int]) -> list[int]:
 
 @kernel
 def _advance(
-    frame: Frame,
+    geometry: Geometry,
     finished: Array,
     target: int,
     parent: Array,
@@ -100,7 +100,7 @@ def _advance(
         ends[_HEAD] += 1
         counters[EXPANDED] += 1
         first, second, blank = state >> 2 * _BITS, state >> _BITS & _CELL, state & _CELL
-        onward = frame.moves_from(blank, blank)
+        onward = geometry.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
             tiles = (blank if first == cell else first) << _BITS | (

@@ -3,7 +3,7 @@
 An entry is the least over the blank's regions, which keeps it admissible but not consistent.
 """
 
-from boardsearch.cache.tables import Table
+from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Parameter, heuristic
 from boardsearch.core.notation import parse_flag
 from boardsearch.tiles.heuristics.patterns.building import pattern_table
@@ -11,9 +11,9 @@ from boardsearch.tiles.heuristics.patterns.lookup import Patterns, new_patterns
 from boardsearch.tiles.heuristics.patterns.partitions import (
     DEFAULTS,
     NAMED,
-    lay_out,
-    misfit,
+    fit_partition,
     parse_partition,
+    why_unsupported,
 )
 from boardsearch.tiles.instance import Puzzle
 
@@ -34,9 +34,9 @@ _PARAMETERS = (
 )
 
 
-def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list[Table]:
-    layout = lay_out(puzzle, partition, reflect)
-    return [pattern_table(puzzle.rows, puzzle.cols, layout.blank, layout.groups)]
+def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list[LookupTable]:
+    fitted = fit_partition(puzzle, partition, reflect)
+    return [pattern_table(puzzle.rows, puzzle.cols, fitted.blank, fitted.groups)]
 
 
 @heuristic(
@@ -44,9 +44,9 @@ def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list
     admissible=True,
     parameters=_PARAMETERS,
     tables=_tables,
-    unsupported=misfit,
+    unsupported=why_unsupported,
 )
 def pdb(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Patterns:
     """The sum, over groups of tiles, of the moves that each group needs; read from tables."""
     [table] = _tables(puzzle, partition, reflect)
-    return new_patterns(puzzle, lay_out(puzzle, partition, reflect), table.load())
+    return new_patterns(puzzle, fit_partition(puzzle, partition, reflect), table.load())

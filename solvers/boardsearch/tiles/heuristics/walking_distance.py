@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.cache.tables import Progress, Table
+from boardsearch.cache.tables import LookupTable, Progress
 from boardsearch.core.components import heuristic
 from boardsearch.jit.compiling import Array, signed, struct
 from boardsearch.tiles.geometry import DEEPEST
@@ -99,11 +99,11 @@ def _build(lines: int, length: int, blank_line: int, progress: Progress, threads
     return table
 
 
-def _tables(puzzle: Puzzle) -> list[Table]:
+def _tables(puzzle: Puzzle) -> list[LookupTable]:
     row, col = divmod(puzzle.goal.index(0), puzzle.cols)
     size, title = 4 * _COLUMNS * _MOST_STATES, f"walking distances of {puzzle.rows}x{puzzle.cols}"
     halves = ((puzzle.rows, puzzle.cols, row), (puzzle.cols, puzzle.rows, col))
-    return [Table(title, _build, half, size, 50 * size) for half in halves]
+    return [LookupTable(title, _build, half, size, 50 * size) for half in halves]
 
 
 def _unsupported(puzzle: Puzzle) -> str | None:

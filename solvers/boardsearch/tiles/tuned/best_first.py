@@ -19,7 +19,7 @@ from boardsearch.core.result import (
 )
 from boardsearch.jit.compiling import Array, inlined, kernel, signed
 from boardsearch.runtime.run import Run
-from boardsearch.tiles.geometry import Estimator, Frame, frame_of, next_move, same_board
+from boardsearch.tiles.geometry import Geometry, TileHeuristic, geometry_of, next_move, same_board
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tuned.open_list import OpenList, new_open_list, with_room
 from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
@@ -36,13 +36,13 @@ class Ranking(NamedTuple):
     oldest_first: bool
 
 
-def best_first(puzzle: Puzzle, heuristic: Estimator, run: Run, ranking: Ranking) -> Answer:
+def best_first(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, ranking: Ranking) -> Answer:
     """Search until the goal is taken from the open list."""
-    frame, tree = frame_of(*puzzle.setting), Tree(puzzle.board, run)
+    geometry, tree = geometry_of(*puzzle.setting), Tree(puzzle.board, run)
     queue, goal = new_open_list(ranking.oldest_first), np.zeros(1, np.int64)
     run.counters[GENERATED] = 1
     while (
-        signal := run.drive(_advance, frame, heuristic, ranking, tree.nodes, queue, goal)
+        signal := run.drive(_advance, geometry, heuristic, ranking, tree.nodes, queue, goal)
     ) == FULL:
         tree.make_room()
         queue = with_room(queue, 4, run)
@@ -59,8 +59,8 @@ def _priority(ranking: Ranking, g: int, h: int) -> int:
 
 @kernel
 def _advance(
-    frame: Frame,
-    heuristic: Estimator,
+    geometry: Geometry,
+    heuristic: TileHeuristic,
     ranking: Ranking,
     nodes: Nodes,
     queue: OpenList,
@@ -68,7 +68,7 @@ def _advance(
     counters: Array,
     stop: int,
 ) -> int:
-    goal_h = heuristic.initial(frame.goal)
+    goal_h = heuristic.initial(geometry.goal)
     while counters[ITERATIONS] < stop:
         if queue.is_empty():
             return EXHAUSTED
@@ -80,13 +80,13 @@ def _advance(
         nodes.closed[node] = True
         counters[ITERATIONS] += 1
         blank, g = nodes.unpack(node), signed(nodes.g[node])
-        onward = frame.moves_from(blank, nodes.came_from[node])
-        _fetch_ahead(frame, nodes, node, blank, onward)
+        onward = geometry.moves_from(blank, nodes.came_from[node])
+        _fetch_ahead(geometry, nodes, node, blank, onward)
         nodes.expect_node(queue.peek())
         h = heuristic.initial(nodes.board)
         if node == 0:
             counters[INITIAL_H] = h
-        if h == goal_h and same_board(nodes.board, frame.goal):
+        if h == goal_h and same_board(nodes.board, geometry.goal):
             goal[0] = node
             return FOUND
         counters[EXPANDED] += 1
@@ -103,13 +103,15 @@ def _advance(
 
 
 @inlined
-def _fetch_ahead(frame: Frame, nodes: Nodes, node: int, blank: int, onward: int) -> None:
+def _fetch_ahead(geometry: Geometry, nodes: Nodes, node: int, blank: int, onward: int) -> None:
     """Prefetch the slots of the children, and of theirs where a child is likely to be next."""
     while onward:
         cell, onward = next_move(onward)
         nodes.aim_at_child(node, cell, blank)
         nodes.expect()
-        beyond = frame.moves_from(cell, blank) * frame.comes_nearer(nodes.board[cell], cell, blank)
+        beyond = geometry.moves_from(cell, blank) * geometry.comes_nearer(
+            nodes.board[cell], cell, blank
+        )
         while beyond:
             source, beyond = next_move(beyond)
             nodes.slide_key(source, cell)

@@ -5,17 +5,17 @@ import numpy as np
 from boardsearch.core.result import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
 from boardsearch.jit.compiling import Array, kernel
 from boardsearch.runtime.run import Run
-from boardsearch.tiles.geometry import Frame, next_move
+from boardsearch.tiles.geometry import Geometry, next_move
 from boardsearch.tiles.instance import Board
 from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 
 
-class Wave:
+class BreadthFirst:
     """A tree that grows from its root, one layer of depth at a time."""
 
-    def __init__(self, frame: Frame, root: Board, run: Run) -> None:
+    def __init__(self, geometry: Geometry, root: Board, run: Run) -> None:
         self.tree = Tree(root, run)
-        self._frame, self._run = frame, run
+        self._geometry, self._run = geometry, run
         self._cursor = np.zeros(1, np.int64)
 
     @property
@@ -34,7 +34,7 @@ class Wave:
         while True:
             other = (self.tree if towards is None else towards).nodes
             arguments = (
-                self._frame,
+                self._geometry,
                 self.tree.nodes,
                 self._cursor,
                 end,
@@ -50,7 +50,7 @@ class Wave:
 
 @kernel
 def _advance(
-    frame: Frame,
+    geometry: Geometry,
     nodes: Nodes,
     cursor: Array,
     end: int,
@@ -74,7 +74,7 @@ def _advance(
             if other.find(False) >= 0:
                 return FOUND
         counters[EXPANDED] += 1
-        onward = frame.moves_from(blank, nodes.came_from[node])
+        onward = geometry.moves_from(blank, nodes.came_from[node])
         while onward:
             cell, onward = next_move(onward)
             counters[GENERATED] += 1

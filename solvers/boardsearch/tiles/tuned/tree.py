@@ -163,7 +163,7 @@ class Tree:
             np.empty(words, np.uint64),
             as_array(root),
         )
-        _plant(self.nodes, root.index(0))
+        _add_root(self.nodes, root.index(0))
 
     def __len__(self) -> int:
         return int(self.nodes.used[0])
@@ -219,7 +219,7 @@ def _packing(cells: int) -> tuple[Array, int, int]:
 
 
 @kernel
-def _plant(nodes: Nodes, blank: int) -> None:
+def _add_root(nodes: Nodes, blank: int) -> None:
     nodes.aim_at(nodes.board)
     nodes.reach(nodes.find(True), 0, blank)
 

@@ -17,7 +17,7 @@ from boardbench.figures.boards import chequerboard
 from boardbench.figures.cumulative import draw_cumulative
 from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
-from boardbench.figures.styles import Looks
+from boardbench.figures.styles import Styles
 from boardbench.metrics import ITERATIONS
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import Column, Table, label_columns
@@ -133,10 +133,10 @@ def _spread(section: Section, request: FigureRequest) -> Figure:
     )
 
 
-def _draw_failures(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+def _draw_failures(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     axes = canvas.subplots()
     for solver, part in data.groupby("solver", observed=True):
-        sns.lineplot(part, x="failures", y="share", ax=axes, **looks[solver].line())
+        sns.lineplot(part, x="failures", y="share", ax=axes, **styles[solver].line())
     axes.set(xlabel="Starts without a tour", ylabel="Move orders (share)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
@@ -167,7 +167,7 @@ def _starts(section: Section, request: FigureRequest) -> Figure:
 
 
 def _draw_starts(
-    canvas: Canvas, data: pd.DataFrame, looks: Looks, rows: int, cols: int, abreast: int
+    canvas: Canvas, data: pd.DataFrame, styles: Styles, rows: int, cols: int, abreast: int
 ) -> None:
     solvers = list(data.groupby("solver", observed=True))
     grid = canvas.subplots(math.ceil(len(solvers) / abreast), abreast, squeeze=False)
@@ -184,7 +184,7 @@ def _draw_starts(
             axis.set_ticks([0.5, length - 0.5], ["0", str(length - 1)], rotation=0)
         axes.grid(False)
         axes.set_title(
-            wrapped(looks[solver].name, 44 // abreast),
+            wrapped(styles[solver].name, 44 // abreast),
             size="small",
             pad=3,
         )
@@ -227,7 +227,7 @@ def _tour(section: Section, request: FigureRequest) -> Figure:
     )
 
 
-def _draw_tour(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+def _draw_tour(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     axes = canvas.subplots()
     side = chequerboard(axes, data.row.max() + 1, data.col.max() + 1)
     axes.plot(

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, product
 from typing import Annotated, Any
 
-from boardbench.config.fields import Flag, Many, Positive, Section, Seed, as_list, parsed
+from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, as_list, parsed
 from boardbench.config.source import at
 from boardbench.contract import Series, SetContents, SetReader
 from boardsearch.cache.fingerprint import code_digest
@@ -16,7 +16,7 @@ from boardsearch.knight import generators
 from boardsearch.knight.instance import DEFAULT_ORDER, LARGEST_SIDE, TASKS, Tour, parse_order
 
 
-class Sample(Section):
+class Sample(ConfigModel):
     """`{sample: K}`."""
 
     sample: Positive
@@ -42,7 +42,7 @@ def _choice(parse: Callable[[object], Any], value: object) -> Choice:
     return Choice(tuple(sorted(set(map(parse, as_list(value))))))
 
 
-class KnightSet(Section):
+class KnightSet(ConfigModel):
     """Every size × start × order."""
 
     sizes: Many[

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure as Canvas
 from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
-from boardbench.figures.styles import Looks
+from boardbench.figures.styles import Styles
 from boardbench.presentation.section import NothingToShowError, Section
 from boardsearch.core.result import Status
 
@@ -49,7 +49,7 @@ def _board(section: Section, request: FigureRequest) -> Figure:
     )
 
 
-def _draw_board(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+def _draw_board(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     axes = canvas.subplots()
     side = chequerboard(axes, len(data), len(data))
     for queen in data.itertuples():

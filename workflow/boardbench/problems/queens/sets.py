@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any
 
-from boardbench.config.fields import Flag, Many, Positive, Section, Seed, Text, parsed
+from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Text, parsed
 from boardbench.config.source import ConfigError, at
-from boardbench.contract import Listing, Remark, Series, SetContents, SetReader
+from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardsearch import queens
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
@@ -17,7 +17,7 @@ from boardsearch.queens.instance import TASKS, Queens
 _GENERATORS = {"completion": "A random subset of a random solution, already placed (placed)."}
 
 
-class QueensSet(Section):
+class QueensSet(ConfigModel):
     """Empty boards; or boards with `placed` queens, as numbers to generate or as squares."""
 
     sizes: Many[Annotated[int, parsed(lambda value: queens.parse(value).n)]]
@@ -45,7 +45,9 @@ def _read(given: Mapping[str, Any], seed: int) -> SetContents:
     with at("placed" if config.placed else "distinct"):
         layouts = sorted(set(config.placed)) or [""]
         boards = [queens.parse(n, config.task, p, config.distinct) for n in sizes for p in layouts]
-    return SetContents(Listing(boards, [Remark(str(number + 1)) for number in range(len(boards))]))
+    return SetContents(
+        Listing(boards, [InstanceInfo(str(number + 1)) for number in range(len(boards))])
+    )
 
 
 def _completions(config: QueensSet, sizes: list[int], seed: int) -> list[Series]:

@@ -107,23 +107,25 @@ def check(
     """Test a tile heuristic against true distances. Exits 1 if a declared property is false."""
     with results_stream() as stream, table_bars(sys.stderr):
         load_plugins(plugin)
-        part = find_heuristic(find_problem("tiles"), heuristic)
-        params, shape = resolve_params([part], parse_params(param)), parse_shape(size)
+        component = find_heuristic(find_problem("tiles"), heuristic)
+        params, shape = resolve_params([component], parse_params(param)), parse_shape(size)
         solved = Puzzle(*shape, make_goal(goal, *shape), make_goal(goal, *shape))
-        if reason := part.unsupported(solved, **params):
-            raise InputError(f"{part.name} {reason}")
+        if reason := component.unsupported(solved, **params):
+            raise InputError(f"{component.name} {reason}")
         try:
             outcome = supervise(
-                lambda meter: audit(part, params, solved, seed, meter.start), AUDIT_RULES
+                lambda meter: audit(component, params, solved, seed, meter.start), AUDIT_RULES
             )
             if not isinstance(outcome, Finished):
-                raise PluginError(f"{part.name} hung or crashed on some board: {outcome.detail}")
+                raise PluginError(
+                    f"{component.name} hung or crashed on some board: {outcome.detail}"
+                )
             found = outcome.value
         except PluginError as fault:
             print(f"Error: {fault}", file=sys.stderr)
             raise typer.Exit(1) from None
-        name = part.name + changed_params([part], params)
-        declared = {"admissible": part.admissible, "consistent": part.consistent}
+        name = component.name + changed_params([component], params)
+        declared = {"admissible": component.admissible, "consistent": component.consistent}
         facts = {
             "heuristic": name,
             "rows": solved.rows,
@@ -132,13 +134,15 @@ def check(
             "declared": declared,
         }
         print(
-            json.dumps(facts | asdict(found)) if as_json else _describe(name, part, solved, found),
+            json.dumps(facts | asdict(found))
+            if as_json
+            else _describe(name, component, solved, found),
             file=stream,
         )
     raise typer.Exit(any(claimed and not getattr(found, key) for key, claimed in declared.items()))
 
 
-def _describe(name: str, part: Heuristic, solved: Puzzle, found: Audit) -> str:
+def _describe(name: str, component: Heuristic, solved: Puzzle, found: Audit) -> str:
     def verdict(holds: bool, declared: bool) -> str:
         if holds:
             return "yes" if found.exhaustive else "no violation in the sample"
@@ -153,8 +157,8 @@ def _describe(name: str, part: Heuristic, solved: Puzzle, found: Audit) -> str:
         f"{name} on {solved.rows}x{solved.cols}, goal {goal_name(solved)}",
         f"Tested: {scope} {found.states:,} boards with exact distances",
         f"Zero at the goal: {'yes' if found.zero_at_goal else 'no'}",
-        f"Admissible: {verdict(found.admissible, part.admissible)}",
-        f"Consistent: {verdict(found.consistent, part.consistent)}",
+        f"Admissible: {verdict(found.admissible, component.admissible)}",
+        f"Consistent: {verdict(found.consistent, component.consistent)}",
         f"Mean h ÷ true distance: {found.mean_ratio:.3f} (Manhattan: "
         f"{found.manhattan_mean_ratio:.3f})",
         f"Against Manhattan: higher on {found.above_manhattan:,} boards, "

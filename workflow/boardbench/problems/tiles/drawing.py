@@ -12,22 +12,22 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from boardbench.figures.axes import scale_to
-from boardbench.figures.styles import Looks
+from boardbench.figures.styles import Styles
 
 _GAP = 0.7  # between the boards of a path, in tiles
 
 
-def quality_against_effort(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+def quality_against_effort(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     """A marker for each solver."""
     axes = canvas.subplots()
     for row in data.itertuples():
-        look = looks[row.solver]
+        style = styles[row.solver]
         sns.scatterplot(
             x=[row.generated],
             y=[row.stretch],
-            facecolor=look.colour if row.n == row.instances else "white",
-            edgecolor=look.colour,
-            marker=look.marker,
+            facecolor=style.colour if row.n == row.instances else "white",
+            edgecolor=style.colour,
+            marker=style.marker,
             s=30,
             linewidth=0.7,
             ax=axes,
@@ -44,34 +44,34 @@ def _diagonal(axes: Axes, end: float, x_title: str, y_title: str) -> None:
         axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
 
 
-def estimates(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+def estimates(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     """A line for each heuristic."""
     axes = canvas.subplots()
     for solver, part in data.groupby("solver", observed=True):
-        look = looks[solver]
+        style = styles[solver]
         axes.fill_between(
-            part.depth, part.least, part.most, color=look.colour, alpha=0.1, linewidth=0
+            part.depth, part.least, part.most, color=style.colour, alpha=0.1, linewidth=0
         )
         sns.lineplot(
             part,
             x="depth",
             y="mean",
             ax=axes,
-            **look.line(),
+            **style.line(),
             markersize=3,
-            markeredgecolor=look.colour,
+            markeredgecolor=style.colour,
         )
     _diagonal(axes, data.depth.max(), "True distance (moves)", "Initial h (moves)")
 
 
-def walks(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+def walks(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     """A line for each size, in greys, since colours stand for solvers."""
-    axes, styles = (
+    axes, greys = (
         canvas.subplots(),
         cycle(zip(("0.0", "0.35", "0.6"), "os^", ("-", "--", ":"), strict=True)),
     )
     for size, part in data.dropna().groupby("size", observed=True):
-        shade, marker, dashes = next(styles)
+        shade, marker, dashes = next(greys)
         axes.fill_between(part.steps, part.least, part.most, color=shade, alpha=0.1, linewidth=0)
         sns.lineplot(
             part,
@@ -100,7 +100,7 @@ def path_aspect(boards: int, rows: int, cols: int) -> float:
     return math.ceil(boards / _abreast(cols)) * (rows + _GAP) / (_abreast(cols) * (cols + _GAP))
 
 
-def path(canvas: Canvas, data: pd.DataFrame, looks: Looks) -> None:
+def path(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     """The boards of a path, in rows."""
     axes, rows, cols = canvas.subplots(), int(data.rows.iloc[0]), int(data.cols.iloc[0])
     abreast, squares, colours = _abreast(cols), [], []

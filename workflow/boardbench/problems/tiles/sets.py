@@ -6,9 +6,9 @@ from functools import partial
 from itertools import islice
 from typing import Annotated, Any
 
-from boardbench.config.fields import Flag, Many, Positive, Section, Seed, Text, parsed
+from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Text, parsed
 from boardbench.config.source import ConfigError, at
-from boardbench.contract import Listing, Remark, Series, SetContents, SetReader
+from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardsearch import tiles
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
@@ -44,7 +44,7 @@ Moves = Annotated[int, parsed(lambda value: parse_whole(value, 0, 1_000_000))]
 BoardText = Annotated[str, parsed(_board_text)]
 
 
-class TileSet(Section):
+class TileSet(ConfigModel):
     """Boards from exactly one of `generator`, `file` and `boards`."""
 
     generator: Annotated[str, parsed(one_of("generator", list(_GENERATORS)))] | None = None
@@ -81,19 +81,19 @@ def _read(given: Mapping[str, Any], seed: int) -> SetContents:
         with at("file"):
             listed = tiles.read(config.file, config.size, config.goal)
         puzzles = [one.puzzle for one in listed]
-        remarks = [Remark(one.id, one.origin, one.optimal_length) for one in listed]
+        infos = [InstanceInfo(one.id, one.origin, one.optimal_length) for one in listed]
     else:
         numbered = []
         for index, board in enumerate(config.boards or ()):
             with at("boards", index):
                 numbered.append(
-                    (tiles.parse(board, config.size, config.goal), Remark(str(index + 1)))
+                    (tiles.parse(board, config.size, config.goal), InstanceInfo(str(index + 1)))
                 )
         # Sorted, so that reordering the list changes no job.
         numbered.sort(key=lambda pair: pair[0].identity)
-        puzzles, remarks = [puzzle for puzzle, _ in numbered], [remark for _, remark in numbered]
+        puzzles, infos = [puzzle for puzzle, _ in numbered], [info for _, info in numbered]
     hint = goal_hint(puzzles)
-    return SetContents(Listing(puzzles, remarks), [hint] if hint else [])
+    return SetContents(Listing(puzzles, infos), [hint] if hint else [])
 
 
 def _generated(config: TileSet, seed: int) -> SetContents:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.cache.tables import Progress, Table
+from boardsearch.cache.tables import LookupTable, Progress
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 
 _UNREACHED = 254  # one less than a byte's greatest, so that adding a move cannot wrap
@@ -45,14 +45,16 @@ def strides(cells: int, tiles: int) -> list[int]:
     return [math.perm(cells - 1 - tile, tiles - 1 - tile) for tile in range(tiles)]
 
 
-def pattern_table(rows: int, cols: int, blank: int, groups: tuple[tuple[int, ...], ...]) -> Table:
+def pattern_table(
+    rows: int, cols: int, blank: int, groups: tuple[tuple[int, ...], ...]
+) -> LookupTable:
     """The tables of all groups, end to end."""
     sizes = [math.perm(rows * cols, len(group)) for group in groups]
     title = f"the {'-'.join(str(len(group)) for group in groups)} pattern database of {rows}x{cols}"
     # A set has under four regions on average; `reorder` matters only for huge groups.
     most = max(map(len, groups))
     working = 4 * max(sizes) + 4 * most * (most + 8) * math.factorial(most)
-    return Table(title, _build, (rows, cols, blank, groups), sum(sizes), sum(sizes) + working)
+    return LookupTable(title, _build, (rows, cols, blank, groups), sum(sizes), sum(sizes) + working)
 
 
 def _build(

@@ -9,7 +9,7 @@ import numpy as np
 from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
 from boardsearch.tiles.geometry import DEEPEST, KORF_ORDER
 from boardsearch.tiles.heuristics.patterns.building import strides
-from boardsearch.tiles.heuristics.patterns.partitions import Layout
+from boardsearch.tiles.heuristics.patterns.partitions import Partition
 from boardsearch.tiles.instance import Puzzle
 
 # Tables that are read at every move are flat, with this constant stride, to save multiplications.
@@ -108,12 +108,12 @@ class Patterns(NamedTuple):
         return max(h, self.look_up(memo, 1, tile, mirrored)) if self.views == 2 else h
 
 
-def new_patterns(puzzle: Puzzle, layout: Layout, table: Array) -> Patterns:
+def new_patterns(puzzle: Puzzle, fitted: Partition, table: Array) -> Patterns:
     """The look-up for a puzzle's goal, over the table of its layout."""
-    cells, groups, views = len(puzzle.goal), layout.groups, len(layout.views)
+    cells, groups, views = len(puzzle.goal), fitted.groups, len(fitted.views)
     cell, stride = np.zeros((2, 2, _ROOM), np.int64)
     slots, earlier = np.full((_ROOM, 2), SUMS, np.uint8), np.zeros((2, _ROOM, _ROOM), np.bool_)
-    for view, mapping in enumerate(layout.views):
+    for view, mapping in enumerate(fitted.views):
         cell[view, :cells] = mapping
         tile_at = dict(zip(mapping, puzzle.goal, strict=True))
         for number, group in enumerate(groups):

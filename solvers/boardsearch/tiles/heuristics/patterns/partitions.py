@@ -30,7 +30,7 @@ _MOST_CELLS = 36
 
 
 @dataclass(frozen=True)
-class Layout:
+class Partition:
     """A partition fitted to a puzzle. Its cells are those of the flipped board."""
 
     blank: int
@@ -57,7 +57,7 @@ def parse_partition(value: object) -> str:
     return " / ".join(" ".join(map(str, sorted(group))) for group in groups)
 
 
-def misfit(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> str | None:
+def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> str | None:
     """Why these parameters do not fit a puzzle, or None."""
     rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)
     if cells > _MOST_CELLS:
@@ -76,8 +76,8 @@ def misfit(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> str |
     return None
 
 
-def lay_out(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Layout:
-    """Fit a partition to a puzzle that it does not `misfit`."""
+def fit_partition(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Partition:
+    """Fit a partition to a puzzle that it does not `why_unsupported`."""
     views = _views(puzzle)[: 1 if reflect is False else 2]
     cell_of = [views[0][cell] for cell in np.argsort(puzzle.goal)]
     blank = cell_of[0]
@@ -90,7 +90,7 @@ def lay_out(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Layo
         groups = tuple(tuple(0 if cell == blank else cell for cell in group) for group in named)
     else:
         groups = tuple(tuple(cell_of[tile] for tile in group) for group in _groups(partition))
-    return Layout(blank, tuple(sorted(tuple(sorted(group)) for group in groups)), views)
+    return Partition(blank, tuple(sorted(tuple(sorted(group)) for group in groups)), views)
 
 
 def _groups(text: str) -> Groups:

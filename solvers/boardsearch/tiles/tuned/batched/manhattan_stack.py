@@ -37,7 +37,7 @@ _BLANK, _PREVIOUS, _MOVE, _H, _SLACK = 0, 5, 10, 12, 22
 
 
 @struct
-class Geometry(NamedTuple):
+class Packing(NamedTuple):
     """The board's shape, and how it is packed."""
 
     words: tuple[int, ...]  # 0, 1, …: a tuple has its length in its type, so loops over it unroll
@@ -74,21 +74,21 @@ class ManhattanStack(NodeStack):
         cells, cols = len(puzzle.goal), puzzle.cols
         self._words, self._bits = (2, 2) if cells <= 16 else (5, 1)
         super().__init__(unshared(self._words + 2, 8 * _BATCH + SPARE, dtype=np.uint32))
-        self._geometry = Geometry(tuple(range(self._words)), cols, cells, -(-1024 // cols))
+        self._packing = Packing(tuple(range(self._words)), cols, cells, -(-1024 // cols))
         self._home = [puzzle.goal.index(tile) for tile in range(cells)]
         # After a node's own fields come the flags of its four children; 0 where there is none.
         self._batch = unshared(self._words + 6, _WIDTH, dtype=np.uint32)
         self._compactor = new_compactor(_BATCH)
 
     def estimate(self, board: Board) -> int:
-        cols, home = self._geometry.cols, self._home
+        cols, home = self._packing.cols, self._home
         return sum(
             abs(cell // cols - home[tile] // cols) + abs(cell % cols - home[tile] % cols)
             for cell, tile in enumerate(board)
             if tile
         )
 
-    def plant(self, board: Board) -> None:
+    def add_root(self, board: Board) -> None:
         bits, homes = self._bits, [tile and self._home[tile] for tile in board]
         words = [
             sum((home >> word * bits) % 2**bits << cell * bits for cell, home in enumerate(homes))
@@ -104,12 +104,12 @@ class ManhattanStack(NodeStack):
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
         arrays = (self.nodes, self._batch, self._batch.reshape(-1), self.state)
-        return int(_advance(self._geometry, self._compactor, *arrays, counters, stop, cap))
+        return int(_advance(self._packing, self._compactor, *arrays, counters, stop, cap))
 
 
 @kernel
 def _advance(
-    shape: Geometry,
+    shape: Packing,
     compactor: Compactor,
     stack: Array,
     batch: Array,
@@ -158,7 +158,7 @@ def _field(flags: int, shift: int, end: int) -> int:
 
 
 @inlined
-def _expand(shape: Geometry, batch: Array, count: int, threshold: int) -> tuple[int, int]:
+def _expand(shape: Packing, batch: Array, count: int, threshold: int) -> tuple[int, int]:
     """Make each node's own move and write its children's flags. Counts children and goals."""
     trail, own = len(shape.words) * _WIDTH, (len(shape.words) + 1) * _WIDTH
     cols, last_move = u32(shape.cols), u32(threshold - 1)

@@ -80,7 +80,7 @@ class PatternStack(NodeStack):
     def estimate(self, board: Board) -> int:
         return int(_estimate(self._patterns, as_array(board)))
 
-    def plant(self, board: Board) -> None:
+    def add_root(self, board: Board) -> None:
         self.estimate(board)
         root, patterns = self.nodes[0], self._patterns
         root["board"][: len(board)] = board

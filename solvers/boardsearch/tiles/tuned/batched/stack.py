@@ -32,7 +32,7 @@ class NodeStack(ABC):
         """The heuristic's value."""
 
     @abstractmethod
-    def plant(self, board: Board) -> None:
+    def add_root(self, board: Board) -> None:
         """Put a root at the bottom of the stack."""
 
     @abstractmethod
@@ -43,7 +43,7 @@ class NodeStack(ABC):
         """Start on a threshold, with a root or with nothing."""
         self.state[:] = root is not None, threshold, NO_THRESHOLD, 0
         if root is not None:
-            self.plant(root)
+            self.add_root(root)
 
     def advance(self, counters: Array, stop: int, cap: int) -> int:
         signal = self.search(counters, stop, cap)
