@@ -20,7 +20,7 @@ def plugin(tmp_path):
     path = tmp_path / "mine.py"
 
     def load(source):
-        header = "import numpy as np\nfrom boardsearch import Found, knight, queens, tiles"
+        header = "import numpy as np\nfrom boardsearch import Found, knight, queens, search, tiles"
         path.write_text(header + textwrap.dedent(source))
         load_plugin(path)
         return path

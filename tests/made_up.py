@@ -41,7 +41,15 @@ def solver(label, **fields):
 def section(*frames, solvers=(), random=(), rank_by=None, by=("size",), nodes=None, **columns):
     """A tiles experiment. By default its solvers share an algorithm and a path length."""
     frame = pd.concat(frames, ignore_index=True)
-    defaults = {"path_length": 20.0, "set": "s", "threads": 1, "task": None, "instance": 0}
+    defaults = {
+        "path_length": 20.0,
+        "set": "s",
+        "threads": 1,
+        "tuned": False,
+        "rows": 3,
+        "task": None,
+        "instance": 0,
+    }
     defaults |= {"instance_row": frame.instance_key, "chosen_steps": np.nan, "chosen_depth": np.nan}
     frame = frame.assign(**defaults | columns)
     for name in ("solver", "size", "set"):

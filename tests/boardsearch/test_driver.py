@@ -10,10 +10,11 @@ from dataclasses import replace
 import pytest
 
 import boardsearch
-from boardsearch import Limits, Observer, Result, knight, queens, run, solve, tiles
+from boardsearch import Limits, Observer, Result, knight, queens, solve, tiles
 from boardsearch.core.problem import find_problem, problem_names
 from boardsearch.core.result import counted
 from boardsearch.core.solver import make_solver
+from boardsearch.runtime import run
 from boardsearch.runtime.driver import Driver
 from boardsearch.runtime.tracing import Tracer
 from tests.running import MEASURED, driver

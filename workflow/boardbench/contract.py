@@ -8,15 +8,17 @@
 | `outputs` | `FIGURES` and `TABLES`, which make its own kinds, and its `automatic(section)` |
 | `board.js` | draws an instance and the steps of a solution on the report's pages |
 
-They are separate so that a job imports only what it uses.
+They are separate so that a job imports only what it uses. The folder `custom` serves every problem
+that a plug-in declares.
 """
 
 import importlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from boardsearch.core.components import Instance
+from boardsearch.core.problem import Problem, built_in_problems
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,9 @@ class Series:
     make: Callable[[int], Iterable[Instance]]
     recipe: object
     settings: Mapping[str, object] = field(default_factory=dict)  # columns of instances.parquet
+    # Those of the settings that are parameters of a user's generator, with their Arrow types.
+    axis_types: Mapping[str, str] = field(default_factory=dict)
+    uses_plugins: bool = False  # whether `make` needs them loaded
 
 
 @dataclass(frozen=True)
@@ -60,9 +65,9 @@ class SetContents:
 
 @dataclass(frozen=True)
 class SetReader:
-    """`read(mapping, seed)` validates a set's config. It generates nothing yet."""
+    """`read(problem, mapping, seed)` validates a set's config. It generates nothing yet."""
 
-    read: Callable[[Mapping[str, Any], int], SetContents]
+    read: Callable[[Problem, Mapping[str, Any], int], SetContents]
     generators: Mapping[str, str]  # name: description
 
 
@@ -80,13 +85,26 @@ class Recorder:
     tables: tuple[str, ...] = ()
     facts: Mapping[str, str] = field(default_factory=dict)  # column: heading, in lists of instances
     one_stands_for_all: bool = True  # whether a curve may rest on one instance of each size
-    # `audit(heuristic, params, instance, heartbeat)`: in words, how admissibility fails; or None.
-    audit: Callable[..., str | None] | None = None
+    # `audit(heuristic, params, instance, heartbeat=…)` tests a heuristic on its size and goal.
+    audit: Callable[..., Any] | None = None
+
+    def with_axes(self, axes: Sequence[str]) -> "Recorder":
+        """With the parameters of users' generators, by which one can group too."""
+        new = tuple(axis for axis in axes if axis not in self.groupings)
+        facts = {axis: axis.replace("_", " ").capitalize() for axis in new} | dict(self.facts)
+        return replace(
+            self, groupings=self.groupings + new, settings=self.settings + new, facts=facts
+        )
+
+
+def package_of(problem: str) -> str:
+    """The name of a problem's folder, as a package."""
+    return f"boardbench.problems.{problem if problem in built_in_problems() else 'custom'}"
 
 
 def module_of(problem: str, name: str) -> Any:
     """One of a problem's modules."""
-    return importlib.import_module(f"boardbench.problems.{problem}.{name}")
+    return importlib.import_module(f"{package_of(problem)}.{name}")
 
 
 def recorder_of(problem: str) -> Recorder:

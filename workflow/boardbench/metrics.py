@@ -62,6 +62,14 @@ GENERATED = Metric(
 )
 BACKTRACKS = Metric("backtracks", "Backtracks", "", "backtracks", "Placements undone.", spent=True)
 PATH_LENGTH = Metric("path_length", "Path length", "moves", "path length", "A solution's moves.")
+PATH_COST = Metric(
+    "path_cost",
+    "Path cost",
+    "",
+    "path cost",
+    "The sum of the costs of a solution's moves.",
+    floor=1e-6,
+)
 TIME = Metric(
     "time",
     "Time",
@@ -101,6 +109,6 @@ PAR2 = Metric(
     resolution=OVERHEAD_SECONDS,
 )
 
-COSTS = (ITERATIONS, EXPANDED, GENERATED, BACKTRACKS, PATH_LENGTH, TIME, MEMORY)
+COSTS = (ITERATIONS, EXPANDED, GENERATED, BACKTRACKS, PATH_LENGTH, PATH_COST, TIME, MEMORY)
 METRICS = {metric.name: metric for metric in (*COSTS, SUCCESS)}  # those that a config can name
 STATISTICS = {"mean": "Mean", "median": "Median", "geomean": "Geometric mean"}

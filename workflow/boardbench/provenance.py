@@ -8,6 +8,7 @@ from pathlib import Path
 
 import boardsearch
 from boardsearch.cache.fingerprint import digest, file_digest
+from boardsearch.jit.compiling import target_cpu
 from boardsearch.runtime.machine import usable_cpus, usable_memory
 
 _PACKAGES = "boardbench snakemake numba llvmlite numpy pandas pyarrow scipy matplotlib seaborn"
@@ -44,11 +45,9 @@ def circumstances() -> dict[str, object]:
 
 def cpu_name() -> str:
     """The processor, with its generation: virtual machines give many the same name."""
-    from llvmlite.binding import get_host_cpu_name
-
     try:
         lines = Path("/proc/cpuinfo").read_text().splitlines()
     except OSError:
         lines = []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return f"{next(names, platform.processor() or platform.machine())} ({get_host_cpu_name()})"
+    return f"{next(names, platform.processor() or platform.machine())} ({target_cpu()[0]})"

@@ -45,7 +45,9 @@ class Results:
     @cached_property
     def instances(self) -> pd.DataFrame:
         """All of instances.parquet, likewise."""
-        return format.read(self._study.layout.instances, format.instance_schema().names).to_pandas()
+        path = self._study.layout.instances
+        names = [*format.instance_schema().names, *format.open_file(path).schema_arrow.names]
+        return format.read(path, list(dict.fromkeys(names))).to_pandas()
 
     @property
     def experiments(self) -> list[str]:

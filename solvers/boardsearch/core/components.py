@@ -1,4 +1,4 @@
-"""How an algorithm or a heuristic declares itself. Listings, validation and docs read this."""
+"""What algorithms, heuristics, priorities and generators declare. Listings and checks read this."""
 
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -7,7 +7,9 @@ from typing import Any, ClassVar, Protocol
 
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.errors import unknown
+from boardsearch.core.notation import parse_flag
 from boardsearch.core.result import ITERATIONS, Answer
+from boardsearch.jit.compiling import Array
 
 Params = Mapping[str, Any]
 
@@ -15,13 +17,15 @@ Params = Mapping[str, Any]
 class Instance(Protocol):
     """What the instances of every problem have in common. Each is a frozen dataclass."""
 
-    problem: ClassVar[str]
+    @property
+    def problem(self) -> str: ...
 
     @property
-    def rows(self) -> int: ...
+    def rows(self) -> int | None:
+        """None unless the problem has a board. It then has a whole number `size` instead."""
 
     @property
-    def cols(self) -> int: ...
+    def cols(self) -> int | None: ...
 
     @property
     def task(self) -> str | None: ...
@@ -35,9 +39,14 @@ class Instance(Protocol):
         """Equal for equal instances, and made of integers and strings alone."""
 
 
+def size_name(instance: Any) -> str:
+    """Such as `4x4`, or `8` for a problem without a board."""
+    return f"{instance.rows}x{instance.cols}" if instance.rows else str(instance.size)
+
+
 @dataclass(frozen=True)
 class Parameter:
-    """A setting of an algorithm or heuristic. `parse` turns the user's value into a JSON one."""
+    """A setting of a component. `parse` turns the user's value into a JSON one."""
 
     name: str
     default: Any
@@ -47,6 +56,10 @@ class Parameter:
     as_limit: str | None = None
     # Given a board's rows and columns: what a default of None comes to there, if that has a name.
     by_shape: Callable[[int, int], Any] = lambda rows, cols: None
+    # If its value is the name of another component: the function that finds it.
+    find: Callable[[str], "Component"] | None = None
+    # What a generic algorithm is given for a value, since compiled code is slow with text.
+    for_kernel: Callable[[Any], Any] = lambda value: value
 
 
 def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:
@@ -60,9 +73,17 @@ def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:
     return parse
 
 
+# The driver reads this one itself, and does not pass it on to the algorithm.
+TUNED = Parameter(
+    "tuned", True, parse_flag, "use a faster kernel with the same counts, where there is one"
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Component:
-    """What algorithms and heuristics both declare."""
+    """What every kind declares."""
+
+    kind: ClassVar[str]  # the folder in which the built-in ones are found
 
     name: str
     title: str  # what a report calls it; `{name}` stands for the value of that parameter
@@ -71,15 +92,13 @@ class Component:
     parameters: tuple[Parameter, ...] = ()
     random: bool = False
     plugin_digest: str | None = None  # a hash of a plug-in's source and data
-    # Given an instance and the parameters: why this part cannot take it, or None.
+    # Given an instance and the parameters: why this component cannot take it, or None.
     unsupported: Callable[..., str | None] = lambda instance, **params: None
-    members: tuple[
-        "Component", ...
-    ] = ()  # of a part made of others, which then has their parameters
+    members: tuple["Component", ...] = ()  # of one made of others, which then has their parameters
 
     @property
     def leaves(self) -> tuple["Component", ...]:
-        """The parts that declare its parameters."""
+        """The components that declare its parameters."""
         return self.members or (self,)
 
     def own(self, params: Params) -> dict[str, Any]:
@@ -92,60 +111,107 @@ class Component:
                 values[key if self.members else parameter.name] = value
         return values
 
+    def named_by(self, params: Params) -> dict[str, "Component"]:
+        """By parameter, the other components that its values name, such as A*'s priority."""
+        own = self.own(params)
+        return {p.name: p.find(own[p.name]) for p in self.parameters if p.find}
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A heuristic or an algorithm that is ready for one size and goal."""
+
+    value: Any  # what the search is given; for a heuristic, a `struct` or an `Object`
+    compiled: bool = True
+    whole: bool = True  # whether its estimates are integers, which tuned kernels need
+    incremental: bool = True  # whether an update from the parent is cheaper than a fresh estimate
+    rate_batch: Callable[[Array], Array] | None = None  # if it prefers many states in one call
+
+
+def as_prepared(made: Any) -> Prepared:
+    """A built-in heuristic's `prepare` may return just its struct."""
+    return made if isinstance(made, Prepared) else Prepared(made)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Algorithm(Component):
     """A search: `search(instance, heuristic, run, **params)`."""
 
+    kind = "algorithms"
+
     search: Callable[..., Answer]
-    # For one that takes no heuristic: `prepare(instance, **params)` makes what it gets instead.
-    prepare: Callable[..., Any] | None = None
+    # `prepare(instance, heuristic_for, **params)` makes what it gets in place of the heuristic.
+    # `heuristic_for(instance)` is that heuristic, prepared for an instance's goal.
+    prepare: Callable[..., Prepared] | None = None
     default_heuristic: str | None = None  # None if it takes no heuristic
     only_heuristics: tuple[str, ...] = ()  # empty if it takes any
-    counters: tuple[int, ...] = (ITERATIONS,)
+    backward: bool = False  # whether it also aims its heuristic at the start
+    counters: tuple[int, ...] = (ITERATIONS,)  # empty for plain Python that reports its own
     tasks: tuple[str | None, ...] = (None,)
     complete: bool = True  # whether it finds a solution whenever there is one
-    # Given the parameters: whether its paths are shortest, under an admissible heuristic.
-    optimal: Callable[..., bool] = lambda **params: False
+    # With an admissible heuristic, a path costs at most this × the optimum. It may take any of the
+    # parameters by name, and `consistent`, which says whether the heuristic is.
+    bound: Callable[..., float | None] = lambda: None
+
+    @property
+    def opaque(self) -> bool:
+        """Whether it is plain Python that searches by its own means, and is only timed."""
+        return not self.counters
+
+    def bound_with(self, params: Params, consistent: bool) -> float | None:
+        """Its bound under a solver's parameters."""
+        known = self.own(params) | self.named_by(params) | {"consistent": consistent}
+        bound = self.bound(
+            **{name: known[name] for name in inspect.signature(self.bound).parameters}
+        )
+        return None if bound is None else float(bound)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Twin(Component):
+    """A tuned kernel that stands in for the algorithm of its name, and gives the same counts."""
+
+    kind = "tuned"
+
+    search: Callable[..., Answer]
+    # Given an instance, the prepared heuristic and the parameters: whether it can stand in.
+    applies: Callable[..., bool] = lambda instance, heuristic, **params: heuristic.whole
 
 
 @dataclass(frozen=True, kw_only=True)
 class Heuristic(Component):
     """Guidance for a search: `prepare(instance, **params)` makes what the kernels call."""
 
+    kind = "heuristics"
+
     prepare: Callable[..., Any]
     admissible: bool = False
     consistent: bool = False
+    any_goal: bool = True  # whether it can aim at any state, as a backward search needs
     tables: Callable[..., Sequence[LookupTable]] = lambda instance, **params: ()
 
 
-@dataclass(frozen=True)
-class PreparedHeuristic:
-    """A prepared heuristic, where it is more than a struct for the kernels."""
+@dataclass(frozen=True, kw_only=True)
+class Priority(Component):
+    """A formula for A*'s f. `prepare()` makes an Object with the method `f(g, h, weight)`."""
 
-    struct: Any
-    compiled: bool = True
-    # Called after each slice; raises if the heuristic failed within it.
-    checks: tuple[Callable[[], None], ...] = ()
+    kind = "priorities"
 
-
-def as_prepared(prepared: Any) -> PreparedHeuristic:
-    """What `Heuristic.prepare` returned, as a guide."""
-    return prepared if isinstance(prepared, PreparedHeuristic) else PreparedHeuristic(prepared)
+    prepare: Callable[[], Prepared]
+    bounded: bool = False  # whether paths cost at most the weight × the optimum
 
 
-def algorithm(**declared: Any) -> Callable[[Callable[..., Answer]], Algorithm]:
-    """Declare a search function as an algorithm. Its name and docstring describe it."""
-    return lambda search: Algorithm(search=search, **(describe(search) | declared))
+@dataclass(frozen=True, kw_only=True)
+class Generator(Component):
+    """A source of instances: `make(solved, rng, **params)`, given one that starts at its goal."""
 
+    kind = "generators"
 
-def heuristic(**declared: Any) -> Callable[[Callable[..., Any]], Heuristic]:
-    """Declare a function that prepares a heuristic. Its name and docstring describe it."""
-    return lambda prepare: Heuristic(prepare=prepare, **(describe(prepare) | declared))
+    make: Callable[..., Instance]
 
 
 def describe(function: Callable[..., Any]) -> dict[str, Any]:
-    """The name, title, description and module of a part, from its function."""
+    """The name, title, description and module of a component, from its function."""
     summary = (inspect.getdoc(function) or "").partition("\n")[0]
     return {
         "name": function.__name__,
@@ -156,5 +222,5 @@ def describe(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 def title_from(name: str) -> str:
-    """For a part that declares no title."""
+    """For a component that declares no title."""
     return name.replace("_", " ").strip() or name

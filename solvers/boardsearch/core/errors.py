@@ -1,7 +1,11 @@
 """Errors whose message is written for the user, and needs no traceback."""
 
 import difflib
-from collections.abc import Iterable
+import inspect
+import linecache
+import traceback
+from collections.abc import Callable, Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -21,3 +25,33 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     if nearest := difflib.get_close_matches(str(name).lower(), known, n=1, cutoff=0.5):
         return InputError(f"{message}; did you mean {nearest[0]!r}?")
     return InputError(f"{message}; choose from {', '.join(known)}")
+
+
+def file_of(function: Callable[..., Any]) -> str:
+    """The file in which a function is defined, beneath any decorators."""
+    return str(inspect.unwrap(function).__code__.co_filename)
+
+
+def place_of(function: Callable[..., Any]) -> str:
+    """Where a function is defined."""
+    return f"{file_of(function)}, line {inspect.unwrap(function).__code__.co_firstlineno}"
+
+
+def blame(
+    error: BaseException, filename: str, doing: str, place: tuple[str, int] | None = None
+) -> PluginError:
+    """An exception as a message, placed at the last line of `filename` that it passed through.
+
+    If it passed through none, as from compiled code, `place` gives the file and the line.
+    """
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(filename, frame.lineno) for frame in frames if frame.filename == filename]
+    reason = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and error.filename == filename:
+        places.append((filename, error.lineno))
+        reason = f"{type(error).__name__}: {error.msg}"
+    file, number = places[-1] if places else place or (filename, None)
+    if not number:
+        return PluginError(f"{filename}: {doing} raised {reason}")
+    text = linecache.getline(file, number).strip()
+    return PluginError(f"{file}, line {number} (`{text}`): {doing} raised {reason}")

@@ -64,6 +64,11 @@ def counted(count: int, distinct: int | None = None) -> Answer:
     return Answer(Status.SOLVED, total=count, distinct=distinct)
 
 
+def exceeds(cost: Any, other: Any) -> Any:
+    """Whether a cost, or each of an array, is greater than another by more than rounding."""
+    return cost > other * (1 + 1e-9) + 1e-7
+
+
 class WrongAnswerError(Exception):
     """Raised by a verifier, with what is wrong."""
 
@@ -89,3 +94,7 @@ class Result(NamedTuple):
     setup_seconds: float = 0.0
     peak_memory_bytes: int = 0
     compiled: bool = True
+    path_cost: float | None = None
+    bound: float | None = None
+    tuned: bool | None = None
+    initial_estimate: float | None = None

@@ -1,16 +1,19 @@
 """A solver is an algorithm, a heuristic and the values of their parameters."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeVar
 
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.tables import LookupTable
-from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params
+from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params, Twin
 from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import Problem, find_problem, problem_names
+
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,27 @@ class Solver:
         return self.params[name if name in self.params else name.rpartition(".")[2]]
 
     @cached_property
-    def claims_optimal(self) -> bool | None:
-        """Whether its paths are guaranteed shortest; None if the problem has no such notion."""
-        if not self.problem.has_shortest:
+    def bound(self) -> float | None:
+        """Its paths cost at most this × the optimum; None if it guarantees nothing."""
+        heuristic = self.heuristic
+        if not self.problem.has_shortest or (heuristic and not heuristic.admissible):
             return None
-        admissible = self.heuristic is None or self.heuristic.admissible
-        return admissible and self.algorithm.optimal(**self.algorithm.own(self.params))
+        return self.algorithm.bound_with(self.params, not heuristic or heuristic.consistent)
+
+    @cached_property
+    def claims_optimal(self) -> bool | None:
+        """Whether its paths are guaranteed cheapest; None if the problem has no such notion."""
+        return self.bound == 1 if self.problem.has_shortest else None
+
+    @property
+    def twin(self) -> Twin | None:
+        """The tuned kernel that may stand in for its algorithm."""
+        return None if self.algorithm.plugin_digest else self.problem.twins.get(self.algorithm.name)
+
+    @cached_property
+    def _all_code(self) -> tuple[Component, ...]:
+        named = [other for one in self.components for other in one.named_by(self.params).values()]
+        return self.problem, *self.components, *named, *filter(None, [self.twin])
 
     @property
     def random(self) -> bool:
@@ -59,18 +77,14 @@ class Solver:
     @property
     def has_plugin(self) -> bool:
         """Whether any of it is a user's code."""
-        return any(component.plugin_digest for component in self.components)
+        return any(component.plugin_digest for component in self._all_code)
 
     @cached_property
     def code(self) -> str:
         """A hash of all the code that its results depend on."""
-        problem = self.problem
-        checks = (problem.verify, problem.why_unsolvable, problem.path_length)
-        modules = [module for component in self.components for module in component.modules]
-        modules += ["boardsearch.runtime.driver", *(check.__module__ for check in checks)]
-        return digest(
-            code_digest(*modules), [component.plugin_digest for component in self.components]
-        )
+        modules = [module for component in self._all_code for module in component.modules]
+        plugins = [component.plugin_digest for component in self._all_code]
+        return digest(code_digest("boardsearch.runtime.driver", *modules), plugins)
 
     def unsupported(self, instance: Instance) -> str | None:
         """Why it cannot take this instance, or None if it can."""
@@ -80,6 +94,8 @@ class Solver:
         for component in self.components:
             if reason := component.unsupported(instance, **component.own(self.params)):
                 return f"{component.name} {reason}"
+        if self.algorithm.backward and self.heuristic and not self.heuristic.any_goal:
+            return f"{self.heuristic.name} cannot aim at the start, as {self.algorithm.name} needs"
         return None
 
     def tables(self, instance: Instance) -> Sequence[LookupTable]:
@@ -102,9 +118,7 @@ def find_components(
     problem: Problem, algorithm: str, heuristic: str | None
 ) -> tuple[Algorithm, Heuristic | None]:
     """An algorithm and the named heuristic, or else its default one."""
-    if algorithm not in problem.algorithms:
-        raise _not_here(problem, "algorithm", algorithm)
-    search = problem.algorithms[algorithm]
+    search = _find_here(problem, "algorithm", algorithm)
     if search.default_heuristic is None:
         if heuristic is not None:
             takers = [a.name for a in problem.algorithms.values() if a.default_heuristic]
@@ -129,9 +143,8 @@ def find_heuristic(problem: Problem, name: str) -> Heuristic:
         names = re.sub(r"\bmax\s*\(|\)", "", name).split(",")
         members = [find_heuristic(problem, n) for n in dict.fromkeys(map(str.strip, names))]
         return problem.maximum(members) if len(members) > 1 else members[0]
-    if name not in problem.heuristics:
-        raise _not_here(problem, "heuristic", name)
-    return problem.heuristics[name]
+    found: Heuristic = _find_here(problem, "heuristic", name)
+    return found
 
 
 def namesakes(name: str, known: Iterable[str]) -> list[str]:
@@ -139,16 +152,22 @@ def namesakes(name: str, known: Iterable[str]) -> list[str]:
     return [other for other in known if other != name and other.rpartition(".")[2] == name]
 
 
-def _not_here(problem: Problem, kind: str, name: str) -> InputError:
+def find_in(known: Mapping[str, Kind], kind: str, name: str) -> Kind:
+    """A component by its name, or an InputError with the names that may be meant."""
+    if name in known:
+        return known[name]
+    if shared := namesakes(name, known):
+        noun = kind.rpartition(" ")[2]
+        raise InputError(f"several files have the {noun} {name!r}; choose from {', '.join(shared)}")
+    raise unknown(kind, name, known)
+
+
+def _find_here(problem: Problem, kind: str, name: str) -> Any:
     choices = getattr(problem, f"{kind}s")
-    if shared := namesakes(name, choices):
-        return InputError(
-            f"several files have the {kind} {name!r}; choose from {', '.join(shared)}"
-        )
-    for other in problem_names():
+    for other in problem_names() if name not in choices and not namesakes(name, choices) else ():
         if name in getattr(find_problem(other), f"{kind}s"):
-            return InputError(
+            raise InputError(
                 f"{kind} {name!r} is for {other}, not {problem.name}; "
                 f"choose from {', '.join(choices)}"
             )
-    return unknown(f"{problem.name} {kind}", name, choices)
+    return find_in(choices, f"{problem.name} {kind}", name)

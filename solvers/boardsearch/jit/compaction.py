@@ -7,14 +7,12 @@ the order, so a search counts the same nodes on every CPU.
 """
 
 import os
-from functools import cache
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from boardsearch.core.errors import unknown
-from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, inlined, signed, struct, target_cpu, unsigned
 from boardsearch.jit.intrinsics import (
     copy_of_8,
     copy_of_16,
@@ -93,22 +91,14 @@ PATHS = ("avx512", "avx2", "portable")
 
 def vector_path() -> str:
     """The best path for the CPU that Numba compiles for, unless BOARDBENCH_VECTORS names one."""
-    best = _best_path()
+    _, has = target_cpu()
+    best = "avx512" if "avx512f" in has else "avx2" if "avx2" in has else "portable"
     path = os.environ.get("BOARDBENCH_VECTORS", best)
     # LLVM emulates compress on any CPU, but not AVX2's permutation.
     usable = [name for name in PATHS if name != "avx2" or best != "portable"]
     if path not in usable:
         raise unknown("BOARDBENCH_VECTORS path", path, usable)
     return path
-
-
-@cache
-def _best_path() -> str:
-    features = numba.config.CPU_FEATURES
-    if features is None:
-        features = numba.core.codegen.get_host_cpu_features()
-    has = features.split(",")
-    return "avx512" if "+avx512f" in has else "avx2" if "+avx2" in has else "portable"
 
 
 def new_compactor(batch_size: int) -> Compactor:

@@ -6,14 +6,17 @@ passes them in. It releases the interpreter lock, so threads can run it side by 
 
 import inspect
 import pickle
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 from numba.extending import overload_method, register_jitable
 from numpy.typing import NDArray
@@ -44,6 +47,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def library_jit(function: Callable[..., Any]) -> Any:
+    """Compile a function that a kernel calls, and that may call itself, so cannot be inlined."""
+    return numba.njit(**_OPTIONS)(function)
+
+
 def struct(cls: Struct) -> Struct:
     """Let kernels call the methods of this NamedTuple.
 
@@ -58,11 +66,16 @@ def struct(cls: Struct) -> Struct:
     return cls
 
 
-def struct_modules(value: object) -> tuple[str, ...]:
-    """The modules that define a struct and the structs inside it."""
-    if not (isinstance(value, tuple) and hasattr(value, "_fields")):
-        return ()
-    return (type(value).__module__, *(name for field in value for name in struct_modules(field)))
+def modules_of(*values: object) -> tuple[str, ...]:
+    """The modules that define the structs and Objects among some values, and those inside them."""
+    return _modules_in(numba.typeof(values))
+
+
+def _modules_in(kind: Any) -> tuple[str, ...]:
+    found = {name for inner in getattr(kind, "types", ()) for name in _modules_in(inner)}
+    if cls := getattr(kind, "instance_class", None):
+        found.add(cls.__module__)
+    return tuple(sorted(found))
 
 
 @cache
@@ -82,8 +95,9 @@ class Kernel:
     hash of all the sources involved.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], forceinline: bool = False) -> None:
+        self._function, self._options = function, _OPTIONS | {"forceinline": forceinline}
+        self._by_type: dict[int, Callable[..., Any]] = {}
         self._dispatchers: dict[tuple[str, ...], Callable[..., Any]] = {}
 
     def __call__(self, *args: Any) -> Any:
@@ -96,12 +110,18 @@ class Kernel:
                 self._dispatchers[modules] = self._new_dispatcher(modules)
         return self._dispatchers[modules]
 
+    def for_type(self, kind: Any) -> Callable[..., Any]:
+        """The kernel for arguments of a Numba type."""
+        if kind._code not in self._by_type:
+            self._by_type[kind._code] = self.compiled_with(_modules_in(kind))
+        return self._by_type[kind._code]
+
     def _new_dispatcher(self, modules: tuple[str, ...]) -> Callable[..., Any]:
         folder = cache_folder() / "compiled" / code_digest(self._function.__module__, *modules)
         folder.mkdir(parents=True, exist_ok=True)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
-            dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS)(self._function)
+            dispatcher = numba.njit(cache=True, nogil=True, **self._options)(self._function)
         finally:
             numba.config.CACHE_DIR = usual
         # To load cached code, Numba would first import all of its compiler, which doubles the time
@@ -112,7 +132,7 @@ class Kernel:
 
         def compile_alone(signature: object) -> object:
             # Unlocked, two processes can file different code under one number in Numba's index.
-            with while_compiling.get()(), locked(folder / "lock"):
+            with while_compiling.get()(), _locked_once(folder):
                 try:
                     return compile_or_load(signature)
                 except (pickle.UnpicklingError, EOFError):
@@ -125,3 +145,26 @@ class Kernel:
 
 
 kernel = Kernel
+_locked_folders: set[Path] = set()
+
+
+@contextmanager
+def _locked_once(folder: Path) -> Iterator[None]:
+    """Compiling a kernel compiles those that it calls, which may be in the same folder."""
+    with global_compiler_lock, ExitStack() as held:
+        if folder not in _locked_folders:
+            held.enter_context(locked(folder / "lock"))
+            _locked_folders.add(folder)
+            held.callback(_locked_folders.remove, folder)
+        yield
+
+
+@cache
+def target_cpu() -> tuple[str, frozenset[str]]:
+    """The name of this CPU, and the features that Numba compiles for, such as `avx2`."""
+    features = numba.config.CPU_FEATURES
+    if features is None:
+        features = numba.core.codegen.get_host_cpu_features()
+    return get_host_cpu_name(), frozenset(
+        word[1:] for word in features.split(",") if word[:1] == "+"
+    )

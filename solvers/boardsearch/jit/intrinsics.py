@@ -76,14 +76,16 @@ def align_frame(_: Any) -> Any:
 
 @_instruction
 def call_address(_: Any, address: Any, array: Any) -> Any:
-    """Call the C function `int64 f(void *)` at `address` with an array's data."""
+    """Call the C function `double f(void *)` at `address` with an array's data."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = _address(context, builder, array, args[1], _INT64(0))
-        target = builder.inttoptr(args[0], ir.FunctionType(_INT64, [data.type]).as_pointer())
+        target = builder.inttoptr(
+            args[0], ir.FunctionType(ir.DoubleType(), [data.type]).as_pointer()
+        )
         return builder.call(target, [data])
 
-    return types.int64(types.int64, array), emit
+    return types.float64(types.int64, array), emit
 
 
 def _narrow_shift(operation: str) -> Callable[..., int]:

@@ -14,6 +14,8 @@ def _attempts(tour: Tour) -> list[Attempt]:
 
 PROBLEM = Problem(
     name="knight",
+    title="Knight's tour",
+    modules=(__name__,),
     description="Move a knight over every square of a board exactly once.",
     instance_type=Tour,
     verify=verifier.verify,

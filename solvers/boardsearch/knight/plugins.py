@@ -1,27 +1,26 @@
 """The decorators with which a user declares a knight tie-break or algorithm."""
 
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
-from boardsearch.core.components import Heuristic, PreparedHeuristic
+from boardsearch.core.components import Heuristic, Prepared
 from boardsearch.core.registry import register
-from boardsearch.jit.compiling import Array, Function, signed, struct
+from boardsearch.jit.compiling import Array, Function, signed
+from boardsearch.jit.objects import Fixed, Object
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import MARGIN, Walk, by_degree, solution_of, square_at
 from boardsearch.plugins.algorithms import algorithm_decorator
-from boardsearch.plugins.callbacks import Callback, prepare_callback
-from boardsearch.plugins.loading import declaration
+from boardsearch.plugins.callbacks import RANKS, Call, Callback
+from boardsearch.plugins.loading import Files, declaration
 
 
-@struct
-class TieCallback(NamedTuple):
+class TieCallback(Object):
     """The message is a square, and then a 1 for each square that is visited."""
 
-    plain: Array  # [square]: its number on the board without margins
-    callback: Callback
+    plain: Fixed[Array]  # [square]: its number on the board without margins
+    callback: Fixed[Callback]
 
     def notice(self, walk: Walk, square: int) -> None:
         message = self.callback.message
@@ -35,21 +34,19 @@ class TieCallback(NamedTuple):
         return by_degree(walk, square, signed(self.callback.ask()))
 
 
-def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Function], Function]:
+def heuristic(*, files: Files = ()) -> Callable[[Function], Function]:
     """Declare `function(square, visited, rows, cols)`: the lowest wins Warnsdorff's ties."""
 
     def decorate(function: Function) -> Function:
-        def prepare(tour: Tour, **params: Any) -> PreparedHeuristic:
-            def wrap(callback: Callback) -> TieCallback:
-                squares = np.arange(square_at(tour, tour.rows + MARGIN, 0))
-                return TieCallback(solution_of(tour, squares), callback)
-
+        def prepare(tour: Tour, **params: Any) -> Prepared:
             def situation(message: Array) -> str:
                 return f"on square {message[0]} of {tour.rows}x{tour.cols}"
 
-            message = np.zeros(1 + tour.rows * tour.cols, np.int64)
             constants = (tour.rows, tour.cols, *params.values())
-            return prepare_callback(function, _call, message, constants, wrap, situation)
+            call = Call((function,), _adapter, constants, RANKS, situation)
+            callback = Callback(call, np.zeros(1 + tour.rows * tour.cols, np.int64))
+            plain = solution_of(tour, np.arange(square_at(tour, tour.rows + MARGIN, 0)))
+            return Prepared(TieCallback(plain=plain, callback=callback), callback.compiled)
 
         declared = declaration(function, ("square", "visited", "rows", "cols"), files, __name__)
         register("knight", Heuristic(prepare=prepare, **declared), function)
@@ -62,7 +59,7 @@ def algorithm(
     *,
     tasks: Sequence[str] = ("first",),
     setup: Callable[..., Any] | None = None,
-    files: Iterable[str | Path] | str | Path = (),
+    files: Files = (),
 ) -> Callable[[Function], Function]:
     """Declare `function(instance)`, which returns the squares in order, a `Found`, or None.
 
@@ -73,5 +70,5 @@ def algorithm(
     )
 
 
-def _call(function: Any, message: Array, constants: tuple[Any, ...]) -> Any:
-    return function(message[0], message[1:], *constants)
+def _adapter(function: Any) -> Any:
+    return lambda message, constants: function(message[0], message[1:], *constants)

@@ -4,15 +4,14 @@ import inspect
 import operator
 import random
 import reprlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from boardsearch.core.components import Algorithm, Instance
-from boardsearch.core.errors import PluginError
+from boardsearch.core.components import Algorithm, Instance, Prepared
+from boardsearch.core.errors import PluginError, blame, file_of, place_of
 from boardsearch.core.registry import register
 from boardsearch.core.result import (
     COUNTER_NAMES,
@@ -24,8 +23,7 @@ from boardsearch.core.result import (
     solved,
 )
 from boardsearch.jit.compiling import Function
-from boardsearch.plugins.faults import blame, file_of, place_of
-from boardsearch.plugins.loading import declaration, keyword_defaults, run_setup
+from boardsearch.plugins.loading import Files, declaration, keyword_defaults, run_setup
 from boardsearch.runtime.run import LimitError, Run
 
 
@@ -46,7 +44,7 @@ def algorithm_decorator(
     problem: str,
     tasks: Sequence[str | None],
     optimal: bool,
-    files: Iterable[str | Path] | str | Path,
+    files: Files,
     setup: Callable[..., Any] | None,
     setup_arguments: Callable[[Any], tuple[Any, ...]],
 ) -> Callable[[Function], Function]:
@@ -64,15 +62,16 @@ def algorithm_decorator(
         reads_limits = any(one.name == "limits" and one.default is one.empty for one in following)
         own = list(keyword_defaults(function, after=len(fixed)))
 
-        def prepare(instance: Instance, **params: object) -> Any:
-            return run_setup(setup, setup_arguments(instance), params) if setup else None
+        def prepare(instance: Instance, heuristic_for: object, **params: object) -> Prepared:
+            made = run_setup(setup, setup_arguments(instance), params) if setup else None
+            return Prepared(made, compiled=False)
 
         def search(instance: Instance, prepared: Any, run: Run, **params: object) -> Answer:
             arguments = (instance, prepared)[: len(fixed)] + (run.limits,) * reads_limits
             params = {name: params[name] for name in own}
-            with run.meter.paused():
-                random.seed(run.seed)
-                np.random.seed(run.seed % 2**32)
+            random.seed(run.seed)
+            np.random.seed(run.seed % 2**32)
+            run.meter.begin_search()
             try:
                 # A generator runs the plug-in's code only as its answer is read.
                 return _answer(function(*arguments, **params), function, run)
@@ -88,7 +87,7 @@ def algorithm_decorator(
             tasks=tuple(tasks),
             complete=False,
             random=True,
-            optimal=lambda **params: optimal,
+            bound=lambda: 1 if optimal else None,
             **declaration(function, fixed + ("limits",) * reads_limits, files, __name__, setup),
         )
         register(problem, component, function)

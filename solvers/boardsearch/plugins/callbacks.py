@@ -1,131 +1,156 @@
 """Makes a user's function callable from the kernels, through a C function pointer.
 
 The kernels see only an address, so they stay cached while the plug-in is compiled afresh in each
-process and can never be stale. Compiled or not, a call cannot raise: a fault is noted with its
-arguments, and reported after the slice by running the same call again in plain Python.
+process and can never be stale. A compiled call that fails is made again in plain Python, which
+raises an error with the user's line.
 """
 
-import ctypes
-import inspect
 import numbers
-import re
-import types
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 
-from boardsearch.core.components import PreparedHeuristic
-from boardsearch.core.errors import PluginError
-from boardsearch.jit.compiling import Array, inlined, struct
+from boardsearch.core.errors import PluginError, blame, file_of, place_of
+from boardsearch.jit.compiling import Array, inlined
 from boardsearch.jit.intrinsics import call_address
-from boardsearch.plugins.faults import blame, file_of, place_of
+from boardsearch.jit.objects import Fixed, Object, in_python
+from boardsearch.jit.user_code import CFunction, NotCompilableError
 
 LARGEST_VALUE = 100_000_000
-_FAULT = -1
-_POINTER_TYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
-
-# Makes the plug-in's call out of the function, the message array and the constant arguments.
-Adapter = Callable[[Any, Array, tuple[Any, ...]], Any]
 
 
 class PlainPythonWarning(UserWarning):
     """A plug-in could not be compiled, and runs as plain Python."""
 
 
-@struct
-class Callback(NamedTuple):
-    """A kernel fills in `message`, then calls `ask`."""
+class Values(NamedTuple):
+    """What a user's function may return."""
 
-    address: int
-    message: Array
-    faulty_message: Array
-    failed: Array
-
-    def ask(self) -> int:
-        """The plug-in's value for the message; 0 from its first fault on."""
-        if self.failed[0]:
-            return 0
-        value = call_address(self.address, self.message)
-        if value != _FAULT:
-            return value
-        self.failed[0] = True
-        for index in range(len(self.message)):
-            self.faulty_message[index] = self.message[index]
-        return 0
-
-
-def prepare_callback(
-    function: Callable[..., Any],
-    adapter: Adapter,
-    message: Array,
-    constants: tuple[Any, ...],
-    wrap: Callable[[Callback], Any],
-    situation: Callable[[Array], str],
-) -> PreparedHeuristic:
-    """Compile a plug-in, or else wrap it as it is. `situation` puts a message into words."""
-    raised: list[BaseException] = []
-    # NumPy would turn a division by zero or an overflow into a wrong number and a warning.
-    strictly = np.errstate(divide="raise", over="raise", invalid="raise")(adapter)
-
-    def in_python(arguments: Array) -> int:
-        doing = f"{function.__name__}, {situation(arguments)},"
-        try:
-            value = strictly(function, _read_only(arguments), constants)
-        except (Exception, SystemExit) as error:
-            raise blame(error, file_of(function), doing) from None
-        if not (isinstance(value, numbers.Real | np.bool_) and _acceptable(value)):
-            shown = value.item() if isinstance(value, np.generic) else value
-            raise PluginError(
-                f"{place_of(function)}: {doing} returned {shown!r}; "
-                f"it must return a whole number from 0 to {LARGEST_VALUE:,}"
-            )
-        return int(value)  # type: ignore[arg-type]
-
-    def guarded(_: int) -> int:
-        try:
-            value = strictly(function, view, constants)
-            if type(value) is int and 0 <= value <= LARGEST_VALUE:
-                return value
-            return int(value) if _acceptable(value) else _FAULT
-        except BaseException as error:
-            raised.append(error)
-            return _FAULT
-
-    view = _read_only(message)
-    try:
-        pointer, compiled = _compile(function, adapter, message, constants).ctypes, True
-    except Exception as error:  # Numba refuses code with many kinds of exception
-        _warn(function, error)
-        pointer, compiled = _POINTER_TYPE(guarded), False
-    address = ctypes.cast(pointer, ctypes.c_void_p).value or 0
-    callback = Callback(address, message, np.zeros_like(message), np.zeros(1, np.bool_))
-
-    def check(keep_alive: object = pointer) -> None:
-        if not callback.failed[0]:
-            return
-        callback.failed[0] = False
-        cause = raised.pop() if raised else None
-        if isinstance(cause, KeyboardInterrupt | MemoryError):
-            raise cause
-        value = in_python(callback.faulty_message)
-        raise PluginError(
-            f"{place_of(function)}: {function.__name__} failed {situation(callback.faulty_message)}"
-            f", yet gives {value} when run again in plain Python; look for state kept between "
-            "calls, a variable used before it is set, or an integer that overflows"
-        )
-
-    return PreparedHeuristic(wrap(callback), compiled, (check,))
+    accept: Callable[[Any], bool]
+    words: str
+    whole: bool = False
 
 
 @inlined
-def _acceptable(value: Any) -> bool:
-    return bool(value >= 0 and value <= LARGEST_VALUE and value == int(value))
+def _in_range(value: Any) -> bool:
+    return bool(value >= 0 and value <= LARGEST_VALUE)
 
 
-def _read_only(array: Array) -> Array:
+@inlined
+def _whole(value: Any) -> bool:
+    return _in_range(value) and bool(value == int(value))
+
+
+@inlined
+def _not_nan(value: Any) -> bool:
+    return bool(value == value)
+
+
+ESTIMATES = Values(_in_range, f"a number from 0 to {LARGEST_VALUE:,}")
+RANKS = Values(_whole, f"a whole number from 0 to {LARGEST_VALUE:,}", whole=True)
+NUMBERS = Values(_not_nan, "a number")
+
+
+@dataclass(frozen=True)
+class Call:
+    """How to call a user's function with a message, an array that a kernel fills in."""
+
+    # The first is named in errors. `adapter(*functions)` makes `f(message, constants)` of them.
+    functions: tuple[Callable[..., Any], ...]
+    adapter: Callable[..., Callable[[Array, tuple[Any, ...]], Any]]
+    constants: tuple[Any, ...]
+    values: Values
+    situation: Callable[[Array], str]  # puts a message into words: "on the board 1 2 3 0"
+    writes: bool = False  # whether the adapter writes into the message
+
+
+class Callback(Object):
+    """A kernel fills in `message`, then calls `ask`."""
+
+    entry: Fixed[int]  # the address of the compiled function; 0 for plain Python
+    message: Fixed[Array]
+    zero: Fixed[Any]  # of the type that `ask` returns
+    answer: float
+
+    def __init__(self, call: Call, message: Array, compile: bool = True) -> None:
+        self.call, self.view = call, message if call.writes else read_only(message)
+        # NumPy would turn a division by zero or an overflow into a wrong number and a warning.
+        strictly = np.errstate(divide="raise", over="raise", invalid="raise")
+        self.plain, self.function = strictly(call.adapter(*call.functions)), None
+        if compile:
+            try:
+                self.function = CFunction(
+                    call.functions,
+                    call.adapter,
+                    self.view,
+                    call.constants,
+                    call.values.accept,
+                    as_argument,
+                )
+            except NotCompilableError as refusal:
+                warn_of(refusal)
+        self.compiled = self.function is not None
+        self.whole = call.values.whole or bool(self.function and self.function.returns_integers)
+        entry = self.function.address if self.function else 0
+        super().__init__(entry=entry, message=message, zero=0 if self.whole else 0.0, answer=0.0)
+
+    def ask(self) -> Any:
+        """The function's value for the message."""
+        value = call_address(self.entry, self.message) if self.entry else np.nan
+        if np.isnan(value):
+            self.ask_python()
+            value = self.answer
+        return type(self.zero)(value)
+
+    @in_python
+    def ask_python(self) -> None:
+        call, function = self.call, self.call.functions[0]
+        try:
+            value = self.plain(self.view, call.constants)
+        except (MemoryError, PluginError):
+            raise
+        except (Exception, SystemExit) as error:
+            doing = f"{function.__name__}, {call.situation(self.message)},"
+            raise blame(error, file_of(function), doing) from None
+        if not (isinstance(value, numbers.Real | np.bool_) and call.values.accept(value)):
+            raise bad_value(function, value, call.situation(self.message), call.values)
+        if self.compiled:
+            raise PluginError(
+                f"{place_of(function)}: {function.__name__} failed {call.situation(self.message)}, "
+                f"yet gives {value} when run again in plain Python; look for state kept between "
+                "calls, a variable used before it is set, or an integer that overflows"
+            )
+        self.answer = float(value)
+
+
+def bad_value(
+    function: Callable[..., Any], value: Any, situation: str, values: Values
+) -> PluginError:
+    """The error for a value that a function must not return."""
+    shown = value.item() if isinstance(value, np.generic) else value
+    return PluginError(
+        f"{place_of(function)}: {function.__name__}, {situation}, returned {shown!r}; "
+        f"it must return {values.words}"
+    )
+
+
+def warn_of(refusal: NotCompilableError) -> None:
+    """Say that a function runs as plain Python, and why."""
+    function = refusal.function
+    place = f"{file_of(function)}, line {refusal.line}" if refusal.line else place_of(function)
+    warnings.warn(
+        f"{place}: Numba cannot compile {function.__name__} ({refusal}). "
+        "It runs as plain Python, far slower, and its results have compiled = false",
+        PlainPythonWarning,
+        stacklevel=1,
+    )
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written to."""
     view = array.view()
     view.flags.writeable = False
     return view
@@ -140,81 +165,4 @@ def as_argument(value: Any) -> Any:
         return value
     if value.dtype.kind == "u":
         value = value.astype(f"i{min(8, 2 * value.itemsize)}")
-    return _read_only(np.ascontiguousarray(value))
-
-
-def _compile(
-    function: Callable[..., Any], adapter: Adapter, message: Array, constants: tuple[Any, ...]
-) -> Any:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
-        jitted, call = _jit_with_callees(function, {}), numba.njit(forceinline=True)(adapter)
-        length, dtype = len(message), message.dtype
-        freeze = _freezer(numba.typeof(_read_only(message)))
-
-        # The length and the constants are compiled in, which turns divisions into multiplications.
-        def entry(data: Any) -> int:
-            try:
-                value = call(jitted, freeze(numba.carray(data, length, dtype)), constants)
-                return int(value) if _acceptable(value) else _FAULT
-            except Exception:
-                return _FAULT
-
-        return _keep(numba.cfunc(numba.int64(numba.types.voidptr))(entry))
-
-
-def _keep(compiled: Any) -> Any:
-    compiled.ctypes.owner = compiled
-    return compiled
-
-
-def _freezer(read_only_type: Any) -> Any:
-    """A compiled function that returns its array as read-only."""
-    return numba.njit(read_only_type(read_only_type), forceinline=True)(lambda array: array)
-
-
-def _jit_with_callees(function: Any, done: dict[Any, Any]) -> Any:
-    """Compile a function with bounds checks, and likewise the user's functions that it calls."""
-    function = getattr(function, "py_func", function)
-    if function in done:
-        return done[function]
-    scope = dict(function.__globals__)
-    cells = tuple(types.CellType() for _ in function.__closure__ or ())
-    copy = types.FunctionType(
-        function.__code__, scope, function.__name__, function.__defaults__, cells
-    )
-    copy.__kwdefaults__ = function.__kwdefaults__
-    done[function] = numba.njit(boundscheck=True, forceinline=True)(copy)
-
-    def adapt(value: Any) -> Any:
-        plain = getattr(value, "py_func", value)
-        if inspect.isfunction(plain) and not plain.__module__.startswith(("numpy", "numba")):
-            return _jit_with_callees(plain, done)
-        return as_argument(value)
-
-    for name in _names_used(function.__code__) & scope.keys():
-        scope[name] = adapt(scope[name])
-    for cell, original in zip(cells, function.__closure__ or (), strict=True):
-        cell.cell_contents = adapt(original.cell_contents)
-    return done[function]
-
-
-def _names_used(code: types.CodeType) -> set[str]:
-    inner = (_names_used(const) for const in code.co_consts if isinstance(const, types.CodeType))
-    return set(code.co_names).union(*inner)
-
-
-def _warn(function: Callable[..., Any], error: Exception) -> None:
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    reasons = [line for line in lines if not line.startswith("Failed in ")]
-    reason = " ".join(reasons[:2] if reasons and reasons[0].endswith(":") else reasons[:1])
-    name = re.escape(function.__code__.co_filename.rpartition("/")[2])
-    line = re.search(rf'{name}(?:", line | \()(\d+)', text)
-    place = f"{function.__code__.co_filename}, line {line[1]}" if line else place_of(function)
-    warnings.warn(
-        f"{place}: Numba cannot compile {function.__name__} ({reason or type(error).__name__}). "
-        "It runs as plain Python, far slower, and its results have compiled = false",
-        PlainPythonWarning,
-        stacklevel=1,
-    )
+    return read_only(np.ascontiguousarray(value))

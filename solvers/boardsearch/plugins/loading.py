@@ -6,16 +6,17 @@ import linecache
 import pkgutil
 import sys
 import types
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest
 from boardsearch.core.components import Parameter, describe
-from boardsearch.core.errors import PluginError
+from boardsearch.core.errors import PluginError, blame, file_of, place_of
 from boardsearch.core.notation import parse_flag, parse_number, parse_whole
-from boardsearch.core.registry import declaring_file, forget
-from boardsearch.plugins.faults import blame, file_of, place_of
+from boardsearch.core.registry import declaring_file, forget, is_built_in
+
+Files = Iterable[str | Path] | str | Path  # data files that a plug-in's results depend on
 
 # These are keys of a solver entry in a config, so a parameter of that name could not be set.
 _RESERVED = ("name", "algorithm", "heuristic")
@@ -84,27 +85,37 @@ def _prefer_modules_in(folder: Path) -> None:
 def declaration(
     function: Callable[..., Any],
     fixed: tuple[str, ...],
-    files: Iterable[str | Path] | str | Path,
+    files: Files,
     adapter: str,
     setup: Callable[..., Any] | None = None,
+    described: Sequence[Parameter] = (),
+    reserved: Collection[str] = _RESERVED,
 ) -> dict[str, Any]:
-    """What every plug-in part declares. `fixed` names the arguments that its function must take.
+    """What every plug-in declares. `fixed` names the arguments that its function must take.
 
-    Further arguments, of the function or its `setup`, are parameters and must have defaults.
+    Further arguments, of the function or its `setup`, are parameters. They must have defaults,
+    unless they are `described`.
     """
     arguments = list(inspect.signature(function).parameters.values())
-    if len(arguments) < len(fixed) or any(a.default is a.empty for a in arguments[len(fixed) :]):
+    known, further = {parameter.name: parameter for parameter in described}, arguments[len(fixed) :]
+    if len(arguments) < len(fixed) or any(
+        a.default is a.empty and a.name not in known for a in further
+    ):
         raise PluginError(
             f"{place_of(function)}: {function.__name__} must take ({', '.join(fixed)}), "
             "then only parameters with default values"
         )
-    defaults = {argument.name: argument.default for argument in arguments[len(fixed) :]}
+    defaults = {argument.name: argument.default for argument in further}
     if setup:
         defaults = keyword_defaults(setup) | defaults
+    parameters = (
+        known.get(name) or _parameter(function, name, default, reserved)
+        for name, default in defaults.items()
+    )
     return describe(function) | {
-        "modules": (adapter,),
-        "parameters": tuple(_parameters(function, defaults)),
-        "plugin_digest": _digest(function, [files] if isinstance(files, str | Path) else files),
+        "modules": (adapter, function.__module__) if is_built_in(function) else (adapter,),
+        "parameters": tuple(parameters),
+        "plugin_digest": None if is_built_in(function) else source_digest(function, files),
     }
 
 
@@ -122,25 +133,26 @@ def keyword_defaults(function: Callable[..., Any], after: int = 0) -> dict[str, 
     return {a.name: a.default for a in arguments if a.default is not a.empty}
 
 
-def _parameters(function: Callable[..., Any], defaults: Mapping[str, Any]) -> Iterable[Parameter]:
-    for name, default in defaults.items():
-        if name in _RESERVED:
-            raise PluginError(f"{place_of(function)}: a parameter cannot be called {name!r}")
-        if type(default) not in _PARSERS:
-            raise PluginError(
-                f"{place_of(function)}: the default of {name!r} is {default!r}; "
-                "it must be a number, a string, True or False"
-            )
-        yield Parameter(name, default, _PARSERS[type(default)], f"of {function.__name__}")
+def _parameter(
+    function: Callable[..., Any], name: str, default: object, reserved: Collection[str]
+) -> Parameter:
+    if name in reserved:
+        raise PluginError(f"{place_of(function)}: a parameter cannot be called {name!r}")
+    if type(default) not in _PARSERS:
+        raise PluginError(
+            f"{place_of(function)}: the default of {name!r} is {default!r}; "
+            "it must be a number, a string, True or False"
+        )
+    return Parameter(name, default, _PARSERS[type(default)], f"of {function.__name__}")
 
 
-def _digest(function: Callable[..., Any], files: Iterable[str | Path]) -> str:
+def source_digest(function: Callable[..., Any], files: Files) -> str:
     """A hash of the plug-in's file, the modules beside it that it imports, and its data files."""
     sources = list(filter(Path.is_file, map(Path, {declaring_file(function), file_of(function)})))
     if not sources:
         return digest(function.__code__.co_code)
     hashes = sorted(set(map(plugin_digest, sources)))
-    for file in files:
+    for file in [files] if isinstance(files, str | Path) else files:
         # The plug-in may open a relative path from either place, so both are hashed.
         found = [
             path for path in (*(one.parent / file for one in sources), Path(file)) if path.is_file()

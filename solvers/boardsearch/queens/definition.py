@@ -22,6 +22,8 @@ def _attempts(queens: Queens) -> list[Attempt]:
 
 PROBLEM = Problem(
     name="queens",
+    title="N-queens",
+    modules=(__name__,),
     description="Place n queens on an n×n board so that none attacks another.",
     instance_type=Queens,
     verify=verifier.verify,

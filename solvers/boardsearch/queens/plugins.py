@@ -1,42 +1,40 @@
 """The decorators with which a user declares a queens heuristic or algorithm."""
 
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
-from boardsearch.core.components import Heuristic, PreparedHeuristic
+from boardsearch.core.components import Heuristic, Prepared
 from boardsearch.core.registry import register
-from boardsearch.jit.compiling import Array, Function, struct
+from boardsearch.jit.compiling import Array, Function, signed
+from boardsearch.jit.objects import Fixed, Object
 from boardsearch.plugins.algorithms import algorithm_decorator
-from boardsearch.plugins.callbacks import Callback, prepare_callback
-from boardsearch.plugins.loading import declaration
+from boardsearch.plugins.callbacks import RANKS, Call, Callback
+from boardsearch.plugins.loading import Files, declaration
 from boardsearch.queens.instance import Queens
 
 
-@struct
-class ColumnCallback(NamedTuple):
+class ColumnCallback(Object):
     """The message is a column and its number of legal squares."""
 
-    rows: Array
-    callback: Callback
+    rows: Fixed[Array]
+    callback: Fixed[Callback]
 
     def rank(self, column: int, legal_squares: int) -> int:
         self.callback.message[0], self.callback.message[1] = column, legal_squares
-        return self.callback.ask()
+        return signed(self.callback.ask())
 
 
-def heuristic(*, files: Iterable[str | Path] | str | Path = ()) -> Callable[[Function], Function]:
+def heuristic(*, files: Files = ()) -> Callable[[Function], Function]:
     """Declare `function(column, legal_squares, n)`: the lowest picks forward checking's column."""
 
     def decorate(function: Function) -> Function:
-        def prepare(queens: Queens, **params: Any) -> PreparedHeuristic:
-            def wrap(callback: Callback) -> ColumnCallback:
-                return ColumnCallback(np.arange(queens.n), callback)
-
-            message, constants = np.zeros(2, np.int64), (queens.n, *params.values())
-            return prepare_callback(function, _call, message, constants, wrap, _situation)
+        def prepare(queens: Queens, **params: Any) -> Prepared:
+            call = Call((function,), _adapter, (queens.n, *params.values()), RANKS, _situation)
+            callback = Callback(call, np.zeros(2, np.int64))
+            ordering = ColumnCallback(rows=np.arange(queens.n), callback=callback)
+            return Prepared(ordering, callback.compiled)
 
         declared = declaration(function, ("column", "legal_squares", "n"), files, __name__)
         register("queens", Heuristic(prepare=prepare, **declared), function)
@@ -49,7 +47,7 @@ def algorithm(
     *,
     tasks: Sequence[str] = ("first",),
     setup: Callable[..., Any] | None = None,
-    files: Iterable[str | Path] | str | Path = (),
+    files: Files = (),
 ) -> Callable[[Function], Function]:
     """Declare `function(instance)`, which returns each column's row, a `Found`, or None.
 
@@ -58,8 +56,8 @@ def algorithm(
     return algorithm_decorator("queens", tasks, False, files, setup, lambda board: (board.n,))
 
 
-def _call(function: Any, message: Array, constants: tuple[Any, ...]) -> Any:
-    return function(message[0], message[1], *constants)
+def _adapter(function: Any) -> Any:
+    return lambda message, constants: function(message[0], message[1], *constants)
 
 
 def _situation(message: Array) -> str:

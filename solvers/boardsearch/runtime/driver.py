@@ -1,13 +1,14 @@
 """Runs a solver on instances: set-up, the timed search, and the check of the answer."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import Instance, PreparedHeuristic, as_prepared
+from boardsearch.core.components import TUNED, Instance, Prepared, as_prepared
 from boardsearch.core.errors import InputError, PluginError
 from boardsearch.core.result import (
     ANSWERED,
@@ -19,7 +20,7 @@ from boardsearch.core.result import (
     WrongAnswerError,
 )
 from boardsearch.core.solver import Solver
-from boardsearch.jit.compiling import struct_modules, while_compiling
+from boardsearch.jit.compiling import modules_of, while_compiling
 from boardsearch.runtime.enumeration import Enumeration
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import FIRST_SLICE, LimitError, Limits, Observer, Run
@@ -27,6 +28,14 @@ from boardsearch.runtime.run import FIRST_SLICE, LimitError, Limits, Observer, R
 DEFAULT_SEED = 2020103732
 _WARM_UP_NODES = 64
 _UNOBSERVED = Observer()
+
+
+class _Search(NamedTuple):
+    function: Callable[..., Answer]
+    given: Any  # its second argument
+    modules: tuple[str, ...]  # that define the structs in `given`
+    compiled: bool
+    tuned: bool
 
 
 class Driver:
@@ -40,15 +49,17 @@ class Driver:
         self._seed = seed
         self._meter = meter or Meter(solver.has_plugin)
         self._params = solver.algorithm.own(solver.params)
-        self._modules: tuple[str, ...] = ()
+        self._twin = solver.twin if self._params.pop(TUNED.name, False) else None
         self._by_wall_clock = solver.threads > 1
         # A plug-in may be thousands of times slower than a built-in heuristic.
         self._first_slice = 8 if solver.has_plugin else FIRST_SLICE
         self._fresh_counters = np.full(len(COUNTER_NAMES), NOT_COUNTED)
         self._fresh_counters[list(solver.algorithm.counters)] = 0
         self._setting: Hashable = None
-        self._prepared = PreparedHeuristic(None)
-        self._warm = solver.algorithm.plugin_digest is not None
+        self._heuristic = Prepared(None)
+        # By whether it is the twin: the search that is ready for this setting, and if it has run.
+        self._ready: dict[bool, _Search] = {}
+        self._warm: set[bool] = set()
 
     def run(
         self, instance: Instance, repetition: int = 1, observer: Observer = _UNOBSERVED
@@ -56,18 +67,20 @@ class Driver:
         """Solve one instance and check the answer. A plug-in's failure becomes an `error`."""
         meter, problem = self._meter, self._solver.problem
         setup = cpu = wall = 0.0
-        listed = None
+        listed = search = estimate = None
         try:
             if reason := problem.why_unsolvable(instance):
                 self._clear()
                 answer = Answer(Status.UNSOLVABLE, reason)
             else:
-                setup = self._set_up(instance)
+                search, setup = self._set_up(instance)
                 if observer.solution and instance.task == "all":
                     verify = partial(problem.verify, instance)
                     listed = Enumeration(verify, observer.solution)
                     observer = replace(observer, solution=listed.pass_on)
-                answer, cpu, wall = self._search(instance, repetition, observer, self._limits)
+                run = self._new_run(search, instance, repetition, observer, self._limits)
+                answer, cpu, wall = self._search(search, instance, run)
+                estimate = run.initial_h
                 setup += meter.seconds_paused
         except PluginError as error:
             self._clear()
@@ -80,12 +93,17 @@ class Driver:
                     listed.check(answer.total)
             except WrongAnswerError as fault:
                 answer = answer._replace(status=Status.INVALID, detail=str(fault))
+            except PluginError as error:  # from the rules of a user's problem
+                answer = Answer(Status.ERROR, str(error))
         if answer.status is Status.INVALID:
             verified = False
         solution = answer.solution
         if isinstance(solution, np.ndarray):
             solution = solution.tolist()
-        has_path = solution is not None and answer.status is Status.SOLVED
+        length = cost = None
+        if solution is not None and answer.status is Status.SOLVED:
+            length = problem.path_length(instance, solution)
+            cost = problem.path_cost(instance, solution) if problem.path_cost else length
         counts = [None if count == NOT_COUNTED else count for count in meter.counters.tolist()]
         iterations, expanded, generated, backtracks, initial_h, _ = counts
         return Result(
@@ -98,7 +116,7 @@ class Driver:
             initial_h,
             answer.total,
             answer.distinct,
-            path_length=problem.path_length(instance, solution or ()) if has_path else None,
+            path_length=length,
             solution=solution,
             claims_optimal=self._solver.claims_optimal,
             verified=verified,
@@ -106,56 +124,85 @@ class Driver:
             wall_seconds=wall,
             setup_seconds=setup,
             peak_memory_bytes=meter.peak_memory,
-            compiled=self._prepared.compiled and self._solver.algorithm.plugin_digest is None,
+            compiled=search.compiled if search else not self._solver.algorithm.opaque,
+            path_cost=None if cost is None else float(cost),
+            bound=self._solver.bound,
+            tuned=bool(search and search.tuned),
+            initial_estimate=float(initial_h)
+            if estimate is None and initial_h is not None
+            else estimate,
         )
 
     def _clear(self) -> None:
         self._meter.peak_memory = 0
         self._meter.counters[:] = self._fresh_counters
 
-    def _set_up(self, instance: Instance) -> float:
-        """Prepare the heuristic and warm the code up, if need be. Returns the seconds it took."""
-        setting = instance.setting
-        if setting == self._setting and self._warm:
-            return 0.0
+    def _set_up(self, instance: Instance) -> tuple[_Search, float]:
+        """Prepare the heuristic and compile the search, if need be; with the seconds taken."""
         began, solver = time.monotonic(), self._solver
-        self._clear()  # a supervisor reports the counters if the set-up crashes
-        if setting != self._setting:
+        if instance.setting != self._setting:
+            self._clear()  # a supervisor reports the counters if the set-up crashes
             if reason := solver.unsupported(instance):
                 raise InputError(reason)
-            if heuristic := solver.heuristic:
-                self._prepared = as_prepared(
-                    heuristic.prepare(instance, **heuristic.own(solver.params))
-                )
-                self._modules = struct_modules(self._prepared.struct)
-            elif solver.algorithm.prepare:
-                self._prepared = PreparedHeuristic(
-                    solver.algorithm.prepare(instance, **self._params)
-                )
-            self._setting = setting
-        if not self._warm:
-            self._search(instance, 0, _UNOBSERVED, replace(self._limits, nodes=_WARM_UP_NODES))
-            self._warm = True
-        return time.monotonic() - began
+            self._setting, self._ready = None, {}
+            self._heuristic = self._heuristic_for(instance)
+            self._setting = instance.setting
+        tuned = bool(self._twin and self._twin.applies(instance, self._heuristic, **self._params))
+        if tuned not in self._ready:
+            self._clear()
+            self._ready[tuned] = self._prepare(instance, tuned)
+        search = self._ready[tuned]
+        if tuned not in self._warm and not solver.algorithm.opaque:
+            brief = replace(self._limits, nodes=_WARM_UP_NODES)
+            self._search(search, instance, self._new_run(search, instance, 0, _UNOBSERVED, brief))
+            self._warm.add(tuned)
+        return search, time.monotonic() - began
 
-    def _search(
-        self, instance: Instance, repetition: int, observer: Observer, limits: Limits
-    ) -> tuple[Answer, float, float]:
-        meter, search = self._meter, self._solver.algorithm.search
-        self._clear()
+    def _heuristic_for(self, instance: Instance) -> Prepared:
+        heuristic = self._solver.heuristic
+        if heuristic is None or instance.setting == self._setting:
+            return self._heuristic
+        return as_prepared(heuristic.prepare(instance, **heuristic.own(self._solver.params)))
+
+    def _prepare(self, instance: Instance, tuned: bool) -> _Search:
+        algorithm, heuristic = self._solver.algorithm, self._heuristic
+        if algorithm.prepare and not tuned:
+            own = algorithm.prepare(instance, self._heuristic_for, **self._params)
+            return _Search(
+                algorithm.search, own.value, (), own.compiled and heuristic.compiled, False
+            )
+        function = self._twin.search if self._twin and tuned else algorithm.search
+        modules = modules_of(heuristic.value)
+        return _Search(function, heuristic.value, modules, heuristic.compiled, tuned)
+
+    def _new_run(
+        self,
+        search: _Search,
+        instance: Instance,
+        repetition: int,
+        observer: Observer,
+        limits: Limits,
+    ) -> Run:
         seed = (self._seed, instance.identity, repetition)
-        run = Run(
-            meter, limits, observer, self._modules, seed, self._first_slice, self._by_wall_clock
+        return Run(
+            self._meter,
+            limits,
+            observer,
+            search.modules,
+            seed,
+            self._first_slice,
+            self._by_wall_clock,
         )
-        run.after_slice += self._prepared.checks
+
+    def _search(self, search: _Search, instance: Instance, run: Run) -> tuple[Answer, float, float]:
+        meter, limits, finished = self._meter, run.limits, False
+        self._clear()
         token = while_compiling.set(meter.paused)
         meter.start()
         try:
-            answer = search(instance, self._prepared.struct, run, **self._params)
-            for check in self._prepared.checks:
-                check()
+            answer, finished = search.function(instance, search.given, run, **self._params), True
         except LimitError as limit:
-            answer = Answer(limit.status, limits.reason(limit.status))
+            answer = Answer(limit.status, limit.reason or limits.reason(limit.status))
         except MemoryError:
             answer = Answer(Status.MEMORY_LIMIT, "the machine refused more memory")
         except WrongAnswerError as fault:
@@ -163,7 +210,7 @@ class Driver:
         except PluginError as error:
             answer = Answer(Status.ERROR, str(error))
         finally:
-            cpu, wall = meter.stop()
+            cpu, wall = meter.stop(at_mark=finished)
             while_compiling.reset(token)
         # An answer that came after a limit does not count, or luck with the slices would.
         if answer.status in ANSWERED:

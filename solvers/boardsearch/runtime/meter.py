@@ -39,11 +39,14 @@ class Meter:
         self.seconds_paused = 0.0
         self.peak_memory = 0
         self._zero_expires = 0.0
+        self._searching = False
+        self._marked: tuple[float, float] | None = None
 
     def start(self) -> None:
         """Start a run: zero the clocks and the gauge."""
         shared = self.shared
         self.seconds_paused, self.peak_memory = 0.0, 0
+        self._searching, self._marked = False, None
         shared[SERIAL] += 1
         shared[SEEN_CPU] = shared[SEEN_MEMORY] = 0
         if time.monotonic() > self._zero_expires:
@@ -53,14 +56,28 @@ class Meter:
         shared[WALL_ZERO] = time.monotonic()
         shared[PHASE] = Phase.SEARCHING
 
-    def stop(self) -> tuple[float, float]:
-        """End the run, and return its CPU and wall seconds."""
-        wall, cpu = self.wall_seconds(), self.cpu_seconds()
+    def begin_search(self) -> None:
+        """On its first call in a run, zero the clocks again: all before it was set-up."""
+        self._marked = None
+        if not self._searching:
+            shared, self._searching = self.shared, True
+            self.seconds_paused += self.wall_seconds()
+            shared[SERIAL] += 1
+            shared[SEEN_CPU], shared[WALL_ZERO] = 0, time.monotonic()
+            shared[CPU_ZERO] = self._cpu_clock()
+
+    def mark(self) -> None:
+        """Read the clocks, in case the search ends here."""
+        self._marked = self.cpu_seconds(), self.wall_seconds()
+
+    def stop(self, at_mark: bool = False) -> tuple[float, float]:
+        """End the run, and return its CPU and wall seconds: now, or at the last mark."""
+        cpu, wall = (at_mark and self._marked) or (self.cpu_seconds(), self.wall_seconds())
         self.shared[PHASE] = Phase.IDLE
         if wall > _TOO_SHORT_TO_GROW:
             self.memory()
         self.peak_memory = max(self.peak_memory, int(self.shared[SEEN_MEMORY]))
-        return max(cpu, self.shared[SEEN_CPU]), wall
+        return cpu if at_mark and self._marked else max(cpu, self.shared[SEEN_CPU]), wall
 
     def cpu_seconds(self) -> float:
         """The run's CPU time so far, with its threads and the child processes that have ended."""

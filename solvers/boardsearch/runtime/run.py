@@ -1,8 +1,12 @@
 """What an algorithm is handed: counters, memory, and the loop that drives its kernel.
 
-A kernel takes `counters` and `stop` as its last arguments. It returns PAUSED once it has counted
-`stop` iterations, with all of its state in arrays, and so limits, progress, tracing and Ctrl-C
-need no code in any kernel.
+A search runs in slices of about 10 ms, and limits, progress, tracing and Ctrl-C are handled in
+between. A generic algorithm's graph calls `end_slice` and `next_stop` itself. Any other kernel
+takes `counters` and `stop` as its last arguments, keeps all of its state in arrays, and returns
+PAUSED once it has counted `stop` iterations.
+
+The clock runs from the first call of a kernel to the end of the last, so making the first arrays
+and writing out the solution are not timed.
 """
 
 import math
@@ -10,12 +14,13 @@ import mmap
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from boardsearch.core.notation import Square, format_bytes
-from boardsearch.core.result import ITERATIONS, PAUSED, Status
+from boardsearch.core.result import INITIAL_H, ITERATIONS, PAUSED, Status
 from boardsearch.jit.compiling import Array, Kernel
 from boardsearch.runtime.machine import advise_huge_pages
 from boardsearch.runtime.meter import Meter
@@ -52,8 +57,8 @@ class Limits:
 class LimitError(Exception):
     """Unwinds a search that has reached a limit."""
 
-    def __init__(self, status: Status) -> None:
-        self.status = status
+    def __init__(self, status: Status, reason: str | None = None) -> None:
+        self.status, self.reason = status, reason  # a reason only if it is none of `Limits`
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +97,9 @@ class Run:
         self._modules = modules
         self._seed_parts = seed_parts
         self._slice = first_slice
-        self._headroom = 0
+        self.initial_h: float | None = None  # only where it may not be whole
+        self._headroom, self._has_large_arrays = 0, False
+        self._slice_began, self._slice_first = 0.0, 0
         self._seconds = meter.wall_seconds if by_wall_clock else meter.cpu_seconds
         self._next_check = time.monotonic() + _SLICE_SECONDS / 2
 
@@ -101,34 +108,53 @@ class Run:
         """This run's own seed."""
         return derive_seed(*self._seed_parts)
 
+    def record_initial_h(self, h: float) -> None:
+        """The counter has it rounded down."""
+        self.counters[INITIAL_H] = self.initial_h = h
+
+    def call(self, search: Callable[..., Any], *args: object) -> Any:
+        """Call compiled code on the clock. It must be brief, or keep to the limits by itself."""
+        self.meter.begin_search()
+        returned = search(*args)
+        self.meter.mark()
+        return returned
+
     def drive(self, kernel: Kernel, *args: object) -> int:
-        """Call a kernel in slices until it has more to say than PAUSED."""
+        """Run a kernel about 10 ms at a time, checking the limits in between, until it ends."""
         return self.repeat(kernel.compiled_with(self._modules), *args)
 
     def repeat(self, advance: Callable[..., int], *args: object) -> int:
         """`drive`, for any function that behaves like a kernel."""
-        counters, tracer, most = self.counters, self.observer.tracer, self.limits.nodes
         while True:
-            done = counters.item(ITERATIONS)
-            stop = done + (1 if tracer and tracer.following else self._slice)
-            if most is not None:
-                if done >= most:
-                    raise LimitError(Status.NODE_LIMIT)
-                stop = min(stop, most)
-            began = time.monotonic()
-            signal = advance(*args, counters, stop)
-            ended = time.monotonic()
-            if tracer and tracer.following:
-                with self.meter.paused():
-                    tracer.poll(stepped=counters.item(ITERATIONS) > done)
-            for hook in self.after_slice:
-                hook()
-            if signal == PAUSED and (steps := counters.item(ITERATIONS) - done):
-                self._slice = resized(self._slice, steps, ended - began, _SLICE_SECONDS)
-            if ended >= self._next_check:
-                self.check()
+            stop = self.next_stop()
+            signal: int = self.call(advance, *args, self.counters, stop)
+            self.end_slice(full=signal == PAUSED)
             if signal != PAUSED:
                 return signal
+
+    def next_stop(self) -> int:
+        """Start a slice, and return the count of iterations at which it ends."""
+        done, tracer, most = self.counters.item(ITERATIONS), self.observer.tracer, self.limits.nodes
+        if most is not None and done >= most:
+            raise LimitError(Status.NODE_LIMIT)
+        self._slice_began, self._slice_first = time.monotonic(), done
+        stop = done + (1 if tracer and tracer.following else self._slice)
+        return stop if most is None else min(stop, most)
+
+    def end_slice(self, full: bool = True) -> None:
+        """Check the limits. If the slice ran to its stop, its time sizes the next."""
+        ended, tracer = time.monotonic(), self.observer.tracer
+        steps = self.counters.item(ITERATIONS) - self._slice_first
+        if tracer and tracer.following:
+            with self.meter.paused():
+                tracer.poll(stepped=steps > 0)
+        for hook in self.after_slice:
+            hook()
+        self.measure_memory()
+        if full and steps:
+            self._slice = resized(self._slice, steps, ended - self._slice_began, _SLICE_SECONDS)
+        if ended >= self._next_check:
+            self.check()
 
     def check(self) -> None:
         """End the run if it is out of time or memory. Long steps outside `drive` call this."""
@@ -163,13 +189,13 @@ class Run:
             raise MemoryError from error
         if size >= _HUGE_PAGE_BYTES:
             advise_huge_pages(pages)
-        if self._measure not in self.after_slice:
-            self.after_slice.append(self._measure)
+        self._has_large_arrays = True
         return np.frombuffer(pages, dtype).reshape(shape)
 
-    def _measure(self) -> None:
+    def measure_memory(self) -> None:
         """Read the gauge while the algorithm still holds its large arrays."""
-        self.meter.memory()
+        if self._has_large_arrays:
+            self.meter.memory()
 
     def grown(self, array: Array, length: int) -> Array:
         """A longer copy of an array, with zeros at the end."""
@@ -188,3 +214,10 @@ class Run:
         """Tell a tracer, if there is one, how to see the pieces on the board."""
         if self.observer.tracer:
             self.observer.tracer.follow(pieces, stacked)
+
+
+def unlimited_run() -> Run:
+    """For work that uses the kernels but is no solver's run, such as making instances."""
+    meter = Meter()
+    meter.counters[:] = 0
+    return Run(meter, Limits(), Observer())

@@ -1,1 +1,27 @@
-"""Search on any domain: the contract, the graph, the queues and the algorithms."""
+"""Search on any domain: declare an `algorithm`, a `priority` for A*, or a whole `problem`.
+
+`Graph`, `Position` and the rest are what an algorithm is given, for those who annotate it.
+"""
+
+from boardsearch.core.components import Parameter
+from boardsearch.search.declaring import algorithm
+from boardsearch.search.graph import Graph
+from boardsearch.search.ordering import PRIORITY, TIE_BREAK, WEIGHT, Formula, TieBreak, priority
+from boardsearch.search.position import Position
+from boardsearch.search.queue import Queue
+from boardsearch.search.user_problem import problem
+
+__all__ = [
+    "PRIORITY",
+    "TIE_BREAK",
+    "WEIGHT",
+    "Formula",
+    "Graph",
+    "Parameter",
+    "Position",
+    "Queue",
+    "TieBreak",
+    "algorithm",
+    "priority",
+    "problem",
+]

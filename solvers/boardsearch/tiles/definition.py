@@ -1,8 +1,9 @@
 """Sliding tiles as a problem."""
 
 from boardsearch.core.problem import Attempt, Problem
-from boardsearch.search import maximum
+from boardsearch.search.heuristics import maximum
 from boardsearch.tiles import parity, text, verifier
+from boardsearch.tiles.domain import domain_of
 from boardsearch.tiles.instance import Puzzle
 
 
@@ -20,6 +21,8 @@ def _attempts(puzzle: Puzzle) -> list[Attempt]:
 
 PROBLEM = Problem(
     name="tiles",
+    title="Sliding tiles",
+    modules=(__name__,),
     description="Slide tiles into the blank until the board is the goal.",
     instance_type=Puzzle,
     verify=verifier.verify,
@@ -27,6 +30,8 @@ PROBLEM = Problem(
     why_unsolvable=parity.why_unsolvable,
     attempts=_attempts,
     render=text.render,
-    has_shortest=True,
-    maximum=maximum.combine,
+    domain=domain_of,
+    reversible=True,
+    default_heuristic="manhattan",
+    maximum=maximum,
 )

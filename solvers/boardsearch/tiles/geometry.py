@@ -12,9 +12,6 @@ from boardsearch.tiles.instance import Board
 BLIND_COUNTERS = (ITERATIONS, EXPANDED, GENERATED)
 GUIDED_COUNTERS = (*BLIND_COUNTERS, INITIAL_H)
 
-# How deep a depth-first search may go, and so how many levels a heuristic must remember.
-DEEPEST = 2048
-
 # The blank's steps as (row, column): up, left, right, down. This order gives Korf's node counts.
 KORF_ORDER = ((-1, 0), (0, -1), (0, 1), (1, 0))
 # Up, down, left, right: the order of `classic_astar` and of random walks.

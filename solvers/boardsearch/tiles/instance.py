@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
@@ -38,6 +38,15 @@ class Puzzle:
     def setting(self) -> tuple[int, int, Board]:
         """The shape and the goal."""
         return self.rows, self.cols, self.goal
+
+    @property
+    def start(self) -> Board:
+        """The board, by the name that every domain has for it."""
+        return self.board
+
+    def reversed(self) -> "Puzzle":
+        """From the goal to the board."""
+        return replace(self, board=self.goal, goal=self.board)
 
     @property
     def identity(self) -> tuple[object, ...]:

@@ -6,11 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from boardsearch.jit.compiling import Array
-from boardsearch.runtime.meter import Meter
-from boardsearch.runtime.run import Limits, Observer, Run
+from boardsearch.runtime.run import unlimited_run
 from boardsearch.tiles.geometry import geometry_of
 from boardsearch.tiles.instance import Board
-from boardsearch.tiles.tuned.breadth_first import BreadthFirst
+from boardsearch.tiles.tuned.breadth_first import spread
 from boardsearch.tiles.tuned.tree import Tree
 
 EXHAUSTIVE_CELLS = 10  # up to here every board is reached
@@ -42,13 +41,11 @@ class Layers:
 @lru_cache(maxsize=4)
 def layers_around(rows: int, cols: int, goal: Board) -> Layers:
     """Every solvable board of a small shape, or the nearest 50,000 or so of a large one."""
-    meter = Meter()
-    meter.counters[:] = 0
-    search = BreadthFirst(geometry_of(rows, cols, goal), goal, Run(meter, Limits(), Observer()))
-    starts = [0]
-    while search.front:
-        starts.append(len(search.tree))
-        if len(goal) > EXHAUSTIVE_CELLS and len(search.tree) > _ENOUGH_BOARDS:
-            break
-        search.spread()
-    return Layers(search.tree, tuple(starts), complete=not search.front)
+    geometry, run = geometry_of(rows, cols, goal), unlimited_run()
+    tree, cursor, starts = Tree(goal, run), np.zeros(1, np.int64), [0]
+    while starts[-1] < len(tree):
+        starts.append(len(tree))
+        if len(goal) > EXHAUSTIVE_CELLS and len(tree) > _ENOUGH_BOARDS:
+            return Layers(tree, tuple(starts), complete=False)
+        spread(geometry, tree, cursor, starts[-1], False, run)
+    return Layers(tree, tuple(starts), complete=True)

@@ -11,7 +11,7 @@ from scipy import special
 from boardbench.analysis import inference
 from boardbench.analysis.inference import FEWEST_PAIRS, LEVEL, Floats, Z
 from boardbench.analysis.machine import Machine
-from boardbench.metrics import PAR2, Metric
+from boardbench.metrics import PAR2, PATH_LENGTH, Metric
 from boardsearch.core.result import Status
 
 
@@ -81,8 +81,8 @@ def _log_ratios(values: Floats, baseline: Floats, gap: float) -> Floats:
 class Group:
     """One group's rows from `per_instance`, lined up by instance so that solvers can be paired."""
 
-    def __init__(self, rows: pd.DataFrame, machine: Machine) -> None:
-        self.machine = machine
+    def __init__(self, rows: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH) -> None:
+        self.machine, self.quality = machine, quality  # what makes one solution better than another
         self.by_run: Group | None = (
             None  # the same with each repetition as a trial, if there is need
         )
@@ -126,12 +126,14 @@ class Group:
         return paired_ratio(values[usable], base[usable], metric, self.machine, slowness[usable])
 
 
-def groups_of(reduced: pd.DataFrame, machine: Machine) -> dict[int, Group]:
+def groups_of(
+    reduced: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH
+) -> dict[int, Group]:
     """By the groups' numbers."""
     reduced = reduced.assign(timed_out=reduced.status == Status.TIME_LIMIT)
     if reduced.group.nunique() == 1:  # spares a copy of a large experiment
-        return {int(reduced.group.iloc[0]): Group(reduced, machine)}
-    return {int(number): Group(rows, machine) for number, rows in reduced.groupby("group")}
+        return {int(reduced.group.iloc[0]): Group(reduced, machine, quality)}
+    return {int(number): Group(rows, machine, quality) for number, rows in reduced.groupby("group")}
 
 
 def against(groups: Mapping[int, Group], baseline: str, metrics: Sequence[Metric]) -> pd.DataFrame:

@@ -1,66 +1,71 @@
 """Holds all runs against each other. One verified path refutes any claim that it beats."""
 
+from typing import Any
+
 import pandas as pd
 
-from boardsearch.core.result import Status
+from boardsearch.core.result import Status, exceeds
 
 
 def _verified_paths(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[(runs.status == Status.SOLVED) & runs.verified.eq(True)]
 
 
-def shortest_lengths(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.Series:
-    """By instance key: the length of the shortest verified path, or the generator's depth."""
-    lengths = instances.groupby("instance_key")[["depth"]].min()
-    lengths["found"] = _verified_paths(runs).groupby("instance_key").path_length.min()
-    return lengths.min(axis=1)
+def cheapest_costs(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.Series:
+    """By instance key: the cost of the cheapest verified path, or the generator's depth."""
+    costs = instances.groupby("instance_key")[["depth"]].min()
+    costs["found"] = _verified_paths(runs).groupby("instance_key").path_cost.min()
+    return costs.min(axis=1)
 
 
-def optimal_lengths(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.DataFrame:
-    """By instance key: the `shortest` verified path, the `proven` and known `optimal` lengths.
+def optimal_costs(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.DataFrame:
+    """By instance key: the `cheapest` verified path, the `proven` and the known `optimal` costs.
 
-    `runs` has instance_key, status, verified, path_length and claims_optimal. `instances` has
-    instance_key, a generator's `depth` and a file's `stated_length`.
+    `runs` has instance_key, status, verified, path_cost and bound. `instances` has instance_key
+    and, where every move costs 1, a generator's `depth` and a file's `stated_length`.
     """
     paths = _verified_paths(runs)
     known = instances.groupby("instance_key")[["depth", "stated_length"]].min()
-    known["shortest"] = shortest_lengths(runs, instances)
-    claimed = paths[paths.claims_optimal.eq(True)].groupby("instance_key").path_length.min()
-    known["proven"] = known.depth.fillna(claimed).where(lambda length: length == known.shortest)
-    known["optimal"] = known.proven.fillna(
-        known.stated_length.mask(known.stated_length > known.shortest)
-    )
+    known["cheapest"] = cheapest = cheapest_costs(runs, instances)
+    claimed = known.depth.fillna(paths[paths.bound == 1].groupby("instance_key").path_cost.min())
+    known["proven"] = cheapest.where(claimed.notna() & ~exceeds(claimed, cheapest))
+    known["optimal"] = known.proven.fillna(known.stated_length.mask(known.stated_length > cheapest))
     known["solvable"] = known.index.isin(paths.instance_key) | known.depth.notna()
     return known
 
 
 def refutations(runs: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
     """For each run that is refuted, the reason."""
-    shortest = runs.instance_key.map(known.shortest)
-    beaten = (
-        (runs.status == Status.SOLVED)
-        & runs.claims_optimal.eq(True)
-        & (runs.path_length > shortest)
-    )
+    cheapest = runs.instance_key.map(known.cheapest)
+    beaten = (runs.status == Status.SOLVED) & exceeds(runs.path_cost, runs.bound * cheapest)
     denied = (runs.status == Status.UNSOLVABLE) & runs.instance_key.map(known.solvable)
-    too_long = [
-        f"it claims that {length:.0f} moves are the fewest, but a verified path has {best:.0f}"
-        for length, best in zip(runs.path_length[beaten], shortest[beaten], strict=True)
-    ]
+    reasons = list(map(_broken_bound, runs[beaten].itertuples(), cheapest[beaten]))
     wrongly_denied = "it says unsolvable, but another run's solution was verified"
     return pd.concat(
         [
-            pd.Series(too_long, runs.index[beaten], object),
+            pd.Series(reasons, runs.index[beaten], object),
             pd.Series(wrongly_denied, runs.index[denied], object),
         ]
     )
+
+
+def _broken_bound(run: Any, best: float) -> str:
+    if run.bound != 1:
+        return (
+            f"it claims to cost at most {run.bound:g} × the optimum, but its path costs "
+            f"{run.path_cost:.9g} and a verified one {best:.9g}"
+        )
+    if run.path_cost == run.path_length:
+        claim = f"{run.path_cost:.0f} moves are the fewest"
+        return f"it claims that {claim}, but a verified path has {best:.9g}"
+    return f"it claims that {run.path_cost:.9g} is the least cost, but a verified one is {best:.9g}"
 
 
 def disagreements(instances: pd.DataFrame, known: pd.DataFrame) -> list[str]:
     """In words, each `optimal_length` in a file that the runs contradict."""
     listed = instances[instances.stated_length.notna()]
     shortest, proven = (
-        listed.instance_key.map(known.shortest),
+        listed.instance_key.map(known.cheapest),
         listed.instance_key.map(known.proven),
     )
     wrong = (listed.stated_length > shortest) | (listed.stated_length < proven)

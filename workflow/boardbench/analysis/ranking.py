@@ -12,7 +12,7 @@ import pandas as pd
 from boardbench.analysis import inference
 from boardbench.analysis.comparison import Group, Ratio
 from boardbench.analysis.inference import FEWEST_PAIRS, LEVEL
-from boardbench.metrics import PATH_LENGTH, SUCCESS, Metric
+from boardbench.metrics import SUCCESS, Metric
 from boardsearch.core.result import Status
 
 
@@ -137,10 +137,10 @@ def _course(leads: Sequence[Ratio], blur: float) -> Course:
 
 
 def relative_lengths(group: Group, solvers: Sequence[str]) -> dict[str, float]:
-    """Each one's path lengths ÷ those of the first that has the shortest, which comes first."""
+    """Each one's path lengths or costs ÷ those of the first that has the least, which leads."""
 
     def ratio(solver: str, other: str) -> float:
-        return round(group.ratio(solver, other, PATH_LENGTH).ratio, 9)
+        return round(group.ratio(solver, other, group.quality).ratio, 9)
 
     measured = [solver for solver in solvers if not np.isnan(ratio(solver, solver))]
     if not measured:
@@ -158,7 +158,7 @@ def trade_off(group: Group, found: Verdict, metric: Metric) -> pd.DataFrame | No
     are ratios to it, on the instances that both answered. Then come the solvers that no other
     beats in both, by rising length.
     """
-    if metric in (PATH_LENGTH, SUCCESS):
+    if metric in (group.quality, SUCCESS):
         return None
     lengths = relative_lengths(group, [found.leader, *(duel.rival for duel in found.duels)])
     rows = []
@@ -171,7 +171,7 @@ def trade_off(group: Group, found: Verdict, metric: Metric) -> pd.DataFrame | No
     others = table[table.length > 1].dropna().sort_values(["length", "cost"], kind="stable")
     wins = others.solver == found.winner
     longer = [
-        group.ratio(solver, table.solver[0], PATH_LENGTH).sign > 0 for solver in others.solver
+        group.ratio(solver, table.solver[0], group.quality).sign > 0 for solver in others.solver
     ]
     if not (wins | (others.sign < 0) | ((others.cost < 1) & np.array(longer, bool))).any():
         return None

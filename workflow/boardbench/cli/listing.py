@@ -3,36 +3,51 @@
 import json
 import re
 import textwrap
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from boardbench.cli.options import AsJson, Plugins, load_plugins
 from boardbench.cli.output import results_stream
 from boardbench.contract import module_of
-from boardsearch.core.components import Algorithm, Component, Heuristic
+from boardsearch.core.components import TUNED, Algorithm, Component, Heuristic, Priority
 from boardsearch.core.parameters import format_value
 from boardsearch.core.problem import Problem, find_problem, problem_names
+from boardsearch.core.registry import ANY_DOMAIN, components
+
+_KINDS = ("algorithms", "priorities", "heuristics", "generators")
 
 
-def list_components(plugin: Plugins = None, as_json: AsJson = False) -> None:
-    """List the problems, algorithms, heuristics and generators."""
+def list_components(
+    plugin: Plugins = None,
+    as_json: AsJson = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print tables in Markdown.")] = False,
+) -> None:
+    """List the problems, algorithms, priorities, heuristics and generators."""
     with results_stream() as stream:
         load_plugins(plugin)
         problems = [describe(find_problem(name)) for name in problem_names()]
-        print(
-            json.dumps({"problems": problems}) if as_json else "\n\n".join(map(_text, problems)),
-            file=stream,
-        )
+        if as_json:
+            print(json.dumps({"problems": problems}), file=stream)
+        else:
+            print(
+                _markdown(problems) if markdown else "\n\n".join(map(_text, problems)), file=stream
+            )
 
 
 def describe(problem: Problem) -> dict[str, Any]:
-    """A problem and all its parts."""
-    generators = module_of(problem.name, "sets").SETS.generators
+    """A problem and all its components."""
+    built_in = module_of(problem.name, "sets").SETS.generators
+    generators = {name: {"name": name, "description": text} for name, text in built_in.items()}
+    generators |= {name: _component(one) for name, one in problem.generators.items()}
+    priorities = components(Priority, ANY_DOMAIN).values() if problem.has_shortest else ()
     return {
         "name": problem.name,
         "description": problem.description,
-        "algorithms": [_algorithm(component, problem) for component in problem.algorithms.values()],
-        "heuristics": [_heuristic(component, problem) for component in problem.heuristics.values()],
-        "generators": [{"name": name, "description": text} for name, text in generators.items()],
+        "algorithms": [_algorithm(one, problem) for one in problem.algorithms.values()],
+        "priorities": [_component(one) | {"bounded": one.bounded} for one in priorities],
+        "heuristics": [_heuristic(one, problem) for one in problem.heuristics.values()],
+        "generators": list(generators.values()),
     }
 
 
@@ -54,7 +69,9 @@ def _algorithm(component: Algorithm, problem: Problem) -> dict[str, Any]:
     defaults = {parameter.name: parameter.default for parameter in component.parameters}
     return _component(component) | {
         "complete": component.complete,
-        "optimal": component.optimal(**defaults) if problem.has_shortest else None,
+        "optimal": component.bound_with(defaults, True) == 1 if problem.has_shortest else None,
+        "generic": problem.has_shortest and component.name in components(Algorithm, ANY_DOMAIN),
+        "tuned": component.name in problem.twins and not component.plugin_digest,
         "tasks": list(filter(None, component.tasks)),
         "default_heuristic": component.default_heuristic,
         "heuristics": list(component.only_heuristics or problem.heuristics)
@@ -71,7 +88,9 @@ def _heuristic(component: Heuristic, problem: Problem) -> dict[str, Any]:
 def tags(component: dict[str, Any]) -> list[str]:
     """A described part's guarantees, in words."""
     words = [
-        word for word in ("optimal", "admissible", "consistent", "plugin") if component.get(word)
+        word
+        for word in ("optimal", "bounded", "admissible", "consistent", "generic", "tuned", "plugin")
+        if component.get(word)
     ]
     words += ["incomplete"] * (component.get("complete") is False)
     words += ["not admissible"] * (component.get("admissible") is False)
@@ -85,7 +104,7 @@ def tags(component: dict[str, Any]) -> list[str]:
 
 def _text(problem: dict[str, Any]) -> str:
     lines = [f"{problem['name']}: {problem['description']}"]
-    for kind in ("algorithms", "heuristics", "generators"):
+    for kind in _KINDS:
         lines += [f"\n  {kind}"] * bool(problem[kind])
         for component in problem[kind]:
             paragraphs = [
@@ -93,10 +112,7 @@ def _text(problem: dict[str, Any]) -> str:
                 + (f" [{'; '.join(tags(component))}]" if tags(component) else "")
             ]
             paragraphs += [
-                p["name"]
-                + ("" if p["default"] is None else f"={format_value(p['default'])}")
-                + f": {p['description']}"
-                for p in component.get("parameters", ())
+                f"{_setting(p)}: {p['description']}" for p in component.get("parameters", ())
             ]
             indents = [f"    {component['name']:21} "] + [" " * 28] * len(paragraphs)
             lines += [
@@ -105,4 +121,30 @@ def _text(problem: dict[str, Any]) -> str:
                 )
                 for text, indent in zip(paragraphs, indents, strict=False)
             ]
+    return "\n".join(lines)
+
+
+def _setting(parameter: dict[str, Any]) -> str:
+    default = "" if parameter["default"] is None else f"={format_value(parameter['default'])}"
+    return f"{parameter['name']}{default}"
+
+
+def _markdown(problems: list[dict[str, Any]]) -> str:
+    """docs/solver-reference.md is this."""
+    lines = [
+        "# Solver reference",
+        "",
+        "Made from the declarations by `boardbench list --markdown`. A parameter is shown with its",
+        "default, and `optimal` holds at the defaults. A `generic` algorithm runs on any domain,",
+        "and a `tuned` one has a faster kernel here. [Solvers](solvers.md) has the details.",
+    ]
+    for problem in problems:
+        lines += ["", f"## {problem['name']}", "", problem["description"]]
+        for kind in filter(problem.get, _KINDS):
+            lines += ["", f"| {kind} | what it does | declares | parameters |", "|---|---|---|---|"]
+            for one in problem[kind]:
+                own = [p for p in one.get("parameters", ()) if p["name"] != TUNED.name]
+                settings = "<br>".join(f"`{_setting(p)}`: {p['description']}" for p in own)
+                cells = f"`{one['name']}`", one["description"], "; ".join(tags(one)), settings
+                lines.append(f"| {' | '.join(cell.replace('|', '&#124;') for cell in cells)} |")
     return "\n".join(lines)

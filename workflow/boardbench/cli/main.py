@@ -2,20 +2,32 @@
 
 import os
 import sys
+from typing import Any
 
 # Idle threads of the linear algebra library spin, and would count as a run's CPU time.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import typer
+from typer.core import TyperGroup
 
 from boardbench.cli import comparing, listing, reporting, studies
 from boardbench.contract import module_of
 from boardsearch.core.errors import InputError
-from boardsearch.core.problem import problem_names
+from boardsearch.core.problem import built_in_problems
+
+_ANY_PROBLEM = "PROBLEM"
 
 
-def _group(summary: str) -> typer.Typer:
+class _ProblemGroup(TyperGroup):
+    """A name that is no built-in problem's is taken for that of a plug-in's."""
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        return super().get_command(ctx, cmd_name) or super().get_command(ctx, _ANY_PROBLEM)
+
+
+def _group(summary: str, kind: type[TyperGroup] = TyperGroup) -> typer.Typer:
     return typer.Typer(
+        cls=kind,
         help=summary,
         no_args_is_help=True,
         add_completion=False,
@@ -28,12 +40,12 @@ def build_app() -> typer.Typer:
     """The commands, with each problem's own beneath `solve` and `check`."""
     app = _group("Compare search algorithms and heuristics on board problems.")
     groups = {
-        "solve": _group("Solve one instance, or a file of them."),
-        "check": _group("Audit a heuristic."),
+        "solve": _group("Solve one instance, or a file of them.", _ProblemGroup),
+        "check": _group("Audit a heuristic.", _ProblemGroup),
     }
     for name, group in groups.items():
         app.add_typer(group, name=name)
-        for problem in problem_names():
+        for problem in (*built_in_problems(), _ANY_PROBLEM):
             if command := getattr(module_of(problem, "command"), name, None):
                 group.command(problem)(command)
     app.command("list")(listing.list_components)

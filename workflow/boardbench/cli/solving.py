@@ -175,7 +175,7 @@ class _Session:
 
 
 def _row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
-    instance = task.instance
+    instance, optimal = task.instance, solver.claims_optimal
     return {
         "experiment": None,
         "instance_set": None,
@@ -183,6 +183,7 @@ def _row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
         "problem": instance.problem,
         "rows": instance.rows,
         "cols": instance.cols,
+        "size": None,
         "task": instance.task,
         **task.facts,
         "solver": solver.label,
@@ -192,7 +193,9 @@ def _row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
         "repetition": 1,
         **result._asdict(),
         "claims_optimal": solver.claims_optimal,
-        "optimal_length": result.path_length if solver.claims_optimal else None,
+        "bound": solver.bound,
+        "optimal_length": result.path_length if optimal and not solver.problem.path_cost else None,
+        "optimal_cost": result.path_cost if optimal else None,
     }
 
 
@@ -212,10 +215,16 @@ def _describe(task: Task, solver: Solver, result: Result) -> str:
         else f"{result.cpu_seconds:.3g} s CPU"
     )
     costs += [seconds, format_bytes(result.peak_memory_bytes)]
-    return "\n".join([*lines, _verdict(result), f"Cost: {', '.join(costs)}"])
+    return "\n".join(
+        [
+            *lines,
+            _verdict(result, weighted=bool(solver.problem.path_cost)),
+            f"Cost: {', '.join(costs)}",
+        ]
+    )
 
 
-def _verdict(result: Result) -> str:
+def _verdict(result: Result, weighted: bool) -> str:
     checked = (
         "verified" if result.verified else "not verified: no independent check reaches this far"
     )
@@ -235,7 +244,10 @@ def _verdict(result: Result) -> str:
         if result.path_length is None
         else f" in {result.path_length:,} move{'s' * (result.path_length != 1)}"
     )
-    quality = {True: ", the shortest possible", False: ", not guaranteed shortest", None: ""}[
+    moves += f" that cost {result.path_cost:.9g}" if weighted else ""
+    best = "cheapest" if weighted else "shortest"
+    quality = {True: f", the {best} possible", False: f", not guaranteed {best}", None: ""}[
         result.claims_optimal
     ]
+    quality += f" but at most {result.bound:g} × that" if (result.bound or 1) > 1 else ""
     return f"Solved{moves}{quality} ({checked})."

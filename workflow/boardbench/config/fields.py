@@ -1,7 +1,7 @@
 """The building blocks of config models: a strict base class, and the kinds of value."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -31,8 +31,13 @@ class ConfigModel(BaseModel):
         return given
 
     @classmethod
-    def parse(cls, given: Any) -> Self:
-        """Validate, and raise the first fault as a ConfigError."""
+    def parse(cls, given: Any, others: Sequence[str] = ()) -> Self:
+        """Validate, and raise the first fault as a ConfigError. `others` are keys to pass over."""
+        if others:
+            for key in given.keys() - {*cls.model_fields, *others}:
+                with at(key):
+                    raise unknown("key", key, [*others, *cls.model_fields])
+            given = {key: value for key, value in given.items() if key not in others}
         try:
             return cls.model_validate(given)
         except ValidationError as faults:

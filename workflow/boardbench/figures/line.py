@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from boardbench.analysis import summary
 from boardbench.config.model import FigureRequest
-from boardbench.contract import recorder_of
 from boardbench.figures import series
 from boardbench.figures.axes import add_margin, scale_metric, scale_to
 from boardbench.figures.figure import Figure
@@ -31,7 +30,6 @@ _AXIS_TITLES = {
     "steps_per_cell": "Walk length (steps per cell)",
     "placed": "Queens already placed",
 }
-_ORDERED = ("size", "depth", "steps", "steps_per_cell", "placed")
 _MOST_WITH_SPREAD = 6  # series; more bands or bars than that hide the lines
 # The columns that are drawn, for each statistic: the value, and the ends of its band.
 _COLUMNS = {"median": ("median", "lower", "upper"), "success": ("success", "low", "high")}
@@ -50,7 +48,7 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
     """By default, the metric that the experiment is ranked by against its first grouping."""
     metric = METRICS[request.y] if request.y else section.rank_by
     x, hue = request.x or next(iter(section.by), "size"), request.hue
-    groupings = ("size", "set", *recorder_of(section.problem).groupings)
+    groupings = ("size", "set", *section.recorder.groupings)
     by = list(dict.fromkeys(key for key in (x, hue) if key in groupings))
     statistic = "success" if metric == SUCCESS else request.statistic
     data = _values(section, by, metric, statistic).dropna(subset=by).drop(columns="group")
@@ -70,19 +68,17 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
         for name in data.series[data[columns[x]].isna()]:  # a level line has no points
             styles[name] = replace(styles[name], marker="", dashes="--")
     abreast = x == "solver" or (x in by and data[x].nunique() == 1)
-    ordered = x in _ORDERED or pd.api.types.is_numeric_dtype(data[columns[x]])
-    lone = (
-        x in by
-        and data.instances.max() == 1
-        and not recorder_of(section.problem).one_stands_for_all
-    )
+    ordered = x == "size" or pd.api.types.is_numeric_dtype(data[columns[x]])
+    lone = x in by and data.instances.max() == 1 and not section.recorder.one_stands_for_all
     spread = abreast or len(styles or section.solvers) <= _MOST_WITH_SPREAD
     plot = _Plot(columns[x], metric, statistic, ordered and not lone, spread)
     unknown = section.reduced().loc[lambda rows: rows[by].isna().any(axis=1)].instance_key.nunique()
     where = f" on {request.size}" if request.size else ""
     if abreast and x != "solver":
         where = (
-            f" on {data[x].iloc[0]}" if x == "size" else f"{where} at {x} {label(data[x].iloc[0])}"
+            f" on {data[x].iloc[0]}"
+            if x == "size" and section.runs.rows.any()
+            else f"{where} at {x} {label(data[x].iloc[0])}"
         )
     return Figure(
         metric.heading + f" by {x.replace('_', ' ')}" * (not abreast) + where,
@@ -237,6 +233,7 @@ def _positions(axes: Axes, values: pd.Series) -> pd.Series:
     key = str(values.name)
     title = _AXIS_TITLES.get(key, key.replace("_", " ").strip().capitalize())
     if key == "size" and all(len(set(size.split("x"))) == 1 for size in values.unique()):
+        title = title if "x" in values.iloc[0] else "Size"
         values = values.astype(str).str.partition("x")[0].astype(float)
     elif key == "size":
         title = "Board size (rows × columns)"

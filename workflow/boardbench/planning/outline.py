@@ -7,9 +7,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from boardbench.metrics import METRICS, PATH_LENGTH
+from boardbench.contract import Recorder, recorder_of
+from boardbench.metrics import METRICS, PATH_COST, PATH_LENGTH
 from boardsearch.core.parameters import declared_params
-from boardsearch.core.problem import no_path
+from boardsearch.core.problem import find_problem, no_path
 from boardsearch.core.result import COUNTER_NAMES
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.run import Limits
@@ -35,6 +36,16 @@ class SolverInfo:
 
 
 @dataclass(frozen=True)
+class ProblemInfo:
+    """A problem, as far as one experiment's instances go."""
+
+    description: str
+    has_shortest: bool
+    weighted: bool = False  # whether some moves have costs other than 1
+    axes: tuple[str, ...] = ()  # the columns of users' generators
+
+
+@dataclass(frozen=True)
 class Experiment:
     """How an experiment was run."""
 
@@ -43,6 +54,18 @@ class Experiment:
     limits: Limits | None  # None if they were not recorded
     repetitions: int
     omissions: tuple[tuple[str, str, str], ...] = ()  # a label, the sizes that it skips, and why
+    problems: Mapping[str, ProblemInfo] = field(default_factory=dict)
+
+    def about(self, problem: str) -> ProblemInfo:
+        """Files of format version 1 do not say, but have only built-in problems."""
+        if problem in self.problems:
+            return self.problems[problem]
+        built_in = find_problem(problem)
+        return ProblemInfo(built_in.description, built_in.has_shortest)
+
+    def recorder(self, problem: str) -> Recorder:
+        """With the groupings that this experiment's generators add."""
+        return recorder_of(problem).with_axes(self.about(problem).axes)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -74,8 +97,10 @@ def describe_solver(
         return values.pop() if given[key] is None and len(values) == 1 else given[key]
 
     uncounted = {name for slot, name in enumerate(COUNTER_NAMES) if slot not in algorithm.counters}
-    missing = set() if algorithm.plugin_digest else uncounted  # a plug-in may report any
-    missing |= {PATH_LENGTH.name} if solver.problem.path_length is no_path else set()
+    missing = set() if algorithm.opaque else uncounted  # which may report any
+    missing |= (
+        {PATH_LENGTH.name, PATH_COST.name} if solver.problem.path_length is no_path else set()
+    )
     titled = solver.components[:1] if len(algorithm.only_heuristics) == 1 else solver.components
     title = ", ".join(component.title for component in titled)
     for key, (component, parameter) in declared.items():

@@ -33,6 +33,8 @@ class Shard:
     # Either ranges of series, or the instances themselves.
     ranges: Sequence[tuple[Series, int, int]] = ()
     listed: Sequence[Instance] = ()
+    weighted: bool = False  # whether its moves have costs other than 1
+    plugins: tuple[str, ...] = ()  # files to load first
 
 
 @dataclass(frozen=True)
@@ -106,3 +108,4 @@ class Plan:
     experiment_jobs: Sequence[ExperimentJob]
     experiments: Sequence[Experiment]
     notes: Sequence[str]
+    axes: Mapping[str, str]  # the columns of users' generators, with their Arrow type aliases

@@ -11,10 +11,10 @@ from typing import Any
 from boardbench.config.fields import parse_text
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
-from boardbench.contract import SetContents, module_of, recorder_of
+from boardbench.contract import Listing, SetContents, module_of, recorder_of
 from boardbench.planning import sharding
 from boardbench.planning.grid import LabelledSolver, expand
-from boardbench.planning.outline import Experiment, describe_solver
+from boardbench.planning.outline import Experiment, ProblemInfo, describe_solver
 from boardbench.planning.plan import (
     AuditJob,
     ExperimentJob,
@@ -30,7 +30,7 @@ from boardbench.store.format import FORMAT_VERSION
 from boardsearch import load_plugin
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.tables import LookupTable
-from boardsearch.core.components import Instance
+from boardsearch.core.components import Instance, size_name
 from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.parameters import changed_params
 from boardsearch.core.problem import find_problem, problem_names
@@ -59,6 +59,7 @@ class _Planner:
         ] = []  # `audit` holds a claim's name until all its settings are known
         self.claims: dict[str, tuple[Solver, dict[Any, Instance]]] = {}
         self.notes: list[str] = []
+        self.axes: dict[str, str] = {}
         self.cut = cache(self._cut)
 
     def plan(self, written: dict[str, Any]) -> Plan:
@@ -120,16 +121,23 @@ class _Planner:
             experiment_jobs=experiment_jobs,
             experiments=experiments,
             notes=self.notes,
+            axes=self.axes,
         )
 
     def _read_set(self, name: str, given: Any) -> None:
         if not isinstance(given, dict) or "problem" not in given:
             raise InputError(f"a set needs the key 'problem': {', '.join(problem_names())}")
         with at("problem"):
-            problem = find_problem(parse_text(given["problem"])).name
+            problem = find_problem(parse_text(given["problem"]))
         keys = {key: value for key, value in given.items() if key != "problem"}
-        contents = module_of(problem, "sets").SETS.read(keys, self.config.seed)
-        self.sets[name] = problem, contents
+        contents = module_of(problem.name, "sets").SETS.read(problem, keys, self.config.seed)
+        self.sets[name] = problem.name, contents
+        for axis, kind in _axis_types(contents).items():
+            if self.axes.setdefault(axis, kind) != kind:
+                raise InputError(
+                    f"two generators have a parameter {axis}, with defaults of different types; "
+                    "rename one, or write both defaults alike, such as 2.0 and 0.5"
+                )
         self.notes += [f"Instance set {name}: {note}." for note in contents.notes]
 
     def _labelled_solvers(self, name: str, given: ExperimentConfig) -> list[LabelledSolver]:
@@ -173,7 +181,12 @@ class _Planner:
                 )
 
     def _cut(self, name: str, time_limit: float | None) -> list[tuple[SetShard, Shard]]:
-        pieces = list(sharding.cut(name, self.sets[name][1], time_limit, self.config.shard_size))
+        problem, contents = self.sets[name]
+        pieces = []
+        for set_shard, shard in sharding.cut(name, contents, time_limit, self.config.shard_size):
+            plugins = self.plugins * any(series.uses_plugins for series, *_ in shard.ranges)
+            weighted = find_problem(problem).path_cost is not None
+            pieces.append((set_shard, replace(shard, weighted=weighted, plugins=plugins)))
         self.set_shards.setdefault(name, [set_shard for set_shard, _ in pieces])
         self.shards |= {shard.id: shard for _, shard in pieces}
         return pieces
@@ -197,9 +210,11 @@ class _Planner:
                         continue
                     reasons.append(reason := solver.unsupported(example))
                     if reason:
-                        left_out[labelled.label, reason][f"{example.rows}x{example.cols}"] = None
+                        left_out[labelled.label, reason][size_name(example)] = None
                         continue
-                    shapes[example.problem, labelled.label].add((example.rows, example.cols))
+                    shapes[example.problem, labelled.label].add(
+                        (example.rows or 0, example.cols or 0)
+                    )
                     claim = self._claim(solver, example)
                     for repetitions in _repetition_blocks(given.repetitions):
                         job = self._job(solver, shard, limits, repetitions)
@@ -228,9 +243,12 @@ class _Planner:
         omissions = tuple(
             (label, ", ".join(sizes), reason) for (label, reason), sizes in left_out.items()
         )
-        experiment = Experiment(name, solvers, limits, given.repetitions, omissions)
+        shards = [shard for _, shard in pieces]
+        experiment = Experiment(
+            name, solvers, limits, given.repetitions, omissions, _problems(shards)
+        )
         with at("experiments", name):
-            views_of(given, self._scopes(experiment, [shard for _, shard in pieces]))
+            views_of(given, self._scopes(experiment, shards))
         return experiment
 
     def _scopes(self, experiment: Experiment, shards: Sequence[Shard]) -> list[Scope]:
@@ -239,13 +257,11 @@ class _Planner:
             own = [shard for shard in shards if shard.example.problem == problem]
             known = {*recorder_of(problem).describe(own[0].example), "depth"}
             known.update(key for shard in own for part in shard.ranges for key in part[0].settings)
-            sizes = {f"{shard.example.rows}x{shard.example.cols}": None for shard in own}
+            sizes = {size_name(shard.example): None for shard in own}
             solvers = [info for info in experiment.solvers if info.problem == problem]
-            groupings = [key for key in recorder_of(problem).groupings if key in known]
+            groupings = [key for key in experiment.recorder(problem).groupings if key in known]
             tasks = {shard.example.task for shard in own}
-            scopes.append(
-                Scope(problem, solvers, list(sizes), groupings, tasks, experiment.repetitions)
-            )
+            scopes.append(Scope(problem, solvers, list(sizes), groupings, tasks, experiment))
         return scopes
 
     def _spec(self, solver: Solver) -> SolverSpec:
@@ -277,7 +293,7 @@ class _Planner:
             config.seed if solver.random else None,
             (max_solutions, setup_time),
         )
-        size = f"{example.rows}x{example.cols}"
+        size = size_name(example)
         names = "-".join(component.name for component in solver.components)
         name = f"{spec.problem}-{size}-{_plain(names)}-{hashed}"
         if name not in self.jobs:
@@ -302,17 +318,19 @@ class _Planner:
         heuristic = solver.heuristic
         if not (heuristic and heuristic.admissible and recorder_of(example.problem).audit):
             return None
-        name = heuristic.name + changed_params([heuristic], solver.params)
+        name = f"{example.problem} {heuristic.name}{changed_params([heuristic], solver.params)}"
         self.claims.setdefault(name, (solver, {}))[1].setdefault(example.setting, example)
         return name
 
     def _audit(self, solver: Solver, examples: dict[Any, Instance]) -> AuditJob:
         heuristic, settings = solver.heuristic, sorted(examples)
         assert heuristic is not None
-        code = code_digest(*heuristic.modules, f"boardsearch.{solver.problem.name}.audit")
-        setup_time = float(self.config.setup_time) if heuristic.plugin_digest else None
+        audit = recorder_of(solver.problem.name).audit
+        code = code_digest(*heuristic.modules, *solver.problem.modules, audit.__module__)
+        plugins = heuristic.plugin_digest, solver.problem.plugin_digest
+        setup_time = float(self.config.setup_time) if any(plugins) else None
         hashed = digest(
-            (heuristic.name, heuristic.own(solver.params), heuristic.plugin_digest, code),
+            (heuristic.name, heuristic.own(solver.params), solver.problem.name, plugins, code),
             (settings, setup_time),
         )
         return AuditJob(
@@ -325,6 +343,23 @@ class _Planner:
             ),
             setup_time=setup_time,
         )
+
+
+def _axis_types(contents: SetContents) -> dict[str, str]:
+    series = () if isinstance(contents.parts, Listing) else contents.parts
+    return {axis: kind for one in series for axis, kind in one.axis_types.items()}
+
+
+def _problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
+    found = {}
+    for name in dict.fromkeys(shard.example.problem for shard in shards):
+        own, problem = [one for one in shards if one.example.problem == name], find_problem(name)
+        axes = {
+            axis: None for one in own for series, *_ in one.ranges for axis in series.axis_types
+        }
+        weighted = any(shard.weighted for shard in own)
+        found[name] = ProblemInfo(problem.description, problem.has_shortest, weighted, tuple(axes))
+    return found
 
 
 def _repetition_blocks(repetitions: int) -> list[range]:

@@ -8,6 +8,7 @@ from typing import Any
 from boardbench.contract import Listing, Series, SetContents, recorder_of
 from boardbench.planning.plan import SetShard, Shard
 from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.core.components import size_name
 
 _SHARD_SECONDS = 600  # the worst case of the smallest shard
 _MOST_SHARDS = 16  # of one size, unless the config sets `shard_size`
@@ -24,7 +25,7 @@ def shard_length(count: int, time_limit: float | None, chosen: int | None) -> in
 
 
 def batches(contents: SetContents) -> list[list[Any]]:
-    """A set's series, or its listed instances with their remarks, by setting."""
+    """A set's series, or its listed instances each with its info, by setting."""
     by_setting: dict[Hashable, list[Any]] = defaultdict(list)
     if isinstance(contents.parts, Listing):
         for pair in zip(contents.parts.instances, contents.parts.infos, strict=True):
@@ -74,4 +75,4 @@ def _of_series(batch: Sequence[Series], first: int, last: int) -> Shard:
 def _key(example: Any, contents: object) -> str:
     columns = recorder_of(example.problem).columns
     hashed = digest(contents, columns, code_digest(type(example).__module__))
-    return f"{example.problem}-{example.rows}x{example.cols}-{hashed}"
+    return f"{example.problem}-{size_name(example)}-{hashed}"

@@ -9,11 +9,10 @@ from typing import TypeVar
 
 from boardbench.config.model import ExperimentConfig, FigureRequest, Request, TableRequest
 from boardbench.config.source import ConfigError, at
-from boardbench.contract import recorder_of
-from boardbench.metrics import MEMORY, METRICS, PAR2, PATH_LENGTH, SUCCESS
-from boardbench.planning.outline import SolverInfo
+from boardbench.contract import Recorder
+from boardbench.metrics import MEMORY, METRICS, PAR2, PATH_COST, PATH_LENGTH, SUCCESS
+from boardbench.planning.outline import Experiment, SolverInfo
 from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.problem import find_problem
 
 Asked = TypeVar("Asked", bound=Request)
 
@@ -45,13 +44,18 @@ class Scope:
     sizes: Sequence[str]
     groupings: Sequence[str]
     tasks: Collection[str | None]
-    repetitions: int
+    experiment: Experiment
+
+    @property
+    def recorder(self) -> Recorder:
+        """It has every grouping of the problem, even one that no instance has a value for."""
+        return self.experiment.recorder(self.problem)
 
     def lacks(self, kind: str) -> str | None:
         """What a kind of figure or table needs that no run here can give."""
         needs = {
             "counts": ({"count", "all"}.intersection(self.tasks), "a set with task: count or all"),
-            "spread": (self.repetitions > 1, "repetitions"),
+            "spread": (self.experiment.repetitions > 1, "repetitions"),
             "growth": (len(self.sizes) >= 3, "three sizes"),
             "walk-against-depth": ("steps" in self.groupings, "a set of random walks"),
             **dict.fromkeys(("board", "tour"), ("first" in self.tasks, "a set with task: first")),
@@ -77,7 +81,7 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
     solvers = [info for scope in scopes for info in scope.solvers]
     with at("baseline"):
         baseline = find_solver(given.baseline, solvers) if given.baseline else None
-    known = [key for scope in scopes for key in recorder_of(scope.problem).groupings]
+    known = [key for scope in scopes for key in scope.recorder.groupings]
     with at("group_by"):
         _check_groupings(given.group_by, known, " or ".join(scope.problem for scope in scopes))
     with at("rank_by"):
@@ -89,7 +93,7 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
         tables = _distribute(given.tables, scopes, checked_table)
     views = []
     for scope, own_figures, own_tables in zip(scopes, figures, tables, strict=True):
-        labels, keys = [info.label for info in scope.solvers], recorder_of(scope.problem).groupings
+        labels, keys = [info.label for info in scope.solvers], scope.recorder.groupings
         views.append(
             View(
                 given.description,
@@ -164,7 +168,7 @@ def find_solver(wanted: str, solvers: Sequence[SolverInfo]) -> str:
 
 def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
     """With its solvers named by their labels, or an InputError that says why it cannot be drawn."""
-    kinds = dict.fromkeys(recorder_of(scope.problem).figures, ()) | FIGURE_KINDS
+    kinds = dict.fromkeys(scope.recorder.figures, ()) | FIGURE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
     if request.kind == "line":
         _check_line(request, scope, solvers)
@@ -209,7 +213,7 @@ def _check_line(request: FigureRequest, scope: Scope, solvers: Sequence[SolverIn
 
 def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
     """As `checked_figure`."""
-    kinds = dict.fromkeys(recorder_of(scope.problem).tables, ()) | TABLE_KINDS
+    kinds = dict.fromkeys(scope.recorder.tables, ()) | TABLE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
     with at("group_by"):
         for key in request.group_by or ():
@@ -254,7 +258,7 @@ def _narrowed(
 
 
 def _check_present(key: str | None, scope: Scope) -> None:
-    if key in recorder_of(scope.problem).groupings and key not in scope.groupings:
+    if key in scope.recorder.groupings and key not in scope.groupings:
         raise InputError(f"no instance of this experiment has {key}")
 
 
@@ -278,7 +282,10 @@ def _check_metric(metric: str | None, solvers: Sequence[SolverInfo]) -> None:
 
 
 def _check_ranking(metric: str, scope: Scope) -> None:
-    if metric == PATH_LENGTH.name and not find_problem(scope.problem).has_shortest:
+    if (
+        metric in (PATH_LENGTH.name, PATH_COST.name)
+        and not scope.experiment.about(scope.problem).has_shortest
+    ):
         raise InputError(f"all solutions of a {scope.problem} instance are equally long")
     for info in scope.solvers:
         _check_metric(metric, [info])

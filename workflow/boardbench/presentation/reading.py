@@ -11,7 +11,7 @@ from boardbench.analysis.machine import Machine
 from boardbench.config.figure_settings import FigureSettings
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import Source, at
-from boardbench.contract import recorder_of
+from boardbench.contract import Recorder
 from boardbench.planning.outline import Experiment
 from boardbench.planning.views import Scope, View, check_labels, views_of
 from boardbench.presentation import version1
@@ -23,12 +23,19 @@ from boardsearch.core.errors import InputError
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
 _NUMBERS = [
-    *("iterations", "expanded", "generated", "backtracks", "path_length", "initial_h"),
+    *("iterations", "expanded", "generated", "backtracks", "path_length", "path_cost"),
+    *("initial_h", "initial_estimate", "optimal_cost"),
     *("optimal_length", "peak_memory_bytes", "reference_seconds", "setup_seconds"),
 ]
-_SMALL = ["rows", "cols", "repetition", "threads"]
-_OTHERS = ["instance", "instance_key", "compiled", "cpu_seconds", "wall_seconds"]
+_SMALL = ["rows", "cols", "size", "repetition", "threads"]
+_OTHERS = ["instance", "instance_key", "compiled", "tuned", "cpu_seconds", "wall_seconds"]
+_REAL_TWINS = {
+    "path_cost": "path_length",
+    "optimal_cost": "optimal_length",
+    "initial_estimate": "initial_h",
+}
 _RENAMED = {
+    "initial_estimate": "initial_h",
     "optimal_length": "depth",
     "instance_set": "set",
     "peak_memory_bytes": "memory",
@@ -107,14 +114,21 @@ class StoredStudy:
         runs = table.to_pandas(self_destruct=True)
         del table
         runs["time"] = runs.pop("cpu_seconds").where(runs.threads == 1, runs.pop("wall_seconds"))
-        runs = runs.astype(dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL, "int32"))
-        runs = runs.rename(columns=_RENAMED)
+        runs = runs.fillna(dict.fromkeys(_SMALL, 0)).astype(
+            dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL, "int32")
+        )
+        runs["tuned"] = runs.tuned.eq(True)
+        for new, old in _REAL_TWINS.items():  # files of format version 1 have only the old
+            runs[new] = runs[new].fillna(runs[old])
+        runs = runs.drop(columns="initial_h").rename(columns=_RENAMED)
         for experiment in self.experiments:
             chosen, parts = runs.experiment == experiment.name, {}
             for problem in runs.problem[chosen].unique():
                 own = runs[chosen & (runs.problem == problem)]
                 own = own.drop(columns=["experiment", "problem"])
-                parts[problem] = _with_sizes(_with_groupings(own, problem, self.layout))
+                parts[problem] = _with_sizes(
+                    _with_groupings(own, experiment.recorder(problem), self.layout)
+                )
             scopes = [scope_of(experiment, problem, own) for problem, own in parts.items()]
             with self.source.explaining(), at("experiments", experiment.name):
                 views = views_of(self.config.experiments[experiment.name], scopes)
@@ -166,8 +180,7 @@ def _what_runs(config: Config, name: str) -> object:
     return sets, given.solvers, given.repetitions, config.limits_of(given), config.seed
 
 
-def _with_groupings(runs: pd.DataFrame, problem: str, layout: Layout) -> pd.DataFrame:
-    recorder = recorder_of(problem)
+def _with_groupings(runs: pd.DataFrame, recorder: Recorder, layout: Layout) -> pd.DataFrame:
     sources = {key: key for key in recorder.groupings if key not in runs}
     sources |= {f"chosen_{key}": key for key in recorder.settings}
     columns = ["instance_set", "instance", *dict.fromkeys(sources.values())]
@@ -182,6 +195,8 @@ def _with_groupings(runs: pd.DataFrame, problem: str, layout: Layout) -> pd.Data
     runs["instance_row"] = found.astype("int32")
     for column, source in sources.items():
         values = instances[source]
+        if pd.api.types.infer_dtype(values) == "boolean":
+            values = values.map({False: "false", True: "true"})
         if not pd.api.types.is_numeric_dtype(values):
             natural = sorted(
                 values.dropna().unique(),
@@ -193,6 +208,9 @@ def _with_groupings(runs: pd.DataFrame, problem: str, layout: Layout) -> pd.Data
 
 
 def _with_sizes(runs: pd.DataFrame) -> pd.DataFrame:
-    grouped = runs.groupby([runs.rows.astype("int64") * runs.cols, "rows", "cols"])
-    names = [f"{rows}x{cols}" for _, rows, cols in grouped.size().index]
+    """Name the sizes, in rising order. A problem without a board has 0 rows and a stored `size`."""
+    grouped = runs.groupby([runs.rows.astype("int64") * runs.cols, "rows", "cols", "size"])
+    names = [
+        f"{rows}x{cols}" if rows else str(size) for _, rows, cols, size in grouped.size().index
+    ]
     return runs.assign(size=pd.Categorical.from_codes(grouped.ngroup(), names, ordered=True))

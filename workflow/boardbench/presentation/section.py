@@ -14,19 +14,38 @@ from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.analysis.machine import Machine
 from boardbench.analysis.reduction import common_instances, per_instance
 from boardbench.config.model import Request
-from boardbench.contract import recorder_of
-from boardbench.metrics import COSTS, EXPANDED, ITERATIONS, METRICS, TIME, Metric
-from boardbench.planning.outline import Experiment, SolverInfo
+from boardbench.contract import Recorder
+from boardbench.metrics import (
+    COSTS,
+    EXPANDED,
+    ITERATIONS,
+    METRICS,
+    PATH_COST,
+    PATH_LENGTH,
+    TIME,
+    Metric,
+)
+from boardbench.planning.outline import Experiment, ProblemInfo, SolverInfo
 from boardbench.planning.views import Scope, View
 from boardbench.presentation.wording import counted, factor, label, listed, percent
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import format_bytes
-from boardsearch.core.result import ANSWERED
+from boardsearch.core.result import ANSWERED, Status
 from boardsearch.runtime.run import Limits
 
 MOST_GROUPS_TESTED = 100
+# The columns of a section's runs and of the tables made from them, beside those that are stored. A
+# generator's parameter cannot go by one of these names.
+_WORKING_COLUMNS = """
+    accuracy answered best branching common coverage covered depth failed failed_audit geomean
+    group high instance_row instances interval least log lost low lower machine mean median
+    memory metric most n name only_baseline only_solver p p_holm pairs par2 ratio reference runs
+    series set setup solvers stretch success successes time timed_out trivial unlimited upper
+    value won x y
+"""
+RESERVED_COLUMNS = {*Status, *_WORKING_COLUMNS.split()}
 
 
 class NothingToShowError(InputError):
@@ -104,6 +123,21 @@ class Section:
         return next(keys, next(iter(self.solvers)))
 
     @property
+    def about(self) -> ProblemInfo:
+        """Its problem."""
+        return self.experiment.about(self.problem)
+
+    @property
+    def recorder(self) -> Recorder:
+        """Its problem's columns and groupings."""
+        return self.experiment.recorder(self.problem)
+
+    @property
+    def quality(self) -> Metric:
+        """What makes one solution better than another."""
+        return PATH_COST if self.about.weighted else PATH_LENGTH
+
+    @property
     def by(self) -> list[str]:
         """The experiment's groupings."""
         return list(self.view.group_by)
@@ -120,8 +154,9 @@ class Section:
 
     @cached_property
     def metrics(self) -> list[Metric]:
-        """The costs that some solver here reports."""
-        return [metric for metric in COSTS if self.runs[metric.name].notna().any()]
+        """The costs that some solver here reports. Under unit costs a path's is just its length."""
+        distinct = [metric for metric in COSTS if metric != PATH_COST or self.about.weighted]
+        return [metric for metric in distinct if self.runs[metric.name].notna().any()]
 
     @cached_property
     def work(self) -> Metric | None:
@@ -137,7 +172,10 @@ class Section:
         """Work, if the solvers share an algorithm; a node of another algorithm is no equal."""
         if self.view.rank_by:
             return METRICS[self.view.rank_by]
-        kinds = {(info.algorithm, info.params.get("threads")) for info in self.solvers.values()}
+        kinds = {
+            (info.algorithm, info.params.get("threads"), info.params.get("tuned"))
+            for info in self.solvers.values()
+        }
         return self.work if self.work and len(kinds) == 1 else TIME
 
     @property
@@ -152,6 +190,17 @@ class Section:
         if self.machine.variation is None:
             return f"The machine's variation was not measured, so {tie}."
         return f"The machine's speed varied by {percent(self.machine.variation)}, so {tie}."
+
+    @cached_property
+    def tuning_note(self) -> str:
+        """A sentence if only some of the solvers that may use a tuned kernel did; else empty."""
+        asked = [key for key, info in self.solvers.items() if info.params.get("tuned")]
+        searched = self.runs[self.runs.solver.isin(asked) & (self.runs.iterations > 0)]
+        tuned = searched.tuned.groupby(searched.solver, observed=True).any() if asked else None
+        if tuned is None or tuned.all() or not tuned.any():
+            return ""
+        names = listed((self.plain_names[key] for key in tuned.index[tuned]), 3)
+        return f"Only {names} ran a tuned kernel; `tuned: false` compares times like for like."
 
     @cached_property
     def conditions(self) -> str:
@@ -196,7 +245,7 @@ class Section:
         return self._pooling[by]
 
     def _pooled(self, by: tuple[str, ...]) -> str:
-        chosen = {f"chosen_{key}": key for key in recorder_of(self.problem).settings}
+        chosen = {f"chosen_{key}": key for key in self.recorder.settings}
         kinds, found = self.reduced(*by), []
         for column, name in {"set": "sets", "size": "sizes", **chosen}.items():
             mixed = kinds.groupby("group")[column].transform("nunique") > 1
@@ -228,14 +277,16 @@ class Section:
         trials = self.reduced(*by)
         if trials.group.nunique() > MOST_GROUPS_TESTED:
             return {}
-        groups = groups_of(trials, self.machine)
+        groups = groups_of(trials, self.machine, self.quality)
         few = trials.groupby("group").instance_key.nunique() < FEWEST_PAIRS
         if self.experiment.repetitions > 1 and self.random and few.any():
             apart = self.runs.groupby(["instance_key", "repetition"]).ngroup()
             runs = per_instance(
                 self.runs.assign(instance_key=apart, repetition=1), by, self.time_limit
             )
-            for number, group in groups_of(runs[runs.group.map(few)], self.machine).items():
+            for number, group in groups_of(
+                runs[runs.group.map(few)], self.machine, self.quality
+            ).items():
                 groups[number].by_run = group
         return groups
 
@@ -284,7 +335,9 @@ def scope_of(
     ]
     # Whether any depth is known turns out only in the runs, so asking for it is never refused.
     keys = [
-        key for key in recorder_of(problem).groupings if key == "depth" or runs[key].notna().any()
+        key
+        for key in experiment.recorder(problem).groupings
+        if key == "depth" or runs[key].notna().any()
     ]
     sizes, tasks = list(runs["size"].cat.categories), set(runs.task.dropna().unique())
-    return Scope(problem, solvers, sizes, keys, tasks, experiment.repetitions)
+    return Scope(problem, solvers, sizes, keys, tasks, experiment)

@@ -14,7 +14,6 @@ from boardbench.presentation.wording import counted, listed, seconds
 from boardbench.report import kinds
 from boardbench.report.explorer import Explorer, explorer_of
 from boardbench.report.findings import Findings, findings_of
-from boardsearch.core.problem import find_problem
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")
@@ -92,8 +91,8 @@ def _about(section: Section) -> dict[str, str]:
     instances = counted(runs.instance_row.nunique(), "instance")
     sizes, sets = (listed(runs[key].cat.categories) for key in ("size", "set"))
     return {
-        "Problem": find_problem(section.problem).description,
-        "Instances": f"{instances} of {sizes}. Sets: {sets}.",
+        "Problem": section.about.description,
+        "Instances": f"{instances} of {'size ' * (not runs.rows.any())}{sizes}. Sets: {sets}.",
         "Solvers": f"{listed(section.names.values(), 30)}. {section.left_out(reasons=True)}",
         "Ranking": f"By {section.rank_by.noun}. Ratios are to {section.names[section.baseline]}.",
         "Limits": section.conditions,

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from boardbench.contract import recorder_of
 from boardbench.presentation.section import Section
 from boardbench.store import format
 from boardsearch.core.result import ANSWERED, FAULTY, STATUS_MEANINGS
@@ -33,9 +32,18 @@ def explorer_of(section: Section) -> Explorer:
     """Of a large experiment: the instances with faults, then those with failures, then a sample."""
     runs, omitted = chosen_runs(section)
     places = list(runs.instance_row.drop_duplicates().sort_values())
-    recorder = recorder_of(section.problem)
-    columns = ["instance_set", "instance", "rows", "cols", *recorder.facts, *recorder.columns]
-    columns = [name for name in dict.fromkeys(columns) if name not in format.ADDED_COLUMNS]
+    recorder = section.recorder
+    columns = [
+        "instance_set",
+        "instance",
+        "rows",
+        "cols",
+        "size",
+        *recorder.facts,
+        *recorder.columns,
+    ]
+    present = format.open_file(section.layout.instances).schema_arrow.names
+    columns = [name for name in dict.fromkeys(columns) if name in present]
     instances: dict[int, dict[str, Any]] = {
         place: {name: value for name, value in row.items() if _fits(value)} | {"runs": []}
         for place, row in zip(places, section.instances(places, *columns), strict=True)

@@ -58,6 +58,7 @@ def findings_of(section: Section) -> Findings:
         answer += outcomes.outcomes(results)
         remarks += [*outcomes.longer_paths(results), *_few(results)]
     remarks += filter(None, [section.pooling(*results.by).strip()])
+    remarks += filter(None, [section.tuning_note] * results.metric.timed)
     remarks += [section.machine_note] * (results.metric.timed and not alone)
     return Findings(answer, remarks, _limits(section))
 

@@ -11,7 +11,7 @@ from boardbench.figures.cumulative import cumulative_figure
 from boardbench.figures.figure import Figure
 from boardbench.figures.line import line_figure
 from boardbench.figures.scatter import scatter_figure
-from boardbench.metrics import ITERATIONS, PAR2, PATH_LENGTH, SUCCESS, TIME
+from boardbench.metrics import ITERATIONS, PAR2, SUCCESS, TIME
 from boardbench.presentation.section import Section
 from boardbench.presentation.table import Table
 from boardbench.report import baseline, tables
@@ -36,6 +36,12 @@ _TABLES = {
 }
 _FEWEST_FOR_A_CURVE = 5
 _MOST_POSITIONS = 200
+_LINE_AXES = (
+    "steps",
+    "steps_per_cell",
+    "placed",
+    "set",
+)  # with the parameters of users' generators
 
 
 def make_figure(section: Section, request: FigureRequest) -> Figure:
@@ -82,12 +88,12 @@ def figure_requests(section: Section) -> list[FigureRequest]:
 def _lines(section: Section) -> Iterator[FigureRequest]:
     """By size, and by each of the experiment's groupings that can be an axis."""
     reduced = section.reduced()
-    axes = [key for key in section.by if key in ("steps", "steps_per_cell", "placed", "set")]
+    axes = [key for key in section.by if key in (*_LINE_AXES, *section.about.axes)]
     keys = [key for key in ("size", *axes) if reduced[key].nunique() > 1]
     lengths = reduced.groupby("size", observed=True).path_length.nunique()
     metrics = [ITERATIONS, TIME, section.rank_by]
     # A tour's length is just the board's area.
-    metrics += [PATH_LENGTH] * bool(reduced.depth.notna().any() or (lengths > 1).any())
+    metrics += [section.quality] * bool(reduced.depth.notna().any() or (lengths > 1).any())
     metrics += [SUCCESS] * bool(0 < reduced.success.mean() < 1)
     for key in keys or ["size"] * ("depth" not in section.by):
         for metric in metrics if reduced[key].nunique() <= _MOST_POSITIONS else ():

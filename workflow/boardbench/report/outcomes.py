@@ -9,7 +9,7 @@ from boardbench.analysis import ranking, summary
 from boardbench.analysis.comparison import Ratio
 from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.analysis.ranking import Course, Duel
-from boardbench.metrics import MEMORY, OVERHEAD_SECONDS, PATH_LENGTH, SUCCESS
+from boardbench.metrics import MEMORY, OVERHEAD_SECONDS, PATH_COST, PATH_LENGTH, SUCCESS, Metric
 from boardbench.presentation.naming import shared_start
 from boardbench.presentation.wording import amount, counted, factor, listed, number, percent
 from boardbench.report.verdicts import MOST_QUOTED, GroupVerdicts, capitalised, marked, quoted
@@ -17,6 +17,7 @@ from boardbench.report.verdicts import MOST_QUOTED, GroupVerdicts, capitalised, 
 _MOST_OUTCOMES = 6
 _MOST_TRADED = 4
 _MOST_NAMED = 3  # solvers in a tie
+_WORDS = {PATH_LENGTH: ("short", "long", "longer"), PATH_COST: ("cheap", "costly", "costlier")}
 
 
 def outcomes(results: GroupVerdicts) -> Iterator[str]:
@@ -199,8 +200,9 @@ def _beaten(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
 def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
     metric, table = results.metric, results.trades[groups[-1]]
     assert table is not None
+    quality = results.section.quality
     yield capitalised(
-        f"{results.at(*groups)} there is no winner, but a trade-off between path length and "
+        f"{results.at(*groups)} there is no winner, but a trade-off between {quality.noun} and "
         f"{metric.noun}."
     )
     picks = np.linspace(1, len(table) - 1, min(len(table) - 1, _MOST_TRADED)).round().astype(int)
@@ -216,30 +218,35 @@ def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
             )
             saving += ", which may be chance" * bool(row.sign >= 0)
         name = marked(brief[at])
-        clauses.append(f"{name} has paths {_longer(row.length)} for {saving}{_partly(row.success)}")
+        clauses.append(
+            f"{name} has paths {_longer(row.length, quality)} for {saving}{_partly(row.success)}"
+        )
     yield capitalised(
-        f"{results.at_last(groups)} the shortest paths come from {marked(names[0])}"
+        f"{results.at_last(groups)} the {_WORDS[quality][0]}est paths come from {marked(names[0])}"
         f"{_partly(table.success[0])}. Against it, {'; '.join(clauses)}."
     )
 
 
 def longer_paths(results: GroupVerdicts) -> Iterator[str]:
     """Where solvers have longer paths with nothing to show for it: the last group of each."""
-    found: dict[str, tuple[int, float]] = {}
-    for group, contest in results.contests.items() if results.metric != PATH_LENGTH else ():
+    found, quality = dict[str, tuple[int, float]](), results.section.quality
+    for group, contest in results.contests.items() if results.metric != quality else ():
         if results.trades[group] is None:
             lengths = ranking.relative_lengths(contest, contest.solvers)
             found |= {solver: (group, ratio) for solver, ratio in lengths.items() if ratio > 1}
     clauses = [
-        f"those of {results.names[solver]} are {_longer(ratio)}{results.at(group)}"
+        f"those of {results.names[solver]} are {_longer(ratio, quality)}{results.at(group)}"
         for solver, (group, ratio) in sorted(found.items(), key=lambda item: -item[1][1])
     ]
     if clauses:
-        yield f"Not all paths are equally short: {listed(clauses[:2])}."
+        yield f"Not all paths are equally {_WORDS[quality][0]}: {listed(clauses[:2])}."
 
 
-def _longer(ratio: float) -> str:
-    return f"{factor(ratio)} as long" if ratio >= 2 else f"{number(100 * (ratio - 1), 2)}% longer"
+def _longer(ratio: float, quality: Metric) -> str:
+    _, long, longer = _WORDS[quality]
+    return (
+        f"{factor(ratio)} as {long}" if ratio >= 2 else f"{number(100 * (ratio - 1), 2)}% {longer}"
+    )
 
 
 def _shares(duel: Duel) -> str:

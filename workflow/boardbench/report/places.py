@@ -7,13 +7,21 @@ import pandas as pd
 
 from boardbench.presentation.wording import label, listed
 
-_ORDERED = {"size", "depth", "steps", "steps_per_cell", "placed"}
 _FORMS = {
-    "size": "{}",
     "steps": "{} steps",
     "steps_per_cell": "{} steps per cell",
     "placed": "{} placed",
 }
+
+
+def _is_ordered(values: pd.Series) -> bool:
+    return bool(values.name == "size" or pd.api.types.is_numeric_dtype(values))
+
+
+def _phrase(key: str, value: str) -> str:
+    if key in _FORMS:
+        return _FORMS[key].format(value)
+    return value if key == "size" and "x" in value else f"{key.replace('_', ' ')} {value}"
 
 
 class Places:
@@ -23,12 +31,12 @@ class Places:
         values = reduced[["group", *by]].drop_duplicates("group").set_index("group").sort_index()
         keys = [key for key in by if values[key].nunique(dropna=False) > 1]
         self.numbers: list[int] = list(values.index)
-        self.axis = keys[0].replace("_", " ") if len(keys) == 1 and keys[0] in _ORDERED else None
+        self.axis = (
+            keys[0].replace("_", " ") if len(keys) == 1 and _is_ordered(values[keys[0]]) else None
+        )
         self.unknown = set(values.index[values[keys].isna().any(axis=1)])
         self._names = {
-            number: ", ".join(
-                _FORMS.get(key, f"{key} {{}}").format(label(row[key])) for key in keys
-            )
+            number: ", ".join(_phrase(key, label(row[key])) for key in keys)
             for number, row in values.astype(object).iterrows()
         }
 

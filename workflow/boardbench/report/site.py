@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from boardbench import provenance
 from boardbench.analysis.reduction import FAILURES
+from boardbench.contract import package_of
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.table import Table
 from boardbench.presentation.wording import counted, listed
@@ -68,7 +69,7 @@ class Site:
         yield "style.css", (assets / "style.css").read_text("utf-8")
         yield "explorer.js", (assets / "explorer.js").read_text("utf-8")
         for problem in dict.fromkeys(chapter.problem for chapter in self.chapters):
-            script = files(f"boardbench.problems.{problem}") / "board.js"
+            script = files(package_of(problem)) / "board.js"
             yield f"board-{problem}.js", script.read_text("utf-8")
         for chapter in self.chapters:
             yield f"data/{chapter.anchor}.js", chapter.explorer.script

@@ -1,5 +1,6 @@
 """The kinds of table that every problem has. Each takes a section and a request."""
 
+import statistics
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,12 +10,10 @@ import pandas as pd
 from boardbench.analysis import curves, machine, summary
 from boardbench.analysis.reduction import FAILURES
 from boardbench.config.model import TableRequest
-from boardbench.contract import recorder_of
 from boardbench.metrics import (
     ITERATIONS,
     METRICS,
     PAR2,
-    PATH_LENGTH,
     STATISTICS,
     SUCCESS,
     TIME,
@@ -32,7 +31,6 @@ from boardbench.presentation.wording import (
     seconds,
     whole,
 )
-from boardsearch.core.problem import find_problem
 from boardsearch.core.result import ANSWERED
 
 MEANS = (
@@ -63,7 +61,7 @@ def metrics_table(section: Section, request: TableRequest) -> Table:
     by, statistic = _grouping(section, request), request.statistic
     reduced = section.reduced(*by)
     usual = [SUCCESS, section.rank_by, section.work, TIME]
-    usual += [PATH_LENGTH] * find_problem(section.problem).has_shortest
+    usual += [section.quality] * section.about.has_shortest
     chosen = [METRICS[name] for name in request.metrics] if request.metrics else usual
     metrics = list(dict.fromkeys(filter(None, chosen)))
     covered = summary.coverage(reduced, by)
@@ -177,7 +175,7 @@ def counts_table(section: Section, request: TableRequest) -> Table:
     counts = ["solution_count", "distinct_count"]
     if (runs := section.counts).empty:
         raise NothingToShowError("no run gave a count")
-    facts = recorder_of(section.problem).facts
+    facts = section.recorder.facts
     given = pd.DataFrame(section.instances(runs.instance_row, *facts), runs.index)
     varying = [name for name in facts if given[name].nunique() > 1]
     runs = runs.assign(**given[varying])
@@ -226,8 +224,10 @@ def machine_table(section: Section, request: TableRequest) -> Table:
 def growth_table(section: Section, request: TableRequest) -> Table:
     """How cost grows with the board."""
     reduced = section.reduced("size")
-    sides = np.sqrt(reduced.rows.astype(float) * reduced.cols)
-    sides = sides.groupby(reduced["size"].astype(str)).first()
+    names = reduced["size"].cat.categories
+    sides = pd.Series(
+        [statistics.geometric_mean(map(int, name.split("x"))) for name in names], names
+    )
     steps, times = (
         curves.growth(summary.quartiles(reduced, ["size"], m), sides, m) for m in (ITERATIONS, TIME)
     )
@@ -242,9 +242,10 @@ def growth_table(section: Section, request: TableRequest) -> Table:
     ]
     return Table(
         "Growth per size step",
-        "The factor by which the median cost grows when the side grows by 1: an exponential fitted "
-        "to the sizes at which the solver answered every instance, if there are three. It says "
-        "nothing of sizes beyond them, and solvers with different ranges are not comparable.",
+        "The factor by which the median cost grows when the side, or the size, grows by 1: an "
+        "exponential fitted to the sizes at which the solver answered every instance, if there are "
+        "three. It says nothing of sizes beyond them, and solvers with different ranges are not "
+        "comparable.",
         data.astype({"solver": reduced.solver.dtype}),
         [*label_columns("solver", "smallest", "largest"), *factors],
     )

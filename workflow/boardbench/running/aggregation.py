@@ -23,16 +23,28 @@ from boardbench.planning.plan import ExperimentJob, Plan, SetShard
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.cache.storage import replacing
-from boardsearch.core.result import Status
+from boardsearch.core.result import Status, exceeds
 
-_CHECKED = ["status", "verified", "path_length", "claims_optimal", "initial_h", "solution_count"]
+_CHECKED = [
+    "status",
+    "verified",
+    "path_length",
+    "path_cost",
+    "bound",
+    "initial_estimate",
+    "solution_count",
+]
 _ROW_GROUP = 50_000
 
 
 def aggregate(plan: Plan, layout: Layout) -> None:
     """Write both files. The metadata of the runs has all else that a report needs."""
     gathering = _Gathering(plan, layout)
-    _stream(gathering.instance_tables(), format.stamped(format.instance_schema()), layout.instances)
+    _stream(
+        gathering.instance_tables(),
+        format.stamped(format.instance_schema(plan.axes)),
+        layout.instances,
+    )
     distrusted = {
         (job_entry.experiment, job_entry.label)
         for job_entry in plan.experiment_jobs
@@ -64,9 +76,10 @@ class _Gathering:
         self.alerts: list[str] = []
         self.notes = list(plan.notes)
         self.machines: list[Any] = []
+        self.weighted: set[str] = set()  # the shards whose moves have costs
         self.shard = lru_cache(maxsize=64)(
             lambda name: format.read(
-                layout.shard(name), ["instance_key", "problem", "rows", "cols", "task"]
+                layout.shard(name), ["instance_key", "problem", "rows", "cols", "task", "size"]
             )
         )
         audit_of = {job_entry.job: job_entry.audit for job_entry in plan.experiment_jobs}
@@ -75,9 +88,9 @@ class _Gathering:
         audits = pd.Categorical([audit_of[name] or "" for name in plan.jobs])
         runs["audit"] = audits.repeat([job.rows for job in plan.jobs.values()])
         self.distrusted = self._distrusted(runs, instances)
-        runs.loc[runs.audit.isin(self.distrusted), "claims_optimal"] = False
-        known = crosscheck.optimal_lengths(runs, instances)
-        self.optimal = known.optimal.dropna().astype("Int64")
+        runs.loc[runs.audit.isin(self.distrusted), "bound"] = np.nan
+        known = crosscheck.optimal_costs(runs, instances)
+        self.optimal = known.optimal.dropna()
         self.refuted = crosscheck.refutations(runs, known).sort_index()
         self.alerts += crosscheck.disagreements(instances, known)
         if disputed := crosscheck.disputed_counts(runs):
@@ -87,6 +100,8 @@ class _Gathering:
 
     def _claims_of(self, set_shard: SetShard) -> pd.DataFrame:
         file = format.open_file(self.layout.shard(set_shard.shard))
+        if format.fact(file, "weighted"):
+            self.weighted.add(set_shard.shard)
         columns = [name for name in ("instance_key", "depth") if name in file.schema_arrow.names]
         frame = file.read(columns).to_pandas().reindex(columns=["instance_key", "depth"])
         stated = [info.stated_length for info in set_shard.infos] or np.nan
@@ -111,16 +126,16 @@ class _Gathering:
 
     def _distrusted(self, runs: pd.DataFrame, instances: pd.DataFrame) -> set[str]:
         """The audits that failed, or whose heuristic overestimated on an instance of the study."""
-        shortest = runs.instance_key.map(crosscheck.shortest_lengths(runs, instances))
-        over = runs.assign(shortest=shortest)[runs.initial_h > shortest]
+        cheapest = runs.instance_key.map(crosscheck.cheapest_costs(runs, instances))
+        over = runs.assign(cheapest=cheapest)[exceeds(runs.initial_estimate, cheapest)]
         distrusted = set()
         for name, audit in self.plan.audits.items():
             verdict = json.loads(self.layout.audit(name).read_text())
             reason = verdict["counterexample"]
             for run in over[over.audit == name].head(0 if reason else 1).itertuples():
                 reason = (
-                    f"it gives {run.initial_h:.0f} on a board that was solved in "
-                    f"{run.shortest:.0f} moves"
+                    f"it gives {run.initial_estimate:.9g} on an instance that was solved at a cost "
+                    f"of {run.cheapest:.9g}"
                 )
             if reason:
                 problem = f"is declared admissible, but is not: {reason}"
@@ -137,17 +152,20 @@ class _Gathering:
     def _named(self, set_shard: SetShard, table: pa.Table) -> dict[str, Any]:
         numbers = pa.array(np.arange(len(table)) + set_shard.first_number).cast(pa.string())
         optimal = self.optimal.reindex(table["instance_key"].to_numpy())
+        # The cheapest path need not be the shortest, unless it is empty.
+        length = optimal.where(optimal == 0) if set_shard.shard in self.weighted else optimal
         return {
             **dict(zip(table.column_names, table.columns, strict=True)),
             "instance_set": set_shard.instance_set,
             "instance": pa.array([info.id for info in set_shard.infos])
             if set_shard.infos
             else numbers,
-            "optimal_length": pa.array(optimal, pa.int64()),
+            "optimal_length": pa.array(length.astype("Int64"), pa.int64()),
+            "optimal_cost": pa.array(optimal, pa.float64()),
         }
 
     def instance_tables(self) -> Iterator[pa.Table]:
-        schema = format.instance_schema()
+        schema = format.instance_schema(self.plan.axes)
         for set_shard in self.plan.set_shards:
             table = format.read(self.layout.shard(set_shard.shard))
             yield _table(self._named(set_shard, table), schema, len(table))
@@ -172,7 +190,7 @@ class _Gathering:
             "code_version": spec.code,
         }
         if job_entry.audit in self.distrusted:
-            columns["claims_optimal"] = False
+            columns |= {"claims_optimal": False, "bound": None}
         first = self.first_row[job.id]
         if len(reasons := self.refuted.loc[first : first + job.rows - 1]):
             detail = pa.array(

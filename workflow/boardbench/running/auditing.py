@@ -27,8 +27,12 @@ def run_audit(job: AuditJob, layout: Layout) -> None:
     def work(meter: Meter) -> str | None:
         warnings.simplefilter("ignore", PlainPythonWarning)  # the runs report it
         for example in job.examples:
-            if found := audit(solver.heuristic, solver.params, example, meter.start):
-                return found
+            found = audit(solver.heuristic, solver.params, example, heartbeat=meter.start)
+            if over := found.counterexample:
+                noun, state = "board" if example.rows else "state", " ".join(map(str, over.board))
+                distance = "the true distance is" if found.exact else "a path from it costs"
+                truth = f"{distance} {over.distance:.9g}"
+                return f"on the {noun} {state} it gives {over.h:.9g}, but {truth}"
             meter.stop()
         return None
 

@@ -18,11 +18,14 @@ from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.cache.storage import locked, remove_drafts, replacing
 from boardsearch.core.components import Instance
-from boardsearch.core.result import Result, Status
+from boardsearch.core.result import ANSWERED, Result, Status
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.runtime.driver import Driver
+from boardsearch.runtime.machine import private_memory
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Observer
+
+_MOST_LEAKED_BYTES = 400 * 10**6  # with the compiler and tables, before a fresh worker takes over
 
 
 def run_job(job: RunJob, layout: Layout) -> None:
@@ -54,15 +57,18 @@ class _Job:
             outcome = supervise(self._work, rules)
             self.done = self.journal.recover()
             if isinstance(outcome, Result) and self.done < self.job.rows:
-                compiled = outcome.compiled and not self.solver.algorithm.plugin_digest
-                self.journal.append(
-                    outcome._replace(claims_optimal=self.solver.claims_optimal, compiled=compiled)
-                )
+                compiled = not self.solver.algorithm.opaque
+                self.journal.append(self._with_claims(outcome._replace(compiled=compiled)))
                 self.done += 1
+
+    def _with_claims(self, result: Result) -> Result:
+        """For a run that the driver did not finish."""
+        return result._replace(claims_optimal=self.solver.claims_optimal, bound=self.solver.bound)
 
     def _work(self, meter: Meter) -> None:
         job, repetitions = self.job, self.job.repetitions
         driver = Driver(self.solver, job.limits, job.seed, meter)
+        held = private_memory()
         reference = Reference(by_wall_clock=job.threads > 1)
         with warnings.catch_warnings(record=True) as caught:
             for run in range(self.done, job.rows):
@@ -80,13 +86,17 @@ class _Job:
                 except Exception as error:
                     traceback.print_exc()
                     detail = f"{type(error).__name__}: {error}"
-                    result = Result(Status.ERROR, detail, claims_optimal=self.solver.claims_optimal)
+                    result = self._with_claims(Result(Status.ERROR, detail))
                 while caught:
                     if (issued := caught.pop()).category is PlainPythonWarning:
                         warning = str(issued.message)
                 self.journal.append(result, reference.seconds(), solutions_file, warning)
                 if run == self.done:
                     gc.freeze()  # or some run would pay for collecting the compiler's objects
+                # Numba never frees the lists and arrays of a user's search that a limit stopped.
+                cut_off = self.solver.has_plugin and result.status not in ANSWERED
+                if cut_off and private_memory() > held + _MOST_LEAKED_BYTES:
+                    return
 
     def _run_and_save(
         self, driver: Driver, instance: Instance, repetition: int, path: Path

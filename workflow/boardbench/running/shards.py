@@ -13,6 +13,7 @@ import pyarrow as pa
 from boardbench.contract import recorder_of
 from boardbench.planning.plan import Shard
 from boardbench.store import format
+from boardsearch import load_plugin
 from boardsearch.core.components import Instance
 from boardsearch.core.problem import find_problem
 from boardsearch.runtime.randomness import derive_seed
@@ -22,6 +23,8 @@ _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
 
 def write_shard(shard: Shard, path: Path) -> None:
     """Its rows are those of instances.parquet, but for the names that a set gives them."""
+    for file in shard.plugins:
+        load_plugin(file)
     example = shard.example
     describe = recorder_of(example.problem).describe
     arguments = attrgetter(*(field.name for field in fields(example)))  # type: ignore[arg-type]
@@ -30,6 +33,7 @@ def write_shard(shard: Shard, path: Path) -> None:
         "rows": example.rows,
         "cols": example.cols,
         "task": example.task,
+        "size": getattr(example, "size", None),
     }
     # By way of JSON, since PyArrow imports pandas to convert Python's values, and is slower at it.
     encode, lines = msgspec.json.Encoder().encode, []
@@ -42,10 +46,13 @@ def write_shard(shard: Shard, path: Path) -> None:
             _ARGUMENTS: encode(arguments(instance)).decode(),
         }
         lines.append(encode(row))
-    schema = format.instance_schema().append(pa.field(_ARGUMENTS, pa.string()))
+    axes = {axis: kind for series, *_ in shard.ranges for axis, kind in series.axis_types.items()}
+    schema = format.instance_schema(axes).append(pa.field(_ARGUMENTS, pa.string()))
     used = pa.schema(field for field in schema if field.name in row)  # every row has the same
     text = pa.py_buffer(b"\n".join(lines))
-    format.write(format.from_json_lines(text, used, max(map(len, lines))), path)
+    format.write(
+        format.from_json_lines(text, used, max(map(len, lines))), path, weighted=shard.weighted
+    )
 
 
 def read_instances(path: Path, problem: str) -> list[Instance]:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from boardbench.contract import recorder_of
 from boardsearch.cache.storage import replacing
 from boardsearch.core.errors import InputError
-from boardsearch.core.problem import problem_names
+from boardsearch.core.problem import built_in_problems
 
 FORMAT_VERSION = 2
 LONGEST_STORED_SOLUTION = 10_000
@@ -41,26 +41,40 @@ OUTCOME = _schema(
         "solutions_file host cpu": "string",
     }
 )
-JOB = pa.schema([*OUTCOME, ("reference_seconds", pa.float64()), ("warning", pa.string())])
+# Since format version 1. They come last, so that the older columns keep their places.
+_ADDED_OUTCOME = _schema(
+    {"reference_seconds path_cost bound initial_estimate": "float64", "tuned": "bool"}
+)
+_ADDED_INSTANCE = _schema({"optimal_cost": "float64", "size": "int64"})
+JOB = pa.schema([*OUTCOME, *_ADDED_OUTCOME, ("warning", pa.string())])
 RUNS = pa.schema(
     [
         *_schema({"experiment instance_set instance problem": "string", "rows cols": "int64"}),
         *_schema({"task solver algorithm heuristic params": "string", "repetition": "int64"}),
         *OUTCOME,
         *_schema({"optimal_length instance_key threads": "int64", "code_version": "string"}),
-        ("reference_seconds", pa.float64()),
+        *_ADDED_OUTCOME,
+        *_ADDED_INSTANCE,
     ]
 )
-# Since format version 1.
-ADDED_COLUMNS = {"reference_seconds": pa.float64(), "steps_per_cell": pa.float64()}
+ADDED_COLUMNS = {
+    field.name: field.type
+    for field in (
+        *_ADDED_OUTCOME,
+        *_ADDED_INSTANCE,
+        *_schema({"steps_per_cell": "float64", "state": "list"}),
+    )
+}
 
 
-def instance_schema() -> pa.Schema:
-    """The columns that all problems share, then each problem's own."""
+def instance_schema(axes: Mapping[str, str] | None = None) -> pa.Schema:
+    """The columns that all problems share, each problem's own, and those of users' generators."""
     shared = {"instance_set instance problem": "string", "rows cols": "int64", "task": "string"}
     shared |= {"instance_key optimal_length seed": "int64", "generator": "string"}
-    own = [_schema(recorder_of(problem).columns) for problem in problem_names()]
-    return pa.unify_schemas([_schema(shared), *own])
+    own = [_schema(recorder_of(problem).columns) for problem in (*built_in_problems(), "custom")]
+    return pa.unify_schemas(
+        [_schema(shared), *own, _ADDED_INSTANCE, pa.schema((axes or {}).items())]
+    )
 
 
 def stamped(schema: pa.Schema, **facts: object) -> pa.Schema:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from boardsearch.core.components import Parameter, algorithm
+from boardsearch.core.components import TUNED, Parameter
 from boardsearch.core.notation import parse_flag
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import (
     BACKTRACKS,
     EXHAUSTED,
@@ -19,13 +20,13 @@ from boardsearch.core.result import (
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.knight.instance import TASKS, Tour
 from boardsearch.knight.rules import why_impossible
-from boardsearch.knight.tuned import MOST_SQUARES, search_in_order
 from boardsearch.knight.walk import MoveHeuristic, Walk, new_walk, solution_of
 from boardsearch.runtime.run import Run
 
 _PARAMETERS = (
     Parameter("precheck", True, parse_flag, "answer at once where a known rule forbids a tour"),
     Parameter("prune", False, parse_flag, "cut branches that strand a square"),
+    TUNED,
 )
 
 
@@ -43,20 +44,17 @@ def backtracking(
     counting = tour.task == "count"
     if precheck and (reason := why_impossible(tour)):
         return Answer(Status.UNSOLVABLE, reason, total=0 if counting else None)
-    if (
-        getattr(heuristic, "indifferent", False)
-        and not prune
-        and tour.rows * tour.cols <= MOST_SQUARES
-    ):
-        signal, path = search_in_order(tour, run)
-    else:
-        walk = new_walk(tour, run)
-        untried = run.zeros(len(walk.path) + 1, np.uint8)  # [length]: a bit for each move left
-        scarce = run.zeros(len(walk.path) + 1, np.int32)
-        scarce[0] = np.count_nonzero(walk.free & (walk.degree <= 1))
-        signal = run.drive(_advance, walk, heuristic, untried, scarce, prune, counting)
-        path = solution_of(tour, walk.path)
-    if counting:
+    walk = new_walk(tour, run)
+    untried = run.zeros(len(walk.path) + 1, np.uint8)  # [length]: a bit for each move left
+    scarce = run.zeros(len(walk.path) + 1, np.int32)
+    scarce[0] = np.count_nonzero(walk.free & (walk.degree <= 1))
+    signal = run.drive(_advance, walk, heuristic, untried, scarce, prune, counting)
+    return conclusion(tour, run, signal, solution_of(tour, walk.path))
+
+
+def conclusion(tour: Tour, run: Run, signal: int, path: Array) -> Answer:
+    """The answer of a search that has ended with this signal."""
+    if tour.task == "count":
         # A closed tour is met once in each direction.
         return counted(run.counters.item(SOLUTIONS) // (2 if tour.closed else 1))
     if signal == FOUND:

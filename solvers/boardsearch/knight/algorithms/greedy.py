@@ -1,6 +1,6 @@
 """Follow the heuristic, and never undo."""
 
-from boardsearch.core.components import algorithm
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
 from boardsearch.jit.compiling import Array, kernel
 from boardsearch.knight.instance import Tour

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import algorithm
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import count_ones, lowest_one

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from boardsearch.core.components import heuristic
+from boardsearch.core.registry import heuristic
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import Walk, stateless
 
 
 @stateless
 class FixedOrder(NamedTuple):
-    indifferent: bool = True  # lets backtracking use a kernel that does not rank at all
+    unused: int = 0  # Numba cannot pass an empty struct
 
     def rank(self, walk: Walk, move: int, square: int) -> int:
         return 0

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from boardsearch.core.components import heuristic
+from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import signed, unsigned
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import TIE_BITS, Walk, by_degree, stateless

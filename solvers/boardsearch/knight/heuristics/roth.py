@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import heuristic
+from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import Array
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import MARGIN, Walk, by_degree, coordinates, square_at, stateless

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import heuristic
 from boardsearch.core.notation import Square
+from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import Array, struct
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import Walk, by_degree, square_at

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boardsearch.core.components import algorithm
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import (
     BACKTRACKS,
     EXHAUSTED,

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from boardsearch.core.components import algorithm
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS, Answer
 from boardsearch.jit.compaction import SPARE, Compactor, new_compactor
 from boardsearch.jit.compiling import Array, inlined, kernel, u32, unsigned

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import algorithm
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import (
     BACKTRACKS,
     EXHAUSTED,

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import Parameter, algorithm
+from boardsearch.core.components import Parameter
 from boardsearch.core.notation import Square, parse_whole
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
 from boardsearch.jit.compiling import Array, kernel, signed, struct, unsigned
 from boardsearch.queens.instance import Queens
@@ -98,7 +99,7 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
         suspects = run.zeros(free, np.int32, lazy=True), run.zeros(free, np.bool_, lazy=True)
         board = Swaps(rows, columns, rising, falling, *suspects, np.zeros(1, np.int64))
         for first in range(0, free, _START_BLOCK):
-            _start_greedily(board, rng, first, min(first + _START_BLOCK, free))
+            run.call(_start_greedily, board, rng, first, min(first + _START_BLOCK, free))
             run.check()
         run.trace(pieces, stacked=False)
         patience = run.counters.item(ITERATIONS) + min(50 * free, 20_000)

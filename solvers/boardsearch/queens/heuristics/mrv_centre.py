@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import heuristic
+from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import Array, signed, struct
 from boardsearch.queens.instance import Queens
 

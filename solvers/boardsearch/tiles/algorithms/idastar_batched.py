@@ -1,4 +1,4 @@
-"""IDA* that expands nodes a batch at a time. The kernels are in `tiles/batched/`.
+"""IDA* that expands nodes a batch at a time. The kernels are in `tiles/tuned/batched/`.
 
 A finished threshold visits exactly the nodes that `idastar` does, in another order. So the counts
 of the two differ only in the last threshold, which stops at the first goal.
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from boardsearch.core.components import algorithm
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import FOUND, GENERATED, INITIAL_H, Answer, solved
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.run import Run
@@ -36,7 +36,7 @@ def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
     only_heuristics=("manhattan", "pdb"),
     parameters=(THREADS,),
     counters=GUIDED_COUNTERS,
-    optimal=lambda threads: True,
+    bound=lambda: 1,
     unsupported=_unsupported,
 )
 def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int) -> Answer:

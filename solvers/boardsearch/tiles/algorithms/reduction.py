@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from boardsearch.core.components import algorithm
+from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXPANDED, FOUND, GENERATED, ITERATIONS, PAUSED, Answer, solved
 from boardsearch.jit.compiling import Array, kernel
 from boardsearch.runtime.run import Run

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import heuristic
+from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import Array, struct
 from boardsearch.tiles.geometry import distances_home
 from boardsearch.tiles.heuristics.cell_costs import CellCosts, cell_costs

@@ -1,6 +1,6 @@
 """Manhattan distance."""
 
-from boardsearch.core.components import heuristic
+from boardsearch.core.registry import heuristic
 from boardsearch.tiles.geometry import distances_home
 from boardsearch.tiles.heuristics.cell_costs import CellCosts, cell_costs
 from boardsearch.tiles.instance import Puzzle

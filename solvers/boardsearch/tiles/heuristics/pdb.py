@@ -4,8 +4,9 @@ An entry is the least over the blank's regions, which keeps it admissible but no
 """
 
 from boardsearch.cache.tables import LookupTable
-from boardsearch.core.components import Parameter, heuristic
+from boardsearch.core.components import Parameter
 from boardsearch.core.notation import parse_flag
+from boardsearch.core.registry import heuristic
 from boardsearch.tiles.heuristics.patterns.building import pattern_table
 from boardsearch.tiles.heuristics.patterns.lookup import Patterns, new_patterns
 from boardsearch.tiles.heuristics.patterns.partitions import (

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.cache.tables import LookupTable, Progress
-from boardsearch.core.components import heuristic
+from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import Array, signed, struct
-from boardsearch.tiles.geometry import DEEPEST
+from boardsearch.search.domain import DEEPEST
 from boardsearch.tiles.instance import Puzzle
 
 _LONGEST_SIDE = 4

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boardsearch.core.components import heuristic
+from boardsearch.core.registry import heuristic
 from boardsearch.tiles.heuristics.cell_costs import CellCosts, cell_costs
 from boardsearch.tiles.instance import Puzzle
 

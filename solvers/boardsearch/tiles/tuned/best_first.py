@@ -1,9 +1,14 @@
-"""Best-first search, of which A*, weighted A* and greedy search are settings."""
+"""The tuned twins of `astar` and `greedy` on tiles, which are two settings of one kernel.
+
+Why it is fast: priorities are integers in a sorted array of buckets, and a node takes 14 bytes,
+since its parent is found again from the cell that the blank came from.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from boardsearch.core.registry import twin
 from boardsearch.core.result import (
     EXHAUSTED,
     EXPANDED,
@@ -19,6 +24,7 @@ from boardsearch.core.result import (
 )
 from boardsearch.jit.compiling import Array, inlined, kernel, signed
 from boardsearch.runtime.run import Run
+from boardsearch.search.ordering import TIE_BREAKS, thousandths
 from boardsearch.tiles.geometry import Geometry, TileHeuristic, geometry_of, next_move, same_board
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tuned.open_list import OpenList, new_open_list, with_room
@@ -36,7 +42,24 @@ class Ranking(NamedTuple):
     oldest_first: bool
 
 
-def best_first(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, ranking: Ranking) -> Answer:
+@twin(
+    applies=lambda puzzle, heuristic, priority, **params: heuristic.whole and priority == "linear"
+)
+def astar(
+    puzzle: Puzzle, heuristic: TileHeuristic, run: Run, weight: float, tie_break: str, priority: str
+) -> Answer:
+    ties = TIE_BREAKS[tie_break]
+    ranking = Ranking(1000, thousandths(weight), ties.by_g, not ties.newest_first)
+    return _best_first(puzzle, heuristic, run, ranking)
+
+
+@twin()
+def greedy(puzzle: Puzzle, heuristic: TileHeuristic, run: Run) -> Answer:
+    ranking = Ranking(g_weight=0, h_weight=1, tie_weight=1, oldest_first=False)
+    return _best_first(puzzle, heuristic, run, ranking)
+
+
+def _best_first(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, ranking: Ranking) -> Answer:
     """Search until the goal is taken from the open list."""
     geometry, tree = geometry_of(*puzzle.setting), Tree(puzzle.board, run)
     queue, goal = new_open_list(ranking.oldest_first), np.zeros(1, np.int64)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.jit.compiling import Array, inlined, kernel, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, kernel, signed, struct, unsigned
 from boardsearch.jit.intrinsics import prefetch
 from boardsearch.runtime.run import Run
+from boardsearch.search.store import copy_key, hash_key, room_for
 from boardsearch.tiles.geometry import as_array
 from boardsearch.tiles.instance import Board
 
@@ -41,7 +42,7 @@ class Nodes(NamedTuple):
 
     def has_room(self) -> bool:
         """Whether one more node can be expanded."""
-        return bool(self.used[0] + 4 <= _room(len(self.slots)))
+        return bool(self.used[0] + 4 <= room_for(len(self.slots)))
 
     def unpack(self, node: int) -> int:
         """Write a node's board to `self.board`, and return the blank's cell."""
@@ -64,7 +65,7 @@ class Nodes(NamedTuple):
 
     def aim_at_child(self, node: int, source: int, target: int) -> None:
         """Make the key the board of an unpacked node, after the move from `source` to `target`."""
-        _copy_words(self.packed[unsigned(node)], self.key)
+        copy_key(self.packed[unsigned(node)], self.key)
         self.slide_key(source, target)
 
     def slide_key(self, source: int, target: int) -> None:
@@ -78,11 +79,7 @@ class Nodes(NamedTuple):
 
     def hashed(self, words: Array) -> tuple[int, int]:
         """The first slot to try for a packed board, and the tag that its slot carries."""
-        bits = _mix(words[0])
-        for word in range(1, len(words)):
-            bits = _mix(bits ^ words[word])
-        mask = len(self.slots) - 1
-        return signed(bits >> unsigned(32)) & mask, signed(bits) & 0xFFFFFFFF & ~mask
+        return hash_key(words, len(self.slots))
 
     def expect(self) -> None:
         """Start to fetch the key's slot, so that several look-ups wait for memory only once."""
@@ -109,7 +106,7 @@ class Nodes(NamedTuple):
         node = signed(self.used[0])
         self.used[0] += 1
         self.slots[unsigned(slot)] = tag | node + 1
-        _copy_words(self.key, self.packed[unsigned(node)])
+        copy_key(self.key, self.packed[unsigned(node)])
         self.g[unsigned(node)] = UNSEEN
         return node
 
@@ -130,26 +127,13 @@ class Nodes(NamedTuple):
         self.g[node], self.came_from[node], self.closed[node] = g, came_from, False
 
 
-@inlined
-def _mix(bits: int) -> int:
-    return (bits ^ bits >> unsigned(29)) * unsigned(0x9E3779B97F4A7C15)
-
-
-@inlined
-def _copy_words(source: Array, target: Array) -> None:
-    # Most boards are one word, for which even setting up a loop would show.
-    target[0] = source[0]
-    for word in range(1, len(source)):
-        target[word] = source[word]
-
-
 class Tree:
     """Owns the arrays and grows them. The root is node 0."""
 
     def __init__(self, root: Board, run: Run) -> None:
         self._run = run
         position, tile_bits, words = _packing(len(root))
-        room = _room(_FIRST_SLOTS)
+        room = room_for(_FIRST_SLOTS)
         self.nodes = Nodes(
             np.empty((room, words), np.uint64),
             np.empty(room, np.int32),
@@ -177,9 +161,9 @@ class Tree:
             raise MemoryError
         self._run.require(self.nodes.slots.nbytes)
         self.nodes = self.nodes._replace(slots=np.empty(0, np.uint32))
-        if len(self.nodes.g) < _room(slots):
+        if len(self.nodes.g) < room_for(slots):
             # Pages cost nothing until they are filled, and growing in long strides saves copies.
-            room = _room(slots if slots > _MOST_SLOTS // 64 else 8 * slots)
+            room = room_for(slots if slots > _MOST_SLOTS // 64 else 8 * slots)
             for name in ("packed", "g", "came_from", "closed"):
                 longer = self._run.grown(getattr(self.nodes, name), room)
                 self.nodes = self.nodes._replace(**{name: longer})  # type: ignore[arg-type]
@@ -204,11 +188,6 @@ class Tree:
         words = self.nodes.packed[nodes][:, position >> 6]
         tiles = words >> (position & 63).astype(np.uint64) & np.uint64(2**self.nodes.tile_bits - 1)
         return np.ascontiguousarray(tiles, np.uint8)
-
-
-@inlined
-def _room(slots: int) -> int:
-    return slots * 5 // 8
 
 
 @cache

@@ -12,6 +12,7 @@ from boardbench.contract import Series, SetContents, SetReader
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
 from boardsearch.core.notation import check_on_board, parse_size, parse_square
+from boardsearch.core.problem import Problem
 from boardsearch.knight import generators
 from boardsearch.knight.instance import DEFAULT_ORDER, LARGEST_SIDE, TASKS, Tour, parse_order
 
@@ -55,7 +56,7 @@ class KnightSet(ConfigModel):
     seed: Seed | None = None
 
 
-def _read(given: Mapping[str, Any], seed: int) -> SetContents:
+def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     config = KnightSet.parse(given)
     starts, orders, parts = config.starts, config.orders, []
     recorded = (

@@ -11,6 +11,7 @@ from boardsearch import queens
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
 from boardsearch.core.notation import parse_whole
+from boardsearch.core.problem import Problem
 from boardsearch.queens import generators
 from boardsearch.queens.instance import TASKS, Queens
 
@@ -29,7 +30,7 @@ class QueensSet(ConfigModel):
     seed: Seed | None = None
 
 
-def _read(given: Mapping[str, Any], seed: int) -> SetContents:
+def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     config = QueensSet.parse(given)
     sizes = sorted(set(config.sizes))
     if config.generator:

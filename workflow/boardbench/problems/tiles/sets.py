@@ -6,14 +6,26 @@ from functools import partial
 from itertools import islice
 from typing import Annotated, Any
 
-from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Text, parsed
+from boardbench.config.fields import (
+    ConfigModel,
+    Flag,
+    Many,
+    Positive,
+    Seed,
+    Text,
+    parse_text,
+    parsed,
+)
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
+from boardbench.problems.generated import generated_set
 from boardsearch import tiles
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import parse_number, parse_whole
+from boardsearch.core.problem import Problem
+from boardsearch.core.solver import find_in
 from boardsearch.tiles import generators
 from boardsearch.tiles.files.reading import goal_hint
 from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_shape
@@ -47,7 +59,7 @@ BoardText = Annotated[str, parsed(_board_text)]
 class TileSet(ConfigModel):
     """Boards from exactly one of `generator`, `file` and `boards`."""
 
-    generator: Annotated[str, parsed(one_of("generator", list(_GENERATORS)))] | None = None
+    generator: Text | None = None
     file: Text | None = None
     boards: Many[BoardText] | None = None
     goal: BoardText | None = None
@@ -64,19 +76,28 @@ class TileSet(ConfigModel):
     depths: Many[Moves] = ()
 
 
-def _read(given: Mapping[str, Any], seed: int) -> SetContents:
-    config = TileSet.parse(given)
+def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
+    own = None
+    if given.get("generator") is not None:
+        with at("generator"):
+            known = dict.fromkeys(_GENERATORS) | problem.generators
+            own = find_in(known, "generator", parse_text(given["generator"]))
+    config = TileSet.parse(given, [parameter.name for parameter in own.parameters] if own else ())
     sources = [key for key in ("generator", "file", "boards") if getattr(config, key)]
     if len(sources) != 1:
         raise InputError("give exactly one of generator, file and boards")
     kind = config.generator or sources[0]
-    for key in sorted(config.model_fields_set - _KEYS[kind] - {"goal", *sources}):
+    keys = _ANY_GENERATOR | {parameter.name for parameter in own.parameters} if own else _KEYS[kind]
+    for key in sorted(config.model_fields_set - keys - {"goal", *sources}):
         raise ConfigError(
             (key,),
-            f"this does not apply to {kind}, which takes {', '.join(sorted(_KEYS[kind]))} and goal",
+            f"this does not apply to {kind}, which takes {', '.join(sorted(keys))} and goal",
         )
+    seed = seed if config.seed is None else config.seed
+    if own:
+        return generated_set(own, _solved(config), given, config.count, seed)
     if config.generator:
-        return _generated(config, seed if config.seed is None else config.seed)
+        return _generated(config, seed)
     if config.file:
         with at("file"):
             listed = tiles.read(config.file, config.size, config.goal)
@@ -96,19 +117,24 @@ def _read(given: Mapping[str, Any], seed: int) -> SetContents:
     return SetContents(Listing(puzzles, infos), [hint] if hint else [])
 
 
-def _generated(config: TileSet, seed: int) -> SetContents:
-    shapes = sorted({*config.sizes, *filter(None, [config.size])})
-    if not shapes:
+def _solved(config: TileSet) -> list[Puzzle]:
+    """For each size, the puzzle that starts at its goal."""
+    if not (shapes := sorted({*config.sizes, *filter(None, [config.size])})):
         raise InputError("the key 'sizes' is missing")
+    with at("goal"):
+        goals = [make_goal(config.goal, *shape) for shape in shapes]
+    return [Puzzle(*shape, goal, goal) for shape, goal in zip(shapes, goals, strict=True)]
+
+
+def _generated(config: TileSet, seed: int) -> SetContents:
+    sizes = _solved(config)
     if config.generator == "exact_depth" and not config.depths:
         raise InputError("the key 'depths' is missing")
     if config.steps_per_cell and "steps" in config.model_fields_set:
         raise ConfigError(("steps_per_cell",), "give this or steps, but not both")
     parts, notes, code = [], [], code_digest(generators.__name__)
-    for rows, cols in shapes:
-        with at("goal"):
-            goal = make_goal(config.goal, rows, cols)
-        solved = Puzzle(rows, cols, goal, goal)
+    for solved in sizes:
+        rows, cols = solved.rows, solved.cols
         for settings in _settings(config, rows * cols):
             count = config.count
             if "depth" in settings:

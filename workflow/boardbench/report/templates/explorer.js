@@ -19,7 +19,7 @@ function element(tag, properties = {}, ...children) {
 const words = (name) => name.replaceAll("_", " ");
 const isAnswer = (run) => ANSWERED.includes(run.status);
 const nameOf = (instance) => `${instance.instance_set} ${instance.instance}`;
-const sizeOf = (instance) => `${instance.rows}x${instance.cols}`;
+const sizeOf = (instance) => (instance.rows ? `${instance.rows}x${instance.cols}` : String(instance.size));
 const plain = (value) => (typeof value === "boolean" ? (value ? "yes" : "no") : String(value ?? "–"));
 
 function amount(value, metric) {
@@ -61,7 +61,7 @@ function columns(metric) {
   const position = new Map(experiment.instances.map((instance, index) => [instance, index]));
   return [
     { heading: "Instance", cell: (one) => ({ text: nameOf(one), key: position.get(one) }) },
-    { heading: "Size", cell: (one) => ({ text: sizeOf(one), key: one.rows * one.cols }) },
+    { heading: "Size", cell: (one) => ({ text: sizeOf(one), key: one.size ?? one.rows * one.cols }) },
     ...facts.map(([name, heading]) => ({
       heading,
       cell: (one) => ({ text: plain(one[name]), key: one[name] }),
@@ -150,7 +150,7 @@ function showList() {
 function newPlayer(instance) {
   const namespace = "http://www.w3.org/2000/svg";
   const picture = document.createElementNS(namespace, "svg");
-  picture.setAttribute("viewBox", `0 0 ${instance.cols} ${instance.rows}`);
+  if (instance.rows) picture.setAttribute("viewBox", `0 0 ${instance.cols} ${instance.rows}`);
   picture.setAttribute("role", "img");
   const says = element("p", { id: "step" });
   const slider = element("input", { type: "range", min: 0, ariaLabel: "Step", oninput: () => pauseAt(Number(slider.value)) });
@@ -163,7 +163,7 @@ function newPlayer(instance) {
     toggle,
     element("button", { id: "next", onclick: () => pauseAt(step + 1) }, "Next"),
   );
-  const drawable = Math.max(instance.rows, instance.cols) <= LARGEST_SIDE;
+  const drawable = !instance.rows || Math.max(instance.rows, instance.cols) <= LARGEST_SIDE;
   let run, step = 0, steps = 0, timer = null;
 
   function shape(tag, attributes, text = "") {
@@ -209,7 +209,7 @@ function newPlayer(instance) {
     controls.style.display = steps ? "" : "none";
     pauseAt(0);
   }
-  const root = element("div", { className: "player" }, drawable ? picture : [], says, controls);
+  const root = element("div", { className: "player" }, drawable && instance.rows ? picture : [], says, controls);
   return { root, canPlay, load, play, stop: () => clearInterval(timer) };
 }
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
-from boardsearch.tiles.geometry import DEEPEST, KORF_ORDER
+from boardsearch.search.domain import DEEPEST
+from boardsearch.tiles.geometry import KORF_ORDER
 from boardsearch.tiles.heuristics.patterns.building import strides
 from boardsearch.tiles.heuristics.patterns.partitions import Partition
 from boardsearch.tiles.instance import Puzzle

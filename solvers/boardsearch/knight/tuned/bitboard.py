@@ -1,26 +1,47 @@
-"""Plain backtracking on boards of up to 64 squares, with the free squares as the bits of one word.
+"""The tuned twin of `backtracking` with `fixed` and no pruning, on boards of up to 64 squares.
 
-Why it is fast: a square's onward moves are one `and`, and nothing is ever undone. The search saves
-its state only where it has a choice, so a dead end returns to the last such place in one step.
+Why it is fast: the free squares are the bits of one word, so a square's onward moves are one `and`,
+and nothing is ever undone. The search saves its state only where it has a choice, so a dead end
+returns to the last such place in one step.
 """
 
 from functools import lru_cache
 
 import numpy as np
 
-from boardsearch.core.result import BACKTRACKS, EXHAUSTED, FOUND, ITERATIONS, PAUSED, SOLUTIONS
+from boardsearch.core.components import Prepared
+from boardsearch.core.registry import twin
+from boardsearch.core.result import (
+    BACKTRACKS,
+    EXHAUSTED,
+    FOUND,
+    ITERATIONS,
+    PAUSED,
+    SOLUTIONS,
+    Answer,
+)
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import lowest_one
+from boardsearch.knight.algorithms.backtracking import conclusion
+from boardsearch.knight.heuristics.fixed import FixedOrder
 from boardsearch.knight.instance import MOVES, Tour
+from boardsearch.knight.rules import why_impossible
 from boardsearch.runtime.run import Run
 
-MOST_SQUARES = 64
+_MOST_SQUARES = 64
 # A choice is four words: the free squares, those left to try, the knight's square, and the length.
 _FREE, _OPTIONS, _SQUARE, _LENGTH, _WORDS = range(5)
 
 
-def search_in_order(tour: Tour, run: Run) -> tuple[int, Array]:
-    """The kernel's last signal, and the path."""
+def _applies(tour: Tour, heuristic: Prepared, precheck: bool, prune: bool) -> bool:
+    fits = isinstance(heuristic.value, FixedOrder) and tour.rows * tour.cols <= _MOST_SQUARES
+    return fits and not prune and not (precheck and why_impossible(tour))
+
+
+@twin(applies=_applies)
+def backtracking(
+    tour: Tour, heuristic: FixedOrder, run: Run, precheck: bool, prune: bool
+) -> Answer:
     area, start = tour.rows * tour.cols, tour.start[0] * tour.cols + tour.start[1]
     onward, reach = _moves(tour.rows, tour.cols, tour.order)
     choices, path = np.zeros((area + 1) * _WORDS, np.uint64), np.zeros(area, np.int64)
@@ -28,7 +49,8 @@ def search_in_order(tour: Tour, run: Run) -> tuple[int, Array]:
     last_squares = reach[start] if tour.closed else np.uint64(2**area - 1)
     run.trace(lambda: [divmod(s, tour.cols) for s in path[: choices[top[0] + _LENGTH]].tolist()])
     counting = tour.task == "count"
-    return run.drive(_advance, onward, reach, last_squares, counting, choices, top, path), path
+    signal = run.drive(_advance, onward, reach, last_squares, counting, choices, top, path)
+    return conclusion(tour, run, signal, path)
 
 
 @lru_cache(maxsize=4)

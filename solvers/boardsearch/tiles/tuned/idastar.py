@@ -1,8 +1,12 @@
-"""Iterative-deepening A* (Korf, 1985), with Korf's move order and node counts."""
+"""The tuned twin of `idastar` on tiles.
+
+Why it is fast: the recursion is unrolled into one loop with a stack of its own, and g, h and the
+threshold are integers.
+"""
 
 import numpy as np
 
-from boardsearch.core.components import algorithm
+from boardsearch.core.registry import twin
 from boardsearch.core.result import (
     EXHAUSTED,
     EXPANDED,
@@ -17,9 +21,8 @@ from boardsearch.core.result import (
 )
 from boardsearch.jit.compiling import Array, kernel, unsigned
 from boardsearch.runtime.run import Run
+from boardsearch.search.domain import DEEPEST
 from boardsearch.tiles.geometry import (
-    DEEPEST,
-    GUIDED_COUNTERS,
     Geometry,
     TileHeuristic,
     as_array,
@@ -35,11 +38,8 @@ _DEPTH, _THRESHOLD, _NEXT_THRESHOLD, _GOAL_H = range(4)
 _NO_THRESHOLD = 2**62
 
 
-@algorithm(
-    title="IDA*", default_heuristic="manhattan", counters=GUIDED_COUNTERS, optimal=lambda: True
-)
+@twin()
 def idastar(puzzle: Puzzle, heuristic: TileHeuristic, run: Run) -> Answer:
-    """Depth-first search within a threshold on g + h, raised until the goal is inside it."""
     geometry, board = geometry_of(*puzzle.setting), as_array(puzzle.board)
     stack, state = np.empty(DEEPEST + 2, _LEVEL), np.zeros(4, np.int64)
     stack["blank"][0] = puzzle.board.index(0)

@@ -1,0 +1,232 @@
+"""Mutable objects that Python and compiled code share, and that are passed as one pointer.
+
+A `struct` is copied into every call, array by array. That is too slow for a recursive search, and
+an array in it cannot be replaced by a longer one while a kernel runs. An `Object` keeps its fields
+in a row of 64-bit words instead, and compiled code reads a field only where it is used.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.itanium_mangler import mangle_type
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    box,
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+
+from boardsearch.cache.fingerprint import digest
+from boardsearch.jit.compiling import Function
+from boardsearch.jit.methods import Compiled, Method, PythonMethod
+
+_WORD = ir.IntType(64)
+Value = TypeVar("Value")
+Fixed = Annotated[Value, "does not change while compiled code runs"]
+
+
+class Object:
+    """Its fields are its annotations, and its methods are compiled, whoever calls them.
+
+    A field holds a number, a contiguous array, a tuple of these, or another Object, and keeps the
+    type of its first value. A `Fixed` one may change only between kernel calls. Attributes without
+    an annotation belong to Python alone.
+    """
+
+    _fields: ClassVar[dict[str, bool]] = {}  # whether each is fixed
+    _methods: ClassVar[dict[str, Method]] = {}
+
+    def __init_subclass__(cls) -> None:
+        own = inspect.get_annotations(cls).items()
+        cls._fields = cls._fields | {name: hasattr(hint, "__metadata__") for name, hint in own}
+        for name, member in list(vars(cls).items()):
+            if inspect.isfunction(member) and not name.startswith("__"):
+                method = PythonMethod(member) if hasattr(member, "in_python") else Compiled(member)
+                cls._methods = cls._methods | {name: method}
+                setattr(cls, name, method.for_python())
+
+    def __init__(self, **values: Any) -> None:
+        fields = [(name, _typeof(values[name]), fixed) for name, fixed in self._fields.items()]
+        kind = _ObjectType(type(self), tuple(fields))
+        words = np.zeros(kind.length, np.int64)
+        words[0] = id(self)  # for calls back into Python
+        vars(self).update(
+            _numba_type_=kind,
+            _words=words,
+            _floats=words.view(np.float64),
+            address=words.ctypes.data,
+        )
+        for name, value in values.items():
+            setattr(self, name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self._fields:
+            at, kind, _ = self._numba_type_.fields[name]
+            if isinstance(kind, _SCALARS):
+                (self._floats if kind is types.float64 else self._words)[at] = value
+                return
+            words = list(_to_words(value))
+            self._words[at : at + len(words)] = words
+        vars(self)[name] = value  # which also keeps an array alive
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._fields:
+            raise AttributeError(f"a {type(self).__name__.lower()} has no {name!r}")
+        at, kind, _ = self._numba_type_.fields[name]
+        return (self._floats if kind is types.float64 else self._words).item(at)
+
+
+def in_python(method: Function) -> Function:
+    """Leave a method of an Object in Python. Compiled code can call it with numbers, for no value.
+
+    An exception that it raises unwinds the compiled code, through any depth of recursion. Annotate
+    one that always raises as `NoReturn`, and the code around the call gets faster.
+    """
+    method.in_python = True  # type: ignore[attr-defined]
+    return method
+
+
+_SCALARS = (types.Integer, types.Float, types.Boolean)
+
+
+def _typeof(value: Any) -> Any:
+    return value._numba_type_ if isinstance(value, Object) else numba.typeof(value)
+
+
+def _to_words(value: Any) -> Iterator[int]:
+    if isinstance(value, Object):
+        yield value.address
+    elif isinstance(value, np.ndarray):
+        if not value.flags.c_contiguous:
+            raise TypeError("an Object can hold only contiguous arrays")
+        yield from (value.ctypes.data, *value.shape)
+    elif isinstance(value, tuple):
+        yield from (word for member in value for word in _to_words(member))
+    else:
+        yield np.float64(value).view(np.int64).item() if isinstance(value, float) else int(value)
+
+
+def _word_count(kind: Any) -> int:
+    if isinstance(kind, types.BaseTuple):
+        return sum(map(_word_count, kind))
+    return 1 + int(kind.ndim) if isinstance(kind, types.Array) else 1
+
+
+class _ObjectType(types.Type):  # type: ignore[misc]
+    def __init__(self, cls: type[Object], declared: tuple[tuple[str, Any, bool], ...]) -> None:
+        self.instance_class, self.types = cls, tuple(kind for _, kind, _ in declared)
+        self.fields, self.length = {}, 1
+        for name, kind, fixed in declared:
+            self.fields[name] = self.length, kind, fixed
+            self.length += _word_count(kind)
+        super().__init__(cls.__name__)
+
+    @property
+    def key(self) -> object:
+        return self.instance_class, self.types
+
+    @property
+    def mangling_args(self) -> tuple[str, tuple[()]]:
+        """Machine code for different types must differ in name, also when loaded from the cache."""
+        inner = [mangle_type(kind) for kind in self.types]
+        return f"{self.name}_{digest(inner)}", ()
+
+
+@register_model(_ObjectType)
+class _PointerModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _WORD.as_pointer())
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = _ObjectType
+
+    def generic_resolve(self, kind: Any, name: str) -> Any:
+        if method := kind.instance_class._methods.get(name):
+            return method.bound_to(kind)
+        return kind.fields[name][1] if name in kind.fields else None
+
+
+@lower_getattr_generic(_ObjectType)  # type: ignore[untyped-decorator]
+def _get_field(context: Any, builder: Any, kind: Any, pointer: Any, name: str) -> Any:
+    first, field_kind, fixed = kind.fields[name]
+    places = iter(range(first, kind.length))
+
+    def word(as_type: Any) -> Any:
+        place = builder.gep(pointer, [_WORD(next(places))])
+        loaded = builder.load(builder.bitcast(place, as_type.as_pointer()))
+        if fixed:  # lets LLVM keep it in a register across stores to arrays
+            loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return loaded
+
+    def value(of: Any) -> Any:
+        if isinstance(of, types.BaseTuple):
+            return context.make_tuple(builder, of, [value(member) for member in of])
+        if isinstance(of, types.Array):
+            array, element = (
+                context.make_array(of)(context, builder),
+                context.get_data_type(of.dtype),
+            )
+            data, shape = word(element.as_pointer()), [word(_WORD) for _ in range(of.ndim)]
+            strides = [_WORD(context.get_abi_sizeof(element))]
+            for length in shape[:0:-1]:
+                strides.insert(0, builder.mul(strides[0], length))
+            context.populate_array(
+                array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
+            )
+            return array._getvalue()
+        if isinstance(of, types.Integer | types.Boolean):
+            return context.cast(builder, word(_WORD), types.int64, of)
+        return word(context.get_value_type(of))
+
+    return value(field_kind)
+
+
+@lower_setattr_generic(_ObjectType)  # type: ignore[untyped-decorator]
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    at, kind, fixed = signature.args[0].fields[name]
+    if fixed or not isinstance(kind, _SCALARS):
+        raise numba.TypingError(f"{name} cannot be changed")
+    stored = kind if kind is types.float64 else types.int64
+    value = context.cast(builder, args[1], signature.args[1], stored)
+    place = builder.gep(args[0], [_WORD(at)])
+    builder.store(value, builder.bitcast(place, value.type.as_pointer()))
+
+
+@unbox(_ObjectType)  # type: ignore[untyped-decorator]
+def _unbox(kind: Any, owner: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(owner, "address")
+    pointer = c.builder.bitcast(c.pyapi.long_as_voidptr(address), _WORD.as_pointer())
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@box(_ObjectType)  # type: ignore[untyped-decorator]
+def _box(kind: Any, pointer: Any, c: Any) -> Any:
+    owner = c.builder.inttoptr(c.builder.load(pointer), c.pyapi.pyobj)
+    c.pyapi.incref(owner)
+    return owner
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _object_at(_: Any, example: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.inttoptr(args[1], _WORD.as_pointer())
+
+    return example(example, types.int64), emit
+
+
+# `object_at(example, address)`: in compiled code, the Object at an address, of the example's type.
+object_at: Callable[[Any, int], Any] = _object_at

@@ -1,0 +1,230 @@
+"""Compiles ordinary Python functions, such as a user's, with the functions that they call."""
+
+import inspect
+import random
+import re
+import resource
+import types
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.core import ir as numba_ir
+from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_machinery import register_pass
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering
+
+from boardsearch.jit.compiling import Array, Kernel, library_jit, modules_of, while_compiling
+
+_WORD = ir.IntType(64)
+Convert = Callable[[Any], Any]  # turns the value of a global into what compiled code should see
+
+
+class NotCompilableError(Exception):
+    """Numba cannot compile a function."""
+
+    def __init__(self, function: Callable[..., Any], error: Exception) -> None:
+        text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+        lines = [line.strip() for line in text.splitlines() if line.strip()]
+        reasons = [line for line in lines if not line.startswith("Failed in ")]
+        reason = " ".join(reasons[:2] if reasons and reasons[0].endswith(":") else reasons[:1])
+        super().__init__(reason or type(error).__name__)
+        name = re.escape(function.__code__.co_filename.rpartition("/")[2])
+        found = re.search(rf'{name}(?:", line | \()(\d+)', text)
+        self.function, self.line = function, int(found[1]) if found else None
+
+
+def _with_callees(function: Any, jit: Callable[[Any], Any], convert: Convert, done: Any) -> Any:
+    """A compiled copy of a function, in which the functions that it calls are compiled too."""
+    function = getattr(function, "py_func", function)
+    if function in done:
+        return done[function]
+    scope = dict(function.__globals__)
+    cells = tuple(types.CellType() for _ in function.__closure__ or ())
+    copy = types.FunctionType(
+        function.__code__, scope, function.__name__, function.__defaults__, cells
+    )
+    copy.__kwdefaults__ = function.__kwdefaults__
+    done[function] = jit(copy)
+
+    def adapt(value: Any) -> Any:
+        plain = getattr(value, "py_func", value)
+        if inspect.isfunction(plain) and not plain.__module__.startswith(("numpy", "numba")):
+            return _with_callees(plain, jit, convert, done)
+        return convert(value)
+
+    for name in _names_used(function.__code__) & scope.keys():
+        scope[name] = adapt(scope[name])
+    for cell, original in zip(cells, function.__closure__ or (), strict=True):
+        cell.cell_contents = adapt(original.cell_contents)
+    return done[function]
+
+
+def _names_used(code: types.CodeType) -> set[str]:
+    inner = (_names_used(const) for const in code.co_consts if isinstance(const, types.CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def _without_literals(dispatcher: Any) -> Any:
+    """Compile `probe(position, 0)` for any integer, and not for the constant 0.
+
+    A recursive function would otherwise call a second version of itself, by a link that is missing
+    once the code comes from the cache, which crashes the process.
+    """
+    typed = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, named: typed(
+        [numba.types.unliteral(kind) for kind in args], named
+    )
+    return dispatcher
+
+
+def types_of(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """What decides whether compiled code can be used again for other arguments."""
+    return tuple(map(numba.typeof, arguments))
+
+
+def cached_function(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    """A function of the library, compiled for arguments like these and cached on disk."""
+    root = _with_callees(function, lambda f: _without_literals(library_jit(f)), lambda v: v, {})
+    return Kernel(root.py_func).compiled_with(modules_of(*arguments))
+
+
+def checked_function(
+    function: Callable[..., Any], arguments: tuple[Any, ...], convert: Convert
+) -> Callable[..., Any]:
+    """A user's function, compiled afresh with bounds checks. See also `failed_line`."""
+
+    def jit(copy: Any) -> Any:
+        return _without_literals(numba.njit(copy, boundscheck=True, pipeline_class=_Traced))
+
+    try:
+        with warnings.catch_warnings(), while_compiling.get()():
+            warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
+            dispatcher = _with_callees(function, jit, convert, {})
+            dispatcher.compile(types_of(arguments))
+    except Exception as error:  # Numba refuses code with many kinds of exception
+        raise NotCompilableError(function, error) from None
+    return dispatcher  # type: ignore[no-any-return]
+
+
+class CFunction:
+    """`adapter(*functions)(message, constants)` as the C function `double f(void *message)`.
+
+    It returns NaN if the call raises, or if `accept` refuses the value. The message's length and
+    the constants are compiled in, which turns divisions into multiplications.
+    """
+
+    def __init__(
+        self,
+        functions: tuple[Callable[..., Any], ...],
+        adapter: Callable[..., Any],
+        message: Array,
+        constants: tuple[Any, ...],
+        accept: Callable[[Any], bool],
+        convert: Convert,
+    ) -> None:
+        jit = numba.njit(boundscheck=True, forceinline=True)
+        length, dtype = len(message), message.dtype
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
+                call = _with_callees(adapter(*functions), jit, convert, {})
+                view = numba.typeof(message)
+                as_given = numba.njit(view(view), forceinline=True)(lambda array: array)
+
+                def entry(data: Any) -> float:
+                    try:
+                        value = call(as_given(numba.carray(data, length, dtype)), constants)
+                        return float(value) if accept(value) else np.nan
+                    except Exception:
+                        return np.nan
+
+                self._compiled = numba.cfunc(numba.float64(numba.types.voidptr))(entry)
+        except Exception as error:
+            raise NotCompilableError(functions[0], error) from None
+        self.address: int = self._compiled.address
+        returned = call.nopython_signatures[0].return_type
+        self.returns_integers = isinstance(returned, numba.types.Integer | numba.types.Boolean)
+
+
+# Compiled code leaves no traceback. So in a user's function, each way out by an exception notes its
+# line here, unless a deeper function has done so. That costs nothing until an exception is raised.
+_FAILED, _STACK_FLOOR = range(2)
+_shared = np.zeros(2, np.int64)
+_lines: list[tuple[str, int] | None] = [None]
+
+
+def failed_line() -> tuple[str, int] | None:
+    """The file and line at which a `checked_function` raised, since `reset_failure`."""
+    return _lines[_shared.item(_FAILED)]
+
+
+def reset_failure() -> None:
+    """Call this before a `checked_function`."""
+    _shared[:] = 0
+
+
+class _TracedLower(Lower):  # type: ignore[misc]
+    guarded = False
+
+    def lower_inst(self, instruction: Any) -> None:
+        builder = self.builder
+        first, known = builder.block, len(self.function.blocks)
+        if not self.guarded:
+            self.guarded = True
+            self._guard_stack()
+        super().lower_inst(instruction)
+        if isinstance(instruction, numba_ir.Return):
+            return
+        _lines.append((instruction.loc.filename, instruction.loc.line))
+        for block in (first, *self.function.blocks[known:]):
+            if isinstance(block.terminator, ir.Ret):
+                noting = ir.IRBuilder(block)
+                noting.position_before(block.terminator)
+                earlier = noting.load(slot := _slot(_FAILED))
+                unset = noting.icmp_signed("==", earlier, _WORD(0))
+                noting.store(noting.select(unset, _WORD(len(_lines) - 1), earlier), slot)
+
+    def _guard_stack(self) -> None:
+        """Raise RecursionError before the stack overflows. The first call sets the floor."""
+        builder, slot = self.builder, _slot(_STACK_FLOOR)
+        here = builder.ptrtoint(cgutils.alloca_once(builder, _WORD), _WORD)
+        with builder.if_then(builder.icmp_signed("==", builder.load(slot), _WORD(0)), likely=False):
+            limit = resource.getrlimit(resource.RLIMIT_STACK)[0]
+            room = (2**23 if limit == resource.RLIM_INFINITY else min(limit, 2**23)) * 3 // 4
+            builder.store(builder.sub(here, _WORD(room)), slot)
+        with builder.if_then(builder.icmp_signed("<", here, builder.load(slot)), likely=False):
+            self.call_conv.return_user_exc(builder, RecursionError, ("the recursion is too deep",))
+
+
+def _slot(index: int) -> Any:
+    return _WORD(_shared[index:].ctypes.data).inttoptr(_WORD.as_pointer())
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _TracedLowering(NativeLowering):  # type: ignore[misc]
+    _name = "boardsearch_traced_lowering"
+    lowering_class = _TracedLower
+
+
+class _Traced(CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            (_TracedLowering if step is NativeLowering else step, words)
+            for step, words in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
+@Kernel
+def seed_compiled(seed: int) -> None:
+    """Compiled code has generators of its own behind `random` and `numpy.random`."""
+    random.seed(seed)
+    np.random.seed(seed)

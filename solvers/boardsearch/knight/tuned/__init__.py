@@ -1,0 +1,1 @@
+"""Fast kernels that fit only some tours."""

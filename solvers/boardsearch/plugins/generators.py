@@ -1,0 +1,77 @@
+"""Turns a user's function into a generator of instances."""
+
+import reprlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from boardsearch.core.components import Generator, Instance, Params
+from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
+from boardsearch.core.registry import register
+from boardsearch.jit.compiling import Function
+from boardsearch.plugins.loading import Files, declaration
+from boardsearch.runtime.randomness import derive_seed
+
+# These are keys of an instance set in a config, so a parameter of that name could not be set.
+_RESERVED = (
+    "problem",
+    "generator",
+    "sizes",
+    "size",
+    "count",
+    "seed",
+    "goal",
+    "file",
+    "boards",
+    "states",
+)
+
+
+@dataclass(frozen=True)
+class GeneratorDecorator:
+    """A problem's `generator`."""
+
+    problem: str
+    arguments: tuple[str, ...]  # the names of a function's arguments before `rng`
+    constants: Callable[[Any], tuple[Any, ...]]  # their values, given the solved instance
+    starting_at: Callable[[Any, Any], Instance]  # a checked instance, from that one and a state
+
+    def __call__(self, *, files: Files = ()) -> Callable[[Function], Function]:
+        """Declare a function that returns a start state, drawn with `rng`, a NumPy Generator.
+
+        Further arguments that have defaults are parameters, by which a report can group.
+        """
+
+        def decorate(function: Function) -> Function:
+            def make(solved: Instance, rng: np.random.Generator, **params: Any) -> Instance:
+                try:
+                    state = function(*self.constants(solved), rng, **params)
+                except (Exception, SystemExit) as error:
+                    raise blame(error, file_of(function), function.__name__) from None
+                try:
+                    return self.starting_at(solved, np.ravel(state).tolist())
+                except (InputError, ValueError) as error:
+                    raise PluginError(
+                        f"{place_of(function)}: {function.__name__} returned "
+                        f"{reprlib.repr(state)}: {error}"
+                    ) from None
+
+            fixed = (*self.arguments, "rng")
+            declared = declaration(function, fixed, files, __name__, reserved=_RESERVED)
+            register(self.problem, Generator(make=make, **declared), function)
+            return function
+
+        return decorate
+
+
+def generated(
+    generator: Generator, solved: Instance, seed: int, params: Params, first: int = 0
+) -> Iterator[Instance]:
+    """Instances from that index on. Each depends on the seed, the settings and its index alone."""
+    settings = tuple(f"{name}={value!r}" for name, value in sorted(params.items()))
+    for index in count(first):
+        rng = np.random.default_rng(derive_seed(seed, solved.setting, settings, index))
+        yield generator.make(solved, rng, **params)

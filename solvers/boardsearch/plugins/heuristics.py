@@ -1,0 +1,137 @@
+"""Turns a user's function of a state into a heuristic, for tiles or for the user's own problem."""
+
+import reprlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from boardsearch.core.components import Heuristic, Prepared
+from boardsearch.core.errors import PluginError, blame, file_of, place_of
+from boardsearch.core.registry import register
+from boardsearch.jit.compiling import Array, Function
+from boardsearch.jit.objects import Fixed, Object
+from boardsearch.plugins.callbacks import (
+    ESTIMATES,
+    LARGEST_VALUE,
+    Call,
+    Callback,
+    as_argument,
+    bad_value,
+    read_only,
+)
+from boardsearch.plugins.loading import Files, declaration, keyword_defaults, run_setup
+
+
+class StateCallback(Object):
+    """Asks a plug-in about every state from scratch. The message is the state."""
+
+    callback: Fixed[Callback]
+
+    def send(self, state: Array) -> None:
+        message = self.callback.message
+        for index in range(len(state)):
+            message[index] = state[index]
+
+    def initial(self, state: Array) -> Any:
+        self.send(state)
+        return self.callback.ask()
+
+
+@dataclass(frozen=True)
+class HeuristicDecorator:
+    """A problem's `heuristic`."""
+
+    problem: str
+    arguments: tuple[str, ...]  # the names of a function's first few: the state, then the constants
+    constants: Callable[[Any], tuple[Any, ...]]  # their values for an instance
+    wrapper: type[StateCallback] = StateCallback
+
+    def __call__(
+        self,
+        *,
+        admissible: bool = False,
+        consistent: bool = False,
+        batch: bool = False,
+        any_goal: bool = False,
+        setup: Callable[..., Any] | None = None,
+        files: Files = (),
+    ) -> Callable[[Function], Function]:
+        """Declare a heuristic: a function of a state and some constants, such as the goal.
+
+        What `setup` makes of the constants, once for each size and goal, is one more argument. Any
+        further argument of either that has a default is a parameter. With `batch`, the function is
+        plain Python, gets one state a row, and returns a number for each. `any_goal` promises that
+        it is right for every goal. `files` are data files that the results depend on.
+        """
+
+        def decorate(function: Function) -> Function:
+            def prepare(instance: Any, **params: Any) -> Prepared:
+                constants = self.constants(instance)
+                if setup:
+                    made = run_setup(setup, constants, params)
+                    constants += (made if batch else as_argument(made),)
+                constants += tuple(params[name] for name in keyword_defaults(function))
+                return self._prepared(function, constants, len(instance.goal), batch)
+
+            arguments = (*self.arguments, *["tables"] * bool(setup))
+            component = Heuristic(
+                prepare=prepare,
+                admissible=admissible or consistent,
+                consistent=consistent,
+                any_goal=any_goal,
+                **declaration(function, arguments, files, self.wrapper.__module__, setup),
+            )
+            register(self.problem, component, function)
+            return function
+
+        return decorate
+
+    def _prepared(
+        self, function: Callable[..., Any], constants: tuple[Any, ...], length: int, batch: bool
+    ) -> Prepared:
+        def rate_batch(states: Array) -> Array:
+            return self._rate(function, read_only(states), constants)
+
+        def batch_of_one(function: Any) -> Any:
+            return lambda state, constants: rate_batch(state[None])[0]
+
+        adapter = batch_of_one if batch else _adapter
+        call = Call((function,), adapter, constants, ESTIMATES, self._situation)
+        callback = Callback(call, np.zeros(length, np.int64), compile=not batch)
+        return Prepared(
+            self.wrapper(callback=callback),
+            callback.compiled,
+            callback.whole,
+            incremental=False,
+            rate_batch=rate_batch if batch else None,
+        )
+
+    def _rate(
+        self, function: Callable[..., Any], states: Array, constants: tuple[Any, ...]
+    ) -> Array:
+        doing = f"{function.__name__}, given {len(states):,} {self.arguments[0]}s,"
+        try:
+            returned = function(states, *constants)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise blame(error, file_of(function), doing) from None
+        try:
+            values = np.asarray(returned, np.float64).reshape(len(states))
+        except Exception as error:  # a tensor, for one, refuses in its own way
+            raise PluginError(
+                f"{place_of(function)}: {doing} returned {reprlib.repr(returned)}; "
+                f"it must return one number for each ({error})"
+            ) from None
+        for row in np.flatnonzero(~((values >= 0) & (values <= LARGEST_VALUE)))[:1]:
+            raise bad_value(function, values[row], self._situation(states[row]), ESTIMATES)
+        return values
+
+    def _situation(self, state: Array) -> str:
+        return f"on the {self.arguments[0]} {' '.join(map(str, state))}"
+
+
+def _adapter(function: Any) -> Any:
+    return lambda state, constants: function(state, *constants)

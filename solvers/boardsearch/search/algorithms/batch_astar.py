@@ -1,0 +1,32 @@
+"""Batch weighted A* (Agostinelli, McAleer, Shmakov and Baldi, 2019), for learned heuristics."""
+
+from boardsearch import search
+from boardsearch.core.notation import parse_whole
+from boardsearch.search import WEIGHT, Graph, Parameter
+
+BATCH = Parameter(
+    "batch", 100, lambda value: parse_whole(value, 1, 10**6), "how many nodes are expanded at once"
+)
+
+
+@search.algorithm(title="Batch A*", parameters=(BATCH, WEIGHT), bound=lambda weight: weight)
+def batch_astar(graph: Graph, batch: int, weight: float) -> int | None:
+    """Expand the `batch` open nodes of lowest f, then rate all their children in one call."""
+    frontier, children = graph.queue(newest_first=True), graph.queue()
+    frontier.push(graph.start)
+    while not frontier.empty():
+        if graph.is_goal(frontier.peek()):
+            return frontier.peek()
+        for _ in range(min(batch, frontier.size())):
+            if graph.is_goal(frontier.peek()):
+                break  # a child of this batch may still lead to it more cheaply
+            node = frontier.pop()
+            for child, cost in graph.expand(node):
+                if graph.g(node) + cost < graph.g(child):
+                    graph.link(child, node, cost)
+                    children.push(child)
+        while not children.empty():
+            child = children.pop()
+            g, h = graph.g(child), graph.h(child)
+            frontier.push(child, g + weight * h, -g)
+    return None

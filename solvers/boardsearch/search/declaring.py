@@ -1,0 +1,198 @@
+"""`@search.algorithm`, with which we and users alike write an algorithm for any domain."""
+
+import inspect
+import random as python_random
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boardsearch.core.components import TUNED, Algorithm, Parameter, Prepared
+from boardsearch.core.errors import PluginError, blame, place_of
+from boardsearch.core.problem import PROBLEM_DEFAULT, find_problem
+from boardsearch.core.registry import ANY_DOMAIN, is_built_in, register
+from boardsearch.core.result import (
+    EXPANDED,
+    GENERATED,
+    INITIAL_H,
+    ITERATIONS,
+    Answer,
+    Status,
+    solved,
+)
+from boardsearch.jit import user_code
+from boardsearch.jit.compiling import Function
+from boardsearch.plugins.callbacks import as_argument, warn_of
+from boardsearch.plugins.loading import Files, declaration
+from boardsearch.runtime.run import LimitError, Run
+from boardsearch.search.heuristics import Zero
+from boardsearch.search.workspaces import GraphWorkspace, PositionWorkspace, Workspace
+
+# By the names of an algorithm's first arguments: what it is given.
+_WORKSPACES: dict[tuple[str, ...], Callable[..., Workspace]] = {
+    ("graph",): partial(GraphWorkspace, directions=1),
+    ("forward", "backward"): partial(GraphWorkspace, directions=2),
+    ("position",): PositionWorkspace,
+}
+
+
+class _Ready(NamedTuple):
+    workspace: Workspace
+    call: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+def algorithm(
+    *,
+    optimal: bool = False,
+    bound: Callable[..., float | None] | None = None,
+    complete: bool | None = None,
+    informed: bool = True,
+    any_cost: bool = True,
+    random: bool = False,
+    title: str | None = None,
+    parameters: Sequence[Parameter] = (),
+    files: Files = (),
+) -> Callable[[Function], Function]:
+    """Declare a function of `graph`, of `position`, or of `forward` and `backward`.
+
+    A graph search returns the goal's node, one in two directions the node where they meet, and a
+    search of a position True once it stands on the goal. Further arguments are parameters, which
+    have defaults or are described in `parameters`. docs/algorithms.md explains the options.
+    """
+
+    def decorate(function: Function) -> Function:
+        names = tuple(inspect.signature(function).parameters)
+        given = next((key for key in _WORKSPACES if names[: len(key)] == key), None)
+        if given is None:
+            raise PluginError(
+                f"{place_of(function)}: {function.__name__} must take (graph), (position) or "
+                "(forward, backward), by those names, and then its parameters"
+            )
+        declared = declaration(function, given, files, __name__, described=parameters)
+        own = declared["parameters"]
+        guaranteed = optimal or bound is not None
+        runner = _Runner(
+            function, given, own, informed, random, guaranteed if complete is None else complete
+        )
+        declared |= {"title": title or declared["title"], "parameters": (*own, TUNED)}
+        component = Algorithm(
+            **declared,
+            search=runner.search,
+            prepare=runner.prepare,
+            default_heuristic=PROBLEM_DEFAULT if informed else None,
+            backward=len(given) == 2,
+            counters=(ITERATIONS, EXPANDED, GENERATED, *[INITIAL_H] * informed),
+            complete=runner.complete,
+            random=random,
+            bound=bound or (lambda: 1 if optimal else None),
+            unsupported=partial(_unsupported, len(given) == 2, any_cost),
+        )
+        _check_bound(component, function)
+        register(ANY_DOMAIN, component, function)
+        return function
+
+    return decorate
+
+
+def _unsupported(backward: bool, any_cost: bool, instance: Any, **params: Any) -> str | None:
+    problem = find_problem(instance.problem)
+    if backward and not problem.reversible:
+        return "searches backwards too, which needs one goal and reversible moves"
+    return "needs every move to cost 1" if problem.path_cost and not any_cost else None
+
+
+def _check_bound(component: Algorithm, function: Callable[..., Any]) -> None:
+    """It is called while a study is planned, so a mistake in it is refused at once."""
+    defaults = {parameter.name: parameter.default for parameter in component.parameters}
+    try:
+        if component.plugin_digest and (component.bound_with(defaults, True) or 1) < 1:
+            raise ValueError("it is under 1")
+    except Exception as error:
+        raise PluginError(
+            f"{place_of(function)}: the bound of {function.__name__} must be a function of its "
+            f"parameters that gives 1 or more, such as `lambda weight: weight` ({error!r})"
+        ) from None
+
+
+class _Runner:
+    """Compiles an algorithm for each domain and heuristic that it meets, and runs it."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        given: tuple[str, ...],
+        parameters: Sequence[Parameter],
+        informed: bool,
+        random: bool,
+        complete: bool,
+    ) -> None:
+        self.function, self.given, self.parameters = function, given, parameters
+        self.informed, self.random, self.complete = informed, random, complete
+        self.built_in = is_built_in(function)
+        self.compiled: dict[object, Callable[..., Any]] = {}  # by the types of the arguments
+
+    def prepare(self, instance: Any, heuristic_for: Any, **params: Any) -> Prepared:
+        problem = find_problem(instance.problem)
+        assert problem.domain is not None
+        domain, blind = problem.domain(instance), Prepared(Zero())
+        aimed = heuristic_for if self.informed else lambda instance: blind
+        workspace = _WORKSPACES[self.given](domain, instance, aimed)
+        values = [p.for_kernel(params[p.name]) for p in self.parameters]
+        prepared = [value for value in values if isinstance(value, Prepared)]
+        arguments = (
+            *workspace.arguments,
+            *(v.value if isinstance(v, Prepared) else v for v in values),
+        )
+        call = self._compile(arguments)
+        compiled = all(one.compiled for one in (domain, *prepared)) and call is not self.function
+        return Prepared(_Ready(workspace, call, arguments), compiled)
+
+    def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+        kinds = user_code.types_of(arguments)
+        if kinds not in self.compiled:
+            try:
+                self.compiled[kinds] = (
+                    user_code.cached_function(self.function, arguments)
+                    if self.built_in
+                    else user_code.checked_function(self.function, arguments, as_argument)
+                )
+            except user_code.NotCompilableError as refusal:
+                warn_of(refusal)
+                self.compiled[kinds] = self.function
+        return self.compiled[kinds]
+
+    def search(self, instance: Any, ready: _Ready, run: Run, **params: Any) -> Answer:
+        workspace, solution = ready.workspace, None
+        if not self.built_in:
+            _seed(run.seed if self.random else 0)
+            user_code.reset_failure()
+        try:
+            initial_h = workspace.begin(instance, run)
+            if self.informed:
+                run.record_initial_h(initial_h)
+            solution = workspace.solution(run.call(ready.call, *ready.arguments))
+        except (MemoryError, LimitError, PluginError, OSError):
+            raise
+        except (Exception, SystemExit) as error:
+            if self.built_in:
+                raise
+            code = self.function.__code__
+            place = user_code.failed_line() or (code.co_filename, code.co_firstlineno)
+            raise blame(error, code.co_filename, self.function.__name__, place) from None
+        finally:
+            workspace.counts.publish(found=solution is not None)
+            run.measure_memory()
+            workspace.release()
+        if solution is not None:
+            return solved(solution)
+        if self.complete:
+            return Answer(Status.UNSOLVABLE, "no state that can be reached is a goal")
+        return Answer(Status.GAVE_UP, f"{self.function.__name__} ended without a path")
+
+
+def _seed(seed: int) -> None:
+    python_random.seed(seed)
+    np.random.seed(seed % 2**32)
+    user_code.seed_compiled(seed % 2**32)

@@ -1,0 +1,317 @@
+"""The graph that a best-first or breadth-first algorithm searches.
+
+It stores the states, keeps each node's g, h and parent, counts, and stops the search at a limit,
+so that an algorithm holds nothing but its idea. docs/algorithms.md lists the methods for users.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import numpy as np
+
+from boardsearch.core.components import Prepared
+from boardsearch.jit.compiling import Array, signed, unsigned
+from boardsearch.jit.iteration import iterate
+from boardsearch.jit.objects import Fixed, Object, in_python, object_at
+from boardsearch.search.counts import Counts
+from boardsearch.search.domain import Domain, Rules
+from boardsearch.search.heuristics import rate_states
+from boardsearch.search.queue import Queue
+from boardsearch.search.store import StateStore, copy_key
+
+_EDGE = np.dtype([("child", "i8"), ("move", "i8"), ("cost", "f8")], align=True)
+_NO_NODE = _UNKNOWN = -1
+_LARGEST_BATCH = 2**16  # states for one call of a batch heuristic
+_QUEUES_KEPT = 8  # from one run to the next
+
+
+class Graph(Object):
+    """One direction of a search. Two directions share their store, and so their node numbers."""
+
+    start: Fixed[int]
+    goal: Fixed[int]  # _NO_NODE if the domain has several
+    rules: Fixed[Rules]
+    heuristic: Fixed[Any]
+    batched: Fixed[bool]  # whether h comes from `rate_batch`
+    incremental: Fixed[bool]  # whether h is cheaper to update from the parent's
+    store: Fixed[StateStore]
+    counts: Fixed[Counts]
+    direction: Fixed[int]
+    # The node whose children were listed last: its state, and an edge and a key for each child.
+    listed: int
+    parent_state: Fixed[Array]
+    parent_h: Any  # _UNKNOWN unless that state is the one that the heuristic rated last
+    degree: int
+    edges: Array
+    child_keys: Array
+    current: int  # the edge that a loop over `expand` has reached
+    scratch: Fixed[Array]  # a state
+    first_queue: Fixed[Queue]
+    queue_addresses: Array
+    queues_used: int
+
+    def __init__(
+        self,
+        domain: Domain,
+        heuristic: Prepared,
+        store: StateStore,
+        counts: Counts,
+        direction: int = 0,
+    ) -> None:
+        self.queues, self.rated, self.prepared = [Queue(store)], 0, heuristic
+        given = {
+            "rules": domain.rules,
+            "goal": _NO_NODE,
+            "heuristic": heuristic.value,
+            "batched": heuristic.rate_batch is not None,
+            "incremental": heuristic.incremental,
+            "parent_h": 0 if heuristic.whole else 0.0,
+            "store": store,
+            "counts": counts,
+            "direction": direction,
+            "parent_state": domain.goal.copy(),
+            "edges": np.zeros(4, _EDGE),
+            "child_keys": np.zeros((4, store.keys.shape[1]), np.uint64),
+            "scratch": domain.goal.copy(),
+            "first_queue": self.queues[0],
+            "queue_addresses": np.array([self.queues[0].address]),
+        }
+        super().__init__(**dict.fromkeys(self._fields, 0) | given)
+
+    def queue(self, newest_first: bool = False) -> Queue:
+        """A new, empty queue."""
+        if self.queues_used == len(self.queue_addresses):
+            self.add_queue()
+        queue: Queue = object_at(self.first_queue, self.queue_addresses[self.queues_used])
+        self.queues_used += 1
+        queue.reset(newest_first)
+        return queue
+
+    def g(self, node: int) -> float:
+        """The cost of the path by which a node is linked; infinite if it is not."""
+        return float(self.link_of(node)["g"])
+
+    def reached(self, node: int) -> bool:
+        """Whether a node is linked."""
+        return self.g(node) < np.inf
+
+    def parent(self, node: int) -> int:
+        """The node that it is linked to. That of the start is the start."""
+        if not self.reached(node):
+            self.refuse_unlinked(node)
+        return signed(self.link_of(node)["parent"])
+
+    def h(self, node: int) -> float:
+        """The heuristic's estimate. It is worked out once for each node."""
+        link = self.link_of(node)
+        if np.isnan(link["h"]):
+            if self.batched:
+                self.rate_batch()
+            else:
+                link["h"] = self.estimate(node)
+        return float(link["h"])
+
+    def element(self, node: int, index: int) -> int:
+        """One element of a node's state, such as the tile in a cell."""
+        self.link_of(node)
+        if not 0 <= index < len(self.scratch):
+            self.refuse_index(index)
+        bit, bits = self.store.packing.first_bit[index], self.store.packing.bits
+        return signed(self.store.keys[node, bit >> 6] >> (bit & 63)) & (1 << bits) - 1
+
+    def is_goal(self, node: int) -> bool:
+        """The goal test. Backwards, the goal is the instance's start."""
+        if self.goal != _NO_NODE:
+            return node == self.goal
+        self.link_of(node)
+        return self.rules.at_goal(self.unpacked(node, self.scratch))
+
+    def expand(self, node: int) -> Iterator[tuple[int, float]]:
+        """Each child of a linked node, except its parent, with the cost of the move."""
+        self.list_children(node)
+        self.counts.generated += self.degree
+        self.counts.count_expansion()
+        return iterate(self, (signed(node), self.link_of(node)["parent"], 0, self.degree))
+
+    def link(self, child: int, parent: int, cost: float) -> None:
+        """Make `parent` the way to `child`, which sets g(child) = g(parent) + cost."""
+        edge = self.edges[unsigned(self.current)]
+        if parent != self.listed or edge["child"] != child:
+            self.list_children(parent)  # the link is made after the loop that gave the child
+            edge = self.edges[self.cheapest_edge(parent, child)]
+        link = self.link_of(child)
+        link["g"], link["parent"], link["move"] = self.g(parent) + cost, parent, edge["move"]
+
+    def unlink(self, node: int) -> None:
+        """Forget the way to a node, as if it had never been reached."""
+        self.link_of(node)["g"] = np.inf
+
+    # The rest serves the methods above.
+
+    def link_of(self, node: int) -> Any:
+        if unsigned(node) >= unsigned(self.store.size):
+            self.refuse_node(node)
+        return self.store.links[unsigned(node), unsigned(self.direction)]
+
+    def estimate(self, node: int) -> float:
+        edge, state = self.edges[unsigned(self.current)], self.parent_state
+        if not (self.incremental and self.listed != _NO_NODE and edge["child"] == node):
+            self.parent_h = _UNKNOWN
+            return float(self.heuristic.initial(self.unpacked(node, self.scratch)))
+        if self.parent_h == _UNKNOWN:
+            self.parent_h = self.heuristic.initial(state)
+        h = self.rules.estimate_after(self.heuristic, state, 0, self.parent_h, edge["move"])
+        return float(h)
+
+    def unpacked(self, node: int, state: Array) -> Array:
+        self.store.packing.unpack_state(self.store.keys[unsigned(node)], state)
+        return state
+
+    def list_children(self, node: int) -> None:
+        if not self.reached(node):
+            self.refuse_unlinked(node)
+        link = self.link_of(node)
+        self.list_moves(node, link["move"], signed(link["parent"]))
+
+    def list_neighbours(self, node: int) -> None:
+        self.list_moves(node, self.rules.arrival(self.unpacked(node, self.scratch)), _NO_NODE)
+
+    def list_moves(self, node: int, last: int, omitted: int) -> None:
+        """Fill `edges`. All the hash slots are prefetched before the first is read."""
+        store, rules, state = self.store, self.rules, self.unpacked(node, self.parent_state)
+        cursor, moves = rules.successors(state, 0, last), 0
+        while cursor[0]:
+            if moves == len(self.edges):
+                self.grow_edges()
+            edge, key = self.edges[unsigned(moves)], self.child_keys[unsigned(moves)]
+            edge["move"], edge["cost"], cursor = rules.following(state, 0, cursor)
+            copy_key(store.keys[unsigned(node)], key)
+            rules.move_key(store.packing, state, edge["move"], key)
+            store.prefetch_slot(key)
+            rules.look_ahead(store, state, edge["move"], key)
+            moves += 1
+        store.reserve(moves)
+        degree = 0
+        for index in range(moves):
+            child = store.add(self.child_keys[index])
+            self.edges[unsigned(degree)] = self.edges[index]
+            self.edges[unsigned(degree)]["child"] = child
+            degree += child != omitted
+        self.listed, self.degree, self.current = node if degree else _NO_NODE, degree, 0
+        self.parent_h = _UNKNOWN
+
+    def has_next(self, cursor: tuple[int, int, int, int]) -> bool:
+        return cursor[2] < cursor[3]
+
+    def take_next(
+        self, cursor: tuple[int, int, int, int]
+    ) -> tuple[tuple[int, float], tuple[int, int, int, int]]:
+        node, parent, index, degree = cursor
+        if self.listed != node:  # the loop's body has expanded another node
+            self.list_children(node)
+        self.current, edge = index, self.edges[unsigned(index)]
+        return (edge["child"], edge["cost"]), (node, parent, index + 1, degree)
+
+    def cheapest_edge(self, parent: int, child: int) -> int:
+        """Among those that are listed."""
+        best = _NO_NODE
+        for index in range(self.degree):
+            edge = self.edges[index]
+            if edge["child"] == child and (best < 0 or edge["cost"] < self.edges[best]["cost"]):
+                best = index
+        if best < 0:
+            self.refuse_link(child, parent)
+        return best
+
+    def add_root(self, state: Array) -> int:
+        """The node of a state."""
+        self.store.reserve(1)
+        self.store.packing.pack_state(state, self.child_keys[0])
+        return self.store.add(self.child_keys[0])
+
+    def begin(self) -> float:
+        """Link the start to itself, and return its h."""
+        self.listed, self.queues_used, link = _NO_NODE, 0, self.link_of(self.start)
+        link["g"], link["parent"] = 0.0, self.start
+        link["move"] = self.rules.arrival(self.unpacked(self.start, self.scratch))
+        return self.h(self.start)
+
+    def write_ancestors(self, node: int, nodes: Array) -> int:
+        """A node, its parent, and so on to the start. Returns their number."""
+        for count in range(len(nodes)):
+            nodes[count] = node
+            if node == self.start:
+                return count + 1
+            node = self.parent(node)
+        self.refuse_cycle()
+        return 0  # Numba cannot tell that this is never reached
+
+    def write_moves(self, nodes: Array, solution: Array) -> None:
+        """The moves along a path of nodes, as a solution writes them."""
+        for step in range(len(solution)):
+            self.list_neighbours(nodes[step])
+            edge = self.edges[self.cheapest_edge(nodes[step], nodes[step + 1])]
+            solution[step] = self.rules.notation(self.parent_state, edge["move"])
+
+    @in_python
+    def ancestors(self, node: int) -> Array:
+        """From a node back to the start."""
+        nodes = np.empty(self.store.size, np.int64)
+        return nodes[: self.write_ancestors(node, nodes)]
+
+    @in_python
+    def aim(self, heuristic: Prepared) -> None:
+        """Use the same heuristic, prepared for another goal."""
+        self.prepared, self.heuristic = heuristic, heuristic.value
+
+    @in_python
+    def add_queue(self) -> None:
+        self.queues.append(Queue(self.store))
+        self.queue_addresses = np.append(self.queue_addresses, self.queues[-1].address)
+
+    @in_python
+    def grow_edges(self) -> None:
+        self.edges = np.concatenate([self.edges, self.edges])
+        self.child_keys = np.concatenate([self.child_keys, self.child_keys])
+
+    @in_python
+    def rate_batch(self) -> None:
+        """Rate all the nodes that have been generated since the last batch."""
+        store = self.store
+        for first in range(self.rated, store.size, _LARGEST_BATCH):
+            nodes = slice(first, min(first + _LARGEST_BATCH, store.size))
+            store.links["h"][nodes, self.direction] = rate_states(
+                self.prepared, store.states(nodes)
+            )
+            store.run.check()
+        self.rated = store.size
+
+    @in_python
+    def release(self) -> None:
+        """Give back the memory that a search took."""
+        self.rated = 0
+        if len(self.queues) > _QUEUES_KEPT:
+            del self.queues[_QUEUES_KEPT:]
+            self.queue_addresses = self.queue_addresses[:_QUEUES_KEPT]
+        for holder in (self.store, *self.queues):
+            holder.release()
+
+    @in_python
+    def refuse_node(self, node: int) -> NoReturn:
+        raise ValueError(f"{node} is not a node")
+
+    @in_python
+    def refuse_index(self, index: int) -> NoReturn:
+        raise IndexError(f"a state has {len(self.scratch)} elements, and none at {index}")
+
+    @in_python
+    def refuse_unlinked(self, node: int) -> NoReturn:
+        raise ValueError(f"node {node} has no parent yet; call graph.link(child, node, cost) first")
+
+    @in_python
+    def refuse_cycle(self) -> NoReturn:
+        raise ValueError("the links from the node that it returned go round in a circle")
+
+    @in_python
+    def refuse_link(self, child: int, parent: int) -> NoReturn:
+        raise ValueError(f"node {child} is no child of node {parent}; link takes the child first")

@@ -1,0 +1,113 @@
+"""What a heuristic is to the generic algorithms, and those that fit every domain.
+
+A heuristic is a `struct` or an `Object` with the method `initial(state)`, which gives an integer or
+a real number. A domain may also ask it to `update` a parent's value; see `Rules.estimate_after`.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boardsearch.cache.fingerprint import digest
+from boardsearch.cache.tables import LookupTable
+from boardsearch.core.components import Heuristic, Instance, Prepared, as_prepared
+from boardsearch.jit.compiling import Array, kernel, modules_of, struct
+from boardsearch.search.domain import DEEPEST
+
+
+@struct
+class Zero(NamedTuple):
+    """What an algorithm gets if it takes no heuristic."""
+
+    unused: int = 0  # Numba cannot pass an empty struct
+
+    def initial(self, state: Array) -> int:
+        return 0
+
+    def update(self, state: Array, depth: int, h: int, *move: int) -> int:
+        return 0
+
+
+@struct
+class Maximum(NamedTuple):
+    """Each of the two is updated from its own value, so both are remembered for each depth."""
+
+    first: Any
+    second: Any
+    memo: Array
+
+    def remember(self, depth: int, first: Any, second: Any) -> Any:
+        self.memo[depth, 0], self.memo[depth, 1] = first, second
+        return max(first, second)
+
+    def initial(self, state: Array) -> Any:
+        return self.remember(0, self.first.initial(state), self.second.initial(state))
+
+    def update(self, state: Array, depth: int, h: Any, *move: int) -> Any:
+        first = self.first.update(state, depth, self.memo[depth, 0], *move)
+        second = self.second.update(state, depth, self.memo[depth, 1], *move)
+        return self.remember(depth + 1, first, second)
+
+
+def rate_states(heuristic: Prepared, states: Array) -> Array:
+    """A heuristic's value for each row."""
+    if heuristic.rate_batch:
+        return heuristic.rate_batch(states.astype(np.int64))
+    values = np.zeros(len(states))
+    _rate.compiled_with(modules_of(heuristic.value))(heuristic.value, states, values)
+    return values
+
+
+@kernel
+def _rate(heuristic: Any, states: Array, values: Array) -> None:
+    for row in range(len(states)):
+        values[row] = heuristic.initial(states[row])
+
+
+def maximum(members: Sequence[Heuristic]) -> Heuristic:
+    """`max(A, B)`, with all of their parameters and tables. It is admissible if they all are."""
+
+    def prepare(instance: Instance, **params: Any) -> Prepared:
+        made = (member.prepare(instance, **member.own(params)) for member in members)
+        return reduce(_greater_of, map(as_prepared, made))
+
+    def tables(instance: Instance, **params: Any) -> list[LookupTable]:
+        return [table for one in members for table in one.tables(instance, **one.own(params))]
+
+    def unsupported(instance: Instance, **params: Any) -> str | None:
+        reasons = ((one.name, one.unsupported(instance, **one.own(params))) for one in members)
+        return next((f"holds {name}, which {reason}" for name, reason in reasons if reason), None)
+
+    plugins = [member.plugin_digest for member in members if member.plugin_digest]
+    return Heuristic(
+        name=f"max({', '.join(member.name for member in members)})",
+        title=f"max({', '.join(member.title for member in members)})",
+        description="The greatest of several heuristics.",
+        modules=(__name__, *(module for member in members for module in member.modules)),
+        members=tuple(members),
+        plugin_digest=digest(plugins) if plugins else None,
+        admissible=all(member.admissible for member in members),
+        consistent=all(member.consistent for member in members),
+        any_goal=all(member.any_goal for member in members),
+        prepare=prepare,
+        tables=tables,
+        unsupported=unsupported,
+    )
+
+
+def _greater_of(first: Prepared, second: Prepared) -> Prepared:
+    def rate_batch(states: Array) -> Array:
+        greater: Array = np.maximum(rate_states(first, states), rate_states(second, states))
+        return greater
+
+    whole = first.whole and second.whole
+    memo = np.zeros((DEEPEST + 2, 2), np.int64 if whole else np.float64)
+    return Prepared(
+        Maximum(first.value, second.value, memo),
+        first.compiled and second.compiled,
+        whole,
+        first.incremental and second.incremental,
+        rate_batch if first.rate_batch or second.rate_batch else None,
+    )

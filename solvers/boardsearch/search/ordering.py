@@ -1,0 +1,105 @@
+"""`@search.priority`, and the parameters with which a best-first search orders its open list."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from boardsearch.core.components import Parameter, Prepared, Priority, one_of
+from boardsearch.core.errors import PluginError, place_of
+from boardsearch.core.notation import parse_number
+from boardsearch.core.registry import ANY_DOMAIN, components, register
+from boardsearch.core.solver import find_in
+from boardsearch.jit.compiling import Array, Function
+from boardsearch.jit.objects import Fixed, Object
+from boardsearch.plugins.callbacks import NUMBERS, Call, Callback
+from boardsearch.plugins.loading import Files, declaration
+
+
+class Formula(Object):
+    """It is called by its address, so A* is compiled once for all priorities."""
+
+    callback: Fixed[Callback]
+
+    def f(self, g: float, h: float, weight: float) -> float:
+        message = self.callback.message
+        message[0], message[1], message[2] = g, h, weight
+        return float(self.callback.ask())
+
+
+def priority(*, bounded: bool = False, files: Files = ()) -> Callable[[Function], Function]:
+    """Declare `function(g, h, weight)`, by whose lowest value A* then picks its next node.
+
+    `bounded` promises paths that cost at most weight × the optimum, under an admissible heuristic.
+    """
+
+    def decorate(function: Function) -> Function:
+        @cache
+        def prepare() -> Prepared:
+            callback = Callback(Call((function,), _adapter, (), NUMBERS, _situation), np.zeros(3))
+            return Prepared(Formula(callback=callback), callback.compiled)
+
+        declared = declaration(function, ("g", "h", "weight"), files, __name__)
+        if declared["parameters"]:
+            raise PluginError(f"{place_of(function)}: a priority takes just (g, h, weight)")
+        register(ANY_DOMAIN, Priority(prepare=prepare, bounded=bounded, **declared), function)
+        return function
+
+    return decorate
+
+
+def _adapter(function: Any) -> Any:
+    return lambda message, constants: function(message[0], message[1], message[2])
+
+
+def _situation(message: Array) -> str:
+    return "at g = {:g}, h = {:g} and weight = {:g}".format(*message)
+
+
+def _find(name: object) -> Priority:
+    return find_in(components(Priority, ANY_DOMAIN), "priority", str(name))
+
+
+def thousandths(weight: float) -> int:
+    """A weight, rounded down so that its bound holds. Whole multiples of it then tie exactly."""
+    return int(Decimal(str(weight)) * 1000)
+
+
+class TieBreak(NamedTuple):
+    """Among nodes of equal f, the lowest `by_g` × g goes first, then the newest or oldest."""
+
+    by_g: int
+    newest_first: bool
+
+
+TIE_BREAKS = {
+    "high_g": TieBreak(-1, True),
+    "low_g": TieBreak(1, True),
+    "fifo": TieBreak(0, False),
+    "lifo": TieBreak(0, True),
+}
+
+WEIGHT = Parameter(
+    "weight",
+    1.0,
+    lambda value: parse_number(value, 1, 1000),
+    "the weight on h: 1 to 1,000, to three decimals; paths cost at most weight × the optimum",
+    for_kernel=lambda weight: thousandths(weight) / 1000,
+)
+TIE_BREAK = Parameter(
+    "tie_break",
+    "high_g",
+    one_of("tie_break", list(TIE_BREAKS)),
+    f"which of the nodes of equal f goes first: {', '.join(TIE_BREAKS)}",
+    for_kernel=TIE_BREAKS.__getitem__,
+)
+PRIORITY = Parameter(
+    "priority",
+    "linear",
+    lambda name: _find(name).name,
+    "the formula that makes f of g, h and the weight",
+    find=_find,
+    for_kernel=lambda name: _find(name).prepare(),
+)

@@ -1,0 +1,156 @@
+"""The position that a depth-first algorithm moves in place.
+
+It needs memory only for the path that it stands on. Like the graph, it counts and stops the search
+at a limit. docs/algorithms.md lists the methods for users.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import numpy as np
+
+from boardsearch.core.components import Prepared
+from boardsearch.core.result import Status
+from boardsearch.jit.compiling import Array, unsigned
+from boardsearch.jit.iteration import iterate
+from boardsearch.jit.objects import Fixed, in_python
+from boardsearch.runtime.run import LimitError
+from boardsearch.search.counts import Counts
+from boardsearch.search.domain import DEEPEST, Cursor, Domain, Rules
+
+_NO_MOVE = -(2**31)
+
+
+class Position(Counts):
+    """A state, and the moves that led to it from the start."""
+
+    rules: Fixed[Rules]
+    heuristic: Fixed[Any]
+    state: Fixed[Array]
+    depth: int
+    last_move: int
+    path: Fixed[Array]  # [depth]: `last_move` and `last_h` as they were there
+    last_h: Any  # whole or real, as the heuristic's values are
+    # The move that `expand` gave last, and the h after it. A heuristic that keeps a memo for each
+    # depth has then written the memo for this move.
+    offered: int
+    offered_h: Any
+    goal_h: Fixed[Any]  # no state with a greater h is a goal, which makes most goal tests quick
+
+    def __init__(self, domain: Domain, heuristic: Prepared) -> None:
+        whole = heuristic.whole
+        super().__init__(
+            rules=domain.rules,
+            heuristic=heuristic.value,
+            state=domain.goal.copy(),
+            depth=0,
+            last_move=0,
+            last_h=0 if whole else 0.0,
+            path=np.zeros(DEEPEST, [("move", "i4"), ("h", "i4" if whole else "f8")]),
+            offered=_NO_MOVE,
+            offered_h=0 if whole else 0.0,
+            goal_h=2**62 if whole else np.inf,
+        )
+
+    def h(self) -> float:
+        """The heuristic's estimate here."""
+        return float(self.last_h)
+
+    def is_goal(self) -> bool:
+        """The goal test."""
+        return self.last_h <= self.goal_h and self.rules.at_goal(self.state)
+
+    def expand(self) -> Iterator[tuple[int, float]]:
+        """Each move from here, except back to the last state, with its cost."""
+        self.count_expansion()
+        return iterate(self, (self.first_cursor(), self.depth))
+
+    def h_after(self, move: int) -> float:
+        """The estimate after a move, without making it."""
+        if move != self.offered:
+            self.offer_again(move)
+        return float(self.offered_h)
+
+    def make(self, move: int) -> None:
+        """Make a move."""
+        if move != self.offered:
+            self.offer_again(move)
+        depth = self.depth
+        if depth == DEEPEST:
+            self.give_up()
+        move_before, h_before = self.last_move, self.last_h
+        self.depth, self.last_move, self.last_h = depth + 1, move, self.offered_h
+        self.offered = _NO_MOVE
+        step = self.path[unsigned(depth)]
+        step["move"], step["h"] = move_before, h_before
+        self.rules.play(self.state, depth, move)
+
+    def undo(self) -> None:
+        """Take back the last move."""
+        depth = self.depth
+        if depth == 0:
+            self.refuse_undo()
+        self.rules.take_back(self.state, depth - 1, self.last_move)
+        step = self.path[unsigned(depth - 1)]
+        self.last_move, self.last_h = step["move"], step["h"]
+        self.depth, self.offered = depth - 1, _NO_MOVE
+
+    # The rest serves the methods above.
+
+    def first_cursor(self) -> Cursor:
+        return self.rules.successors(self.state, self.depth, self.last_move)
+
+    def has_next(self, loop: tuple[Cursor, int]) -> bool:
+        return loop[0][0] != 0
+
+    def take_next(self, loop: tuple[Cursor, int]) -> tuple[tuple[int, float], tuple[Cursor, int]]:
+        cursor, depth = loop
+        if depth != self.depth:
+            self.refuse_loop()
+        move, cost, cursor = self.rules.following(self.state, depth, cursor)
+        self.offer(depth, move)
+        self.generated += 1
+        return (move, cost), (cursor, depth)
+
+    def offer(self, depth: int, move: int) -> None:
+        h = self.rules.estimate_after(self.heuristic, self.state, depth, self.last_h, move)
+        self.offered, self.offered_h = move, h
+
+    def offer_again(self, wanted: int) -> None:
+        """For a move that is used after its turn in the loop, as when moves are sorted first."""
+        cursor = self.first_cursor()
+        while cursor[0]:
+            move, _, cursor = self.rules.following(self.state, self.depth, cursor)
+            if move == wanted:
+                self.offer(self.depth, move)
+                return
+        self.refuse_move(wanted)
+
+    def begin(self) -> float:
+        """Make `state` the start, and return its h."""
+        self.depth, self.offered, self.last_move = 0, _NO_MOVE, self.rules.arrival(self.state)
+        self.last_h = self.heuristic.initial(self.state)
+        return self.h()
+
+    def rewind(self, solution: Array) -> None:
+        """Undo every move, and write each as a solution does."""
+        while self.depth:
+            move = self.last_move
+            self.undo()
+            solution[self.depth] = self.rules.notation(self.state, move)
+
+    @in_python
+    def give_up(self) -> NoReturn:
+        raise LimitError(Status.GAVE_UP, f"the path passed {DEEPEST:,} moves")
+
+    @in_python
+    def refuse_undo(self) -> NoReturn:
+        raise IndexError("there is no move to undo")
+
+    @in_python
+    def refuse_loop(self) -> NoReturn:
+        raise ValueError("each position.make(move) in this loop needs one position.undo()")
+
+    @in_python
+    def refuse_move(self, move: int) -> NoReturn:
+        raise ValueError(f"{move} is not one of the moves that position.expand() gives here")

@@ -1,0 +1,255 @@
+"""The open list: a priority queue of nodes, with removal and re-keying.
+
+Searches often have very many nodes with very few priorities. So nodes of one priority share a
+bucket, which is a linked list, and a binary heap orders just the buckets. With all priorities
+different it is an ordinary heap.
+"""
+
+from typing import NoReturn
+
+import numpy as np
+
+from boardsearch.jit.compiling import Array, inlined, signed, unsigned
+from boardsearch.jit.intrinsics import prefetch
+from boardsearch.jit.objects import Fixed, Object, in_python
+from boardsearch.search.store import StateStore
+
+# Priorities are rounded to nine decimals, so that 0.1 + 0.2 ties with 0.3.
+_SCALE = 1e9
+_HEAP = np.dtype([("key", "f8"), ("tie", "f8"), ("age", "i8"), ("bucket", "u8")], align=True)
+_BUCKET = np.dtype([("key", "f8"), ("tie", "f8"), ("head", "u4"), ("tail", "u4")], align=True)
+_ENTRY = np.dtype([("node", "u4"), ("next", "u4")], align=True)
+_NONE = 0  # entry 0 and bucket 0 are never handed out
+_RECENT_BITS = 10
+_FIRST_LENGTH = 640
+
+
+class Queue(Object):
+    """Nodes come out by the lowest key, then the lowest tie, then the oldest or the newest."""
+
+    store: Fixed[StateStore]
+    newest_first: bool
+    count: int
+    heap: Array
+    heap_size: int
+    buckets: Array
+    buckets_made: int
+    free_bucket: int  # freed buckets are chained by `head`, and freed entries by `next`
+    age: int
+    # By a hash of the priority: its latest bucket. If that was overwritten, the priority gets a
+    # second bucket, and their ages keep the two in order.
+    recent: Fixed[Array]
+    entries: Array
+    entries_made: int
+    free_entry: int
+    # [node]: its entry. Removing a node only clears this; the entry is dropped when it comes up.
+    entry_of: Array
+
+    def __init__(self, store: StateStore) -> None:
+        kinds = {"heap": _HEAP, "buckets": _BUCKET, "entries": _ENTRY, "entry_of": np.uint32}
+        self._small = {name: np.zeros(_FIRST_LENGTH, kind) for name, kind in kinds.items()}
+        given = {"store": store, "recent": np.zeros(2**_RECENT_BITS, np.uint32), **self._small}
+        super().__init__(**dict.fromkeys(self._fields, 0) | given)
+
+    def empty(self) -> bool:
+        """Whether it holds no node."""
+        return self.count == 0
+
+    def size(self) -> int:
+        """How many nodes it holds."""
+        return self.count
+
+    def contains(self, node: int) -> bool:
+        """Whether it holds this node."""
+        return bool(0 <= node < len(self.entry_of) and self.entry_of[unsigned(node)] != _NONE)
+
+    def push(self, node: int, key: float = 0.0, tie: float = 0.0) -> None:
+        """Add a node. One that it holds already gets the new priority in place of the old."""
+        key, tie = _rounded(key), _rounded(tie)
+        if not (0 <= node < self.store.size and key == key and tie == tie):
+            self.refuse_push(node)
+        if (
+            node >= len(self.entry_of)
+            or self.entries_made + 1 >= len(self.entries)
+            or self.buckets_made + 1 >= len(self.buckets)
+        ):
+            self.grow()
+        entries, entry = self.entries, self.free_entry
+        if entry == _NONE:
+            self.entries_made = entry = self.entries_made + 1
+        else:
+            self.free_entry = entries[unsigned(entry)]["next"]
+        self.count += self.entry_of[unsigned(node)] == _NONE
+        self.entry_of[unsigned(node)] = entry
+        bucket, new = self.buckets[self.bucket_of(key, tie)], entries[unsigned(entry)]
+        new["node"], new["next"] = node, _NONE
+        if bucket["head"] == _NONE:
+            bucket["head"] = bucket["tail"] = entry
+        elif self.newest_first:
+            new["next"], bucket["head"] = bucket["head"], entry
+        else:
+            entries[bucket["tail"]]["next"] = entry
+            bucket["tail"] = entry
+
+    def remove(self, node: int) -> None:
+        """Take a node out, if it is there."""
+        if self.contains(node):
+            self.entry_of[unsigned(node)] = _NONE
+            self.count -= 1
+
+    def peek(self) -> int:
+        """The best node, which stays in the queue."""
+        if self.count == 0:
+            self.refuse_pop()
+        while True:
+            entry = self.buckets[self.heap[0]["bucket"]]["head"]
+            if entry == _NONE:
+                self.drop_bucket()
+            elif self.entry_of[self.entries[entry]["node"]] != entry:
+                self.drop_entry()
+            else:
+                return signed(self.entries[entry]["node"])
+
+    def pop(self) -> int:
+        """Take out the best node, and return it."""
+        node = self.peek()
+        self.entry_of[unsigned(node)] = _NONE
+        self.count -= 1
+        self.drop_entry()
+        # The node behind it is the likeliest to be popped next, unless a child is.
+        heap, place = self.heap, 0
+        if self.buckets[heap[0]["bucket"]]["head"] == _NONE and self.heap_size > 1:
+            place = _better_child(heap, 1, self.heap_size)
+        behind = self.entries[self.buckets[heap[unsigned(place)]["bucket"]]["head"]]
+        self.store.prefetch_node(signed(behind["node"]))
+        prefetch(self.entry_of, behind["node"])
+        prefetch(self.entries, behind["next"])
+        return node
+
+    def min_key(self) -> float:
+        """The key of the best node; infinite if there is none."""
+        if self.count == 0:
+            return np.inf
+        self.peek()
+        return float(self.heap[0]["key"] / _SCALE)
+
+    def reset(self, newest_first: bool) -> None:
+        """Start afresh."""
+        self.newest_first = newest_first
+        self.count = self.heap_size = self.age = 0
+        self.buckets_made = self.free_bucket = self.entries_made = self.free_entry = 0
+        entry_of = self.entry_of
+        for node in range(len(entry_of)):
+            entry_of[node] = _NONE
+
+    def bucket_of(self, key: float, tie: float) -> int:
+        """The bucket for a priority, which may be a new one."""
+        bits = np.float64(key).view(np.uint64) + (np.float64(tie).view(np.uint64) >> unsigned(17))
+        slot = (bits ^ bits >> unsigned(31)) * unsigned(0x9E3779B97F4A7C15) >> 64 - _RECENT_BITS
+        number = unsigned(self.recent[slot])
+        if 0 < number <= self.buckets_made:
+            bucket = self.buckets[number]
+            if (bucket["key"] == key) & (bucket["tie"] == tie):
+                return number
+        self.age += -1 if self.newest_first else 1
+        heap, number = self.heap, self.heap[0]["bucket"]
+        if self.heap_size and self.buckets[number]["head"] == _NONE:
+            # Take over the best bucket, which has run empty. The new one is often the best again.
+            _sift_down(heap, self.heap_size, key, tie, self.age, number)
+        else:
+            number = unsigned(self.free_bucket)
+            if number == _NONE:
+                self.buckets_made += 1
+                number = unsigned(self.buckets_made)
+            else:
+                self.free_bucket = self.buckets[number]["head"]
+            self.heap_size += 1
+            _sift_up(heap, self.heap_size - 1, key, tie, self.age, number)
+        bucket, self.recent[slot] = self.buckets[number], number
+        bucket["key"], bucket["tie"], bucket["head"] = key, tie, _NONE
+        return number
+
+    def drop_entry(self) -> None:
+        """Free the first entry of the best bucket."""
+        bucket = self.buckets[self.heap[0]["bucket"]]
+        entry = bucket["head"]
+        bucket["head"], self.entries[entry]["next"] = self.entries[entry]["next"], self.free_entry
+        self.free_entry = entry
+
+    def drop_bucket(self) -> None:
+        """Free the best bucket, which is empty."""
+        heap, number = self.heap, self.heap[0]["bucket"]
+        self.buckets[number]["key"], self.buckets[number]["head"] = np.nan, self.free_bucket
+        self.free_bucket = number
+        self.heap_size -= 1
+        last = heap[unsigned(self.heap_size)]
+        _sift_down(heap, self.heap_size, last["key"], last["tie"], last["age"], last["bucket"])
+
+    @in_python
+    def grow(self) -> None:
+        """Lengthen the arrays that are full."""
+        made = self.buckets_made + 2
+        needed = {"heap": made, "buckets": made, "entries": self.entries_made + 2}
+        for name, length in (needed | {"entry_of": self.store.size}).items():
+            if length > len(array := getattr(self, name)):
+                # Pages cost nothing until they are filled, and long strides save copies.
+                longer = length * (8 if length < 2**25 else 2)
+                setattr(self, name, self.store.run.grown(array, longer))
+
+    @in_python
+    def release(self) -> None:
+        """Give back the memory that a search took. `reset` must come before the next."""
+        for name, array in self._small.items():
+            if getattr(self, name) is not array:
+                setattr(self, name, array)
+
+    @in_python
+    def refuse_push(self, node: int) -> NoReturn:
+        if 0 <= node < self.store.size:
+            raise ValueError("a priority is NaN")
+        raise ValueError(f"{node} is not a node; push takes the node first, then its key")
+
+    @in_python
+    def refuse_pop(self) -> NoReturn:
+        raise IndexError("the queue is empty")
+
+
+@inlined
+def _rounded(priority: float) -> float:
+    return float(np.rint(priority * _SCALE) + 0.0)  # adding 0 turns -0 into 0
+
+
+@inlined
+def _before(key: float, tie: float, age: int, other: Array) -> bool:
+    by_tie = (tie < other["tie"]) | (tie == other["tie"]) & (age < other["age"])
+    return bool((key < other["key"]) | (key == other["key"]) & by_tie)
+
+
+@inlined
+def _sift_up(heap: Array, gap: int, key: float, tie: float, age: int, bucket: int) -> None:
+    while gap and _before(key, tie, age, heap[unsigned(gap - 1 >> 1)]):
+        heap[unsigned(gap)] = heap[unsigned(gap - 1 >> 1)]
+        gap = gap - 1 >> 1
+    row = heap[unsigned(gap)]
+    row["key"], row["tie"], row["age"], row["bucket"] = key, tie, age, bucket
+
+
+@inlined
+def _sift_down(heap: Array, size: int, key: float, tie: float, age: int, bucket: int) -> None:
+    """Put a bucket in place of the root."""
+    gap = 0
+    while 2 * gap + 1 < size:
+        child = _better_child(heap, 2 * gap + 1, size)
+        if _before(key, tie, age, heap[unsigned(child)]):
+            break
+        heap[unsigned(gap)] = heap[unsigned(child)]
+        gap = child
+    row = heap[unsigned(gap)]
+    row["key"], row["tie"], row["age"], row["bucket"] = key, tie, age, bucket
+
+
+@inlined
+def _better_child(heap: Array, left: int, size: int) -> int:
+    right = heap[unsigned(left + 1)]
+    ahead = _before(right["key"], right["tie"], right["age"], heap[unsigned(left)])
+    return left + ((left + 1 < size) & ahead)

@@ -1,0 +1,158 @@
+"""The states that a search has met. Each is stored once, and its number is its node."""
+
+import numpy as np
+
+from boardsearch.jit.compiling import Array, inlined, signed, unsigned
+from boardsearch.jit.intrinsics import prefetch
+from boardsearch.jit.objects import Fixed, Object, in_python
+from boardsearch.runtime.run import Run
+from boardsearch.search.domain import Packing
+
+# What one direction of a search knows of a node. h is NaN until it is asked for.
+LINK = np.dtype([("g", "f8"), ("h", "f8"), ("parent", "u4"), ("move", "i4")], align=True)
+FIRST_SLOTS = 1024
+_MOST_SLOTS = 2**32
+_REHASH_NODES = 2**19  # between checks of the limits
+
+
+class StateStore(Object):
+    """Packed states in the order in which they were met, and a hash table over them."""
+
+    packing: Fixed[Packing]
+    size: int
+    keys: Array  # [node, word]
+    links: Array  # [node, direction]
+    # Open addressing. A slot is 0, or node + 1 in the bits that can index the table and part of the
+    # hash in the others, so that most mismatches need no look at the key.
+    slots: Array
+
+    def __init__(self, length: int, largest: int, directions: int = 1) -> None:
+        self.run: Run  # set for each search
+        bits = max(1, largest.bit_length())
+        word, place = np.divmod(np.arange(length), 64 // bits)
+        self._small = {
+            "keys": np.zeros((room_for(FIRST_SLOTS), word[-1] + 1), np.uint64),
+            "links": np.zeros((room_for(FIRST_SLOTS), directions), LINK),
+            "slots": np.zeros(FIRST_SLOTS, np.uint32),
+        }
+        packing = Packing((64 * word + bits * place).astype(np.uint32), bits, 64 // bits)
+        super().__init__(packing=packing, size=0, **self._small)
+
+    def clear(self) -> None:
+        """Forget every state."""
+        self.size = 0
+        for slot in range(len(self.slots)):
+            self.slots[slot] = 0
+
+    def reserve(self, states: int) -> None:
+        """Make room for this many calls of `add`."""
+        while self.size + states > room_for(len(self.slots)):
+            self.grow()
+
+    def add(self, key: Array) -> int:
+        """The node of a packed state. A new one has g = ∞ in each direction."""
+        slots, mask = self.slots, len(self.slots) - 1
+        slot, tag = self.hashed(key)
+        while slots[unsigned(slot)]:
+            entry = signed(slots[unsigned(slot)])
+            if entry & ~mask == tag and _equal(self.keys[unsigned((entry & mask) - 1)], key):
+                return (entry & mask) - 1
+            slot = slot + 1 & mask
+        node = self.size
+        self.size += 1
+        slots[unsigned(slot)] = tag | node + 1
+        copy_key(key, self.keys[unsigned(node)])
+        for link in self.links[unsigned(node)]:
+            link["g"], link["h"] = np.inf, np.nan
+        return node
+
+    def hashed(self, key: Array) -> tuple[int, int]:
+        """The first slot to try for a key, and the tag that its slot carries."""
+        return hash_key(key, len(self.slots))
+
+    def prefetch_slot(self, key: Array) -> None:
+        """Start to fetch a key's slot, so that several look-ups wait for memory only once."""
+        prefetch(self.slots, self.hashed(key)[0])
+
+    def prefetch_node(self, node: int) -> None:
+        """Start to fetch what expanding a node will read."""
+        prefetch(self.keys, node * self.keys.shape[1])
+        prefetch(self.links, node * self.links.shape[1])
+
+    def rehash(self, first: int, last: int) -> None:
+        """Enter a range of nodes in an enlarged table."""
+        slots, keys = self.slots, self.keys
+        for node in range(first, last):
+            self.prefetch_slot(keys[min(node + 16, last - 1)])
+            slot, tag = self.hashed(keys[node])
+            while slots[slot]:
+                slot = slot + 1 & len(slots) - 1
+            slots[slot] = tag | node + 1
+
+    @in_python
+    def grow(self) -> None:
+        """Double the hash table. The old one is freed first, to keep the peak low."""
+        run, slots = self.run, 2 * len(self.slots)
+        if slots > _MOST_SLOTS:
+            raise MemoryError
+        run.require(self.slots.nbytes)
+        self.slots = self._small["slots"]
+        if len(self.keys) < room_for(slots):
+            # Pages cost nothing until they are filled, and growing in long strides saves copies.
+            room = room_for(slots if slots > _MOST_SLOTS // 64 else 8 * slots)
+            self.keys = run.grown(self.keys, room)
+            self.links = run.grown(self.links, room)
+        self.slots = run.zeros(slots, np.uint32)
+        for first in range(0, self.size, _REHASH_NODES):
+            self.rehash(first, min(first + _REHASH_NODES, self.size))
+            run.check()
+
+    @in_python
+    def release(self) -> None:
+        """Give back the memory that a search took. `clear` must come before the next."""
+        if self.keys is not self._small["keys"] or self.slots is not self._small["slots"]:
+            for name, array in self._small.items():
+                setattr(self, name, array)
+
+    @in_python
+    def states(self, nodes: Array | slice) -> Array:
+        """The states of some nodes, one a row."""
+        first_bit, bits, _ = self.packing
+        words = self.keys[nodes][:, first_bit >> 6] >> (first_bit & 63).astype(np.uint64)
+        return np.ascontiguousarray(words & np.uint64(2**bits - 1), np.int64)
+
+
+@inlined
+def room_for(slots: int) -> int:
+    """How many keys a hash table of this size may hold."""
+    return slots * 5 // 8
+
+
+@inlined
+def hash_key(key: Array, slots: int) -> tuple[int, int]:
+    """A slot of a table whose size is a power of two, and a tag in the other bits of 32."""
+    bits = _mix(key[0])
+    for word in range(1, len(key)):
+        bits = _mix(bits ^ key[word])
+    return signed(bits >> unsigned(32)) & slots - 1, signed(bits) & 0xFFFFFFFF & -slots
+
+
+@inlined
+def copy_key(source: Array, target: Array) -> None:
+    """Most keys are one word, for which even setting up a loop would cost time."""
+    target[0] = source[0]
+    for word in range(1, len(source)):
+        target[word] = source[word]
+
+
+@inlined
+def _equal(key: Array, other: Array) -> bool:
+    equal = key[0] == other[0]
+    for word in range(1, len(key)):
+        equal &= key[word] == other[word]
+    return bool(equal)
+
+
+@inlined
+def _mix(bits: int) -> int:
+    return (bits ^ bits >> unsigned(29)) * unsigned(0x9E3779B97F4A7C15)

@@ -1,0 +1,312 @@
+"""`search.problem`: a whole problem, from a few functions in a user's file."""
+
+import inspect
+import math
+import re
+import reprlib
+import sys
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from boardsearch.core.components import Generator, Heuristic, Parameter, title_from
+from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
+from boardsearch.core.notation import parse_whole
+from boardsearch.core.problem import Attempt, Problem, built_in_problems
+from boardsearch.core.registry import ANY_DOMAIN, components, declaring_file, register
+from boardsearch.core.result import Answer, Status, WrongAnswerError
+from boardsearch.jit.compiling import Array
+from boardsearch.plugins.callbacks import as_argument
+from boardsearch.plugins.generators import GeneratorDecorator
+from boardsearch.plugins.heuristics import HeuristicDecorator
+from boardsearch.plugins.loading import Files, source_digest
+from boardsearch.runtime.randomness import Stream
+from boardsearch.search.domain import Domain
+from boardsearch.search.heuristics import Zero, maximum
+from boardsearch.search.user_domain import user_rules
+
+State = tuple[int, ...]
+_LONGEST_STATE = 1000
+_TRIAL_STEPS = 50  # of the walk on which the claim of `reversible` is tested
+
+
+@dataclass(frozen=True, slots=True)
+class UserInstance:
+    """An instance of a user's problem."""
+
+    problem: str
+    size: int
+    start: State
+    goal: State
+
+    rows: ClassVar[None] = None
+    cols: ClassVar[None] = None
+    task: ClassVar[None] = None
+
+    @property
+    def setting(self) -> tuple[int, State]:
+        """The size and the goal."""
+        return self.size, self.goal
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for equal instances."""
+        return self.size, self.start, self.goal
+
+    def reversed(self) -> "UserInstance":
+        """From the goal to the start."""
+        return replace(self, start=self.goal, goal=self.start)
+
+
+@dataclass(frozen=True)
+class UserProblem:
+    """What `search.problem` returns. Its own methods run the user's functions as plain Python."""
+
+    name: str
+    goal: Callable[..., Any]
+    moves: Callable[..., Any]
+    apply: Callable[..., Any]
+    cost: Callable[..., Any] | None
+    is_goal: Callable[..., Any] | None
+    largest: Callable[..., Any] | None
+    reversible: bool
+
+    @property
+    def heuristic(self) -> HeuristicDecorator:
+        """Declares `function(state, goal)` as a heuristic. A `setup` takes `(goal)`."""
+        return HeuristicDecorator(self.name, ("state", "goal"), _goal_alone)
+
+    @property
+    def generator(self) -> GeneratorDecorator:
+        """Declares `function(goal, rng)`, which returns a start state."""
+        return GeneratorDecorator(self.name, ("goal",), _own_goal, self.starting_at)
+
+    def parse(self, state: str | Sequence[int], size: object = None) -> UserInstance:
+        """An instance from its start. The size is the state's length unless it is given."""
+        values = re.findall(r"[^\s,\[\]()]+", state) if isinstance(state, str) else list(state)
+        return self.starting_at(self.solved(len(values) if size is None else size), values)
+
+    def solved(self, size: object) -> UserInstance:
+        """The instance of a size that starts at its goal."""
+        number = parse_whole(size, least=1)
+        returned = _call(self.goal, number)
+        try:
+            goal = tuple(parse_whole(value, 0, 2**31 - 1) for value in returned)
+            if not 0 < len(goal) <= _LONGEST_STATE:
+                raise InputError(f"it must have 1 to {_LONGEST_STATE:,} elements")
+        except (InputError, TypeError) as error:
+            raise PluginError(
+                f"{place_of(self.goal)}: the goal of size {number}, {reprlib.repr(returned)}, "
+                f"is no state: {error}"
+            ) from None
+        return UserInstance(self.name, number, goal, goal)
+
+    def starting_at(self, solved: UserInstance, state: Any) -> UserInstance:
+        """A checked instance."""
+        largest = self.largest_of(solved)
+        start = tuple(parse_whole(value, 0, largest) for value in state)
+        if len(start) != len(solved.goal):
+            raise InputError(
+                f"a state of size {solved.size} has {len(solved.goal)} numbers, not {len(start)}"
+            )
+        return replace(solved, start=start)
+
+    def largest_of(self, instance: UserInstance) -> int:
+        """The largest number that a state of its size may hold."""
+        declared = _call(self.largest, instance.size) if self.largest else 0
+        return max(parse_whole(declared, 0, 2**31 - 1), *instance.goal)
+
+    def legal_moves(self, state: State) -> list[Any]:
+        """The moves from a state."""
+        given = as_argument(np.array(state))
+        return list(_call(lambda: list(self.moves(given)), of=self.moves))
+
+    def after(self, state: State, move: int) -> tuple[State, float]:
+        """The state after a move, and the move's cost."""
+        child = np.array(state)
+        cost = _call(self.cost, as_argument(child), move) if self.cost else 1
+        if _call(self.apply, child, move) is not None:
+            raise PluginError(
+                f"{place_of(self.apply)}: {self.apply.__name__} must change the state in place, "
+                "and return nothing"
+            )
+        return tuple(child.tolist()), cost
+
+    def replay(
+        self, instance: UserInstance, solution: Sequence[int]
+    ) -> Iterator[tuple[State, float]]:
+        """Each state along a solution, the start first, with the cost of the move into it."""
+        state = instance.start
+        yield state, 0
+        for number, move in enumerate(solution, 1):
+            if move not in self.legal_moves(state):
+                raise WrongAnswerError(f"move {number} is {move}, which is not legal there")
+            state, cost = self.after(state, move)
+            yield state, cost
+
+    def verify(self, instance: UserInstance, answer: Answer) -> bool | None:
+        """Replay a path. That there is none cannot be checked."""
+        if answer.status is Status.UNSOLVABLE:
+            return None
+        assert answer.solution is not None
+        *_, (end, _) = self.replay(instance, list(map(int, answer.solution)))
+        arrays = as_argument((np.array(end), np.array(instance.goal)))
+        if not (_call(self.is_goal, *arrays) if self.is_goal else end == instance.goal):
+            raise WrongAnswerError(f"its moves end on {words(end)}, not on a goal")
+        return True
+
+    def path_cost(self, instance: UserInstance, solution: Sequence[int]) -> float:
+        """The sum of the moves' costs."""
+        return math.fsum(cost for _, cost in self.replay(instance, solution))
+
+    def domain(self, instance: UserInstance) -> Domain:
+        """The compiled rules."""
+        return _domain(self, replace(instance, start=instance.goal))
+
+    def check_reversible(self, solved: UserInstance) -> None:
+        """Refuse a false claim of `reversible`, as far as a random walk from the goal shows it."""
+        state, draws = solved.goal, Stream("reversible")
+        for _ in range(_TRIAL_STEPS):
+            if not (moves := self.legal_moves(state)):
+                return
+            child, cost = self.after(state, move := moves[draws.below(len(moves))])
+            back = (self.after(child, other) for other in self.legal_moves(child))
+            if self.reversible and not any(s == state and math.isclose(c, cost) for s, c in back):
+                raise PluginError(
+                    f"{place_of(self.apply)}: {self.name} is declared reversible, but no move of "
+                    f"the same cost undoes the move {move} from {words(state)}"
+                )
+            state = child
+
+    def random_walk(
+        self, solved: UserInstance, rng: np.random.Generator, steps: int
+    ) -> UserInstance:
+        """The end of a random walk from the goal."""
+        state = solved.goal
+        for _ in range(steps):
+            if moves := self.legal_moves(state):
+                state, _ = self.after(state, moves[rng.integers(len(moves))])
+        return self.starting_at(solved, state)
+
+
+def problem(
+    name: str,
+    *,
+    goal: Callable[..., Any],
+    moves: Callable[..., Any],
+    apply: Callable[..., Any],
+    cost: Callable[..., Any] | None = None,
+    is_goal: Callable[..., Any] | None = None,
+    largest: Callable[..., Any] | None = None,
+    reversible: bool = False,
+    default_heuristic: str = "zero",
+    files: Files = (),
+) -> UserProblem:
+    """Declare a problem whose states are arrays of whole numbers, and its moves whole numbers.
+
+    `goal(size)` is the goal state, `moves(state)` lists the legal moves, and `apply(state, move)`
+    makes one in place. docs/problems.md explains the rest.
+    """
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in (*built_in_problems(), ANY_DOMAIN):
+        raise PluginError(
+            f"{declaring_file(moves)}: a problem cannot be called {name!r}; use small letters, "
+            "digits and _, and not the name of a built-in problem"
+        )
+    defined = UserProblem(name, goal, moves, apply, cost, is_goal, largest, reversible)
+    about = inspect.getdoc(sys.modules.get(moves.__module__)) or ""
+    component = Problem(
+        name=name,
+        title=title_from(name),
+        description=about.partition("\n")[0] or f"The problem {name}.",
+        modules=(__name__,),
+        plugin_digest=source_digest(moves, files),
+        instance_type=UserInstance,
+        verify=defined.verify,
+        attempts=lambda instance: [Attempt("astar")],
+        render=_render,
+        path_length=lambda instance, solution: len(solution),
+        domain=defined.domain,
+        path_cost=defined.path_cost if cost else None,
+        reversible=reversible and not is_goal,
+        default_heuristic=default_heuristic,
+        maximum=maximum,
+        definition=defined,
+    )
+    register(ANY_DOMAIN, component, moves)
+    if name not in components(Problem, ANY_DOMAIN):
+        raise PluginError(f"{declaring_file(moves)}: another file declares the problem {name!r}")
+    _add_built_in(defined)
+    return defined
+
+
+def _add_built_in(defined: UserProblem) -> None:
+    """What every problem gets without asking."""
+    zero = Heuristic(
+        name="zero",
+        title="no heuristic",
+        description="Always 0, which makes a search uninformed.",
+        modules=(Zero.__module__,),
+        prepare=lambda instance: Zero(),
+        admissible=True,
+        consistent=True,
+    )
+    walk = Generator(
+        name="random_walk",
+        title="random walk",
+        description="Seeded random walks from the goal.",
+        modules=(__name__,),
+        make=defined.random_walk,
+        parameters=(Parameter("steps", 20, partial(parse_whole, most=10**6), "a walk's length"),),
+    )
+    for component in (zero, walk) if defined.reversible else (zero,):
+        register(defined.name, component, defined.moves)
+
+
+@lru_cache(maxsize=8)
+def _domain(defined: UserProblem, solved: UserInstance) -> Domain:
+    defined.check_reversible(solved)
+    goal, largest = np.array(solved.goal), defined.largest_of(solved)
+    cost, is_goal = defined.cost or _unit_cost, defined.is_goal or _equals_goal
+    rules = user_rules(defined.moves, defined.apply, cost, is_goal, as_argument(goal), largest)
+    compiled = rules.lister.compiled and rules.goal_test.compiled
+    return Domain(rules, goal, largest, single_goal=not defined.is_goal, compiled=compiled)
+
+
+def _unit_cost(state: Array, move: int) -> int:
+    return 1
+
+
+def _equals_goal(state: Array, goal: Array) -> bool:
+    index = 0
+    while index < len(state) and state[index] == goal[index]:
+        index += 1
+    return index == len(state)
+
+
+def _goal_alone(instance: UserInstance) -> tuple[Array]:
+    return (as_argument(np.array(instance.goal)),)
+
+
+def _own_goal(instance: UserInstance) -> tuple[Array]:
+    return (np.array(instance.goal),)
+
+
+def _call(function: Callable[..., Any], *args: Any, of: Callable[..., Any] | None = None) -> Any:
+    try:
+        return function(*args)
+    except (Exception, SystemExit) as error:
+        raise blame(error, file_of(of or function), (of or function).__name__) from None
+
+
+def words(state: Sequence[int]) -> str:
+    """A state or a solution as text."""
+    return " ".join(map(str, state))
+
+
+def _render(instance: UserInstance, solution: Sequence[int]) -> str:
+    moves = words(solution) or "none"
+    return f"{words(instance.start)}\n\n{textwrap.fill(f'Moves: {moves}', 88)}"

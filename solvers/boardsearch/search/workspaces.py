@@ -1,0 +1,118 @@
+"""Sets up a graph or a position for each run, and reads the solution off it afterwards.
+
+A workspace is made once for a size and goal, so that a run's clock covers the search alone.
+"""
+
+import reprlib
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from boardsearch.core.components import Prepared
+from boardsearch.jit.compiling import Array
+from boardsearch.runtime.run import Run
+from boardsearch.search.counts import Counts
+from boardsearch.search.domain import Domain
+from boardsearch.search.graph import Graph
+from boardsearch.search.position import Position
+from boardsearch.search.store import StateStore
+
+HeuristicFor = Callable[[Any], Prepared]  # an instance's heuristic, aimed at its goal
+
+
+class Workspace(Protocol):
+    """What an algorithm searches."""
+
+    @property
+    def arguments(self) -> tuple[Any, ...]:
+        """The algorithm's first few."""
+
+    @property
+    def counts(self) -> Counts:
+        """Of all its directions together."""
+
+    def begin(self, instance: Any, run: Run) -> float:
+        """Make ready for an instance, and return the h of its start."""
+
+    def solution(self, returned: Any) -> Array | None:
+        """The moves, given what the algorithm returned; None if it found no path."""
+
+    def release(self) -> None:
+        """Give back the memory that the search took."""
+
+
+class GraphWorkspace:
+    """One graph; or two over one store, forward from the start and backward from the goal."""
+
+    def __init__(
+        self, domain: Domain, instance: Any, heuristic_for: HeuristicFor, directions: int
+    ) -> None:
+        self._domain, self._heuristic_for, self.counts = domain, heuristic_for, Counts()
+        self._store = StateStore(len(domain.goal), domain.largest, directions)
+        heuristic = heuristic_for(instance)
+        self.arguments = tuple(
+            Graph(domain, heuristic, self._store, self.counts, direction)
+            for direction in range(directions)
+        )
+        self._start = domain.goal.copy()
+
+    def begin(self, instance: Any, run: Run) -> float:
+        forward, *backward = self.arguments
+        self._store.run, self._start[:] = run, instance.start
+        self.counts.start(run, roots=len(self.arguments))
+        self._store.clear()
+        forward.start = forward.add_root(self._start)
+        if self._domain.single_goal:
+            forward.goal = forward.add_root(self._domain.goal)
+        for graph in backward:
+            with run.meter.paused():
+                graph.aim(self._heuristic_for(instance.reversed()))
+            graph.start, graph.goal = forward.goal, forward.start
+            graph.begin()
+        return forward.begin()
+
+    def solution(self, returned: Any) -> Array | None:
+        if returned is None:
+            return None
+        if isinstance(returned, bool) or not isinstance(returned, int | np.integer):
+            raise TypeError(f"it returned {reprlib.repr(returned)}, and not a node or None")
+        forward, *backward = self.arguments
+        nodes = forward.ancestors(int(returned))[::-1].copy()
+        for graph in backward:
+            nodes = np.append(nodes, graph.ancestors(int(returned))[1:])
+        moves = np.zeros(len(nodes) - 1, np.int64)
+        forward.write_moves(nodes, moves)
+        return moves
+
+    def release(self) -> None:
+        for graph in self.arguments:
+            graph.release()
+
+
+class PositionWorkspace:
+    """One position."""
+
+    def __init__(self, domain: Domain, instance: Any, heuristic_for: HeuristicFor) -> None:
+        heuristic = heuristic_for(instance)
+        self.counts = self._position = position = Position(domain, heuristic)
+        self.arguments = (position,)
+        if heuristic.whole and heuristic.compiled and domain.single_goal:
+            position.goal_h = int(position.begin())  # it stands on the goal
+
+    def begin(self, instance: Any, run: Run) -> float:
+        self._position.start(run, roots=1)
+        self._position.state[:] = instance.start
+        return self._position.begin()
+
+    def solution(self, returned: Any) -> Array | None:
+        if returned is not None and not isinstance(returned, bool | np.bool_):
+            raise TypeError(f"it returned {reprlib.repr(returned)}, and not True or False")
+        if not returned:
+            return None
+        moves = np.zeros(self._position.depth, np.int64)
+        self._position.rewind(moves)
+        return moves
+
+    def release(self) -> None:
+        pass

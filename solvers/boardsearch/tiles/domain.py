@@ -1,0 +1,81 @@
+"""Sliding tiles as a domain for the generic algorithms.
+
+A state is the board. A move is the cell that a tile leaves, plus 256 × the cell that it enters.
+So the last move also says where the blank is.
+"""
+
+from typing import NamedTuple
+
+from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.search.domain import Cursor, Domain, Packing
+from boardsearch.search.store import StateStore
+from boardsearch.tiles.geometry import Geometry, TileHeuristic, geometry_of, next_move, same_board
+from boardsearch.tiles.instance import Puzzle
+
+
+@struct
+class TileRules(NamedTuple):
+    """A cursor is a packed list of cells, as `next_move` reads it, and the blank's cell."""
+
+    geometry: Geometry
+
+    def arrival(self, board: Array) -> int:
+        blank = 0
+        while board[blank]:
+            blank += 1
+        return blank << 8 | blank
+
+    def successors(self, board: Array, depth: int, last: int) -> Cursor:
+        blank, previous = _ends(last)
+        return self.geometry.moves_from(blank, previous), blank
+
+    def following(self, board: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
+        sources, blank = cursor
+        source, rest = next_move(sources)
+        return blank << 8 | source, 1.0, (rest, blank)
+
+    def play(self, board: Array, depth: int, move: int) -> None:
+        source, target = _ends(move)
+        board[unsigned(target)], board[unsigned(source)] = board[unsigned(source)], 0
+
+    def take_back(self, board: Array, depth: int, move: int) -> None:
+        source, target = _ends(move)
+        board[unsigned(source)], board[unsigned(target)] = board[unsigned(target)], 0
+
+    def move_key(self, packing: Packing, board: Array, move: int, key: Array) -> None:
+        source, target = _ends(move)
+        packing.toggle_element(key, source, board[unsigned(source)])
+        packing.toggle_element(key, target, board[unsigned(source)])
+
+    def look_ahead(self, store: StateStore, board: Array, move: int, key: Array) -> None:
+        blank, previous = _ends(move)
+        promising = self.geometry.comes_nearer(board[unsigned(blank)], blank, previous)
+        sources = self.geometry.moves_from(blank, previous) * promising
+        while sources:
+            source, sources = next_move(sources)
+            self.move_key(store.packing, board, blank << 8 | source, key)
+            store.prefetch_slot(key)
+            self.move_key(store.packing, board, blank << 8 | source, key)
+
+    def estimate_after(
+        self, heuristic: TileHeuristic, board: Array, depth: int, h: int, move: int
+    ) -> int:
+        source, target = _ends(move)
+        return heuristic.update(board, depth, h, source, target)
+
+    def at_goal(self, board: Array) -> bool:
+        return same_board(board, self.geometry.goal)
+
+    def notation(self, board: Array, move: int) -> int:
+        return signed(board[_ends(move)[0]])
+
+
+@inlined
+def _ends(move: int) -> tuple[int, int]:
+    return move & 255, move >> 8
+
+
+def domain_of(puzzle: Puzzle) -> Domain:
+    """The domain of a puzzle's shape and goal."""
+    geometry = geometry_of(*puzzle.setting)
+    return Domain(TileRules(geometry), geometry.goal, len(puzzle.goal) - 1)

@@ -1,0 +1,1 @@
+"""The pipeline's side of every problem that a plug-in declares with `search.problem`."""

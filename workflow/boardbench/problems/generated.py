@@ -1,0 +1,74 @@
+"""Instance sets from a generator that is a plain function. Each of its parameters is an axis."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import product
+from typing import Any
+
+from boardbench.config.fields import as_list
+from boardbench.config.source import at
+from boardbench.contract import Series, SetContents
+from boardbench.presentation.section import RESERVED_COLUMNS
+from boardbench.store import format
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.core.components import Generator, Instance, Params
+from boardsearch.core.errors import InputError
+from boardsearch.core.problem import find_problem
+from boardsearch.plugins.generators import generated
+
+_MOST_SETTINGS = 100_000
+_TYPES = {bool: "bool", int: "int64", float: "float64", str: "string"}
+
+
+def generated_set(
+    generator: Generator,
+    solved: Sequence[Instance],
+    given: Mapping[str, Any],
+    count: int,
+    seed: int,
+) -> SetContents:
+    """`count` instances for each size, given as a solved instance, and each mix of parameters."""
+    axes, columns, notes = {}, {}, []
+    for parameter in generator.parameters:
+        with at(parameter.name):
+            values = as_list(given.get(parameter.name, parameter.default))
+            axes[parameter.name] = sorted(set(map(parameter.parse, values)))
+        column = columns[parameter.name] = _column(generator, parameter.name, parameter.default)
+        if column != parameter.name:
+            notes.append(f"{parameter.name} is taken, so its generator's is known as {column}")
+    if (settings := len(solved) * math.prod(map(len, axes.values()))) > _MOST_SETTINGS:
+        raise InputError(f"it has {settings:,} settings, more than the limit of {_MOST_SETTINGS:,}")
+    parts, code = (
+        [],
+        (code_digest(*generator.modules, generated.__module__), _digests(generator, solved[0])),
+    )
+    for example, values in product(solved, product(*axes.values())):
+        params = dict(zip(axes, values, strict=True))
+        own = {columns[name]: value for name, value in params.items()}
+        recorded = {"generator": generator.name, "seed": seed, **own}
+        make = partial(_generate, generator.name, code[1], example, seed, params)
+        types = {column: _TYPES[type(value)] for column, value in own.items()}
+        recipe = code, example.setting, recorded
+        parts.append(Series(example, count, make, recipe, recorded, types, uses_plugins=True))
+    return SetContents(parts, notes)
+
+
+def _column(generator: Generator, name: str, default: object) -> str:
+    """A parameter's own name; or GENERATOR.NAME if a column of that name means something else."""
+    shared = name == "steps" and type(default) is int  # the built-in walks have that column
+    taken = {*RESERVED_COLUMNS, *format.RUNS.names, *format.instance_schema().names}
+    return f"{generator.name}.{name}" if name in taken and not shared else name
+
+
+def _digests(generator: Generator, solved: Instance) -> tuple[str | None, ...]:
+    return generator.plugin_digest, find_problem(solved.problem).plugin_digest
+
+
+def _generate(
+    name: str, digests: object, solved: Instance, seed: int, params: Params, first: int
+) -> Iterator[Instance]:
+    generator = find_problem(solved.problem).generators.get(name)
+    if generator is None or _digests(generator, solved) != digests:
+        raise InputError(f"the code of {name} changed while the workflow ran; start it again")
+    return generated(generator, solved, seed, params, first)
