@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: all install test lint format bench
+.PHONY: all install test lint format reference bench
 
 all: $(INSTALLED)
 	$(BIN)/snakemake --cores 8
@@ -23,6 +23,9 @@ format: $(INSTALLED)
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 	$(BIN)/snakefmt Snakefile workflow
+
+reference: $(INSTALLED)
+	$(BIN)/boardbench list --markdown > docs/solver-reference.md
 
 # `make bench ONLY="tiles queens"` runs some groups.
 bench: $(INSTALLED)

@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import knight, pipeline, queens, threads, tiles, verdicts
+from benchmarks import core, knight, pipeline, queens, threads, tiles, verdicts
 from boardbench.provenance import cpu_name
 from boardsearch.jit.compaction import vector_path
 
@@ -12,6 +12,7 @@ GROUPS = {
     "verdicts": verdicts.verdicts,
     "tiles": tiles.manhattan,
     "astar": tiles.astar,
+    "core": core.core,
     "patterns": tiles.patterns,
     "plugins": tiles.plugins,
     "queens": queens.queens,

@@ -1,5 +1,6 @@
 """Sliding tiles."""
 
+import operator
 import os
 import subprocess
 import sys
@@ -82,11 +83,14 @@ def astar():
         at_least=6,
     )
     with mock.patch.object(Tree, "path_to", autospec=True, side_effect=Tree.path_to) as spy:
-        sizes = [
-            checked(solver, puzzle).peak_memory_bytes / len(spy.call_args.args[0])
-            for puzzle in korf
-        ]
+        peaks = [checked(solver, puzzle).peak_memory_bytes for puzzle in korf]
+        stored = [len(call.args[0]) for call in spy.call_args_list]
+    sizes = map(operator.truediv, peaks, stored)
     yield row("its peak memory, the worse of the two", max(sizes), "bytes a node", at_most=32)
+    peaks = [checked(driver("tiles", "astar", tuned=False), one).peak_memory_bytes for one in korf]
+    yield row(
+        "that of the plain `astar`", max(map(operator.truediv, peaks, stored)), "bytes a node"
+    )
 
 
 def _build(partition):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from boardsearch import load_plugin
+from boardsearch.plugins.loading import unload_plugin
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -27,3 +28,18 @@ def plugin(tmp_path):
 
     yield load
     load("")
+
+
+@pytest.fixture(scope="module")
+def plugins_of_module():
+    """Loads plug-in files, and unloads them when the module's tests are done."""
+    loaded = []
+
+    def load(*paths):
+        loaded.extend(paths)
+        for path in paths:
+            load_plugin(path)
+
+    yield load
+    for path in loaded:
+        unload_plugin(path)

@@ -231,6 +231,9 @@ def test_the_cross_check():
     frame = pd.DataFrame(
         rows, columns=["instance_key", "status", "verified", "path_length", "claims_optimal"]
     )
+    frame = frame.assign(
+        path_cost=frame.path_length, bound=np.where(frame.claims_optimal, 1, np.nan)
+    )
     listed = pd.DataFrame(
         {
             "instance_key": [1, 2, 3],
@@ -239,10 +242,24 @@ def test_the_cross_check():
             "origin": ["a", "b", "c"],
         }
     )
-    known = crosscheck.optimal_lengths(frame, listed)
+    known = crosscheck.optimal_costs(frame, listed)
     assert sorted(crosscheck.refutations(frame, known).index) == [0, 2]
     assert known.optimal.tolist() == pytest.approx([np.nan, 9, 7], nan_ok=True)
     assert [line[:2] for line in crosscheck.disagreements(listed, known)] == ["b:"]
+
+
+def test_the_cross_check_of_bounds_and_real_costs():
+    """The cheapest path has the most moves, and the second differs from it by rounding alone."""
+    rows = [(9, 0.3, 1), (2, 0.1 + 0.2, 1), (3, 0.6, 2), (3, 0.61, 2), (1, 0.31, 1), (1, 9, None)]
+    frame = pd.DataFrame(rows, columns=["path_length", "path_cost", "bound"])
+    frame = frame.assign(instance_key=1, status="solved", verified=True)
+    listed = pd.DataFrame({"instance_key": [1], "depth": np.nan, "stated_length": np.nan})
+    known = crosscheck.optimal_costs(frame, listed)
+    assert known.optimal.tolist() == [0.3]
+    assert crosscheck.refutations(frame, known).to_dict() == {
+        3: "it claims to cost at most 2 × the optimum, but its path costs 0.61 and a verified one 0.3",
+        4: "it claims that 0.31 is the least cost, but a verified one is 0.3",
+    }
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,7 @@ from importlib import metadata
 
 import pytest
 
-from boardbench.cli.listing import describe
 from boardbench.store import format
-from boardsearch.core.problem import find_problem, problem_names
 from tests.known import ROOT
 from tests.running import BIN, command, json_lines
 
@@ -132,15 +130,20 @@ def test_list_includes_plugins():
     assert "exact_depth" in command("list").stdout
 
 
-def test_the_docs_name_every_solver_and_parameter():
-    text = (ROOT / "docs" / "solvers.md").read_text()
-    for problem in map(describe, map(find_problem, problem_names())):
-        for part in (
-            part for part in problem["algorithms"] + problem["heuristics"] if not part["plugin"]
-        ):
-            assert all(f"`{entry['name']}`" in text for entry in (part, *part["parameters"])), part[
-                "name"
-            ]
+def test_the_solver_reference_is_up_to_date():
+    written = (ROOT / "docs" / "solver-reference.md").read_text()
+    assert written == command("list", "--markdown").stdout, "run `make reference`"
+    assert "| `astar` |" in written
+
+
+def test_a_problem_from_a_plugin():
+    pancake = ("pancake", "--plugin", "examples/pancake.py")
+    *steps, result = json_lines("solve", *pancake, "2 0 3 1", "--trace")
+    assert [step["f"] for step in steps] == [4] * 5
+    assert (result["size"], result["rows"], result["optimal_cost"]) == (4, None, 4)
+    checked = command("check", *pancake, "--heuristic", "gap", "--size", 5).stdout
+    assert "all 120 states with exact distances\nZero at the goal: yes\nAdmissible: yes" in checked
+    assert "did you mean 'tiles'" in command("solve", "tile", "1 2 3 0", status=2).stderr
 
 
 def test_plan():

@@ -141,7 +141,7 @@ def test_a_listing_must_match_its_total(listed, complaint):
         return counted(2)
 
     solver = make_solver(find_problem("queens"), "bitmask")
-    solver = replace(solver, algorithm=replace(solver.algorithm, search=search, plugin_digest="-"))
+    solver = replace(solver, algorithm=replace(solver.algorithm, search=search, counters=()))
     result = Driver(solver, Limits()).run(
         queens.parse(4, "all"), observer=Observer(solution=lambda solution: True)
     )
@@ -157,7 +157,7 @@ def test_struct_names_cannot_confuse_numba():
         cls
         for module in modules
         for cls in vars(module).values()
-        if inspect.isclass(cls) and hasattr(cls, "_fields")
+        if inspect.isclass(cls) and issubclass(cls, tuple) and hasattr(cls, "_fields")
     }
     methods = {
         name for cls in structs for name, member in vars(cls).items() if inspect.isfunction(member)

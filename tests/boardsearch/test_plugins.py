@@ -60,7 +60,7 @@ def test_what_cannot_be_compiled_runs_as_python_with_one_warning(plugin):
         ("return abs(8 // (board[0] - 5))", "line 6 .*divide by zero"),
         ("raise ValueError('no')", "line 6 .*ValueError: no"),
         ("return -1", "returned -1"),
-        ("return 1.5", "returned 1.5"),
+        ("return 1e9", "returned 1000000000.0"),
         ("return np.nan", "returned nan"),
         ("return None", "returned None"),
         ("return 'one'", "returned 'one'"),
@@ -161,6 +161,11 @@ def test_a_plugins_hash_covers_all_its_code(plugin, tmp_path, monkeypatch, sourc
     if edited != "mine.py":
         (tmp_path / edited).write_text((tmp_path / edited).read_text() + "\nvalue = 2")
     assert digest("\nvalue = 2" * (edited == "mine.py")) != before
+
+
+def test_a_rank_must_be_whole(plugin):
+    plugin("\n@queens.heuristic()\ndef half(column, legal_squares, n): return 1.5")
+    assert "returned 1.5; it must return a whole" in solve(queens.parse(6), heuristic="half").detail
 
 
 def test_queens_and_knight_heuristics(plugin):
@@ -322,8 +327,11 @@ def test_a_name_is_known_by_its_file_only_while_it_is_shared(plugin, tmp_path):
     plugin(source)
     (other := tmp_path / "other.py").write_text("from boardsearch import tiles" + source)
     load_plugin(other)
-    names = find_problem("tiles").heuristics
-    assert [name for name in names if "guess" in name] == ["mine.guess", "other.guess"]
+
+    def guesses():
+        return [name for name in find_problem("tiles").heuristics if "guess" in name]
+
+    assert guesses() == ["mine.guess", "other.guess"]
     other.write_text("")
     load_plugin(other)
-    assert [name for name in names if "guess" in name] == ["guess"]
+    assert guesses() == ["guess"]

@@ -34,8 +34,18 @@ def test_the_examples_and_a_false_claim_of_optimality(tmp_path):
     runs = study.runs()
     assert runs[runs.status == "invalid"].solver.tolist() == ["slidingpuzzle_ida"]
     assert runs.groupby("solver").compiled.all().to_dict() == {
-        solver: solver != "slidingpuzzle_ida" for solver in runs.solver
+        solver: not re.search("slidingpuzzle_ida|learned", solver) for solver in runs.solver
     }
+    stacks = runs[runs.problem == "pancake"]
+    assert stacks.groupby("size").verified.sum().to_dict() == {6: 16, 8: 16}
+    assert (stacks.rows.isna().all(), stacks.path_length.eq(stacks.optimal_length).all()) == (
+        True,
+        True,
+    )
+    assert study.instances().pairs.value_counts().to_dict() == {1: 20, 2: 20}
+    results = boardbench.load(study.results)
+    assert results.table("shortcuts").pairs.tolist() == [1] * 4 + [2] * 4
+    assert "IDA*, gap, ignored 0 wins" in results.finding("pancakes")
     assert runs[runs.solver == "greedy+edge_first"].verified.sum() > 100
 
 
@@ -73,6 +83,61 @@ def test_doubts_are_at_the_top_of_the_report(tmp_path):
         ["astar+boastful", True],
         ["astar+uncompiled [Python]", False],
     ]
+
+
+OWN_PROBLEM = """
+from boardsearch import search
+
+@search.priority(bounded=True)
+def liar(g, h, weight): return -g
+
+@search.declared("weighted").generator()
+def shuffled(goal, rng, depth=1, gentle=False, kind="a"):
+    return rng.permutation(goal)
+
+@search.declared("weighted").heuristic(admissible=True)
+def boastful(state, goal): return 9.5 * (state[0] != goal[0])
+"""
+
+
+def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_path):
+    shutil.copy(ROOT / "tests" / "boardsearch" / "search" / "domains.py", tmp_path)
+    (tmp_path / "more.py").write_text(OWN_PROBLEM)
+    stacks = {
+        "problem": "weighted",
+        "sizes": 5,
+        "count": 4,
+        "depth": [1, 2],
+        "gentle": [False, True],
+    }
+    solvers = [
+        {"algorithm": "astar", "heuristic": ["patchy", "boastful"]},
+        {"algorithm": "astar", "priority": "liar", "weight": 1.2},
+    ]
+    config = {
+        "plugins": ["domains.py", "more.py"],
+        "figures": {"formats": "svg"},
+        "instance_sets": {"s": stacks},
+        "experiments": {
+            "e": {"instances": "s", "solvers": solvers, "group_by": ["shuffled.depth", "gentle"]}
+        },
+    }
+    study = Study(tmp_path, config)
+    output = study.run(report=True)
+    assert "depth is taken, so its generator's is known as shuffled.depth" in output
+    assert "boastful is declared admissible, but is not: on the state" in output
+    runs = study.runs().set_index("solver")
+    honest, liar = runs.loc["astar+patchy"], runs.loc["astar+patchy(weight=1.2, priority=liar)"]
+    assert (honest.path_cost.tolist(), set(honest.bound)) == (honest.optimal_cost.tolist(), {1})
+    assert honest.optimal_length[honest.optimal_cost > 0].isna().all()
+    broken = liar.path_cost > 1.2 * liar.optimal_cost
+    assert (broken.sum() > 5, (liar.status == "invalid").tolist()) == (True, broken.tolist())
+    assert runs.loc["astar+boastful"].bound.isna().all()
+    for plugin in config["plugins"]:
+        (tmp_path / plugin).unlink()
+    table = boardbench.load(study.results).table("e")
+    assert {"shuffled.depth", "gentle", "path_cost"} <= set(table.columns)
+    assert (study.results / "figures" / "e--path-cost-by-gentle.svg").exists()
 
 
 def test_the_tutorial(tmp_path):

@@ -1,5 +1,6 @@
 """A study made with each release still opens, and still runs to the same results."""
 
+import json
 import shutil
 import subprocess
 
@@ -16,6 +17,7 @@ pytestmark = pytest.mark.xdist_group("released")
 
 RELEASES = sorted((ROOT / "tests" / "data" / "released").iterdir())
 FILES = ["runs.parquet", "instances.parquet"]
+ADDED_PARAMETERS = {"priority": "linear", "tuned": True}
 # These name the machine or the code, or hold a hash of the code.
 CIRCUMSTANCES = [*MEASURED, "host", "cpu", "code_version", "solutions_file"]
 
@@ -47,8 +49,17 @@ def test_the_study_gives_the_same_rows_in_the_same_columns(stored, rerun, name):
     old, new = (pq.read_table(folder / "results" / name) for folder in (stored, rerun))
     assert new.select(old.column_names).schema.equals(old.schema)
     assert new.schema.metadata != old.schema.metadata, "the study did not run"
-    for column in set(old.column_names) - set(CIRCUMSTANCES):
+    for column in set(old.column_names) - {*CIRCUMSTANCES, "params"}:
         assert new[column].equals(old[column]), column
+
+
+def test_its_solvers_keep_their_parameters_and_gain_only_defaults(stored, rerun):
+    old, new = (pd.read_parquet(folder / "results" / FILES[0]).params for folder in (stored, rerun))
+    for before, after in set(zip(old, new, strict=True)):
+        before, after = json.loads(before), json.loads(after)
+        assert after == before | {
+            key: ADDED_PARAMETERS[key] for key in after.keys() - before.keys()
+        }
 
 
 def test_it_saves_the_same_solutions(stored, rerun):

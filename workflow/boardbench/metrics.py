@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-# Starting and ending even an empty search takes up to 0.1 ms, and more for one solver than for
+# Starting and ending even an empty search takes up to 20 µs, and more for one solver than for
 # another. A difference of under twice that is mostly this fixed cost.
-OVERHEAD_SECONDS = 2e-4
-TIMER_NOTE = "Times under 0.2 ms are mostly the fixed cost of starting a search. "
+OVERHEAD_SECONDS = 4e-5
+TIMER_NOTE = "Times under 40 µs are mostly the fixed cost of starting a search. "
 
 
 @dataclass(frozen=True)

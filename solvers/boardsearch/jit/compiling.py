@@ -39,7 +39,7 @@ while_compiling: ContextVar[Callable[[], AbstractContextManager[object]]] = Cont
     "while_compiling", default=nullcontext
 )
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def inlined(function: Function) -> Function:
@@ -49,7 +49,7 @@ def inlined(function: Function) -> Function:
 
 def library_jit(function: Callable[..., Any]) -> Any:
     """Compile a function that a kernel calls, and that may call itself, so cannot be inlined."""
-    return numba.njit(**_OPTIONS)(function)
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def struct(cls: Struct) -> Struct:
@@ -95,8 +95,10 @@ class Kernel:
     hash of all the sources involved.
     """
 
-    def __init__(self, function: Callable[..., Any], forceinline: bool = False) -> None:
-        self._function, self._options = function, _OPTIONS | {"forceinline": forceinline}
+    def __init__(self, function: Callable[..., Any], inline: bool = False) -> None:
+        """An `inline` one is for other compiled code alone, and Python cannot call it."""
+        self._function, self._inline = function, inline
+        self._options = _OPTIONS | {"forceinline": inline, "no_cpython_wrapper": inline}
         self._by_type: dict[int, Callable[..., Any]] = {}
         self._dispatchers: dict[tuple[str, ...], Callable[..., Any]] = {}
 
@@ -118,6 +120,7 @@ class Kernel:
 
     def _new_dispatcher(self, modules: tuple[str, ...]) -> Callable[..., Any]:
         folder = cache_folder() / "compiled" / code_digest(self._function.__module__, *modules)
+        folder = folder.with_suffix(".inline" * self._inline)
         folder.mkdir(parents=True, exist_ok=True)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:

@@ -97,7 +97,7 @@ class Compiled(Method):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._kernel = Kernel(function, forceinline=True)
+        self._kernel, self._inline = Kernel(function), Kernel(function, inline=True)
 
     def for_python(self) -> Callable[..., Any]:
         @wraps(self.function)
@@ -111,7 +111,7 @@ class Compiled(Method):
         return call
 
     def _callee(self, kinds: Any) -> Any:
-        return types.Dispatcher(self._kernel.for_type(types.Tuple(kinds)))
+        return types.Dispatcher(self._inline.for_type(types.Tuple(kinds)))
 
     def return_type(self, typing: Any, kinds: list[Any]) -> Any:
         return self._callee(kinds).get_call_type(typing, tuple(kinds), {}).return_type

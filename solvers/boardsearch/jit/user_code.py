@@ -22,6 +22,7 @@ from numba.core.typed_passes import NativeLowering
 from boardsearch.jit.compiling import Array, Kernel, library_jit, modules_of, while_compiling
 
 _WORD = ir.IntType(64)
+_INLINE = dict.fromkeys(("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True)
 Convert = Callable[[Any], Any]  # turns the value of a global into what compiled code should see
 
 
@@ -100,7 +101,9 @@ def checked_function(
     """A user's function, compiled afresh with bounds checks. See also `failed_line`."""
 
     def jit(copy: Any) -> Any:
-        return _without_literals(numba.njit(copy, boundscheck=True, pipeline_class=_Traced))
+        return _without_literals(
+            numba.njit(copy, boundscheck=True, no_cfunc_wrapper=True, pipeline_class=_Traced)
+        )
 
     try:
         with warnings.catch_warnings(), while_compiling.get()():
@@ -128,14 +131,14 @@ class CFunction:
         accept: Callable[[Any], bool],
         convert: Convert,
     ) -> None:
-        jit = numba.njit(boundscheck=True, forceinline=True)
+        jit = numba.njit(boundscheck=True, **_INLINE)
         length, dtype = len(message), message.dtype
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
                 call = _with_callees(adapter(*functions), jit, convert, {})
                 view = numba.typeof(message)
-                as_given = numba.njit(view(view), forceinline=True)(lambda array: array)
+                as_given = numba.njit(view(view), **_INLINE)(lambda array: array)
 
                 def entry(data: Any) -> float:
                     try:

@@ -19,7 +19,7 @@ from boardsearch.core.registry import declaring_file, forget, is_built_in
 Files = Iterable[str | Path] | str | Path  # data files that a plug-in's results depend on
 
 # These are keys of a solver entry in a config, so a parameter of that name could not be set.
-_RESERVED = ("name", "algorithm", "heuristic")
+SOLVER_KEYS = ("name", "algorithm", "heuristic")
 _PARSERS: dict[type, Callable[[Any], Any]] = {
     bool: parse_flag,
     int: lambda value: parse_whole(value, least=-(2**63)),
@@ -50,7 +50,7 @@ def load_plugin(file: str | Path) -> None:
         raise PluginError(f"cannot read the plug-in {file}: {error.strerror}") from None
     if _loaded.get(path) == file_digest(path):
         return
-    forget(str(path))
+    unload_plugin(path)
     linecache.checkcache(str(path))
     _prefer_modules_in(path.parent)
     module = types.ModuleType(f"boardsearch_plugin_{digest(path)}")
@@ -60,11 +60,18 @@ def load_plugin(file: str | Path) -> None:
         # Not `import`: its cached byte code can miss an edit that keeps the size and the second.
         exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        forget(str(path))
+        unload_plugin(path)
         if isinstance(error, PluginError):
             raise
         raise blame(error, str(path), "loading the plug-in") from None
     _loaded[path] = file_digest(path)
+
+
+def unload_plugin(file: str | Path) -> None:
+    """Remove all that a plug-in file declared."""
+    path = Path(file).expanduser().resolve()
+    _loaded.pop(path, None)
+    forget(str(path))
 
 
 def _prefer_modules_in(folder: Path) -> None:
@@ -89,7 +96,7 @@ def declaration(
     adapter: str,
     setup: Callable[..., Any] | None = None,
     described: Sequence[Parameter] = (),
-    reserved: Collection[str] = _RESERVED,
+    reserved: Collection[str] = SOLVER_KEYS,
 ) -> dict[str, Any]:
     """What every plug-in declares. `fixed` names the arguments that its function must take.
 

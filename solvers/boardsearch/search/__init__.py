@@ -9,7 +9,7 @@ from boardsearch.search.graph import Graph
 from boardsearch.search.ordering import PRIORITY, TIE_BREAK, WEIGHT, Formula, TieBreak, priority
 from boardsearch.search.position import Position
 from boardsearch.search.queue import Queue
-from boardsearch.search.user_problem import problem
+from boardsearch.search.user_problem import declared, problem
 
 __all__ = [
     "PRIORITY",
@@ -22,6 +22,7 @@ __all__ = [
     "Queue",
     "TieBreak",
     "algorithm",
+    "declared",
     "priority",
     "problem",
 ]

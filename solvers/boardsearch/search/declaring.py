@@ -24,7 +24,7 @@ from boardsearch.core.result import (
 from boardsearch.jit import user_code
 from boardsearch.jit.compiling import Function
 from boardsearch.plugins.callbacks import as_argument, warn_of
-from boardsearch.plugins.loading import Files, declaration
+from boardsearch.plugins.loading import SOLVER_KEYS, Files, declaration
 from boardsearch.runtime.run import LimitError, Run
 from boardsearch.search.heuristics import Zero
 from boardsearch.search.workspaces import GraphWorkspace, PositionWorkspace, Workspace
@@ -70,7 +70,14 @@ def algorithm(
                 f"{place_of(function)}: {function.__name__} must take (graph), (position) or "
                 "(forward, backward), by those names, and then its parameters"
             )
-        declared = declaration(function, given, files, __name__, described=parameters)
+        declared = declaration(
+            function,
+            given,
+            files,
+            __name__,
+            described=parameters,
+            reserved=(*SOLVER_KEYS, TUNED.name),
+        )
         own = declared["parameters"]
         guaranteed = optimal or bound is not None
         runner = _Runner(

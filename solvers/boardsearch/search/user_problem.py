@@ -19,6 +19,7 @@ from boardsearch.core.notation import parse_whole
 from boardsearch.core.problem import Attempt, Problem, built_in_problems
 from boardsearch.core.registry import ANY_DOMAIN, components, declaring_file, register
 from boardsearch.core.result import Answer, Status, WrongAnswerError
+from boardsearch.core.solver import find_in
 from boardsearch.jit.compiling import Array
 from boardsearch.plugins.callbacks import as_argument
 from boardsearch.plugins.generators import GeneratorDecorator
@@ -241,6 +242,14 @@ def problem(
         raise PluginError(f"{declaring_file(moves)}: another file declares the problem {name!r}")
     _add_built_in(defined)
     return defined
+
+
+def declared(name: str) -> UserProblem:
+    """The problem that a file loaded earlier has declared, so that another can add to it."""
+    definition: UserProblem = find_in(
+        components(Problem, ANY_DOMAIN), "plug-in problem", name
+    ).definition
+    return definition
 
 
 def _add_built_in(defined: UserProblem) -> None:

@@ -97,7 +97,7 @@ def test_searching_to_the_end_and_the_precheck():
     assert (checked.status, checked.iterations, checked.verified) == ("unsolvable", 0, True)
 
 
-def test_the_bitboard_kernel_equals_the_general_one(monkeypatch):
+def test_the_bitboard_kernel_equals_the_general_one():
     tours = [
         Tour(5, 5),
         Tour(3, 10, closed=True),
@@ -106,15 +106,16 @@ def test_the_bitboard_kernel_equals_the_general_one(monkeypatch):
         Tour(1, 1, closed=True),
     ]
 
-    def outcomes():
-        results = (solve(tour, "backtracking", "fixed", precheck=False) for tour in tours)
+    def outcomes(tuned):
+        results = [
+            solve(tour, "backtracking", "fixed", precheck=False, tuned=tuned) for tour in tours
+        ]
+        assert {result.tuned for result in results} == {tuned}
         return [
             (r.status, r.solution, r.solution_count, r.iterations, r.backtracks) for r in results
         ]
 
-    fast = outcomes()
-    monkeypatch.setattr("boardsearch.knight.algorithms.backtracking.MOST_SQUARES", 0)
-    assert outcomes() == fast
+    assert outcomes(True) == outcomes(False)
 
 
 def test_the_rules_agree_with_search():

@@ -14,7 +14,7 @@ from boardsearch.core.solver import find_heuristic
 from boardsearch.tiles.audit import audit, values_on
 from boardsearch.tiles.generators import uniform_boards
 from boardsearch.tiles.heuristics.patterns.building import pattern_table
-from boardsearch.tiles.heuristics.patterns.partitions import lay_out
+from boardsearch.tiles.heuristics.patterns.partitions import fit_partition
 from boardsearch.tiles.instance import GOALS, Puzzle, make_goal
 from tests import known
 from tests.running import driver
@@ -56,7 +56,7 @@ def test_admissible_heuristics_never_overestimate(rows, cols, goal):
 )
 def test_an_update_equals_a_fresh_evaluation(name, rows, cols, goal):
     part, puzzle = find_heuristic(TILES, name), goal_puzzle(rows, cols, goal)
-    heuristic = as_prepared(part.prepare(puzzle, **resolve_params([part], {}))).struct
+    heuristic = as_prepared(part.prepare(puzzle, **resolve_params([part], {}))).value
     boards, draws = [next(uniform_boards(puzzle, 1)).board], np.random.default_rng(1)
     for _ in range(150):
         options = list(known.children(boards[-1], cols))
@@ -120,7 +120,7 @@ def test_a_pattern_table_equals_a_plain_search(rows, cols, blank, homes):
 def test_every_shape_has_a_default_partition(goal):
     for rows, cols in np.ndindex(4, 4):
         puzzle = goal_puzzle(rows + 2, cols + 2, goal)
-        layout = lay_out(puzzle, None, None)
+        layout = fit_partition(puzzle, None, None)
         assert sorted([layout.blank, *sum(layout.groups, ())]) == list(range(len(puzzle.goal)))
 
 

@@ -1,0 +1,112 @@
+"""The plain algorithms: against C, release 0.1.0, their tuned twins, and a user's copy of them."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import boardsearch
+from benchmarks.harness import (
+    GAUGE,
+    REFERENCE_RATE,
+    checked,
+    driver,
+    generating,
+    idastar_c,
+    published,
+    rates,
+    row,
+    skipped,
+)
+from boardsearch import load_plugin, tiles
+from boardsearch.core.problem import find_problem
+from boardsearch.tiles.generators import boards_at_depth
+
+RELEASE = "e76c896"
+ROOT = Path(__file__).parent.parent
+# Solves each board that it is sent, with whichever boardsearch comes first on its path.
+SERVER = """
+import sys
+from boardsearch import solve, tiles
+for line in sys.stdin:
+    result = solve(tiles.parse(line, goal="blank_first"), "astar")
+    print(result.generated, result.cpu_seconds, flush=True)
+"""
+
+
+@contextmanager
+def released_astar():
+    """A contender that runs the A* of release 0.1.0, taken from the repository's history."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE, "solvers"], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        environment = os.environ | {"PYTHONPATH": f"{folder}/solvers"}
+        with subprocess.Popen([sys.executable, "-c", SERVER], env=environment, **pipes) as server:
+
+            def run(puzzle):
+                print(*puzzle.board, file=server.stdin, flush=True)
+                nodes, seconds = server.stdout.readline().split()
+                return int(nodes), float(seconds)
+
+            yield run
+
+
+def _copy(name, folder):
+    """A contender that is one of our algorithms, copied into a user's file."""
+    source = Path(boardsearch.__file__).with_name("search") / "algorithms" / f"{name}.py"
+    file = Path(folder, f"my_{name}.py")
+    file.write_text(source.read_text().replace(f"def {name}(", f"def my_{name}("))
+    load_plugin(file)
+    return generating(driver("tiles", f"my_{name}"))
+
+
+def _plain(name, **params):
+    return generating(driver("tiles", name, tuned=False, **params))
+
+
+def _two_moves(names, tuned):
+    """Each algorithm's median microseconds, scaled by the speed of idastar.c just before."""
+    puzzle, times = tiles.parse("1 2 3 4 5 6 0 7 8"), {name: [] for name in names}
+    solvers = {name: driver("tiles", name, tuned=tuned) for name in names}
+    for solver in solvers.values():
+        checked(solver, puzzle)
+    for _ in range(9):
+        nodes, taken = idastar_c()
+        for name, solver in solvers.items():
+            seconds = statistics.median(checked(solver, puzzle).cpu_seconds for _ in range(200))
+            times[name].append(seconds * nodes / taken / REFERENCE_RATE * 1e6)
+    return {name: statistics.median(rounds) for name, rounds in times.items()}
+
+
+def core():
+    twins = list(find_problem("tiles").twins)
+    for tuned, kind in ((True, "tuned"), (False, "plain")):
+        times = _two_moves(twins, tuned)
+        slowest = max(times, key=times.get)
+        yield row(f"a two-move search, {kind} `astar`, scaled", times["astar"], "µs", at_most=15)
+        yield row(f"the slowest of the six, `{slowest}`", times[slowest], "µs", at_most=15)
+    if not (korf := published("korf100", range(1, 11))):
+        yield skipped("the plain algorithms")
+        return
+    with tempfile.TemporaryDirectory() as folder, released_astar() as released:
+        rate = rates(korf, c=idastar_c, plain=_plain("idastar"), copy=_copy("idastar", folder))
+        where = "plain `idastar`, Korf's 1 to 10"
+        yield row(where, rate["plain"] / rate["c"], "× idastar.c", at_least=0.6)
+        yield row("a user's copy of it", rate["copy"] / rate["plain"], "× plain", at_least=0.8)
+        boards = list(published("korf100", [2, 6]))
+        rate = rates(boards, 7, old=released, plain=_plain("astar"), copy=_copy("astar", folder))
+        where = "plain `astar`, Korf's 2 and 6"
+        yield row(where, rate["plain"] / rate["old"], "× release 0.1.0", at_least=0.7)
+        yield row("a user's copy of it", rate["copy"] / rate["plain"], "× plain", at_least=0.8)
+    solved = tiles.parse(range(16), goal="blank_first")
+    near, far = (next(boards_at_depth(solved, 1, depth)) for depth in (19, 36))
+    cases = {"astar": boards, "idastar": [GAUGE], "bfs": [near], "bidirectional_bfs": [far]}
+    for name in twins:
+        params = {"width": 10_000} if name == "beam" else {}
+        tuned = generating(driver("tiles", name, **params))
+        rate = rates(cases.get(name, korf), 5, tuned=tuned, plain=_plain(name, **params))
+        yield row(f"the twin of `{name}`", rate["tuned"] / rate["plain"], "× plain", at_least=1.1)

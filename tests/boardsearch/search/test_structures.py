@@ -1,0 +1,109 @@
+"""The queue and the state store, against a dictionary."""
+
+import itertools
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from boardsearch.runtime.run import unlimited_run
+from boardsearch.search.queue import Queue
+from boardsearch.search.store import StateStore
+
+pytestmark = pytest.mark.xdist_group("contract")
+
+
+def new_store(length, largest):
+    store = StateStore(length, largest)
+    store.run = unlimited_run()
+    return store
+
+
+def add(store, state):
+    key = np.zeros(store.keys.shape[1], np.uint64)
+    for value, bit in zip(state, store.packing.first_bit.tolist(), strict=True):
+        key[bit >> 6] |= np.uint64(value << (bit & 63))
+    store.reserve(1)
+    return store.add(key)
+
+
+@given(
+    st.integers(1, 40),
+    st.sampled_from([0, 1, 8, 15, 99, 2**31 - 1]),
+    st.integers(0, 1500),
+    st.integers(),
+)
+def test_the_store_numbers_states_as_they_are_met(length, largest, count, seed):
+    store, draws, nodes = new_store(length, largest), random.Random(seed), {}
+    state = [draws.randint(0, largest) for _ in range(length)]
+    for _ in range(count):
+        state[draws.randrange(length)] = draws.randint(0, largest)  # so keys differ in one word
+        assert add(store, state) == nodes.setdefault(tuple(state), len(nodes))
+    assert list(map(tuple, store.states(slice(store.size)).tolist())) == list(nodes)
+    assert np.isinf(store.links["g"][: store.size]).all()
+    store.release()
+    store.clear()
+    assert (add(store, state), store.size) == (0, 1)
+
+
+class Model:
+    """A queue, and beside it what it should hold."""
+
+    def __init__(self, nodes, newest_first):
+        store = new_store(1, nodes)
+        for node in range(nodes):
+            add(store, [node])
+        self.queue, self.held = Queue(store), {}
+        self.queue.reset(newest_first)
+        self.ages = itertools.count(0, -1 if newest_first else 1)
+
+    def apply(self, action, node, key, tie):
+        queue, held = self.queue, self.held
+        if action == "push":
+            queue.push(node, key, tie)
+            held[node] = round(key, 9), round(tie, 9), next(self.ages)
+        elif action == "remove":
+            queue.remove(node)
+            held.pop(node, None)
+        elif held:
+            best = min(held, key=held.get)
+            assert (queue.min_key(), queue.peek()) == (pytest.approx(held[best][0]), best)
+            assert (queue.pop(), queue.contains(best)) == (best, False)
+            del held[best]
+        assert (queue.size(), queue.empty(), queue.contains(node)) == (
+            len(held),
+            not held,
+            node in held,
+        )
+
+    def drain(self):
+        assert [self.queue.pop() for _ in self.held] == sorted(self.held, key=self.held.get)
+        assert self.queue.min_key() == np.inf
+
+
+ACTIONS = ["push", "push", "pop", "remove"]
+KEYS = st.sampled_from([0.0, -0.0, 0.1 + 0.2, 0.3, 1.0, -2.5, 1e12, np.inf])
+
+
+@given(
+    st.booleans(),
+    st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 11), KEYS, KEYS), max_size=80),
+)
+def test_the_queue_under_any_mix_of_pushes_removals_and_new_keys(newest_first, steps):
+    model = Model(12, newest_first)
+    for step in steps:
+        model.apply(*step)
+    model.drain()
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+@pytest.mark.parametrize("priorities", [3, 1500, 10**6])
+def test_the_queue_as_it_grows_and_its_priorities_collide(priorities, newest_first):
+    model, draws = Model(3000, newest_first), random.Random(priorities)
+    for _ in range(8000):
+        action = draws.choices(["push", "pop", "remove"], [12, 1, 1])[0]
+        model.apply(action, draws.randrange(3000), draws.randrange(priorities) / 8, 0.0)
+    assert len(model.held) > 1500
+    model.drain()
