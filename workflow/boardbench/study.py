@@ -48,7 +48,7 @@ class Study:
         files = workflow.overwrite_configfiles or [
             Path(workflow.main_snakefile).parent / default_config
         ]
-        values = workflow.config  # Snakemake's own, laxer reading, should ours fail
+        values = workflow.config  # Snakemake's laxer parse, used if ours fails
         try:
             source = read_source(list(map(Path, files)), workflow.config_settings.config)
             values = source.values
@@ -83,7 +83,10 @@ class Study:
             publishing.mark_outdated(self.layout, False)
 
     def _fit_to_machine(self) -> None:
-        """`--cores 8` on two CPUs would make timed jobs wait for each other. `--resources` wins."""
+        """Cap CPUs and memory at what this machine has, unless `--resources` sets them.
+
+        Otherwise `--cores 8` on two CPUs would make timed jobs wait for each other.
+        """
         resources = self._workflow.global_resources
         for name, amount in (
             ("cpu_slots", usable_cpus()),
@@ -97,7 +100,7 @@ class Study:
         self._memory_mb = resources["mem_mb"].value
 
     def helper_threads(self) -> int:
-        """For building a table or drawing figures, which gain little from more."""
+        """The threads for building a table or drawing figures: at most 4, as more gain little."""
         return int(min(4, self._cpus))
 
     def resources(self, rule: str) -> dict[str, Callable[..., int]]:
@@ -121,11 +124,11 @@ class Study:
         }
 
     def table_markers(self, job: Any) -> list[Path]:
-        """What shows that a job's tables have been built."""
+        """The marker files that show that a job's tables have been built."""
         return [self.layout.table_marker(name) for name in job.tables]
 
     def start(self) -> None:
-        """Say what is ahead, and take down whatever is about to be out of date."""
+        """Print the work to be done, and remove the outputs that are about to be out of date."""
         due = list(self._workflow.dag.needrun_jobs())
         runs = [job for job in due if job.name == "run_solver"]
         waiting = [self.plan.jobs[job.wildcards.id] for job in runs]
@@ -177,7 +180,7 @@ class Study:
             self._display.close()
 
     def finish(self) -> None:
-        """Say all that casts doubt on the results, then what they show."""
+        """Print the notes, warnings and faulty runs, and then the findings."""
         self.stop()
         if not self.layout.runs.exists():
             return

@@ -39,8 +39,8 @@ def code_digest(*modules: str) -> str:
     files = _reached(named, root, _library_files)
     hashes = sorted(map(file_digest, files))
     if any(_stamp(file) != _STAMPS.get(file) for file in files):
-        # This process may be running the code from before the edit. Nothing that it makes must
-        # pass for the new code's.
+        # A file was edited after this process started, so it may be running the old code. A random
+        # hash keeps its output from being cached as the new code's.
         hashes.append(uuid.uuid4().hex)
     return digest(hashes)
 
@@ -51,7 +51,7 @@ def plugin_digest(file: Path) -> str:
 
 
 def _user_files(module: str, folder: Path) -> Iterator[Path]:
-    """With the packages on the way to it, since importing it runs them."""
+    """The files of a user's module and of its parent packages, which importing it also runs."""
     for name in filter(None, module.split(".")):
         folder /= name
         yield from _files_at(folder)
@@ -59,7 +59,7 @@ def _user_files(module: str, folder: Path) -> Iterator[Path]:
 
 @cache
 def _library_files(module: str, folder: Path) -> list[Path]:
-    """Not the packages on the way to it, which gather modules that it may never use."""
+    """The file of a library module, without its parent packages, which import unrelated code."""
     path = folder.joinpath(*module.split("."))
     return _files_at(path) if _LIBRARY in path.parents else []
 
@@ -88,12 +88,12 @@ def _reached(
 def _imports(source: bytes) -> tuple[tuple[int, str], ...]:
     try:
         return tuple(_imported_names(ast.parse(source)))
-    except SyntaxError:  # importing it will say so, with the place
+    except SyntaxError:  # the error is reported, with its line, when the file is imported
         return ()
 
 
 def _imported_names(node: ast.AST) -> Iterator[tuple[int, str]]:
-    """Each name that may be a module, after the number of dots before it."""
+    """Yield (number of leading dots, name) for each imported name that may be a module."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.Import):
             yield from ((0, alias.name) for alias in child.names)

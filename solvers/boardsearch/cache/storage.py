@@ -26,7 +26,7 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def remove_drafts(path: Path) -> None:
-    """Remove what `replacing` left in a process that was killed. The caller must hold a lock."""
+    """Delete temporary files that `replacing` left in a killed process. The caller holds a lock."""
     for draft in path.parent.glob(f".{path.name}.*.partial"):
         draft.unlink(missing_ok=True)
 

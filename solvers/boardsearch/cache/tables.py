@@ -20,12 +20,14 @@ from boardsearch.runtime.machine import advise_huge_pages, usable_cpus, usable_m
 
 Progress = Callable[[float], None]
 
-# Told a table's title and the fraction that is built. A front end puts its progress bar here.
+# A callback that gets a table's title and the fraction built so far. A front end sets it to show a
+# progress bar.
 while_building: ContextVar[Callable[[str, float], None]] = ContextVar(
     "while_building", default=lambda title, fraction: None
 )
 
-# Length and CRC-32. They follow the data, which so starts on a page boundary.
+# The data's length and CRC-32. They are stored after the data, so that it starts on a page
+# boundary.
 _TRAILER = struct.Struct("<QI")
 
 
@@ -41,7 +43,7 @@ class LookupTable:
 
     @property
     def name(self) -> str:
-        """Differs whenever the contents could."""
+        """The table's file name: a hash of the builder's code and arguments is part of it."""
         kind = self.build.__module__
         return f"{kind.rpartition('.')[2]}-{digest(self.arguments, code_digest(kind))}"
 
@@ -99,7 +101,7 @@ class LookupTable:
         except (FileNotFoundError, ValueError):
             return None
         advise_huge_pages(pages)
-        # Summing also touches every page, so no search pays for the first read of one.
+        # The checksum reads every page, so page faults are not charged to a timed search.
         table = np.frombuffer(pages, np.uint8)[: -_TRAILER.size]
         expected = _TRAILER.pack(len(table), zlib.crc32(table.data))
         return table if pages[-_TRAILER.size :] == expected else None

@@ -1,4 +1,4 @@
-"""Pushing the survivors of a batch without a branch, in the best way that this CPU has.
+"""Stream compaction: push a batch's unpruned nodes onto a stack without branching.
 
 Nodes are the columns of a uint32 array with one row per field. `append(batch, rows, count, stack,
 top)` takes the first `count` columns, drops those with a 0 in the last of `rows`, and writes those
@@ -61,7 +61,7 @@ class Avx2(NamedTuple):
 
 @struct
 class Portable(NamedTuple):
-    """Lists the survivors with one store a node, then copies only those."""
+    """For any CPU: lists the nodes to keep, with one store per node, then copies only those."""
 
     kept: Array
 

@@ -1,4 +1,4 @@
-"""The few machine instructions that Numba has no words for."""
+"""Machine instructions that Numba does not expose, written as LLVM intrinsics."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -115,10 +115,10 @@ def _lanes(
 
 
 def _lane_instructions(width: int, compress: Callable[..., Any]) -> tuple[Callable[..., int], ...]:
-    """Two instructions on `width` 32-bit elements of two-dimensional arrays."""
+    """Make the test and copy intrinsics for vectors of `width` 32-bit elements of 2-D arrays."""
 
     def nonzero_lanes(_: Any, array: Any, row: Any, first: Any) -> Any:
-        """A bit for each element from `array[row, first]` on that is not 0."""
+        """A bit mask of the non-zero elements of the vector at `array[row, first]`."""
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             vector = builder.load(
@@ -132,7 +132,7 @@ def _lane_instructions(width: int, compress: Callable[..., Any]) -> tuple[Callab
     def copy_lanes(
         _: Any, source: Any, rows: Any, first: Any, mask: Any, target: Any, top: Any
     ) -> Any:
-        """Copy the masked columns of some rows to `target[:, top:]`, without gaps, then junk."""
+        """Pack the masked columns of `rows` into `target[:, top:]`. Unused lanes write junk."""
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             for row, source_row in enumerate(cgutils.unpack_tuple(builder, args[1])):

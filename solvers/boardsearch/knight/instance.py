@@ -20,7 +20,7 @@ class Tour:
     rows: int
     cols: int
     start: Square = (0, 0)
-    order: str = DEFAULT_ORDER  # in which moves are tried, and so the last tie-break
+    order: str = DEFAULT_ORDER  # the order in which moves are tried; the final tie-break
     closed: bool = False
     task: str = "first"
 
@@ -28,12 +28,12 @@ class Tour:
 
     @property
     def setting(self) -> tuple[int, int, bool, str]:
-        """All but the start and the order."""
+        """What similar instances share: everything except the start and the move order."""
         return self.rows, self.cols, self.closed, self.task
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """Equal for equal instances."""
+        """A tuple that identifies this instance, for hashing and comparison."""
         return self.rows, self.cols, self.start, self.order, self.closed, self.task
 
 
@@ -54,7 +54,7 @@ def parse(
 
 
 def parse_order(order: object) -> str:
-    """A move order."""
+    """Check that a move order is a permutation of the digits 1 to 8, and return it as text."""
     text = str(order).strip()
     if sorted(text) != list(DEFAULT_ORDER):
         raise InputError(f"the order {text!r} is not a permutation of the moves {DEFAULT_ORDER}")

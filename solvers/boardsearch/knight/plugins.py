@@ -17,7 +17,7 @@ from boardsearch.plugins.loading import Files, declaration
 
 
 class TieCallback(Object):
-    """The message is a square, and then a 1 for each square that is visited."""
+    """Calls a user's tie-break. The message holds a square, then a visited flag for each square."""
 
     plain: Fixed[Array]  # [square]: its number on the board without margins
     callback: Fixed[Callback]
@@ -63,7 +63,8 @@ def algorithm(
 ) -> Callable[[Function], Function]:
     """Declare `function(instance)`, which returns the squares in order, a `Found`, or None.
 
-    What `setup(rows, cols)` returns is a second argument. A next one, `limits`, gets the run's.
+    If `setup` is given, the result of `setup(rows, cols)` is passed as a second argument. If the
+    next parameter is called `limits`, it receives the run's limits.
     """
     return algorithm_decorator(
         "knight", tasks, False, files, setup, lambda tour: (tour.rows, tour.cols)

@@ -32,7 +32,7 @@ _LONGEST_SEARCHED = 12  # up to here, every start on a narrow board has been set
 
 
 def verify(tour: Tour, answer: Answer) -> bool | None:
-    """Replay a tour, or hold a count or a denial against what is known."""
+    """Replay a tour, or compare a count or an "unsolvable" answer with the known results."""
     if answer.status is Status.SOLVED and (answer.total is None) != (tour.task == "first"):
         raise WrongAnswerError(f"its answer is not of the kind that the task {tour.task} asks for")
     if answer.status is Status.SOLVED and tour.task == "first":

@@ -24,7 +24,8 @@ class Walk(NamedTuple):
     """A knight part of the way through a tour."""
 
     free: Array  # [square]: 1 if it is on the board and not visited
-    # [square]: its free neighbours. On a closed tour the start counts as one, being the last stop.
+    # [square]: its number of free neighbours. On a closed tour the start counts as free, because
+    # the knight must return to it.
     degree: Array
     path: Array
     length: Array  # [0]: how many squares of `path` are visited
@@ -38,7 +39,7 @@ class Walk(NamedTuple):
         return signed(self.path[self.length[0] - 1])
 
     def open_moves(self, square: int) -> int:
-        """A bit for each move from a square to a free one."""
+        """A bit mask of the moves that lead from `square` to a free square."""
         moves = 0
         for move in range(8):
             moves |= self.free[unsigned(square + self.step[move])] << move
@@ -74,7 +75,7 @@ class Walk(NamedTuple):
         heuristic.notice(self, square)
 
     def best_move(self, moves: int, heuristic: "MoveHeuristic") -> int:
-        """Of a set of moves from the end, the one of lowest rank; the first, among equals."""
+        """The move of lowest rank in the bit mask `moves`. Ties go to the earliest move."""
         end, best, lowest = self.end(), 0, 2**62
         while moves:
             move = lowest_one(moves)
@@ -95,7 +96,7 @@ class MoveHeuristic(Protocol):
 
 
 def stateless(cls: Struct) -> Struct:
-    """`struct`, for a heuristic that has nothing to `notice`."""
+    """Like `struct`, but adds an empty `notice` method, for a heuristic that keeps no state."""
 
     def notice(self: object, walk: Walk, square: int) -> None:
         pass
@@ -111,7 +112,7 @@ def by_degree(walk: Walk, square: int, tie: int) -> int:
 
 
 def width_of(tour: Tour) -> int:
-    """The step from a row to the next. One margin serves the right edge and the next row's left."""
+    """The row width, with one margin that serves both this row's right and the next one's left."""
     return tour.cols + MARGIN
 
 
@@ -126,14 +127,14 @@ def coordinates(tour: Tour, squares: Array) -> tuple[Array, Array]:
 
 
 def solution_of(tour: Tour, path: Array) -> Array:
-    """A path in the numbering of results."""
+    """Convert a path from the numbering with margins to `row * cols + col`."""
     shifted: Array = path - square_at(tour, 0, 0)
     shifted -= MARGIN * (shifted // width_of(tour))
     return shifted
 
 
 def new_walk(tour: Tour, run: Run, start: Square | None = None) -> Walk:
-    """A walk that has yet to enter its start."""
+    """An empty walk: the knight is not yet on its start square."""
     area = tour.rows * tour.cols
     path = run.zeros(area, np.int32)
     free, degree = marks = run.zeros((2, square_at(tour, tour.rows + MARGIN, 0)), np.int8)

@@ -13,7 +13,7 @@ from boardsearch.runtime.run import Limits
 
 
 def completions(n: int, task: str, seed: int, placed: int, first: int = 0) -> Iterator[Queens]:
-    """A random subset of a random solution, so each can be completed. n is not 2 or 3."""
+    """Yield solvable instances: each keeps some queens of a random solution. n is not 2 or 3."""
     solver = make_solver(find_problem("queens"), min_conflicts.name, params={"starts": 10**9})
     driver = Driver(solver, Limits(), derive_seed(seed, "completion", placed))
     for index in count(first):

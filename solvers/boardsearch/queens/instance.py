@@ -40,7 +40,7 @@ class Queens:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """Equal for equal instances."""
+        """A tuple that identifies this instance, for hashing and comparison."""
         return self.n, self.task, self.placed, self.distinct
 
 

@@ -13,4 +13,4 @@ class Ordering(Protocol):
         """The order in which a column's rows are tried."""
 
     def rank(self, column: int, legal_squares: int) -> int:
-        """The empty column of lowest rank is filled next; the leftmost, among equals."""
+        """Rank an empty column. The lowest rank is filled next, and ties go to the leftmost."""

@@ -16,7 +16,7 @@ from boardsearch.queens.instance import Queens
 
 
 class ColumnCallback(Object):
-    """The message is a column and its number of legal squares."""
+    """Calls a user's heuristic. The message holds a column and its number of legal squares."""
 
     rows: Fixed[Array]
     callback: Fixed[Callback]
@@ -51,7 +51,8 @@ def algorithm(
 ) -> Callable[[Function], Function]:
     """Declare `function(instance)`, which returns each column's row, a `Found`, or None.
 
-    What `setup(n)` returns is a second argument. A next one, `limits`, gets the run's.
+    If `setup` is given, the result of `setup(n)` is passed as a second argument. If the next
+    parameter is called `limits`, it receives the run's limits.
     """
     return algorithm_decorator("queens", tasks, False, files, setup, lambda board: (board.n,))
 

@@ -9,7 +9,7 @@ from boardsearch.runtime.run import Run
 
 
 def distinct_count(n: int, total: int, run: Run) -> int:
-    """From the total number of solutions."""
+    """The number of solutions up to symmetry, given the `total` number of solutions."""
     if n == 1:
         return total
     return (total + _unchanged_by(n, 2, run) + 2 * _unchanged_by(n, 1, run)) // 8
@@ -29,7 +29,7 @@ def _unchanged_by(n: int, quarter_turns: int, run: Run) -> int:
             orbits[col].append(taken)
 
     def completions(taken: int) -> int:
-        col = (~taken & taken + 1).bit_length() - 1  # the first that is empty
+        col = (~taken & taken + 1).bit_length() - 1  # the first empty column
         if col >= n:
             return 1
         if col == 3:

@@ -22,7 +22,7 @@ from boardsearch.runtime.run import Run
 
 COUNTERS = (ITERATIONS, BACKTRACKS, SOLUTIONS)
 _KEPT, _ROOM = range(2)
-_BATCH_QUEENS = 2**14  # solutions leave a kernel in batches, or leaving would dwarf the search
+_BATCH_QUEENS = 2**14  # solutions are buffered, as returning from the kernel for each is slow
 
 
 @struct
@@ -33,14 +33,14 @@ class Placement(NamedTuple):
     columns: Array  # the columns, in the order in which they are filled
     queens: Array  # [0]: how many queens are on the board
     given: int
-    solutions: Array  # those that wait to be handed over, one a row
-    buffer: Array  # how many wait, and how many may; 0 if they are only counted
+    solutions: Array  # buffered solutions, one per row, not yet passed to the listener
+    buffer: Array  # the number of buffered solutions, and the capacity (0 if only counting)
 
     def is_full(self) -> bool:
         return bool(self.queens[0] == len(self.row))
 
     def keep(self) -> bool:
-        """Put the solution on the board aside, if it is wanted. True if no more will fit."""
+        """Buffer the current solution, if solutions are wanted. True if the buffer is now full."""
         if not self.buffer[_ROOM]:
             return False
         for column in range(len(self.row)):
@@ -60,7 +60,7 @@ def new_placement(queens: Queens) -> Placement:
 
 
 def search(queens: Queens, run: Run, kernel: Kernel, board: Placement, *args: object) -> Answer:
-    """Do the instance's task. The kernel counts solutions, and returns FOUND if `keep` says so."""
+    """Run the instance's task. The kernel counts solutions, and returns FOUND on a full buffer."""
     run.trace(
         lambda: [
             (board.row.item(c), c) for c in board.columns[board.given : board.queens[0]].tolist()
@@ -94,10 +94,10 @@ def search(queens: Queens, run: Run, kernel: Kernel, board: Placement, *args: ob
 
 
 def total(queens: Queens, count: int, run: Run) -> Answer:
-    """The answer to a count."""
+    """The answer to a counting task, with the count up to symmetry if that was asked for."""
     return counted(count, distinct_count(queens.n, count, run) if queens.distinct else None)
 
 
 def up_to(largest: int) -> Callable[..., str | None]:
-    """An algorithm's `unsupported`, for one that takes boards up to a size."""
+    """Make an `unsupported` check that refuses boards with n above `largest`."""
     return lambda queens, **params: f"supports n up to {largest:,}" if queens.n > largest else None

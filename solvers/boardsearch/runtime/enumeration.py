@@ -11,7 +11,7 @@ _MARK_BYTES = 16
 
 
 class Enumeration:
-    """Stands between an algorithm and whoever listens to its solutions."""
+    """Verifies each solution that an algorithm lists, then passes it to the listener."""
 
     def __init__(
         self, verify: Callable[[Answer], object], listener: Callable[[list[int]], bool]
@@ -28,7 +28,7 @@ class Enumeration:
         return self._wants_more
 
     def check(self, total: int | None) -> None:
-        """None may come twice; and none may be missing, unless the listener had had enough."""
+        """Check that no solution was repeated, and none is missing unless the listener stopped."""
         marks = np.sort(np.frombuffer(self._marks, f"S{_MARK_BYTES}"))
         if repeats := np.count_nonzero(marks[1:] == marks[:-1]):
             raise WrongAnswerError(f"{repeats:,} of the solutions that it lists are repeats")

@@ -36,7 +36,7 @@ def _cgroup_numbers(name: str) -> list[int]:
 
 
 def private_memory(process: psutil.Process | None = None) -> int:
-    """The resident bytes of a process (default: this one), mapped files such as tables aside."""
+    """The resident bytes of a process (default: this one), not counting memory-mapped files."""
     if process is None and (statm := _own_statm(os.getpid())) is not None:
         _, resident, shared, _ = os.pread(statm, 128, 0).split(maxsplit=3)
         return (int(resident) - int(shared)) * _PAGE

@@ -31,7 +31,7 @@ class Stream:
         return (bits ^ bits >> 31) * bound >> 64
 
     def shuffled(self, count: int) -> Iterator[int]:
-        """0 to `count` - 1 in random order, drawn lazily: taking more never changes the first."""
+        """Yield 0 to `count` - 1 in random order. A longer sample extends a shorter one."""
         swapped: dict[int, int] = {}
         for index in range(count):
             pick = index + self.below(count - index)
@@ -60,5 +60,5 @@ class Rng(NamedTuple):
 
 
 def new_rng(seed: int) -> Rng:
-    """Dice that start from this seed."""
+    """A random number generator for kernels, started from this seed."""
     return Rng(np.array([seed], np.uint64))

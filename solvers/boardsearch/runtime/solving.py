@@ -33,7 +33,10 @@ def solve(
 
 
 def is_final(result: Result, capped: Limits, limits: Limits) -> bool:
-    """Whether to stop after an attempt. The next would only run into the user's own limit again."""
+    """Whether to stop after this attempt, rather than try the next solver.
+
+    The next is tried only if this one gave up, or hit a node limit other than the user's.
+    """
     if result.status is Status.NODE_LIMIT:
         return capped.nodes == limits.nodes
     return result.status is not Status.GAVE_UP
@@ -51,7 +54,8 @@ def choose(
     if algorithm is None and heuristic is None and not params:
         yield from _defaults(problem, instance, limits)
         return
-    # Half a choice is completed by the best algorithm that it fits.
+    # If no algorithm was named, use the first one that accepts the heuristic, the parameters and
+    # the instance, trying the problem's defaults first.
     candidates = [(algorithm, heuristic)]
     if algorithm is None:
         candidates = [(a.algorithm, heuristic or a.heuristic) for a in problem.attempts(instance)]

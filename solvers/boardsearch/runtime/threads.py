@@ -25,14 +25,15 @@ THREADS = Parameter(
 
 _WORTH_THREADS = 20_000  # iterations in a slice; with fewer, waking them costs more than it saves
 _FIRST_PORTION = 4096
-# An idle worker waits this long, and a busy one needs the interpreter this often.
+# The target length of a portion of work. An idle worker may wait this long for work, and a busy one
+# takes the GIL this often.
 _PORTION_SECONDS = 0.004
 _REPORT_SECONDS = 0.05
 _PAGE = 4096
 
 
 def unshared(*shape: int, dtype: DTypeLike = np.int64) -> Array:
-    """Zeros on pages of their own: aligned for vectors, and clear of other threads' prefetching."""
+    """A zeroed array on its own pages: aligned for SIMD, and clear of other threads' prefetches."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     room = np.zeros(size + 2 * _PAGE, np.uint8)
     first = -room.ctypes.data % _PAGE
@@ -43,10 +44,10 @@ class Worker(Protocol):
     """One thread's share of a search."""
 
     def advance(self, counters: Array, stop: int, cap: int) -> int:
-        """Like a kernel; EXHAUSTED once its share is done.
+        """Search until the iteration count reaches `stop`. Return EXHAUSTED if no work is left.
 
-        It finishes its batch even past `stop`, so that the clock cannot change the order of the
-        search. It never passes `cap`.
+        A batch is finished even if that passes `stop`, so that timing cannot change the order of
+        the search. The count never passes `cap`.
         """
 
     def pending(self) -> int:
@@ -59,8 +60,8 @@ class Worker(Protocol):
 class WorkerPool:
     """Workers that search in the background, and never wait for each other while they have work.
 
-    Each takes a short portion at a time. Between two, it adds to the run's counters and gives half
-    of its work to any that is idle.
+    Each worker searches for a few milliseconds at a time. In between, it adds to the run's
+    counters and gives half of its work to any idle worker.
     """
 
     def __init__(self, workers: Sequence[Worker], node_limit: int | None) -> None:
@@ -68,9 +69,9 @@ class WorkerPool:
         self._cap = 2**62 if node_limit is None else node_limit
         self._pool = ThreadPoolExecutor(len(workers)) if len(workers) > 1 else None
         self._running: list[Future[int]] = []
-        self._turn = Condition()  # guards the rest
+        self._turn = Condition()  # guards the attributes below
         self._idle: list[Worker] = []
-        self._unclaimed = 0  # iterations under the cap
+        self._unclaimed = 0  # iterations left under the node limit that no worker has claimed
         self._halted = False
 
     def __enter__(self) -> Self:
@@ -82,7 +83,11 @@ class WorkerPool:
             self._pool.shutdown()
 
     def advance(self, counters: Array, stop: int) -> int:
-        """Like a kernel, but threads heed the node limit and not `stop`, and go on after PAUSED."""
+        """Advance the search, and return FOUND, PAUSED or EXHAUSTED as a kernel does.
+
+        Once started, the threads obey the node limit but not `stop`, and keep searching in the
+        background after this returns PAUSED.
+        """
         if self._pool and not self._running and stop - counters[ITERATIONS] >= _WORTH_THREADS:
             self._idle, self._halted = [], False
             self._unclaimed = self._cap - counters.item(ITERATIONS)

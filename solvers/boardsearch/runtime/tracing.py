@@ -17,17 +17,17 @@ class Tracer:
         self._seen: Sequence[Square] = ()
 
     def follow(self, pieces: Callable[[], Sequence[Square]], stacked: bool) -> None:
-        """Start on a search. If `stacked`, its pieces come off in the reverse of their order."""
+        """Start tracing a search. If `stacked`, pieces are removed last in, first out."""
         self._pieces, self._stacked = pieces, stacked
         self.following = not self.cut_short
         self.poll(stepped=False)
 
     def poll(self, stepped: bool) -> None:
-        """Report what has changed since the last look."""
+        """Report the pieces placed and removed since the last call."""
         before, now = self._seen, self._pieces()
         self._seen = now
         if self._stacked:
-            # A step places a piece, even where it is the very one that was just taken off.
+            # Every step places a piece, even if it is on the square that was just vacated.
             kept, common = 0, min(len(before), len(now) - stepped)
             while kept < common and before[kept] == now[kept]:
                 kept += 1

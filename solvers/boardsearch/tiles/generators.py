@@ -16,7 +16,8 @@ from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.layers import EXHAUSTIVE_CELLS, layers_around
 from boardsearch.tiles.parity import is_solvable
 
-# Past the layers, a depth is proved by IDA*. These keep that to a second or so a board.
+# Beyond the breadth-first layers, IDA* proves a board's depth. These limits, by number of cells,
+# keep that to about a second per board.
 _DEEPEST_SEARCHED = {12: 45, 16: 50}
 _DEEPEST_SEARCHED_ELSEWHERE = 40
 
@@ -80,8 +81,8 @@ def boards_available(solved: Puzzle, depth: int) -> int:
 def boards_at_depth(solved: Puzzle, seed: int, depth: int) -> Iterator[Puzzle]:
     """Distinct boards exactly `depth` moves from the goal.
 
-    They are drawn evenly from a breadth-first layer where there is one. Otherwise a walk goes on by
-    as many steps as its true distance falls short, which can never overshoot.
+    They are drawn evenly from a breadth-first layer where there is one. Otherwise a random walk
+    is repeatedly extended by `depth` minus its true distance, which can never overshoot.
     """
     available, layers = boards_available(solved, depth), layers_around(*solved.setting)
     draws = Stream(seed, "depth", solved.setting, depth)
@@ -102,13 +103,17 @@ def boards_at_depth(solved: Puzzle, seed: int, depth: int) -> Iterator[Puzzle]:
 
 
 def exact_solver() -> Driver:
-    """Finds true distances. They do not depend on its code, so it is named and not imported."""
+    """An optimal solver, for true distances.
+
+    It is looked up by name rather than imported, so that its code is not part of the generators'
+    source hash. Optimal distances do not depend on that code.
+    """
     return Driver(make_solver(find_problem("tiles"), "idastar", "linear_conflict"), Limits())
 
 
 @cache
 def _onward(rows: int, cols: int, undo: bool) -> list[dict[int, list[int]]]:
-    """[blank][previous]: where a step may go."""
+    """The cells that the blank may step to, indexed by [blank][previous cell]."""
     return [
         {last: [cell for cell in cells if undo or cell != last] for last in (blank, *cells)}
         for blank, cells in enumerate(neighbours(rows, cols, CLASSIC_ORDER))

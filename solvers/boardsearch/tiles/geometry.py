@@ -40,7 +40,7 @@ class Geometry(NamedTuple):
 
     goal: Array
     move_lists: Array  # flat, with a constant stride, so that the index needs no multiply
-    steps_home: Array  # `distances_home`, likewise
+    steps_home: Array  # `distances_home`, flattened with the same stride
 
     def comes_nearer(self, tile: int, source: int, target: int) -> bool:
         """Whether a move takes a tile towards its goal cell."""
@@ -50,7 +50,10 @@ class Geometry(NamedTuple):
         )
 
     def moves_from(self, blank: int, previous: int) -> int:
-        """Where the blank can go, for `next_move`; not to `previous`, which may be itself."""
+        """The cells that the blank can move to, except `previous`, packed for `next_move`.
+
+        Pass the blank's own cell as `previous` to get every move.
+        """
         return signed(self.move_lists[unsigned(blank * _STRIDE + previous)])
 
 
@@ -80,7 +83,7 @@ def neighbours(
 def geometry_of(
     rows: int, cols: int, goal: Board, order: tuple[tuple[int, int], ...] = KORF_ORDER
 ) -> Geometry:
-    """The frame of a shape and goal."""
+    """The geometry for a board shape and goal."""
     moves = np.zeros((len(goal), _STRIDE), np.uint32)
     for blank, cells in enumerate(neighbours(rows, cols, order)):
         for previous in (blank, *cells):

@@ -44,7 +44,8 @@ def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
     old, new = (
         runs.drop_duplicates([*_KEYS, "experiment"]).reset_index(names="row") for runs in (old, new)
     )
-    # A solver may run under different limits in two experiments, so a namesake comes first.
+    # A solver may run under different limits in two experiments, so prefer the old run from the
+    # experiment of the same name.
     pairs = new.merge(old, on=_KEYS, suffixes=("", "_old"))
     pairs = pairs.sort_values(
         "experiment", key=lambda name: name != pairs.experiment_old, kind="stable"

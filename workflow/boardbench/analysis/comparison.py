@@ -38,9 +38,10 @@ def paired_ratio(
     machine: Machine,
     slowness: ArrayLike = np.nan,
 ) -> Ratio:
-    """`slowness` is each pair's ratio of reference times. Only a timed metric heeds the machine.
+    """The geometric mean of `values` ÷ `baseline`, with its interval and significance test.
 
-    With too few pairs there is no interval and no test, and a sign only if every pair shows it.
+    `slowness` is each pair's ratio of reference times; only timed metrics are corrected by it. With
+    too few pairs there is no interval or test, and a sign only if the pairs all agree.
     """
     values, baseline = np.maximum(values, metric.floor), np.maximum(baseline, metric.floor)
     if not len(values):
@@ -51,7 +52,8 @@ def paired_ratio(
         slowness = np.nan_to_num(slowness, nan=1)
         values = values / slowness
         found = found._replace(machine=float(np.exp(np.log(slowness).mean())))
-    # A difference must show as it stands, and also once the resolution is taken off each pair's.
+    # A difference must be significant both as measured and after each pair's difference is reduced
+    # by the metric's resolution.
     samples = [_log_ratios(values, baseline, gap) for gap in sorted({0, metric.resolution})]
     side = int(np.sign(mean))
     if found.pairs < FEWEST_PAIRS:
@@ -72,7 +74,7 @@ def paired_ratio(
 
 
 def _log_ratios(values: Floats, baseline: Floats, gap: float) -> Floats:
-    """With the larger of each pair lowered by up to `gap`. Rounded, so that ties are exact."""
+    """Log ratios, with each pair's larger value lowered by up to `gap`. Rounded for exact ties."""
     smaller, larger = np.minimum(values, baseline), np.maximum(values, baseline)
     sizes = np.log(np.maximum(larger - gap, smaller) / smaller)
     return np.asarray(np.sign(values - baseline) * sizes.round(12))
@@ -82,9 +84,9 @@ class Group:
     """One group's rows from `per_instance`, lined up by instance so that solvers can be paired."""
 
     def __init__(self, rows: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH) -> None:
-        self.machine, self.quality = machine, quality  # what makes one solution better than another
+        self.machine, self.quality = machine, quality  # `quality` is path length or path cost
         self.by_run: Group | None = (
-            None  # the same with each repetition as a trial, if there is need
+            None  # this group with each repetition as a trial; set if instances are few
         )
         self.solvers: list[str] = list(rows.solver.drop_duplicates().sort_values())
         instance, keys = pd.factorize(rows.instance_key, sort=True)
@@ -95,12 +97,15 @@ class Group:
             self._places[solver][instance[own]] = own
 
     def paired(self, column: str, *solvers: str) -> list[NDArray[np.float64]]:
-        """A column for each solver, on the instances that all of them were given."""
+        """Each solver's values of `column`, on the instances that all of these solvers ran on."""
         places = np.array([self._places[solver] for solver in solvers])
         return list(self._rows[column].to_numpy()[places[:, (places >= 0).all(axis=0)]])
 
     def successes(self, solver: str, other: str) -> tuple[Floats, Floats]:
-        """Each instance's success. A time-out does not lose to an answer that was just in time."""
+        """Both solvers' success on each instance.
+
+        If one timed out and the other's time was within machine noise of that, they count as equal.
+        """
         ours, theirs = self.paired("success", solver, other)
         our_time, their_time = self.paired("time", solver, other)
         we_were_late, they_were_late = self.paired("timed_out", solver, other)
@@ -112,7 +117,7 @@ class Group:
         return np.where(luck, either, ours), np.where(luck, either, theirs)
 
     def ratio(self, solver: str, baseline: str, metric: Metric) -> Ratio:
-        """On the instances that both answered. PAR2 also takes those that just one answered."""
+        """The paired ratio on instances that both answered. PAR2 adds those that only one did."""
         answered = np.array(self.paired("covered", solver, baseline))
         values, base = self.paired(metric.name, solver, baseline)
         references = np.array(self.paired("reference", solver, baseline))
@@ -129,7 +134,7 @@ class Group:
 def groups_of(
     reduced: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH
 ) -> dict[int, Group]:
-    """By the groups' numbers."""
+    """Split the rows into a `Group` for each group number."""
     reduced = reduced.assign(timed_out=reduced.status == Status.TIME_LIMIT)
     if reduced.group.nunique() == 1:  # spares a copy of a large experiment
         return {int(reduced.group.iloc[0]): Group(reduced, machine, quality)}

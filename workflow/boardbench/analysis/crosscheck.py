@@ -1,4 +1,4 @@
-"""Holds all runs against each other. One verified path refutes any claim that it beats."""
+"""Cross-checks runs: a verified path refutes other runs' claims of optimal or unsolvable."""
 
 from typing import Any
 

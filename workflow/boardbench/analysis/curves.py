@@ -36,8 +36,8 @@ def relative_to_best(reduced: pd.DataFrame, metric: Metric) -> pd.Series:
 def cumulative_by_support(reduced: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
     """`cumulative` within each `panel`: the instances that were given to the very same solvers.
 
-    A solver that does not support an instance has not failed on it. Nor may it gain by having
-    only the easy ones, so its rivals' curves beside it are over those alone.
+    A solver that does not support an instance has not failed on it. But it must not look better
+    for having only easy instances, so all the curves in a panel cover the same instances.
     """
     instance, _ = pd.factorize(reduced.instance_key)
     given = np.zeros((instance.max() + 1, len(reduced.solver.cat.categories)), bool)

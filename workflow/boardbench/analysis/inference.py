@@ -14,7 +14,7 @@ _MOST_EXACT = 100  # differing pairs; past that the normal approximation is as g
 
 
 def t_quantile(freedom: ArrayLike) -> Floats:
-    """Student's counterpart of `Z`."""
+    """The two-sided 95% quantile of Student's t distribution with these degrees of freedom."""
     return np.asarray(special.stdtrit(freedom, 1 - LEVEL / 2))
 
 

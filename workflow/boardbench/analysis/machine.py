@@ -9,8 +9,8 @@ import pandas as pd
 
 from boardbench.analysis.inference import Z
 
-_UNSEEN = 0.04  # what no reference can see, such as where a process's code lands in memory
-_UNMEASURED = 0.25  # for results without a reference: a busy virtual machine's
+_UNSEEN = 0.04  # noise that the reference misses, such as from code layout in memory
+_UNMEASURED = 0.25  # assumed when there are no reference times; typical of a busy VM
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Machine:
 
     @classmethod
     def of(cls, reference_seconds: pd.Series) -> Self:
-        """From the runs that are to be compared."""
+        """Estimate the variation from the reference times of the runs that are being compared."""
         logs = np.log(reference_seconds[reference_seconds > 0])
         return cls(float(logs.std()) if len(logs) > 1 else None)
 
@@ -43,7 +43,7 @@ class Machine:
 
     @property
     def single_tie(self) -> float:
-        """The same for two single runs, in which nothing averages out."""
+        """Like `tie`, but for two single runs, where noise does not average out."""
         return self.tie**2
 
 

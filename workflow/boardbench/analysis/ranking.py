@@ -1,4 +1,4 @@
-"""Who wins a group: the solver that beats every other one, each on all that the two share."""
+"""Finds a group's winner: the solver that beats each other one on the instances they share."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Duel:
 
     @property
     def won(self) -> bool:
-        """By answering more; or by the metric, while answering no fewer."""
+        """Whether the leader won: by answering more, or by the metric while answering no fewer."""
         return self.answer_sign > 0 or (self.lead.sign > 0 and self.answer_gap >= 0)
 
 
@@ -46,7 +46,7 @@ class Verdict:
 
     @property
     def best(self) -> str | None:
-        """The winner, if the metric itself sets it apart from each rival that mostly answers."""
+        """The winner, if it also beats, on the metric itself, each rival that answers over half."""
         apart = all(duel.lead.sign > 0 or duel.successes[1] <= 0.5 for duel in self.duels)
         return self.winner if apart else None
 
@@ -66,7 +66,7 @@ class Course(Enum):
 
 
 def verdict(group: Group, metric: Metric, random: Collection[str] = ()) -> Verdict:
-    """`random` are the solvers whose counts and failures depend on the seed."""
+    """Find a group's leader and compare it with each rival. `random` names the seeded solvers."""
 
     def ahead(one: str, other: str) -> str:
         duel = _duel(group, one, other, metric, random)
@@ -108,10 +108,11 @@ def _duel(group: Group, leader: str, rival: str, metric: Metric, random: Collect
 
 
 def course(verdicts: Sequence[Verdict], blur: float) -> Course | None:
-    """Of a winner's lead over the runner-up. A lead without an interval is sure to within `blur`.
+    """How the winner's lead over the runner-up changes from group to group.
 
-    It is None unless the lead over some one rival runs the same way: the runner-up may change from
-    group to group, and that is no trend.
+    A lead without an interval is taken to be accurate to within the factor `blur`. The runner-up
+    may differ between groups, so the result is None unless the lead over one fixed rival shows the
+    same trend.
     """
     found = _course([verdict.duels[0].lead for verdict in verdicts], blur)
     leads = [{duel.rival: duel.lead for duel in v.duels if duel.lead.pairs} for v in verdicts]
@@ -137,7 +138,7 @@ def _course(leads: Sequence[Ratio], blur: float) -> Course:
 
 
 def relative_lengths(group: Group, solvers: Sequence[str]) -> dict[str, float]:
-    """Each one's path lengths or costs ÷ those of the first that has the least, which leads."""
+    """Each solver's path length or cost relative to the best solver's, which is listed first."""
 
     def ratio(solver: str, other: str) -> float:
         return round(group.ratio(solver, other, group.quality).ratio, 9)
@@ -150,9 +151,9 @@ def relative_lengths(group: Group, solvers: Sequence[str]) -> dict[str, float]:
 
 
 def trade_off(group: Group, found: Verdict, metric: Metric) -> pd.DataFrame | None:
-    """If some solver buys a gain with longer paths: what each gains and loses.
+    """The trade-off table, if some solver saves on the metric by finding longer paths.
 
-    One of the two must be clear: the gain, or that the paths are longer.
+    Either the saving or the extra length must be significant; otherwise the result is None.
 
     The first row is the cheapest solver among those with the shortest paths. `length` and `cost`
     are ratios to it, on the instances that both answered. Then come the solvers that no other

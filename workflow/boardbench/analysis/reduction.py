@@ -41,7 +41,7 @@ def per_instance(runs: pd.DataFrame, by: Sequence[str], time_limit: float | None
 
 
 def distinct_runs(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """Without those on an instance that its group has already. Adds `group` and `covered`."""
+    """Drop runs that repeat an instance within a group. Add the columns `group` and `covered`."""
     group = runs.groupby(list(by), observed=True, dropna=False).ngroup() if by else 0
     frame = runs.assign(group=group, covered=runs.status.isin(ANSWERED))
     repeated = frame.duplicated([*_KEYS, "repetition"])
@@ -49,7 +49,11 @@ def distinct_runs(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 
 def _over_repetitions(frame: pd.DataFrame, shares: list[str]) -> pd.DataFrame:
-    """A cost is the median. If only some answered, an effort is the total ÷ the successes."""
+    """Merge an instance's repetitions into one row, with the median of each cost.
+
+    If only some repetitions answered, an effort (such as time) is instead the total over all of
+    them ÷ the number of successes.
+    """
     row = frame.groupby(_KEYS, observed=True).ngroup()
 
     def each(values: pd.Series, statistic: str) -> pd.Series:
@@ -70,7 +74,10 @@ def _over_repetitions(frame: pd.DataFrame, shares: list[str]) -> pd.DataFrame:
 
 
 def searched(reduced: pd.DataFrame) -> pd.Series:
-    """The rows that costs are taken from: not those ruled out unsearched, if a group has others."""
+    """A mask of the rows that costs are taken from.
+
+    Instances shown unsolvable without any search are left out, unless a group has no others.
+    """
     ruled_out = reduced.trivial & (reduced.status == Status.UNSOLVABLE)
     return ~ruled_out | ruled_out.groupby(reduced.group).transform("all")
 
@@ -79,7 +86,7 @@ def common_instances(reduced: pd.DataFrame) -> pd.Series:
     """The rows that means are taken over: in each group, what its strongest solvers answered.
 
     Those are the solvers that answered most, so a weak one cannot shrink the set to the easy
-    instances. Should they have none in common, the later ones are set aside until they do.
+    instances. If they have no instance in common, the later solvers are dropped until they do.
     """
     instance = reduced.groupby(["group", "instance_key"]).ngroup().to_numpy()
     solver, group = reduced.solver.cat.codes.to_numpy(), reduced.group.to_numpy()

@@ -47,7 +47,7 @@ def coverage(reduced: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 def success_rates(
     runs: pd.DataFrame, by: Sequence[str], random: Collection[str], costs: Sequence[Metric]
 ) -> pd.DataFrame:
-    """From the runs themselves: the share that answered, and its 95% interval.
+    """The share of runs that gave an answer, and its 95% interval, from the unreduced runs.
 
     For the `random` solvers, `expected_…` is each cost of all runs ÷ the successes.
     """
@@ -76,8 +76,9 @@ def averages(
 ) -> pd.DataFrame:
     """The median of `quartiles`, and the mean and geometric mean over the `common` instances.
 
-    Of those a solver answered `n`. Unless that is all, it has no means. If limits stopped it on the
-    rest, `least_mean` and `least_geomean` count what it had spent. Geometric means skip depth 0.
+    `n` is how many common instances a solver answered. It has means only if it answered them all.
+    If limits stopped it on the rest, `least_mean` and `least_geomean` are lower bounds from what it
+    had spent by then. Geometric means skip depth 0.
     """
     stopped = reduced.status.isin(_LIMITS) & metric.spent
     values = reduced[metric.name].where(common & (reduced.covered | stopped))
@@ -102,7 +103,7 @@ def averages(
         )
     )
     table["geomean"] = np.exp(table.geomean)
-    if metric == MEMORY:  # a reading of 0 is no small amount, but none that could be measured
+    if metric == MEMORY:  # 0 means too small to measure, so there is no geometric mean
         table["geomean"] = table.geomean.mask(
             values.eq(0).groupby([reduced.group, reduced.solver], observed=True).any()
         )
@@ -147,7 +148,7 @@ def is_best(
     winners: Mapping[int, str | None] | None = None,
     less_is_better: bool = True,
 ) -> pd.Series:
-    """Which rows alone have their group's best value, and are its winner if those are given."""
+    """Mark the row with its group's unique best value. Given `winners`, it must be the winner."""
     values = table[column].astype(float)
     best = values == values.groupby(table.group).transform("min" if less_is_better else "max")
     best &= (best.groupby(table.group).transform("sum") == 1) & np.isfinite(values)

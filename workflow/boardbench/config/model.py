@@ -55,7 +55,7 @@ MetricName = Annotated[str, parsed(one_of("metric", list(METRICS)))]
 
 
 class LimitsConfig(ConfigModel):
-    """Null lifts a limit."""
+    """The limits on each run. A null value means no limit."""
 
     time: Annotated[float, parsed(parse_seconds)] | None = 10
     memory: Annotated[int, parsed(_memory)] | None = 2 * 10**9
@@ -102,7 +102,7 @@ class TableRequest(Request):
 
 
 def _requests(value: object) -> list[Any]:
-    """Unlike other lists, this one may be empty."""
+    """Parse a list of figure or table requests. Unlike other lists, it may be empty."""
     return [] if value == [] else as_list(value)
 
 
@@ -162,5 +162,5 @@ class Config(ConfigModel):
         return {name: given for name, given in self.experiments.items() if name in names}
 
     def limits_of(self, experiment: ExperimentConfig) -> Limits:
-        """Its own, and the top level's where it has none."""
+        """An experiment's limits: its own where it sets them, and otherwise the top-level ones."""
         return Limits(**dict(self.limits) | experiment.limits.model_dump(exclude_unset=True))

@@ -24,7 +24,7 @@ class ConfigError(InputError):
 
 @contextmanager
 def at(*place: str | int) -> Iterator[None]:
-    """Put any complaint from the block at this place, or beneath it if it names one itself."""
+    """Re-raise an InputError from the block as a ConfigError, with these keys before its place."""
     try:
         yield
     except InputError as error:

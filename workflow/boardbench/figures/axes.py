@@ -34,7 +34,7 @@ def scale_metric(
 
 
 def _with_unit(value: float, metric: Metric) -> str:
-    """Without the zeros that `amount` keeps."""
+    """Format a tick value like `amount`, but without trailing zeros."""
     if value <= 0:
         return "0"
     digits, _, unit = amount(value, metric).partition(" ")

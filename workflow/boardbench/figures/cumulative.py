@@ -20,7 +20,7 @@ _MOST_PANELS = 4
 
 
 def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
-    """The searches of the solvers that report a metric, and the end of a caption on them."""
+    """The non-trivial rows of the solvers that report a metric, and caption text about them."""
     reduced = section.reduced()
     lacking = reduced.solver[reduced.covered & reduced[metric.name].isna()].unique()
     kept = ~reduced.trivial & ~reduced.solver.isin(lacking)

@@ -1,4 +1,4 @@
-"""A figure, and how it is put on paper."""
+"""A figure, and how it is rendered to image files."""
 
 import io
 import warnings
@@ -31,7 +31,7 @@ _METADATA: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Figure:
-    """`draw(canvas, data, looks)` plots `data` and nothing else, so its CSV is what is seen."""
+    """A figure. `draw(canvas, data, styles)` plots only `data`, so the CSV matches the picture."""
 
     title: str
     caption: str
@@ -44,10 +44,10 @@ class Figure:
 
 
 class _ShownCanvas(Canvas):
-    """A notebook shows this though pyplot knows nothing of it, and its fonts suit a publisher."""
+    """A Matplotlib figure that displays in a notebook without pyplot, and embeds its fonts."""
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        """With the fonts embedded as TrueType, whatever the style of the moment."""
+        """Save with the fonts embedded as TrueType, whatever Matplotlib's current settings are."""
         with mpl.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
             super().savefig(*arguments, **options)
 
@@ -58,7 +58,7 @@ class _ShownCanvas(Canvas):
 
 
 def drawn(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
-    """A figure as Matplotlib's. `styles` are those of the experiment's solvers."""
+    """Draw a figure on a new Matplotlib canvas. `styles` are those of the experiment's solvers."""
     (width, height), styles = settings.size, figure.styles or styles
     with _styled(settings) as points:
         height = figure.aspect * width if figure.aspect else height
@@ -88,7 +88,7 @@ def render(
 
 @contextmanager
 def _styled(settings: FigureSettings) -> Iterator[float]:
-    """Gives the size of the font, in points."""
+    """Apply the report's Matplotlib style within the block. Yields the font size in points."""
     points = _FONT_POINTS * settings.font_scale
     with mpl.rc_context(_style(points)), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -119,10 +119,10 @@ def _style(points: float) -> dict[str, Any]:
 
 
 def _add_legend(canvas: Canvas, styles: Sequence[Style], joined: bool, points: float) -> None:
-    """Beneath the plot, in as many columns as fit. The canvas grows, so the plot keeps its size."""
+    """Add a legend below the plot, in as many columns as fit. The canvas grows to make room."""
     width = canvas.get_figwidth()
     letters = max(10, int(width * 72 / (0.56 * points)) - 6)
-    # A long start that all names share is said once, as the legend's title.
+    # A long prefix that all names share is shown once, as the legend's title.
     title, names = shared_start([style.name for style in styles])
     if len(styles) < 3 or len(title) < _LONG_START:
         title, names = "", [style.name for style in styles]

@@ -7,7 +7,7 @@ from boardbench.presentation.escaping import one_line
 
 
 def wrapped(name: str, letters: int) -> str:
-    """On up to three lines, broken between its parts where those fit."""
+    """Wrap a name onto at most three lines, breaking between its components where possible."""
     lines = [""]
     for part in re.split(r"(?<=, )|(?<=\+)|(?=[(\[])", one_line(name)):
         if lines[-1] and len((lines[-1] + part).rstrip()) > letters:

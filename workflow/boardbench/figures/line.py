@@ -45,7 +45,7 @@ _TAKEN = {
 
 
 def line_figure(section: Section, request: FigureRequest) -> Figure:
-    """By default, the metric that the experiment is ranked by against its first grouping."""
+    """A line plot. By default it shows the ranking metric against the first grouping."""
     metric = METRICS[request.y] if request.y else section.rank_by
     x, hue = request.x or next(iter(section.by), "size"), request.hue
     groupings = ("size", "set", *section.recorder.groupings)
@@ -121,7 +121,7 @@ class _Plot:
     spread: bool  # whether bands or bars are drawn
 
     def points(self, data: pd.DataFrame) -> pd.DataFrame:
-        """What is drawn, whatever the statistic. A marker is hollow unless it is `whole`."""
+        """Each point's value and band. `whole` is False, and the marker hollow, if runs failed."""
         if self.statistic in _COLUMNS:
             value, lower, upper = (data[name] for name in _COLUMNS[self.statistic])
         else:
@@ -142,7 +142,7 @@ class _Plot:
         )
 
     def reading(self, data: pd.DataFrame) -> str:
-        """How to read the markers."""
+        """The caption text that explains the markers."""
         counts = data.runs if self.metric == SUCCESS else data.instances
         low, high = counts.min(), counts.max()
         n = f"n = {low:,}" if low == high else f"n = {low:,} to {high:,}"
@@ -165,7 +165,7 @@ class _Plot:
         return text
 
     def _scale(self, axes: Axes, which: str, points: pd.DataFrame) -> tuple[float, float]:
-        """Returns the end of the scale, and where values without an answer go."""
+        """Scale the metric's axis. Return its upper limit, and where to plot unanswered points."""
         shown = points[["lower", "value", "upper"] if self.spread else ["value"]]
         scale_metric(axes, which, shown, self.metric)
         end = getattr(axes, f"get_{which}lim")()[1]
@@ -201,7 +201,7 @@ class _Plot:
             _markers(axes, x, part.value.clip(upper=top), part.whole, style)
 
     def draw_abreast(self, canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-        """With nothing to put on the x axis, each series gets a row instead."""
+        """Draw each series in a row of its own, for when there is nothing to put on the x axis."""
         axes, points = canvas.subplots(), self.points(data)
         ceiling, margin = self._scale(axes, "x", points)
         for row, point in enumerate(points.itertuples()):

@@ -24,7 +24,7 @@ _ABREAST = 3
 
 
 def scatter_figure(section: Section, request: FigureRequest) -> Figure:
-    """By default, every other solver's time against the baseline's."""
+    """A scatter plot. By default it shows each other solver's time against the baseline's."""
     metric = METRICS[request.metric or TIME.name]
     rival = section.key(request.y) if request.y else None
     base = section.key(request.x) if request.x else section.baseline

@@ -67,7 +67,7 @@ def curve_names(section: Section, axis: str | None) -> dict[str, str]:
 
 
 def _given_name(section: Section, keys: Sequence[str], axis: str) -> str | None:
-    """What the config calls a curve's solvers, if that is the same but for the axis."""
+    """The name that the config gives a curve's solvers, if it differs only in the axis value."""
     automatic = titles(section.solvers)
     setting_of_axis = (
         rf"\({re.escape(axis)}=[^,]*\)$|{re.escape(axis)}=[^,]*, |, {re.escape(axis)}=[^,)]*"
@@ -78,7 +78,10 @@ def _given_name(section: Section, keys: Sequence[str], axis: str) -> str | None:
 
 
 def _apart_from(info: SolverInfo, axis: str) -> object:
-    """Parameters at their defaults do not count, as they come and go with the parts."""
+    """A key for a solver's settings other than `axis`.
+
+    Parameters at their defaults are left out, since which ones exist depends on the components.
+    """
     parts = {"algorithm": info.algorithm, "heuristic": info.heuristic}
     settings = parts | {name: info.params[name] for name in info.changed}
     return tuple(sorted((name, str(value)) for name, value in settings.items() if name != axis))

@@ -25,7 +25,7 @@ class Style:
     dashes: str
 
     def line(self, joined: bool = True) -> dict[str, Any]:
-        """As arguments for Matplotlib."""
+        """This style as keyword arguments for a Matplotlib line."""
         return {
             "color": self.colour,
             "marker": self.marker,
@@ -38,7 +38,7 @@ Styles = Mapping[str, Style]
 
 
 def style(name: str, number: int, variant: int | None = None) -> Style:
-    """The look of this number. Its variants share its colour, and differ in marker and dashes."""
+    """The style with this number. Its variants share its colour, but not its marker or dashes."""
     colour = _COLOURS[number % len(_COLOURS)]
     if variant is None:
         return Style(name, colour, _MARKERS[number % len(_MARKERS)], _DASHES[number % len(_DASHES)])
@@ -48,7 +48,7 @@ def style(name: str, number: int, variant: int | None = None) -> Style:
 
 
 def number_solvers(line_ups: Iterable[Sequence[str]]) -> dict[str, int]:
-    """Give each solver the first look that no solver it is ever drawn with has."""
+    """Give each solver the lowest style number not used by any solver that it is drawn with."""
     rivals: dict[str, set[str]] = {}
     for line_up in line_ups:
         for solver in line_up:

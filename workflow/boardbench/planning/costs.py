@@ -9,12 +9,12 @@ from boardsearch.core.notation import format_bytes
 WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
 _SETUP_MINUTES = 10
 _UNLIMITED_MINUTES = 24 * 60
-_GRACE_SECONDS = 2  # by which a run may pass its limit before it has been stopped
-_SOLUTION_SECONDS = 1e-4  # to check and save one of `all`, which is off the run's clock
+_GRACE_SECONDS = 2  # how long a run may overshoot its limit before it is stopped
+_SOLUTION_SECONDS = 1e-4  # to check and save one solution of task `all`; not timed in the run
 
 
 def worst_cpu_seconds(jobs: Iterable[RunJob]) -> float:
-    """If every run reached its time limit, and saved all the solutions that it may."""
+    """The CPU time if every run reached its time limit and saved as many solutions as allowed."""
     return sum(
         job.rows * (job.threads * (job.limits.time or math.inf) + _saving_seconds(job))
         for job in jobs
@@ -26,7 +26,7 @@ def _saving_seconds(job: RunJob) -> float:
 
 
 def memory_mb(job: RunJob, plan: Plan) -> int:
-    """Its limit, its tables and the processes themselves."""
+    """The memory that a job may need: its memory limit, its tables and its processes."""
     tables = sum(plan.tables[name].size for name in job.tables)
     return math.ceil(((job.limits.memory or 2 * 10**9) + tables) / 10**6) + WORKER_MB
 
@@ -45,7 +45,7 @@ def row_count(plan: Plan) -> int:
 
 
 def format_duration(seconds: float) -> str:
-    """In the largest unit of which there are two."""
+    """Format a duration in the largest unit that gives a value of at least 2."""
     if math.isinf(seconds):
         return "unbounded (no time limit)"
     for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):

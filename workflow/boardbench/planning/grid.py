@@ -28,7 +28,7 @@ class LabelledSolver:
 
 
 def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> list[LabelledSolver]:
-    """Every solver once, in the order written."""
+    """Expand the entries into solvers, in the order written and without duplicates."""
     labelled_solvers: dict[tuple[str, str], LabelledSolver] = {}
     for index, given in enumerate(entries):
         with at("solvers", index):
@@ -82,7 +82,7 @@ def _entry(
 
 
 def _with_namesakes(entry: SolverEntry, problems: Sequence[Problem]) -> SolverEntry:
-    """A name that several plug-in files use stands for all of them."""
+    """Expand a name that several plug-in files define into all of those components."""
     names = {}
     for kind in ("algorithm", "heuristic"):
         known = [name for problem in problems for name in getattr(problem, f"{kind}s")]
@@ -92,7 +92,11 @@ def _with_namesakes(entry: SolverEntry, problems: Sequence[Problem]) -> SolverEn
 
 
 def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
-    """An algorithm with no use for a heuristic ignores one, if it shares its entry with others."""
+    """Yield each (problem, algorithm, heuristic) that an entry names.
+
+    An algorithm that takes no heuristic ignores the entry's, provided that another algorithm in the
+    entry does take one.
+    """
     found = {name: [p for p in problems if name in p.algorithms] for name in entry.algorithm}
     any_guided = any(p.algorithms[name].default_heuristic for name in found for p in found[name])
     for name, owners in found.items():
@@ -115,7 +119,7 @@ def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
 
 
 def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[tuple[Solver, list[str]]]:
-    """Each solver, with the axes that apply to it."""
+    """Yield a solver for each combination of parameter values, with the axes that apply to it."""
     problem, algorithm, heuristic = pair
     components = (algorithm, heuristic) if heuristic else (algorithm,)
     own = [key for key in axes if key in settable_names(components)]

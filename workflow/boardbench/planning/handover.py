@@ -14,7 +14,7 @@ WHOLE_PLAN = "plan"
 
 
 def save(plan: Plan) -> Path:
-    """Write the file, unless this very plan has one. It is private to this working directory."""
+    """Save the plan under .snakemake/, unless it is already there, and return the file's path."""
     path = Path(".snakemake", "boardbench", f"{plan.id}.sqlite")
     if not path.exists():
         parts = {**plan.shards, **plan.tables, **plan.jobs, **plan.audits}

@@ -1,6 +1,6 @@
-"""What a report must know of an experiment beside its rows. It is stored with them.
+"""The description of an experiment that is stored with its runs.
 
-So a report can be drawn without the plug-ins, the instance files or the code that made the rows.
+It lets a report be drawn without the plug-ins, the instance files or the code that made the runs.
 """
 
 from collections.abc import Collection, Mapping
@@ -28,16 +28,16 @@ class SolverInfo:
     title: str  # `{name}` stands for the value of that parameter
     params: Mapping[str, Any] = field(default_factory=dict)  # None where it depends on the board
     changed: tuple[str, ...] = ()  # the parameters that are not at their defaults
-    descriptions: tuple[str, ...] = ()  # of its parts
+    descriptions: tuple[str, ...] = ()  # of its algorithm and heuristic
     meanings: Mapping[str, str] = field(default_factory=dict)  # of its parameters
-    own_limits: Mapping[str, int] = field(default_factory=dict)  # by what each counts
-    metrics: tuple[str, ...] = tuple(METRICS)  # those that it may report
+    own_limits: Mapping[str, int] = field(default_factory=dict)  # keyed by unit, e.g. "starts"
+    metrics: tuple[str, ...] = tuple(METRICS)  # the metrics that it may report
     random: bool = False
 
 
 @dataclass(frozen=True)
 class ProblemInfo:
-    """A problem, as far as one experiment's instances go."""
+    """What a report needs to know about a problem, for one experiment's instances."""
 
     description: str
     has_shortest: bool
@@ -57,19 +57,19 @@ class Experiment:
     problems: Mapping[str, ProblemInfo] = field(default_factory=dict)
 
     def about(self, problem: str) -> ProblemInfo:
-        """Files of format version 1 do not say, but have only built-in problems."""
+        """The problem's info. Format version 1 did not store it, but had only built-in problems."""
         if problem in self.problems:
             return self.problems[problem]
         built_in = find_problem(problem)
         return ProblemInfo(built_in.description, built_in.has_shortest)
 
     def recorder(self, problem: str) -> Recorder:
-        """With the groupings that this experiment's generators add."""
+        """The problem's recorder, plus the groupings that this experiment's generators add."""
         return recorder_of(problem).with_axes(self.about(problem).axes)
 
     @property
     def labels(self) -> tuple[str, ...]:
-        """Of its solvers, in the config's order."""
+        """The labels of the experiment's solvers, in the config's order."""
         return tuple(dict.fromkeys(solver.label for solver in self.solvers))
 
     @property
@@ -81,9 +81,10 @@ class Experiment:
 def describe_solver(
     label: str, solver: Solver, shapes: Collection[tuple[int, int]], shared: Collection[str] = ()
 ) -> SolverInfo:
-    """`shapes` are the rows and columns of the boards that it runs on.
+    """Describe a solver for the report.
 
-    `shared` are parameters that some rival knows as PART.NAME, so that this one does too.
+    `shapes` are the (rows, columns) of the boards that it runs on. `shared` are the parameter names
+    used in the experiment: if another solver calls one COMPONENT.NAME, this one does too.
     """
     algorithm = solver.algorithm
     declared = {
@@ -97,7 +98,7 @@ def describe_solver(
         return values.pop() if given[key] is None and len(values) == 1 else given[key]
 
     uncounted = {name for slot, name in enumerate(COUNTER_NAMES) if slot not in algorithm.counters}
-    missing = set() if algorithm.opaque else uncounted  # which may report any
+    missing = set() if algorithm.opaque else uncounted  # an opaque one may report any
     missing |= (
         {PATH_LENGTH.name, PATH_COST.name} if solver.problem.path_length is no_path else set()
     )

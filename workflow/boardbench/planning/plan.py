@@ -13,7 +13,7 @@ from boardsearch.runtime.run import Limits
 
 @dataclass(frozen=True)
 class SolverSpec:
-    """A solver by name, for another process to make again."""
+    """The names and parameters from which another process can rebuild a solver."""
 
     problem: str
     algorithm: str
@@ -78,7 +78,7 @@ class SetShard:
 
     instance_set: str
     shard: str
-    first_number: int  # of its first instance, for those with no remarks
+    first_number: int  # the number of its first instance; used as the id if `infos` is empty
     infos: Sequence[InstanceInfo] = ()
 
 
@@ -95,7 +95,7 @@ class ExperimentJob:
 
 @dataclass(frozen=True)
 class Plan:
-    """All of it."""
+    """Everything that a config asks for: its shards, tables, jobs, audits and experiments."""
 
     id: str
     results: str

@@ -1,4 +1,4 @@
-"""Checks a config through and through, and works out its plan. Nothing is run or written."""
+"""Validates a whole config and works out its plan. Nothing is run or written."""
 
 import re
 from collections import defaultdict
@@ -150,7 +150,7 @@ class _Planner:
             return expand(given.solvers, list(map(find_problem, problems)), self.config.max_jobs)
 
     def _refuse_if_huge(self, labelled_solvers: dict[str, list[LabelledSolver]]) -> None:
-        """Count by arithmetic alone, so that a slip of a few zeros is refused at once."""
+        """Refuse too many rows or jobs. They are counted without being built, so this is quick."""
         rows, jobs = 0, dict[object, int]()
         for name in labelled_solvers:
             given = self.config.experiments[name]
@@ -363,10 +363,10 @@ def _problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
 
 
 def _repetition_blocks(repetitions: int) -> list[range]:
-    """The first repetition is a job of its own, so it is shared however many follow."""
+    """Split repetitions into jobs. The first is alone, so it is reused whatever the total."""
     return [block for block in (range(1, 2), range(2, repetitions + 1)) if block]
 
 
 def _plain(name: str) -> str:
-    """A name as part of a file's."""
+    """Make a name safe to use in a file name."""
     return re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:60] or "plugin"

@@ -10,12 +10,16 @@ from boardbench.planning.plan import SetShard, Shard
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.core.components import size_name
 
-_SHARD_SECONDS = 600  # the worst case of the smallest shard
-_MOST_SHARDS = 16  # of one size, unless the config sets `shard_size`
+_SHARD_SECONDS = 600  # the smallest shard takes this long if every run times out
+_MOST_SHARDS = 16  # per board size, unless the config sets `shard_size`
 
 
 def shard_length(count: int, time_limit: float | None, chosen: int | None) -> int:
-    """It depends on no machine, and only in doublings on the count, so old shards stay in use."""
+    """The number of instances per shard.
+
+    It does not depend on the machine, and changes with `count` only by doubling, so cached shards
+    usually stay valid when a set grows.
+    """
     if chosen:
         return chosen
     length = math.ceil(_SHARD_SECONDS / (time_limit or 60))
@@ -25,7 +29,7 @@ def shard_length(count: int, time_limit: float | None, chosen: int | None) -> in
 
 
 def batches(contents: SetContents) -> list[list[Any]]:
-    """A set's series, or its listed instances each with its info, by setting."""
+    """Group a set's series, or its listed (instance, info) pairs, by setting."""
     by_setting: dict[Hashable, list[Any]] = defaultdict(list)
     if isinstance(contents.parts, Listing):
         for pair in zip(contents.parts.instances, contents.parts.infos, strict=True):

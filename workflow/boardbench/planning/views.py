@@ -1,4 +1,4 @@
-"""Checks what a config asks to see of an experiment against what the experiment has.
+"""Checks the figures and tables that a config requests against what the experiment has.
 
 The planner does this before any job runs, and the report does it again for the stored rows.
 """
@@ -37,7 +37,7 @@ SOLVER_AXES = ("solver", "algorithm", "heuristic")
 
 @dataclass(frozen=True)
 class Scope:
-    """What an experiment has on one problem. `groupings` are those beside size and set."""
+    """An experiment's solvers and instances on one problem. `groupings` omits size and set."""
 
     problem: str
     solvers: Sequence[SolverInfo]
@@ -48,11 +48,11 @@ class Scope:
 
     @property
     def recorder(self) -> Recorder:
-        """It has every grouping of the problem, even one that no instance has a value for."""
+        """The problem's recorder. It lists all groupings, even those that no instance here has."""
         return self.experiment.recorder(self.problem)
 
     def lacks(self, kind: str) -> str | None:
-        """What a kind of figure or table needs that no run here can give."""
+        """What this kind of figure or table needs and the experiment lacks; None if nothing."""
         needs = {
             "counts": ({"count", "all"}.intersection(self.tasks), "a set with task: count or all"),
             "spread": (self.experiment.repetitions > 1, "repetitions"),
@@ -77,7 +77,7 @@ class View:
 
 
 def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
-    """One for each scope. Where an experiment mixes problems, a request goes to those it fits."""
+    """A view for each scope. With several problems, a request applies to each that it fits."""
     solvers = [info for scope in scopes for info in scope.solvers]
     with at("baseline"):
         baseline = find_solver(given.baseline, solvers) if given.baseline else None
@@ -133,7 +133,7 @@ def _distribute(
 
 
 def _together(refusals: Sequence[ConfigError], scopes: Sequence[Scope]) -> ConfigError:
-    """One refusal for each problem, since any of them may be the one that was meant."""
+    """Merge the errors from each problem into one, since the request may be meant for any."""
     if len({(refusal.place, str(refusal)) for refusal in refusals}) == 1:
         return refusals[0]
     reasons = (
@@ -167,7 +167,7 @@ def find_solver(wanted: str, solvers: Sequence[SolverInfo]) -> str:
 
 
 def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
-    """With its solvers named by their labels, or an InputError that says why it cannot be drawn."""
+    """Check a figure request, and return it with its solvers named by their labels."""
     kinds = dict.fromkeys(scope.recorder.figures, ()) | FIGURE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
     if request.kind == "line":
@@ -212,7 +212,7 @@ def _check_line(request: FigureRequest, scope: Scope, solvers: Sequence[SolverIn
 
 
 def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
-    """As `checked_figure`."""
+    """Check a table request, and return it with its solvers named by their labels."""
     kinds = dict.fromkeys(scope.recorder.tables, ()) | TABLE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
     with at("group_by"):
@@ -274,7 +274,7 @@ def _check_groupings(keys: Sequence[str], own: Sequence[str], problem: str) -> N
 
 
 def _check_metric(metric: str | None, solvers: Sequence[SolverInfo]) -> None:
-    """Some solver must report it."""
+    """Raise an InputError if none of these solvers reports the metric."""
     reported = [name for name in METRICS if any(name in info.metrics for info in solvers)]
     if metric in METRICS and metric not in reported:
         who = f"{solvers[0].label} does not count" if len(solvers) == 1 else "no solver here counts"

@@ -32,7 +32,7 @@ _LATEX_LETTERS = "ßæÆøØœŒłŁ"  # beside accented Latin ones, all that pd
 
 
 def latex(text: str) -> str:
-    """A character that pdfLaTeX would stop at is written as its code point."""
+    """Escape text for LaTeX. A character that pdfLaTeX cannot set is written as its code point."""
 
     def escaped(character: str) -> str:
         parts = unicodedata.normalize("NFD", character)
@@ -45,13 +45,13 @@ def latex(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """An underscore inside a word is no emphasis, so it stays readable."""
+    """Escape text for Markdown. An underscore inside a word is harmless, so it is left alone."""
     text = one_line(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def one_line(text: str) -> str:
-    """Without line breaks or control characters."""
+    """Replace each run of white space and control characters with one space."""
     return re.sub(r"[\s\x00-\x1f\x7f]+", " ", text)
 
 
@@ -71,7 +71,7 @@ def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def file_names(titles: Iterable[str]) -> dict[str, str]:
-    """For each title, a safe part of a file name, its own even where case is ignored."""
+    """Map each title to a safe file name stem that is unique even if case is ignored."""
     plain = {title: re.sub(r"[^A-Za-z0-9_]+", "-", title).strip("-")[:60] for title in titles}
     taken = [name.lower() for name in plain.values()]
     return {

@@ -18,7 +18,7 @@ _CAPTION_LINE, _CAPTION_LETTERS = 12, 66
 _LETTERS = (200, 44, 34, 26, 20, 16)  # the lengths of line to try
 _BOLD = 1.17
 _WIDTHS = {"…W": 10, "Mm%@": 7.9, "w+=<>#&×÷≥": 6.8, "0123456789": 4.3, " .,:;'!()[]ijlftr-": 3.4}
-_MOST_WAITING = 12  # LaTeX can hold only so many floats back
+_MOST_WAITING = 12  # LaTeX can queue only so many floats, so the page is cleared after these
 
 
 class Cell(NamedTuple):
@@ -29,7 +29,7 @@ class Cell(NamedTuple):
 
 
 class Row(NamedTuple):
-    """Cells, and whether they are the first of a group after another."""
+    """A row's cells, and whether the row starts a new group (other than the first)."""
 
     cells: list[Cell]
     new_group: bool = False
@@ -99,7 +99,7 @@ def _width(cell: Cell) -> float:
 
 @cache
 def _letter_width(letter: str) -> float:
-    """No less than it takes in Computer Modern."""
+    """An upper bound on a letter's width in Computer Modern, in points."""
     if escaping.latex(letter).startswith("(U+"):
         return 45
     return next(
@@ -109,7 +109,7 @@ def _letter_width(letter: str) -> float:
 
 
 def _column_sets(widths: Sequence[float], is_text: Sequence[bool]) -> Iterator[list[int]]:
-    """The columns of each piece. It repeats as many of the leading labels as leave room."""
+    """Split the columns into sets that fit the page. Each repeats the label columns that fit."""
     leading = next((at for at, text in enumerate(is_text) if not text), len(is_text))
     labels = list(range(leading))
     while (

@@ -16,7 +16,7 @@ def setting(value: Any) -> str:
 
 
 def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> dict[str, str]:
-    """Each solver's parts, then the parameters that differ among these or from their defaults.
+    """Each solver's title: its components, then parameters that vary or are not at the default.
 
     `without` are parameters to leave out, such as one that is an axis of a figure.
     """
@@ -39,7 +39,7 @@ def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> 
 
 
 def display_names(solvers: Mapping[str, SolverInfo], renamed: Mapping[str, str]) -> dict[str, str]:
-    """A name that the config gave comes first. Solvers whose titles are alike keep their labels."""
+    """Each solver's display name: the config's, or else its title. If names clash, its label."""
     names = {
         key: renamed.get(info.label, title if info.label == info.full_label else info.label)
         for (key, info), title in zip(solvers.items(), titles(solvers).values(), strict=True)
@@ -49,7 +49,7 @@ def display_names(solvers: Mapping[str, SolverInfo], renamed: Mapping[str, str])
 
 
 def shared_start(names: Sequence[str]) -> tuple[str, list[str]]:
-    """The parts that all these names start with, such as "A*, Manhattan"; and the rest of each."""
+    """Split names into their common prefix, such as "A*, Manhattan", and the rest of each."""
     parts = [name.split(", ") for name in names]
     most = min(map(len, parts)) - 1
     shared = next((at for at in range(most) if len({own[at] for own in parts}) > 1), most)

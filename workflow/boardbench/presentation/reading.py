@@ -87,7 +87,7 @@ class StoredStudy:
     def _compare(
         self, stored: Mapping[str, Experiment], chosen: Mapping[str, ExperimentConfig]
     ) -> None:
-        """Say where the config has moved on from the runs, and fill in limits that are unknown."""
+        """Note where the config differs from the stored runs, and fill in unrecorded limits."""
         self.notes += [
             f"The experiment {name} has no stored runs, so it is not shown."
             for name in chosen
@@ -109,7 +109,7 @@ class StoredStudy:
                 )
 
     def sections(self) -> Iterator[Section]:
-        """One for each experiment, or for each problem of an experiment that mixes them."""
+        """Yield a section for each experiment, or for each problem if an experiment has several."""
         table = format.read(self.layout.runs, [*_TEXT, *_NUMBERS, *_SMALL, *_OTHERS], _TEXT)
         runs = table.to_pandas(self_destruct=True)
         del table
@@ -166,7 +166,7 @@ class StoredStudy:
 
 
 def _bare_config(experiments: list[Experiment]) -> dict[str, Any]:
-    """For results that were stored without theirs. It leaves the report to the defaults."""
+    """A minimal config for results stored without one. The report then uses its defaults."""
     unknown = {"instances": "unknown", "solvers": "unknown"}
     return {
         "instance_sets": {"unknown": None},

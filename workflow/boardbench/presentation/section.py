@@ -80,12 +80,12 @@ class Section:
         self._pooling: dict[tuple[str, ...], str] = {}
 
     def narrowed(self, request: Request) -> "Section":
-        """The part that a figure or table asks for."""
+        """This section restricted to the solvers and size that a figure or table asks for."""
         keys = [self.key(label) for label in request.solvers or ()] or list(self.solvers)
         return self.narrowed_to(keys, request.size)
 
     def narrowed_to(self, keys: Sequence[str], size: str | None = None) -> "Section":
-        """Some solvers, perhaps on one size."""
+        """This section restricted to some solvers and, optionally, to one size."""
         kept = self.runs.solver.isin(keys) & (self.runs["size"] == size if size else True)
         if kept.all():
             return self
@@ -107,7 +107,7 @@ class Section:
         raise NothingToShowError(f"{label} has no runs here")
 
     def tags(self, key: str) -> str:
-        """What must be said wherever a solver is named."""
+        """The tags, "[Python]" or "[failed audit]", to append wherever this solver is named."""
         slow = key.endswith(" [Python]") and not self.plain_names[key].endswith(" [Python]")
         return " [Python]" * slow + " [failed audit]" * (key in self.failed_audit)
 
@@ -118,23 +118,23 @@ class Section:
 
     @property
     def baseline(self) -> str:
-        """Its key."""
+        """The key of the baseline solver."""
         keys = (key for key, info in self.solvers.items() if info.label == self.view.baseline)
         return next(keys, next(iter(self.solvers)))
 
     @property
     def about(self) -> ProblemInfo:
-        """Its problem."""
+        """The stored description of this section's problem."""
         return self.experiment.about(self.problem)
 
     @property
     def recorder(self) -> Recorder:
-        """Its problem's columns and groupings."""
+        """The recorder that defines the problem's columns and groupings."""
         return self.experiment.recorder(self.problem)
 
     @property
     def quality(self) -> Metric:
-        """What makes one solution better than another."""
+        """The metric of solution quality: path cost if moves are weighted, or else path length."""
         return PATH_COST if self.about.weighted else PATH_LENGTH
 
     @property
@@ -149,18 +149,18 @@ class Section:
 
     @property
     def time_limit(self) -> float | None:
-        """In seconds."""
+        """The time limit per run in seconds, or None if there is none or it was not recorded."""
         return self.experiment.limits.time if self.experiment.limits else None
 
     @cached_property
     def metrics(self) -> list[Metric]:
-        """The costs that some solver here reports. Under unit costs a path's is just its length."""
+        """The cost metrics that some solver here reports. Path cost only if moves are weighted."""
         distinct = [metric for metric in COSTS if metric != PATH_COST or self.about.weighted]
         return [metric for metric in distinct if self.runs[metric.name].notna().any()]
 
     @cached_property
     def work(self) -> Metric | None:
-        """The count of work that every solver here reports, unless it crashed every time."""
+        """Expansions, or else iterations, if every solver that did not always crash reports it."""
         ran = self.runs.solver[self.runs.status != "error"].unique()
         for metric in (EXPANDED, ITERATIONS):
             if self.runs[metric.name].groupby(self.runs.solver, observed=True).count()[ran].all():
@@ -169,7 +169,11 @@ class Section:
 
     @property
     def rank_by(self) -> Metric:
-        """Work, if the solvers share an algorithm; a node of another algorithm is no equal."""
+        """The metric to rank by, which the config may set.
+
+        The default is `work` if the solvers share an algorithm. Otherwise it is time, because node
+        counts of different algorithms are not comparable.
+        """
         if self.view.rank_by:
             return METRICS[self.view.rank_by]
         kinds = {
@@ -204,7 +208,7 @@ class Section:
 
     @cached_property
     def conditions(self) -> str:
-        """The limits, the solvers' own among them, as sentences for a caption."""
+        """Caption sentences that state the run limits, including the solvers' own limits."""
         limits, repetitions = self.experiment.limits or Limits(), self.experiment.repetitions
         parts = [f"{limits.time:g} s of CPU time"] if limits.time else []
         parts += [format_bytes(limits.memory)] if limits.memory else []
@@ -270,7 +274,7 @@ class Section:
         if by not in self._contests:
             self._contests = {
                 by: self._trials(by)
-            }  # just the last, since each is a copy of the runs
+            }  # cache only the latest, since each is a copy of the runs
         return self._contests[by]
 
     def _trials(self, by: tuple[str, ...]) -> dict[int, Group]:
@@ -291,7 +295,7 @@ class Section:
         return groups
 
     def verdicts(self, metric: Metric, *by: str) -> dict[int, ranking.Verdict]:
-        """By group."""
+        """The verdict on this metric for each group, keyed by group number."""
         if (metric, by) not in self._verdicts:
             self._verdicts[metric, by] = {
                 number: ranking.verdict(group, metric, self.random)
@@ -300,7 +304,7 @@ class Section:
         return self._verdicts[metric, by]
 
     def winners(self, metric: Metric, *by: str) -> dict[int, str | None]:
-        """By group, the solver that this metric tells from all others, if there is one."""
+        """For each group, the solver that clearly beats all others on this metric, or None."""
         verdicts = self.verdicts(metric, *by).items()
         return {number: found.best if metric.spent else found.winner for number, found in verdicts}
 
@@ -317,7 +321,7 @@ class Section:
         return runs.dropna(subset="solution_count").fillna({"verified": False})
 
     def stored(self, rows: Sequence[int], *columns: str) -> list[dict[str, Any]]:
-        """Columns of runs.parquet that are not in `runs`, for some of its index."""
+        """Read columns of runs.parquet that `runs` lacks, for some values of its index."""
         return list(format.take(self.layout.runs, rows, list(columns)).to_pylist())
 
     def instances(self, rows: Sequence[int], *columns: str) -> list[dict[str, Any]]:
@@ -328,7 +332,7 @@ class Section:
 def scope_of(
     experiment: Experiment, problem: str, runs: pd.DataFrame, solvers: Sequence[SolverInfo] = ()
 ) -> Scope:
-    """Of some stored runs. Unless `solvers` are given, the column `solver` has their labels."""
+    """The scope of stored runs. If `solvers` is empty, the `solver` column must hold labels."""
     labels = set(runs.solver.unique())
     solvers = solvers or [
         s for s in experiment.solvers if s.problem == problem and s.label in labels

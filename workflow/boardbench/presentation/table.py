@@ -26,7 +26,7 @@ class Column:
     bound: str | None = None  # a column with a lower bound, to show where the value is missing
 
     def texts(self, data: pd.DataFrame) -> list[str]:
-        """Its cells."""
+        """The text of this column's cells."""
         bounds = data[self.bound] if self.bound else [None] * len(data)
         return [
             f"≥ {self.show(bound)}" if pd.isna(value) and pd.notna(bound) else self.show(value)
@@ -48,7 +48,7 @@ def label_columns(*names: str) -> list[Column]:
 class Table:
     """`best` says, for some columns, which rows to mark. A column `group` sets groups apart.
 
-    `shown` replaces columns of `data` everywhere but in the CSV: solvers' names for their labels.
+    `shown` replaces columns of `data` everywhere but in the CSV: it gives solvers' display names.
     """
 
     title: str
@@ -80,7 +80,7 @@ class Table:
 
     @cached_property
     def letters(self) -> list[int]:
-        """How wide each of those columns is, up to a length past which it may wrap."""
+        """The width of each label column in characters, capped at 40; longer text may wrap."""
         return [
             min(max(len(column.heading), *(len(row.cells[at].text) for row in self.rows), 0), 40)
             for at, column in enumerate(self.columns[: self.labels])
@@ -88,7 +88,7 @@ class Table:
 
     @cached_property
     def rows(self) -> list[Row]:
-        """What is shown."""
+        """The formatted rows, at most MOST_ROWS_SHOWN of them."""
         data = self.data.head(MOST_ROWS_SHOWN)
         data = data.assign(**{name: values.head(len(data)) for name, values in self.shown.items()})
         marks = {name: best.head(MOST_ROWS_SHOWN).tolist() for name, best in self.best.items()}
@@ -127,14 +127,14 @@ class Table:
         )
 
     def latex(self, label: str) -> str:
-        """Floats that need booktabs. The first has the label."""
+        """The table as LaTeX floats, which need booktabs. The first one carries the label."""
         headings = [column.heading for column in self.columns]
         is_text = [column.is_text for column in self.columns]
         return latex.floats(label, self.title, self.full_caption, headings, is_text, self.rows)
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """A table's or a figure's numbers."""
+    """Write a table's or a figure's data as CSV that is safe to open in a spreadsheet."""
     escaping.spreadsheet_safe(frame).to_csv(
         path, index=False, float_format="%.12g", lineterminator="\n"
     )

@@ -1,4 +1,4 @@
-"""Works out from its rows what a file of format version 1 does not say of its experiments."""
+"""Reconstructs, from the rows, the experiment metadata that format version 1 did not store."""
 
 import json
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _SOLVER = ["experiment", "problem", "solver", "algorithm", "heuristic", "params"
 
 
 def experiments_in(runs: Path) -> list[Experiment]:
-    """Their limits are unknown."""
+    """The experiments in a version 1 file. Their limits were not recorded, so they are None."""
     keys = [*_SOLVER, "rows", "cols"]
     table = format.read(runs, [*keys, "repetition"]).group_by(keys, use_threads=False)
     shapes: dict[tuple[str, ...], set[tuple[int, int]]] = {}
@@ -52,7 +52,8 @@ def _of_plugin(
         title, random = built_in.title, built_in.random
     except InputError:
         title, random = title_from(algorithm), True
-    # A label is the parts, then any changed parameters in brackets; all else is a given name.
+    # An automatic label is the component names, then any changed parameters in brackets. Any other
+    # label is a name from the config.
     parts = "+".join(filter(None, (algorithm, heuristic)))
     named = label != parts and not label.startswith(f"{parts}(")
     return SolverInfo(
@@ -69,7 +70,7 @@ def _of_plugin(
 
 
 def failed_audits(experiments: Sequence[Experiment], alerts: Sequence[str]) -> list[list[str]]:
-    """Each experiment and label. Version 1 recorded them only in the words of its alerts."""
+    """The [experiment, label] of each failed audit. Version 1 has these only in its alert text."""
     return [
         [experiment.name, info.label]
         for experiment in experiments

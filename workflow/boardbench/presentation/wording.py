@@ -14,7 +14,7 @@ MISSING = "–"
 
 
 def number(value: Any, digits: int = 3) -> str:
-    """So many significant digits, but all those before the point."""
+    """Format a number to `digits` significant digits, keeping every digit before the point."""
     if pd.isna(value):
         return MISSING
     if math.isinf(value):
@@ -31,7 +31,7 @@ def whole(value: Any) -> str:
 
 
 def seconds(value: float) -> str:
-    """In µs, ms or s."""
+    """Format a time in µs, ms or s."""
     if not math.isfinite(value):
         return number(value)
     for unit, length in (("µs", 1e-6), ("ms", 1e-3)):
@@ -58,7 +58,7 @@ def factor(value: float) -> str:
 
 
 def percent(value: float, digits: int = 0) -> str:
-    """Never 100% unless it is all, nor 0% unless it is none."""
+    """Format a share as a percentage, adding digits rather than rounding to 0% or 100%."""
     if pd.isna(value):
         return MISSING
     while 0 < value < 1 and round(100 * value, digits) in (0, 100):
@@ -67,7 +67,7 @@ def percent(value: float, digits: int = 0) -> str:
 
 
 def p_value(p: float) -> str:
-    """To three places."""
+    """Format a p-value to three decimal places."""
     return NOT_ENOUGH if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 

@@ -13,7 +13,7 @@ from boardbench.presentation.wording import NOT_ENOUGH, label, number, p_value
 
 
 def baseline_table(section: Section, request: TableRequest) -> Table:
-    """Over all instances, and then for each group."""
+    """The table of ratios to the baseline: over all instances, and then for each group."""
     metric = (
         PAR2 if request.metric == PAR2.name else METRICS.get(request.metric or "", section.rank_by)
     )

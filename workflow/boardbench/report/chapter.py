@@ -21,7 +21,7 @@ Made = TypeVar("Made")
 
 @dataclass
 class Chapter:
-    """Figures and tables are keyed by their files' stem, the main one first."""
+    """One section's part of the report. Figures and tables are keyed by file stem, main first."""
 
     title: str
     anchor: str
@@ -42,7 +42,7 @@ class Chapter:
 
 
 def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -> Chapter:
-    """A figure or table without data is left out, with an alert if the config asked for it."""
+    """Build a chapter. A figure or table with no data is omitted, with an alert if requested."""
     progress("the findings")
     chapter = Chapter(
         section.title,

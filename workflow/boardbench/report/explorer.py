@@ -17,7 +17,7 @@ from boardsearch.core.result import ANSWERED, FAULTY, STATUS_MEANINGS
 MOST_INSTANCES, MOST_RUNS, MOST_STEPS = 2000, 20_000, 500_000
 _MOST_REPETITIONS = 10
 _LONGEST_REASON = 400
-_LONGEST_FACT = 20_000  # letters, as of a million placed queens
+_LONGEST_FACT = 20_000  # characters; longer text, such as a million placed queens, is omitted
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,11 @@ class Explorer:
 
 
 def explorer_of(section: Section) -> Explorer:
-    """Of a large experiment: the instances with faults, then those with failures, then a sample."""
+    """Build the data for the instance list.
+
+    A large experiment is cut down: instances with invalid or crashed runs are chosen first, then
+    those with unanswered runs, then an even sample of the rest.
+    """
     runs, omitted = chosen_runs(section)
     places = list(runs.instance_row.drop_duplicates().sort_values())
     recorder = section.recorder

@@ -64,7 +64,7 @@ def findings_of(section: Section) -> Findings:
 
 
 def _counts(section: Section) -> Iterator[str]:
-    """Where each size has one count, that is the first thing to know."""
+    """State the number of solutions at each size, if each size has exactly one count."""
     if section.counts.empty:
         return
     found = section.counts.drop_duplicates(["instance_key", "solution_count"]).sort_values("size")

@@ -14,7 +14,7 @@ _TAGS = {
 
 
 class Glossary:
-    """Each part maps a term to its text. A solver's term is its name, problem and label."""
+    """The report's terms and their explanations. A solver is keyed by name, problem and label."""
 
     def __init__(self) -> None:
         self.solvers: dict[tuple[str, str, str], str] = {}
@@ -23,7 +23,7 @@ class Glossary:
         self._metrics, self._statuses = {SUCCESS, PAR2}, set[str]()
 
     def add(self, section: Section) -> None:
-        """Take in what appears in an experiment."""
+        """Add the solvers, parameters, metrics and statuses that appear in a section."""
         for key, info in section.solvers.items():
             sentences = list(info.descriptions) or ["It came from a plug-in."]
             settings = [f"{name} {setting(value)}" for name, value in info.params.items()]
@@ -36,12 +36,12 @@ class Glossary:
 
     @property
     def metrics(self) -> dict[str, str]:
-        """In the order of their declarations."""
+        """The meaning of each metric used, in the order of declaration."""
         return {m.title: m.meaning for m in (*METRICS.values(), PAR2) if m in self._metrics}
 
     @property
     def statuses(self) -> dict[str, str]:
-        """Likewise."""
+        """The meaning of each status that occurred, in the order of declaration."""
         return {
             s.replace("_", " "): text for s, text in STATUS_MEANINGS.items() if s in self._statuses
         }

@@ -45,14 +45,14 @@ _LINE_AXES = (
 
 
 def make_figure(section: Section, request: FigureRequest) -> Figure:
-    """Raises NothingToShowError if the runs have no data for it."""
+    """Make the requested figure. Raises NothingToShowError if the runs have no data for it."""
     make = (_FIGURES | module_of(section.problem, "outputs").FIGURES)[request.kind]
     figure: Figure = make(section.narrowed(request), request)
     return replace(figure, title=request.title or figure.title)
 
 
 def make_table(section: Section, request: TableRequest) -> Table:
-    """Raises NothingToShowError if the runs have no data for it."""
+    """Make the requested table. Raises NothingToShowError if the runs have no data for it."""
     make = (_TABLES | module_of(section.problem, "outputs").TABLES)[request.kind]
     table: Table = make(section.narrowed(request), request)
     data, shown = table.data, dict(table.shown)
@@ -64,7 +64,7 @@ def make_table(section: Section, request: TableRequest) -> Table:
 
 
 def figure_requests(section: Section) -> list[FigureRequest]:
-    """The main one comes first."""
+    """The figures to make: the config's, or else an automatic choice with the main one first."""
     if section.view.figures is not None:
         return list(section.view.figures)
     own = [asked for asked in _of_problem(section) if isinstance(asked, FigureRequest)]
@@ -86,7 +86,7 @@ def figure_requests(section: Section) -> list[FigureRequest]:
 
 
 def _lines(section: Section) -> Iterator[FigureRequest]:
-    """By size, and by each of the experiment's groupings that can be an axis."""
+    """Request line plots by size, and by each grouping of the experiment that can be an axis."""
     reduced = section.reduced()
     axes = [key for key in section.by if key in (*_LINE_AXES, *section.about.axes)]
     keys = [key for key in ("size", *axes) if reduced[key].nunique() > 1]
@@ -113,7 +113,7 @@ def _over_all(section: Section) -> Iterator[FigureRequest]:
 
 
 def table_requests(section: Section) -> list[TableRequest]:
-    """The main one comes first."""
+    """The tables to make: the config's, or else an automatic choice with the main one first."""
     if section.view.tables is not None:
         return list(section.view.tables)
     requests = [TableRequest(name="main")]

@@ -21,7 +21,7 @@ _WORDS = {PATH_LENGTH: ("short", "long", "longer"), PATH_COST: ("cheap", "costly
 
 
 def outcomes(results: GroupVerdicts) -> Iterator[str]:
-    """Groups with the same outcome share their sentences."""
+    """Yield sentences on who wins each group. Groups with the same outcome are told together."""
     groups_with = defaultdict[tuple[str, ...], list[int]](list)
     for group in (group for group in results.verdicts if group not in results.unsearched):
         groups_with[_outcome(results, group)].append(group)
@@ -51,7 +51,7 @@ def outcomes(results: GroupVerdicts) -> Iterator[str]:
 
 
 def _outcome(results: GroupVerdicts, group: int) -> tuple[str, ...]:
-    """Its kind, then the solvers that it is about."""
+    """A group's outcome: its kind, such as "win" or "tie", followed by the solvers involved."""
     found = results.verdicts[group]
     if not results.coverage.answered[results.coverage.group == group].any():
         return ("nobody",)
@@ -71,7 +71,7 @@ def _outcome(results: GroupVerdicts, group: int) -> tuple[str, ...]:
 
 
 def _margins(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
-    """A winner's, over the runner-up: in the metric, and in how much it answers."""
+    """Describe the winner's margin over the runner-up, in the metric and in instances answered."""
     names, noun = results.names, results.metric.noun
     closest = {group: results.verdicts[group].duels[0] for group in groups}
     sole = [group for group, duel in closest.items() if not duel.successes[1]]
@@ -102,7 +102,7 @@ def _margins(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
 
 
 def _leads(results: GroupVerdicts, leads: Mapping[int, Ratio]) -> str:
-    """The figures, and how they change along the groups."""
+    """Describe the size of the lead in each group, and its trend across the groups."""
     if len(leads) == 1:
         [(group, lead)] = leads.items()
         return factor(lead.ratio) + results.at(group) + _interval(lead) * (group not in results.few)
@@ -130,7 +130,7 @@ def _leads(results: GroupVerdicts, leads: Mapping[int, Ratio]) -> str:
 
 
 def medians(results: GroupVerdicts, solver: str, groups: Sequence[int]) -> Iterator[str]:
-    """A solver's own, at the ends of the groups in which it has one."""
+    """State a solver's median in the first and last of these groups in which it has one."""
     metric, places = results.metric, results.places
     if metric == SUCCESS or not (places.axis or len(groups) == 1):
         return
@@ -187,7 +187,7 @@ def _draw(results: GroupVerdicts, kind: str, solvers: Sequence[str], groups: Seq
 
 
 def _beaten(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
-    """After a tie: the closest of the solvers that the leader does beat."""
+    """After a tie, name the closest solver that the leader does beat."""
     duels = results.verdicts[groups[-1]].duels
     for duel in [duel for duel in duels if duel.won and duel.lead.sign > 0][:1]:
         leader = results.names[results.verdicts[groups[-1]].leader]
@@ -228,7 +228,7 @@ def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
 
 
 def longer_paths(results: GroupVerdicts) -> Iterator[str]:
-    """Where solvers have longer paths with nothing to show for it: the last group of each."""
+    """Name solvers whose paths are longer with no saving in return, each at its last such group."""
     found, quality = dict[str, tuple[int, float]](), results.section.quality
     for group, contest in results.contests.items() if results.metric != quality else ():
         if results.trades[group] is None:

@@ -89,7 +89,10 @@ def endings_table(counts: Mapping[str, pd.DataFrame]) -> Table:
 
 
 def faults_table(runs: pq.ParquetFile, names: Mapping[tuple[str, str], str]) -> Table:
-    """`names` are by experiment and label; other experiments are not in this report."""
+    """The table of invalid and failed runs.
+
+    `names` maps (experiment, label) to a display name. Runs that it does not cover are left out.
+    """
     data = faulty_runs(runs).to_pandas()
     shown = pd.Series(
         list(map(names.get, zip(data.experiment, data.solver, strict=True))), dtype=object

@@ -25,7 +25,7 @@ def _phrase(key: str, value: str) -> str:
 
 
 class Places:
-    """The groups of a reduced table, by their numbers. Groupings that never vary go unsaid."""
+    """Names the groups of a reduced table, by number. Groupings that never vary are omitted."""
 
     def __init__(self, reduced: pd.DataFrame, by: Sequence[str]) -> None:
         values = reduced[["group", *by]].drop_duplicates("group").set_index("group").sort_index()
@@ -41,11 +41,11 @@ class Places:
         }
 
     def name(self, number: int) -> str:
-        """Such as "4x4"."""
+        """The name of a group, such as "4x4"."""
         return self._names[number]
 
     def at(self, numbers: Sequence[int]) -> str:
-        """A phrase with a space before it; empty if there is only one group."""
+        """A phrase such as " at 4x4" for these groups; empty if there is only one group in all."""
         if len(self.numbers) == 1:
             return ""
         if len(numbers) == len(self.numbers):

@@ -45,7 +45,7 @@ class Site:
     def files(
         self, general: Mapping[str, Table], endings: Mapping[str, pd.DataFrame], image_format: str
     ) -> Iterator[tuple[str, str]]:
-        """Each name and text, the front page last. `endings` are from `overview.endings`."""
+        """Yield (name, text) per file, front page last. `endings` are from `overview.endings`."""
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__ or ""),
             autoescape=True,

@@ -288,7 +288,7 @@ def instances_table(section: Section, request: TableRequest) -> Table:
             *(value_column(name, SUCCESS.title, SUCCESS) for name in shares),
             *(value_column(metric.name, metric.title, metric) for metric in metrics),
         ],
-        {  # One measurement of time or memory tells nothing apart.
+        {  # A single measurement of time or memory is too noisy to mark a best value.
             m.name: (summary.is_best(answered, m.name) & (not m.resolution)).reindex(
                 data.index, fill_value=False
             )

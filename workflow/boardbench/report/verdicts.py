@@ -17,7 +17,7 @@ MOST_QUOTED = 6
 
 
 class GroupVerdicts:
-    """By the experiment's groups; or by size, if there are too many to test."""
+    """The verdict for each group of an experiment, or for each size if groups are too many."""
 
     def __init__(self, section: Section) -> None:
         self.section, self.metric, self.by = section, section.rank_by, section.by
@@ -39,25 +39,25 @@ class GroupVerdicts:
         }
 
     def at(self, *groups: int) -> str:
-        """Such as " at 4x4"."""
+        """A phrase that names these groups, such as " at 4x4"."""
         return self.places.at(groups)
 
     def at_last(self, groups: Sequence[int]) -> str:
-        """For figures from the last of some groups just named, which is the largest board."""
+        """A phrase that names the last of these groups; empty if there is only one to name."""
         return self.at(groups[-1]) * (len(groups) > 1)
 
 
 def marked(name: str) -> str:
-    """A solver's name for a sentence."""
+    """A solver's name between the markers that let a page highlight it."""
     return NAME_START + one_line(name) + NAME_END
 
 
 def quoted(items: list[Item], most: int = MOST_QUOTED) -> list[Item]:
-    """Those whose figures a sentence gives: all, or of many the first and last."""
+    """The items that a sentence quotes: all, or just the first and last if there are too many."""
     return items if len(items) <= most else [items[0], items[-1]]
 
 
 def capitalised(sentence: str) -> str:
-    """A name at the start stays as it is, being behind its mark."""
+    """Capitalise a sentence. A leading solver name is unchanged, as its marker comes first."""
     sentence = sentence.strip()
     return sentence[0].upper() + sentence[1:]

@@ -23,7 +23,7 @@ from boardbench.report.site import TABLE_FORMATS, Site
 from boardbench.store import format, publishing
 from boardsearch.cache.storage import replacing
 
-_LONGEST_PAINTING_SECONDS = 1800  # a pool never notices that a process of its own was killed
+_LONGEST_PAINTING_SECONDS = 1800  # without it, a killed pool worker would hang the report
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Written:
 def write_report(
     study: StoredStudy, processes: int, progress: Callable[[str], None], gallery: bool = False
 ) -> Written:
-    """The front page comes last, so that it exists only when all that it links to does.
+    """Write the report. The front page is written last, so its links are never broken.
 
     With `gallery`, the figures are also put where `snakemake --report` finds them.
     """
@@ -121,7 +121,7 @@ class _Writer:
             self._figure(stem, figure, files.get(_LONGEST_PAINTING_SECONDS))
 
     def sources(self) -> None:
-        """Put all that the site was drawn from beside it."""
+        """Copy the result files and the config into the site's folder."""
         for source in (self._layout.runs, self._layout.instances):
             shutil.copyfile(source, *self._claim(self._in_site(source)))
         config = yaml.safe_dump(

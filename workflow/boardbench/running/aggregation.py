@@ -38,7 +38,7 @@ _ROW_GROUP = 50_000
 
 
 def aggregate(plan: Plan, layout: Layout) -> None:
-    """Write both files. The metadata of the runs has all else that a report needs."""
+    """Write both files. The metadata of runs.parquet holds everything else that a report needs."""
     gathering = _Gathering(plan, layout)
     _stream(
         gathering.instance_tables(),

@@ -15,7 +15,8 @@ from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
 
-# For a block of a few hundred boards; to take longer, the heuristic must hang.
+# These limits apply to each block of a few hundred boards. Only a heuristic that hangs should reach
+# the time limit.
 AUDIT_RULES = Rules(Limits(time=10, memory=4 * 10**9))
 
 

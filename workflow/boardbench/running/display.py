@@ -28,7 +28,7 @@ _OUR_RULES = {
 }
 _LOGGER = "snakemake.logging"
 _TICK_SECONDS = 0.5
-_SETTLING_SECONDS = 10  # before which an estimate would be a guess
+_SETTLING_SECONDS = 10  # no estimate of the time left is shown before this
 _FIRST_PAUSE_SECONDS, _PAUSE_GROWTH = 10, 1.25  # between lines in a file: 35 of them cover a day
 
 
@@ -42,7 +42,7 @@ class Task:
 
 
 class Estimate:
-    """Follows the jobs, and works out how much of the workflow's time is behind it."""
+    """Tracks the jobs, and estimates what fraction of the workflow's time has passed."""
 
     def __init__(self, tasks: Mapping[int, Task]) -> None:
         self.tasks, self._waiting = tasks, set(tasks)
@@ -67,7 +67,10 @@ class Estimate:
             self.finished += 1
 
     def share_done(self, now: float) -> float | None:
-        """None until a job or a run has ended. A running job's journal tells how far it is."""
+        """The estimated fraction done, or None until a job or a run has ended.
+
+        The progress of a running job is read from its journal.
+        """
         seen = {kind: list(times) for kind, times in self._durations.items()}
         spent, expected = sum(map(sum, seen.values())), {}
         for job, began in self._started.items():
@@ -88,7 +91,7 @@ class Estimate:
 
 
 def time_left(seconds: float) -> str:
-    """No more exact than an estimate deserves."""
+    """Format the time left, rounded coarsely because it is only an estimate."""
     if seconds < 55:
         return f"about {max(10, round(seconds, -1)):.0f} s left"
     if seconds < 5400:
@@ -100,7 +103,7 @@ class ProgressDisplay(logging.Filter):
     """A bar on a terminal; elsewhere a line now and then, at growing intervals."""
 
     def __init__(self, tasks: Mapping[int, Task], status: Path) -> None:
-        """While the file `status` exists, its words stand in place of the time left."""
+        """While the file `status` exists, its text is shown instead of the time left."""
         self._status = status
         self._estimate, self._began = Estimate(tasks), time.monotonic()
         self._lock, self._closed = threading.Lock(), threading.Event()
@@ -116,7 +119,7 @@ class ProgressDisplay(logging.Filter):
         )
         self._row = self._bar.add_task("", total=1)
         self._bar.start()
-        console.show_cursor()  # nothing would bring it back after a kill
+        console.show_cursor()  # a hidden cursor would stay hidden if the process were killed
         self._handlers = [
             handler
             for handler in logging.getLogger(_LOGGER).handlers
@@ -159,7 +162,7 @@ class ProgressDisplay(logging.Filter):
                 handler.removeFilter(self)
 
     def _interrupt(self, *arguments: object) -> None:
-        """Snakemake would report each job that Ctrl-C ends as an error."""
+        """Handle Ctrl-C with one message. Snakemake would report each stopped job as an error."""
         if not self._interrupted:
             self._interrupted = True
             self._closed.set()
@@ -199,6 +202,6 @@ class WhenIdle(logging.Handler):
         logging.getLogger(_LOGGER).addHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
-        """Snakemake has no event for this, only the words."""
+        """Look for the "nothing to be done" message, since Snakemake has no event for it."""
         if record.msg == NOTHING_TO_BE_DONE_MSG:
             self._action()

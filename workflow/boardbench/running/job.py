@@ -25,14 +25,14 @@ from boardsearch.runtime.machine import private_memory
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Observer
 
-_MOST_LEAKED_BYTES = 400 * 10**6  # with the compiler and tables, before a fresh worker takes over
+_MOST_LEAKED_BYTES = 400 * 10**6  # growth, with compiler and tables, that restarts a worker
 
 
 def run_job(job: RunJob, layout: Layout) -> None:
     """Do the runs that the journal lacks, then write the job's Parquet file."""
     path = layout.journal(job.id)
-    gc.disable()  # the supervisor makes a long list of instances and no garbage; the worker differs
-    # The lock waits out a worker from a workflow that was killed a moment ago.
+    gc.disable()  # the supervisor makes many objects but no garbage; the worker re-enables it
+    # The lock makes us wait for any worker left over from a workflow that was just killed.
     with locked(path), Journal(path, platform.node(), cpu_name()) as journal:
         _Job(job, layout, journal).finish()
         facts = {"title": job.title, "code_version": job.solver.code, "machine": circumstances()}
@@ -49,7 +49,7 @@ class _Job:
         self.done = journal.recover()
 
     def finish(self) -> None:
-        """Start a worker, and a new one after each run that ends it."""
+        """Do the remaining runs in a worker process, starting a new one whenever it ends early."""
         rules = rules_for(self.solver, self.job.limits, self.job.setup_time)
         remove_drafts(self.layout.job(self.job.id))
         remove_drafts(self.layout.solutions(self.job.id, self.done))
@@ -62,7 +62,7 @@ class _Job:
                 self.done += 1
 
     def _with_claims(self, result: Result) -> Result:
-        """For a run that the driver did not finish."""
+        """Add the solver's optimality claims to a result that did not come from the driver."""
         return result._replace(claims_optimal=self.solver.claims_optimal, bound=self.solver.bound)
 
     def _work(self, meter: Meter) -> None:
@@ -82,7 +82,7 @@ class _Job:
                     else:
                         result = driver.run(instance, repetitions[turn])
                 except OSError:
-                    raise  # the machine's fault, such as a full disk: no row may blame the solver
+                    raise  # a system error, such as a full disk, must not be blamed on the solver
                 except Exception as error:
                     traceback.print_exc()
                     detail = f"{type(error).__name__}: {error}"
@@ -92,7 +92,7 @@ class _Job:
                         warning = str(issued.message)
                 self.journal.append(result, reference.seconds(), solutions_file, warning)
                 if run == self.done:
-                    gc.freeze()  # or some run would pay for collecting the compiler's objects
+                    gc.freeze()  # so that no timed run spends time on the compiler's objects
                 # Numba never frees the lists and arrays of a user's search that a limit stopped.
                 cut_off = self.solver.has_plugin and result.status not in ANSWERED
                 if cut_off and private_memory() > held + _MOST_LEAKED_BYTES:

@@ -26,7 +26,7 @@ class LineCounter:
         self._lines = self.bytes = 0
 
     def count(self) -> int:
-        """How many there are by now. Only new ones are read."""
+        """The number of complete lines so far. Only lines added since the last call are read."""
         with suppress(FileNotFoundError), self._path.open("rb") as file:
             file.seek(self.bytes)
             for line in file:
@@ -38,7 +38,7 @@ class LineCounter:
 
 
 class Journal:
-    """Each line goes to the system at once, and so outlives the process that wrote it."""
+    """A job's log of finished runs. Writes are unbuffered, so they survive a killed process."""
 
     def __init__(self, path: Path, host: str, cpu: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -84,5 +84,5 @@ class Journal:
 
 
 def _storable(text: str) -> str:
-    """A plug-in's words may be of any length, and need not be valid Unicode."""
+    """Truncate text and replace invalid Unicode, since a plug-in's message may hold anything."""
     return text[:_LONGEST_TEXT].encode(errors="replace").decode()

@@ -9,7 +9,7 @@ from boardsearch.cache.tables import while_building
 
 @contextmanager
 def table_bars(stream: TextIO) -> Iterator[None]:
-    """Show a bar for each table that is built within the block; elsewhere, a line."""
+    """Show a progress bar for each table built in the block, or one line if not on a terminal."""
     bar: Any = None
 
     def show(title: str, fraction: float) -> None:

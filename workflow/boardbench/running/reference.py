@@ -9,9 +9,10 @@ import mmap
 import time
 
 _PAUSE_SECONDS = 0.025  # between two timings
-# Runs so short that this many fit in a pause are all fixed cost, and get a longer pause.
+# If this many runs fit between two timings, they measure only fixed overhead, so the workload is
+# timed less often.
 _MANY_RUNS, _LONG_PAUSE_SECONDS = 100, 0.25
-_SHARE = 0.02  # of a run's time, so that a long one gets a steadier reading
+_SHARE = 0.02  # the workload runs for this share of a run's time, for a steadier reading
 _LONGEST_SECONDS = 0.02
 _NEIGHBOURS = ((1, 3), (0, 2, 4), (1, 5), (0, 4), (1, 3, 5), (2, 4))
 _SWAPS = [bytes.maketrans(bytes([0, tile]), bytes([tile, 0])) for tile in range(6)]
@@ -19,7 +20,7 @@ _PAGES, _PAGE_BYTES = 96, 4096
 
 
 def _workload() -> None:
-    """What a search does: branch, hash and touch fresh memory. It takes under a millisecond."""
+    """Imitate a search: branch, hash and touch fresh memory. It takes under a millisecond."""
     queue = [bytes(range(6))]
     seen = set(queue)
     for board in queue:  # breadth-first through all 360 boards of the 2×3 puzzle
@@ -41,7 +42,7 @@ class Reference:
         _workload()  # the interpreter specialises code as it first runs
 
     def seconds(self) -> float:
-        """The workload's time just now. Tiny runs share one timing."""
+        """The workload's current time in seconds. Very short runs share one measurement."""
         now, self._runs = time.monotonic(), self._runs + 1
         pause = now - self._timed_at
         if pause >= (_PAUSE_SECONDS if self._runs < _MANY_RUNS else _LONG_PAUSE_SECONDS):

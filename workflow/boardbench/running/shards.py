@@ -22,7 +22,7 @@ _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
 
 
 def write_shard(shard: Shard, path: Path) -> None:
-    """Its rows are those of instances.parquet, but for the names that a set gives them."""
+    """Write a shard's instances as rows of instances.parquet, without set and instance names."""
     for file in shard.plugins:
         load_plugin(file)
     example = shard.example

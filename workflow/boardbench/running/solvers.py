@@ -10,7 +10,7 @@ from boardsearch.runtime.run import Limits
 
 
 def load_solver(spec: SolverSpec) -> Solver:
-    """Refuses if the code was edited since planning, as its results would go under the old hash."""
+    """Rebuild a solver. Refuse if its code changed since planning, as its hash would be stale."""
     for file in spec.plugins:
         load_plugin(file)
     solver = make_solver(find_problem(spec.problem), spec.algorithm, spec.heuristic, spec.params)

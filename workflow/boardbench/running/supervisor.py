@@ -1,7 +1,7 @@
 """Runs work in a child process, and stops it from outside when it will not stop itself.
 
 Built-in solvers keep to their limits unaided. This is for code that loops, sleeps, eats memory or
-crashes. It needs no privileges: it polls the worker's meter and the system's accounts.
+crashes. It needs no privileges: it polls the worker's meter and its CPU and memory use.
 """
 
 import gc
@@ -38,17 +38,17 @@ _IDLE_SECONDS = 1.0  # beyond the time limit, for a solver that waits instead of
 
 @dataclass(frozen=True)
 class Rules:
-    """What to hold a worker to."""
+    """The limits that the supervisor enforces on a worker."""
 
     limits: Limits
     setup_time: float | None = None  # wall seconds between runs
     by_wall_clock: bool = False
-    with_children: bool = False  # whether it may start other programs, which are dear to look for
+    with_children: bool = False  # whether to look for child processes too, which is slow
 
 
 @dataclass(frozen=True)
 class Finished(Generic[Value]):
-    """The work returned this."""
+    """The value returned by work that finished normally."""
 
     value: Value
 
@@ -112,10 +112,11 @@ def _be_worker(
 
 
 def _tie_to_supervisor(lifeline: int) -> None:
-    """The lifeline closes however the supervisor dies, and then this process group is killed.
+    """Arrange for the worker's process group to be killed when the supervisor dies.
 
-    A process of its own waits for that, since the worker may be stuck where no handler runs. It is
-    put in the background so that it is no child of the worker's, whose children are measured.
+    `lifeline` is a pipe that closes however the supervisor dies. A separate shell process waits for
+    that, since the worker may be stuck where no signal handler runs. The shell runs in the
+    background so that it is not a child of the worker, whose children are measured.
     """
     waiter = "exec 3<&0; (read line <&3; kill -s KILL 0) &"
     subprocess.run(
@@ -155,7 +156,7 @@ class _Watch:
             os.waitpid(self._worker.pid, 0)
 
     def crash(self) -> Result:
-        """The result of a worker that ended without a word."""
+        """The error result for a worker that exited without sending an outcome."""
         deadline = time.monotonic() + 1
         while not self.has_ended() and time.monotonic() < deadline:
             time.sleep(0.001)
@@ -165,7 +166,7 @@ class _Watch:
         return self._result(Status.ERROR, f"the solver's process {how}")
 
     def poll(self) -> Result | None:
-        """Measure the worker; a result if it has broken a rule."""
+        """Measure the worker. Return a result if it has exceeded a limit, and otherwise None."""
         shared, rules, limits = self._meter.shared, self._rules, self._rules.limits
         now, stretch = time.monotonic(), (shared[slots.SERIAL], shared[slots.PHASE])
         # A long gap means that we were suspended too, which is no fault of the worker's.

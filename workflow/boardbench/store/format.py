@@ -20,7 +20,7 @@ LONGEST_STORED_SOLUTION = 10_000
 
 
 def _schema(columns: Mapping[str, str]) -> pa.Schema:
-    """From names, several to a key, and type aliases."""
+    """Build a schema from a mapping of space-separated column names to Arrow type aliases."""
     return pa.schema(
         (name, pa.list_(pa.int32()) if alias == "list" else pa.type_for_alias(alias))
         for names, alias in columns.items()
@@ -41,7 +41,8 @@ OUTCOME = _schema(
         "solutions_file host cpu": "string",
     }
 )
-# Since format version 1. They come last, so that the older columns keep their places.
+# These columns were added after format version 1. They come last, so that the older columns keep
+# their positions.
 _ADDED_OUTCOME = _schema(
     {"reference_seconds path_cost bound initial_estimate": "float64", "tuned": "bool"}
 )
@@ -124,7 +125,7 @@ def open_results(path: Path, columns: Sequence[str]) -> pq.ParquetFile:
 
 
 def read(path: Path, columns: list[str] | None = None, categories: Sequence[str] = ()) -> pa.Table:
-    """A result file, or some of its columns. One that is newer than the file is null."""
+    """Read a result file, or some columns. A column added in a later format is read as nulls."""
     file = open_file(path, categories)
     stored = file.schema_arrow.names
     table = file.read(columns and [name for name in columns if name in stored], use_threads=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Layout:
-    """What is published is at the top. `work/` holds every job ever run here, by its hash."""
+    """Paths in a results folder. Published files are at the top; `work/` caches jobs by hash."""
 
     root: Path
 
@@ -24,7 +24,7 @@ class Layout:
 
     @property
     def manifests(self) -> tuple[Path, ...]:
-        """Lists the published files that boardbench wrote. 0.1.0 kept the list at the second."""
+        """The files that list what boardbench published. Version 0.1.0 used the second."""
         return self.root / ".published.json", self.root / "work" / "published.json"
 
     @property
@@ -34,12 +34,12 @@ class Layout:
 
     @property
     def report_status(self) -> Path:
-        """While the report is being written: in words, how far it is."""
+        """A text file that describes progress while the report is being written."""
         return self.root / "work" / "report-status.txt"
 
     @property
     def earlier(self) -> "Layout":
-        """For stored results that a partial run replaces."""
+        """Where stored results are backed up before a partial run replaces them."""
         return Layout(self.root / "work" / "earlier")
 
     @property

@@ -56,9 +56,9 @@ def withdraw(layout: Layout) -> None:
 
 
 def keep_earlier(layout: Layout, experiments: Collection[str]) -> list[str]:
-    """Copy the stored results aside if no job is behind them, and they have other experiments.
+    """Back up the stored results if they have other experiments and `work/` has no job files.
 
-    Returns the names of those.
+    Returns the names of those other experiments.
     """
     if any(layout.job("").parent.glob("*.parquet")) or not layout.instances.exists():
         return []
@@ -82,7 +82,7 @@ def announce(layout: Layout, files: Iterable[Path]) -> None:
 
 
 def mark_outdated(layout: Layout, outdated: bool) -> None:
-    """Put a notice on each page, or take it off. Dates stay, so Snakemake sees no change."""
+    """Add or remove each page's out-of-date notice. File times are kept, for Snakemake's sake."""
     if not (layout.page.exists() and _is_ours(layout)):
         return
     for path in {layout.page, *_published(layout)}:

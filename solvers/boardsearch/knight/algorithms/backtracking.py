@@ -55,7 +55,7 @@ def backtracking(
 def conclusion(tour: Tour, run: Run, signal: int, path: Array) -> Answer:
     """The answer of a search that has ended with this signal."""
     if tour.task == "count":
-        # A closed tour is met once in each direction.
+        # The search finds each closed tour twice, once in each direction.
         return counted(run.counters.item(SOLUTIONS) // (2 if tour.closed else 1))
     if signal == FOUND:
         return solved(path)

@@ -20,13 +20,13 @@ from boardsearch.runtime.randomness import Rng, new_rng
 from boardsearch.runtime.run import Run
 
 _STARTS = 1000
-_OPENING = 16  # the first squares, whose shape most often decides a narrow board
+_OPENING = 16  # how many first squares get extra randomness; they matter on narrow boards
 _SLICE_WORK = 2_000_000  # squares reversed or scanned before a pause, as a step can be long
-_TARGET, _IDLE = range(2)  # where the end is steered to; rotations since the path last grew
+_TARGET, _IDLE = range(2)  # slots of `state`: the target square; rotations since the path grew
 
 
 class Steering(NamedTuple):
-    """What rotations need beside the walk."""
+    """The state that rotations need in addition to the walk."""
 
     place: Array  # [square]: 1 + its index in the path; 0 if it has none
     ends: Array  # [square]: how often it has been the end, which pushes the search elsewhere
@@ -43,7 +43,8 @@ def rotation(tour: Tour, heuristic: MoveHeuristic, run: Run) -> Answer:
     """Follow the heuristic; when stuck, reverse the path's tail to get a new end."""
     if reason := why_impossible(tour):
         return Answer(Status.GAVE_UP, f"it did not try, because {reason}")
-    # A closed tour may be built from anywhere. From the centre, Roth's ties also end near it.
+    # A closed tour may start anywhere. Roth's tie-break leaves the centre until last, so a path
+    # that starts there also ends near its start.
     start = (tour.rows // 2, tour.cols // 2) if tour.closed else tour.start
     rng, patience = new_rng(run.seed), 200 + 10 * (tour.rows + tour.cols)
     for attempt in range(_STARTS):
@@ -90,7 +91,7 @@ def _advance(
 
 @inlined
 def _choose(walk: Walk, moves: int, heuristic: MoveHeuristic, steering: Steering, rng: Rng) -> int:
-    """The heuristic's move; but after a failed start, now and then any move, so as to differ."""
+    """Pick the heuristic's move. After a restart, sometimes pick a random one to vary the path."""
     odds = 3 if walk.length[0] <= _OPENING else len(walk.path)
     if not steering.straying or rng.below(odds):
         return walk.best_move(moves, heuristic)
@@ -106,7 +107,10 @@ def _offset(square: int, other: int, width: int) -> tuple[int, int]:
 
 @inlined
 def _nearest_target(walk: Walk, width: int) -> int:
-    """A rotation keeps the end's colour, so only a free square of the other colour will do."""
+    """The nearest free square of the opposite colour to the path's end, or else the start.
+
+    A rotation never changes the colour of the end, so only such a square can be entered next.
+    """
     end, best, nearest = walk.end(), walk.start, 2**62
     for square in range(len(walk.free)):
         if walk.free[square]:

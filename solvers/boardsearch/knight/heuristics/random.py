@@ -11,7 +11,7 @@ from boardsearch.runtime.randomness import scramble
 
 @stateless
 class RandomTies(NamedTuple):
-    """A draw is a hash of the seed, the step and the square, so it needs no state."""
+    """Breaks ties by a hash of the seed, the step and the square, so it needs no state."""
 
     unused: int = 0  # Numba cannot pass an empty struct
 

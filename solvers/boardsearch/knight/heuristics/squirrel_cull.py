@@ -1,7 +1,7 @@
 """Squirrel and Cull's tie-breaks (1996), as tabled by Ganzfried (2004).
 
 They are designed for a square board and a start in the top-left corner, and ignore the instance's
-move order. From there, greedy search fails on no side from 5 to 1,000 but 74.
+move order. From there, greedy search succeeds on every side from 5 to 1,000 except 74.
 """
 
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class SquirrelCull(NamedTuple):
 
 
 def _schedule(m: int) -> tuple[str, list[Square]]:
-    """The orders, and the squares (counted from 1) at which each gives way to the next."""
+    """The move orders for side `m`, and the squares (counted from 1) where the next one starts."""
     corner = (m - 1, m - 2)
     third_odd = [corner, (m - 6, m), (2, 5)]
     match m % 8:

@@ -55,7 +55,7 @@ def backtracking(
 
 @lru_cache(maxsize=4)
 def _moves(rows: int, cols: int, order: str) -> tuple[Array, Array]:
-    """For each square: 8 slots that list the squares a move away in order, and those as bits."""
+    """Each square's neighbours, as a list of 8 slots in move order and as a bit mask."""
     steps = np.array([MOVES[int(move) - 1] for move in order])
     row, col = (line[:, None] for line in np.divmod(np.arange(rows * cols), cols))
     row, col = row + steps[:, 0], col + steps[:, 1]

@@ -18,9 +18,9 @@ from boardsearch.queens.instance import TASKS, Queens
 from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search, up_to
 from boardsearch.runtime.run import Run
 
-# For each number of queens standing, masks over the rows of the next column to fill: those attacked
-# along a row or either diagonal, those left to try, and those that the given queens allow. Last,
-# how many columns on the one after it is.
+# The stack has one entry for each number of queens placed. The first five fields are masks over the
+# rows of the next column to fill: attacked along a row, attacked along each diagonal, not yet
+# tried, and allowed by the given queens. _GAP is the distance to the next empty column.
 _ROWS, _RISING, _FALLING, _UNTRIED, _ALLOWED, _GAP = range(6)
 
 

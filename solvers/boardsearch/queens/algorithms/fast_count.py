@@ -29,7 +29,7 @@ _BATCH = 512
 _WIDTH, _HEIGHT = _BATCH + SPARE, 2 * _BATCH + SPARE
 # A partial board is four masks over the columns of the next row to fill.
 _MASKS = _TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = 0, 1, 2, 3
-_TOP, _ALLOWED, _ROW = range(3)  # of each level: its stack's height, and its row within the ring
+_TOP, _ALLOWED, _ROW = range(3)  # per level: stack height, allowed columns, and board row
 _NEXT_RING, _LAST_RING, _WEIGHT, _LAST_LEVEL = range(4)
 
 
@@ -115,7 +115,11 @@ def _advance(
 
 @inlined
 def _busiest_level(levels: Array, depth: int) -> int:
-    """The deepest with a full batch, else the shallowest with anything; so no stack overflows."""
+    """The level to expand next, or -1 if every stack is empty.
+
+    It is the deepest level with a full batch, or else the shallowest that is not empty. This order
+    keeps the stacks from overflowing.
+    """
     shallowest = -1
     for level in range(depth - 1, -1, -1):
         if levels[level, _TOP] >= _BATCH:
@@ -157,7 +161,10 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
 
 @inlined
 def _row_ahead(arrays: Arrays, level: int, ahead: int) -> tuple[int, int]:
-    """How far below it is, and what the ring allows there. The last row stands for any past it."""
+    """The distance to the row `ahead` levels down, and the columns that the ring allows there.
+
+    Past the last level, the last row is used.
+    """
     there = arrays.levels[min(level + ahead, arrays.state[_LAST_LEVEL])]
     distance = there[_ROW] - arrays.levels[level, _ROW]
     return u32(distance), u32(there[_ALLOWED])
@@ -178,7 +185,7 @@ def _store(batch: Array, at: int, taken: int, leftward: int, rightward: int, unt
 
 @inlined
 def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
-    """Set up the levels of a ring, if it is legal and the one that stands for its family."""
+    """Set up the levels for a ring, unless it is illegal or not the least of its family."""
     state, levels, edge = arrays.state, arrays.levels, n - 1
     top, bottom, left, right = ring // n**3, ring // n**2 % n, ring // n % n, ring % n
     # The least ring of a family has its queen nearest a corner in the top row. Searching from
@@ -206,7 +213,7 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
 
 @inlined
 def _is_legal(queens: tuple[tuple[int, int], ...]) -> bool:
-    """A queen in a corner is on two edges, so two of the four may be the same."""
+    """Whether no two ring queens attack each other. A corner queen is listed twice."""
     for row, col in queens:
         for other_row, other_col in queens:
             down, across = abs(row - other_row), abs(col - other_col)
@@ -217,7 +224,7 @@ def _is_legal(queens: tuple[tuple[int, int], ...]) -> bool:
 
 @inlined
 def _family_size(n: int, top: int, bottom: int, left: int, right: int) -> int:
-    """How many rings the symmetries make of this one; 0 unless it is the least of them."""
+    """The number of rings symmetric to this one, or 0 if it is not the least of them."""
     ring, unchanged = (top, bottom, left, right), 0
     for symmetry in range(8):
         if (top, bottom, left, right) < ring:

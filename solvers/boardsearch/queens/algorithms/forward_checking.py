@@ -82,7 +82,7 @@ def _vacate(board: Placement, domains: Domains, level: int) -> None:
 
 @inlined
 def _choose_column(board: Placement, ordering: Ordering, domains: Domains, level: int) -> bool:
-    """Bring the best empty column to this level. False at a dead end."""
+    """Swap the heuristic's best empty column into this level. Return False at a dead end."""
     columns, best, best_key = board.columns, -1, (0, 0)
     for place in range(level, len(columns)):
         if domains.legal[columns[place]] == 0:
@@ -105,7 +105,7 @@ def _occupy_given(board: Placement, domains: Domains, first: int, last: int) -> 
 def _advance(
     board: Placement, ordering: Ordering, domains: Domains, tried: Array, counters: Array, stop: int
 ) -> int:
-    """`tried[level]` is how many of `ordering.rows` that level has been through."""
+    """Continue the search. `tried[level]` counts the rows already tried at that level."""
     n = len(board.row)
     while counters[ITERATIONS] < stop:
         level = board.queens[0]

@@ -69,7 +69,7 @@ class Swaps(NamedTuple):
         kept = 0
         for queen in self.suspects[: self.suspect_count[0]]:
             self.suspects[kept] = queen
-            self.suspected[queen] = self.clashes(self.row[queen], queen) > 2  # itself, twice
+            self.suspected[queen] = self.clashes(self.row[queen], queen) > 2  # it adds 2 itself
             kept += self.suspected[queen]
         self.suspect_count[0] = kept
         return kept

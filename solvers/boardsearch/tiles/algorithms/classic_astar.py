@@ -39,7 +39,8 @@ from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tuned.open_list import OpenList, new_open_list, with_room
 from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 
-# A board can be on the open list many times, so each time is a visit with a row of its own.
+# A board can be on the open list many times. Each entry is a "visit", with its own row of these
+# fields.
 _BOARD, _G, _PARENT, _TILE, _EARLIER_CLOSING, _CLOSINGS = range(6)
 _USED, _MOST_CLOSINGS, _LAST = range(3)
 
@@ -159,7 +160,7 @@ def _close(visits: Visits, visit: int) -> None:
 
 @inlined
 def _worse_closings(visits: Visits, board: int, g: int) -> int:
-    """How often a board was closed with a greater g. For one that is only open, that is never."""
+    """How many times a board was closed with a greater g; 0 if it has never been closed."""
     count, closing = 0, visits.latest_closing[board]
     while closing:
         count += visits.rows[closing, _G] > g

@@ -60,7 +60,11 @@ def _search(
 
 
 def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run: Run) -> list[int]:
-    """Follow the goal's trail, and search on from its end. That is timed, but not counted."""
+    """Rebuild the solution path. This counts towards the time, but not the node counts.
+
+    A node stores only the first TRAIL_MOVES moves of its path. So play the goal node's moves,
+    search again from the board that they reach, and repeat.
+    """
     board, tiles = list(puzzle.board), list[int]()
     run.limits = replace(run.limits, nodes=None)
     with WorkerPool(stacks, None) as pool:

@@ -54,7 +54,7 @@ def read_delimited(lines: Sequence[str], header: int, delimiter: str) -> Iterato
 
 
 def read_parquet(path: Path) -> Iterator[Entry]:
-    """The rows of a Parquet file; `tiles` may be text or a list. Rows stand in for lines."""
+    """The rows of a Parquet file. `tiles` may be text or a list. Errors give row numbers."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -1,4 +1,4 @@
-"""What every layout is read into."""
+"""The record that every file format is parsed into, and errors that name a line."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ class LineError(InputError):
 
 @contextmanager
 def at_line(line: int) -> Iterator[None]:
-    """Place any complaint from the block at this line."""
+    """Attach this line number to any InputError raised in the block that has none yet."""
     try:
         yield
     except LineError:

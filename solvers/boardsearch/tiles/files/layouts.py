@@ -36,7 +36,7 @@ class _Line:
 
     @property
     def is_prose(self) -> bool:
-        """Whether it is a title or header. A board with a slip of the finger is not."""
+        """Whether the line is a title or header, rather than a board (even one with a typo)."""
         numbers = sum(tile_of(word) is not None for word in self.words)
         return numbers < len(self.words) and (numbers < 3 or 3 * numbers < 2 * len(self.words))
 
@@ -129,7 +129,7 @@ def _sized_records(lines: list[_Line]) -> Iterator[Entry]:
 
 
 def _positions(lines: list[_Line], at: int, shape: Shape, kind: str) -> tuple[Board, int]:
-    """A board from a label and the cell of each tile, and the index of the line after it."""
+    """Read a label and then each tile's cell. Return the board and the next line's index."""
     label = lines[min(at, len(lines) - 1)]
     match = _LABEL.match(label.text)
     if at >= len(lines) or not match or match[1].lower() != kind:

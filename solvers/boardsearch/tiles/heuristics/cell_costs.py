@@ -11,7 +11,7 @@ _TILES = 128  # a constant power of two makes the index a shift, where a variabl
 
 @struct
 class CellCosts(NamedTuple):
-    """A move changes the sum by the difference of two entries."""
+    """A sum of per-tile costs. A move updates it with two table look-ups."""
 
     base: int  # the cost of a board with the blank in every cell
     extra: Array  # [cell × _TILES + tile]: what the tile costs there, beyond what the blank would

@@ -18,7 +18,7 @@ from boardsearch.tiles.instance import Puzzle
 
 @struct
 class LinearConflict(NamedTuple):
-    """Lines are the rows, then the columns."""
+    """The tables of the heuristic. A "line" is a row or a column; rows are numbered first."""
 
     manhattan: CellCosts
     span: Array  # [line]: its first cell, the step between its cells, and their number
@@ -26,9 +26,10 @@ class LinearConflict(NamedTuple):
     crossed: Array  # [source, target]: the line that a sliding tile leaves
 
     def leavers(self, board: Array, line: int, changed: int, newcomer: int) -> int:
-        """How many tiles must leave a line, were `newcomer` in the cell `changed`.
+        """How many tiles must leave a line, supposing that cell `changed` held `newcomer`.
 
-        That is its own tiles, less their longest increasing run, found by patience sorting.
+        That is the number of tiles whose goal is in the line, minus the length of their longest
+        increasing subsequence, which is found by patience sorting.
         """
         cell, piles, leavers = self.span[line, 0], 0, 0
         for _ in range(self.span[line, 2]):

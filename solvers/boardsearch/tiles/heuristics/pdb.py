@@ -1,4 +1,4 @@
-"""Additive disjoint pattern databases. The workings are in `tiles/patterns/`.
+"""Additive disjoint pattern databases. The implementation is in `tiles/heuristics/patterns/`.
 
 An entry is the least over the blank's regions, which keeps it admissible but not consistent.
 """

@@ -1,4 +1,4 @@
-"""No guidance at all."""
+"""The zero heuristic, for uninformed search."""
 
 import numpy as np
 

@@ -73,7 +73,7 @@ class OpenList(NamedTuple):
         return at
 
     def peek(self) -> int:
-        """The best node; if there is none, some other."""
+        """The best node, without removing it. If the list is empty, the result is arbitrary."""
         best = self.buckets[unsigned(max(self.used[_BUCKETS] - 1, 0)), _HEAD]
         prefetch(self.entries, 2 * self.entries[unsigned(best), _NEXT])
         return signed(self.entries[unsigned(best), _NODE])

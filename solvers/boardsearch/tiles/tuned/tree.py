@@ -57,14 +57,14 @@ class Nodes(NamedTuple):
         return blank
 
     def aim_at(self, board: Array) -> None:
-        """Make a board the key."""
+        """Pack a board into `self.key`, ready for `find`."""
         for word in range(len(self.key)):
             self.key[word] = 0
         for cell in range(len(board)):
             self.toggle(board[cell], cell)
 
     def aim_at_child(self, node: int, source: int, target: int) -> None:
-        """Make the key the board of an unpacked node, after the move from `source` to `target`."""
+        """Set the key to the unpacked node's board after the move from `source` to `target`."""
         copy_key(self.packed[unsigned(node)], self.key)
         self.slide_key(source, target)
 
@@ -82,18 +82,18 @@ class Nodes(NamedTuple):
         return hash_key(words, len(self.slots))
 
     def expect(self) -> None:
-        """Start to fetch the key's slot, so that several look-ups wait for memory only once."""
+        """Prefetch the key's hash slot, so that the cache misses of several look-ups overlap."""
         prefetch(self.slots, self.hashed(self.key)[0])
 
     def expect_node(self, node: int) -> None:
-        """Start to fetch what taking up a node will read."""
+        """Prefetch the data that expanding a node will read."""
         prefetch(self.packed, node * len(self.key))
         prefetch(self.g, node)
         prefetch(self.came_from, node)
         prefetch(self.closed, node)
 
     def find(self, add: bool) -> int:
-        """The key's node. A new board is added, as UNSEEN, or else is -1."""
+        """The node for `self.key`. A new board is added as UNSEEN if `add`, and else gives -1."""
         mask = len(self.slots) - 1
         slot, tag = self.hashed(self.key)
         while self.slots[unsigned(slot)]:
@@ -153,7 +153,7 @@ class Tree:
         return int(self.nodes.used[0])
 
     def make_room(self) -> None:
-        """Double the hash table if it is full. The old one goes first, to keep the peak low."""
+        """Double the hash table if it is full. The old one is freed first, to save memory."""
         if self.nodes.has_room():
             return
         slots = 2 * len(self.nodes.slots)

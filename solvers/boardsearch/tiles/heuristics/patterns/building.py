@@ -41,7 +41,7 @@ class Space(NamedTuple):
 
 
 def strides(cells: int, tiles: int) -> list[int]:
-    """An entry's index is the sum, over the tiles, of stride × (cell - earlier tiles below it)."""
+    """Each tile's stride. An index sums stride × (cell - earlier tiles in lower cells)."""
     return [math.perm(cells - 1 - tile, tiles - 1 - tile) for tile in range(tiles)]
 
 
@@ -157,7 +157,7 @@ def _find_regions(
 
 @inlined
 def _set_number(space: Space, cells: Array, moved: int, target: int) -> tuple[int, int]:
-    """The set after the tile in place `moved` goes to the cell `target`, and its new place."""
+    """Move the tile at position `moved` to `target`. Return the new set's number and position."""
     number, place, new_place = 0, 0, 0
     for old_place in range(len(cells)):
         if old_place != moved:
@@ -170,7 +170,7 @@ def _set_number(space: Space, cells: Array, moved: int, target: int) -> tuple[in
 
 @kernel
 def _relax(space: Space, first: int, last: int, sweep: int) -> None:
-    """Lower the blocks of some sets by their neighbours. A thread writes only to its own."""
+    """Relax the blocks of sets `first` to `last` - 1. A thread writes only to its own sets."""
     for turn in range(last - first):
         number = first + turn if sweep % 2 else last - 1 - turn
         cells = space.sets[number]

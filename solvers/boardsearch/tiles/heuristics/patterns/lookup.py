@@ -54,7 +54,7 @@ class Patterns(NamedTuple):
         return unsigned(self.slots[unsigned(2 * tile + view)])
 
     def cells_passed(self, source: int, target: int) -> list[int]:
-        """For Python: the cells that a move passes, in the view in which it is vertical."""
+        """The cells that a move passes in the view where it is vertical. Only Python calls this."""
         cells, (_, passed) = [], _unpack(self.edges.item(source * _ROOM + target))
         while passed:
             cell, passed = _unpack(passed)
@@ -110,7 +110,7 @@ class Patterns(NamedTuple):
 
 
 def new_patterns(puzzle: Puzzle, fitted: Partition, table: Array) -> Patterns:
-    """The look-up for a puzzle's goal, over the table of its layout."""
+    """Build the heuristic for a puzzle's goal, given its partition and that partition's table."""
     cells, groups, views = len(puzzle.goal), fitted.groups, len(fitted.views)
     cell, stride = np.zeros((2, 2, _ROOM), np.int64)
     slots, earlier = np.full((_ROOM, 2), SUMS, np.uint8), np.zeros((2, _ROOM, _ROOM), np.bool_)
@@ -131,7 +131,7 @@ def new_patterns(puzzle: Puzzle, fitted: Partition, table: Array) -> Patterns:
 
 
 def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> tuple[Array, ...]:
-    """`edges`, `advance` and `passing`."""
+    """Build the `edges`, `advance` and `passing` arrays of `Patterns`."""
     edges, advance = np.zeros((_ROOM, _ROOM), np.int64), np.zeros((4, _ROOM, 2), np.int64)
     passing = np.zeros((4, _ROOM, _ROOM), np.int64)
     for direction, (down, right) in enumerate(KORF_ORDER):
@@ -144,7 +144,8 @@ def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> 
                 edges[source, target] = _pack([direction, *between.tolist()])
                 steps = cell[:, target] - cell[:, source]
         advance[direction] = (steps[:, None] * stride).T
-        # Going past an earlier tile lowers this tile's digit; going past a later one raises its.
+        # Moving forward past an earlier tile of the group lowers the moving tile's digit of the
+        # index. Moving past a later tile raises that tile's digit.
         forward = (earlier[view] * stride[view, :, None]).T - earlier[view] * stride[view, :, None]
         passing[direction] = np.sign(steps[view]) * forward
     return edges, advance, passing.astype(np.int32 if stride.max() < 2**31 else np.int64)

@@ -39,7 +39,7 @@ class Partition:
 
 
 def parse_partition(value: object) -> str:
-    """A partition's name, or its tiles written in the usual way."""
+    """Check a partition, given by name or as groups of tiles, and return it in standard form."""
     text = str(value).strip()
     if text in NAMED:
         return text
@@ -77,7 +77,7 @@ def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None)
 
 
 def fit_partition(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Partition:
-    """Fit a partition to a puzzle that it does not `why_unsupported`."""
+    """Fit a partition to a puzzle. The caller has checked it with `why_unsupported`."""
     views = _views(puzzle)[: 1 if reflect is False else 2]
     cell_of = [views[0][cell] for cell in np.argsort(puzzle.goal)]
     blank = cell_of[0]
@@ -85,7 +85,8 @@ def fit_partition(puzzle: Puzzle, partition: str | None, reflect: bool | None) -
     if partition is None:
         groups = _bands(puzzle.rows, puzzle.cols, blank)
     elif partition in NAMED:
-        # Where the blank's goal is no corner, its group takes the corner in exchange.
+        # Named partitions assume the blank's goal is cell 0. If it is another cell, the group that
+        # has that cell gets cell 0 instead.
         named = _groups(NAMED[partition][1])
         groups = tuple(tuple(0 if cell == blank else cell for cell in group) for group in named)
     else:

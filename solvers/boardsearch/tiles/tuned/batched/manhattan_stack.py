@@ -66,7 +66,7 @@ class Packing(NamedTuple):
 
 
 class ManhattanStack(NodeStack):
-    """Nodes are columns."""
+    """The stack for Manhattan distance. Each node is a column of a uint32 array."""
 
     node_axis = 1
 
@@ -142,7 +142,7 @@ def _advance(
                 if _field(batch[flags, node], _H, _SLACK) == 0:
                     state[GOAL_TRAIL] = batch[trail, node]
             return FOUND
-        root = batch[flags, 0]  # it is alone in its batch, and only it has no move back
+        root = batch[flags, 0]  # the root is alone in its batch, and only it can have four children
         is_root = _field(root, _BLANK, _PREVIOUS) == _field(root, _PREVIOUS, _MOVE)
         for move in range(3 + is_root):
             top = compactor.append(
@@ -159,7 +159,7 @@ def _field(flags: int, shift: int, end: int) -> int:
 
 @inlined
 def _expand(shape: Packing, batch: Array, count: int, threshold: int) -> tuple[int, int]:
-    """Make each node's own move and write its children's flags. Counts children and goals."""
+    """Apply each node's pending move and write its children's flags. Count children and goals."""
     trail, own = len(shape.words) * _WIDTH, (len(shape.words) + 1) * _WIDTH
     cols, last_move = u32(shape.cols), u32(threshold - 1)
     generated = goals = u32(0)

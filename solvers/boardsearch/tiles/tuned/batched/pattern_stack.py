@@ -35,8 +35,9 @@ _CELLS = 32
 _SIDEWAYS, _UPRIGHT = range(2)
 _NO_MOVE = 4  # the root's last move
 
-# All are records, whose fields are at constant offsets. Pairs are [sideways, upright].
-# A child in the making: its new indices, and its sums (at first, without the new entries).
+# Nodes, children and effects are NumPy records, so their fields are at constant offsets. A pair
+# holds the [sideways, upright] views. _CHILD is a child that is not yet on the stack: its new table
+# indices and its sums, which at first lack the new table entries.
 _CHILD = np.dtype(
     [
         ("parent", np.uint16),
@@ -50,7 +51,7 @@ _CHILD = np.dtype(
 
 
 class Scratch(NamedTuple):
-    """The tables of moves, and the batch in hand."""
+    """The move tables, and working space for the current batch."""
 
     moves: Array  # [blank × 4 + direction]: the tile's cell, and the cells that it passes
     onward: Array  # [blank × 8 + last direction]: the number of legal moves, then those moves
@@ -61,7 +62,7 @@ class Scratch(NamedTuple):
 
 
 class PatternStack(NodeStack):
-    """Nodes are records."""
+    """The stack for pattern databases. Each node is a NumPy record."""
 
     node_axis = 0
 
@@ -172,7 +173,7 @@ def _advance(
         top, children = state[TOP] - count, 0
         counters[ITERATIONS] += count
         counters[EXPANDED] += count
-        for node in range(count):  # alone, or LLVM copies each record in ragged pieces
+        for node in range(count):  # a separate loop, or LLVM copies each record piecemeal
             scratch.parents[node] = stack[unsigned(top + node)]
         for node in range(count):
             popped = scratch.parents[node]
@@ -198,7 +199,11 @@ def _advance(
 
 @inlined
 def _list_children(scratch: Scratch, parent: Any, node: int, listed: int) -> int:
-    """Write four, and keep only the real ones: the end of a shorter loop would be mispredicted."""
+    """List a node's children, and return the new length of the list.
+
+    All four slots are written but only the legal moves are counted, because a loop of varying
+    length would cause branch mispredictions.
+    """
     onward = scratch.onward[8 * parent["blank"] + parent["last"]]
     for place in range(4):
         child = scratch.children[unsigned(listed + place)]
@@ -236,8 +241,8 @@ def _locate_upright(table: Array, scratch: Scratch, child: Any) -> None:
 
 @inlined
 def _sift_sideways(table: Array, scratch: Scratch, children: int, state: Array) -> int:
-    # One view's f could set the next threshold too low. So prune by it only once that is settled,
-    # at the least that parity allows.
+    # One view's f may be below the true f, so it cannot set the next threshold. Until that has
+    # reached its minimum, threshold + 2, keep every child that might still lower it.
     settled = state[NEXT_THRESHOLD] == state[THRESHOLD] + 2
     bound, survivors = state[THRESHOLD] if settled else state[NEXT_THRESHOLD], 0
     for place in range(children):
@@ -259,7 +264,7 @@ def _sift_upright(table: Array, scratch: Scratch, candidates: int, state: Array)
         excess = child["g"] + max(h, child["sum"][_SIDEWAYS]) - threshold - 1
         child["sum"][_UPRIGHT], scratch.survivors[unsigned(survivors)] = h, place
         survivors += excess < 0
-        least_excess = min(least_excess, unsigned(excess))  # a survivor's wraps round to be huge
+        least_excess = min(least_excess, unsigned(excess))  # a negative excess wraps to huge
     state[NEXT_THRESHOLD] = threshold + 1 + signed(least_excess)
     return survivors
 

@@ -37,10 +37,10 @@ class NodeStack(ABC):
 
     @abstractmethod
     def search(self, counters: Array, stop: int, cap: int) -> int:
-        """Call the kernel."""
+        """Run the search kernel on this stack, and return its signal."""
 
     def reset(self, threshold: int, root: Board | None) -> None:
-        """Start on a threshold, with a root or with nothing."""
+        """Start an iteration with this threshold. The stack holds `root`, or is empty if None."""
         self.state[:] = root is not None, threshold, NO_THRESHOLD, 0
         if root is not None:
             self.add_root(root)
