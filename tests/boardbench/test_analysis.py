@@ -257,7 +257,8 @@ def test_the_cross_check_of_bounds_and_real_costs():
     known = crosscheck.optimal_costs(frame, listed)
     assert known.optimal.tolist() == [0.3]
     assert crosscheck.refutations(frame, known).to_dict() == {
-        3: "it claims to cost at most 2 × the optimum, but its path costs 0.61 and a verified one 0.3",
+        3: "it claims to cost at most 2 × the optimum, but its path costs 0.61 "
+        "and a verified one 0.3",
         4: "it claims that 0.31 is the least cost, but a verified one is 0.3",
     }
 

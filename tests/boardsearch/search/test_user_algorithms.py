@@ -111,7 +111,8 @@ def test_a_cached_recursion_from_a_literal_survives_into_the_next_process(tmp_pa
         "def start(n): return down(0, n)\n"
         "def down(depth, n): return depth if depth == n else down(depth + 1, n)\n"
     )
-    code = "import down; from boardsearch.jit.user_code import cached_function as c; print(c(down.start, (3,))(3))"
+    code = "import down; from boardsearch.jit.user_code import cached_function as c\n"
+    code += "print(c(down.start, (3,))(3))"
     environment = {"BOARDBENCH_CACHE": str(tmp_path)}
     for _ in range(2):
         assert (
