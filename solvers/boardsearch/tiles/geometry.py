@@ -9,8 +9,8 @@ from boardsearch.core.result import EXPANDED, GENERATED, INITIAL_H, ITERATIONS
 from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
 from boardsearch.tiles.instance import Board
 
-BLIND_COUNTERS = (ITERATIONS, EXPANDED, GENERATED)
-GUIDED_COUNTERS = (*BLIND_COUNTERS, INITIAL_H)
+UNINFORMED_COUNTERS = (ITERATIONS, EXPANDED, GENERATED)
+INFORMED_COUNTERS = (*UNINFORMED_COUNTERS, INITIAL_H)
 
 # The blank's steps as (row, column): up, left, right, down. This order gives Korf's node counts.
 KORF_ORDER = ((-1, 0), (0, -1), (0, 1), (1, 0))

@@ -47,12 +47,12 @@ def style(name: str, number: int, variant: int | None = None) -> Style:
     )
 
 
-def number_solvers(line_ups: Iterable[Sequence[str]]) -> dict[str, int]:
+def number_solvers(experiments: Iterable[Sequence[str]]) -> dict[str, int]:
     """Give each solver the lowest style number not used by any solver that it is drawn with."""
     rivals: dict[str, set[str]] = {}
-    for line_up in line_ups:
-        for solver in line_up:
-            rivals.setdefault(solver, set()).update(line_up)
+    for solvers in experiments:
+        for solver in solvers:
+            rivals.setdefault(solver, set()).update(solvers)
     chosen: dict[str, int] = {}
     for solver, others in rivals.items():
         taken = {chosen[other] for other in others if other in chosen}

@@ -29,7 +29,7 @@ _NUMBERS = [
 ]
 _SMALL = ["rows", "cols", "size", "repetition", "threads"]
 _OTHERS = ["instance", "instance_key", "compiled", "tuned", "cpu_seconds", "wall_seconds"]
-_REAL_TWINS = {
+_WHOLE_COLUMN_OF = {
     "path_cost": "path_length",
     "optimal_cost": "optimal_length",
     "initial_estimate": "initial_h",
@@ -118,7 +118,7 @@ class StoredStudy:
             dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL, "int32")
         )
         runs["tuned"] = runs.tuned.eq(True)
-        for new, old in _REAL_TWINS.items():  # files of format version 1 have only the old
+        for new, old in _WHOLE_COLUMN_OF.items():  # files of format version 1 have only the old
             runs[new] = runs[new].fillna(runs[old])
         runs = runs.drop(columns="initial_h").rename(columns=_RENAMED)
         for experiment in self.experiments:

@@ -39,30 +39,30 @@ _ROW_GROUP = 50_000
 
 def aggregate(plan: Plan, layout: Layout) -> None:
     """Write both files. The metadata of runs.parquet holds everything else that a report needs."""
-    gathering = _Gathering(plan, layout)
+    aggregator = _Aggregator(plan, layout)
     _stream(
-        gathering.instance_tables(),
+        aggregator.instance_tables(),
         format.stamped(format.instance_schema(plan.axes)),
         layout.instances,
     )
     distrusted = {
         (job_entry.experiment, job_entry.label)
         for job_entry in plan.experiment_jobs
-        if job_entry.audit in gathering.distrusted
+        if job_entry.audit in aggregator.distrusted
     }
     facts = {
         "plan": plan.id,
-        "alerts": gathering.alerts,
-        "notes": gathering.notes,
+        "alerts": aggregator.alerts,
+        "notes": aggregator.notes,
         "config": plan.config,
         "experiments": msgspec.to_builtins(plan.experiments),
         "failed_audit": sorted(distrusted),
-        "machines": gathering.machines,
+        "machines": aggregator.machines,
         "versions": provenance.versions(),
         "code": provenance.pipeline_digest(),
     }
     _stream(
-        map(gathering.run_table, plan.experiment_jobs),
+        map(aggregator.run_table, plan.experiment_jobs),
         format.stamped(format.RUNS, **facts),
         layout.runs,
     )
@@ -70,7 +70,7 @@ def aggregate(plan: Plan, layout: Layout) -> None:
         layout.journal(job).unlink(missing_ok=True)
 
 
-class _Gathering:
+class _Aggregator:
     def __init__(self, plan: Plan, layout: Layout) -> None:
         self.plan, self.layout = plan, layout
         self.alerts: list[str] = []

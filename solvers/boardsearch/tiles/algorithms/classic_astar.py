@@ -28,7 +28,7 @@ from boardsearch.jit.compiling import Array, inlined, kernel
 from boardsearch.runtime.run import Run
 from boardsearch.tiles.geometry import (
     CLASSIC_ORDER,
-    GUIDED_COUNTERS,
+    INFORMED_COUNTERS,
     Geometry,
     TileHeuristic,
     geometry_of,
@@ -67,7 +67,7 @@ _CAP = Parameter(
     default_heuristic="misplaced_with_blank",
     only_heuristics=("misplaced_with_blank",),
     parameters=(_CAP,),
-    counters=GUIDED_COUNTERS,
+    counters=INFORMED_COUNTERS,
 )
 def classic_astar(
     puzzle: Puzzle, heuristic: TileHeuristic, run: Run, max_iterations: int

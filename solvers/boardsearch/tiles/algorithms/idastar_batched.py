@@ -15,7 +15,7 @@ from boardsearch.core.result import FOUND, GENERATED, INITIAL_H, Answer, solved
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.run import Run
 from boardsearch.runtime.threads import THREADS, WorkerPool
-from boardsearch.tiles.geometry import GUIDED_COUNTERS, KORF_ORDER
+from boardsearch.tiles.geometry import INFORMED_COUNTERS, KORF_ORDER
 from boardsearch.tiles.heuristics.patterns.lookup import Patterns
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.tuned.batched.manhattan_stack import ManhattanStack
@@ -35,7 +35,7 @@ def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
     default_heuristic="manhattan",
     only_heuristics=("manhattan", "pdb"),
     parameters=(THREADS,),
-    counters=GUIDED_COUNTERS,
+    counters=INFORMED_COUNTERS,
     bound=lambda: 1,
     unsupported=_unsupported,
 )

@@ -13,7 +13,7 @@ from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXPANDED, FOUND, GENERATED, ITERATIONS, PAUSED, Answer, solved
 from boardsearch.jit.compiling import Array, kernel
 from boardsearch.runtime.run import Run
-from boardsearch.tiles.geometry import BLIND_COUNTERS, Geometry, geometry_of, next_move
+from boardsearch.tiles.geometry import UNINFORMED_COUNTERS, Geometry, geometry_of, next_move
 from boardsearch.tiles.instance import Puzzle
 
 # A stage's state is three cells of 7 bits: the first tile's, the second's and the blank's.
@@ -21,7 +21,7 @@ _BITS, _CELL = 7, 127
 _HEAD, _TAIL = range(2)
 
 
-@algorithm(title="Row by row", counters=BLIND_COUNTERS)
+@algorithm(title="Row by row", counters=UNINFORMED_COUNTERS)
 def reduction(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Place the tiles row by row. It solves any board in moments, by a path that is not short."""
     rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)

@@ -105,7 +105,7 @@ def _advance(
         blank, g = nodes.unpack(node), signed(nodes.g[node])
         onward = geometry.moves_from(blank, nodes.came_from[node])
         _fetch_ahead(geometry, nodes, node, blank, onward)
-        nodes.expect_node(queue.peek())
+        nodes.prefetch_node(queue.peek())
         h = heuristic.initial(nodes.board)
         if node == 0:
             counters[INITIAL_H] = h
@@ -130,13 +130,13 @@ def _fetch_ahead(geometry: Geometry, nodes: Nodes, node: int, blank: int, onward
     """Prefetch the slots of the children, and of theirs where a child is likely to be next."""
     while onward:
         cell, onward = next_move(onward)
-        nodes.aim_at_child(node, cell, blank)
-        nodes.expect()
+        nodes.set_child_key(node, cell, blank)
+        nodes.prefetch_key()
         beyond = geometry.moves_from(cell, blank) * geometry.comes_nearer(
             nodes.board[cell], cell, blank
         )
         while beyond:
             source, beyond = next_move(beyond)
             nodes.slide_key(source, cell)
-            nodes.expect()
+            nodes.prefetch_key()
             nodes.slide_key(source, cell)

@@ -56,14 +56,14 @@ class Nodes(NamedTuple):
             first = last
         return blank
 
-    def aim_at(self, board: Array) -> None:
+    def set_key(self, board: Array) -> None:
         """Pack a board into `self.key`, ready for `find`."""
         for word in range(len(self.key)):
             self.key[word] = 0
         for cell in range(len(board)):
             self.toggle(board[cell], cell)
 
-    def aim_at_child(self, node: int, source: int, target: int) -> None:
+    def set_child_key(self, node: int, source: int, target: int) -> None:
         """Set the key to the unpacked node's board after the move from `source` to `target`."""
         copy_key(self.packed[unsigned(node)], self.key)
         self.slide_key(source, target)
@@ -81,11 +81,11 @@ class Nodes(NamedTuple):
         """The first slot to try for a packed board, and the tag that its slot carries."""
         return hash_key(words, len(self.slots))
 
-    def expect(self) -> None:
+    def prefetch_key(self) -> None:
         """Prefetch the key's hash slot, so that the cache misses of several look-ups overlap."""
         prefetch(self.slots, self.hashed(self.key)[0])
 
-    def expect_node(self, node: int) -> None:
+    def prefetch_node(self, node: int) -> None:
         """Prefetch the data that expanding a node will read."""
         prefetch(self.packed, node * len(self.key))
         prefetch(self.g, node)
@@ -118,7 +118,7 @@ class Nodes(NamedTuple):
 
     def child(self, node: int, source: int, target: int) -> int:
         """The node that a move from an unpacked node leads to, added if it is new."""
-        self.aim_at_child(node, source, target)
+        self.set_child_key(node, source, target)
         return self.find(True)
 
     def reach(self, node: int, g: int, came_from: int) -> None:
@@ -199,13 +199,13 @@ def _packing(cells: int) -> tuple[Array, int, int]:
 
 @kernel
 def _add_root(nodes: Nodes, blank: int) -> None:
-    nodes.aim_at(nodes.board)
+    nodes.set_key(nodes.board)
     nodes.reach(nodes.find(True), 0, blank)
 
 
 @kernel
 def _find(nodes: Nodes, board: Array) -> int:
-    nodes.aim_at(board)
+    nodes.set_key(board)
     return nodes.find(False)
 
 
@@ -227,6 +227,6 @@ def _walk_back(nodes: Nodes, node: int, tiles: Array) -> int:
         blank, cell = nodes.unpack(node), nodes.came_from[node]
         tiles[moves] = nodes.board[cell]
         moves += 1
-        nodes.aim_at_child(node, cell, blank)
+        nodes.set_child_key(node, cell, blank)
         node = nodes.find(False)
     return moves
