@@ -16,7 +16,7 @@ plugins:
 instance_sets:
   boards: {problem: tiles, boards: ["5 1 4 2 3 0 7 8 6", "1 6 2 5 0 3 4 7 8"]}
   tours: {problem: knight, sizes: 12, starts: all}
-  swapped: {problem: tiles, generator: swapped_tiles, sizes: 3, count: 20, pairs: [1, 2]}
+  swapped: {problem: tiles, generator: swapped_tiles, sizes: 3, count: 20, swaps: [2, 4]}
   stacks: {problem: pancake, sizes: [6, 8], count: 8}
 
 experiments:
@@ -34,7 +34,7 @@ experiments:
       - {algorithm: astar, priority: clamped, weight: [1, 1.5]}
       - {algorithm: batch_astar, heuristic: learned, batch: 10}
       - {algorithm: enforced_climbing}
-    group_by: pairs
+    group_by: swaps
     rank_by: expanded
   pancakes:
     instances: stacks

@@ -111,7 +111,7 @@ def test_times_within_the_machines_variation_tie_and_are_not_bold():
 
 
 def test_a_tie_of_tiny_times_says_why():
-    assert "mostly the fixed cost" in said(runs(a=BOARDS * 3e-5, b=BOARDS * 9e-5), rank_by="time")
+    assert "mostly the fixed cost" in said(runs(a=BOARDS * 6e-6, b=BOARDS * 18e-6), rank_by="time")
 
 
 def test_a_random_solver_is_given_its_success_rate():

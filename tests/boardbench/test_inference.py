@@ -113,8 +113,8 @@ def test_times_from_jobs_at_different_speeds(n, drift):
 @pytest.mark.parametrize(
     ("values", "base", "metric", "sign"),
     [
-        (1.5e-4, 5e-5, TIME, 0),  # three times as long, but all of it fixed cost
-        (4e-4, 2.5e-4, TIME, 0),
+        (3e-5, 1e-5, TIME, 0),  # three times as long, but all of it fixed cost
+        (8e-5, 5e-5, TIME, 0),
         (4e-3, 2.5e-3, TIME, 1),
         (1.05, 1, TIME, 0),  # within what no reference can see
         (2e6, 0, MEMORY, 0),

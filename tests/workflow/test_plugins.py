@@ -42,9 +42,9 @@ def test_the_examples_and_a_false_claim_of_optimality(tmp_path):
         True,
         True,
     )
-    assert study.instances().pairs.value_counts().to_dict() == {1: 20, 2: 20}
+    assert study.instances().swaps.value_counts().to_dict() == {2: 20, 4: 20}
     results = boardbench.load(study.results)
-    assert results.table("shortcuts").pairs.tolist() == [1] * 4 + [2] * 4
+    assert results.table("shortcuts").swaps.tolist() == [2] * 4 + [4] * 4
     assert "IDA*, gap, ignored 0 wins" in results.finding("pancakes")
     assert runs[runs.solver == "greedy+edge_first"].verified.sum() > 100
 
@@ -92,7 +92,7 @@ from boardsearch import search
 def liar(g, h, weight): return -g
 
 @search.declared("weighted").generator()
-def shuffled(goal, rng, depth=1, gentle=False, kind="a"):
+def shuffled(goal, rng, depth=1, gentle=False, n="a"):
     return rng.permutation(goal)
 
 @search.declared("weighted").heuristic(admissible=True)
@@ -119,7 +119,11 @@ def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_pat
         "figures": {"formats": "svg"},
         "instance_sets": {"s": stacks},
         "experiments": {
-            "e": {"instances": "s", "solvers": solvers, "group_by": ["shuffled.depth", "gentle"]}
+            "e": {
+                "instances": "s",
+                "solvers": solvers,
+                "group_by": ["shuffled.depth", "gentle", "n"],
+            }
         },
     }
     study = Study(tmp_path, config)
@@ -136,7 +140,7 @@ def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_pat
     for plugin in config["plugins"]:
         (tmp_path / plugin).unlink()
     table = boardbench.load(study.results).table("e")
-    assert {"shuffled.depth", "gentle", "path_cost"} <= set(table.columns)
+    assert {"shuffled.depth", "gentle", "shuffled.n", "path_cost"} <= set(table.columns)
     assert (study.results / "figures" / "e--path-cost-by-gentle.svg").exists()
 
 

@@ -4,7 +4,7 @@ import difflib
 import inspect
 import linecache
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 
@@ -16,14 +16,19 @@ class PluginError(InputError):
     """A plug-in misbehaved. The message points at its line or value."""
 
 
+def nearest(name: object, choices: Sequence[str]) -> str | None:
+    """The choice that a name may be a misspelling of."""
+    return next(iter(difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)), None)
+
+
 def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     """The error for a name that does not exist, with the nearest one that does."""
     known = list(choices)
     message = f"unknown {kind} {str(name)!r}"
     if not known:
         return InputError(f"{message}; there are none")
-    if nearest := difflib.get_close_matches(str(name).lower(), known, n=1, cutoff=0.5):
-        return InputError(f"{message}; did you mean {nearest[0]!r}?")
+    if meant := nearest(name, known):
+        return InputError(f"{message}; did you mean {meant!r}?")
     return InputError(f"{message}; choose from {', '.join(known)}")
 
 

@@ -16,6 +16,10 @@ from boardsearch.core.problem import Problem, find_problem, problem_names
 Kind = TypeVar("Kind")
 
 
+class UninformedError(InputError):
+    """A heuristic was named for an algorithm that takes none."""
+
+
 @dataclass(frozen=True)
 class Solver:
     """Make one with `make_solver`, which checks the names and values."""
@@ -122,7 +126,7 @@ def find_components(
     if search.default_heuristic is None:
         if heuristic is not None:
             takers = [a.name for a in problem.algorithms.values() if a.default_heuristic]
-            raise InputError(
+            raise UninformedError(
                 f"{algorithm} takes no heuristic, so not {heuristic!r}; "
                 f"leave it out, or use {', '.join(takers)}"
             )

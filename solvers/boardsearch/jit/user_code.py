@@ -140,10 +140,10 @@ class CFunction:
                 view = numba.typeof(message)
                 as_given = numba.njit(view(view), **_INLINE)(lambda array: array)
 
-                def entry(data: Any) -> float:
+                def entry(data: Any) -> Any:
                     try:
                         value = call(as_given(numba.carray(data, length, dtype)), constants)
-                        return float(value) if accept(value) else np.nan
+                        return value * 1.0 if accept(value) else np.nan
                     except Exception:
                         return np.nan
 

@@ -7,7 +7,7 @@ from boardsearch.core.components import Instance, Params
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import Problem, find_problem
 from boardsearch.core.result import Result, Status
-from boardsearch.core.solver import Solver, make_solver
+from boardsearch.core.solver import Solver, UninformedError, make_solver
 from boardsearch.runtime.driver import DEFAULT_SEED, Driver
 from boardsearch.runtime.machine import usable_memory
 from boardsearch.runtime.run import Limits, Observer
@@ -71,7 +71,7 @@ def choose(
         else:
             yield solver, limits
             return
-    raise min(refusals, key=lambda refusal: "takes no heuristic" in str(refusal))
+    raise min(refusals, key=lambda refusal: isinstance(refusal, UninformedError))
 
 
 def _defaults(problem: Problem, instance: Instance, limits: Limits) -> list[tuple[Solver, Limits]]:

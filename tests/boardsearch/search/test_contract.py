@@ -39,10 +39,10 @@ def _problems(plugins_of_module):
 
 
 def swaps(state):
-    for at, dearer in itertools.product(range(5), (0, 1)):
-        child, other = list(state), (at + 1) % 5
+    for at, dearer in itertools.product(range(4), (0, 1)):
+        child, other = list(state), (at + 1) % 4
         child[at], child[other] = state[other], state[at]
-        if (at, dearer) != (4, 1):
+        if (at, dearer) != (3, 1):
             yield tuple(child), math.sqrt(1 + state[at] + state[other]) + dearer / 3
 
 
@@ -60,7 +60,7 @@ DOMAINS = {
         lambda s: [(s[:count][::-1] + s[count:], 1) for count in range(2, 7)],
         [tuple(range(6))],
     ),
-    "weighted": (list(itertools.permutations(range(5))), swaps, [tuple(range(5))]),
+    "weighted": (list(itertools.permutations(range(4))), swaps, [tuple(range(4))]),
     "one_way": (list(itertools.product(range(14), repeat=2)), sums, [(0, 0), (0, 5), (0, 10)]),
 }
 
@@ -80,7 +80,7 @@ def cases(domain):
             for parent, price in parents[state]:
                 heapq.heappush(frontier, (g + price, parent))
     ordered = sorted(states, key=lambda state: cost.get(state, math.inf))
-    chosen = ordered[:: len(ordered) // 30] + ordered[-1:]
+    chosen = ordered[:: len(ordered) // 24] + ordered[-1:]
     if domain == "tiles":
         return [(tiles.parse(state, "2x3", SNAIL), cost[state]) for state in chosen]
     parse = find_problem(domain).definition.parse

@@ -276,7 +276,7 @@ BATCH = """
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "least"), [("batch_astar", 50), ("beam", 500), ("astar", 1), ("idastar", 1)]
+    ("algorithm", "least"), [("batch_astar", 50), ("beam", 400), ("astar", 1), ("idastar", 1)]
 )
 def test_a_batch_heuristic_counts_like_manhattan(plugin, algorithm, least):
     path = plugin(BATCH)

@@ -27,7 +27,7 @@ COUNTER = """
     )
 
     @counter.heuristic(admissible=True)
-    def away(state, goal): return state[0] / 100
+    def away(state, goal, per=100): return state[0] / per
 """
 
 
@@ -66,13 +66,13 @@ def test_the_audit_under_costs_and_with_one_way_moves(plugin):
     found = audit_by_exploring(weighted.heuristics["patchy"], {}, weighted.definition.solved(5))
     assert (found.states, found.admissible, found.consistent) == (120, True, False)
     instance = counter(plugin)
-    over = audit_by_exploring(find_problem("counter").heuristics["away"], {}, instance)
+    over = audit_by_exploring(find_problem("counter").heuristics["away"], {"per": 100}, instance)
     assert (over.overestimates, over.counterexample.distance) == (600, 1)
 
 
 @pytest.mark.parametrize("algorithm", ["astar", "idastar"])
 def test_hundreds_of_moves_from_one_state(plugin, algorithm):
-    result = solve(counter(plugin), algorithm, "away")
+    result = solve(counter(plugin), algorithm, "away", per=1000)
     assert (result.solution, result.generated > 700) == ([700], True)
 
 
@@ -137,9 +137,8 @@ def test_another_file_adds_a_heuristic_to_a_problem(plugin):
         @search.declared("pancake").heuristic(admissible=True)
         def top(stack, goal): return stack[0] != goal[0]
     """)
-    assert (
-        solve(find_problem("pancake").definition.parse("2 0 3 1"), "astar", "top").path_length == 4
-    )
+    result = solve(find_problem("pancake").definition.parse("2 0 3 1"), "astar", "top")
+    assert (result.path_length, result.compiled) == (4, True)
 
 
 def test_a_generators_boards_depend_on_their_index_alone():
@@ -148,12 +147,12 @@ def test_a_generators_boards_depend_on_their_index_alone():
         tiles.parse("1 2 3 4 5 6 7 8 0"),
     )
 
-    def boards(seed=1, first=0, pairs=2):
-        return list(islice(generated(generator, goal, seed, {"pairs": pairs}, first), 20 - first))
+    def boards(seed=1, first=0, swaps=4):
+        return list(islice(generated(generator, goal, seed, {"swaps": swaps}, first), 20 - first))
 
     assert all(map(is_solvable, boards()))
     assert boards(first=5) == boards()[5:] != boards(seed=2)[5:]
-    assert all(sum(map(int.__ne__, one.board, one.goal)) <= 4 for one in boards(pairs=1))
+    assert all(sum(map(int.__ne__, one.board, one.goal)) <= 4 for one in boards(swaps=2))
 
 
 @pytest.mark.parametrize(

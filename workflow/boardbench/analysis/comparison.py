@@ -85,9 +85,8 @@ class Group:
 
     def __init__(self, rows: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH) -> None:
         self.machine, self.quality = machine, quality  # `quality` is path length or path cost
-        self.by_run: Group | None = (
-            None  # this group with each repetition as a trial; set if instances are few
-        )
+        # This group with each repetition as a trial, which is set if instances are few.
+        self.by_run: Group | None = None
         self.solvers: list[str] = list(rows.solver.drop_duplicates().sort_values())
         instance, keys = pd.factorize(rows.instance_key, sort=True)
         self._rows, self._places = rows, {}

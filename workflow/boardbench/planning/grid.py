@@ -10,7 +10,7 @@ from boardbench.config.fields import as_list
 from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
 from boardsearch.core.components import Algorithm, Heuristic
-from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.errors import InputError, nearest, unknown
 from boardsearch.core.parameters import format_value, resolve_params, settable_names
 from boardsearch.core.problem import Problem
 from boardsearch.core.solver import Solver, find_components, namesakes
@@ -44,8 +44,8 @@ def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> li
 def _parse(given: Any) -> SolverEntry:
     if isinstance(given, dict) and "algorithm" not in given:
         for key in given:
-            if "did you mean" in str(hint := unknown("key", key, ["algorithm"])):
-                raise ConfigError((key,), str(hint))
+            if nearest(key, ["algorithm"]):
+                raise ConfigError((key,), str(unknown("key", key, ["algorithm"])))
     return SolverEntry.parse(given)
 
 

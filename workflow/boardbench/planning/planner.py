@@ -54,9 +54,8 @@ class _Planner:
         self.shards: dict[str, Shard] = {}
         self.tables: dict[str, LookupTable] = {}
         self.jobs: dict[str, RunJob] = {}
-        self.experiment_jobs: list[
-            ExperimentJob
-        ] = []  # `audit` holds a claim's name until all its settings are known
+        # Until all of a claim's settings are known, `audit` holds the claim's name.
+        self.experiment_jobs: list[ExperimentJob] = []
         self.claims: dict[str, tuple[Solver, dict[Any, Instance]]] = {}
         self.notes: list[str] = []
         self.axes: dict[str, str] = {}

@@ -51,6 +51,13 @@ class Scope:
         """The problem's recorder. It lists all groupings, even those that no instance here has."""
         return self.experiment.recorder(self.problem)
 
+    def column_of(self, key: str) -> str:
+        """The key itself, or GENERATOR.NAME if it can only mean a parameter stored so."""
+        own = {"size", "set", *SOLVER_AXES, *self.groupings}
+        own.update(name for info in self.solvers for name in info.params)
+        longer = [axis for axis in self.groupings if axis.rpartition(".")[2] == key]
+        return longer[0] if len(longer) == 1 and key not in own else key
+
     def lacks(self, kind: str) -> str | None:
         """What this kind of figure or table needs and the experiment lacks; None if nothing."""
         needs = {
@@ -82,8 +89,11 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
     with at("baseline"):
         baseline = find_solver(given.baseline, solvers) if given.baseline else None
     known = [key for scope in scopes for key in scope.recorder.groupings]
+    group_by = list(given.group_by)
+    for scope in scopes:
+        group_by = list(map(scope.column_of, group_by))
     with at("group_by"):
-        _check_groupings(given.group_by, known, " or ".join(scope.problem for scope in scopes))
+        _check_groupings(group_by, known, " or ".join(scope.problem for scope in scopes))
     with at("rank_by"):
         for scope in scopes if given.rank_by else ():
             _check_ranking(str(given.rank_by), scope)
@@ -98,9 +108,7 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
             View(
                 given.description,
                 baseline if baseline in labels else labels[0],
-                tuple(
-                    key for key in dict.fromkeys(given.group_by) if key in ("size", "set", *keys)
-                ),
+                tuple(key for key in dict.fromkeys(group_by) if key in ("size", "set", *keys)),
                 given.rank_by,
                 own_figures,
                 own_tables,
@@ -171,6 +179,10 @@ def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
     kinds = dict.fromkeys(scope.recorder.figures, ()) | FIGURE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
     if request.kind == "line":
+        axes = {
+            key: scope.column_of(value) for key in ("x", "hue") if (value := getattr(request, key))
+        }
+        request = request.model_copy(update=axes)
         _check_line(request, scope, solvers)
     if request.kind in ("scatter", "profile") and len(solvers) < 2:
         raise ConfigError(("kind",), f"a {request.kind} compares solvers, and there is only one")
@@ -215,6 +227,10 @@ def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
     """Check a table request, and return it with its solvers named by their labels."""
     kinds = dict.fromkeys(scope.recorder.tables, ()) | TABLE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
+    if request.group_by:
+        request = request.model_copy(
+            update={"group_by": tuple(map(scope.column_of, request.group_by))}
+        )
     with at("group_by"):
         for key in request.group_by or ():
             _check_present(key, scope)

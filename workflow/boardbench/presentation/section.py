@@ -272,9 +272,8 @@ class Section:
         Where instances are few, each repetition of a random solver is a trial of its own.
         """
         if by not in self._contests:
-            self._contests = {
-                by: self._trials(by)
-            }  # cache only the latest, since each is a copy of the runs
+            # Only the latest is kept, since each is a copy of the runs.
+            self._contests = {by: self._trials(by)}
         return self._contests[by]
 
     def _trials(self, by: tuple[str, ...]) -> dict[int, Group]:
