@@ -128,7 +128,10 @@ def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_pat
     }
     study = Study(tmp_path, config)
     output = study.run(report=True)
-    assert "depth is taken, so its generator's is known as shuffled.depth" in output
+    assert (
+        "has a column called depth, so its generator's parameter is shown as shuffled.depth"
+        in output
+    )
     assert "boastful is declared admissible, but is not: on the state" in output
     runs = study.runs().set_index("solver")
     honest, liar = runs.loc["astar+patchy"], runs.loc["astar+patchy(weight=1.2, priority=liar)"]
@@ -136,6 +139,7 @@ def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_pat
     assert honest.optimal_length[honest.optimal_cost > 0].isna().all()
     broken = liar.path_cost > 1.2 * liar.optimal_cost
     assert (broken.sum() > 5, (liar.status == "invalid").tolist()) == (True, broken.tolist())
+    assert f"failed a check count as none: {broken.sum()} of A*" in " ".join(output.split())
     assert runs.loc["astar+boastful"].bound.isna().all()
     for plugin in config["plugins"]:
         (tmp_path / plugin).unlink()

@@ -100,7 +100,7 @@ def test_a_process_older_than_an_edit_files_nothing_under_the_new_code(tmp_path)
 
     def status(meanwhile):
         script = (
-            "from boardsearch import knight, problem, solve\n"
+            "from boardsearch import knight, solve\nfrom boardsearch.core import problem\n"
             f"problem.find_problem('knight').heuristics\n{meanwhile}\n"
             "print(solve(knight.parse(8), 'greedy', 'warnsdorff').status)"
         )

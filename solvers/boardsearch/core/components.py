@@ -164,7 +164,7 @@ class Algorithm(Component):
         bound = self.bound(
             **{name: known[name] for name in inspect.signature(self.bound).parameters}
         )
-        return None if bound is None else float(bound)
+        return None if bound is None else max(1.0, float(bound))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ in a row of 64-bit words instead, and compiled code reads a field only where it 
 """
 
 import inspect
+import operator
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -23,6 +24,7 @@ from numba.extending import (
     lower_getattr_generic,
     lower_setattr_generic,
     models,
+    overload,
     register_model,
     unbox,
 )
@@ -230,3 +232,17 @@ def _object_at(_: Any, example: Any, address: Any) -> Any:
 
 # `object_at(example, address)`: in compiled code, the Object at an address, of the example's type.
 object_at: Callable[[Any, int], Any] = _object_at
+
+
+def _has(kind: Any, special: str) -> bool:
+    return isinstance(kind, _ObjectType) and hasattr(kind.instance_class, special)
+
+
+# An Object with `__len__` or `__contains__` for Python has `size` or `contains` for compiled code.
+overload(len)(lambda owner: (lambda owner: owner.size()) if _has(owner, "__len__") else None)
+overload(bool)(lambda owner: (lambda owner: owner.size() > 0) if _has(owner, "__len__") else None)
+overload(operator.contains)(
+    lambda owner, item: (
+        (lambda owner, item: owner.contains(item)) if _has(owner, "__contains__") else None
+    )
+)

@@ -7,6 +7,7 @@ import resource
 import types
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -57,9 +58,18 @@ def _with_callees(function: Any, jit: Callable[[Any], Any], convert: Convert, do
         plain = getattr(value, "py_func", value)
         if inspect.isfunction(plain) and not plain.__module__.startswith(("numpy", "numba")):
             return _with_callees(plain, jit, convert, done)
+        # For `helpers.f(x)`, where helpers.py is beside the function's own file.
+        if inspect.ismodule(value) and Path(vars(value).get("__file__") or "/").parent == folder:
+            module, names = types.ModuleType(value.__name__), used & vars(value).keys()
+            members = {name: vars(value)[name] for name in names}
+            vars(module).update(
+                {k: v if inspect.ismodule(v) else adapt(v) for k, v in members.items()}
+            )
+            return module
         return convert(value)
 
-    for name in _names_used(function.__code__) & scope.keys():
+    used, folder = _names_used(function.__code__), Path(function.__code__.co_filename).parent
+    for name in used & scope.keys():
         scope[name] = adapt(scope[name])
     for cell, original in zip(cells, function.__closure__ or (), strict=True):
         cell.cell_contents = adapt(original.cell_contents)

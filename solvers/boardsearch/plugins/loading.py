@@ -4,6 +4,7 @@ import glob
 import inspect
 import linecache
 import pkgutil
+import re
 import sys
 import types
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -12,7 +13,7 @@ from typing import Any
 
 from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest
 from boardsearch.core.components import Parameter, describe
-from boardsearch.core.errors import PluginError, blame, file_of, place_of
+from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.core.notation import parse_flag, parse_number, parse_whole
 from boardsearch.core.registry import declaring_file, forget, is_built_in
 
@@ -22,7 +23,7 @@ Files = Iterable[str | Path] | str | Path  # data files that a plug-in's results
 SOLVER_KEYS = ("name", "algorithm", "heuristic")
 _PARSERS: dict[type, Callable[[Any], Any]] = {
     bool: parse_flag,
-    int: lambda value: parse_whole(value, least=-(2**63)),
+    int: lambda value: _parse_like_int(value),
     float: lambda value: parse_number(value, least=-float("inf")),
     str: str,
 }
@@ -151,6 +152,14 @@ def _parameter(
             "it must be a number, a string, True or False"
         )
     return Parameter(name, default, _PARSERS[type(default)], f"of {function.__name__}")
+
+
+def _parse_like_int(value: object) -> int:
+    if isinstance(value, float | str) and re.fullmatch(r"-?\d*\.\d*[1-9]\d*", str(value)):
+        raise InputError(
+            f"{value} is not a whole number; to allow that, write the default like 2.0"
+        )
+    return parse_whole(value, least=-(2**63))
 
 
 def source_digest(function: Callable[..., Any], files: Files) -> str:

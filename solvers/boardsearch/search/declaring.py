@@ -114,12 +114,12 @@ def _check_bound(component: Algorithm, function: Callable[..., Any]) -> None:
     """It is called while a study is planned, so a mistake in it is refused at once."""
     defaults = {parameter.name: parameter.default for parameter in component.parameters}
     try:
-        if component.plugin_digest and (component.bound_with(defaults, True) or 1) < 1:
-            raise ValueError("it is under 1")
+        if component.plugin_digest:
+            component.bound_with(defaults, True)
     except Exception as error:
         raise PluginError(
             f"{place_of(function)}: the bound of {function.__name__} must be a function of its "
-            f"parameters that gives 1 or more, such as `lambda weight: weight` ({error!r})"
+            f"parameters, such as `lambda weight: weight` ({error!r})"
         ) from None
 
 

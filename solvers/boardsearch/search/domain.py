@@ -13,6 +13,8 @@ DEEPEST = 2048
 # Costs are whole multiples of this. Their sums are then exact, in whatever order they are added.
 COST_STEP = 2.0**-32
 
+MOVED_AWAY = "the position has moved since this loop began; each make(move) needs one undo()"
+
 # A place among a state's moves. Its first number is 0 once no move is left.
 Cursor = tuple[int, int]
 

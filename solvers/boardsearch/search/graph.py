@@ -314,4 +314,7 @@ class Graph(Object):
 
     @in_python
     def refuse_link(self, child: int, parent: int) -> NoReturn:
-        raise ValueError(f"node {child} is no child of node {parent}; link takes the child first")
+        raise ValueError(
+            f"node {child} is not among the children that expand({parent}) gives, which leave out "
+            "its parent; link takes the child first"
+        )

@@ -16,7 +16,7 @@ from boardsearch.jit.iteration import iterate
 from boardsearch.jit.objects import Fixed, in_python
 from boardsearch.runtime.run import LimitError
 from boardsearch.search.counts import Counts
-from boardsearch.search.domain import DEEPEST, Cursor, Domain, Rules
+from boardsearch.search.domain import DEEPEST, MOVED_AWAY, Cursor, Domain, Rules
 
 _NO_MOVE = -(2**31)
 
@@ -63,7 +63,7 @@ class Position(Counts):
     def expand(self) -> Iterator[tuple[int, float]]:
         """Each move from here, except back to the last state, with its cost."""
         self.count_expansion()
-        return iterate(self, (self.first_cursor(), self.depth))
+        return iterate(self, (self.first_cursor(), self.last_move))
 
     def h_after(self, move: int) -> float:
         """The estimate after a move, without making it."""
@@ -104,13 +104,13 @@ class Position(Counts):
         return loop[0][0] != 0
 
     def take_next(self, loop: tuple[Cursor, int]) -> tuple[tuple[int, float], tuple[Cursor, int]]:
-        cursor, depth = loop
-        if depth != self.depth:
+        (cursor, arrived_by), depth = loop, self.depth
+        if arrived_by != self.last_move:
             self.refuse_loop()
         move, cost, cursor = self.rules.following(self.state, depth, cursor)
         self.offer(depth, move)
         self.generated += 1
-        return (move, cost), (cursor, depth)
+        return (move, cost), (cursor, arrived_by)
 
     def offer(self, depth: int, move: int) -> None:
         h = self.rules.estimate_after(self.heuristic, self.state, depth, self.last_h, move)
@@ -149,7 +149,7 @@ class Position(Counts):
 
     @in_python
     def refuse_loop(self) -> NoReturn:
-        raise ValueError("each position.make(move) in this loop needs one position.undo()")
+        raise ValueError(MOVED_AWAY)
 
     @in_python
     def refuse_move(self, move: int) -> NoReturn:

@@ -51,6 +51,12 @@ class Queue(Object):
         given = {"store": store, "recent": np.zeros(2**_RECENT_BITS, np.uint32), **self._small}
         super().__init__(**dict.fromkeys(self._fields, 0) | given)
 
+    def __len__(self) -> int:
+        return self.size()
+
+    def __contains__(self, node: int) -> bool:
+        return self.contains(node)
+
     def empty(self) -> bool:
         """Whether it holds no node."""
         return self.count == 0

@@ -4,15 +4,16 @@ One call of the user's functions lists all the successors of a state, as rows of
 then only read those rows, so the algorithms are compiled once for all users' problems.
 """
 
+import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from boardsearch.jit.compiling import Array, inlined, signed
 from boardsearch.jit.objects import Fixed, Object, in_python
 from boardsearch.plugins.callbacks import RANKS, Call, Callback
-from boardsearch.search.domain import COST_STEP, DEEPEST, Cursor, Packing
+from boardsearch.search.domain import COST_STEP, DEEPEST, MOVED_AWAY, Cursor, Packing
 
 MOST_MOVES = 4096  # from one state
 LEAST_COST, MOST_COST = 1e-6, 1e6
@@ -66,6 +67,8 @@ class UserRules(Object):
 
     def following(self, state: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
         left, self.chosen = cursor
+        if not self.first_row[depth] <= self.chosen < self.first_row[depth + 1]:
+            self.refuse_cursor()
         row = self.rows[self.chosen]
         return signed(row[_MOVE]), float(row[_COST] * COST_STEP), (left - 1, self.chosen + 1)
 
@@ -91,6 +94,10 @@ class UserRules(Object):
 
     def notation(self, state: Array, move: int) -> int:
         return move
+
+    @in_python
+    def refuse_cursor(self) -> NoReturn:
+        raise ValueError(MOVED_AWAY)
 
     @in_python
     def grow(self) -> None:
@@ -142,7 +149,8 @@ def _lister(moves: Any, apply: Any, cost: Any) -> Any:
             price = cost(state, move)
             if not LEAST_COST <= price <= MOST_COST:
                 raise ValueError(_BAD_COST)
-            row[_MOVE], row[_COST] = move, round(price / COST_STEP)
+            # Rounding up keeps a heuristic admissible that is so under the exact costs.
+            row[_MOVE], row[_COST] = move, math.ceil(price / COST_STEP)
             child = row[_STATE:]
             for index in range(length):
                 child[index] = state[index]

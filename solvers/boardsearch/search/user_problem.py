@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import numbers
 import re
 import reprlib
 import sys
@@ -32,7 +33,7 @@ from boardsearch.search.user_domain import user_rules
 
 State = tuple[int, ...]
 _LONGEST_STATE = 1000
-_TRIAL_STEPS = 50  # of the walk on which the claim of `reversible` is tested
+_TRIAL_STEPS = 50  # of the walk on which the rules are tried
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +110,12 @@ class UserProblem:
     def starting_at(self, solved: UserInstance, state: Any) -> UserInstance:
         """A checked instance."""
         largest = self.largest_of(solved)
-        start = tuple(parse_whole(value, 0, largest) for value in state)
+        start = tuple(map(parse_whole, state))
+        if max(start, default=0) > largest:
+            raise InputError(
+                f"{max(start)} is too large: no number of a state may pass {largest}, which is "
+                "the greatest in the goal unless the problem declares `largest`"
+            )
         if len(start) != len(solved.goal):
             raise InputError(
                 f"a state of size {solved.size} has {len(solved.goal)} numbers, not {len(start)}"
@@ -124,7 +130,12 @@ class UserProblem:
     def legal_moves(self, state: State) -> list[Any]:
         """The moves from a state."""
         given = as_argument(np.array(state))
-        return list(_call(lambda: list(self.moves(given)), of=self.moves))
+        moves = list(_call(lambda: list(self.moves(given)), of=self.moves))
+        for move in (move for move in moves if not isinstance(move, numbers.Real)):
+            raise PluginError(
+                f"{place_of(self.moves)}: a move must be a whole number, not {move!r}"
+            )
+        return moves
 
     def after(self, state: State, move: int) -> tuple[State, float]:
         """The state after a move, and the move's cost."""
@@ -166,11 +177,12 @@ class UserProblem:
 
     def domain(self, instance: UserInstance) -> Domain:
         """The compiled rules."""
+        self.try_rules(instance)
         return _domain(self, replace(instance, start=instance.goal))
 
-    def check_reversible(self, solved: UserInstance) -> None:
-        """Refuse a false claim of `reversible`, as far as a random walk from the goal shows it."""
-        state, draws = solved.goal, Stream("reversible")
+    def try_rules(self, instance: UserInstance) -> None:
+        """Refuse common mistakes, and a false claim of `reversible`, if a walk shows them."""
+        state, draws, changed = instance.start, Stream("trial"), False
         for _ in range(_TRIAL_STEPS):
             if not (moves := self.legal_moves(state)):
                 return
@@ -181,7 +193,12 @@ class UserProblem:
                     f"{place_of(self.apply)}: {self.name} is declared reversible, but no move of "
                     f"the same cost undoes the move {move} from {words(state)}"
                 )
-            state = child
+            state, changed = child, changed or child != state
+        if not changed and instance.start != instance.goal:
+            raise PluginError(
+                f"{place_of(self.apply)}: no move changed {words(state)}. {self.apply.__name__} "
+                "must change it in place, as `state[:] = ...` does and `state = ...` does not"
+            )
 
     def random_walk(
         self, solved: UserInstance, rng: np.random.Generator, steps: int
@@ -277,7 +294,6 @@ def _add_built_in(defined: UserProblem) -> None:
 
 @lru_cache(maxsize=8)
 def _domain(defined: UserProblem, solved: UserInstance) -> Domain:
-    defined.check_reversible(solved)
     goal, largest = np.array(solved.goal), defined.largest_of(solved)
     cost, is_goal = defined.cost or _unit_cost, defined.is_goal or _equals_goal
     rules = user_rules(defined.moves, defined.apply, cost, is_goal, as_argument(goal), largest)

@@ -108,6 +108,8 @@ class PositionWorkspace:
     def solution(self, returned: Any) -> Array | None:
         if returned is not None and not isinstance(returned, bool | np.bool_):
             raise TypeError(f"it returned {reprlib.repr(returned)}, and not True or False")
+        if returned is None and self._position.depth and self._position.is_goal():
+            raise TypeError("it returned None with the position on the goal; return True there")
         if not returned:
             return None
         moves = np.zeros(self._position.depth, np.int64)

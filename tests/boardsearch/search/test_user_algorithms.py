@@ -206,7 +206,7 @@ def test_a_mistake_at_run_time_gets_its_line(plugin):
         (
             "position",
             "for move, _ in position.expand(): position.make(move)",
-            "line 5 .*needs one position.undo",
+            "line 5 .*needs one undo",
         ),
     ],
 )
@@ -214,6 +214,44 @@ def test_a_misuse_is_explained(plugin, given, line, complaint):
     plugin(f"\n@search.algorithm()\ndef mine({given}):\n    {line}")
     result = solve(BOARD, "mine")
     assert (result.status, bool(re.search(complaint, result.detail))) == ("error", True), result
+
+
+def test_a_loop_over_the_moves_of_another_state_is_refused(plugin):
+    plugin("""
+        @search.algorithm()
+        def mine(position):
+            first, second = [move for move, _ in position.expand()]
+            position.make(first)
+            stale = position.expand()
+            position.undo()
+            position.make(second)
+            for move, _ in stale:
+                position.make(move)
+    """)
+    assert "has moved since this loop began" in solve(BOARD, "mine").detail
+
+
+def test_the_usual_idioms_compile(plugin, tmp_path):
+    (tmp_path / "formulas.py").write_text("def total(g, h): return g + h")
+    plugin("""
+        import formulas
+
+        @search.algorithm(bound=lambda weight: weight)
+        def mine(graph, weight=0.5):
+            frontier = graph.queue(newest_first=True)
+            frontier.push(graph.start)
+            assert len(frontier) == 1 and graph.start in frontier
+            while frontier:
+                node = frontier.pop()
+                if graph.is_goal(node):
+                    return node
+                for child, cost in graph.expand(node):
+                    if graph.g(node) + cost < graph.g(child):
+                        graph.link(child, node, cost)
+                        frontier.push(child, formulas.total(graph.g(child), graph.h(child)))
+    """)
+    result = solve(BOARD, "mine")
+    assert (result.path_length, result.compiled, result.bound) == (20, True, 1)
 
 
 def test_a_node_that_is_no_goal_is_an_invalid_answer(plugin):
@@ -228,7 +266,6 @@ def test_a_node_that_is_no_goal_is_an_invalid_answer(plugin):
         ("@search.algorithm()\ndef astar(graph): ...", "'astar' is taken"),
         ("@search.algorithm()\ndef mine(graph, tuned=1): ...", "cannot be called 'tuned'"),
         ("@search.algorithm(bound=lambda w: w)\ndef mine(graph): ...", "the bound of mine"),
-        ("@search.algorithm(bound=lambda: 0.5)\ndef mine(graph): ...", "under 1"),
         ("@search.priority()\ndef mine(g, h): ...", r"must take \(g, h, weight\)"),
         ("@search.priority()\ndef linear(g, h, weight): ...", "'linear' is taken"),
         ("@tiles.generator()\ndef mine(a, b, c, d, count=1): ...", "cannot be called 'count'"),

@@ -91,7 +91,9 @@ def test_rules_that_cannot_be_compiled_run_as_python(plugin):
         ({"apply": "state[move] = 0"}, r"line 5 .*IndexError"),
         ({"moves": "[1]", "apply": "return state - move"}, "must change the state in place"),
         ({"more": "cost=lambda state, move: 0"}, "a move must cost from"),
-        ({"moves": "range(5000)", "apply": "pass"}, "may have 4,096 moves"),
+        ({"moves": "range(10 * state[0])", "apply": "pass"}, "may have 4,096 moves"),
+        ({"moves": "[1]", "apply": "state = state + move"}, "no move changed 700"),
+        ({"moves": "[(0, 1)]"}, r"line 4: a move must be a whole number, not \(0, 1\)"),
         (
             {"moves": "[1]", "apply": "state[0] += 1", "more": "reversible=True"},
             "no move of the same cost undoes",
@@ -101,6 +103,15 @@ def test_rules_that_cannot_be_compiled_run_as_python(plugin):
 def test_faulty_rules_are_explained(plugin, rules, complaint):
     result = solve(counter(plugin, **rules), "astar", "away")
     assert (result.status, bool(re.search(complaint, result.detail))) == ("error", True), result
+
+
+def test_rounded_costs_do_not_refute_an_exact_heuristic(plugin):
+    more = "cost=lambda state, move: 1e-5, reversible=True"
+    instance = counter(
+        plugin, "[m for m in (-1, 1) if 0 <= state[0] + m < 999]", "state[0] += move", more
+    )
+    found = audit_by_exploring(find_problem("counter").heuristics["away"], {"per": 10**5}, instance)
+    assert (found.states, found.admissible, found.consistent) == (999, True, True)
 
 
 @pytest.mark.parametrize(("moves", "complaint"), [([1], "not legal"), ([2], "end on 0 2 1")])

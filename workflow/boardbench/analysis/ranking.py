@@ -161,7 +161,10 @@ def trade_off(group: Group, found: Verdict, metric: Metric) -> pd.DataFrame | No
     """
     if metric in (group.quality, SUCCESS):
         return None
-    lengths = relative_lengths(group, [found.leader, *(duel.rival for duel in found.duels)])
+    # A solver that broke its bound has lost just its longest paths, so the rest would flatter it.
+    solvers = [found.leader, *(duel.rival for duel in found.duels)]
+    sound = [one for one in solvers if not (group.paired("status", one)[0] == Status.INVALID).any()]
+    lengths = relative_lengths(group, sound)
     rows = []
     for solver, length in lengths.items():
         cost = group.ratio(solver, next(iter(lengths)), metric)

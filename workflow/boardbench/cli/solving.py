@@ -218,13 +218,14 @@ def _describe(task: Task, solver: Solver, result: Result) -> str:
     return "\n".join(
         [
             *lines,
-            _verdict(result, weighted=bool(solver.problem.path_cost)),
+            _verdict(solver, result),
             f"Cost: {', '.join(costs)}",
         ]
     )
 
 
-def _verdict(result: Result, weighted: bool) -> str:
+def _verdict(solver: Solver, result: Result) -> str:
+    weighted = bool(solver.problem.path_cost)
     checked = (
         "verified" if result.verified else "not verified: no independent check reaches this far"
     )
@@ -250,4 +251,6 @@ def _verdict(result: Result, weighted: bool) -> str:
         result.claims_optimal
     ]
     quality += f" but at most {result.bound:g} × that" if (result.bound or 1) > 1 else ""
+    if solver.has_plugin and result.bound:  # only a study holds a claim against other runs
+        return f"Solved{moves} ({checked}){quality} if the plug-in's claims are true."
     return f"Solved{moves}{quality} ({checked})."

@@ -177,7 +177,7 @@ class Section:
         if self.view.rank_by:
             return METRICS[self.view.rank_by]
         kinds = {
-            (info.algorithm, info.params.get("threads"), info.params.get("tuned"))
+            (info.algorithm, info.params.get("threads"), info.params.get("tuned", True))
             for info in self.solvers.values()
         }
         return self.work if self.work and len(kinds) == 1 else TIME

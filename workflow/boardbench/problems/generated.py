@@ -36,7 +36,10 @@ def generated_set(
             axes[parameter.name] = sorted(set(map(parameter.parse, values)))
         column = columns[parameter.name] = _column(generator, parameter.name, parameter.default)
         if column != parameter.name:
-            notes.append(f"{parameter.name} is taken, so its generator's is known as {column}")
+            notes.append(
+                f"boardbench has a column called {parameter.name}, so its generator's parameter is "
+                f"shown as {column}"
+            )
     if (settings := len(solved) * math.prod(map(len, axes.values()))) > _MOST_SETTINGS:
         raise InputError(f"it has {settings:,} settings, more than the limit of {_MOST_SETTINGS:,}")
     parts, code = (

@@ -57,10 +57,20 @@ def findings_of(section: Section) -> Findings:
     else:
         answer += outcomes.outcomes(results)
         remarks += [*outcomes.longer_paths(results), *_few(results)]
+    remarks += _invalid(results)
     remarks += filter(None, [section.pooling(*results.by).strip()])
     remarks += filter(None, [section.tuning_note] * results.metric.timed)
     remarks += [section.machine_note] * (results.metric.timed and not alone)
     return Findings(answer, remarks, _limits(section))
+
+
+def _invalid(results: GroupVerdicts) -> Iterator[str]:
+    """Name the solvers with answers that failed a check. Their other runs flatter them."""
+    runs = results.section.runs
+    counts = runs.solver[runs.status == Status.INVALID].value_counts(sort=False)
+    clauses = [f"{count:,} of {results.names[solver]}" for solver, count in counts.items() if count]
+    if clauses:
+        yield f"Answers that failed a check count as none: {listed(clauses, 4)}."
 
 
 def _counts(section: Section) -> Iterator[str]:

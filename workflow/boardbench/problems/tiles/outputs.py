@@ -141,7 +141,9 @@ def _quality(section: Section, request: TableRequest) -> Table:
 
 def _effort(section: Section, request: FigureRequest) -> Figure:
     _need_optima(section)
-    data = against_effort(with_quality(section.reduced()))
+    reduced = section.reduced()
+    refuted = reduced.solver[reduced.status == Status.INVALID]  # its longest paths would be missing
+    data = against_effort(with_quality(reduced[~reduced.solver.isin(refuted)]))
     if len(data) < 2 or data.stretch.max() <= 1.01:
         raise NothingToShowError("no solver's paths are 1% longer than the shortest")
     missing = listed(name for key, name in section.names.items() if key not in set(data.solver))
@@ -151,7 +153,8 @@ def _effort(section: Section, request: FigureRequest) -> Figure:
         f"n = {data.instances.max():,} instances whose optimum is known. Lower left is better. "
         + "A hollow marker is over only those that its solver answered, which flatters it. "
         * bool((data.n < data.instances).any())
-        + f"Not shown, for want of such runs or counts: {missing}. " * bool(missing)
+        + f"Not shown, for invalid answers or for want of runs or counts: {missing}. "
+        * bool(missing)
         + section.pooling()
         + section.conditions,
         data,

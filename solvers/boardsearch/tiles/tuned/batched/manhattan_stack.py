@@ -37,7 +37,7 @@ _BLANK, _PREVIOUS, _MOVE, _H, _SLACK = 0, 5, 10, 12, 22
 
 
 @struct
-class Packing(NamedTuple):
+class BoardWords(NamedTuple):
     """The board's shape, and how it is packed."""
 
     words: tuple[int, ...]  # 0, 1, …: a tuple has its length in its type, so loops over it unroll
@@ -74,14 +74,14 @@ class ManhattanStack(NodeStack):
         cells, cols = len(puzzle.goal), puzzle.cols
         self._words, self._bits = (2, 2) if cells <= 16 else (5, 1)
         super().__init__(unshared(self._words + 2, 8 * _BATCH + SPARE, dtype=np.uint32))
-        self._packing = Packing(tuple(range(self._words)), cols, cells, -(-1024 // cols))
+        self._shape = BoardWords(tuple(range(self._words)), cols, cells, -(-1024 // cols))
         self._home = [puzzle.goal.index(tile) for tile in range(cells)]
         # After a node's own fields come the flags of its four children; 0 where there is none.
         self._batch = unshared(self._words + 6, _WIDTH, dtype=np.uint32)
         self._compactor = new_compactor(_BATCH)
 
     def estimate(self, board: Board) -> int:
-        cols, home = self._packing.cols, self._home
+        cols, home = self._shape.cols, self._home
         return sum(
             abs(cell // cols - home[tile] // cols) + abs(cell % cols - home[tile] % cols)
             for cell, tile in enumerate(board)
@@ -104,12 +104,12 @@ class ManhattanStack(NodeStack):
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
         arrays = (self.nodes, self._batch, self._batch.reshape(-1), self.state)
-        return int(_advance(self._packing, self._compactor, *arrays, counters, stop, cap))
+        return int(_advance(self._shape, self._compactor, *arrays, counters, stop, cap))
 
 
 @kernel
 def _advance(
-    shape: Packing,
+    shape: BoardWords,
     compactor: Compactor,
     stack: Array,
     batch: Array,
@@ -158,7 +158,7 @@ def _field(flags: int, shift: int, end: int) -> int:
 
 
 @inlined
-def _expand(shape: Packing, batch: Array, count: int, threshold: int) -> tuple[int, int]:
+def _expand(shape: BoardWords, batch: Array, count: int, threshold: int) -> tuple[int, int]:
     """Apply each node's pending move and write its children's flags. Count children and goals."""
     trail, own = len(shape.words) * _WIDTH, (len(shape.words) + 1) * _WIDTH
     cols, last_move = u32(shape.cols), u32(threshold - 1)
