@@ -183,8 +183,12 @@ class UserProblem:
     def try_rules(self, instance: UserInstance) -> None:
         """Refuse common mistakes, and a false claim of `reversible`, if a walk shows them."""
         state, draws, changed = instance.start, Stream("trial"), False
+        largest = self.largest_of(instance)
         for _ in range(_TRIAL_STEPS):
-            if not (moves := self.legal_moves(state)):
+            # The search refuses a state that is out of range, and says which move made it.
+            if not all(0 <= value <= largest for value in state) or not (
+                moves := self.legal_moves(state)
+            ):
                 return
             child, cost = self.after(state, move := moves[draws.below(len(moves))])
             back = (self.after(child, other) for other in self.legal_moves(child))

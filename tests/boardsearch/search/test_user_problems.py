@@ -91,7 +91,7 @@ def test_rules_that_cannot_be_compiled_run_as_python(plugin):
         ({"apply": "state[move] = 0"}, r"line 5 .*IndexError"),
         ({"moves": "[1]", "apply": "return state - move"}, "must change the state in place"),
         ({"more": "cost=lambda state, move: 0"}, "a move must cost from"),
-        ({"moves": "range(10 * state[0])", "apply": "pass"}, "may have 4,096 moves"),
+        ({"moves": "range(10 * state[0])", "apply": "state[0] = move % 2"}, "may have 4,096 moves"),
         ({"moves": "[1]", "apply": "state = state + move"}, "no move changed 700"),
         ({"moves": "[(0, 1)]"}, r"line 4: a move must be a whole number, not \(0, 1\)"),
         (
