@@ -31,6 +31,10 @@ class Instance(Protocol):
     def task(self) -> str | None: ...
 
     @property
+    def weighted(self) -> bool:
+        """Whether its moves have costs other than 1."""
+
+    @property
     def setting(self) -> Hashable:
         """All that a heuristic's tables, and a solver's support, may depend on."""
 
@@ -91,6 +95,7 @@ class Component:
     modules: tuple[str, ...]  # the library modules that hold its code
     parameters: tuple[Parameter, ...] = ()
     random: bool = False
+    any_cost: bool = True  # False if it is right only where every move costs 1
     plugin_digest: str | None = None  # a hash of a plug-in's source and data
     # Given an instance and the parameters: why this component cannot take it, or None.
     unsupported: Callable[..., str | None] = lambda instance, **params: None
@@ -148,6 +153,7 @@ class Algorithm(Component):
     backward: bool = False  # whether it also aims its heuristic at the start
     counters: tuple[int, ...] = (ITERATIONS,)  # empty for plain Python that reports its own
     tasks: tuple[str | None, ...] = (None,)
+    anytime: bool = False  # whether its best reported path counts as an answer at a limit
     complete: bool = True  # whether it finds a solution whenever there is one
     # With an admissible heuristic, a path costs at most this × the optimum. It may take any of the
     # parameters by name, and `consistent`, which says whether the heuristic is.
@@ -174,7 +180,8 @@ class Twin(Component):
     kind = "tuned"
 
     search: Callable[..., Answer]
-    # Given an instance, the prepared heuristic and the parameters: whether it can stand in.
+    # Given an instance, the prepared heuristic and the parameters: whether it can stand in. None
+    # does where moves have costs.
     applies: Callable[..., bool] = lambda instance, heuristic, **params: heuristic.whole
 
 
@@ -199,6 +206,14 @@ class Priority(Component):
 
     prepare: Callable[[], Prepared]
     bounded: bool = False  # whether paths cost at most the weight × the optimum
+    needs_reopening: bool = (
+        False  # whether that fails without it, even under a consistent heuristic
+    )
+
+    def bound(self, weight: float, reopen: bool, consistent: bool) -> float | None:
+        """A*'s bound with this priority, under an admissible heuristic."""
+        holds = reopen or (consistent and not self.needs_reopening)
+        return weight if self.bounded and holds else None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,6 +23,7 @@ class Attempt(NamedTuple):
     heuristic: str | None = None
     params: Params | None = None
     nodes: int | None = None
+    time: float | None = None  # unless the user gives a limit
 
 
 def no_path(instance: Any, solution: Sequence[int]) -> None:
@@ -44,11 +45,12 @@ class Problem(Component):
     # Why an instance has no solution, where that is decided before any algorithm starts.
     why_unsolvable: Callable[[Any], str | None] = lambda instance: None
     # The rest is for a problem whose task is a cheapest path, which gets the generic algorithms.
-    # Its instances have a `start`, a `goal`, and `reversed()`, which swaps them.
+    # Its instances have a `start` and a `goal`, `reversed()`, which swaps them, and `unweighted()`.
     domain: Callable[[Any], Any] | None = None  # a `search.domain.Domain`
-    path_cost: Callable[[Any, Sequence[int]], float] | None = None  # None if every move costs 1
+    path_cost: Callable[[Any, Sequence[int]], float] | None = None  # of a weighted instance
     reversible: bool = False  # whether a search can run backwards from one goal, by the same moves
     default_heuristic: str | None = None
+    lower_bound: str | None = None  # an admissible heuristic that is quick on any instance
     maximum: Callable[[Sequence[Heuristic]], Heuristic] | None = None
     definition: Any = None  # of a user's problem, what `search.problem` returned
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from numpy.typing import NDArray
 
@@ -73,6 +73,14 @@ class WrongAnswerError(Exception):
     """Raised by a verifier, with what is wrong."""
 
 
+class Improvement(TypedDict):
+    """A path of an anytime run that was cheaper than all before it."""
+
+    seconds: float
+    iterations: int
+    cost: float
+
+
 class Result(NamedTuple):
     """A finished run. A field is None where it does not apply."""
 
@@ -98,3 +106,4 @@ class Result(NamedTuple):
     bound: float | None = None
     tuned: bool | None = None
     initial_estimate: float | None = None
+    improvements: Sequence[Improvement] | None = None

@@ -53,6 +53,13 @@ class Solver:
             return None
         return self.algorithm.bound_with(self.params, not heuristic or heuristic.consistent)
 
+    @property
+    def needs_consistency(self) -> bool:
+        """Whether its bound would be another if its heuristic were only admissible."""
+        return (
+            self.bound is not None and self.algorithm.bound_with(self.params, False) != self.bound
+        )
+
     @cached_property
     def claims_optimal(self) -> bool | None:
         """Whether its paths are guaranteed cheapest; None if the problem has no such notion."""
@@ -96,10 +103,15 @@ class Solver:
             tasks = ", ".join(map(str, self.algorithm.tasks))
             return f"{self.algorithm.name} cannot do the task {instance.task!r}, only {tasks}"
         for component in self.components:
+            for leaf in component.leaves if instance.weighted else ():
+                if not leaf.any_cost:
+                    return f"{leaf.name} needs every move to cost 1"
             if reason := component.unsupported(instance, **component.own(self.params)):
                 return f"{component.name} {reason}"
-        if self.algorithm.backward and self.heuristic and not self.heuristic.any_goal:
-            return f"{self.heuristic.name} cannot aim at the start, as {self.algorithm.name} needs"
+        heuristic = self.heuristic if self.algorithm.backward else None
+        # Under costs, a table is for one goal alone, so each instance would need its own.
+        if heuristic and (not heuristic.any_goal or (instance.weighted and self.tables(instance))):
+            return f"{heuristic.name} cannot aim at the start, as {self.algorithm.name} needs"
         return None
 
     def tables(self, instance: Instance) -> Sequence[LookupTable]:

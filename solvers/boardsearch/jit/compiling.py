@@ -48,8 +48,8 @@ def inlined(function: Function) -> Function:
 
 
 def library_jit(function: Callable[..., Any]) -> Any:
-    """Compile a function that a kernel calls, and that may call itself, so cannot be inlined."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    """Compile a function that a generic algorithm calls. It may recurse, and may allocate."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS | {"_nrt": True})(function)
 
 
 def struct(cls: Struct) -> Struct:
@@ -95,10 +95,16 @@ class Kernel:
     hash of all the sources involved.
     """
 
-    def __init__(self, function: Callable[..., Any], inline: bool = False) -> None:
+    def __init__(
+        self, function: Callable[..., Any], inline: bool = False, allocates: bool = False
+    ) -> None:
         """An `inline` one is for other compiled code alone, and Python cannot call it."""
         self._function, self._inline = function, inline
-        self._options = _OPTIONS | {"forceinline": inline, "no_cpython_wrapper": inline}
+        self._options = _OPTIONS | {
+            "forceinline": inline,
+            "no_cpython_wrapper": inline,
+            "_nrt": allocates,
+        }
         self._by_type: dict[int, Callable[..., Any]] = {}
         self._dispatchers: dict[tuple[str, ...], Callable[..., Any]] = {}
 

@@ -102,7 +102,7 @@ def types_of(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
 def cached_function(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
     """A function of the library, compiled for arguments like these and cached on disk."""
     root = _with_callees(function, lambda f: _without_literals(library_jit(f)), lambda v: v, {})
-    return Kernel(root.py_func).compiled_with(modules_of(*arguments))
+    return Kernel(root.py_func, allocates=True).compiled_with(modules_of(*arguments))
 
 
 def checked_function(

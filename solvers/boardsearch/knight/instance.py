@@ -25,6 +25,7 @@ class Tour:
     task: str = "first"
 
     problem: ClassVar[str] = "knight"
+    weighted: ClassVar[bool] = False
 
     @property
     def setting(self) -> tuple[int, int, bool, str]:

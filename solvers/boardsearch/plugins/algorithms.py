@@ -47,6 +47,7 @@ def algorithm_decorator(
     files: Files,
     setup: Callable[..., Any] | None,
     setup_arguments: Callable[[Any], tuple[Any, ...]],
+    any_cost: bool = True,
 ) -> Callable[[Function], Function]:
     """The decorator behind each problem's `algorithm`. `setup_arguments` come from an instance."""
 
@@ -87,6 +88,7 @@ def algorithm_decorator(
             tasks=tuple(tasks),
             complete=False,
             random=True,
+            any_cost=any_cost,
             bound=lambda: 1 if optimal else None,
             **declaration(function, fixed + ("limits",) * reads_limits, files, __name__, setup),
         )

@@ -26,6 +26,8 @@ _RESERVED = (
     "goal",
     "file",
     "boards",
+    "cost",
+    "first",
     "states",
 )
 

@@ -1,5 +1,6 @@
 """Turns a user's function of a state into a heuristic, for tiles or for the user's own problem."""
 
+import inspect
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -47,6 +48,8 @@ class HeuristicDecorator:
     arguments: tuple[str, ...]  # the names of a function's first few: the state, then the constants
     constants: Callable[[Any], tuple[Any, ...]]  # their values for an instance
     wrapper: type[StateCallback] = StateCallback
+    # If instances differ in their move costs: an instance's, for a function that takes `costs`.
+    costs: Callable[[Any], Any] | None = None
 
     def __call__(
         self,
@@ -69,18 +72,29 @@ class HeuristicDecorator:
         def decorate(function: Function) -> Function:
             def prepare(instance: Any, **params: Any) -> Prepared:
                 constants = self.constants(instance)
+                if self.costs and takes_costs:
+                    constants += (self.costs(instance),)
                 if setup:
                     made = run_setup(setup, constants, params)
                     constants += (made if batch else as_argument(made),)
                 constants += tuple(params[name] for name in keyword_defaults(function))
                 return self._prepared(function, constants, len(instance.goal), batch)
 
-            arguments = (*self.arguments, *["tables"] * bool(setup))
+            # In a plug-in for 0.1.0, `costs` may be the name for what its `setup` returns.
+            required = [
+                a.name
+                for a in inspect.signature(function).parameters.values()
+                if a.default is a.empty
+            ]
+            extra = required[len(self.arguments) : len(required) - bool(setup)]
+            takes_costs = bool(self.costs) and extra == ["costs"]
+            arguments = (*self.arguments, *["costs"] * takes_costs, *["tables"] * bool(setup))
             component = Heuristic(
                 prepare=prepare,
                 admissible=admissible or consistent,
                 consistent=consistent,
                 any_goal=any_goal,
+                any_cost=takes_costs or not self.costs,
                 **declaration(function, arguments, files, self.wrapper.__module__, setup),
             )
             register(self.problem, component, function)

@@ -22,6 +22,7 @@ class Queens:
     distinct: bool = False  # whether to count up to symmetry as well
 
     problem: ClassVar[str] = "queens"
+    weighted: ClassVar[bool] = False
 
     @property
     def rows(self) -> int:

@@ -13,14 +13,18 @@ from boardsearch.core.errors import InputError, PluginError
 from boardsearch.core.result import (
     ANSWERED,
     COUNTER_NAMES,
+    FAULTY,
+    ITERATIONS,
     NOT_COUNTED,
     Answer,
     Result,
     Status,
     WrongAnswerError,
+    solved,
 )
 from boardsearch.core.solver import Solver
 from boardsearch.jit.compiling import modules_of, while_compiling
+from boardsearch.runtime.anytime import Incumbent
 from boardsearch.runtime.enumeration import Enumeration
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import FIRST_SLICE, LimitError, Limits, Observer, Run
@@ -68,6 +72,10 @@ class Driver:
         meter, problem = self._meter, self._solver.problem
         setup = cpu = wall = 0.0
         listed = search = estimate = None
+        algorithm, cut_short = self._solver.algorithm, False
+        incumbent = (
+            Incumbent(partial(self._checked_cost, instance)) if problem.has_shortest else None
+        )
         try:
             if reason := problem.why_unsolvable(instance):
                 self._clear()
@@ -79,7 +87,10 @@ class Driver:
                     listed = Enumeration(verify, observer.solution)
                     observer = replace(observer, solution=listed.pass_on)
                 run = self._new_run(search, instance, repetition, observer, self._limits)
+                run.incumbent = incumbent
                 answer, cpu, wall = self._search(search, instance, run)
+                if incumbent and incumbent.solution is not None:
+                    answer, cut_short = self._with_incumbent(answer, incumbent, run, cpu)
                 estimate = run.initial_h
                 setup += meter.seconds_paused
         except PluginError as error:
@@ -103,7 +114,11 @@ class Driver:
         length = cost = None
         if solution is not None and answer.status is Status.SOLVED:
             length = problem.path_length(instance, solution)
-            cost = problem.path_cost(instance, solution) if problem.path_cost else length
+            cost = (
+                problem.path_cost(instance, solution)
+                if instance.weighted and problem.path_cost
+                else length
+            )
         counts = [None if count == NOT_COUNTED else count for count in meter.counters.tolist()]
         iterations, expanded, generated, backtracks, initial_h, _ = counts
         return Result(
@@ -118,20 +133,41 @@ class Driver:
             answer.distinct,
             path_length=length,
             solution=solution,
-            claims_optimal=self._solver.claims_optimal,
+            claims_optimal=False if cut_short else self._solver.claims_optimal,
             verified=verified,
             cpu_seconds=cpu,
             wall_seconds=wall,
             setup_seconds=setup,
             peak_memory_bytes=meter.peak_memory,
-            compiled=search.compiled if search else not self._solver.algorithm.opaque,
+            compiled=search.compiled if search else not algorithm.opaque,
             path_cost=None if cost is None else float(cost),
-            bound=self._solver.bound,
+            bound=None if cut_short else self._solver.bound,
+            improvements=incumbent.improvements if incumbent and algorithm.anytime else None,
             tuned=bool(search and search.tuned),
             initial_estimate=float(initial_h)
             if estimate is None and initial_h is not None
             else estimate,
         )
+
+    def _checked_cost(self, instance: Instance, solution: list[int]) -> float:
+        problem = self._solver.problem
+        problem.verify(instance, solved(solution))
+        return problem.path_cost(instance, solution) if problem.path_cost else len(solution)
+
+    def _with_incumbent(
+        self, answer: Answer, incumbent: Incumbent, run: Run, seconds: float
+    ) -> tuple[Answer, bool]:
+        """The answer of a run that has reported paths, and whether it was cut short."""
+        if answer.status is Status.SOLVED:
+            if answer.solution is not None:
+                try:
+                    incumbent.offer(answer.solution, seconds, run.counters.item(ITERATIONS))
+                except WrongAnswerError:
+                    return answer, False
+            return solved(incumbent.solution or []), False
+        if answer.status in FAULTY or not self._solver.algorithm.anytime:
+            return answer, False
+        return Answer(Status.SOLVED, answer.detail, incumbent.solution), True
 
     def _clear(self) -> None:
         self._meter.peak_memory = 0
@@ -147,7 +183,8 @@ class Driver:
             self._setting, self._ready = None, {}
             self._heuristic = self._heuristic_for(instance)
             self._setting = instance.setting
-        tuned = bool(self._twin and self._twin.applies(instance, self._heuristic, **self._params))
+        twin = None if instance.weighted else self._twin
+        tuned = bool(twin and twin.applies(instance, self._heuristic, **self._params))
         if tuned not in self._ready:
             self._clear()
             self._ready[tuned] = self._prepare(instance, tuned)

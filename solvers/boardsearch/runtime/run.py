@@ -22,6 +22,7 @@ from numpy.typing import DTypeLike
 from boardsearch.core.notation import Square, format_bytes
 from boardsearch.core.result import INITIAL_H, ITERATIONS, PAUSED, Status
 from boardsearch.jit.compiling import Array, Kernel
+from boardsearch.runtime.anytime import Incumbent
 from boardsearch.runtime.machine import advise_huge_pages
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.randomness import derive_seed
@@ -94,6 +95,7 @@ class Run:
         self.limits = limits
         self.observer = observer
         self.after_slice: list[Callable[[], None]] = []
+        self.incumbent: Incumbent | None = None
         self._modules = modules
         self._seed_parts = seed_parts
         self._slice = first_slice
@@ -111,6 +113,13 @@ class Run:
     def record_initial_h(self, h: float) -> None:
         """The counter has it rounded down."""
         self.counters[INITIAL_H] = self.initial_h = h
+
+    def report(self, path: Sequence[int] | Array) -> None:
+        """Hand over a path, and go on. One that comes after the time limit does not count."""
+        seconds = self._seconds()
+        if self.incumbent and seconds <= (self.limits.time or math.inf):
+            with self.meter.paused():
+                self.incumbent.offer(path, seconds, self.counters.item(ITERATIONS))
 
     def call(self, search: Callable[..., Any], *args: object) -> Any:
         """Call compiled code on the clock. It must be brief, or keep to the limits by itself."""

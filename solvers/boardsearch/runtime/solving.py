@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from boardsearch.core.components import Instance, Params
+import numpy as np
+
+from boardsearch.core.components import Instance, Params, as_prepared
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import Problem, find_problem
 from boardsearch.core.result import Result, Status
@@ -11,6 +13,7 @@ from boardsearch.core.solver import Solver, UninformedError, make_solver
 from boardsearch.runtime.driver import DEFAULT_SEED, Driver
 from boardsearch.runtime.machine import usable_memory
 from boardsearch.runtime.run import Limits, Observer
+from boardsearch.search.heuristics import rate_states
 
 
 def solve(
@@ -35,10 +38,13 @@ def solve(
 def is_final(result: Result, capped: Limits, limits: Limits) -> bool:
     """Whether to stop after this attempt, rather than try the next solver.
 
-    The next is tried only if this one gave up, or hit a node limit other than the user's.
+    The next is tried if this one gave up, or hit a node limit other than the user's. Where the task
+    is a path, it is also tried after a time or memory limit, since it may settle for a longer one.
     """
     if result.status is Status.NODE_LIMIT:
         return capped.nodes == limits.nodes
+    if result.status in (Status.TIME_LIMIT, Status.MEMORY_LIMIT):
+        return result.claims_optimal is None
     return result.status is not Status.GAVE_UP
 
 
@@ -80,7 +86,17 @@ def _defaults(problem: Problem, instance: Instance, limits: Limits) -> list[tupl
         solver = make_solver(problem, attempt.algorithm, attempt.heuristic, attempt.params)
         if not (reason := solver.unsupported(instance)):
             nodes = min(filter(None, (attempt.nodes, limits.nodes)), default=None)
-            fitting.append((solver, replace(limits, nodes=nodes)))
+            fitting.append((solver, replace(limits, nodes=nodes, time=limits.time or attempt.time)))
     if not fitting:
         raise InputError(f"this instance is too large: {reason}")
     return fitting
+
+
+def lower_bound(instance: Instance) -> float | None:
+    """A cost that no path of an instance is under, if its problem has a quick way to tell."""
+    problem = find_problem(instance.problem)
+    if not (problem.lower_bound and problem.domain):
+        return None
+    prepared = as_prepared(problem.heuristics[problem.lower_bound].prepare(instance))
+    start = np.array([instance.start], problem.domain(instance).goal.dtype)  # type: ignore[attr-defined]
+    return float(rate_states(prepared, start)[0])

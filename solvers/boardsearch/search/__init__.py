@@ -6,13 +6,22 @@
 from boardsearch.core.components import Parameter
 from boardsearch.search.declaring import algorithm
 from boardsearch.search.graph import Graph
-from boardsearch.search.ordering import PRIORITY, TIE_BREAK, WEIGHT, Formula, TieBreak, priority
+from boardsearch.search.ordering import (
+    PRIORITY,
+    REOPEN,
+    TIE_BREAK,
+    WEIGHT,
+    Formula,
+    TieBreak,
+    priority,
+)
 from boardsearch.search.position import Position
 from boardsearch.search.queue import Queue
 from boardsearch.search.user_problem import declared, problem
 
 __all__ = [
     "PRIORITY",
+    "REOPEN",
     "TIE_BREAK",
     "WEIGHT",
     "Formula",

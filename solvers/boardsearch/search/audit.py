@@ -145,7 +145,7 @@ def audit_by_exploring(
         for generator in problem.generators.values():
             defaults = {parameter.name: parameter.default for parameter in generator.parameters}
             roots += islice(generated(generator, solved, seed, defaults), _STARTS)
-    domain, exact = problem.domain(solved), problem.reversible and not problem.path_cost
+    domain, exact = problem.domain(solved), problem.reversible and not instance.weighted
     prepared = as_prepared(heuristic.prepare(solved, **heuristic.own(params)))
     sample = explore(domain, np.array([root.start for root in roots]), exact, heartbeat)
     h = values_of(prepared, sample.states, heartbeat)

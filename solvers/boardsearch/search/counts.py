@@ -1,5 +1,8 @@
 """The counts of a search, which are also what makes it keep to its limits."""
 
+from collections.abc import Callable
+from typing import Any
+
 from boardsearch.core.result import EXPANDED, GENERATED, ITERATIONS
 from boardsearch.jit.objects import Object, in_python
 from boardsearch.runtime.run import Run
@@ -13,6 +16,7 @@ class Counts(Object):
 
     def __init__(self, **others: object) -> None:
         self.run: Run  # set by `start`
+        self.on_report: Callable[[Any], None]  # given what the algorithm would return for a path
         self.next_check = 0  # the number of expansions at which it is due
         super().__init__(generated=0, until_check=0, **others)
 

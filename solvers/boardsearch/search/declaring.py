@@ -31,8 +31,9 @@ from boardsearch.search.workspaces import GraphWorkspace, PositionWorkspace, Wor
 
 # By the names of an algorithm's first arguments: what it is given.
 _WORKSPACES: dict[tuple[str, ...], Callable[..., Workspace]] = {
-    ("graph",): partial(GraphWorkspace, directions=1),
-    ("forward", "backward"): partial(GraphWorkspace, directions=2),
+    ("graph", "distance"): partial(GraphWorkspace, second="distance"),
+    ("graph",): GraphWorkspace,
+    ("forward", "backward"): partial(GraphWorkspace, second="backward"),
     ("position",): PositionWorkspace,
 }
 
@@ -50,6 +51,7 @@ def algorithm(
     complete: bool | None = None,
     informed: bool = True,
     any_cost: bool = True,
+    anytime: bool = False,
     random: bool = False,
     title: str | None = None,
     parameters: Sequence[Parameter] = (),
@@ -89,12 +91,14 @@ def algorithm(
             search=runner.search,
             prepare=runner.prepare,
             default_heuristic=PROBLEM_DEFAULT if informed else None,
-            backward=len(given) == 2,
+            backward="backward" in given,
+            any_cost=any_cost,
+            anytime=anytime,
             counters=(ITERATIONS, EXPANDED, GENERATED, *[INITIAL_H] * informed),
             complete=runner.complete,
             random=random,
             bound=bound or (lambda: 1 if optimal else None),
-            unsupported=partial(_unsupported, len(given) == 2, any_cost),
+            unsupported=partial(_unsupported, "backward" in given),
         )
         _check_bound(component, function)
         register(ANY_DOMAIN, component, function)
@@ -103,11 +107,10 @@ def algorithm(
     return decorate
 
 
-def _unsupported(backward: bool, any_cost: bool, instance: Any, **params: Any) -> str | None:
-    problem = find_problem(instance.problem)
-    if backward and not problem.reversible:
+def _unsupported(backward: bool, instance: Any, **params: Any) -> str | None:
+    if backward and not find_problem(instance.problem).reversible:
         return "searches backwards too, which needs one goal and reversible moves"
-    return "needs every move to cost 1" if problem.path_cost and not any_cost else None
+    return None
 
 
 def _check_bound(component: Algorithm, function: Callable[..., Any]) -> None:
@@ -171,15 +174,19 @@ class _Runner:
         return self.compiled[kinds]
 
     def search(self, instance: Any, ready: _Ready, run: Run, **params: Any) -> Answer:
-        workspace, solution = ready.workspace, None
+        workspace = ready.workspace
+        solution: Any = None
         if not self.built_in:
             _seed(run.seed if self.random else 0)
             user_code.reset_failure()
         try:
+            workspace.counts.on_report = partial(_report, workspace, run)
             initial_h = workspace.begin(instance, run)
             if self.informed:
                 run.record_initial_h(initial_h)
             solution = workspace.solution(run.call(ready.call, *ready.arguments))
+            if solution is None and run.incumbent:
+                solution = run.incumbent.solution
         except (MemoryError, LimitError, PluginError, OSError):
             raise
         except (Exception, SystemExit) as error:
@@ -197,6 +204,14 @@ class _Runner:
         if self.complete:
             return Answer(Status.UNSOLVABLE, "no state that can be reached is a goal")
         return Answer(Status.GAVE_UP, f"{self.function.__name__} ended without a path")
+
+
+def _report(workspace: Workspace, run: Run, where: int | bool) -> None:
+    workspace.counts.publish()
+    with run.meter.paused():
+        path = workspace.solution(where)
+    assert path is not None
+    run.report(path)
 
 
 def _seed(seed: int) -> None:

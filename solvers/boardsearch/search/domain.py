@@ -96,4 +96,5 @@ class Domain(NamedTuple):
     goal: Array  # a goal state; every state has its length and element type
     largest: int  # of any element of a state
     single_goal: bool = True  # whether `goal` is the only state that passes the goal test
+    least_cost: float = 1.0  # no move costs less
     compiled: bool = True  # False if some of a user's rules run as plain Python

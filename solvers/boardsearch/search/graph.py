@@ -30,6 +30,7 @@ class Graph(Object):
 
     start: Fixed[int]
     goal: Fixed[int]  # _NO_NODE if the domain has several
+    least_cost: Fixed[float]  # of any move
     rules: Fixed[Rules]
     heuristic: Fixed[Any]
     batched: Fixed[bool]  # whether h comes from `rate_batch`
@@ -60,6 +61,7 @@ class Graph(Object):
     ) -> None:
         self.queues, self.rated, self.prepared = [Queue(store)], 0, heuristic
         given = {
+            "least_cost": domain.least_cost,
             "rules": domain.rules,
             "goal": _NO_NODE,
             "heuristic": heuristic.value,
@@ -145,6 +147,17 @@ class Graph(Object):
     def unlink(self, node: int) -> None:
         """Forget the way to a node, as if it had never been reached."""
         self.link_of(node)["g"] = np.inf
+
+    def restart(self) -> None:
+        """Unlink every node but the start."""
+        for node in range(self.store.size):
+            if node != self.start:
+                self.unlink(node)
+
+    @in_python
+    def report(self, node: int) -> None:
+        """Hand over the path to this goal, and go on."""
+        self.counts.on_report(node)
 
     # The rest serves the methods above.
 

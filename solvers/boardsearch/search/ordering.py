@@ -9,7 +9,7 @@ import numpy as np
 
 from boardsearch.core.components import Parameter, Prepared, Priority, one_of
 from boardsearch.core.errors import PluginError, place_of
-from boardsearch.core.notation import parse_number
+from boardsearch.core.notation import parse_flag, parse_number
 from boardsearch.core.registry import ANY_DOMAIN, components, register
 from boardsearch.core.solver import find_in
 from boardsearch.jit.compiling import Array, Function
@@ -29,10 +29,13 @@ class Formula(Object):
         return float(self.callback.ask())
 
 
-def priority(*, bounded: bool = False, files: Files = ()) -> Callable[[Function], Function]:
+def priority(
+    *, bounded: bool = False, needs_reopening: bool = False, files: Files = ()
+) -> Callable[[Function], Function]:
     """Declare `function(g, h, weight)`, by whose lowest value A* then picks its next node.
 
-    `bounded` promises paths that cost at most weight × the optimum, under an admissible heuristic.
+    `bounded` promises paths that cost at most weight × the optimum, under an admissible heuristic;
+    and unless it `needs_reopening`, also with `reopen: false` under a consistent one.
     """
 
     def decorate(function: Function) -> Function:
@@ -44,7 +47,11 @@ def priority(*, bounded: bool = False, files: Files = ()) -> Callable[[Function]
         declared = declaration(function, ("g", "h", "weight"), files, __name__)
         if declared["parameters"]:
             raise PluginError(f"{place_of(function)}: a priority takes just (g, h, weight)")
-        register(ANY_DOMAIN, Priority(prepare=prepare, bounded=bounded, **declared), function)
+        register(
+            ANY_DOMAIN,
+            Priority(prepare=prepare, bounded=bounded, needs_reopening=needs_reopening, **declared),
+            function,
+        )
         return function
 
     return decorate
@@ -94,6 +101,12 @@ TIE_BREAK = Parameter(
     one_of("tie_break", list(TIE_BREAKS)),
     f"which of the nodes of equal f goes first: {', '.join(TIE_BREAKS)}",
     for_kernel=TIE_BREAKS.__getitem__,
+)
+REOPEN = Parameter(
+    "reopen",
+    True,
+    parse_flag,
+    "expand a node again if it is reached more cheaply; if not, the bound needs a consistent h",
 )
 PRIORITY = Parameter(
     "priority",

@@ -24,6 +24,7 @@ _NO_MOVE = -(2**31)
 class Position(Counts):
     """A state, and the moves that led to it from the start."""
 
+    least_cost: Fixed[float]  # of any move
     rules: Fixed[Rules]
     heuristic: Fixed[Any]
     state: Fixed[Array]
@@ -40,6 +41,7 @@ class Position(Counts):
     def __init__(self, domain: Domain, heuristic: Prepared) -> None:
         whole = heuristic.whole
         super().__init__(
+            least_cost=domain.least_cost,
             rules=domain.rules,
             heuristic=heuristic.value,
             state=domain.goal.copy(),
@@ -95,6 +97,11 @@ class Position(Counts):
         self.last_move, self.last_h = step["move"], step["h"]
         self.depth, self.offered = depth - 1, _NO_MOVE
 
+    @in_python
+    def report(self) -> None:
+        """Hand over the path to this goal, and go on."""
+        self.on_report(True)
+
     # The rest serves the methods above.
 
     def first_cursor(self) -> Cursor:
@@ -132,12 +139,15 @@ class Position(Counts):
         self.last_h = self.heuristic.initial(self.state)
         return self.h()
 
-    def rewind(self, solution: Array) -> None:
-        """Undo every move, and write each as a solution does."""
+    def write_moves(self, solution: Array) -> None:
+        """The moves that led here, as a solution writes them. It undoes and redoes them."""
         while self.depth:
-            move = self.last_move
+            solution[self.depth - 1] = self.last_move
             self.undo()
-            solution[self.depth] = self.rules.notation(self.state, move)
+        for depth in range(len(solution)):
+            move = solution[depth]
+            solution[depth] = self.rules.notation(self.state, move)
+            self.make(move)
 
     @in_python
     def give_up(self) -> NoReturn:

@@ -18,7 +18,7 @@ from boardsearch.search.store import StateStore
 _SCALE = 1e9
 _HEAP = np.dtype([("key", "f8"), ("tie", "f8"), ("age", "i8"), ("bucket", "u8")], align=True)
 _BUCKET = np.dtype([("key", "f8"), ("tie", "f8"), ("head", "u4"), ("tail", "u4")], align=True)
-_ENTRY = np.dtype([("node", "u4"), ("next", "u4")], align=True)
+_ENTRY = np.dtype([("node", "u4"), ("next", "u4"), ("bucket", "u4")], align=True)
 _NONE = 0  # entry 0 and bucket 0 are never handed out
 _RECENT_BITS = 10
 _FIRST_LENGTH = 640
@@ -87,8 +87,8 @@ class Queue(Object):
             self.free_entry = entries[unsigned(entry)]["next"]
         self.count += self.entry_of[unsigned(node)] == _NONE
         self.entry_of[unsigned(node)] = entry
-        bucket, new = self.buckets[self.bucket_of(key, tie)], entries[unsigned(entry)]
-        new["node"], new["next"] = node, _NONE
+        number, new = self.bucket_of(key, tie), entries[unsigned(entry)]
+        new["node"], new["next"], new["bucket"], bucket = node, _NONE, number, self.buckets[number]
         if bucket["head"] == _NONE:
             bucket["head"] = bucket["tail"] = entry
         elif self.newest_first:
@@ -138,6 +138,12 @@ class Queue(Object):
             return np.inf
         self.peek()
         return float(self.heap[0]["key"] / _SCALE)
+
+    def key_of(self, node: int) -> float:
+        """The key of a node; infinite if the queue does not hold it."""
+        if not self.contains(node):
+            return np.inf
+        return float(self.buckets[self.entries[self.entry_of[node]]["bucket"]]["key"] / _SCALE)
 
     def reset(self, newest_first: bool) -> None:
         """Start afresh."""

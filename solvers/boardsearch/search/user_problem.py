@@ -29,7 +29,7 @@ from boardsearch.plugins.loading import Files, source_digest
 from boardsearch.runtime.randomness import Stream
 from boardsearch.search.domain import Domain
 from boardsearch.search.heuristics import Zero, maximum
-from boardsearch.search.user_domain import user_rules
+from boardsearch.search.user_domain import LEAST_COST, user_rules
 
 State = tuple[int, ...]
 _LONGEST_STATE = 1000
@@ -44,6 +44,7 @@ class UserInstance:
     size: int
     start: State
     goal: State
+    weighted: bool = False
 
     rows: ClassVar[None] = None
     cols: ClassVar[None] = None
@@ -58,6 +59,10 @@ class UserInstance:
     def identity(self) -> tuple[object, ...]:
         """Equal for equal instances."""
         return self.size, self.start, self.goal
+
+    def unweighted(self) -> "UserInstance":
+        """Itself, since a user's heuristics estimate only the problem's own costs."""
+        return self
 
     def reversed(self) -> "UserInstance":
         """From the goal to the start."""
@@ -105,7 +110,7 @@ class UserProblem:
                 f"{place_of(self.goal)}: the goal of size {number}, {reprlib.repr(returned)}, "
                 f"is no state: {error}"
             ) from None
-        return UserInstance(self.name, number, goal, goal)
+        return UserInstance(self.name, number, goal, goal, bool(self.cost))
 
     def starting_at(self, solved: UserInstance, state: Any) -> UserInstance:
         """A checked instance."""
@@ -252,7 +257,7 @@ def problem(
         render=_render,
         path_length=lambda instance, solution: len(solution),
         domain=defined.domain,
-        path_cost=defined.path_cost if cost else None,
+        path_cost=defined.path_cost,
         reversible=reversible and not is_goal,
         default_heuristic=default_heuristic,
         maximum=maximum,
@@ -302,7 +307,14 @@ def _domain(defined: UserProblem, solved: UserInstance) -> Domain:
     cost, is_goal = defined.cost or _unit_cost, defined.is_goal or _equals_goal
     rules = user_rules(defined.moves, defined.apply, cost, is_goal, as_argument(goal), largest)
     compiled = rules.lister.compiled and rules.goal_test.compiled
-    return Domain(rules, goal, largest, single_goal=not defined.is_goal, compiled=compiled)
+    return Domain(
+        rules,
+        goal,
+        largest,
+        single_goal=not defined.is_goal,
+        compiled=compiled,
+        least_cost=LEAST_COST if defined.cost else 1.0,
+    )
 
 
 def _unit_cost(state: Array, move: int) -> int:

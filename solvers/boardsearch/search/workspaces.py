@@ -43,32 +43,45 @@ class Workspace(Protocol):
 
 
 class GraphWorkspace:
-    """One graph; or two over one store, forward from the start and backward from the goal."""
+    """One graph, or two over one store.
+
+    The second runs `backward` from the goal, or serves only for its h, the `distance` in moves.
+    """
 
     def __init__(
-        self, domain: Domain, instance: Any, heuristic_for: HeuristicFor, directions: int
+        self, domain: Domain, instance: Any, heuristic_for: HeuristicFor, second: str | None = None
     ) -> None:
         self._domain, self._heuristic_for, self.counts = domain, heuristic_for, Counts()
-        self._store = StateStore(len(domain.goal), domain.largest, directions)
-        heuristic = heuristic_for(instance)
+        aims = [
+            instance,
+            *[instance.unweighted() if second == "distance" else instance] * bool(second),
+        ]
+        self._store = StateStore(len(domain.goal), domain.largest, len(aims))
         self.arguments = tuple(
-            Graph(domain, heuristic, self._store, self.counts, direction)
-            for direction in range(directions)
+            Graph(domain, heuristic_for(aim), self._store, self.counts, direction)
+            for direction, aim in enumerate(aims)
         )
+        self._backward = self.arguments[1:] if second == "backward" else ()
+        self._distance = self.arguments[1:] if second == "distance" else ()
         self._start = domain.goal.copy()
 
     def begin(self, instance: Any, run: Run) -> float:
-        forward, *backward = self.arguments
+        forward = self.arguments[0]
         self._store.run, self._start[:] = run, instance.start
-        self.counts.start(run, roots=len(self.arguments))
+        self.counts.start(run, roots=1 + len(self._backward))
         self._store.clear()
         forward.start = forward.add_root(self._start)
         if self._domain.single_goal:
             forward.goal = forward.add_root(self._domain.goal)
-        for graph in backward:
+        for graph in self._backward:
             with run.meter.paused():
                 graph.aim(self._heuristic_for(instance.reversed()))
             graph.start, graph.goal = forward.goal, forward.start
+            graph.begin()
+        for graph in self._distance:
+            graph.start, graph.goal = forward.start, forward.goal
+            # If the two share one heuristic, each would overwrite the other's memo.
+            forward.incremental &= graph.prepared is not forward.prepared
             graph.begin()
         return forward.begin()
 
@@ -77,9 +90,9 @@ class GraphWorkspace:
             return None
         if isinstance(returned, bool) or not isinstance(returned, int | np.integer):
             raise TypeError(f"it returned {reprlib.repr(returned)}, and not a node or None")
-        forward, *backward = self.arguments
+        forward = self.arguments[0]
         nodes = forward.ancestors(int(returned))[::-1].copy()
-        for graph in backward:
+        for graph in self._backward:
             nodes = np.append(nodes, graph.ancestors(int(returned))[1:])
         moves = np.zeros(len(nodes) - 1, np.int64)
         forward.write_moves(nodes, moves)
@@ -113,7 +126,7 @@ class PositionWorkspace:
         if not returned:
             return None
         moves = np.zeros(self._position.depth, np.int64)
-        self._position.rewind(moves)
+        self._position.write_moves(moves)
         return moves
 
     def release(self) -> None:

@@ -7,12 +7,14 @@ from itertools import islice
 import numpy as np
 
 from boardsearch.core.components import Heuristic, Params, as_prepared
+from boardsearch.core.result import exceeds
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.driver import DEFAULT_SEED
-from boardsearch.search.audit import Audit, Heartbeat, around, judge, plain, values_of
+from boardsearch.search.audit import Audit, Heartbeat, around, explore, judge, plain, values_of
 from boardsearch.tiles.domain import domain_of
 from boardsearch.tiles.generators import exact_solver, random_walks
 from boardsearch.tiles.geometry import distances_home
+from boardsearch.tiles.heuristics.cell_costs import moves_at_cost
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.layers import layers_around
 from boardsearch.tiles.text import boards_along
@@ -38,17 +40,19 @@ def audit(
 ) -> TileAudit:
     """Test every board of up to 10 cells; of a larger shape, those near the goal and a sample."""
     solved = replace(puzzle, board=puzzle.goal)
-    boards, distance, exhaustive = _known_distances(solved, seed)
-    sample = around(domain_of(solved), boards, distance, exhaustive)
+    if puzzle.weighted:  # the fewest moves say little of the least cost
+        sample = explore(domain_of(solved), np.array([solved.goal]), False, heartbeat)
+    else:
+        sample = around(domain_of(solved), *_known_distances(solved, seed))
     prepared = as_prepared(heuristic.prepare(solved, **heuristic.own(params)))
-    h = values_of(prepared, sample.states, heartbeat)
-    steps = distances_home(*solved.setting).astype(np.uint8)
-    manhattan = steps[boards, np.arange(len(solved.goal))].sum(axis=1, dtype=np.int64)
+    h, distance = values_of(prepared, sample.states, heartbeat), sample.distance
+    boards = sample.states[: len(distance)]
+    manhattan = values_of(moves_at_cost(distances_home(*solved.shape_and_goal), solved), boards)
     return TileAudit(
         **vars(judge(sample, h, prepared.compiled, reversible=True)),
         manhattan_mean_ratio=float(np.mean(manhattan[1:] / distance[1:])),
-        above_manhattan=int(np.sum(h[: len(boards)] > manhattan)),
-        below_manhattan=int(np.sum(h[: len(boards)] < manhattan)),
+        above_manhattan=int(np.sum(exceeds(h[: len(boards)], manhattan))),
+        below_manhattan=int(np.sum(exceeds(manhattan, h[: len(boards)]))),
     )
 
 
@@ -62,7 +66,7 @@ def values_on(
 
 def _known_distances(solved: Puzzle, seed: int) -> tuple[Array, Array, bool]:
     """Boards and their distances, nearest first, and whether they are all that there are."""
-    layers = layers_around(*solved.setting)
+    layers = layers_around(*solved.shape_and_goal)
     boards = layers.tree.boards(slice(layers.starts[-1]))
     distance = np.repeat(np.arange(layers.deepest + 1), layers.sizes())
     if layers.complete:

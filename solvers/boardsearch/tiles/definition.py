@@ -6,17 +6,27 @@ from boardsearch.tiles import parity, text, verifier
 from boardsearch.tiles.domain import domain_of
 from boardsearch.tiles.instance import Puzzle
 
+_SECONDS = 10  # for an anytime search, unless the user gives a time limit
+
 
 def _attempts(puzzle: Puzzle) -> list[Attempt]:
-    """A shortest path on 4x4 and wherever else it takes only seconds; otherwise any path."""
+    """A shortest path on 4x4, and a best one wherever it takes seconds; otherwise a good one."""
     cells = len(puzzle.board)
+    if puzzle.weighted:
+        exact = Attempt("astar", "linear_conflict", nodes=2_000_000)
+        return [
+            *[exact] * (cells <= 25),
+            Attempt("anytime_beam", "linear_conflict", time=_SECONDS),
+            Attempt("reduction"),
+        ]
+    short = Attempt("wide_beam", time=_SECONDS)
     if cells > 25:
-        return [Attempt("idastar", "manhattan", nodes=10_000_000), Attempt("reduction")]
+        return [Attempt("idastar", "manhattan", nodes=10_000_000), short]
     quick = Attempt("idastar_batched", "manhattan", nodes=100_000_000)
     if puzzle.rows == puzzle.cols == 4:
         return [quick, Attempt("idastar_batched", "pdb")]
     with_tables = [Attempt("idastar_batched", "pdb", nodes=50_000_000)] if cells <= 16 else []
-    return [quick, *with_tables, Attempt("reduction")]
+    return [quick, *with_tables, short]
 
 
 PROBLEM = Problem(
@@ -31,6 +41,8 @@ PROBLEM = Problem(
     attempts=_attempts,
     render=text.render,
     domain=domain_of,
+    path_cost=verifier.path_cost,
+    lower_bound="linear_conflict",
     reversible=True,
     default_heuristic="manhattan",
     maximum=maximum,

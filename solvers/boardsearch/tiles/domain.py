@@ -9,8 +9,27 @@ from typing import NamedTuple
 from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
 from boardsearch.search.domain import Cursor, Domain, Packing
 from boardsearch.search.store import StateStore
+from boardsearch.tiles.costs import tile_costs
 from boardsearch.tiles.geometry import Geometry, TileHeuristic, geometry_of, next_move, same_board
 from boardsearch.tiles.instance import Puzzle
+
+
+@struct
+class UnitCosts(NamedTuple):
+    """A type of its own, so that the cost is a constant in the machine code."""
+
+    unused: int = 0  # Numba cannot pass an empty struct
+
+    def cost_at(self, board: Array, cell: int) -> float:
+        return 1.0
+
+
+@struct
+class TileCosts(NamedTuple):
+    by_tile: Array
+
+    def cost_at(self, board: Array, cell: int) -> float:
+        return float(self.by_tile[board[unsigned(cell)]])
 
 
 @struct
@@ -18,6 +37,7 @@ class TileRules(NamedTuple):
     """A cursor is a packed list of cells, as `next_move` reads it, and the blank's cell."""
 
     geometry: Geometry
+    costs: UnitCosts | TileCosts
 
     def arrival(self, board: Array) -> int:
         blank = 0
@@ -32,7 +52,7 @@ class TileRules(NamedTuple):
     def following(self, board: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
         sources, blank = cursor
         source, rest = next_move(sources)
-        return blank << 8 | source, 1.0, (rest, blank)
+        return blank << 8 | source, self.costs.cost_at(board, source), (rest, blank)
 
     def play(self, board: Array, depth: int, move: int) -> None:
         source, target = _ends(move)
@@ -76,6 +96,8 @@ def _ends(move: int) -> tuple[int, int]:
 
 
 def domain_of(puzzle: Puzzle) -> Domain:
-    """The domain of a puzzle's shape and goal."""
-    geometry = geometry_of(*puzzle.setting)
-    return Domain(TileRules(geometry), geometry.goal, len(puzzle.goal) - 1)
+    """The domain of a puzzle's shape, goal and cost."""
+    geometry = geometry_of(*puzzle.shape_and_goal)
+    costs = tile_costs(puzzle)
+    rules = TileRules(geometry, TileCosts(costs) if puzzle.weighted else UnitCosts())
+    return Domain(rules, geometry.goal, len(puzzle.goal) - 1, least_cost=float(costs[1:].min()))

@@ -46,7 +46,9 @@ def random_walks(
     for index in count(first):
         java = rng == "java"
         draws = (
-            JavaRandom(seed + index) if java else Stream(seed, "walk", solved.setting, steps, index)
+            JavaRandom(seed + index)
+            if java
+            else Stream(seed, "walk", solved.shape_and_goal, steps, index)
         )
         yield _walk(solved, steps, undo, draws)
 
@@ -54,7 +56,9 @@ def random_walks(
 def uniform_boards(solved: Puzzle, seed: int, first: int = 0) -> Iterator[Puzzle]:
     """Boards drawn evenly from all that are solvable."""
     for index in count(first):
-        board = tuple(Stream(seed, "uniform", solved.setting, index).shuffled(len(solved.goal)))
+        board = tuple(
+            Stream(seed, "uniform", solved.shape_and_goal, index).shuffled(len(solved.goal))
+        )
         puzzle = Puzzle(solved.rows, solved.cols, board, solved.goal)
         if not is_solvable(puzzle):
             # Swapping tiles 1 and 2 pairs the unsolvable boards with the solvable, one to one.
@@ -65,7 +69,7 @@ def uniform_boards(solved: Puzzle, seed: int, first: int = 0) -> Iterator[Puzzle
 
 def boards_available(solved: Puzzle, depth: int) -> int:
     """How many boards `boards_at_depth` can give. Refuses a depth that it cannot serve."""
-    layers, shape = layers_around(*solved.setting), f"{solved.rows}x{solved.cols}"
+    layers, shape = layers_around(*solved.shape_and_goal), f"{solved.rows}x{solved.cols}"
     if depth <= layers.deepest:
         return layers.sizes()[depth]
     if len(solved.goal) <= EXHAUSTIVE_CELLS:
@@ -84,8 +88,8 @@ def boards_at_depth(solved: Puzzle, seed: int, depth: int) -> Iterator[Puzzle]:
     They are drawn evenly from a breadth-first layer where there is one. Otherwise a random walk
     is repeatedly extended by `depth` minus its true distance, which can never overshoot.
     """
-    available, layers = boards_available(solved, depth), layers_around(*solved.setting)
-    draws = Stream(seed, "depth", solved.setting, depth)
+    available, layers = boards_available(solved, depth), layers_around(*solved.shape_and_goal)
+    draws = Stream(seed, "depth", solved.shape_and_goal, depth)
     if depth <= layers.deepest:
         boards = layers.boards_at(depth)
         for index in draws.shuffled(available):

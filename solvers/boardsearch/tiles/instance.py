@@ -16,6 +16,7 @@ Shape = tuple[int, int]
 
 SMALLEST_SIDE, LARGEST_SIDE = 2, 10
 GOALS = ("blank_last", "blank_first", "snail")
+COSTS = ("unit", "heavy", "inverse", "sqrt")
 
 _WORD = re.compile(r"""[^\s,;|/()\[\]{}"'“”‘’]+""")  # noqa: RUF001
 _ROW_BREAK = re.compile(r"/|\n|[\])]\s*[,;]?\s*[\[(]")
@@ -30,14 +31,29 @@ class Puzzle:
     cols: int
     board: Board
     goal: Board
+    cost: str = "unit"  # one of COSTS: moving tile t costs 1, t, 1/t or √t
 
     problem: ClassVar[str] = "tiles"
     task: ClassVar[None] = None
 
     @property
-    def setting(self) -> tuple[int, int, Board]:
-        """The shape and the goal."""
+    def shape_and_goal(self) -> tuple[int, int, Board]:
+        """All that decides which boards there are, and how many moves apart."""
         return self.rows, self.cols, self.goal
+
+    @property
+    def setting(self) -> tuple[object, ...]:
+        """The shape, the goal, and the cost unless it is `unit`."""
+        return *self.shape_and_goal, *[self.cost] * self.weighted
+
+    @property
+    def weighted(self) -> bool:
+        """Whether moves have costs other than 1."""
+        return self.cost != "unit"
+
+    def unweighted(self) -> "Puzzle":
+        """The same puzzle, with every move at a cost of 1."""
+        return replace(self, cost="unit")
 
     @property
     def start(self) -> Board:
@@ -51,18 +67,28 @@ class Puzzle:
     @property
     def identity(self) -> tuple[object, ...]:
         """Equal for equal puzzles."""
-        return self.rows, self.cols, self.board, self.goal
+        return self.rows, self.cols, self.board, self.goal, *[self.cost] * self.weighted
 
 
 def parse(
-    board: str | Sequence[int], size: object = None, goal: str | Sequence[int] | None = None
+    board: str | Sequence[int],
+    size: object = None,
+    goal: str | Sequence[int] | None = None,
+    cost: str = "unit",
 ) -> Puzzle:
     """A puzzle from its tiles. It is square unless `size` or rows split by `/` say otherwise."""
     tiles, laid_out = parse_tiles(board)
     shape = parse_shape(size) if size is not None else laid_out
     if shape and laid_out and shape != laid_out:
         raise InputError("the board is laid out as {}x{}, not {}x{}".format(*laid_out, *shape))
-    return make_puzzle(tiles, shape, goal)
+    return replace(make_puzzle(tiles, shape, goal), cost=parse_cost(cost))
+
+
+def parse_cost(cost: object) -> str:
+    """One of COSTS."""
+    if cost not in COSTS:
+        raise unknown("cost", cost, COSTS)
+    return str(cost)
 
 
 def make_puzzle(tiles: Board, shape: Shape | None, goal: str | Sequence[int] | None) -> Puzzle:

@@ -11,6 +11,7 @@ from boardsearch.plugins.callbacks import as_argument
 from boardsearch.plugins.generators import GeneratorDecorator
 from boardsearch.plugins.heuristics import HeuristicDecorator, StateCallback
 from boardsearch.plugins.loading import Files
+from boardsearch.tiles.costs import tile_costs
 from boardsearch.tiles.instance import Puzzle, parse
 
 
@@ -29,7 +30,13 @@ def _home_and_cols(puzzle: Puzzle) -> tuple[Any, ...]:
 
 
 # Declares `function(board, home, cols)`: `board[cell]` is a tile, and `home[tile]` its goal cell.
-heuristic = HeuristicDecorator("tiles", ("board", "home", "cols"), _home_and_cols, TileCallback)
+heuristic = HeuristicDecorator(
+    "tiles",
+    ("board", "home", "cols"),
+    _home_and_cols,
+    TileCallback,
+    lambda puzzle: as_argument(tile_costs(puzzle)),
+)
 
 # Declares `function(goal, rows, cols, rng)`, which returns a board.
 generator = GeneratorDecorator(
@@ -41,10 +48,14 @@ generator = GeneratorDecorator(
 
 
 def algorithm(
-    *, optimal: bool = False, setup: Callable[..., Any] | None = None, files: Files = ()
+    *,
+    optimal: bool = False,
+    any_cost: bool = False,
+    setup: Callable[..., Any] | None = None,
+    files: Files = (),
 ) -> Callable[[Function], Function]:
     """Declare `function(instance)`, which returns the tiles moved, a `Found`, or None.
 
     What `setup(home, cols)` returns is a second argument. A next one, `limits`, gets the run's.
     """
-    return algorithm_decorator("tiles", (None,), optimal, files, setup, _home_and_cols)
+    return algorithm_decorator("tiles", (None,), optimal, files, setup, _home_and_cols, any_cost)

@@ -1,5 +1,6 @@
 """Checks answers. It shares no code with the solvers."""
 
+import math
 from collections.abc import Sequence
 
 from boardsearch.core.result import Answer, Status, WrongAnswerError
@@ -32,6 +33,12 @@ def verify(puzzle: Puzzle, answer: Answer) -> bool:
 def path_length(puzzle: Puzzle, solution: Sequence[int]) -> int:
     """The number of moves."""
     return len(solution)
+
+
+def path_cost(puzzle: Puzzle, solution: Sequence[int]) -> float:
+    """The sum of the moves' costs. Each is a power of the tile."""
+    power = {"unit": 0, "heavy": 1, "inverse": -1, "sqrt": 0.5}[puzzle.cost]
+    return math.fsum(float(tile) ** power for tile in solution)
 
 
 def _invariant(board: Board, cols: int) -> int:

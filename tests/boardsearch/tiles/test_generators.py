@@ -47,7 +47,7 @@ def test_uniform_boards_are_solvable_and_even():
     ],
 )
 def test_breadth_first_layers(name, puzzle):
-    assert layers_around(*puzzle.setting).sizes() == known.depth_counts(name)
+    assert layers_around(*puzzle.shape_and_goal).sizes() == known.depth_counts(name)
 
 
 def test_a_small_layer_is_given_whole():

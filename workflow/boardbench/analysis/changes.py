@@ -7,11 +7,11 @@ import pandas as pd
 from boardbench.analysis.comparison import paired_ratio
 from boardbench.analysis.machine import Machine
 from boardbench.metrics import TIME
-from boardsearch.core.result import ANSWERED, FAULTY, Status
+from boardsearch.core.result import ANSWERED, FAULTY, Status, exceeds
 
 _KEYS = ["instance_key", "solver", "repetition"]
 _NAMES = ["experiment", "instance_set", "instance"]
-_ANSWERS = ["path_length", "solution_count", "distinct_count"]
+_ANSWERS = ["path_length", "path_cost", "solution_count", "distinct_count"]
 _COUNTERS = ["iterations", "expanded", "generated", "backtracks"]
 COLUMNS = [
     *_KEYS,
@@ -56,11 +56,16 @@ def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
     for column in (*_ANSWERS, *_COUNTERS):
         comparable = pairs[both_answered & pairs[column].notna() & pairs[f"{column}_old"].notna()]
         before, after = comparable[f"{column}_old"], comparable[column]
-        worse = (
-            after > before
-            if column == "path_length"
-            else pd.Series(column in _ANSWERS, after.index)
+        worse = pd.Series(column in _ANSWERS, after.index)
+        weighted = comparable.path_cost.notna() & (comparable.path_cost != comparable.path_length)
+        weighted |= comparable.path_cost_old.notna() & (
+            comparable.path_cost_old != comparable.path_length_old
         )
+        if column == "path_length":  # where moves have costs, a longer path may be as good
+            worse = (after > before) & ~weighted
+        elif column == "path_cost":
+            worse = exceeds(after, before)
+            comparable = comparable[weighted & (worse | exceeds(before, after))]
         found.append(_differences(comparable, column, worse))
     return Changes(
         paired=len(pairs),
@@ -78,7 +83,7 @@ def _status_is_worse(pairs: pd.DataFrame) -> pd.Series:
 
 
 def _differences(pairs: pd.DataFrame, column: str, worse: pd.Series) -> pd.DataFrame:
-    kind = object if column == "status" else "int64"
+    kind = {"status": "object", "path_cost": "float64"}.get(column, "int64")
     before, after = (pairs[name].astype(kind).astype(object) for name in (f"{column}_old", column))
     table = pairs[[*_NAMES, "solver", "repetition"]].assign(
         column=column, old=before, new=after, worse=worse

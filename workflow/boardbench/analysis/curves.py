@@ -95,3 +95,25 @@ def repetition_spread(runs: pd.DataFrame, covered: pd.Series) -> pd.DataFrame:
         "most": "median",
     }
     return each.groupby(["size", "solver"], observed=True).agg(totals).reset_index()
+
+
+def quality_over_effort(runs: pd.DataFrame, paths: pd.DataFrame) -> pd.DataFrame:
+    """For each solver and `effort`: the mean of the best known cost ÷ its best so far.
+
+    `paths` has each path's `run`, an index of `runs`, its `effort` and its `cost`, in order.
+    A curve keeps its last point in each hundredth of a tenfold growth in effort.
+    """
+    best = runs.optimal_cost.fillna(runs.groupby("instance_key").path_cost.transform("min"))
+    quality = paths.run.map(best) / paths.cost
+    gains = paths.assign(
+        solver=runs.solver.loc[paths.run].array,
+        gain=quality - quality.groupby(paths.run).shift(fill_value=0),
+        step=np.ceil(100 * np.log10(paths.effort)),
+    )
+    curve = gains.groupby(["solver", "step"], observed=True).agg(
+        effort=("effort", "max"), gain=("gain", "sum")
+    )
+    curve = curve.reset_index()
+    counts = curve.solver.map(runs.solver.value_counts()).astype(int)
+    quality = curve.groupby("solver", observed=True).gain.cumsum() / counts
+    return curve[["solver", "effort"]].assign(runs=counts, quality=quality)

@@ -61,6 +61,7 @@ def _component(component: Component) -> dict[str, Any]:
         "title": re.sub(r" \{\w+\}", "", component.title),
         "description": component.description,
         "parameters": parameters,
+        "any_cost": component.any_cost,
         "plugin": bool(component.plugin_digest),
     }
 
@@ -70,6 +71,7 @@ def _algorithm(component: Algorithm, problem: Problem) -> dict[str, Any]:
     return _component(component) | {
         "complete": component.complete,
         "optimal": component.bound_with(defaults, True) == 1 if problem.has_shortest else None,
+        "anytime": component.anytime,
         "generic": problem.has_shortest and component.name in components(Algorithm, ANY_DOMAIN),
         "tuned": component.name in problem.twins and not component.plugin_digest,
         "tasks": list(filter(None, component.tasks)),
@@ -92,6 +94,8 @@ def tags(component: dict[str, Any]) -> list[str]:
         for word in ("optimal", "bounded", "admissible", "consistent", "generic", "tuned", "plugin")
         if component.get(word)
     ]
+    words += ["anytime"] * bool(component.get("anytime"))
+    words += ["unit cost only"] * (component.get("any_cost") is False)
     words += ["incomplete"] * (component.get("complete") is False)
     words += ["not admissible"] * (component.get("admissible") is False)
     words += [f"tasks: {' '.join(component['tasks'])}"] if component.get("tasks") else []

@@ -23,7 +23,7 @@ from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import Driver
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits, Observer
-from boardsearch.runtime.solving import choose, is_final
+from boardsearch.runtime.solving import choose, is_final, lower_bound
 from boardsearch.runtime.tracing import Tracer
 
 _QUIET_SECONDS = 0.5  # before progress is shown
@@ -82,9 +82,14 @@ class _Session:
         return not self._progress[_UNANSWERED]
 
     def resume(self) -> None:
-        outcome = supervise(self._work, rules_for(*self.attempts[self.done][-1]))
+        outcome = supervise(
+            self._work, rules_for(*max(self.attempts[self.done], key=_time_allowed))
+        )
         if not isinstance(outcome, Finished) and self.done < len(self.tasks):
-            self._conclude(self.attempts[self.done][self._progress[_ATTEMPT]][0], outcome)
+            solver = self.attempts[self.done][self._progress[_ATTEMPT]][0]
+            self._conclude(
+                solver, outcome._replace(claims_optimal=solver.claims_optimal, bound=solver.bound)
+            )
 
     def _work(self, meter: Meter) -> None:
         drivers: dict[tuple[str, Limits], Driver] = {}
@@ -174,8 +179,12 @@ class _Session:
         self._progress[_DONE] += 1
 
 
+def _time_allowed(attempt: tuple[Solver, Limits]) -> float:
+    return attempt[1].time or math.inf
+
+
 def _row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
-    instance, optimal = task.instance, solver.claims_optimal
+    instance, optimal = task.instance, result.claims_optimal
     return {
         "experiment": None,
         "instance_set": None,
@@ -192,10 +201,9 @@ def _row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
         "params": json.dumps(solver.params, sort_keys=True),
         "repetition": 1,
         **result._asdict(),
-        "claims_optimal": solver.claims_optimal,
-        "bound": solver.bound,
-        "optimal_length": result.path_length if optimal and not solver.problem.path_cost else None,
+        "optimal_length": result.path_length if optimal and not instance.weighted else None,
         "optimal_cost": result.path_cost if optimal else None,
+        "lower_bound": _lower_bound(instance, result),
     }
 
 
@@ -218,14 +226,24 @@ def _describe(task: Task, solver: Solver, result: Result) -> str:
     return "\n".join(
         [
             *lines,
-            _verdict(solver, result),
+            _verdict(task.instance, solver, result),
             f"Cost: {', '.join(costs)}",
         ]
     )
 
 
-def _verdict(solver: Solver, result: Result) -> str:
-    weighted = bool(solver.problem.path_cost)
+def _lower_bound(instance: Instance, result: Result) -> float | None:
+    """On the cost of the best path, for a run that found some path."""
+    if result.path_cost is None or result.claims_optimal is not False:
+        return result.path_cost if result.claims_optimal else None
+    estimate = lower_bound(instance)
+    return estimate and min(
+        result.path_cost, max(estimate, result.path_cost / (result.bound or math.inf))
+    )
+
+
+def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
+    weighted = instance.weighted
     checked = (
         "verified" if result.verified else "not verified: no independent check reaches this far"
     )
@@ -251,6 +269,10 @@ def _verdict(solver: Solver, result: Result) -> str:
         result.claims_optimal
     ]
     quality += f" but at most {result.bound:g} × that" if (result.bound or 1) > 1 else ""
+    least = None if result.claims_optimal else _lower_bound(instance, result)
+    least = least if weighted or least is None else math.ceil(least - 1e-9)
+    limit = f" It {result.detail}." if result.detail else ""
+    floor = "" if least is None else f" The lower bound is {least:,.9g}."
     if solver.has_plugin and result.bound:  # only a study holds a claim against other runs
-        return f"Solved{moves} ({checked}){quality} if the plug-in's claims are true."
-    return f"Solved{moves}{quality} ({checked})."
+        return f"Solved{moves} ({checked}){quality} if the plug-in's claims are true.{floor}"
+    return f"Solved{moves}{quality} ({checked}).{floor}{limit}"

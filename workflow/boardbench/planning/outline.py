@@ -33,6 +33,7 @@ class SolverInfo:
     own_limits: Mapping[str, int] = field(default_factory=dict)  # keyed by unit, e.g. "starts"
     metrics: tuple[str, ...] = tuple(METRICS)  # the metrics that it may report
     random: bool = False
+    anytime: bool = False
 
 
 @dataclass(frozen=True)
@@ -124,4 +125,5 @@ def describe_solver(
         own_limits={p.as_limit: value(key) for key, p in parameters.items() if p.as_limit},
         metrics=tuple(name for name in METRICS if name not in missing),
         random=solver.random,
+        anytime=algorithm.anytime,
     )

@@ -33,7 +33,6 @@ class Shard:
     # Either ranges of series, or the instances themselves.
     ranges: Sequence[tuple[Series, int, int]] = ()
     listed: Sequence[Instance] = ()
-    weighted: bool = False  # whether its moves have costs other than 1
     plugins: tuple[str, ...] = ()  # files to load first
 
 
@@ -53,6 +52,7 @@ class RunJob:
     tables: tuple[str, ...]
     setup_time: float | None  # only a plug-in has a limit
     max_solutions: int  # 0 unless the task is `all`
+    needs_consistency: bool  # whether its bound rests on a consistent heuristic
 
     @property
     def rows(self) -> int:

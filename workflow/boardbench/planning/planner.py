@@ -180,12 +180,10 @@ class _Planner:
                 )
 
     def _cut(self, name: str, time_limit: float | None) -> list[tuple[SetShard, Shard]]:
-        problem, contents = self.sets[name]
-        pieces = []
+        contents, pieces = self.sets[name][1], []
         for set_shard, shard in sharding.cut(name, contents, time_limit, self.config.shard_size):
             plugins = self.plugins * any(series.uses_plugins for series, *_ in shard.ranges)
-            weighted = find_problem(problem).path_cost is not None
-            pieces.append((set_shard, replace(shard, weighted=weighted, plugins=plugins)))
+            pieces.append((set_shard, replace(shard, plugins=plugins)))
         self.set_shards.setdefault(name, [set_shard for set_shard, _ in pieces])
         self.shards |= {shard.id: shard for _, shard in pieces}
         return pieces
@@ -309,6 +307,7 @@ class _Planner:
                 tables=tuple(self._tables(solver, example)),
                 setup_time=setup_time,
                 max_solutions=max_solutions,
+                needs_consistency=solver.needs_consistency,
             )
         return self.jobs[name]
 
@@ -322,7 +321,7 @@ class _Planner:
         return name
 
     def _audit(self, solver: Solver, examples: dict[Any, Instance]) -> AuditJob:
-        heuristic, settings = solver.heuristic, sorted(examples)
+        heuristic, settings = solver.heuristic, sorted(examples, key=repr)
         assert heuristic is not None
         audit = recorder_of(solver.problem.name).audit
         code = code_digest(*heuristic.modules, *solver.problem.modules, audit.__module__)
@@ -330,7 +329,7 @@ class _Planner:
         setup_time = float(self.config.setup_time) if any(plugins) else None
         hashed = digest(
             (heuristic.name, heuristic.own(solver.params), solver.problem.name, plugins, code),
-            (settings, setup_time),
+            (settings, setup_time, heuristic.consistent),
         )
         return AuditJob(
             id=f"{_plain(heuristic.name)}-{hashed}",
@@ -356,7 +355,7 @@ def _problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
         axes = {
             axis: None for one in own for series, *_ in one.ranges for axis in series.axis_types
         }
-        weighted = any(shard.weighted for shard in own)
+        weighted = any(shard.example.weighted for shard in own)
         found[name] = ProblemInfo(problem.description, problem.has_shortest, weighted, tuple(axes))
     return found
 

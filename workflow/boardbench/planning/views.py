@@ -22,6 +22,7 @@ FIGURE_KINDS = {
     "scatter": ("metric", "x", "y"),
     "cactus": ("metric",),
     "profile": ("metric",),
+    "anytime": ("metric",),
 }
 TABLE_KINDS = {
     "metrics": ("metrics", "statistic", "group_by"),
@@ -62,6 +63,10 @@ class Scope:
         """What this kind of figure or table needs and the experiment lacks; None if nothing."""
         needs = {
             "counts": ({"count", "all"}.intersection(self.tasks), "a set with task: count or all"),
+            "anytime": (
+                self.experiment.about(self.problem).has_shortest,
+                "paths that differ in cost",
+            ),
             "spread": (self.experiment.repetitions > 1, "repetitions"),
             "growth": (len(self.sizes) >= 3, "three sizes"),
             "walk-against-depth": ("steps" in self.groupings, "a set of random walks"),
@@ -198,6 +203,8 @@ def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
         request = request.model_copy(update=ends)
     with at("metric"):
         _check_metric(request.metric, solvers)
+        if request.kind == "anytime" and request.metric not in (None, "time", "iterations"):
+            raise InputError("an anytime figure is drawn against time or iterations")
         if request.metric == SUCCESS.name and request.kind != "scatter":
             raise InputError(f"a {request.kind} needs a cost; draw success with kind: line")
     return request

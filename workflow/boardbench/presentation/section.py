@@ -176,11 +176,18 @@ class Section:
         """
         if self.view.rank_by:
             return METRICS[self.view.rank_by]
+        if self.anytime:  # its time and work show mostly the limit
+            return self.quality
         kinds = {
             (info.algorithm, info.params.get("threads"), info.params.get("tuned", True))
             for info in self.solvers.values()
         }
         return self.work if self.work and len(kinds) == 1 else TIME
+
+    @property
+    def anytime(self) -> bool:
+        """Whether any solver here improves its path until a limit."""
+        return any(info.anytime for info in self.solvers.values())
 
     @property
     def random(self) -> list[str]:

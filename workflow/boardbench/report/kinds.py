@@ -7,6 +7,7 @@ from typing import Any
 from boardbench.analysis import ranking
 from boardbench.config.model import FigureRequest, TableRequest
 from boardbench.contract import module_of
+from boardbench.figures.anytime import anytime_figure
 from boardbench.figures.cumulative import cumulative_figure
 from boardbench.figures.figure import Figure
 from boardbench.figures.line import line_figure
@@ -21,6 +22,7 @@ _FIGURES = {
     "scatter": scatter_figure,
     "cactus": cumulative_figure,
     "profile": cumulative_figure,
+    "anytime": anytime_figure,
 }
 _TABLES = {
     "metrics": tables.metrics_table,
@@ -40,6 +42,7 @@ _LINE_AXES = (
     "steps",
     "steps_per_cell",
     "placed",
+    "cost",
     "set",
 )  # with the parameters of users' generators
 
@@ -77,6 +80,7 @@ def figure_requests(section: Section) -> list[FigureRequest]:
 
     def rank(asked: FigureRequest) -> tuple[bool, ...]:
         return (
+            asked.kind != "anytime",
             not (trades and asked.kind == "quality-against-effort"),
             asked.x not in section.by,
             asked.y != section.rank_by.name,
@@ -104,6 +108,8 @@ def _lines(section: Section) -> Iterator[FigureRequest]:
 
 
 def _over_all(section: Section) -> Iterator[FigureRequest]:
+    if section.anytime:
+        yield FigureRequest(name="anytime", kind="anytime")
     reduced = section.reduced()
     if reduced.instance_key[~reduced.trivial].nunique() >= _FEWEST_FOR_A_CURVE:
         yield FigureRequest(name="cactus", kind="cactus")

@@ -48,7 +48,7 @@ def aggregate(plan: Plan, layout: Layout) -> None:
     distrusted = {
         (job_entry.experiment, job_entry.label)
         for job_entry in plan.experiment_jobs
-        if job_entry.audit in aggregator.distrusted
+        if job_entry.job in aggregator.distrusted
     }
     facts = {
         "plan": plan.id,
@@ -87,8 +87,17 @@ class _Aggregator:
         runs, self.first_row = self._first_pass()
         audits = pd.Categorical([audit_of[name] or "" for name in plan.jobs])
         runs["audit"] = audits.repeat([job.rows for job in plan.jobs.values()])
-        self.distrusted = self._distrusted(runs, instances)
-        runs.loc[runs.audit.isin(self.distrusted), "bound"] = np.nan
+        inadmissible, inconsistent = self._failed_audits(runs, instances)
+        # The jobs whose claims rest on what an audit has refuted.
+        self.distrusted = {
+            name
+            for name, job in plan.jobs.items()
+            if audit_of[name] in inadmissible
+            or (audit_of[name] in inconsistent and job.needs_consistency)
+        }
+        rows = [job.rows for job in plan.jobs.values()]
+        runs.loc[np.repeat([name in self.distrusted for name in plan.jobs], rows), "bound"] = np.nan
+        self.moves = instances.groupby("instance_key").moves.min()
         known = crosscheck.optimal_costs(runs, instances)
         self.optimal = known.optimal.dropna()
         self.refuted = crosscheck.refutations(runs, known).sort_index()
@@ -106,9 +115,13 @@ class _Aggregator:
         frame = file.read(columns).to_pandas().reindex(columns=["instance_key", "depth"])
         stated = [info.stated_length for info in set_shard.infos] or np.nan
         origins = [info.origin for info in set_shard.infos] or None
-        return frame.assign(
+        frame = frame.assign(
             depth=frame.depth.astype(float), stated_length=np.array(stated, float), origin=origins
         )
+        frame["moves"] = frame.depth.fillna(frame.stated_length)
+        if set_shard.shard in self.weighted:  # both count moves, so they say nothing of the cost
+            frame[["depth", "stated_length"]] = np.nan
+        return frame
 
     def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:
         tables, first_row, rows, warnings = [], {}, 0, dict[str, None]()
@@ -124,11 +137,13 @@ class _Aggregator:
         self.notes += [f"{warning}." for warning in warnings]
         return pa.concat_tables(tables).to_pandas(strings_to_categorical=True), first_row
 
-    def _distrusted(self, runs: pd.DataFrame, instances: pd.DataFrame) -> set[str]:
+    def _failed_audits(
+        self, runs: pd.DataFrame, instances: pd.DataFrame
+    ) -> tuple[set[str], set[str]]:
         """The audits that failed, or whose heuristic overestimated on an instance of the study."""
         cheapest = runs.instance_key.map(crosscheck.cheapest_costs(runs, instances))
         over = runs.assign(cheapest=cheapest)[exceeds(runs.initial_estimate, cheapest)]
-        distrusted = set()
+        distrusted, inconsistent = set(), set()
         for name, audit in self.plan.audits.items():
             verdict = json.loads(self.layout.audit(name).read_text())
             reason = verdict["counterexample"]
@@ -142,18 +157,26 @@ class _Aggregator:
             elif verdict["failure"]:
                 problem = f"could not be audited: {verdict['failure']}"
             else:
+                if verdict["inconsistency"]:
+                    inconsistent.add(name)
+                    self.alerts.append(
+                        f"The heuristic {audit.title} is declared consistent, but is not: "
+                        f"{verdict['inconsistency']}. Runs that need that claim no bound."
+                    )
                 continue
             distrusted.add(name)
             self.alerts.append(
                 f"The heuristic {audit.title} {problem}. Its runs do not claim optimality."
             )
-        return distrusted
+        return distrusted, inconsistent
 
     def _named(self, set_shard: SetShard, table: pa.Table) -> dict[str, Any]:
         numbers = pa.array(np.arange(len(table)) + set_shard.first_number).cast(pa.string())
         optimal = self.optimal.reindex(table["instance_key"].to_numpy())
         # The cheapest path need not be the shortest, unless it is empty.
-        length = optimal.where(optimal == 0) if set_shard.shard in self.weighted else optimal
+        length = optimal
+        if set_shard.shard in self.weighted:
+            length = self.moves.reindex(optimal.index).mask(optimal == 0, 0)
         return {
             **dict(zip(table.column_names, table.columns, strict=True)),
             "instance_set": set_shard.instance_set,
@@ -189,7 +212,7 @@ class _Aggregator:
             "threads": job.threads,
             "code_version": spec.code,
         }
-        if job_entry.audit in self.distrusted:
+        if job.id in self.distrusted:
             columns |= {"claims_optimal": False, "bound": None}
         first = self.first_row[job.id]
         if len(reasons := self.refuted.loc[first : first + job.rows - 1]):

@@ -25,23 +25,31 @@ def run_audit(job: AuditJob, layout: Layout) -> None:
     solver, audit = load_solver(job.solver), recorder_of(job.solver.problem).audit
     assert audit is not None
 
-    def work(meter: Meter) -> str | None:
+    def work(meter: Meter) -> dict[str, str]:
         warnings.simplefilter("ignore", PlainPythonWarning)  # the runs report it
+        faults: dict[str, str] = {}
         for example in job.examples:
             found = audit(solver.heuristic, solver.params, example, heartbeat=meter.start)
             if over := found.counterexample:
                 noun, state = "board" if example.rows else "state", " ".join(map(str, over.board))
                 distance = "the true distance is" if found.exact else "a path from it costs"
                 truth = f"{distance} {over.distance:.9g}"
-                return f"on the {noun} {state} it gives {over.h:.9g}, but {truth}"
+                return {
+                    "counterexample": f"on the {noun} {state} it gives {over.h:.9g}, but {truth}"
+                }
+            if solver.heuristic and solver.heuristic.consistent and (jump := found.inconsistency):
+                faults["inconsistency"] = (
+                    f"one move from {' '.join(map(str, jump.board))} takes it from {jump.h:.9g} "
+                    f"to {jump.neighbour_h:.9g}"
+                )
             meter.stop()
-        return None
+        return faults
 
-    verdict: dict[str, str | None] = {"counterexample": None, "failure": None}
+    verdict: dict[str, str | None] = dict.fromkeys(("counterexample", "inconsistency", "failure"))
     try:
         outcome = supervise(work, replace(AUDIT_RULES, setup_time=job.setup_time))
         if isinstance(outcome, Finished):
-            verdict["counterexample"] = outcome.value
+            verdict |= outcome.value
         else:
             verdict["failure"] = outcome.detail
     except PluginError as error:

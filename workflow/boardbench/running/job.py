@@ -93,8 +93,8 @@ class _Job:
                 self.journal.append(result, reference.seconds(), solutions_file, warning)
                 if run == self.done:
                     gc.freeze()  # so that no timed run spends time on the compiler's objects
-                # Numba never frees the lists and arrays of a user's search that a limit stopped.
-                cut_off = self.solver.has_plugin and result.status not in ANSWERED
+                # Numba never frees the lists and arrays of a search that a limit stopped.
+                cut_off = result.status not in ANSWERED or result.detail
                 if cut_off and private_memory() > held + _MOST_LEAKED_BYTES:
                     return
 

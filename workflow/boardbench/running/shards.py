@@ -51,7 +51,7 @@ def write_shard(shard: Shard, path: Path) -> None:
     used = pa.schema(field for field in schema if field.name in row)  # every row has the same
     text = pa.py_buffer(b"\n".join(lines))
     format.write(
-        format.from_json_lines(text, used, max(map(len, lines))), path, weighted=shard.weighted
+        format.from_json_lines(text, used, max(map(len, lines))), path, weighted=example.weighted
     )
 
 

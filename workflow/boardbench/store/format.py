@@ -47,6 +47,8 @@ _ADDED_OUTCOME = _schema(
     {"reference_seconds path_cost bound initial_estimate": "float64", "tuned": "bool"}
 )
 _ADDED_INSTANCE = _schema({"optimal_cost": "float64", "size": "int64"})
+_IMPROVEMENT = pa.struct(_schema({"seconds": "float64", "iterations": "int64", "cost": "float64"}))
+_ADDED_OUTCOME = _ADDED_OUTCOME.append(pa.field("improvements", pa.list_(_IMPROVEMENT)))
 JOB = pa.schema([*OUTCOME, *_ADDED_OUTCOME, ("warning", pa.string())])
 RUNS = pa.schema(
     [
@@ -63,7 +65,7 @@ ADDED_COLUMNS = {
     for field in (
         *_ADDED_OUTCOME,
         *_ADDED_INSTANCE,
-        *_schema({"steps_per_cell": "float64", "state": "list"}),
+        *_schema({"steps_per_cell": "float64", "state": "list", "cost": "string"}),
     )
 }
 

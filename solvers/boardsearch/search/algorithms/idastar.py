@@ -1,33 +1,34 @@
-"""Iterative-deepening A* (Korf, 1985)."""
+"""Iterative-deepening A* (Korf, 1985), and its weighted form (Korf, 1993)."""
 
 from math import inf
 
 from boardsearch import search
-from boardsearch.search import Position
+from boardsearch.search import WEIGHT, Position
 
 FOUND = -1.0
+ROUNDING = 1e-9  # values of f that are this close count as one threshold
 
 
-@search.algorithm(title="IDA*", optimal=True)
-def idastar(position: Position) -> bool:
+@search.algorithm(title="IDA*", parameters=(WEIGHT,), bound=lambda weight: weight)
+def idastar(position: Position, weight: float) -> bool:
     """Depth-first search within a threshold on f = g + h, raised until the goal is inside it."""
-    threshold = position.h()
+    threshold = weight * position.h()
     while threshold != FOUND and threshold < inf:
-        threshold = probe(position, 0.0, threshold)
+        threshold = probe(position, 0.0, weight, threshold + ROUNDING)
     return threshold == FOUND
 
 
-def probe(position: Position, g: float, threshold: float) -> float:
+def probe(position: Position, g: float, weight: float, threshold: float) -> float:
     """FOUND, with the position left on the goal; or else the lowest f beyond the threshold."""
     if position.is_goal():
         return FOUND
     lowest = inf
     for move, cost in position.expand():
         h = position.h_after(move)
-        f = g + cost + h
+        f = g + cost + weight * h
         if f <= threshold:
             position.make(move)
-            f = probe(position, g + cost, threshold)
+            f = probe(position, g + cost, weight, threshold)
             if f == FOUND:
                 return FOUND
             position.undo()

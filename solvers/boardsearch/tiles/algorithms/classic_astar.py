@@ -67,13 +67,14 @@ _CAP = Parameter(
     default_heuristic="misplaced_with_blank",
     only_heuristics=("misplaced_with_blank",),
     parameters=(_CAP,),
+    any_cost=False,
     counters=INFORMED_COUNTERS,
 )
 def classic_astar(
     puzzle: Puzzle, heuristic: TileHeuristic, run: Run, max_iterations: int
 ) -> Answer:
     """The A* of a textbook exercise, as a baseline. Its paths are not always shortest."""
-    geometry, tree = geometry_of(*puzzle.setting, CLASSIC_ORDER), Tree(puzzle.board, run)
+    geometry, tree = geometry_of(*puzzle.shape_and_goal, CLASSIC_ORDER), Tree(puzzle.board, run)
     queue = new_open_list(oldest_first=True)
     rows, latest = np.zeros((512, 6), np.int32), np.zeros(len(tree.nodes.g), np.int32)
     totals = np.array([1, 1, 0])

@@ -35,6 +35,7 @@ def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
     default_heuristic="manhattan",
     only_heuristics=("manhattan", "pdb"),
     parameters=(THREADS,),
+    any_cost=False,
     counters=INFORMED_COUNTERS,
     bound=lambda: 1,
     unsupported=_unsupported,

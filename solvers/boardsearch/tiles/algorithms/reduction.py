@@ -24,15 +24,24 @@ _HEAD, _TAIL = range(2)
 @algorithm(title="Row by row", counters=UNINFORMED_COUNTERS)
 def reduction(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Place the tiles row by row. It solves any board in moments, by a path that is not short."""
+    return solved(row_by_row(puzzle, run))
+
+
+def row_by_row(puzzle: Puzzle, run: Run) -> list[int]:
+    """The tiles to move."""
     rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)
-    geometry, board, goal = geometry_of(*puzzle.setting), list(puzzle.board), list(puzzle.goal)
+    geometry, board, goal = (
+        geometry_of(*puzzle.shape_and_goal),
+        list(puzzle.board),
+        list(puzzle.goal),
+    )
     # The stages end with the blank in the last cell, so aim for the goal with its blank slid there.
     row, col = divmod(goal.index(0), cols)
     detour = [*range(row * cols + col, cells, cols), *range(cells - cols + col + 1, cells)]
     way_back = _slide(goal, detour)[::-1]
     parent, queue = run.zeros((2, cells << 2 * _BITS), np.int32, lazy=True)
     finished, moves = np.zeros(cells, np.bool_), []
-    run.counters[GENERATED] = 1
+    run.counters[GENERATED] += 1
     for first, second in _stages(rows, cols):
         start = _state(board.index(goal[first]), board.index(goal[second]), board.index(0))
         queue[0], parent[start], ends = start, -1, np.array([0, 1])
@@ -45,7 +54,7 @@ def reduction(puzzle: Puzzle, _: None, run: Run) -> Answer:
         finished[[first, second]] = True
     # Two cells are left. By parity the last tile is the right one, though perhaps in the corner.
     moves += _slide(board, [cells - 2, cells - 1]) if board[-1] else []
-    return solved(_without_reversals(moves + way_back))
+    return _without_reversals(moves + way_back)
 
 
 def _stages(rows: int, cols: int) -> Iterator[tuple[int, int]]:

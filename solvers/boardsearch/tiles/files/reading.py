@@ -20,6 +20,7 @@ from boardsearch.tiles.instance import (
     goal_name,
     make_goal,
     make_puzzle,
+    parse_cost,
     parse_shape,
 )
 from boardsearch.tiles.parity import is_solvable
@@ -37,9 +38,11 @@ class Listed:
     optimal_length: int | None = None
 
 
-def read(pattern: str | Path, size: object = None, goal: str | None = None) -> list[Listed]:
+def read(
+    pattern: str | Path, size: object = None, goal: str | None = None, cost: str = "unit"
+) -> list[Listed]:
     """The boards of a file, or of every file that a glob matches. Ids default to numbers from 1."""
-    shape = None if size is None else parse_shape(size)
+    shape, cost = None if size is None else parse_shape(size), parse_cost(cost)
     found = [
         (path, listed) for path in _matches(pattern) for listed in _read_file(path, shape, goal)
     ]
@@ -47,7 +50,10 @@ def read(pattern: str | Path, size: object = None, goal: str | None = None) -> l
     for key in ("{id}", "{path.stem}:{id}", "{path}:{id}"):
         ids = [key.format(id=name, path=path) for path, name, _ in named]
         if len(set(ids)) == len(ids):
-            return [replace(one, id=name) for name, (_, _, one) in zip(ids, named, strict=True)]
+            return [
+                replace(one, id=name, puzzle=replace(one.puzzle, cost=cost))
+                for name, (_, _, one) in zip(ids, named, strict=True)
+            ]
     repeated = next(name for name, times in Counter(ids).items() if times > 1)
     first, second, *_ = (entry for name, entry in zip(ids, named, strict=True) if name == repeated)
     raise InputError(f"{second[2].origin}: the id {second[1]!r} is also that of {first[2].origin}")

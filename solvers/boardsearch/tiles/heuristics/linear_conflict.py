@@ -5,48 +5,85 @@ of the others must step out and back, which costs 2 moves that Manhattan distanc
 Charging 2 for each reversed pair instead would overestimate.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from boardsearch.core.components import Prepared
 from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import Array, struct
+from boardsearch.jit.intrinsics import lowest_one
+from boardsearch.tiles.costs import tile_costs
 from boardsearch.tiles.geometry import distances_home
-from boardsearch.tiles.heuristics.cell_costs import CellCosts, cell_costs
+from boardsearch.tiles.heuristics.cell_costs import CellCosts, moves_at_cost
 from boardsearch.tiles.instance import Puzzle
 
 
 @struct
+class FewestLeavers(NamedTuple):
+    """Under unit costs: the tiles of a line, less their longest increasing run."""
+
+    unused: int = 0  # Numba cannot pass an empty struct
+
+    def begin_line(self) -> int:
+        return 0
+
+    def add_tile(self, piles: int, tile: int, place: int) -> tuple[int, int]:
+        """Patience sorting, with a bit atop each pile. Returns those, and 1 if a tile must go."""
+        higher = piles & -place
+        return piles ^ (higher & -higher) | place, higher != 0
+
+
+@struct
+class CheapestLeavers(NamedTuple):
+    """Under costs: the cost of a line's tiles, less that of their dearest increasing run."""
+
+    by_tile: Array
+    dearest: Array  # [place]: the cost of the dearest run so far that ends there or lower
+
+    def begin_line(self) -> int:
+        for place in range(len(self.dearest)):
+            self.dearest[place] = 0
+        return 0
+
+    def add_tile(self, piles: int, tile: int, place: int) -> tuple[int, float]:
+        if not place:
+            return piles, 0.0
+        first, before, cost = lowest_one(place), self.dearest[-1], self.by_tile[tile]
+        run = self.dearest[first] + cost
+        for later in range(first, len(self.dearest)):
+            self.dearest[later] = max(self.dearest[later], run)
+        return piles, cost - (self.dearest[-1] - before)
+
+
+@struct
 class LinearConflict(NamedTuple):
-    """The tables of the heuristic. A "line" is a row or a column; rows are numbered first."""
+    """Lines are the rows, then the columns."""
 
     manhattan: CellCosts
+    selection: FewestLeavers | CheapestLeavers
     span: Array  # [line]: its first cell, the step between its cells, and their number
     place: Array  # [line, tile]: 1 << the tile's goal place along the line; 0 if it is elsewhere
     crossed: Array  # [source, target]: the line that a sliding tile leaves
 
-    def leavers(self, board: Array, line: int, changed: int, newcomer: int) -> int:
-        """How many tiles must leave a line, supposing that cell `changed` held `newcomer`.
-
-        That is the number of tiles whose goal is in the line, minus the length of their longest
-        increasing subsequence, which is found by patience sorting.
-        """
-        cell, piles, leavers = self.span[line, 0], 0, 0
+    def leavers(self, board: Array, line: int, changed: int, newcomer: int) -> Any:
+        """The number or cost of the tiles that must leave a line, were `newcomer` in `changed`."""
+        cell, piles = self.span[line, 0], self.selection.begin_line()
+        total: Any = 0
         for _ in range(self.span[line, 2]):
-            place = self.place[line, newcomer if cell == changed else board[cell]]
-            higher = piles & -place
-            piles = piles ^ (higher & -higher) | place
-            leavers += higher != 0
+            tile = newcomer if cell == changed else board[cell]
+            piles, more = self.selection.add_tile(piles, tile, self.place[line, tile])
+            total += more
             cell += self.span[line, 1]
-        return leavers
+        return total
 
-    def initial(self, board: Array) -> int:
+    def initial(self, board: Array) -> Any:
         total = self.manhattan.initial(board)
         for line in range(len(self.span)):
             total += 2 * self.leavers(board, line, -1, 0)
         return total
 
-    def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
+    def update(self, board: Array, depth: Any, h: Any, source: int, target: int) -> Any:
         h, tile = self.manhattan.update(board, depth, h, source, target), board[source]
         left, entered = self.crossed[source, target], self.crossed[target, source]
         if self.place[left, tile]:
@@ -58,9 +95,9 @@ class LinearConflict(NamedTuple):
 
 
 @heuristic(title="linear conflict", admissible=True, consistent=True)
-def linear_conflict(puzzle: Puzzle) -> LinearConflict:
-    """Manhattan distance, plus 2 for each tile that must leave its goal line to let others by."""
-    rows, cols, goal = puzzle.setting
+def linear_conflict(puzzle: Puzzle) -> Prepared:
+    """Manhattan distance, plus 2 moves of each tile that must leave its goal line for others."""
+    rows, cols, goal = puzzle.shape_and_goal
     span = [(row * cols, 1, cols) for row in range(rows)]
     span += [(col, cols, rows) for col in range(cols)]
     place = np.zeros((len(span), len(goal)), np.int64)
@@ -69,5 +106,8 @@ def linear_conflict(puzzle: Puzzle) -> LinearConflict:
     place[:, 0] = 0
     row, col = np.divmod(np.arange(len(goal)), cols)
     crossed = np.where(row[:, None] != row, row[:, None], rows + col[:, None]).astype(np.uint8)
-    manhattan = cell_costs(distances_home(*puzzle.setting))
-    return LinearConflict(manhattan, np.array(span, np.uint8), place, crossed)
+    manhattan = moves_at_cost(distances_home(*puzzle.shape_and_goal), puzzle)
+    cheapest = CheapestLeavers(tile_costs(puzzle), np.zeros(max(rows, cols)))
+    selection = cheapest if puzzle.weighted else FewestLeavers()
+    tables = LinearConflict(manhattan.value, selection, np.array(span, np.uint8), place, crossed)
+    return Prepared(tables, whole=manhattan.whole)

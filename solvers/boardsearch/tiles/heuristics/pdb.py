@@ -3,6 +3,8 @@
 An entry is the least over the blank's regions, which keeps it admissible but not consistent.
 """
 
+import numpy as np
+
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Parameter
 from boardsearch.core.notation import parse_flag
@@ -30,14 +32,20 @@ _PARAMETERS = (
         "reflect",
         None,
         parse_flag,
-        "take the maximum with the diagonal mirror; default: wherever the goal allows it",
+        "take the maximum with the diagonal mirror; default: wherever the goal and cost allow it",
     ),
 )
 
 
 def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list[LookupTable]:
     fitted = fit_partition(puzzle, partition, reflect)
-    return [pattern_table(puzzle.rows, puzzle.cols, fitted.blank, fitted.groups)]
+    # A heavy tile costs its number. The table knows a tile by its goal cell in the first view.
+    costs = tuple(tile for _, tile in sorted(zip(fitted.views[0], puzzle.goal, strict=True)))
+    return [
+        pattern_table(
+            puzzle.rows, puzzle.cols, fitted.blank, fitted.groups, costs * puzzle.weighted
+        )
+    ]
 
 
 @heuristic(
@@ -50,4 +58,5 @@ def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list
 def pdb(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Patterns:
     """The sum, over groups of tiles, of the moves that each group needs; read from tables."""
     [table] = _tables(puzzle, partition, reflect)
-    return new_patterns(puzzle, fit_partition(puzzle, partition, reflect), table.load())
+    entries = table.load().view(np.uint16 if puzzle.weighted else np.uint8)
+    return new_patterns(puzzle, fit_partition(puzzle, partition, reflect), entries)

@@ -114,6 +114,7 @@ def _unsupported(puzzle: Puzzle) -> str | None:
     title="walking distance",
     admissible=True,
     consistent=True,
+    any_cost=False,
     tables=_tables,
     unsupported=_unsupported,
 )

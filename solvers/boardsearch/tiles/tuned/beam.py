@@ -31,7 +31,7 @@ _NEXT, _END, _FIRST = range(3)  # a layer's array has the place of its next node
 
 @twin()
 def beam(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, width: int) -> Answer:
-    geometry, tree = geometry_of(*puzzle.setting), Tree(puzzle.board, run)
+    geometry, tree = geometry_of(*puzzle.shape_and_goal), Tree(puzzle.board, run)
     children, layer = (
         new_open_list(oldest_first=True),
         run.zeros(_FIRST + width, np.int64, lazy=True),

@@ -43,10 +43,18 @@ class Ranking(NamedTuple):
 
 
 @twin(
-    applies=lambda puzzle, heuristic, priority, **params: heuristic.whole and priority == "linear"
+    applies=lambda puzzle, heuristic, priority, reopen, **params: (
+        heuristic.whole and priority == "linear" and reopen
+    )
 )
 def astar(
-    puzzle: Puzzle, heuristic: TileHeuristic, run: Run, weight: float, tie_break: str, priority: str
+    puzzle: Puzzle,
+    heuristic: TileHeuristic,
+    run: Run,
+    weight: float,
+    tie_break: str,
+    priority: str,
+    reopen: bool,
 ) -> Answer:
     ties = TIE_BREAKS[tie_break]
     ranking = Ranking(1000, thousandths(weight), ties.by_g, not ties.newest_first)
@@ -61,7 +69,7 @@ def greedy(puzzle: Puzzle, heuristic: TileHeuristic, run: Run) -> Answer:
 
 def _best_first(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, ranking: Ranking) -> Answer:
     """Search until the goal is taken from the open list."""
-    geometry, tree = geometry_of(*puzzle.setting), Tree(puzzle.board, run)
+    geometry, tree = geometry_of(*puzzle.shape_and_goal), Tree(puzzle.board, run)
     queue, goal = new_open_list(ranking.oldest_first), np.zeros(1, np.int64)
     run.counters[GENERATED] = 1
     while (

@@ -32,7 +32,11 @@ _NO_PATH = Answer(Status.UNSOLVABLE, "no state that can be reached is a goal")
 
 @twin()
 def bfs(puzzle: Puzzle, _: None, run: Run) -> Answer:
-    geometry, tree, cursor = geometry_of(*puzzle.setting), Tree(puzzle.board, run), np.zeros(1, int)
+    geometry, tree, cursor = (
+        geometry_of(*puzzle.shape_and_goal),
+        Tree(puzzle.board, run),
+        np.zeros(1, int),
+    )
     run.counters[GENERATED] = 1
     if spread(geometry, tree, cursor, 2**62, True, run) == FOUND:
         return solved(tree.path_to(cursor.item()))
@@ -48,7 +52,7 @@ def spread(geometry: Geometry, tree: Tree, cursor: Array, end: int, seeking: boo
 
 @twin()
 def bidirectional_bfs(puzzle: Puzzle, _: None, run: Run) -> Answer:
-    geometry, state = geometry_of(*puzzle.setting), np.zeros(4, np.int64)
+    geometry, state = geometry_of(*puzzle.shape_and_goal), np.zeros(4, np.int64)
     trees = forward, backward = Tree(puzzle.board, run), Tree(puzzle.goal, run)
     run.counters[GENERATED] = 2
     while (signal := run.drive(_both_ways, geometry, forward.nodes, backward.nodes, state)) == FULL:

@@ -38,9 +38,9 @@ _DEPTH, _THRESHOLD, _NEXT_THRESHOLD, _GOAL_H = range(4)
 _NO_THRESHOLD = 2**62
 
 
-@twin()
-def idastar(puzzle: Puzzle, heuristic: TileHeuristic, run: Run) -> Answer:
-    geometry, board = geometry_of(*puzzle.setting), as_array(puzzle.board)
+@twin(applies=lambda puzzle, heuristic, weight: heuristic.whole and weight == 1)
+def idastar(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, weight: float) -> Answer:
+    geometry, board = geometry_of(*puzzle.shape_and_goal), as_array(puzzle.board)
     stack, state = np.empty(DEEPEST + 2, _LEVEL), np.zeros(4, np.int64)
     stack["blank"][0] = puzzle.board.index(0)
     run.counters[GENERATED] = 1

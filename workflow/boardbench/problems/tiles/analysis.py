@@ -12,10 +12,10 @@ BRANCHING = Metric("branching", "Effective branching factor")
 
 def with_quality(reduced: pd.DataFrame) -> pd.DataFrame:
     """Add those three, where the optimum is known and is not 0."""
-    depth = reduced.depth.where(reduced.depth > 0)
+    depth, optimum = (reduced[key].where(reduced[key] > 0) for key in ("depth", "optimal_cost"))
     return reduced.assign(
-        stretch=reduced.path_length / depth,
-        accuracy=reduced.initial_h / depth,
+        stretch=reduced.path_cost / optimum,
+        accuracy=reduced.initial_h / optimum,
         branching=branching_factor(reduced.generated.where(reduced.path_length == depth), depth),
     )
 
@@ -38,7 +38,7 @@ def branching_factor(generated: pd.Series, depth: pd.Series) -> pd.Series:
 
 def against_effort(reduced: pd.DataFrame) -> pd.DataFrame:
     """Each solver's mean stretch and geometric mean of nodes, over the n that it solved."""
-    known = reduced[reduced.depth > 0]
+    known = reduced[reduced.optimal_cost > 0]
     solved = known[known.covered].assign(log=np.log(known.generated.clip(lower=1)))
     table = solved.groupby("solver", observed=True).agg(
         n=("stretch", "size"), stretch=("stretch", "mean"), generated=("log", "mean")

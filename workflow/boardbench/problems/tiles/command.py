@@ -22,13 +22,18 @@ from boardsearch.core.errors import InputError
 from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import DEFAULT_SEED
+from boardsearch.search.audit import plain
 from boardsearch.tiles.audit import TileAudit, audit, values_on
 from boardsearch.tiles.files.reading import goal_hint
-from boardsearch.tiles.instance import Puzzle, goal_name, make_goal, parse_shape
+from boardsearch.tiles.instance import Puzzle, goal_name, make_goal, parse_cost, parse_shape
 from boardsearch.tiles.text import boards_along, draw
+from boardsearch.tiles.verifier import path_cost
 
 Goal = Annotated[
     str | None, text_option("GOAL", "blank_last (default), blank_first, snail, or a board.")
+]
+Cost = Annotated[
+    str, text_option("COST", "Moving tile t costs 1 (unit), t (heavy), 1/t (inverse) or √t (sqrt).")
 ]
 
 
@@ -42,21 +47,24 @@ def solve(
         str | None, text_option("RxC", "Needed for a board that is not square.")
     ] = None,
     goal: Goal = None,
+    cost: Cost = "unit",
     *,
     options: SolveOptions,
 ) -> None:
     """Solve a sliding-tile puzzle."""
     if board is not None and file is None:
-        tasks = [_task(tiles.parse(board, size, goal), "Tiles", "1")]
+        tasks = [_task(tiles.parse(board, size, goal, cost), "Tiles", "1")]
     elif board is None and file is not None:
         tasks = [
             _task(
                 one.puzzle,
                 f"Board {one.id}",
                 one.id,
-                None if one.optimal_length is None else (one.optimal_length, one.origin),
+                None
+                if one.optimal_length is None or one.puzzle.weighted
+                else (one.optimal_length, one.origin),
             )
-            for one in tiles.read(file, size, goal)
+            for one in tiles.read(file, size, goal, cost)
         ]
     else:
         raise InputError("give a board or --file, but not both")
@@ -66,9 +74,13 @@ def solve(
 
 
 def _task(puzzle: Puzzle, name: str, number: str, stated: tuple[int, str] | None = None) -> Task:
-    heading = f"{name}, {puzzle.rows}x{puzzle.cols}, goal {goal_name(puzzle)}"
-    facts: dict[str, object] = {"board": puzzle.board, "goal": puzzle.goal}
+    heading = f"{name}, {puzzle.rows}x{puzzle.cols}, goal {goal_name(puzzle)}{_costing(puzzle)}"
+    facts: dict[str, object] = {"board": puzzle.board, "goal": puzzle.goal, "cost": puzzle.cost}
     return Task(puzzle, heading, number, facts, stated, partial(_trace, puzzle))
+
+
+def _costing(puzzle: Puzzle) -> str:
+    return f", cost {puzzle.cost}" * puzzle.weighted
 
 
 def _trace(puzzle: Puzzle, solver: Solver, result: Result) -> Iterator[tuple[dict[str, Any], str]]:
@@ -78,9 +90,11 @@ def _trace(puzzle: Puzzle, solver: Solver, result: Result) -> Iterator[tuple[dic
         if solver.heuristic
         else [0] * len(boards)
     )
-    for g, (board, h) in enumerate(zip(boards, values, strict=True)):
+    moves = result.solution or ()
+    for step, (board, h) in enumerate(zip(boards, values, strict=True)):
+        g = plain(path_cost(puzzle, moves[:step])) if puzzle.weighted else step
         event = {"event": "step", "board": board, "f": g + h, "g": g, "h": h}
-        yield event, f"F = {g + h:.9g}, G = {g}, H = {h:.9g}\n{draw(board, puzzle.cols)}\n"
+        yield event, f"F = {g + h:.9g}, G = {g:.9g}, H = {h:.9g}\n{draw(board, puzzle.cols)}\n"
 
 
 def check(
@@ -89,6 +103,7 @@ def check(
         str, text_option("RxC", "Every board is tested up to 10 cells; above that, a sample.")
     ] = "3x3",
     goal: Goal = None,
+    cost: Cost = "unit",
     param: Params = None,
     plugin: Plugins = None,
     seed: Annotated[int, typer.Option(help="For the sample.")] = DEFAULT_SEED,
@@ -96,8 +111,8 @@ def check(
 ) -> None:
     """Test a tile heuristic against true distances. Exits 1 if a declared property is false."""
     shape = parse_shape(size)
-    solved = Puzzle(*shape, make_goal(goal, *shape), make_goal(goal, *shape))
-    facts = {"rows": solved.rows, "cols": solved.cols, "goal": solved.goal}
+    solved = Puzzle(*shape, make_goal(goal, *shape), make_goal(goal, *shape), parse_cost(cost))
+    facts = {"rows": solved.rows, "cols": solved.cols, "goal": solved.goal, "cost": solved.cost}
     describe = None if as_json else partial(_describe, solved)
     check_heuristic(solved, heuristic, param, plugin, partial(audit, seed=seed), facts, describe)
 
@@ -109,5 +124,7 @@ def _describe(solved: Puzzle, checked: Checked) -> str:
         f"Against Manhattan: higher on {found.above_manhattan:,} boards, "
         f"lower on {found.below_manhattan:,}",
     )
-    heading = f"{checked.name} on {solved.rows}x{solved.cols}, goal {goal_name(solved)}"
+    heading = (
+        f"{checked.name} on {solved.rows}x{solved.cols}, goal {goal_name(solved)}{_costing(solved)}"
+    )
     return describe_audit(checked, heading, "board", partial(draw, cols=solved.cols), comparison)

@@ -17,7 +17,9 @@ from boardbench.figures.styles import Styles
 _GAP = 0.7  # between the boards of a path, in tiles
 
 
-def quality_against_effort(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
+def quality_against_effort(
+    canvas: Canvas, data: pd.DataFrame, styles: Styles, quality: str
+) -> None:
     """A marker for each solver."""
     axes = canvas.subplots()
     for row in data.itertuples():
@@ -34,7 +36,7 @@ def quality_against_effort(canvas: Canvas, data: pd.DataFrame, styles: Styles) -
         )
     scale_to(axes, "x", data.generated, log=True)
     axes.axhline(1, color="0.5", linewidth=0.7, zorder=0.9)
-    axes.set(xlabel="Generated (nodes)", ylabel="Path length ÷ optimum")
+    axes.set(xlabel="Generated (nodes)", ylabel=f"{quality} ÷ optimum")
 
 
 def _diagonal(axes: Axes, end: float, x_title: str, y_title: str) -> None:

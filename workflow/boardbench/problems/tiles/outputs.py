@@ -1,6 +1,7 @@
 """The tables and figures that only tile experiments have."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -50,7 +51,7 @@ def automatic(section: Section) -> Iterator[Request]:
 
 
 def _need_optima(section: Section) -> None:
-    if not (section.runs.depth > 0).any():
+    if not (section.runs.optimal_cost > 0).any():
         raise NothingToShowError("no board's optimum is known; add an optimal solver")
 
 
@@ -60,6 +61,8 @@ def _ratio(value: float) -> str:
 
 def _branching(section: Section, request: TableRequest) -> Table:
     _need_optima(section)
+    if section.about.weighted:
+        raise NothingToShowError("a branching factor by depth needs unit costs")
     by = ["size", "depth"]
     reduced = with_quality(section.reduced(*by).loc[lambda rows: rows.depth > 0])
     nodes, factors = (
@@ -149,8 +152,9 @@ def _effort(section: Section, request: FigureRequest) -> Figure:
     missing = listed(name for key, name in section.names.items() if key not in set(data.solver))
     return Figure(
         "Path quality against effort",
-        "Mean path length ÷ optimum against the geometric mean of nodes generated, over the "
-        f"n = {data.instances.max():,} instances whose optimum is known. Lower left is better. "
+        f"Mean {section.quality.noun} ÷ optimum against the geometric mean of nodes generated, "
+        f"over the n = {data.instances.max():,} instances whose optimum is known. "
+        "Lower left is better. "
         + "A hollow marker is over only those that its solver answered, which flatters it. "
         * bool((data.n < data.instances).any())
         + f"Not shown, for invalid answers or for want of runs or counts: {missing}. "
@@ -158,14 +162,14 @@ def _effort(section: Section, request: FigureRequest) -> Figure:
         + section.pooling()
         + section.conditions,
         data,
-        drawing.quality_against_effort,
+        partial(drawing.quality_against_effort, quality=section.quality.title),
         joined=False,
     )
 
 
 def _estimates(section: Section, request: FigureRequest) -> Figure:
     reduced = section.reduced()
-    known = reduced[reduced.depth.notna() & reduced.initial_h.notna()]
+    known = reduced[(reduced.depth == reduced.optimal_cost) & reduced.initial_h.notna()]
     depths = known.groupby("size", observed=True).depth.nunique()
     if depths.empty or depths.max() < _FEWEST_DEPTHS:
         raise NothingToShowError(f"no size has an initial h at {_FEWEST_DEPTHS} known depths")

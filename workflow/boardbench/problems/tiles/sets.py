@@ -1,7 +1,8 @@
 """Tile instance sets in the config."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Annotated, Any
@@ -28,7 +29,7 @@ from boardsearch.core.problem import Problem
 from boardsearch.core.solver import find_in
 from boardsearch.tiles import generators
 from boardsearch.tiles.files.reading import goal_hint
-from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_shape
+from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_cost, parse_shape
 
 _GENERATORS = {
     "random_walk": "Seeded random walks from the goal (steps or steps_per_cell, undo, rng).",
@@ -40,7 +41,7 @@ _KEYS = {
     "random_walk": _ANY_GENERATOR | {"steps", "steps_per_cell", "undo", "rng"},
     "uniform": _ANY_GENERATOR,
     "exact_depth": _ANY_GENERATOR | {"depths"},
-    "file": {"size"},
+    "file": {"size", "first"},
     "boards": {"size"},
 }
 
@@ -63,6 +64,8 @@ class TileSet(ConfigModel):
     file: Text | None = None
     boards: Many[BoardText] | None = None
     goal: BoardText | None = None
+    cost: Annotated[str, parsed(parse_cost)] = "unit"
+    first: Positive | None = None
     size: Size | None = None
     sizes: Many[Size] = ()
     count: Positive = 1
@@ -88,19 +91,22 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
         raise InputError("give exactly one of generator, file and boards")
     kind = config.generator or sources[0]
     keys = _ANY_GENERATOR | {parameter.name for parameter in own.parameters} if own else _KEYS[kind]
-    for key in sorted(config.model_fields_set - keys - {"goal", *sources}):
+    for key in sorted(config.model_fields_set - keys - {"goal", "cost", *sources}):
         raise ConfigError(
             (key,),
-            f"this does not apply to {kind}, which takes {', '.join(sorted(keys))} and goal",
+            f"this does not apply to {kind}, which takes {', '.join(sorted(keys))}, goal and cost",
         )
     seed = seed if config.seed is None else config.seed
     if own:
-        return generated_set(own, _solved(config), given, config.count, seed)
+        return _at_cost(generated_set(own, _solved(config), given, config.count, seed), config.cost)
     if config.generator:
-        return _generated(config, seed)
+        return _at_cost(_generated(config, seed), config.cost)
     if config.file:
         with at("file"):
-            listed = tiles.read(config.file, config.size, config.goal)
+            listed = tiles.read(config.file, config.size, config.goal, config.cost)
+        if len(listed) < (config.first or 0):
+            raise ConfigError(("first",), f"there are only {len(listed):,} boards")
+        listed = listed[: config.first]
         puzzles = [one.puzzle for one in listed]
         infos = [InstanceInfo(one.id, one.origin, one.optimal_length) for one in listed]
     else:
@@ -108,13 +114,36 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
         for index, board in enumerate(config.boards or ()):
             with at("boards", index):
                 numbered.append(
-                    (tiles.parse(board, config.size, config.goal), InstanceInfo(str(index + 1)))
+                    (
+                        tiles.parse(board, config.size, config.goal, config.cost),
+                        InstanceInfo(str(index + 1)),
+                    )
                 )
         # Sorted, so that reordering the list changes no job.
         numbered.sort(key=lambda pair: pair[0].identity)
         puzzles, infos = [puzzle for puzzle, _ in numbered], [info for _, info in numbered]
     hint = goal_hint(puzzles)
     return SetContents(Listing(puzzles, infos), [hint] if hint else [])
+
+
+def _at_cost(contents: SetContents, cost: str) -> SetContents:
+    """Generators know nothing of costs, so a set has the same boards under each."""
+    if cost == "unit" or isinstance(contents.parts, Listing):
+        return contents
+    parts = [
+        replace(
+            series,
+            example=replace(series.example, cost=cost),  # type: ignore[type-var]
+            make=partial(_costing, series.make, cost),
+            recipe=(series.recipe, cost),
+        )
+        for series in contents.parts
+    ]
+    return replace(contents, parts=parts)
+
+
+def _costing(make: Callable[[int], Iterable[Any]], cost: str, first: int) -> Iterator[Puzzle]:
+    return (replace(puzzle, cost=cost) for puzzle in make(first))
 
 
 def _solved(config: TileSet) -> list[Puzzle]:

@@ -1,8 +1,9 @@
 """Builds additive pattern databases (Korf and Felner, 2002).
 
-An entry is the fewest moves *of a group's own tiles* that bring them home. The blank is tracked:
-it roams for free within the region that those tiles wall off, so a state is a set of occupied
-cells, a region, and the order of the tiles over the cells. The entry is the least over regions.
+An entry is the fewest moves *of a group's own tiles* that bring them home, or their least cost. The
+blank is tracked: it roams for free within the region that those tiles wall off, so a state is a set
+of occupied cells, a region, and the order of the tiles over the cells. The entry is the least over
+regions.
 
 Why it is fast: all orders of one set and region lie together in a block that fits the cache. A move
 maps a whole block onto another, in place if it is sideways (which vectorises) and through a fixed
@@ -21,6 +22,7 @@ import numpy as np
 from boardsearch.cache.tables import LookupTable, Progress
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 
+_UNREACHED_BY_COST = 60_000
 _UNREACHED = 254  # one less than a byte's greatest, so that adding a move cannot wrap
 _OCCUPIED = 255
 _PIECES = 64  # a sweep is cut into this many, for the threads and the progress bar
@@ -36,6 +38,7 @@ class Space(NamedTuple):
     first_block: Array  # [set]: the block of its region 0
     orders: Array  # [order]: the tile in each of a set's cells
     reorder: Array  # [from, to, order]: the order after a tile moves from one place to another
+    weights: Array  # [place, order]: the cost of the tile in that place; empty if each costs 1
     distance: Array  # [block, order]
     changed: Array  # [block]: the last sweep that lowered any of it
 
@@ -46,15 +49,21 @@ def strides(cells: int, tiles: int) -> list[int]:
 
 
 def pattern_table(
-    rows: int, cols: int, blank: int, groups: tuple[tuple[int, ...], ...]
+    rows: int,
+    cols: int,
+    blank: int,
+    groups: tuple[tuple[int, ...], ...],
+    costs: tuple[int, ...] = (),
 ) -> LookupTable:
-    """The tables of all groups, end to end."""
-    sizes = [math.perm(rows * cols, len(group)) for group in groups]
+    """The tables of all groups, end to end. With `costs`, by goal cell, an entry has two bytes."""
+    sizes = [math.perm(rows * cols, len(group)) * (2 if costs else 1) for group in groups]
     title = f"the {'-'.join(str(len(group)) for group in groups)} pattern database of {rows}x{cols}"
     # A set has under four regions on average; `reorder` matters only for huge groups.
     most = max(map(len, groups))
     working = 4 * max(sizes) + 4 * most * (most + 8) * math.factorial(most)
-    return LookupTable(title, _build, (rows, cols, blank, groups), sum(sizes), sum(sizes) + working)
+    return LookupTable(
+        title, _build, (rows, cols, blank, groups, costs), sum(sizes), sum(sizes) + working
+    )
 
 
 def _build(
@@ -62,18 +71,19 @@ def _build(
     cols: int,
     blank: int,
     groups: tuple[tuple[int, ...], ...],
+    costs: tuple[int, ...],
     progress: Progress,
     threads: int,
 ) -> Array:
     ends = np.cumsum([0, *(math.perm(rows * cols, len(group)) for group in groups)])
-    table = np.empty(ends[-1], np.uint8)
+    table = np.empty(ends[-1], np.uint16 if costs else np.uint8)
     with ThreadPoolExecutor(threads) as pool:
         for group, start, end in zip(groups, ends, ends[1:], strict=False):
 
             def report(done: float, start: int = start, end: int = end) -> None:
                 progress((start + done * (end - start)) / len(table))
 
-            _fill(table[start:end], _new_space(rows, cols, blank, group), pool, report)
+            _fill(table[start:end], _new_space(rows, cols, blank, group, costs), pool, report)
     return table
 
 
@@ -97,7 +107,9 @@ def _fill(entries: Array, space: Space, pool: ThreadPoolExecutor, progress: Prog
     in_pieces(_collect, 1, stride[orders], (below * stride[orders]).sum(axis=1), entries)
 
 
-def _new_space(rows: int, cols: int, blank: int, homes: tuple[int, ...]) -> Space:
+def _new_space(
+    rows: int, cols: int, blank: int, homes: tuple[int, ...], costs: tuple[int, ...]
+) -> Space:
     cells, tiles = rows * cols, len(homes)
     grid = np.pad(np.arange(cells).reshape(rows, cols), 1, mode="edge")
     sides = (grid[:-2, 1:-1], grid[2:, 1:-1], grid[1:-1, :-2], grid[1:-1, 2:])
@@ -109,13 +121,18 @@ def _new_space(rows: int, cols: int, blank: int, homes: tuple[int, ...]) -> Spac
     first_block = np.zeros(len(sets) + 1, np.int64)
     _find_regions(beside, sets, region, first_block, np.empty(cells, np.int64))
     orders = np.array(list(itertools.permutations(range(tiles))), np.uint8)
-    distance = np.full((first_block[-1], len(orders)), _UNREACHED, np.uint8)
+    unreached = np.uint16(_UNREACHED_BY_COST) if costs else np.uint8(_UNREACHED)
+    distance = np.full((first_block[-1], len(orders)), unreached)
+    weights = np.array([costs[home] for home in homes] if costs else [], np.uint16)
+    weights = np.ascontiguousarray(weights[orders].T) if costs else weights.reshape(0, 0)
     changed = np.full(len(distance), -1, np.int32)
     goal = sum(math.comb(cell, place + 1) for place, cell in enumerate(homes))
     goal_block = first_block[goal] + region[goal, blank]
     distance[goal_block, 0] = changed[goal_block] = 0
     reorder = _reorderings(orders)
-    return Space(beside, binomial, sets, region, first_block, orders, reorder, distance, changed)
+    return Space(
+        beside, binomial, sets, region, first_block, orders, reorder, weights, distance, changed
+    )
 
 
 def _reorderings(orders: Array) -> Array:
@@ -184,7 +201,10 @@ def _relax(space: Space, first: int, last: int, sweep: int) -> None:
                     continue
                 here = space.first_block[number] + space.region[number, target]
                 ours, theirs = space.distance[here], space.distance[there]
-                if place == new_place:
+                if len(space.weights):
+                    reorder = space.reorder[place, new_place]
+                    lowered = _lower_by_cost(ours, theirs, reorder, space.weights[place])
+                elif place == new_place:
                     lowered = _lower(ours, theirs)
                 else:
                     lowered = _lower_through(ours, theirs, space.reorder[place, new_place])
@@ -212,6 +232,16 @@ def _lower_through(ours: Array, theirs: Array, reorder: Array) -> bool:
     return bool(difference)
 
 
+@inlined
+def _lower_by_cost(ours: Array, theirs: Array, reorder: Array, weights: Array) -> bool:
+    lowered = False
+    for order in range(len(ours)):
+        best = min(signed(ours[order]), signed(theirs[reorder[order]]) + signed(weights[order]))
+        lowered |= best != ours[order]
+        ours[order] = best
+    return lowered
+
+
 @kernel
 def _collect(
     space: Space, first: int, last: int, stride: Array, less: Array, entries: Array
@@ -220,7 +250,7 @@ def _collect(
     for number in range(first, last):
         cells, blocks = space.sets[number], space.first_block[number : number + 2]
         for order in range(len(stride)):
-            index, best = -less[order], _UNREACHED
+            index, best = -less[order], _UNREACHED_BY_COST
             for place in range(len(cells)):
                 index += cells[place] * stride[order, place]
             for block in range(blocks[0], blocks[1]):

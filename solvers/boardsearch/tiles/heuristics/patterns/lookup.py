@@ -16,6 +16,7 @@ from boardsearch.tiles.instance import Puzzle
 # Tables that are read at every move are flat, with this constant stride, to save multiplications.
 _ROOM = 40
 SUMS = 2  # a memo starts with the sum of each view
+ENTRY_BITS, ENTRY_MASK = 16, 0xFFFF
 _CELL_BITS = 6  # so that a word holds a direction and the nine cells passed on the widest board
 
 
@@ -48,7 +49,7 @@ class Patterns(NamedTuple):
     edges: Array  # [source, target], flat: the direction, then the cells passed, for `_unpack`
     advance: Array  # [direction, tile, view], flat
     passing: Array  # [direction, tile, other], flat
-    memo: Array  # [depth]: each view's sum, then each slot's index × 256 + entry
+    memo: Array  # [depth]: each view's sum, then each slot's index << ENTRY_BITS | entry
 
     def slot_of(self, tile: int, view: int) -> int:
         return unsigned(self.slots[unsigned(2 * tile + view)])
@@ -87,16 +88,16 @@ class Patterns(NamedTuple):
         for slot in range(len(self.offset)):
             entry = signed(self.table[memo[SUMS + slot]])
             memo[slot * self.views // len(self.offset)] += entry
-            memo[SUMS + slot] = memo[SUMS + slot] << 8 | entry
+            memo[SUMS + slot] = memo[SUMS + slot] << ENTRY_BITS | entry
         return signed(max(memo[0], memo[1]))
 
     def look_up(self, memo: Array, view: int, tile: int, change: int) -> int:
         """Move a slot's index in a memo, and return the view's new sum."""
         column = self.slot_of(tile, view)
-        index = (memo[column] >> 8) + change
+        index = (memo[column] >> ENTRY_BITS) + change
         entry = signed(self.table[unsigned(index)])
-        memo[view] += entry - (memo[column] & 255)
-        memo[column] = index << 8 | entry
+        memo[view] += entry - (memo[column] & ENTRY_MASK)
+        memo[column] = index << ENTRY_BITS | entry
         return signed(memo[view])
 
     def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:

@@ -62,8 +62,12 @@ def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None)
     rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)
     if cells > _MOST_CELLS:
         return f"supports boards of up to {_MOST_CELLS} cells"
+    if puzzle.cost not in ("unit", "heavy"):
+        return "needs whole costs, unit or heavy"
     if reflect and len(_views(puzzle)) == 1:
-        return "can reflect only a square board whose goal has the blank on a diagonal"
+        return (
+            "can reflect only a square board whose goal has the blank on a diagonal, at unit cost"
+        )
     if partition in NAMED:
         side = NAMED[partition][0]
         return None if rows == cols == side else f"partition {partition} is for {side}x{side}"
@@ -104,7 +108,8 @@ def _views(puzzle: Puzzle) -> tuple[Board, ...]:
     row = row if 2 * row[blank] < rows else rows - 1 - row
     col = col if 2 * col[blank] < cols else cols - 1 - col
     direct, mirrored = tuple((row * cols + col).tolist()), tuple((col * cols + row).tolist())
-    return (direct, mirrored) if rows == cols and row[blank] == col[blank] else (direct,)
+    symmetric = rows == cols and row[blank] == col[blank] and not puzzle.weighted
+    return (direct, mirrored) if symmetric else (direct,)
 
 
 def _bands(rows: int, cols: int, blank: int) -> Groups:

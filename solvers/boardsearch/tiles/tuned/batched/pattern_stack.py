@@ -19,7 +19,7 @@ from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
 from boardsearch.runtime.threads import unshared
 from boardsearch.tiles.geometry import KORF_ORDER, as_array
-from boardsearch.tiles.heuristics.patterns.lookup import SUMS, Patterns
+from boardsearch.tiles.heuristics.patterns.lookup import ENTRY_BITS, ENTRY_MASK, SUMS, Patterns
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.tuned.batched.stack import (
     GOAL_TRAIL,
@@ -214,11 +214,11 @@ def _list_children(scratch: Scratch, parent: Any, node: int, listed: int) -> int
 @inlined
 def _locate(table: Array, child: Any, parent: Any, effect: Any, view: int, jump: int) -> None:
     slot = parent["memo"][effect["slot"][view]]
-    index = (slot >> 8) + effect["advance"][view] + jump
+    index = (slot >> ENTRY_BITS) + effect["advance"][view] + jump
     prefetch(table, index)
     child["index"][view], child["sum"][view] = (
         index,
-        parent["memo"][effect["sum"][view]] - (slot & 255),
+        parent["memo"][effect["sum"][view]] - (slot & ENTRY_MASK),
     )
 
 
@@ -280,5 +280,5 @@ def _make_move(table: Array, scratch: Scratch, child: Any, node: Any) -> None:
         node["trail"] |= direction << 2 * (g - 1)
     for view in (_SIDEWAYS, _UPRIGHT):
         index = child["index"][view]
-        node["memo"][effect["slot"][view]] = index << 8 | table[unsigned(index)]
+        node["memo"][effect["slot"][view]] = index << ENTRY_BITS | table[unsigned(index)]
         node["memo"][effect["sum"][view]] = child["sum"][view]

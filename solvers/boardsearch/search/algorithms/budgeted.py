@@ -1,0 +1,61 @@
+"""Budgeted tree search (Helmert, Lattimore, Lelis, Orseau and Sturtevant, 2019).
+
+With real costs each threshold of IDA* may add just one node. This picks thresholds that at least
+double the work, and since one may then pass the optimum, searches by branch and bound.
+"""
+
+from math import inf
+
+import numpy as np
+
+from boardsearch import search
+from boardsearch.jit.compiling import Array
+from boardsearch.search import Position
+
+# What a search keeps as it goes: the cost of the best path, a lower bound on it, the expansions and
+# their budget, the highest f that was expanded, and the lowest f beyond the threshold.
+UPPER, LOWER, WORK, BUDGET, F_BELOW, F_BEYOND = range(6)
+
+
+@search.algorithm(title="Budgeted tree search", optimal=True)
+def budgeted(position: Position) -> bool:
+    """IDA* while its work doubles; otherwise look for a threshold with 2 to 8 times the work."""
+    known, work = np.array([inf, position.h(), 0, 0, 0, 0]), 0.0
+    while known[LOWER] < known[UPPER]:
+        attempt(position, known, known[LOWER], inf)
+        enough, too_high, step = known[WORK] >= 2 * work, inf, position.least_cost
+        while not enough and known[LOWER] < min(too_high, known[UPPER]):
+            # Raise the threshold exponentially until one overruns the budget, then bisect.
+            threshold = known[LOWER] + step if too_high == inf else (known[LOWER] + too_high) / 2
+            if attempt(position, known, threshold, 8 * work):
+                enough, step = known[WORK] >= 2 * work, 2 * step
+            else:
+                too_high = known[F_BELOW]
+        work = max(2 * work, known[WORK])
+    return False  # the best path has been reported
+
+
+def attempt(position: Position, known: Array, threshold: float, budget: float) -> bool:
+    """Search within a threshold. If that fits the budget, the lower bound rises past it."""
+    known[WORK], known[BUDGET], known[F_BELOW], known[F_BEYOND] = 0, budget, 0, inf
+    probe(position, known, 0.0, threshold)
+    if known[WORK] < budget:
+        known[LOWER] = max(known[LOWER], known[F_BEYOND])
+    return bool(known[WORK] < budget)
+
+
+def probe(position: Position, known: Array, g: float, threshold: float) -> None:
+    if position.is_goal():
+        known[UPPER] = g
+        position.report()
+        return
+    known[WORK] += 1
+    known[F_BELOW] = max(known[F_BELOW], g + position.h())
+    for move, cost in position.expand():
+        f = g + cost + position.h_after(move)
+        if f > threshold:
+            known[F_BEYOND] = min(known[F_BEYOND], f)
+        elif max(f, known[LOWER]) < known[UPPER] and known[WORK] < known[BUDGET]:
+            position.make(move)
+            probe(position, known, g + cost, threshold)
+            position.undo()

@@ -1,0 +1,57 @@
+"""Explicit estimation search (Thayer and Ruml, 2011).
+
+d estimates the moves to go, and h their cost. The corrected values add the mean error of one step,
+over all expansions so far, once for each move to go (Thayer, Dionne and Ruml, 2011).
+"""
+
+from math import inf
+
+from boardsearch import search
+from boardsearch.search import WEIGHT, Graph, Queue
+
+
+@search.algorithm(title="EES", parameters=(WEIGHT,), bound=lambda weight: weight)
+def ees(graph: Graph, distance: Graph, weight: float) -> int | None:
+    """Expand the node nearest a goal among those that seem to be within the bound."""
+    by_f, by_corrected_f = graph.queue(True), graph.queue(True)
+    focal, waiting = graph.queue(True), graph.queue(True)  # each open node is in one of these two
+    for queue in (by_f, by_corrected_f, waiting):
+        queue.push(graph.start, graph.h(graph.start))
+    h_errors, d_errors, steps = 0.0, 0.0, 1
+    while not by_f.empty():
+        h_error, d_error = max(h_errors / steps, 0.0), min(max(d_errors / steps, 0.0), 0.99)
+        near_best = weight * by_corrected_f.min_key()
+        while not focal.empty() and by_corrected_f.key_of(focal.peek()) > near_best:
+            node = focal.pop()
+            waiting.push(node, by_corrected_f.key_of(node))
+        while waiting.min_key() <= near_best:
+            f, node = waiting.min_key(), waiting.pop()
+            focal.push(node, distance.h(node), f)  # correcting d would not change this order
+        node = select(focal, by_corrected_f, by_f, weight)
+        for queue in (by_f, by_corrected_f, focal, waiting):
+            queue.remove(node)
+        if graph.is_goal(node):
+            return node
+        best_child = (inf, inf)  # its cost + h, and its d
+        for child, cost in graph.expand(node):
+            g, h, d = graph.g(node) + cost, graph.h(child), distance.h(child)
+            best_child = min(best_child, (cost + h, d))
+            if g < graph.g(child):
+                graph.link(child, node, cost)
+                focal.remove(child)
+                by_f.push(child, g + h, -g)
+                for queue in (by_corrected_f, waiting):
+                    queue.push(child, g + h + h_error * d / (1 - d_error), d)
+        if best_child[0] < inf:
+            h_errors += best_child[0] - graph.h(node)
+            d_errors += 1 + best_child[1] - distance.h(node)
+            steps += 1
+    return None
+
+
+def select(focal: Queue, by_corrected_f: Queue, by_f: Queue, weight: float) -> int:
+    """The nearest or the best by corrected f, if it is within the bound; else the best by f."""
+    for node in (focal.peek(), by_corrected_f.peek()):
+        if by_corrected_f.key_of(node) <= weight * by_f.min_key():
+            return node
+    return by_f.peek()

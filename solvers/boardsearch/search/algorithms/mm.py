@@ -1,0 +1,48 @@
+"""MM, which meets in the middle (Holte, Felner, Sharon and Sturtevant, 2016), as MMε."""
+
+from math import inf
+
+from boardsearch import search
+from boardsearch.search import Graph, Queue
+
+Frontier = tuple[Queue, Queue, Queue]  # the open nodes by priority, by f and by g
+
+
+@search.algorithm(title="MM", optimal=True)
+def mm(forward: Graph, backward: Graph) -> int | None:
+    """Expand from either end the node of lowest max(f, 2g + ε), where ε is the least move cost."""
+    ahead = forward.queue(True), forward.queue(), forward.queue()
+    behind = backward.queue(True), backward.queue(), backward.queue()
+    push(forward, ahead, forward.start)
+    push(backward, behind, backward.start)
+    meeting, upper = forward.start, backward.g(forward.start)
+    while upper > lower_bound(ahead, behind, forward.least_cost):
+        forwards = ahead[0].min_key() <= behind[0].min_key()
+        graph, frontier, other = (
+            (forward, ahead, backward) if forwards else (backward, behind, forward)
+        )
+        node = frontier[0].peek()
+        for queue in frontier:
+            queue.remove(node)
+        for child, cost in graph.expand(node):
+            g = graph.g(node) + cost
+            if g < graph.g(child):
+                graph.link(child, node, cost)
+                push(graph, frontier, child)
+                if g + other.g(child) < upper:
+                    meeting, upper = child, g + other.g(child)
+    return meeting if upper < inf else None
+
+
+def push(graph: Graph, frontier: Frontier, node: int) -> None:
+    g, f = graph.g(node), graph.g(node) + graph.h(node)
+    frontier[0].push(node, max(f, 2 * g + graph.least_cost), -g)
+    frontier[1].push(node, f)
+    frontier[2].push(node, g)
+
+
+def lower_bound(ahead: Frontier, behind: Frontier, least_cost: float) -> float:
+    """No path that has yet to be found costs less than this."""
+    priority = min(ahead[0].min_key(), behind[0].min_key())
+    joined = ahead[2].min_key() + behind[2].min_key() + least_cost
+    return max(priority, ahead[1].min_key(), behind[1].min_key(), joined)

@@ -1,0 +1,47 @@
+"""Near-optimal bidirectional search (Chen, Holte, Zilles and Sturtevant, 2017)."""
+
+from math import inf
+
+from boardsearch import search
+from boardsearch.search import Graph, Queue
+
+# A graph and its open nodes: those that wait, by f, and those with f within the lower bound, by g.
+Side = tuple[Graph, Queue, Queue]
+
+
+@search.algorithm(title="NBS", optimal=True)
+def nbs(forward: Graph, backward: Graph) -> int | None:
+    """Expand both ends of the pair with the lowest max(f, f, g + g + ε), until that is too high."""
+    ahead = forward, forward.queue(True), forward.queue(True)
+    behind = backward, backward.queue(True), backward.queue(True)
+    for graph, waiting, _ in (ahead, behind):
+        waiting.push(graph.start, graph.h(graph.start))
+    meeting, upper = forward.start, backward.g(forward.start)
+    lower = ready_pair(ahead, behind, 0.0)
+    while lower < upper:
+        for (graph, waiting, ready), other in ((ahead, backward), (behind, forward)):
+            node = ready.pop()
+            for child, cost in graph.expand(node):
+                g = graph.g(node) + cost
+                if g < graph.g(child):
+                    graph.link(child, node, cost)
+                    ready.remove(child)
+                    waiting.push(child, g + graph.h(child), g)
+                    if g + other.g(child) < upper:
+                        meeting, upper = child, g + other.g(child)
+        lower = ready_pair(ahead, behind, lower)
+    return meeting if upper < inf else None
+
+
+def ready_pair(ahead: Side, behind: Side, lower: float) -> float:
+    """Raise the lower bound until the first ready nodes of the two sides are a pair within it."""
+    while lower < inf:
+        for graph, waiting, ready in (ahead, behind):
+            while waiting.min_key() <= lower:
+                f, node = waiting.min_key(), waiting.pop()
+                ready.push(node, graph.g(node), f)
+        joined = ahead[2].min_key() + behind[2].min_key() + ahead[0].least_cost
+        if joined <= lower:
+            break
+        lower = min(ahead[1].min_key(), behind[1].min_key(), joined)
+    return lower

@@ -1,0 +1,303 @@
+"""Short paths on large boards: beam searches, ever wider, under a score made for the purpose.
+
+The score is not a distance. It adds each tile's distance to a power above 1, so that no tile is
+left far from home; more for a tile whose home is far from the blank's, so that the board is
+finished from the far corner inwards; and a penalty for each pair reversed in their goal line.
+
+Why it is fast: only two layers of boards are kept, with four bytes for each earlier node to trace
+the path. A child is scored from its parent, and built only if a histogram of the scores says that
+it is among the best. Repeats are recognised by a hash, in a table that forgets old entries.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.core.registry import algorithm
+from boardsearch.core.result import (
+    EXHAUSTED,
+    EXPANDED,
+    FOUND,
+    GENERATED,
+    ITERATIONS,
+    PAUSED,
+    Answer,
+    solved,
+)
+from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.jit.intrinsics import prefetch
+from boardsearch.runtime.randomness import scramble
+from boardsearch.runtime.run import Run
+from boardsearch.tiles.algorithms.reduction import row_by_row
+from boardsearch.tiles.geometry import (
+    UNINFORMED_COUNTERS,
+    Geometry,
+    distances_home,
+    geometry_of,
+    next_move,
+)
+from boardsearch.tiles.instance import Puzzle
+
+_FIRST_WIDTH, _WIDEST = 250, 2**22
+_PATIENCE = 3  # layers for each cell without a better score, after which a beam is stuck
+_SCALE = 16  # scores are integers, in sixteenths of a move
+_STRIDE = 128
+_SPAN = 4096  # of the histogram; a child that is further from the layer's best is never kept
+_NODE = np.dtype([("hash", "u8"), ("score", "i4"), ("blank", "u2"), ("previous", "u2")])
+_CHILD = np.dtype([("hash", "u8"), ("score", "i4"), ("origin", "u4")])  # parent × 128 + the cell
+_DEPTH, _SIZE, _NEXT, _CHILDREN, _LOWEST, _RECORD, _RECORD_DEPTH, _RECORD_NODE = range(8)
+
+
+class Scoring(NamedTuple):
+    """The tables of the score. The first three are flat, by tile × _STRIDE + cell."""
+
+    cost: Array
+    key: Array  # a random word; a board's hash is the exclusive or of its tiles'
+    home_lines: Array  # bit 0 if the cell is in the tile's goal row, and bit 1 for its goal column
+    place: Array  # [along a row or a column, tile]: its goal line × 16 + its place along that
+    line_of: Array  # [row or column, cell]: the line's first cell
+    rows: int
+    cols: int
+    penalty: int
+
+
+class Beam(NamedTuple):
+    """The arrays of one search. Layers take turns in the two halves of `nodes` and `boards`."""
+
+    nodes: Array
+    boards: Array
+    words: Array  # the same memory as `boards`, to copy eight cells at a time
+    children: Array
+    histogram: Array
+    seen: Array
+    origins: Array  # [depth, node]
+    state: Array
+
+
+def tuning(puzzle: Puzzle) -> tuple[float, float, float]:
+    """The power, the extra weight of the farthest tile, and the penalty. Fitted by trial."""
+    side = (puzzle.rows * puzzle.cols) ** 0.5
+    return 1.1 + 0.1 * (side - 5), 0.0, 2.2 + 0.6 * (side - 5)
+
+
+@algorithm(title="Wide beam", counters=UNINFORMED_COUNTERS, anytime=True, any_cost=False)
+def wide_beam(puzzle: Puzzle, _: None, run: Run) -> Answer:
+    """Ever wider beams for large boards. It has a path at once, and shortens it until a limit."""
+    geometry, scoring = geometry_of(*puzzle.shape_and_goal), scoring_of(puzzle, *tuning(puzzle))
+    best, width = row_by_row(puzzle, run), _FIRST_WIDTH
+    run.report(best)
+    fewest = distances_home(*puzzle.shape_and_goal)[puzzle.board, range(len(puzzle.goal))].sum()
+    while len(best) > fewest and width <= _WIDEST:
+        path, filled = search_once(puzzle, geometry, scoring, width, len(best) - 2, run)
+        if len(path) < len(best):
+            run.report(best := path)
+        if not filled:
+            break
+        width *= 2
+    return solved(best)
+
+
+def search_once(
+    puzzle: Puzzle, geometry: Geometry, scoring: Scoring, width: int, deepest: int, run: Run
+) -> tuple[list[int], bool]:
+    """A path, and whether the width made any difference.
+
+    A beam that is stuck, or has reached `deepest`, is finished row by row from its best board.
+    """
+    cells = len(puzzle.goal)
+    boards = run.zeros((2, width, -(-cells // 8) * 8), np.uint8)
+    beam = Beam(
+        run.zeros((2, width), _NODE),
+        boards,
+        boards.view(np.uint64),
+        run.zeros(4 * width, _CHILD),
+        np.zeros(_SPAN, np.int64),
+        run.zeros(8 << width.bit_length(), np.uint32),
+        run.zeros((deepest + 1, width), np.uint32, lazy=True),
+        np.zeros(8, np.int64),
+    )
+    boards[0, 0, :cells] = puzzle.board
+    _begin(scoring, beam)
+    signal = run.drive(_advance, geometry, scoring, beam, _PATIENCE * cells)
+    node, sources = beam.state.item(_RECORD_NODE), []
+    for depth in range(beam.state[_RECORD_DEPTH], 0, -1):
+        node, source = divmod(beam.origins.item(depth, node), _STRIDE)
+        sources.append(source)
+    board, tiles = list(puzzle.board), []
+    for source in reversed(sources):
+        tiles.append(board[source])
+        board[board.index(0)], board[source] = board[source], 0
+    if signal != FOUND:
+        tiles += row_by_row(replace(puzzle, board=tuple(board)), run)
+    return tiles, bool(beam.origins[: beam.state[_DEPTH] + 1, -width // 4 :].any())
+
+
+def scoring_of(puzzle: Puzzle, power: float, tilt: float, penalty: float) -> Scoring:
+    """The tables for a shape and goal."""
+    rows, cols, goal = puzzle.shape_and_goal
+    cells, steps = len(goal), distances_home(rows, cols, goal)
+    lines = np.array(np.divmod(np.arange(cells), cols))  # [row or column, cell]
+    home = lines[:, np.argsort(goal)]
+    remoteness = steps[:, goal.index(0)] / steps[:, goal.index(0)].max()
+    cost, home_lines = np.zeros((2, cells, _STRIDE), np.int32)
+    cost[:, :cells] = np.round(_SCALE * (1 + tilt * remoteness[:, None]) * steps**power)
+    home_lines[:, :cells] = (home[0, :, None] == lines[0]) + 2 * (home[1, :, None] == lines[1])
+    # Tiles share a goal line if their places agree in the high half. The low half orders them.
+    place = home << 4 | home[::-1]
+    place[:, 0] = -1
+    key = np.zeros(cells * _STRIDE, np.uint64)
+    _fill_keys(key)
+    firsts = np.array([lines[0] * cols, lines[1]])
+    return Scoring(
+        cost.ravel(),
+        key,
+        home_lines.astype(np.uint8).ravel(),
+        place,
+        firsts,
+        rows,
+        cols,
+        round(_SCALE * penalty),
+    )
+
+
+@kernel
+def _fill_keys(key: Array) -> None:
+    for index in range(_STRIDE, len(key)):  # the blank's stay 0
+        key[index] = scramble(unsigned(index) * unsigned(0x9E3779B97F4A7C15))
+
+
+@inlined
+def _reversals(scoring: Scoring, board: Array, tile: int, cell: int, axis: int) -> int:
+    """How many tiles of a goal row (axis 0) or column are reversed with a tile put in this cell."""
+    step, length = (1, scoring.cols) if axis == 0 else (scoring.cols, scoring.rows)
+    places, other, count = scoring.place[axis], scoring.line_of[axis, cell], 0
+    own = places[unsigned(tile)]
+    for _ in range(length):
+        theirs = places[board[unsigned(other)]]
+        count += (theirs >> 4 == own >> 4) & (theirs != own) & ((theirs < own) == (other > cell))
+        other += step
+    return count
+
+
+@kernel
+def _begin(scoring: Scoring, beam: Beam) -> None:
+    root, board, pairs = beam.nodes[0, 0], beam.boards[0, 0], 0
+    for cell in range(scoring.rows * scoring.cols):
+        entry = board[cell] * _STRIDE + cell
+        root["score"] += scoring.cost[entry]
+        root["hash"] ^= scoring.key[entry]
+        if board[cell] == 0:
+            root["blank"] = root["previous"] = cell
+        for axis in range(2):
+            if board[cell] and scoring.home_lines[entry] >> axis & 1:
+                pairs += _reversals(scoring, board, board[cell], cell, axis)
+    root["score"] += scoring.penalty * pairs // 2
+    beam.state[_SIZE], beam.state[_LOWEST], beam.state[_RECORD] = 1, root["score"], root["score"]
+
+
+@kernel
+def _advance(
+    geometry: Geometry, scoring: Scoring, beam: Beam, patience: int, counters: Array, stop: int
+) -> int:
+    state = beam.state
+    while counters[ITERATIONS] < stop:
+        if state[_RECORD] == 0:
+            return FOUND
+        stuck = state[_DEPTH] - state[_RECORD_DEPTH] > patience
+        if stuck or state[_SIZE] == 0 or state[_DEPTH] + 1 >= len(beam.origins):
+            return EXHAUSTED
+        count, before = (
+            min(state[_SIZE] - state[_NEXT], stop - counters[ITERATIONS]),
+            state[_CHILDREN],
+        )
+        _score_children(geometry, scoring, beam, state[_NEXT], state[_NEXT] + count)
+        state[_NEXT] += count
+        counters[ITERATIONS] += count
+        counters[EXPANDED] += count
+        counters[GENERATED] += state[_CHILDREN] - before
+        if state[_NEXT] == state[_SIZE]:
+            _next_layer(beam)
+    return PAUSED
+
+
+@inlined
+def _score_children(
+    geometry: Geometry, scoring: Scoring, beam: Beam, first: int, last: int
+) -> None:
+    half, made = beam.state[_DEPTH] & 1, beam.state[_CHILDREN]
+    nodes, boards = beam.nodes[half], beam.boards[half]
+    for index in range(first, last):
+        node, board = nodes[unsigned(index)], boards[unsigned(index)]
+        blank = signed(node["blank"])
+        onward = geometry.moves_from(blank, node["previous"])
+        while onward:
+            cell, onward = next_move(onward)
+            tile = signed(board[unsigned(cell)])
+            before, after = unsigned(tile * _STRIDE + cell), unsigned(tile * _STRIDE + blank)
+            score = node["score"] + scoring.cost[after] - scoring.cost[before]
+            # A move can take a tile into or out of at most one of its goal lines.
+            crossed = signed(scoring.home_lines[before] ^ scoring.home_lines[after])
+            if crossed:
+                entering = scoring.home_lines[after] & crossed != 0
+                pairs = _reversals(scoring, board, tile, blank if entering else cell, crossed >> 1)
+                score += scoring.penalty * (pairs if entering else -pairs)
+            child = beam.children[unsigned(made)]
+            child["hash"] = node["hash"] ^ scoring.key[before] ^ scoring.key[after]
+            child["score"], child["origin"] = score, index * _STRIDE + cell
+            made += 1
+    beam.state[_CHILDREN] = made
+
+
+@inlined
+def _next_layer(beam: Beam) -> None:
+    """Build the best of the children that are not repeats."""
+    state, children, histogram = beam.state, beam.children[: beam.state[_CHILDREN]], beam.histogram
+    floor, width, seen = state[_LOWEST] - _SPAN // 2, beam.nodes.shape[1], beam.seen
+    for bucket in range(_SPAN):
+        histogram[bucket] = 0
+    fresh = 0
+    for index in range(len(children)):
+        prefetch(
+            seen,
+            signed(children[min(index + 16, len(children) - 1)]["hash"] >> unsigned(32))
+            & len(seen) - 1,
+        )
+        child = children[index]
+        slot, tag = (
+            child["hash"] >> unsigned(32) & unsigned(len(seen) - 1),
+            np.uint32(child["hash"]),
+        )
+        is_new = seen[slot] != tag
+        seen[slot] = tag
+        histogram[unsigned(min(max(child["score"] - floor, 0), _SPAN - 1))] += is_new
+        children[unsigned(fresh)] = child
+        fresh += is_new
+    cutoff, below = 0, 0
+    while cutoff < _SPAN - 1 and below + histogram[cutoff] < width:
+        below += histogram[cutoff]
+        cutoff += 1
+    ties, kept = width - below, 0  # how many of those at the cutoff may stay
+    for index in range(fresh):
+        bucket = min(children[index]["score"] - floor, _SPAN - 1)
+        tied = (bucket == cutoff) & (ties > 0)
+        children[unsigned(kept)] = children[index]
+        ties -= tied
+        kept += (bucket < cutoff) | tied
+    depth, lowest = state[_DEPTH] + 1, 2**62
+    old, new = unsigned(depth + 1 & 1), unsigned(depth & 1)
+    for index in range(min(kept, width)):
+        child, node = children[index], beam.nodes[new, index]
+        parent, cell = unsigned(child["origin"] >> 7), unsigned(child["origin"] & _STRIDE - 1)
+        for word in range(beam.words.shape[2]):
+            beam.words[new, index, word] = beam.words[old, parent, word]
+        blank, board = beam.nodes[old, parent]["blank"], beam.boards[new, index]
+        board[blank], board[cell] = beam.boards[old, parent, cell], 0
+        node["hash"], node["score"] = child["hash"], child["score"]
+        node["blank"], node["previous"] = cell, blank
+        beam.origins[depth, index] = child["origin"]
+        lowest = min(lowest, child["score"])
+        if child["score"] < state[_RECORD]:
+            state[_RECORD], state[_RECORD_DEPTH], state[_RECORD_NODE] = child["score"], depth, index
+    state[_DEPTH], state[_SIZE], state[_LOWEST] = depth, min(kept, width), lowest
+    state[_NEXT] = state[_CHILDREN] = 0

@@ -1,0 +1,62 @@
+"""`kind: anytime`: the quality of the best path so far, against the effort spent."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure as Canvas
+from matplotlib.ticker import PercentFormatter
+
+from boardbench.analysis import curves
+from boardbench.config.model import FigureRequest
+from boardbench.figures.axes import scale_metric
+from boardbench.figures.figure import Figure
+from boardbench.figures.styles import Styles
+from boardbench.metrics import METRICS, TIME, Metric
+from boardbench.presentation.section import NothingToShowError, Section
+from boardbench.presentation.wording import counted
+from boardsearch.core.result import Status
+
+
+def anytime_figure(section: Section, request: FigureRequest) -> Figure:
+    """A solver that gives only one path has it from the moment that it ends."""
+    metric, runs = METRICS[request.metric or TIME.name], section.runs
+    runs = runs.drop_duplicates(["instance_key", "solver", "repetition"])
+    runs = runs[runs.instance_key.isin(runs.instance_key[runs.path_cost > 0])]
+    solved = runs[runs.status == Status.SOLVED]
+    if solved.empty:
+        raise NothingToShowError("no run found a path")
+    key, paths = "seconds" if metric == TIME else "iterations", []
+    stored = section.stored(solved.index, "improvements")
+    for run, row in zip(solved.itertuples(), stored, strict=True):
+        steps = row["improvements"] or [{key: getattr(run, metric.name), "cost": run.path_cost}]
+        paths += [(run.Index, max(step[key], metric.floor), step["cost"]) for step in steps]
+    found = pd.DataFrame(paths, columns=["run", "effort", "cost"]).dropna()
+    data = curves.quality_over_effort(runs, found)
+    end = max(data.effort.max(), np.nanmax(solved[metric.name]))
+    return Figure(
+        f"Path quality against {metric.noun}",
+        "Quality is the cost of the best known path ÷ that of the solver's best so far, and 0 "
+        f"while it has none. Means over n = {counted(runs.instance_key.nunique(), 'instance')}, "
+        f"{int(runs.drop_duplicates('instance_key').optimal_cost.notna().sum()):,} of them with a "
+        f"known optimum. {section.left_out()}{section.pooling()}{section.conditions}",
+        data.rename(columns={"effort": metric.name}),
+        partial(_draw, metric=metric, end=end),
+    )
+
+
+def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, end: float) -> None:
+    axes = canvas.subplots()
+    scale_metric(axes, "x", [*data[metric.name], end], metric, log=True)
+    start = axes.get_xlim()[0]
+    for place, (solver, part) in enumerate(data.groupby("solver", observed=True)):
+        axes.plot(
+            [start, *part[metric.name], end],
+            [0, *part.quality, part.quality.iloc[-1]],
+            drawstyle="steps-post",
+            markevery=(0.02 + 0.11 * place % 0.25, 0.25),
+            label=styles[solver].name,
+            **styles[solver].line(),
+        )
+    axes.set(xlabel=metric.axis_label, ylabel="Path quality", ylim=(-0.03, 1.04))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
