@@ -7,6 +7,11 @@ limits: {time: 60, memory: 4GB}
 instance_sets:
   fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 100}
   twenty-four: {problem: tiles, generator: random_walk, sizes: 5, steps: [50, 70, 90], undo: false, count: 8}
+  eight: {problem: tiles, generator: exact_depth, sizes: 3, depths: [8, 12, 16, 20], count: 25}
+  walks: {problem: tiles, generator: random_walk, sizes: 4, steps: 50, undo: false, count: 30}
+  heavy: {problem: tiles, generator: uniform, sizes: 4, count: 30, cost: heavy}
+  roots: {problem: tiles, generator: random_walk, sizes: 4, steps: 30, undo: false, count: 20, cost: sqrt}
+  large: {problem: tiles, generator: uniform, sizes: 5, count: 10}
   totals: {problem: queens, sizes: 12..17, task: count}
   millions: {problem: queens, sizes: [1e3, 1e4, 1e5, 1e6, 3e6]}
   partial: {problem: queens, generator: completion, sizes: 50, placed: [10, 20, 30, 40], count: 25}
@@ -30,6 +35,41 @@ experiments:
       - {algorithm: reduction}
     group_by: steps
     limits: {time: 10}
+  first course:
+    description: How do the searches of a first course grow with depth?
+    instances: eight
+    solvers:
+      - {algorithm: [dfs, bfs, iddfs, ucs, rbfs]}
+      - {algorithm: astar, heuristic: [gaschnig, manhattan]}
+    group_by: depth
+    rank_by: expanded
+  both ends:
+    description: Does searching from both ends save expansions?
+    instances: walks
+    solvers: {algorithm: [astar, mm, nbs, bae]}
+    rank_by: expanded
+  bounded:
+    description: Which search spends a bound of 2 best on heavy tiles?
+    instances: heavy
+    solvers:
+      - {algorithm: astar, priority: [linear, xdp, xup, pwxd], weight: 2, reopen: false}
+      - {algorithm: [optimistic, dps, ees], weight: 2}
+    rank_by: expanded
+    limits: {time: 2}
+  real costs:
+    description: Which search in linear memory copes with real costs?
+    instances: roots
+    solvers: {algorithm: [idastar, rbfs, budgeted]}
+    rank_by: expanded
+    limits: {time: 2}
+  anytime:
+    description: How soon does each search have a good path on the 24-puzzle?
+    instances: large
+    solvers:
+      - {algorithm: anytime_astar, heuristic: linear_conflict, weight: 3}
+      - {algorithm: anytime_beam, heuristic: linear_conflict}
+      - {algorithm: [wide_beam, reduction]}
+    limits: {time: 2}
   queens counts:
     instances: totals
     solvers: {algorithm: [bitmask, fast_count]}

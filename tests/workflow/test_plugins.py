@@ -101,6 +101,7 @@ def boastful(state, goal): return 9.5 * (state[0] != goal[0])
 
 
 def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_path):
+    shutil.copy(ROOT / "examples" / "pancake.py", tmp_path)
     shutil.copy(ROOT / "tests" / "boardsearch" / "search" / "domains.py", tmp_path)
     (tmp_path / "more.py").write_text(OWN_PROBLEM)
     stacks = {
@@ -115,7 +116,7 @@ def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_pat
         {"algorithm": "astar", "priority": "liar", "weight": 1.2},
     ]
     config = {
-        "plugins": ["domains.py", "more.py"],
+        "plugins": ["pancake.py", "domains.py", "more.py"],
         "figures": {"formats": "svg"},
         "instance_sets": {"s": stacks},
         "experiments": {

@@ -292,3 +292,68 @@ def test_the_publishing_page_on_two_machines_and_a_rule_of_ones_own(tmp_path):
     (here.folder / "Snakefile").write_text(f"{starter}\n\n{rule}")
     subprocess.run([BIN / "snakemake", "--cores", "1", "hardest"], cwd=here.folder, check=True)
     assert pd.read_csv(here.folder / "hardest.csv").iterations.tolist() == [31, 31]
+
+
+LIAR = """
+@tiles.heuristic(consistent=True, any_goal=True)
+def jumpy(board, home, cols, costs):
+    return 2 * costs[board[0]] * (home[board[0]] > 3)
+"""
+
+
+def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
+    (tmp_path / "liar.py").write_text(f"from boardsearch import tiles{LIAR}")
+    (tmp_path / "b.csv").write_text(
+        "tiles,optimal_length\n8 6 7 2 5 4 3 0 1,31\n1 2 3 4 5 6 7 0 8,1\n"
+    )
+    walks = {"problem": "tiles", "generator": "exact_depth", "sizes": 3, "depths": 22, "count": 8}
+    config = {
+        "plugins": "liar.py",
+        "figures": {"formats": "svg"},
+        "instance_sets": {
+            "s": walks | {"cost": "inverse"},
+            "f": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "inverse"},
+        },
+        "experiments": {
+            "e": {
+                "instances": ["s", "f"],
+                "solvers": [
+                    {"algorithm": "astar"},
+                    {"algorithm": "astar", "heuristic": "jumpy", "reopen": [True, False]},
+                ],
+                "figures": [],
+            },
+            "any": {
+                "instances": "s",
+                "solvers": {"algorithm": "anytime_astar", "weight": 9},
+                "limits": {"nodes": 3000},
+                "figures": [{"name": "q", "kind": "anytime", "metric": "iterations"}],
+            },
+        },
+    }
+    study = Study(tmp_path, config)
+    output = " ".join(study.run(report=True).split())
+    assert "jumpy is declared consistent, but is not" in output
+    assert "optimal_length" not in output
+    runs = study.runs()
+    exact = runs[runs.experiment == "e"]
+    assert (len(exact), set(exact.status), set(exact.optimal_length)) == (27, {"solved"}, {22, 31})
+    assert exact.groupby("solver", sort=False).claims_optimal.all().tolist() == [True, True, False]
+    assert (exact.path_length > exact.optimal_length)[exact.claims_optimal].any()
+    anytime = runs[(runs.experiment == "any") & (runs.status == "solved")]
+    assert anytime.detail.notna().tolist() == anytime.bound.isna().tolist()
+    curve = pd.read_csv(study.results / "figures" / "any--q.csv")
+    assert curve.quality.is_monotonic_increasing
+    assert curve.quality.iloc[-1] == pytest.approx(
+        (anytime.optimal_cost / anytime.path_cost).sum() / 8
+    )
+    shutil.copytree(study.results, worse := tmp_path / "worse")
+    table = pq.read_table(worse / "runs.parquet")
+    costs = [cost and cost + (row == 0) for row, cost in enumerate(table["path_cost"].to_pylist())]
+    pq.write_table(
+        table.set_column(table.column_names.index("path_cost"), "path_cost", [costs]),
+        worse / "runs.parquet",
+    )
+    assert (
+        "Changes: 1, of which worse: 1" in command("compare", study.results, worse, status=1).stdout
+    )

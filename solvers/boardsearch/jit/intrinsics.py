@@ -75,6 +75,18 @@ def align_frame(_: Any) -> Any:
 
 
 @_instruction
+def keep_out_of_line(_: Any) -> Any:
+    """Stop the calling function from being inlined, so that a rare case leaves a hot loop small."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.function.attributes.discard("alwaysinline")
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return types.none(), emit
+
+
+@_instruction
 def call_address(_: Any, address: Any, array: Any) -> Any:
     """Call the C function `double f(void *)` at `address` with an array's data."""
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from boardsearch.core.components import Prepared
 from boardsearch.jit.compiling import Array, signed, unsigned
+from boardsearch.jit.intrinsics import keep_out_of_line
 from boardsearch.jit.iteration import iterate
 from boardsearch.jit.objects import Fixed, Object, in_python, object_at
 from boardsearch.search.counts import Counts
@@ -139,7 +140,7 @@ class Graph(Object):
         """Make `parent` the way to `child`, which sets g(child) = g(parent) + cost."""
         edge = self.edges[unsigned(self.current)]
         if parent != self.listed or edge["child"] != child:
-            self.list_children(parent)  # the link is made after the loop that gave the child
+            self.list_again(parent)  # the link is made after the loop that gave the child
             edge = self.edges[self.cheapest_edge(parent, child)]
         link = self.link_of(child)
         link["g"], link["parent"], link["move"] = self.g(parent) + cost, parent, edge["move"]
@@ -186,7 +187,12 @@ class Graph(Object):
         link = self.link_of(node)
         self.list_moves(node, link["move"], signed(link["parent"]))
 
+    def list_again(self, node: int) -> None:
+        keep_out_of_line()
+        self.list_children(node)
+
     def list_neighbours(self, node: int) -> None:
+        keep_out_of_line()
         self.list_moves(node, self.rules.arrival(self.unpacked(node, self.scratch)), _NO_NODE)
 
     def list_moves(self, node: int, last: int, omitted: int) -> None:
@@ -207,9 +213,11 @@ class Graph(Object):
         degree = 0
         for index in range(moves):
             child = store.add(self.child_keys[index])
-            self.edges[unsigned(degree)] = self.edges[index]
-            self.edges[unsigned(degree)]["child"] = child
-            degree += child != omitted
+            if child != omitted:
+                if degree != index:
+                    self.edges[unsigned(degree)] = self.edges[index]
+                self.edges[unsigned(degree)]["child"] = child
+                degree += 1
         self.listed, self.degree, self.current = node if degree else _NO_NODE, degree, 0
         self.parent_h = _UNKNOWN
 
@@ -221,7 +229,7 @@ class Graph(Object):
     ) -> tuple[tuple[int, float], tuple[int, int, int, int]]:
         node, parent, index, degree = cursor
         if self.listed != node:  # the loop's body has expanded another node
-            self.list_children(node)
+            self.list_again(node)
         self.current, edge = index, self.edges[unsigned(index)]
         return (edge["child"], edge["cost"]), (node, parent, index + 1, degree)
 

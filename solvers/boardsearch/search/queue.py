@@ -1,26 +1,27 @@
 """The open list: a priority queue of nodes, with removal and re-keying.
 
 Searches often have very many nodes with very few priorities. So nodes of one priority share a
-bucket, which is a linked list, and a binary heap orders just the buckets. With all priorities
-different it is an ordinary heap.
+bucket, which is a linked list, and only the buckets are ordered. The best few are kept in a sorted
+array, where a new best bucket costs no sifting, and all the others in a binary heap.
 """
 
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
-from boardsearch.jit.intrinsics import prefetch
+from boardsearch.jit.intrinsics import keep_out_of_line, prefetch
 from boardsearch.jit.objects import Fixed, Object, in_python
 from boardsearch.search.store import StateStore
 
 # Priorities are rounded to nine decimals, so that 0.1 + 0.2 ties with 0.3.
 _SCALE = 1e9
-_HEAP = np.dtype([("key", "f8"), ("tie", "f8"), ("age", "i8"), ("bucket", "u8")], align=True)
+_RANK = np.dtype([("key", "f8"), ("tie", "f8"), ("age", "i8"), ("bucket", "u8")], align=True)
 _BUCKET = np.dtype([("key", "f8"), ("tie", "f8"), ("head", "u4"), ("tail", "u4")], align=True)
 _ENTRY = np.dtype([("node", "u4"), ("next", "u4"), ("bucket", "u4")], align=True)
 _NONE = 0  # entry 0 and bucket 0 are never handed out
 _RECENT_BITS = 10
+_FRONT = 256  # buckets
 _FIRST_LENGTH = 640
 
 
@@ -30,6 +31,8 @@ class Queue(Object):
     store: Fixed[StateStore]
     newest_first: bool
     count: int
+    front: Fixed[Array]  # the best last; all are better than the heap's, and there is one if any is
+    front_size: int
     heap: Array
     heap_size: int
     buckets: Array
@@ -46,9 +49,14 @@ class Queue(Object):
     entry_of: Array
 
     def __init__(self, store: StateStore) -> None:
-        kinds = {"heap": _HEAP, "buckets": _BUCKET, "entries": _ENTRY, "entry_of": np.uint32}
+        kinds = {"heap": _RANK, "buckets": _BUCKET, "entries": _ENTRY, "entry_of": np.uint32}
         self._small = {name: np.zeros(_FIRST_LENGTH, kind) for name, kind in kinds.items()}
-        given = {"store": store, "recent": np.zeros(2**_RECENT_BITS, np.uint32), **self._small}
+        given = {
+            "store": store,
+            "front": np.zeros(_FRONT, _RANK),
+            "recent": np.zeros(2**_RECENT_BITS, np.uint32),
+            **self._small,
+        }
         super().__init__(**dict.fromkeys(self._fields, 0) | given)
 
     def __len__(self) -> int:
@@ -108,13 +116,10 @@ class Queue(Object):
         if self.count == 0:
             self.refuse_pop()
         while True:
-            entry = self.buckets[self.heap[0]["bucket"]]["head"]
-            if entry == _NONE:
-                self.drop_bucket()
-            elif self.entry_of[self.entries[entry]["node"]] != entry:
-                self.drop_entry()
-            else:
+            entry = self.best_bucket()["head"]
+            if self.entry_of[self.entries[entry]["node"]] == entry:
                 return signed(self.entries[entry]["node"])
+            self.drop_entry()
 
     def pop(self) -> int:
         """Take out the best node, and return it."""
@@ -123,10 +128,7 @@ class Queue(Object):
         self.count -= 1
         self.drop_entry()
         # The node behind it is the likeliest to be popped next, unless a child is.
-        heap, place = self.heap, 0
-        if self.buckets[heap[0]["bucket"]]["head"] == _NONE and self.heap_size > 1:
-            place = _better_child(heap, 1, self.heap_size)
-        behind = self.entries[self.buckets[heap[unsigned(place)]["bucket"]]["head"]]
+        behind = self.entries[self.best_bucket()["head"] if self.front_size else _NONE]
         self.store.prefetch_node(signed(behind["node"]))
         prefetch(self.entry_of, behind["node"])
         prefetch(self.entries, behind["next"])
@@ -137,7 +139,7 @@ class Queue(Object):
         if self.count == 0:
             return np.inf
         self.peek()
-        return float(self.heap[0]["key"] / _SCALE)
+        return float(self.best_bucket()["key"] / _SCALE)
 
     def key_of(self, node: int) -> float:
         """The key of a node; infinite if the queue does not hold it."""
@@ -148,7 +150,7 @@ class Queue(Object):
     def reset(self, newest_first: bool) -> None:
         """Start afresh."""
         self.newest_first = newest_first
-        self.count = self.heap_size = self.age = 0
+        self.count = self.front_size = self.heap_size = self.age = 0
         self.buckets_made = self.free_bucket = self.entries_made = self.free_entry = 0
         entry_of = self.entry_of
         for node in range(len(entry_of)):
@@ -163,39 +165,73 @@ class Queue(Object):
             bucket = self.buckets[number]
             if (bucket["key"] == key) & (bucket["tie"] == tie):
                 return number
-        self.age += -1 if self.newest_first else 1
-        heap, number = self.heap, self.heap[0]["bucket"]
-        if self.heap_size and self.buckets[number]["head"] == _NONE:
-            # Take over the best bucket, which has run empty. The new one is often the best again.
-            _sift_down(heap, self.heap_size, key, tie, self.age, number)
+        number = unsigned(self.free_bucket)
+        if number == _NONE:
+            self.buckets_made += 1
+            number = unsigned(self.buckets_made)
         else:
-            number = unsigned(self.free_bucket)
-            if number == _NONE:
-                self.buckets_made += 1
-                number = unsigned(self.buckets_made)
-            else:
-                self.free_bucket = self.buckets[number]["head"]
-            self.heap_size += 1
-            _sift_up(heap, self.heap_size - 1, key, tie, self.age, number)
+            self.free_bucket = self.buckets[number]["head"]
         bucket, self.recent[slot] = self.buckets[number], number
         bucket["key"], bucket["tie"], bucket["head"] = key, tie, _NONE
+        self.age += -1 if self.newest_first else 1
+        self.rank(key, tie, self.age, number)
         return number
 
+    def rank(self, key: float, tie: float, age: int, bucket: int) -> None:
+        """Put a new bucket in its place."""
+        if self.front_size == _FRONT:
+            self.spill()
+        front, place = self.front, self.front_size
+        if self.heap_size and not _before(key, tie, age, front[0]):
+            self.heap_size += 1
+            _sift_up(self.heap, self.heap_size - 1, key, tie, age, bucket)
+            return
+        self.front_size += 1
+        while place and not _before(key, tie, age, front[unsigned(place - 1)]):
+            front[unsigned(place)] = front[unsigned(place - 1)]
+            place -= 1
+        _write(front[unsigned(place)], key, tie, age, bucket)
+
+    def spill(self) -> None:
+        """Move the worse half of a full front to the heap."""
+        keep_out_of_line()
+        self.front_size = half = _FRONT // 2
+        for place in range(half):
+            row = self.front[place]
+            _sift_up(self.heap, self.heap_size, row["key"], row["tie"], row["age"], row["bucket"])
+            self.heap_size += 1
+            self.front[place] = self.front[place + half]
+
+    def best_bucket(self) -> Any:
+        return self.buckets[self.front[unsigned(self.front_size - 1)]["bucket"]]
+
     def drop_entry(self) -> None:
-        """Free the first entry of the best bucket."""
-        bucket = self.buckets[self.heap[0]["bucket"]]
+        """Free the first entry of the best bucket, and the bucket if that was its last."""
+        number = self.front[unsigned(self.front_size - 1)]["bucket"]
+        bucket = self.buckets[number]
         entry = bucket["head"]
         bucket["head"], self.entries[entry]["next"] = self.entries[entry]["next"], self.free_entry
         self.free_entry = entry
+        if bucket["head"] == _NONE:
+            bucket["key"], bucket["head"], self.free_bucket = np.nan, self.free_bucket, number
+            self.front_size -= 1
+            if self.front_size == 0 and self.heap_size:
+                self.refill()
 
-    def drop_bucket(self) -> None:
-        """Free the best bucket, which is empty."""
-        heap, number = self.heap, self.heap[0]["bucket"]
-        self.buckets[number]["key"], self.buckets[number]["head"] = np.nan, self.free_bucket
-        self.free_bucket = number
-        self.heap_size -= 1
-        last = heap[unsigned(self.heap_size)]
-        _sift_down(heap, self.heap_size, last["key"], last["tie"], last["age"], last["bucket"])
+    def refill(self) -> None:
+        """Move the heap's best bucket to the empty front."""
+        keep_out_of_line()
+        heap, gap = self.heap, 0
+        self.front[0], self.front_size = heap[0], 1
+        self.heap_size = size = self.heap_size - 1
+        # Move the gap down to a leaf and the last bucket up from there, which saves comparisons.
+        while 2 * gap + 1 < size:
+            child, right = 2 * gap + 1, heap[unsigned(2 * gap + 2)]
+            ahead = _before(right["key"], right["tie"], right["age"], heap[unsigned(child)])
+            child += (child + 1 < size) & ahead
+            heap[unsigned(gap)], gap = heap[unsigned(child)], child
+        last = heap[unsigned(size)]
+        _sift_up(heap, gap, last["key"], last["tie"], last["age"], last["bucket"])
 
     @in_python
     def grow(self) -> None:
@@ -205,7 +241,7 @@ class Queue(Object):
         for name, length in (needed | {"entry_of": self.store.size}).items():
             if length > len(array := getattr(self, name)):
                 # Pages cost nothing until they are filled, and long strides save copies.
-                longer = length * (8 if length < 2**25 else 2)
+                longer = length * (64 if length < 2**22 else 2)
                 setattr(self, name, self.store.run.grown(array, longer))
 
     @in_python
@@ -242,26 +278,9 @@ def _sift_up(heap: Array, gap: int, key: float, tie: float, age: int, bucket: in
     while gap and _before(key, tie, age, heap[unsigned(gap - 1 >> 1)]):
         heap[unsigned(gap)] = heap[unsigned(gap - 1 >> 1)]
         gap = gap - 1 >> 1
-    row = heap[unsigned(gap)]
-    row["key"], row["tie"], row["age"], row["bucket"] = key, tie, age, bucket
+    _write(heap[unsigned(gap)], key, tie, age, bucket)
 
 
 @inlined
-def _sift_down(heap: Array, size: int, key: float, tie: float, age: int, bucket: int) -> None:
-    """Put a bucket in place of the root."""
-    gap = 0
-    while 2 * gap + 1 < size:
-        child = _better_child(heap, 2 * gap + 1, size)
-        if _before(key, tie, age, heap[unsigned(child)]):
-            break
-        heap[unsigned(gap)] = heap[unsigned(child)]
-        gap = child
-    row = heap[unsigned(gap)]
+def _write(row: Array, key: float, tie: float, age: int, bucket: int) -> None:
     row["key"], row["tie"], row["age"], row["bucket"] = key, tie, age, bucket
-
-
-@inlined
-def _better_child(heap: Array, left: int, size: int) -> int:
-    right = heap[unsigned(left + 1)]
-    ahead = _before(right["key"], right["tie"], right["age"], heap[unsigned(left)])
-    return left + ((left + 1 < size) & ahead)

@@ -5,6 +5,7 @@ import numpy as np
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
 from boardsearch.jit.objects import Fixed, Object, in_python
+from boardsearch.runtime.machine import usable_memory
 from boardsearch.runtime.run import Run
 from boardsearch.search.domain import Packing
 
@@ -55,14 +56,18 @@ class StateStore(Object):
         slot, tag = self.hashed(key)
         while slots[unsigned(slot)]:
             entry = signed(slots[unsigned(slot)])
-            if entry & ~mask == tag and _equal(self.keys[unsigned((entry & mask) - 1)], key):
-                return (entry & mask) - 1
+            if entry & ~mask == tag:
+                node = (entry & mask) - 1
+                self.prefetch_node(node)  # the caller reads its g next
+                if _equal(self.keys[unsigned(node)], key):
+                    return node
             slot = slot + 1 & mask
         node = self.size
         self.size += 1
         slots[unsigned(slot)] = tag | node + 1
         copy_key(key, self.keys[unsigned(node)])
-        for link in self.links[unsigned(node)]:
+        links = self.links[unsigned(node)]
+        for link in (links[0], links[unsigned(len(links) - 1)]):  # there are one or two
             link["g"], link["h"] = np.inf, np.nan
         return node
 
@@ -99,7 +104,8 @@ class StateStore(Object):
         self.slots = self._small["slots"]
         if len(self.keys) < room_for(slots):
             # Pages cost nothing until they are filled, and growing in long strides saves copies.
-            room = room_for(slots if slots > _MOST_SLOTS // 64 else 8 * slots)
+            most = usable_memory() // (self.keys[0].nbytes + self.links[0].nbytes)
+            room = max(room_for(slots), min(room_for(min(64 * slots, _MOST_SLOTS)), most))
             self.keys = run.grown(self.keys, room)
             self.links = run.grown(self.links, room)
         self.slots = run.zeros(slots, np.uint32)

@@ -1,16 +1,25 @@
 """Sliding tiles as a domain for the generic algorithms.
 
-A state is the board. A move is the cell that a tile leaves, plus 256 × the cell that it enters.
+A state is the board. A move is the cell that a tile leaves, plus 128 × the cell that it enters.
 So the last move also says where the blank is.
 """
 
 from typing import NamedTuple
 
+import numpy as np
+
 from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
 from boardsearch.search.domain import Cursor, Domain, Packing
 from boardsearch.search.store import StateStore
 from boardsearch.tiles.costs import tile_costs
-from boardsearch.tiles.geometry import Geometry, TileHeuristic, geometry_of, next_move, same_board
+from boardsearch.tiles.geometry import (
+    Geometry,
+    TileHeuristic,
+    geometry_of,
+    neighbours,
+    next_move,
+    same_board,
+)
 from boardsearch.tiles.instance import Puzzle
 
 
@@ -34,25 +43,25 @@ class TileCosts(NamedTuple):
 
 @struct
 class TileRules(NamedTuple):
-    """A cursor is a packed list of cells, as `next_move` reads it, and the blank's cell."""
+    """A cursor is an entry of `onward`, and the blank's cell."""
 
     geometry: Geometry
+    onward: Array  # [last move]: a byte for each cell whose tile can move next, plus 128
     costs: UnitCosts | TileCosts
 
     def arrival(self, board: Array) -> int:
         blank = 0
         while board[blank]:
             blank += 1
-        return blank << 8 | blank
+        return blank << 7 | blank
 
     def successors(self, board: Array, depth: int, last: int) -> Cursor:
-        blank, previous = _ends(last)
-        return self.geometry.moves_from(blank, previous), blank
+        return signed(self.onward[unsigned(last)]), _ends(last)[0]
 
     def following(self, board: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
         sources, blank = cursor
-        source, rest = next_move(sources)
-        return blank << 8 | source, self.costs.cost_at(board, source), (rest, blank)
+        source = sources & 127
+        return blank << 7 | source, self.costs.cost_at(board, source), (sources >> 8, blank)
 
     def play(self, board: Array, depth: int, move: int) -> None:
         source, target = _ends(move)
@@ -73,9 +82,9 @@ class TileRules(NamedTuple):
         sources = self.geometry.moves_from(blank, previous) * promising
         while sources:
             source, sources = next_move(sources)
-            self.move_key(store.packing, board, blank << 8 | source, key)
+            self.move_key(store.packing, board, blank << 7 | source, key)
             store.prefetch_slot(key)
-            self.move_key(store.packing, board, blank << 8 | source, key)
+            self.move_key(store.packing, board, blank << 7 | source, key)
 
     def estimate_after(
         self, heuristic: TileHeuristic, board: Array, depth: int, h: int, move: int
@@ -92,12 +101,25 @@ class TileRules(NamedTuple):
 
 @inlined
 def _ends(move: int) -> tuple[int, int]:
-    return move & 255, move >> 8
+    return move & 127, move >> 7
+
+
+def _onward(rows: int, cols: int) -> Array:
+    table = np.zeros(rows * cols << 7, np.uint32)
+    for blank, cells in enumerate(neighbours(rows, cols)):
+        for previous in (blank, *cells):
+            sources = bytes(cell + 128 for cell in cells if cell != previous)
+            table[previous << 7 | blank] = int.from_bytes(sources, "little")
+    return table
 
 
 def domain_of(puzzle: Puzzle) -> Domain:
     """The domain of a puzzle's shape, goal and cost."""
     geometry = geometry_of(*puzzle.shape_and_goal)
     costs = tile_costs(puzzle)
-    rules = TileRules(geometry, TileCosts(costs) if puzzle.weighted else UnitCosts())
+    rules = TileRules(
+        geometry,
+        _onward(puzzle.rows, puzzle.cols),
+        TileCosts(costs) if puzzle.weighted else UnitCosts(),
+    )
     return Domain(rules, geometry.goal, len(puzzle.goal) - 1, least_cost=float(costs[1:].min()))

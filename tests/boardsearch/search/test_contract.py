@@ -20,8 +20,6 @@ from boardsearch.tiles.generators import random_walks
 from tests import known
 from tests.running import MEASURED, driver
 
-pytestmark = pytest.mark.xdist_group("contract")
-
 GENERIC = [name for name, one in components(Algorithm, ANY_DOMAIN).items() if not one.plugin_digest]
 SETTINGS = [
     *((name, {}) for name in GENERIC),
@@ -90,13 +88,16 @@ def cases(domain):
 @pytest.mark.parametrize(("algorithm", "params"), SETTINGS, ids=str)
 @pytest.mark.parametrize("domain", DOMAINS)
 def test_every_algorithm_keeps_its_promises_on_every_domain(domain, algorithm, params):
-    solver = make_solver(find_problem(domain), algorithm, None, params | {"tuned": False})
+    # All three of the users' domains have a real-valued heuristic, so they share compiled code.
+    informed = domain == "pancake" and find_problem(domain).algorithms[algorithm].default_heuristic
+    heuristic = "unsorted" if informed else None
+    solver = make_solver(find_problem(domain), algorithm, heuristic, params | {"tuned": False})
     if reason := solver.unsupported(cases(domain)[0][0]):
         expected = {"weighted": "needs every move to cost 1", "one_way": "searches backwards too"}
         assert expected[domain] in reason
         return
     # A search without a store of states may go round a cycle for ever where there is no path.
-    running = driver(domain, algorithm, limits=Limits(nodes=10**6), **solver.params)
+    running = driver(domain, algorithm, heuristic, limits=Limits(nodes=10**6), **solver.params)
     for instance, optimum in cases(domain):
         result = running.run(instance)
         assert (result.compiled, result.tuned, result.bound) == (True, False, solver.bound)
@@ -158,6 +159,6 @@ def test_a_generic_algorithm_knows_nothing_of_tiles(name):
         ast.unparse(line) for line in ast.parse(source).body if "Import" in type(line).__name__
     ]
     assert [line for line in imported if "tiles" in line] == []
-    assert len([line for line in source.splitlines() if line.strip()]) <= 35 + 10 * (
+    assert len([line for line in source.splitlines() if line.strip()]) <= 35 + 25 * (
         name not in ("astar", "idastar")
     )

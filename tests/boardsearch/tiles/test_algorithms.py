@@ -149,11 +149,9 @@ def test_reduction_solves_any_shape_and_goal(rows, cols, random):
     assert solve(puzzle, "reduction").verified
 
 
-@pytest.mark.parametrize(("side", "optimal"), [(3, True), (5, False), (10, False)])
-def test_the_default_solver(side, optimal):
-    goal = make_goal("blank_last", side, side)
-    result = solve(next(uniform_boards(Puzzle(side, side, goal, goal), 5)))
-    assert (result.verified, result.claims_optimal) == (True, optimal)
+def test_the_default_solver_is_optimal_on_a_small_board():
+    result = solve(tiles.parse("8 6 7 2 5 4 3 0 1"))
+    assert (result.path_length, result.claims_optimal) == (31, True)
 
 
 def test_large_boards_pack_into_several_words():

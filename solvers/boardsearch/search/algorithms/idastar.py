@@ -12,24 +12,25 @@ ROUNDING = 1e-9  # values of f that are this close count as one threshold
 @search.algorithm(title="IDA*", parameters=(WEIGHT,), bound=lambda weight: weight)
 def idastar(position: Position, weight: float) -> bool:
     """Depth-first search within a threshold on f = g + h, raised until the goal is inside it."""
-    threshold = weight * position.h()
+    threshold = position.h()
     while threshold != FOUND and threshold < inf:
-        threshold = probe(position, 0.0, weight, threshold + ROUNDING)
+        # Dividing g by the weight orders nodes as multiplying h does, and is cheaper.
+        threshold = probe(position, 0.0, 1 / weight, threshold + ROUNDING)
     return threshold == FOUND
 
 
-def probe(position: Position, g: float, weight: float, threshold: float) -> float:
+def probe(position: Position, g: float, scale: float, threshold: float) -> float:
     """FOUND, with the position left on the goal; or else the lowest f beyond the threshold."""
     if position.is_goal():
         return FOUND
     lowest = inf
     for move, cost in position.expand():
         h = position.h_after(move)
-        f = g + cost + weight * h
+        f = g + scale * cost + h
         if f <= threshold:
             position.make(move)
-            f = probe(position, g + cost, weight, threshold)
-            if f == FOUND:
+            f = probe(position, g + scale * cost, scale, threshold)
+            if f <= FOUND:
                 return FOUND
             position.undo()
         lowest = min(lowest, f)

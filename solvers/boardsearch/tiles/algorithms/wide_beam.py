@@ -75,10 +75,10 @@ class Beam(NamedTuple):
     state: Array
 
 
-def tuning(puzzle: Puzzle) -> tuple[float, float, float]:
+def tuning(puzzle: Puzzle) -> tuple[float, ...]:
     """The power, the extra weight of the farthest tile, and the penalty. Fitted by trial."""
     side = (puzzle.rows * puzzle.cols) ** 0.5
-    return 1.1 + 0.1 * (side - 5), 0.0, 2.2 + 0.6 * (side - 5)
+    return 1.1 + 0.1 * (side - 5), 0.0, 2.2 + 0.6 * (side - 5), 1, 0
 
 
 @algorithm(title="Wide beam", counters=UNINFORMED_COUNTERS, anytime=True, any_cost=False)
@@ -133,7 +133,9 @@ def search_once(
     return tiles, bool(beam.origins[: beam.state[_DEPTH] + 1, -width // 4 :].any())
 
 
-def scoring_of(puzzle: Puzzle, power: float, tilt: float, penalty: float) -> Scoring:
+def scoring_of(
+    puzzle: Puzzle, power: float, tilt: float, penalty: float, norm: float, away: float
+) -> Scoring:
     """The tables for a shape and goal."""
     rows, cols, goal = puzzle.shape_and_goal
     cells, steps = len(goal), distances_home(rows, cols, goal)
@@ -141,7 +143,9 @@ def scoring_of(puzzle: Puzzle, power: float, tilt: float, penalty: float) -> Sco
     home = lines[:, np.argsort(goal)]
     remoteness = steps[:, goal.index(0)] / steps[:, goal.index(0)].max()
     cost, home_lines = np.zeros((2, cells, _STRIDE), np.int32)
-    cost[:, :cells] = np.round(_SCALE * (1 + tilt * remoteness[:, None]) * steps**power)
+    length = (abs(home[:, :, None] - lines[:, None]) ** norm).sum(axis=0) ** (1 / norm)
+    each = (length**power + away * (length > 0)) * (1 + tilt * remoteness[:, None])
+    cost[1:, :cells] = np.round(_SCALE * each[1:])
     home_lines[:, :cells] = (home[0, :, None] == lines[0]) + 2 * (home[1, :, None] == lines[1])
     # Tiles share a goal line if their places agree in the high half. The low half orders them.
     place = home << 4 | home[::-1]
