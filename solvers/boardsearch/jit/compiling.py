@@ -18,7 +18,8 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_name
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
-from numba.extending import overload_method, register_jitable
+from numba.core.typing.templates import infer_getattr, make_overload_method_template
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
 from boardsearch.cache.fingerprint import code_digest
@@ -57,7 +58,7 @@ def struct(cls: Struct) -> Struct:
 
     The method is chosen by the class while compiling, so one kernel serves every heuristic and
     each gets its own, fully inlined, machine code. Class names must be unique: Numba tells
-    named tuples apart by name. Nor may a method share its name with any named tuple's field.
+    named tuples apart by name.
     """
     for name, member in vars(cls).items():
         if inspect.isfunction(member) and not name.startswith("_"):
@@ -84,8 +85,17 @@ def _teach_method(name: str) -> None:
         method = getattr(self.instance_class, name)
         return lambda self, *args: method(self, *args)
 
+    # This is Numba's overload_method, except that a field of the same name stays a field.
     options = _OPTIONS | {"forceinline": True}
-    overload_method(numba.types.BaseNamedTuple, name, jit_options=options)(choose)
+    template = make_overload_method_template(
+        numba.types.BaseNamedTuple, name, choose, inline="never", jit_options=options
+    )
+    as_method = template._resolve
+    template._resolve = lambda self, kind, attribute: (
+        None if attribute in kind.fields else as_method(self, kind, attribute)
+    )
+    infer_getattr(template)
+    overload(choose, jit_options=options)(choose)
 
 
 class Kernel:

@@ -19,6 +19,7 @@ from boardsearch.core.result import (
     ITERATIONS,
     Answer,
     Status,
+    WrongAnswerError,
     solved,
 )
 from boardsearch.jit import user_code
@@ -187,7 +188,7 @@ class _Runner:
             solution = workspace.solution(run.call(ready.call, *ready.arguments))
             if solution is None and run.incumbent:
                 solution = run.incumbent.solution
-        except (MemoryError, LimitError, PluginError, OSError):
+        except (MemoryError, LimitError, PluginError, WrongAnswerError, OSError):
             raise
         except (Exception, SystemExit) as error:
             if self.built_in:

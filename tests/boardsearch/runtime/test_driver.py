@@ -1,5 +1,6 @@
 """What holds for every solver of every problem."""
 
+import collections
 import importlib
 import inspect
 import pkgutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numba
 import pytest
 
 import boardsearch
@@ -39,7 +41,9 @@ def easy(problem, algorithm):
 
 
 def unmeasured(result):
-    return result._replace(**dict.fromkeys(set(MEASURED).intersection(Result._fields), 0))
+    untimed = result.improvements and [one | {"seconds": 0} for one in result.improvements]
+    zeros = dict.fromkeys(set(MEASURED).intersection(Result._fields), 0)
+    return result._replace(**zeros, improvements=untimed)
 
 
 @pytest.mark.parametrize(("problem", "algorithm"), ALGORITHMS)
@@ -159,11 +163,12 @@ def test_struct_names_cannot_confuse_numba():
         for cls in vars(module).values()
         if inspect.isclass(cls) and issubclass(cls, tuple) and hasattr(cls, "_fields")
     }
-    methods = {
-        name for cls in structs for name, member in vars(cls).items() if inspect.isfunction(member)
-    }
     assert len({cls.__name__ for cls in structs}) == len(structs)
-    assert not methods & {field for cls in structs for field in cls._fields}
+
+
+def test_a_field_may_have_the_name_of_another_structs_method():
+    edge = collections.namedtuple("Edge", ["cost", "child"])(2.5, 7)
+    assert numba.njit(lambda edge: edge.cost + edge.child)(edge) == 9.5
 
 
 def test_the_library_needs_nothing_of_the_pipeline():

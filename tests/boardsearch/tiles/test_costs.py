@@ -72,8 +72,8 @@ PATCHY = replace(TILES.heuristics["manhattan"], name="patchy", prepare=patchy, c
 def test_every_algorithm_keeps_its_bound_under_every_cost(algorithm, params):
     solver = make_solver(TILES, algorithm, None, params | {"tuned": False})
     rivals = [solver, *[replace(solver, heuristic=PATCHY)] * bool(solver.heuristic)]
-    # These keep no states, and so take too long on the deepest boards.
-    share = 0.02 if algorithm in ("iddfs", "idastar", "rbfs", "budgeted") else 1
+    # These keep no states, or reorder them for each new f, and take too long on the deepest boards.
+    share = 0.02 if algorithm in ("iddfs", "idastar", "rbfs", "budgeted", "dps") else 1
     for one in rivals:
         running = Driver(one, Limits())
         for cost in PRICES if one.algorithm.any_cost else ["unit"]:
@@ -198,7 +198,7 @@ def test_a_cost_is_part_of_an_instance_but_unit_changes_no_key():
 
 
 def test_budgeted_search_does_not_stall_where_idastar_does():
-    puzzle, optimum = list(cases("sqrt", 0.3))[-1]
+    puzzle, optimum = list(cases("sqrt", 0.9))[-1]
     budgeted, deepening = (solve(puzzle, name) for name in ("budgeted", "idastar"))
     assert (budgeted.path_cost, budgeted.improvements) == (pytest.approx(optimum), None)
     assert 10 * budgeted.expanded < deepening.expanded

@@ -35,7 +35,8 @@ def ees(graph: Graph, distance: Graph, weight: float) -> int | None:
         best_child = (inf, inf)  # its cost + h, and its d
         for child, cost in graph.expand(node):
             g, h, d = graph.g(node) + cost, graph.h(child), distance.h(child)
-            best_child = min(best_child, (cost + h, d))
+            if (cost + h, d) < best_child:
+                best_child = (cost + h, d)
             if g < graph.g(child):
                 graph.link(child, node, cost)
                 focal.remove(child)

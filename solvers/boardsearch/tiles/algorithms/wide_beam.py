@@ -1,8 +1,8 @@
 """Short paths on large boards: beam searches, ever wider, under a score made for the purpose.
 
 The score is not a distance. It adds each tile's distance to a power above 1, so that no tile is
-left far from home; more for a tile whose home is far from the blank's, so that the board is
-finished from the far corner inwards; and a penalty for each pair reversed in their goal line.
+left far from home, and a penalty for each pair of tiles that are reversed in their goal line. The
+distance lies between Manhattan's and Euclid's, since a tile moves more cheaply along a diagonal.
 
 Why it is fast: only two layers of boards are kept, with four bytes for each earlier node to trace
 the path. A child is scored from its parent, and built only if a histogram of the scores says that
@@ -10,6 +10,7 @@ it is among the best. Repeats are recognised by a hash, in a table that forgets 
 """
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ from boardsearch.tiles.geometry import (
     geometry_of,
     next_move,
 )
-from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.instance import Board, Puzzle
 
 _FIRST_WIDTH, _WIDEST = 250, 2**22
 _PATIENCE = 3  # layers for each cell without a better score, after which a beam is stuck
@@ -75,21 +76,15 @@ class Beam(NamedTuple):
     state: Array
 
 
-def tuning(puzzle: Puzzle) -> tuple[float, ...]:
-    """The power, the extra weight of the farthest tile, and the penalty. Fitted by trial."""
-    side = (puzzle.rows * puzzle.cols) ** 0.5
-    return 1.1 + 0.1 * (side - 5), 0.0, 2.2 + 0.6 * (side - 5), 1, 0
-
-
 @algorithm(title="Wide beam", counters=UNINFORMED_COUNTERS, anytime=True, any_cost=False)
 def wide_beam(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Ever wider beams for large boards. It has a path at once, and shortens it until a limit."""
-    geometry, scoring = geometry_of(*puzzle.shape_and_goal), scoring_of(puzzle, *tuning(puzzle))
+    geometry, scoring = geometry_of(*puzzle.shape_and_goal), _scoring(*puzzle.shape_and_goal)
     best, width = row_by_row(puzzle, run), _FIRST_WIDTH
     run.report(best)
     fewest = distances_home(*puzzle.shape_and_goal)[puzzle.board, range(len(puzzle.goal))].sum()
     while len(best) > fewest and width <= _WIDEST:
-        path, filled = search_once(puzzle, geometry, scoring, width, len(best) - 2, run)
+        path, filled = _search_once(puzzle, geometry, scoring, width, len(best) - 2, run)
         if len(path) < len(best):
             run.report(best := path)
         if not filled:
@@ -98,7 +93,7 @@ def wide_beam(puzzle: Puzzle, _: None, run: Run) -> Answer:
     return solved(best)
 
 
-def search_once(
+def _search_once(
     puzzle: Puzzle, geometry: Geometry, scoring: Scoring, width: int, deepest: int, run: Run
 ) -> tuple[list[int], bool]:
     """A path, and whether the width made any difference.
@@ -133,18 +128,18 @@ def search_once(
     return tiles, bool(beam.origins[: beam.state[_DEPTH] + 1, -width // 4 :].any())
 
 
-def scoring_of(
-    puzzle: Puzzle, power: float, tilt: float, penalty: float, norm: float, away: float
-) -> Scoring:
-    """The tables for a shape and goal."""
-    rows, cols, goal = puzzle.shape_and_goal
-    cells, steps = len(goal), distances_home(rows, cols, goal)
+@lru_cache(maxsize=8)
+def _scoring(rows: int, cols: int, goal: Board) -> Scoring:
+    """The constants were fitted to uniform boards of 5×5, 7×7 and 10×10. The optimum is flat."""
+    side = (rows * cols) ** 0.5
+    power, norm = 1.5 + 0.06 * max(side - 7, 0), 1.35 + 0.2 * max(side - 7, 0)
+    penalty, discount = 1.5 + 0.22 * side, 0.35
+    cells = len(goal)
     lines = np.array(np.divmod(np.arange(cells), cols))  # [row or column, cell]
     home = lines[:, np.argsort(goal)]
-    remoteness = steps[:, goal.index(0)] / steps[:, goal.index(0)].max()
     cost, home_lines = np.zeros((2, cells, _STRIDE), np.int32)
     length = (abs(home[:, :, None] - lines[:, None]) ** norm).sum(axis=0) ** (1 / norm)
-    each = (length**power + away * (length > 0)) * (1 + tilt * remoteness[:, None])
+    each = length**power - discount * (length > 0)
     cost[1:, :cells] = np.round(_SCALE * each[1:])
     home_lines[:, :cells] = (home[0, :, None] == lines[0]) + 2 * (home[1, :, None] == lines[1])
     # Tiles share a goal line if their places agree in the high half. The low half orders them.
