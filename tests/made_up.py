@@ -50,7 +50,8 @@ def section(*frames, solvers=(), random=(), rank_by=None, by=("size",), nodes=No
         "task": None,
         "instance": 0,
     }
-    defaults |= {"instance_row": frame.instance_key, "chosen_steps": np.nan, "chosen_depth": np.nan}
+    defaults |= {"instance_row": frame.instance_key}
+    defaults |= dict.fromkeys(["chosen_steps", "chosen_depth", "chosen_cost"], np.nan)
     frame = frame.assign(**defaults | columns)
     for name in ("solver", "size", "set"):
         frame[name] = pd.Categorical(frame[name], list(frame[name].unique()), ordered=True)

@@ -174,7 +174,9 @@ def test_an_unsupported_board_is_no_failure():
 
 
 def test_quality_against_effort_keeps_the_hard_boards():
-    frame = with_quality(reduced(runs(a=[4, 16], weak=[2, None]).assign(depth=2, initial_h=1)))
+    frame = with_quality(
+        reduced(runs(a=[4, 16], weak=[2, None]).assign(depth=2, optimal_cost=2, initial_h=1))
+    )
     assert against_effort(frame).to_numpy().tolist() == [
         ["a", 2, 5, pytest.approx(8), 2],
         ["weak", 1, 1, 2, 2],
@@ -207,7 +209,7 @@ def test_quality():
     frame = with_quality(
         pd.DataFrame(
             {"depth": [10, 0], "path_length": [15, 0], "initial_h": [8, 0], "generated": [99, 1]}
-        )
+        ).assign(optimal_cost=[10, 0], path_cost=[15, 0])
     )
     assert frame[["stretch", "accuracy", "branching"]].to_numpy().ravel().tolist() == pytest.approx(
         [1.5, 0.8, *[np.nan] * 4], nan_ok=True
@@ -280,6 +282,7 @@ def test_changes(column, value, worse):
     )
     new = old.assign(cpu_seconds=5, experiment=11)[::-1]
     new.loc[3, column] = value
+    new["path_cost"] = new.path_length
     found = changes_between(old, new)
     assert found.changes[["column", "new", "worse"]].to_numpy().tolist() == [[column, value, worse]]
     ratio, low, high = found.times[["ratio", "low", "high"]].iloc[0]

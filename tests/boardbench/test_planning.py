@@ -211,6 +211,25 @@ def test_short_forms(plan, instances):
     ]
 
 
+@pytest.mark.parametrize(
+    ("entry", "labels"),
+    [
+        ({"algorithm": "idastar", "weight": 2}, ("idastar+manhattan(weight=2)",)),
+        (
+            {"algorithm": ["astar", "idastar"], "weight": 2},
+            ("astar+manhattan(weight=2)", "idastar+manhattan"),
+        ),
+        (
+            {"algorithm": ["astar", "idastar"], "weight": 2, "idastar.weight": 3},
+            ("astar+manhattan(weight=2)", "idastar+manhattan(weight=3)"),
+        ),
+    ],
+)
+def test_a_parameter_that_is_new_since_the_release_changes_no_older_entry(plan, entry, labels):
+    [experiment] = plan(edited(EXPERIMENT, solvers=[entry])).experiments
+    assert experiment.labels == labels
+
+
 def test_a_grid_and_its_labels(plan):
     solvers = [
         {

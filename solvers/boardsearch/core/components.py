@@ -64,6 +64,9 @@ class Parameter:
     find: Callable[[str], "Component"] | None = None
     # What a generic algorithm is given for a value, since compiled code is slow with text.
     for_kernel: Callable[[Any], Any] = lambda value: value
+    # For one that a released algorithm gained later. It leaves its bare name to any other parameter
+    # of that name, so that older configs and plug-ins mean what they meant.
+    yields: bool = False
 
 
 def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:
@@ -79,7 +82,11 @@ def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:
 
 # The driver reads this one itself, and does not pass it on to the algorithm.
 TUNED = Parameter(
-    "tuned", True, parse_flag, "use a faster kernel with the same counts, where there is one"
+    "tuned",
+    True,
+    parse_flag,
+    "use a faster kernel with the same counts, where there is one",
+    yields=True,
 )
 
 

@@ -1,7 +1,6 @@
 """The parameters of a solver's parts. Where two share a name, each is known as PART.NAME."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from boardsearch.core.components import Component, Parameter, Params
@@ -28,15 +27,21 @@ def declared_params(components: Sequence[Component]) -> dict[str, Declared]:
         for leaf in component.leaves
         for p in leaf.parameters
     ]
-    uses = Counter(one.parameter.name for one in found)
     keyed = {
-        one.parameter.name if uses[one.parameter.name] == 1 else one.full_name: one for one in found
+        one.parameter.name if meant_by(one.parameter.name, found) == [one] else one.full_name: one
+        for one in found
     }
     if len(keyed) < len(found):
         raise InputError(
             f"two parts called {components[0].name} have a parameter of one name; rename yours"
         )
     return keyed
+
+
+def meant_by(name: str, declared: Iterable[Declared]) -> list[Declared]:
+    """The parameters that a bare name, or PART.NAME, stands for."""
+    named = [one for one in declared if name in (one.full_name, one.parameter.name)]
+    return [one for one in named if not one.parameter.yields] or named
 
 
 def settable_names(components: Sequence[Component]) -> list[str]:
@@ -53,7 +58,8 @@ def resolve_params(components: Sequence[Component], given: Params) -> dict[str, 
     declared, seen = declared_params(components), dict[str, str]()
     values = {key: one.parameter.default for key, one in declared.items()}
     for name, value in given.items():
-        keys = [key for key, one in declared.items() if name in (one.full_name, one.parameter.name)]
+        meant = meant_by(name, declared.values())
+        keys = [key for key, one in declared.items() if one in meant]
         if not keys:
             raise unknown(
                 f"{'+'.join(component.name for component in components)} parameter", name, declared

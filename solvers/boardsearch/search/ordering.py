@@ -107,6 +107,7 @@ REOPEN = Parameter(
     True,
     parse_flag,
     "expand a node again if it is reached more cheaply; if not, the bound needs a consistent h",
+    yields=True,
 )
 PRIORITY = Parameter(
     "priority",
@@ -114,5 +115,6 @@ PRIORITY = Parameter(
     lambda name: _find(name).name,
     "the formula that makes f of g, h and the weight",
     find=_find,
+    yields=True,
     for_kernel=lambda name: _find(name).prepare(),
 )

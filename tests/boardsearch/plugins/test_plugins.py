@@ -263,6 +263,8 @@ def test_a_heuristics_parameter_is_not_the_algorithms(plugin):
     assert (solver.label, solver.claims_optimal) == ("astar+low", True)
     weighted = make_solver(find_problem("tiles"), "astar", "low", {"astar.weight": 3})
     assert (weighted.label, weighted.claims_optimal) == ("astar+low(astar.weight=3)", False)
+    as_released = make_solver(find_problem("tiles"), "idastar", "low", {"weight": 3})
+    assert (as_released.label, as_released.claims_optimal) == ("idastar+low(weight=3)", True)
     with pytest.raises(InputError, match=r"'weight' could be astar.weight or low.weight"):
         solve(BOARD, "astar", "low", weight=3)
     with pytest.raises(InputError, match="are one parameter"):

@@ -65,7 +65,8 @@ def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
             worse = (after > before) & ~weighted
         elif column == "path_cost":
             worse = exceeds(after, before)
-            comparable = comparable[weighted & (worse | exceeds(before, after))]
+            changed = weighted & (worse | exceeds(before, after))
+            comparable, worse = comparable[changed], worse[changed]
         found.append(_differences(comparable, column, worse))
     return Changes(
         paired=len(pairs),

@@ -11,7 +11,14 @@ from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
 from boardsearch.core.components import Algorithm, Heuristic
 from boardsearch.core.errors import InputError, nearest, unknown
-from boardsearch.core.parameters import format_value, resolve_params, settable_names
+from boardsearch.core.parameters import (
+    Declared,
+    declared_params,
+    format_value,
+    meant_by,
+    resolve_params,
+    settable_names,
+)
 from boardsearch.core.problem import Problem
 from boardsearch.core.solver import Solver, find_components, namesakes
 
@@ -68,7 +75,9 @@ def _entry(
             f"this grid has {size:,} solvers, more than the limit of {most:,} jobs (max_jobs)"
         )
     varied = [key for key in axes if len(axes[key]) > 1]
-    for solver, given in (found for pair in pairs for found in _settings(pair, axes)):
+    declared = [one for pair in pairs for one in _declared(pair)]
+    meant = {key: meant_by(key, declared) for key in axes}
+    for solver, given in (found for pair in pairs for found in _settings(pair, axes, meant)):
         if entry.name is None:
             yield solver.label, solver
             continue
@@ -118,11 +127,17 @@ def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
             yield from fits
 
 
-def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[tuple[Solver, list[str]]]:
+def _declared(pair: Pair) -> list[Declared]:
+    return list(declared_params(list(filter(None, pair[1:]))).values())
+
+
+def _settings(
+    pair: Pair, axes: Mapping[str, list[Any]], meant: Mapping[str, list[Declared]]
+) -> Iterator[tuple[Solver, list[str]]]:
     """Yield a solver for each combination of parameter values, with the axes that apply to it."""
     problem, algorithm, heuristic = pair
     components = (algorithm, heuristic) if heuristic else (algorithm,)
-    own = [key for key in axes if key in settable_names(components)]
+    own = [key for key in axes if any(one in meant[key] for one in _declared(pair))]
     for values in product(*(axes[key] for key in own)):
         params = resolve_params(components, dict(zip(own, values, strict=True)))
         yield Solver(problem, algorithm, heuristic, params), own
