@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 import boardbench
+from boardsearch import InputError
 from tests.known import ROOT
 from tests.running import BIN, Study, command, json_lines
 from tests.workflow.conftest import ODD
@@ -313,6 +314,7 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
         "instance_sets": {
             "s": walks | {"cost": "inverse"},
             "f": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "inverse"},
+            "g": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "heavy"},
         },
         "experiments": {
             "e": {
@@ -323,6 +325,7 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
                 ],
                 "figures": [],
             },
+            "no optimum": {"instances": "g", "solvers": {"algorithm": "greedy"}, "figures": []},
             "any": {
                 "instances": "s",
                 "solvers": {"algorithm": "anytime_astar", "weight": 9},
@@ -340,6 +343,9 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
     assert (len(exact), set(exact.status), set(exact.optimal_length)) == (27, {"solved"}, {22, 31})
     assert exact.groupby("solver", sort=False).claims_optimal.all().tolist() == [True, True, False]
     assert (exact.path_length > exact.optimal_length)[exact.claims_optimal].any()
+    # The file's fewest moves say nothing of the least cost.
+    with pytest.raises(InputError, match="no board's optimum is known"):
+        boardbench.load(study.results).table("no optimum", kind="quality")
     anytime = runs[(runs.experiment == "any") & (runs.status == "solved")]
     assert anytime.detail.notna().tolist() == anytime.bound.isna().tolist()
     curve = pd.read_csv(study.results / "figures" / "any--q.csv")

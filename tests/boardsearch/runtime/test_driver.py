@@ -64,7 +64,9 @@ def test_the_node_limit_is_exact(problem, algorithm):
         result = driver(problem, algorithm, limits=Limits(nodes=limit)).run(
             easy(problem, algorithm)
         )
-        assert (result.status, result.iterations, result.verified) == ("node_limit", limit, None)
+        found = any(one["iterations"] <= limit for one in needed.improvements or ())
+        expected = ("solved", limit, True) if found else ("node_limit", limit, None)
+        assert (result.status, result.iterations, result.verified) == expected
     if needed.solution:
         assert (
             driver(problem, algorithm, limits=Limits(nodes=needed.iterations))

@@ -118,8 +118,10 @@ class StoredStudy:
             dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL, "int32")
         )
         runs["tuned"] = runs.tuned.eq(True)
-        for new, old in _WHOLE_COLUMN_OF.items():  # files of format version 1 have only the old
-            runs[new] = runs[new].fillna(runs[old])
+        stored = format.open_file(self.layout.runs).schema_arrow.names
+        for new, old in _WHOLE_COLUMN_OF.items():
+            if new not in stored:  # as in a file of format version 1
+                runs[new] = runs[old]
         runs = runs.drop(columns="initial_h").rename(columns=_RENAMED)
         for experiment in self.experiments:
             chosen, parts = runs.experiment == experiment.name, {}
