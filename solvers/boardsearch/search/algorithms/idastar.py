@@ -6,7 +6,7 @@ from math import inf
 from boardsearch import search
 from boardsearch.search import WEIGHT, Position
 
-FOUND = -1.0
+FOUND = -inf
 ROUNDING = 1e-9  # values of f that are this close count as one threshold
 
 
@@ -18,23 +18,26 @@ def idastar(position: Position, weight: float) -> bool:
     threshold = position.h()
     while threshold != FOUND and threshold < inf:
         # Dividing g by the weight orders nodes as multiplying h does, and is cheaper.
-        threshold = probe(position, 0.0, 1 / weight, threshold + ROUNDING)
+        threshold = probe(position, 1 / weight, threshold + ROUNDING)
     return threshold == FOUND
 
 
-def probe(position: Position, g: float, scale: float, threshold: float) -> float:
-    """FOUND, with the position left on the goal; or else the lowest f beyond the threshold."""
+def probe(position: Position, scale: float, threshold: float) -> float:
+    """FOUND, with the position left on the goal; or else the lowest f beyond the threshold.
+
+    g, f and the threshold are all counted from this position, and not from the start.
+    """
     if position.is_goal():
         return FOUND
     lowest = inf
     for move, cost in position.expand():
-        h = position.h_after(move)
-        f = g + scale * cost + h
-        if f <= threshold:
+        g, h = scale * cost, position.h_after(move)
+        if h <= threshold - g:  # f <= threshold, but the test need not wait for the sum
             position.make(move)
-            f = probe(position, g + scale * cost, scale, threshold)
-            if f <= FOUND:
+            h = probe(position, scale, threshold - g)  # a better h, backed up
+            if h <= FOUND:
                 return FOUND
             position.undo()
+        f = g + h
         lowest = min(lowest, f)
     return lowest
