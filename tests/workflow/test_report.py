@@ -209,7 +209,7 @@ def test_snakemakes_own_report_has_the_captions(smoke):
 def test_compare(smoke, tmp_path):
     assert "Changes: 0" in command("compare", smoke.results, smoke.results).stdout
     runs = smoke.runs()
-    runs.loc[5, "path_length"] += 2
+    runs.loc[5, ["path_length", "path_cost"]] += 2
     runs.to_parquet(tmp_path / "runs.parquet")
     [found] = json_lines("compare", smoke.results, tmp_path, status=1)
     assert [(change["column"], change["new"] - change["old"]) for change in found["changes"]] == [
