@@ -140,11 +140,6 @@ class Prepared:
     rate_batch: Callable[[Array], Array] | None = None  # if it prefers many states in one call
 
 
-def as_prepared(made: Any) -> Prepared:
-    """A built-in heuristic's `prepare` may return just its struct."""
-    return made if isinstance(made, Prepared) else Prepared(made)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Algorithm(Component):
     """A search: `search(instance, heuristic, run, **params)`."""
@@ -204,6 +199,11 @@ class Heuristic(Component):
     any_goal: bool = True  # whether it can aim at any state, as a backward search needs
     tables: Callable[..., Sequence[LookupTable]] = lambda instance, **params: ()
 
+    def prepared(self, instance: Any, params: Params) -> Prepared:
+        """Ready for an instance's goal, under a solver's parameters."""
+        made = self.prepare(instance, **self.own(params))  # a built-in may return just its struct
+        return made if isinstance(made, Prepared) else Prepared(made)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Priority(Component):
@@ -213,9 +213,7 @@ class Priority(Component):
 
     prepare: Callable[[], Prepared]
     bounded: bool = False  # whether paths cost at most the weight × the optimum
-    needs_reopening: bool = (
-        False  # whether that fails without it, even under a consistent heuristic
-    )
+    needs_reopening: bool = False  # whether that takes reopening, even under a consistent h
 
     def bound(self, weight: float, reopen: bool, consistent: bool) -> float | None:
         """A*'s bound with this priority, under an admissible heuristic."""

@@ -12,6 +12,7 @@ from boardsearch.core.components import Algorithm, Component, Heuristic, Instanc
 from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import Problem, find_problem, problem_names
+from boardsearch.core.result import Result
 
 Kind = TypeVar("Kind")
 
@@ -64,6 +65,10 @@ class Solver:
     def claims_optimal(self) -> bool | None:
         """Whether its paths are guaranteed cheapest; None if the problem has no such notion."""
         return self.bound == 1 if self.problem.has_shortest else None
+
+    def with_claims(self, result: Result) -> Result:
+        """Add what it guarantees to a result that did not come from the driver."""
+        return result._replace(claims_optimal=self.claims_optimal, bound=self.bound)
 
     @property
     def twin(self) -> Twin | None:

@@ -1,14 +1,14 @@
 """Runs a solver on instances: set-up, the timed search, and the check of the answer."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import TUNED, Instance, Prepared, as_prepared
+from boardsearch.core.components import TUNED, Instance, Prepared
 from boardsearch.core.errors import InputError, PluginError
 from boardsearch.core.result import (
     ANSWERED,
@@ -114,11 +114,7 @@ class Driver:
         length = cost = None
         if solution is not None and answer.status is Status.SOLVED:
             length = problem.path_length(instance, solution)
-            cost = (
-                problem.path_cost(instance, solution)
-                if instance.weighted and problem.path_cost
-                else length
-            )
+            cost = None if length is None else self._cost(instance, solution, length)
         counts = [None if count == NOT_COUNTED else count for count in meter.counters.tolist()]
         iterations, expanded, generated, backtracks, initial_h, _ = counts
         return Result(
@@ -140,7 +136,7 @@ class Driver:
             setup_seconds=setup,
             peak_memory_bytes=meter.peak_memory,
             compiled=search.compiled if search else not algorithm.opaque,
-            path_cost=None if cost is None else float(cost),
+            path_cost=cost,
             bound=None if cut_short else self._solver.bound,
             improvements=incumbent.improvements if incumbent and algorithm.anytime else None,
             tuned=bool(search and search.tuned),
@@ -149,10 +145,13 @@ class Driver:
             else estimate,
         )
 
+    def _cost(self, instance: Instance, solution: Sequence[int], length: int) -> float:
+        path_cost = self._solver.problem.path_cost
+        return float(path_cost(instance, solution) if instance.weighted and path_cost else length)
+
     def _checked_cost(self, instance: Instance, solution: list[int]) -> float:
-        problem = self._solver.problem
-        problem.verify(instance, solved(solution))
-        return problem.path_cost(instance, solution) if problem.path_cost else len(solution)
+        self._solver.problem.verify(instance, solved(solution))
+        return self._cost(instance, solution, len(solution))
 
     def _with_incumbent(
         self, answer: Answer, incumbent: Incumbent, run: Run, seconds: float
@@ -199,7 +198,7 @@ class Driver:
         heuristic = self._solver.heuristic
         if heuristic is None or instance.setting == self._setting:
             return self._heuristic
-        return as_prepared(heuristic.prepare(instance, **heuristic.own(self._solver.params)))
+        return heuristic.prepared(instance, self._solver.params)
 
     def _prepare(self, instance: Instance, tuned: bool) -> _Search:
         algorithm, heuristic = self._solver.algorithm, self._heuristic

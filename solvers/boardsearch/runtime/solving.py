@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from boardsearch.core.components import Instance, Params, as_prepared
+from boardsearch.core.components import Instance, Params
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import Problem, find_problem
 from boardsearch.core.result import Result, Status
@@ -97,6 +97,6 @@ def lower_bound(instance: Instance) -> float | None:
     problem = find_problem(instance.problem)
     if not (problem.lower_bound and problem.domain):
         return None
-    prepared = as_prepared(problem.heuristics[problem.lower_bound].prepare(instance))
+    prepared = problem.heuristics[problem.lower_bound].prepared(instance, {})
     start = np.array([instance.start], problem.domain(instance).goal.dtype)  # type: ignore[attr-defined]
     return float(rate_states(prepared, start)[0])

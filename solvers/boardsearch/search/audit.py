@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from boardsearch.core.components import Heuristic, Params, Prepared, as_prepared
+from boardsearch.core.components import Heuristic, Params, Prepared
+from boardsearch.core.parameters import resolve_params
 from boardsearch.core.problem import find_problem
 from boardsearch.core.result import exceeds
 from boardsearch.jit.compiling import Array, kernel, modules_of
@@ -143,10 +144,10 @@ def audit_by_exploring(
     if not problem.reversible:  # the way to the goal is then found only by going forwards
         roots.append(instance)
         for generator in problem.generators.values():
-            defaults = {parameter.name: parameter.default for parameter in generator.parameters}
+            defaults = resolve_params([generator], {})
             roots += islice(generated(generator, solved, seed, defaults), _STARTS)
     domain, exact = problem.domain(solved), problem.reversible and not instance.weighted
-    prepared = as_prepared(heuristic.prepare(solved, **heuristic.own(params)))
+    prepared = heuristic.prepared(solved, params)
     sample = explore(domain, np.array([root.start for root in roots]), exact, heartbeat)
     h = values_of(prepared, sample.states, heartbeat)
     return judge(sample, h, prepared.compiled, problem.reversible)

@@ -10,6 +10,7 @@ import numpy as np
 
 from boardsearch.core.components import TUNED, Algorithm, Parameter, Prepared
 from boardsearch.core.errors import PluginError, blame, place_of
+from boardsearch.core.parameters import resolve_params
 from boardsearch.core.problem import PROBLEM_DEFAULT, find_problem
 from boardsearch.core.registry import ANY_DOMAIN, is_built_in, register
 from boardsearch.core.result import (
@@ -116,7 +117,7 @@ def _unsupported(backward: bool, instance: Any, **params: Any) -> str | None:
 
 def _check_bound(component: Algorithm, function: Callable[..., Any]) -> None:
     """It is called while a study is planned, so a mistake in it is refused at once."""
-    defaults = {parameter.name: parameter.default for parameter in component.parameters}
+    defaults = resolve_params([component], {})
     try:
         if component.plugin_digest:
             component.bound_with(defaults, True)

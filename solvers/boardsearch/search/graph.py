@@ -134,7 +134,7 @@ class Graph(Object):
         self.list_children(node)
         self.counts.generated += self.degree
         self.counts.count_expansion()
-        return iterate(self, (signed(node), self.link_of(node)["parent"], 0, self.degree))
+        return iterate(self, (signed(node), 0, self.degree))
 
     def link(self, child: int, parent: int, cost: float) -> None:
         """Make `parent` the way to `child`, which sets g(child) = g(parent) + cost."""
@@ -221,17 +221,17 @@ class Graph(Object):
         self.listed, self.degree, self.current = node if degree else _NO_NODE, degree, 0
         self.parent_h = _UNKNOWN
 
-    def has_next(self, cursor: tuple[int, int, int, int]) -> bool:
-        return cursor[2] < cursor[3]
+    def has_next(self, cursor: tuple[int, int, int]) -> bool:
+        return cursor[1] < cursor[2]
 
     def take_next(
-        self, cursor: tuple[int, int, int, int]
-    ) -> tuple[tuple[int, float], tuple[int, int, int, int]]:
-        node, parent, index, degree = cursor
+        self, cursor: tuple[int, int, int]
+    ) -> tuple[tuple[int, float], tuple[int, int, int]]:
+        node, index, degree = cursor
         if self.listed != node:  # the loop's body has expanded another node
             self.list_again(node)
         self.current, edge = index, self.edges[unsigned(index)]
-        return (edge["child"], edge["cost"]), (node, parent, index + 1, degree)
+        return (edge["child"], edge["cost"]), (node, index + 1, degree)
 
     def cheapest_edge(self, parent: int, child: int) -> int:
         """Among those that are listed."""

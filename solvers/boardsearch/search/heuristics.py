@@ -12,7 +12,7 @@ import numpy as np
 
 from boardsearch.cache.fingerprint import digest
 from boardsearch.cache.tables import LookupTable
-from boardsearch.core.components import Heuristic, Instance, Prepared, as_prepared
+from boardsearch.core.components import Heuristic, Instance, Prepared
 from boardsearch.jit.compiling import Array, kernel, modules_of, struct
 from boardsearch.search.domain import DEEPEST
 
@@ -70,8 +70,7 @@ def maximum(members: Sequence[Heuristic]) -> Heuristic:
     """`max(A, B)`, with all of their parameters and tables. It is admissible if they all are."""
 
     def prepare(instance: Instance, **params: Any) -> Prepared:
-        made = (member.prepare(instance, **member.own(params)) for member in members)
-        return reduce(_greater_of, map(as_prepared, made))
+        return reduce(_greater_of, (member.prepared(instance, params) for member in members))
 
     def tables(instance: Instance, **params: Any) -> list[LookupTable]:
         return [table for one in members for table in one.tables(instance, **one.own(params))]

@@ -17,9 +17,8 @@ from boardsearch.search.domain import COST_STEP, DEEPEST, MOVED_AWAY, Cursor, Pa
 
 MOST_MOVES = 4096  # from one state
 LEAST_COST, MOST_COST = 1e-6, 1e6
-_MOVE, _COST, _STATE = range(
-    3
-)  # where a row has the move, its cost in steps, and the state after it
+# Where a row has the move, its cost in steps, and the state after it.
+_MOVE, _COST, _STATE = range(3)
 _BAD_MOVE = f"a move must be a whole number under 2**31, and a state may have {MOST_MOVES:,} moves"
 _BAD_COST = f"a move must cost from {LEAST_COST:g} to {MOST_COST:g}"
 _BAD_STATE = (

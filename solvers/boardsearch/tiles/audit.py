@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from boardsearch.core.components import Heuristic, Params, as_prepared
+from boardsearch.core.components import Heuristic, Params
 from boardsearch.core.result import exceeds
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.driver import DEFAULT_SEED
@@ -44,7 +44,7 @@ def audit(
         sample = explore(domain_of(solved), np.array([solved.goal]), False, heartbeat)
     else:
         sample = around(domain_of(solved), *_known_distances(solved, seed))
-    prepared = as_prepared(heuristic.prepare(solved, **heuristic.own(params)))
+    prepared = heuristic.prepared(solved, params)
     h, distance = values_of(prepared, sample.states, heartbeat), sample.distance
     boards = sample.states[: len(distance)]
     manhattan = values_of(moves_at_cost(distances_home(*solved.shape_and_goal), solved), boards)
@@ -60,7 +60,7 @@ def values_on(
     heuristic: Heuristic, params: Params, goal: Puzzle, boards: Sequence[Board]
 ) -> list[float]:
     """A heuristic's value on each of some boards of one shape and goal."""
-    prepared = as_prepared(heuristic.prepare(goal, **heuristic.own(params)))
+    prepared = heuristic.prepared(goal, params)
     return list(map(plain, values_of(prepared, np.array(boards, np.uint8))))
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from boardsearch import InputError, tiles
-from boardsearch.core.components import as_prepared
 from boardsearch.core.parameters import resolve_params
 from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import find_heuristic
@@ -56,7 +55,7 @@ def test_admissible_heuristics_never_overestimate(rows, cols, goal):
 )
 def test_an_update_equals_a_fresh_evaluation(name, rows, cols, goal):
     part, puzzle = find_heuristic(TILES, name), goal_puzzle(rows, cols, goal)
-    heuristic = as_prepared(part.prepare(puzzle, **resolve_params([part], {}))).value
+    heuristic = part.prepared(puzzle, resolve_params([part], {})).value
     boards, draws = [next(uniform_boards(puzzle, 1)).board], np.random.default_rng(1)
     for _ in range(150):
         options = list(known.children(boards[-1], cols))

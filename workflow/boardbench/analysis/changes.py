@@ -53,21 +53,21 @@ def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
     pairs = pairs.drop_duplicates("row").sort_values("row")
     both_answered = pairs.status.isin(ANSWERED) & pairs.status_old.isin(ANSWERED)
     found = [_differences(pairs, "status", _status_is_worse(pairs))]
+    old_weighted, new_weighted = (
+        pairs[f"path_cost{end}"].notna() & (pairs[f"path_cost{end}"] != pairs[f"path_length{end}"])
+        for end in ("_old", "")
+    )
+    weighted = old_weighted | new_weighted
     for column in (*_ANSWERS, *_COUNTERS):
-        comparable = pairs[both_answered & pairs[column].notna() & pairs[f"{column}_old"].notna()]
-        before, after = comparable[f"{column}_old"], comparable[column]
-        worse = pd.Series(column in _ANSWERS, after.index)
-        weighted = comparable.path_cost.notna() & (comparable.path_cost != comparable.path_length)
-        weighted |= comparable.path_cost_old.notna() & (
-            comparable.path_cost_old != comparable.path_length_old
-        )
+        before, after = pairs[f"{column}_old"], pairs[column]
+        comparable = both_answered & before.notna() & after.notna()
+        worse = pd.Series(column in _ANSWERS, pairs.index)
         if column == "path_length":  # where moves have costs, a longer path may be as good
             worse = (after > before) & ~weighted
         elif column == "path_cost":
             worse = exceeds(after, before)
-            changed = weighted & (worse | exceeds(before, after))
-            comparable, worse = comparable[changed], worse[changed]
-        found.append(_differences(comparable, column, worse))
+            comparable &= weighted & (worse | exceeds(before, after))
+        found.append(_differences(pairs[comparable], column, worse[comparable]))
     return Changes(
         paired=len(pairs),
         only_old=len(old) - pairs.row_old.nunique(),

@@ -11,7 +11,7 @@ from boardbench.cli.options import AsJson, Plugins, load_plugins
 from boardbench.cli.output import results_stream
 from boardbench.contract import module_of
 from boardsearch.core.components import TUNED, Algorithm, Component, Heuristic, Priority
-from boardsearch.core.parameters import format_value
+from boardsearch.core.parameters import format_value, resolve_params
 from boardsearch.core.problem import Problem, find_problem, problem_names
 from boardsearch.core.registry import ANY_DOMAIN, components
 
@@ -67,7 +67,7 @@ def _component(component: Component) -> dict[str, Any]:
 
 
 def _algorithm(component: Algorithm, problem: Problem) -> dict[str, Any]:
-    defaults = {parameter.name: parameter.default for parameter in component.parameters}
+    defaults = resolve_params([component], {})
     return _component(component) | {
         "complete": component.complete,
         "optimal": component.bound_with(defaults, True) == 1 if problem.has_shortest else None,

@@ -87,9 +87,7 @@ class _Session:
         )
         if not isinstance(outcome, Finished) and self.done < len(self.tasks):
             solver = self.attempts[self.done][self._progress[_ATTEMPT]][0]
-            self._conclude(
-                solver, outcome._replace(claims_optimal=solver.claims_optimal, bound=solver.bound)
-            )
+            self._conclude(solver, solver.with_claims(outcome))
 
     def _work(self, meter: Meter) -> None:
         drivers: dict[tuple[str, Limits], Driver] = {}

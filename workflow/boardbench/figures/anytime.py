@@ -10,6 +10,7 @@ from matplotlib.ticker import PercentFormatter
 from boardbench.analysis import curves
 from boardbench.config.model import FigureRequest
 from boardbench.figures.axes import scale_metric
+from boardbench.figures.cumulative import step_curve
 from boardbench.figures.figure import Figure
 from boardbench.figures.styles import Styles
 from boardbench.metrics import METRICS, TIME, Metric
@@ -48,15 +49,7 @@ def anytime_figure(section: Section, request: FigureRequest) -> Figure:
 def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, end: float) -> None:
     axes = canvas.subplots()
     scale_metric(axes, "x", [*data[metric.name], end], metric, log=True)
-    start = axes.get_xlim()[0]
     for place, (solver, part) in enumerate(data.groupby("solver", observed=True)):
-        axes.plot(
-            [start, *part[metric.name], end],
-            [0, *part.quality, part.quality.iloc[-1]],
-            drawstyle="steps-post",
-            markevery=(0.02 + 0.11 * place % 0.25, 0.25),
-            label=styles[solver].name,
-            **styles[solver].line(),
-        )
+        step_curve(axes, part[metric.name], part.quality, end, styles[solver], place)
     axes.set(xlabel=metric.axis_label, ylabel="Path quality", ylim=(-0.03, 1.04))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

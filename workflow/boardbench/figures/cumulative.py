@@ -11,7 +11,7 @@ from boardbench.analysis import curves
 from boardbench.config.model import FigureRequest
 from boardbench.figures.axes import scale_metric, scale_to
 from boardbench.figures.figure import Figure
-from boardbench.figures.styles import Styles
+from boardbench.figures.styles import Style, Styles
 from boardbench.metrics import METRICS, OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.wording import counted, listed
@@ -92,18 +92,25 @@ def draw_cumulative(
         axes.set_xlabel(x_title * (axes is grid[-1, 0]))
 
 
-def _draw_steps(axes: Axes, data: pd.DataFrame, styles: Styles, end: float, as_share: bool) -> None:
+def step_curve(
+    axes: Axes, x: pd.Series, heights: pd.Series, end: float, style: Style, place: int
+) -> None:
+    """Steps that rise from 0 at the left edge, and last until `end`. `place` staggers markers."""
     start = axes.get_xlim()[0]
+    axes.plot(
+        [start, *x.fillna(start), end],
+        [0, *heights, heights.iloc[-1]],
+        drawstyle="steps-post",
+        markevery=(0.02 + 0.11 * place % 0.25, 0.25),
+        label=style.name,
+        **style.line(),
+    )
+
+
+def _draw_steps(axes: Axes, data: pd.DataFrame, styles: Styles, end: float, as_share: bool) -> None:
     for place, (solver, part) in enumerate(data.groupby("solver", sort=False, observed=True)):
         heights = part.answered / (part.instances if as_share else 1)
-        axes.plot(
-            [start, *part.value.fillna(start), end],
-            [0, *heights, heights.iloc[-1]],
-            drawstyle="steps-post",
-            markevery=(0.02 + 0.11 * place % 0.25, 0.25),
-            label=styles[solver].name,
-            **styles[solver].line(),
-        )
+        step_curve(axes, part.value, heights, end, styles[solver], place)
     most = 1 if as_share else data.instances.max()
     axes.set(ylabel="Instances answered", ylim=(-0.03 * most, 1.04 * most))
     if as_share:

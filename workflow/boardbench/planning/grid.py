@@ -137,7 +137,8 @@ def _settings(
     """Yield a solver for each combination of parameter values, with the axes that apply to it."""
     problem, algorithm, heuristic = pair
     components = (algorithm, heuristic) if heuristic else (algorithm,)
-    own = [key for key in axes if any(one in meant[key] for one in _declared(pair))]
+    declared = _declared(pair)
+    own = [key for key in axes if any(one in meant[key] for one in declared)]
     for values in product(*(axes[key] for key in own)):
         params = resolve_params(components, dict(zip(own, values, strict=True)))
         yield Solver(problem, algorithm, heuristic, params), own

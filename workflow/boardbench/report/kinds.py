@@ -38,13 +38,8 @@ _TABLES = {
 }
 _FEWEST_FOR_A_CURVE = 5
 _MOST_POSITIONS = 200
-_LINE_AXES = (
-    "steps",
-    "steps_per_cell",
-    "placed",
-    "cost",
-    "set",
-)  # with the parameters of users' generators
+# Beside the parameters of users' generators.
+_LINE_AXES = ("steps", "steps_per_cell", "placed", "cost", "set")
 
 
 def make_figure(section: Section, request: FigureRequest) -> Figure:

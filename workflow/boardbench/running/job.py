@@ -58,12 +58,8 @@ class _Job:
             self.done = self.journal.recover()
             if isinstance(outcome, Result) and self.done < self.job.rows:
                 compiled = not self.solver.algorithm.opaque
-                self.journal.append(self._with_claims(outcome._replace(compiled=compiled)))
+                self.journal.append(self.solver.with_claims(outcome._replace(compiled=compiled)))
                 self.done += 1
-
-    def _with_claims(self, result: Result) -> Result:
-        """Add the solver's optimality claims to a result that did not come from the driver."""
-        return result._replace(claims_optimal=self.solver.claims_optimal, bound=self.solver.bound)
 
     def _work(self, meter: Meter) -> None:
         job, repetitions = self.job, self.job.repetitions
@@ -86,7 +82,7 @@ class _Job:
                 except Exception as error:
                     traceback.print_exc()
                     detail = f"{type(error).__name__}: {error}"
-                    result = self._with_claims(Result(Status.ERROR, detail))
+                    result = self.solver.with_claims(Result(Status.ERROR, detail))
                 while caught:
                     if (issued := caught.pop()).category is PlainPythonWarning:
                         warning = str(issued.message)

@@ -38,7 +38,7 @@ def row_by_row(puzzle: Puzzle, run: Run) -> list[int]:
     # The stages end with the blank in the last cell, so aim for the goal with its blank slid there.
     row, col = divmod(goal.index(0), cols)
     detour = [*range(row * cols + col, cells, cols), *range(cells - cols + col + 1, cells)]
-    way_back = _slide(goal, detour)[::-1]
+    way_back = slide(goal, detour)[::-1]
     parent, queue = run.zeros((2, cells << 2 * _BITS), np.int32, lazy=True)
     finished, moves = np.zeros(cells, np.bool_), []
     run.counters[GENERATED] += 1
@@ -49,11 +49,11 @@ def row_by_row(puzzle: Puzzle, run: Run) -> list[int]:
         states = [queue.item(ends[_HEAD])]
         while states[-1] != start:
             states.append(parent.item(states[-1]))
-        moves += _slide(board, [state & _CELL for state in reversed(states)])
+        moves += slide(board, [state & _CELL for state in reversed(states)])
         parent[queue[: ends[_TAIL]]] = 0
         finished[[first, second]] = True
     # Two cells are left. By parity the last tile is the right one, though perhaps in the corner.
-    moves += _slide(board, [cells - 2, cells - 1]) if board[-1] else []
+    moves += slide(board, [cells - 2, cells - 1]) if board[-1] else []
     return _without_reversals(moves + way_back)
 
 
@@ -71,7 +71,7 @@ def _state(first: int, second: int, blank: int) -> int:
     return (first << _BITS | second) << _BITS | blank
 
 
-def _slide(board: list[int], route: list[int]) -> list[int]:
+def slide(board: list[int], route: list[int]) -> list[int]:
     """Take the blank along some cells, and return the tiles that moved."""
     moved = []
     for blank, cell in pairwise(route):

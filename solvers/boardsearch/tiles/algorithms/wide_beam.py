@@ -30,7 +30,7 @@ from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
 from boardsearch.runtime.randomness import scramble
 from boardsearch.runtime.run import Run
-from boardsearch.tiles.algorithms.reduction import row_by_row
+from boardsearch.tiles.algorithms.reduction import row_by_row, slide
 from boardsearch.tiles.geometry import (
     UNINFORMED_COUNTERS,
     Geometry,
@@ -119,10 +119,8 @@ def _search_once(
     for depth in range(beam.state[_RECORD_DEPTH], 0, -1):
         node, source = divmod(beam.origins.item(depth, node), _STRIDE)
         sources.append(source)
-    board, tiles = list(puzzle.board), []
-    for source in reversed(sources):
-        tiles.append(board[source])
-        board[board.index(0)], board[source] = board[source], 0
+    board = list(puzzle.board)
+    tiles = slide(board, [board.index(0), *reversed(sources)])
     if signal != FOUND:
         tiles += row_by_row(replace(puzzle, board=tuple(board)), run)
     return tiles, bool(beam.origins[: beam.state[_DEPTH] + 1, -width // 4 :].any())

@@ -19,7 +19,6 @@ from boardbench.cli.options import (
 )
 from boardbench.cli.output import results_stream
 from boardbench.cli.solving import Task, solve_all
-from boardsearch.core.components import as_prepared
 from boardsearch.core.problem import find_problem
 from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
@@ -60,8 +59,7 @@ def _trace(
     states, costs = zip(*solver.problem.definition.replay(instance, result.solution), strict=True)
     values = np.zeros(len(states))
     if heuristic := solver.heuristic:
-        prepared = as_prepared(heuristic.prepare(instance, **heuristic.own(solver.params)))
-        values = values_of(prepared, np.array(states))
+        values = values_of(heuristic.prepared(instance, solver.params), np.array(states))
     for state, g, h in zip(states, map(plain, np.cumsum(costs)), map(plain, values), strict=True):
         event = {"event": "step", "state": state, "f": g + h, "g": g, "h": h}
         yield event, f"F = {g + h:g}, G = {g:g}, H = {h:g}: {words(state)}"
