@@ -87,17 +87,15 @@ def keep_out_of_line(_: Any) -> Any:
 
 
 @_instruction
-def call_address(_: Any, address: Any, array: Any) -> Any:
-    """Call the C function `double f(void *)` at `address` with an array's data."""
+def call_address(_: Any, address: Any, array: Any, like: Any) -> Any:
+    """Call the C function `f(void *)` at `address` with an array's data. It returns `like`'s type."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = _address(context, builder, array, args[1], _INT64(0))
-        target = builder.inttoptr(
-            args[0], ir.FunctionType(ir.DoubleType(), [data.type]).as_pointer()
-        )
+        target = builder.inttoptr(args[0], ir.FunctionType(args[2].type, [data.type]).as_pointer())
         return builder.call(target, [data])
 
-    return types.float64(types.int64, array), emit
+    return like(types.int64, array, like), emit
 
 
 def _narrow_shift(operation: str) -> Callable[..., int]:

@@ -24,6 +24,7 @@ from boardsearch.jit.compiling import Array, Kernel, library_jit, modules_of, wh
 
 _WORD = ir.IntType(64)
 _INLINE = dict.fromkeys(("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True)
+FAULT = -(2**63)  # exact both as an integer and as a double
 Convert = Callable[[Any], Any]  # turns the value of a global into what compiled code should see
 
 
@@ -126,10 +127,11 @@ def checked_function(
 
 
 class CFunction:
-    """`adapter(*functions)(message, constants)` as the C function `double f(void *message)`.
+    """`adapter(*functions)(message, constants)` as the C function `f(void *message)`.
 
-    It returns NaN if the call raises, or if `accept` refuses the value. The message's length and
-    the constants are compiled in, which turns divisions into multiplications.
+    It returns a 64-bit integer if the function does or `whole` is set, and otherwise a double. That
+    is FAULT if the call raises, or if `accept` refuses the value. The message's length and the
+    constants are compiled in, which turns divisions into multiplications.
     """
 
     def __init__(
@@ -140,6 +142,7 @@ class CFunction:
         constants: tuple[Any, ...],
         accept: Callable[[Any], bool],
         convert: Convert,
+        whole: bool,
     ) -> None:
         jit = numba.njit(boundscheck=True, **_INLINE)
         length, dtype = len(message), message.dtype
@@ -149,20 +152,24 @@ class CFunction:
                 call = _with_callees(adapter(*functions), jit, convert, {})
                 view = numba.typeof(message)
                 as_given = numba.njit(view(view), **_INLINE)(lambda array: array)
+                call.compile((view, numba.typeof(constants)))
+                returned = call.nopython_signatures[0].return_type
+                self.whole = whole or isinstance(
+                    returned, numba.types.Integer | numba.types.Boolean
+                )
+                kind = numba.int64 if self.whole else numba.float64
 
                 def entry(data: Any) -> Any:
                     try:
                         value = call(as_given(numba.carray(data, length, dtype)), constants)
-                        return value * 1.0 if accept(value) else np.nan
+                        return kind(value) if accept(value) else FAULT
                     except Exception:
-                        return np.nan
+                        return FAULT
 
-                self._compiled = numba.cfunc(numba.float64(numba.types.voidptr))(entry)
+                self._compiled = numba.cfunc(kind(numba.types.voidptr))(entry)
         except Exception as error:
             raise NotCompilableError(functions[0], error) from None
         self.address: int = self._compiled.address
-        returned = call.nopython_signatures[0].return_type
-        self.returns_integers = isinstance(returned, numba.types.Integer | numba.types.Boolean)
 
 
 # Compiled code leaves no traceback. So in a user's function, each way out by an exception notes its

@@ -17,7 +17,7 @@ from boardsearch.core.errors import PluginError, blame, file_of, place_of
 from boardsearch.jit.compiling import Array, inlined
 from boardsearch.jit.intrinsics import call_address
 from boardsearch.jit.objects import Fixed, Object, in_python
-from boardsearch.jit.user_code import CFunction, NotCompilableError
+from boardsearch.jit.user_code import FAULT, CFunction, NotCompilableError
 
 LARGEST_VALUE = 100_000_000
 
@@ -89,21 +89,22 @@ class Callback(Object):
                     call.constants,
                     call.values.accept,
                     as_argument,
+                    call.values.whole,
                 )
             except NotCompilableError as refusal:
                 warn_of(refusal)
         self.compiled = self.function is not None
-        self.whole = call.values.whole or bool(self.function and self.function.returns_integers)
+        self.whole = self.function.whole if self.function else call.values.whole
         entry = self.function.address if self.function else 0
         super().__init__(entry=entry, message=message, zero=0 if self.whole else 0.0, answer=0.0)
 
     def ask(self) -> Any:
         """The function's value for the message."""
-        value = call_address(self.entry, self.message) if self.entry else np.nan
-        if np.isnan(value):
+        value = call_address(self.entry, self.message, self.zero) if self.entry else FAULT
+        if value == FAULT:
             self.ask_python()
-            value = self.answer
-        return type(self.zero)(value)
+            value = type(self.zero)(self.answer)
+        return value
 
     @in_python
     def ask_python(self) -> None:
