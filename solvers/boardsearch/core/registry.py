@@ -79,6 +79,11 @@ def _import_built_in(scope: str, kind: str) -> None:
         importlib.import_module(f"boardsearch.{scope}.{kind}.{module.name}")
 
 
+def released_names(problem: str, kind: str) -> list[str]:
+    """Those of the components that release 0.1.0 had, in order."""
+    return _RESERVED.get((problem, kind), "").split()
+
+
 def is_built_in(function: Callable[..., Any]) -> bool:
     """Whether a function is the library's own."""
     return Path(file_of(function)).is_relative_to(_LIBRARY)
@@ -96,7 +101,7 @@ def register(scope: str, component: Component, function: Callable[..., Any]) -> 
     declared = _declared[scope, component.kind]
     if component.plugin_digest:
         owner = "tiles" if scope == ANY_DOMAIN else scope
-        reserved = name in _RESERVED.get((owner, component.kind), "").split()
+        reserved = name in released_names(owner, component.kind)
         in_notebook = not hasattr(sys.modules.get(function.__module__), "__file__")
         earlier = declared.get((name, file))
         if reserved or (earlier and earlier.plugin_digest and not in_notebook):

@@ -8,6 +8,7 @@ import numpy as np
 from boardsearch.core.components import Instance, Params
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import Problem, find_problem
+from boardsearch.core.registry import released_names
 from boardsearch.core.result import Result, Status
 from boardsearch.core.solver import Solver, UninformedError, make_solver
 from boardsearch.runtime.driver import DEFAULT_SEED, Driver
@@ -61,12 +62,13 @@ def choose(
         yield from _defaults(problem, instance, limits)
         return
     # If no algorithm was named, use the first one that accepts the heuristic, the parameters and
-    # the instance, trying the problem's defaults first.
+    # the instance: the problem's defaults, then those of release 0.1.0, and then the others.
     candidates = [(algorithm, heuristic)]
     if algorithm is None:
         candidates = [(a.algorithm, heuristic or a.heuristic) for a in problem.attempts(instance)]
-        candidates += [(name, heuristic) for name in problem.algorithms]
-    refusals = []
+        names = dict.fromkeys([*released_names(problem.name, "algorithms"), *problem.algorithms])
+        candidates += [(name, heuristic) for name in names]
+    fitting, refusals = [], []
     for name, chosen in candidates:
         try:
             solver = make_solver(problem, str(name), chosen, params)
@@ -75,9 +77,17 @@ def choose(
         except InputError as refusal:
             refusals.append(refusal)
         else:
-            yield solver, limits
-            return
-    raise min(refusals, key=lambda refusal: isinstance(refusal, UninformedError))
+            fitting.append(solver)
+    if not fitting:
+        raise min(refusals, key=lambda refusal: isinstance(refusal, UninformedError))
+    yield min(fitting, key=lambda solver: _yielding(solver, params)), limits
+
+
+def _yielding(solver: Solver, params: Params) -> int:
+    """How many of these parameters it has only in a form that yields, as `idastar` has `weight`."""
+    own = (p for one in solver.components for leaf in one.leaves for p in leaf.parameters)
+    firm = {parameter.name for parameter in own if not parameter.yields}
+    return sum(name not in firm for name in params)
 
 
 def _defaults(problem: Problem, instance: Instance, limits: Limits) -> list[tuple[Solver, Limits]]:

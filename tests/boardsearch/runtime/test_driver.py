@@ -18,6 +18,7 @@ from boardsearch.core.result import counted
 from boardsearch.core.solver import make_solver
 from boardsearch.runtime import run
 from boardsearch.runtime.driver import Driver
+from boardsearch.runtime.solving import choose
 from boardsearch.runtime.tracing import Tracer
 from tests.running import MEASURED, driver
 
@@ -179,3 +180,20 @@ def test_the_library_needs_nothing_of_the_pipeline():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"boardbench", "pandas", "pyarrow", "snakemake", "pydantic"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("instance", "heuristic", "params", "label"),
+    [
+        (HARD_BOARD, "linear_conflict", {}, "astar+linear_conflict"),
+        (HARD_BOARD, None, {"weight": 2}, "astar+manhattan(weight=2)"),
+        (tiles.parse(range(36)), None, {"weight": 2}, "astar+manhattan(weight=2)"),
+        (tiles.parse(range(36)), "misplaced", {}, "idastar+misplaced"),
+        (HARD_BOARD, None, {"batch": 5}, "batch_astar+manhattan(batch=5)"),
+        (queens.parse(20), "mrv", {}, "forward_checking+mrv"),
+    ],
+)
+def test_a_new_algorithm_does_not_change_which_one_is_picked(instance, heuristic, params, label):
+    assert [solver.label for solver, _ in choose(instance, None, heuristic, params, Limits())] == [
+        label
+    ]
