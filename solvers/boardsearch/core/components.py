@@ -123,6 +123,14 @@ class Component:
                 values[key if self.members else parameter.name] = value
         return values
 
+    def why_unfit(self, instance: Instance, params: Params) -> str | None:
+        """Why it cannot take an instance under a solver's parameters, or None if it can."""
+        for leaf in self.leaves if instance.weighted else ():
+            if not leaf.any_cost:
+                return f"{leaf.name} needs every move to cost 1"
+        reason = self.unsupported(instance, **self.own(params))
+        return reason and f"{self.name} {reason}"
+
     def named_by(self, params: Params) -> dict[str, "Component"]:
         """By parameter, the other components that its values name, such as A*'s priority."""
         own = self.own(params)

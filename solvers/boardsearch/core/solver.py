@@ -108,11 +108,8 @@ class Solver:
             tasks = ", ".join(map(str, self.algorithm.tasks))
             return f"{self.algorithm.name} cannot do the task {instance.task!r}, only {tasks}"
         for component in self.components:
-            for leaf in component.leaves if instance.weighted else ():
-                if not leaf.any_cost:
-                    return f"{leaf.name} needs every move to cost 1"
-            if reason := component.unsupported(instance, **component.own(self.params)):
-                return f"{component.name} {reason}"
+            if reason := component.why_unfit(instance, self.params):
+                return reason
         heuristic = self.heuristic if self.algorithm.backward else None
         # Under costs, a table is for one goal alone, so each instance would need its own.
         if heuristic and (not heuristic.any_goal or (instance.weighted and self.tables(instance))):

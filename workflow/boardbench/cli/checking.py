@@ -43,10 +43,8 @@ def check_heuristic(
         load_plugins(plugins)
         heuristic = find_heuristic(find_problem(solved.problem), name)
         params = resolve_params([heuristic], parse_params(param))
-        if solved.weighted and not all(leaf.any_cost for leaf in heuristic.leaves):
-            raise InputError(f"{heuristic.name} needs every move to cost 1")
-        if reason := heuristic.unsupported(solved, **params):
-            raise InputError(f"{heuristic.name} {reason}")
+        if reason := heuristic.why_unfit(solved, params):
+            raise InputError(reason)
         try:
             outcome = supervise(
                 lambda meter: audit(heuristic, params, solved, heartbeat=meter.start), AUDIT_RULES
