@@ -3,6 +3,7 @@
 # A job may need 8 GB, so give no more cores than the memory allows.
 title: Korf's 100
 results: results/korf100
+plugins: examples/heap_astar.py
 limits: {time: 300, memory: 8GB}
 shard_size: 25
 
@@ -19,6 +20,12 @@ experiments:
       - {name: work, kind: line, x: weight, y: expanded, hue: priority, statistic: mean}
       - {name: length, kind: line, x: weight, y: path_length, hue: priority, statistic: mean}
     tables: [{name: main, metrics: [expanded, path_length], statistic: mean}]
+  ties:
+    description: How much of that is owed to the order of nodes with equal f and g?
+    instances: unit
+    solvers: {algorithm: heap_astar, priority: [linear, xdp, xup, pwxd], weight: [2, 3, 5]}
+    figures: {name: work, kind: line, x: weight, y: expanded, hue: priority, statistic: mean}
+    tables: {name: main, metrics: [expanded, path_length], statistic: mean}
   heavy-optima:
     description: What is the cheapest path when moving a tile costs its number?
     instances: heavy
