@@ -88,7 +88,7 @@ def keep_out_of_line(_: Any) -> Any:
 
 @_instruction
 def call_address(_: Any, address: Any, array: Any, like: Any) -> Any:
-    """Call the C function `f(void *)` at `address` with an array's data. It returns `like`'s type."""
+    """Call a C function `f(void *)` with an array's data. It returns the type of `like`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = _address(context, builder, array, args[1], _INT64(0))
