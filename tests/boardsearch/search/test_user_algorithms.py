@@ -348,6 +348,16 @@ def test_a_faulty_batch(plugin, line, complaint):
     assert re.search(complaint, solve(BOARD, "batch_astar", "bad").detail)
 
 
+def test_the_example_on_a_heap_counts_as_a_cpp_program_does(plugins_of_module):
+    """The mean is that of an independent program on GCC's std::priority_queue."""
+    plugins_of_module(EXAMPLES / "heap_astar.py")
+    solver = driver("tiles", "heap_astar", priority="xdp", weight=5)
+    korf = tiles.read(known.published("reference") / "korf100.csv", goal="blank_first")
+    results = [solver.run(one.puzzle) for one in korf]
+    assert all(result.verified and result.compiled for result in results)
+    assert round(np.mean([result.expanded for result in results])) == 4059
+
+
 def test_the_examples(plugins_of_module):
     plugins_of_module(
         *(EXAMPLES / f"{name}.py" for name in ("enforced_climbing", "clamped", "learned"))
