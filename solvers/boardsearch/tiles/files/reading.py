@@ -11,7 +11,8 @@ from pathlib import Path
 
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import format_bytes
-from boardsearch.tiles.files import columns, layouts
+from boardsearch.files import columns
+from boardsearch.tiles.files import layouts
 from boardsearch.tiles.files.entries import Entry, LineError, at_line
 from boardsearch.tiles.instance import (
     GOALS,
