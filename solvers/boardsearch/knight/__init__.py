@@ -1,6 +1,7 @@
-"""The knight's tour: `parse` an instance, and declare a `heuristic` or an `algorithm`."""
+"""The knight's tour: `parse` or `read` instances, and declare a `heuristic` or an `algorithm`."""
 
+from boardsearch.knight.files import read
 from boardsearch.knight.instance import Tour, parse
 from boardsearch.knight.plugins import algorithm, heuristic
 
-__all__ = ["Tour", "algorithm", "heuristic", "parse"]
+__all__ = ["Tour", "algorithm", "heuristic", "parse", "read"]

@@ -1,7 +1,7 @@
 """An N-queens problem, perhaps with some queens already placed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -54,7 +54,7 @@ def parse(
         raise InputError(f"a queens board is square, so {n} cannot be one")
     if task not in TASKS:
         raise unknown("task", task, TASKS)
-    written = re.sub(r"\s*,\s*", ",", placed).split() if isinstance(placed, str) else placed
+    written = _words(placed) if isinstance(placed, str) else placed
     squares = sorted(map(parse_square, written), key=lambda square: square[::-1])
     _check_placed(squares, rows)
     if distinct and task == "first":
@@ -62,6 +62,16 @@ def parse(
     if distinct and squares:
         raise InputError("distinct is for an empty board; placed queens break the symmetries")
     return Queens(rows, task, tuple(squares), distinct)
+
+
+def _words(squares: str) -> list[str]:
+    """Squares may also be in brackets, as in "(0, 1), (3, 2)", or set apart by semicolons."""
+    return re.sub(r"\s*,\s*", ",", re.sub(r"[)\]]\s*,?|[(\[;]", " ", squares)).split()
+
+
+def up_to(largest: int) -> Callable[..., str | None]:
+    """Make an `unsupported` check that refuses boards with n above `largest`."""
+    return lambda queens, **params: f"supports n up to {largest:,}" if queens.n > largest else None
 
 
 def _check_placed(squares: list[Square], n: int) -> None:

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boardsearch import InputError, solve, tiles
-from boardsearch.tiles.files.reading import LARGEST_FILE, goal_hint
+from boardsearch.files.reading import LARGEST_FILE
+from boardsearch.tiles.files.reading import goal_hint
 from tests import known
 
 A, B = "4 1 3 7 2 6 0 5 8", "1 2 3 4 0 6 7 5 8"

@@ -1,1 +1,1 @@
-"""Instance files: their encodings, and the layouts in which boards circulate."""
+"""The layouts in which tile boards circulate."""

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from boardsearch.tiles.files.entries import Entry, LineError, at_line
+from boardsearch.files.lines import LineError, at_line
+from boardsearch.tiles.files.entries import Entry
 from boardsearch.tiles.instance import (
     LARGEST_SIDE,
     Board,

@@ -6,9 +6,11 @@ from functools import partial
 from itertools import islice, product
 from typing import Annotated, Any
 
-from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, as_list, parsed
+from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Text, as_list, parsed
 from boardbench.config.source import at
 from boardbench.contract import Series, SetContents, SetReader
+from boardbench.problems.listed import check_source, file_set
+from boardsearch import knight
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
 from boardsearch.core.notation import check_on_board, parse_size, parse_square
@@ -44,11 +46,13 @@ def _choice(parse: Callable[[object], Any], value: object) -> Choice:
 
 
 class KnightSet(ConfigModel):
-    """Every size × start × order."""
+    """Every size × start × order; or a file."""
 
     sizes: Many[
         Annotated[tuple[int, int], parsed(lambda value: parse_size(value, 1, LARGEST_SIDE))]
-    ]
+    ] = ()
+    file: Text | None = None
+    first: Positive | None = None
     starts: Annotated[Any, parsed(partial(_choice, parse_square))] = Choice(((0, 0),))
     orders: Annotated[Any, parsed(partial(_choice, parse_order))] = Choice((DEFAULT_ORDER,))
     closed: Flag = False
@@ -58,6 +62,11 @@ class KnightSet(ConfigModel):
 
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     config = KnightSet.parse(given)
+    check_source(config, ("closed", "task"))
+    if config.file:
+        with at("file"):
+            records = knight.read(config.file, closed=config.closed, task=config.task)
+        return file_set(records, config.first)
     starts, orders, parts = config.starts, config.orders, []
     recorded = (
         {"seed": seed if config.seed is None else config.seed}

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Text, parsed
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
+from boardbench.problems.listed import check_source, file_set
 from boardsearch import queens
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
@@ -19,9 +20,11 @@ _GENERATORS = {"completion": "A random subset of a random solution, already plac
 
 
 class QueensSet(ConfigModel):
-    """Empty boards; or boards with `placed` queens, as numbers to generate or as squares."""
+    """Empty boards; boards with `placed` queens, as numbers or as squares; or a file."""
 
-    sizes: Many[Annotated[int, parsed(lambda value: queens.parse(value).n)]]
+    sizes: Many[Annotated[int, parsed(lambda value: queens.parse(value).n)]] = ()
+    file: Text | None = None
+    first: Positive | None = None
     task: Annotated[str, parsed(one_of("task", TASKS))] = "first"
     distinct: Flag = False
     generator: Annotated[str, parsed(one_of("generator", list(_GENERATORS)))] | None = None
@@ -32,6 +35,11 @@ class QueensSet(ConfigModel):
 
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     config = QueensSet.parse(given)
+    check_source(config, ("task", "distinct"))
+    if config.file:
+        with at("file"):
+            records = queens.read(config.file, config.task, config.distinct)
+        return file_set(records, config.first)
     sizes = sorted(set(config.sizes))
     if config.generator:
         return SetContents(

@@ -20,6 +20,7 @@ from boardbench.config.fields import (
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardbench.problems.generated import generated_set
+from boardbench.problems.listed import first_of
 from boardsearch import tiles
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
@@ -103,10 +104,8 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
         return _at_cost(_generated(config, seed), config.cost)
     if config.file:
         with at("file"):
-            listed = tiles.read(config.file, config.size, config.goal, config.cost)
-        if len(listed) < (config.first or 0):
-            raise ConfigError(("first",), f"there are only {len(listed):,} boards")
-        listed = listed[: config.first]
+            boards = tiles.read(config.file, config.size, config.goal, config.cost)
+        listed = first_of(boards, config.first)
         puzzles = [one.puzzle for one in listed]
         infos = [InstanceInfo(one.id, one.origin, one.optimal_length) for one in listed]
     else:

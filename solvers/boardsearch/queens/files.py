@@ -1,0 +1,23 @@
+"""Queens instances from a table."""
+
+from pathlib import Path
+
+from boardsearch.files.columns import Columns, Fields, parse_flag_field
+from boardsearch.files.reading import Format, Record, read_files
+from boardsearch.queens.instance import Queens, parse
+
+_COLUMNS = Columns("size", ("placed", "task", "distinct"), "squares", config_keys=True)
+
+
+def read(pattern: str | Path, task: str = "first", distinct: bool = False) -> list[Record[Queens]]:
+    """The instances of a file or a glob. The other arguments are for rows that do not say."""
+
+    def from_row(fields: Fields) -> Queens:
+        return parse(
+            fields["size"],
+            fields.get("task", task).lower(),
+            fields.get("placed", ""),
+            parse_flag_field(fields, "distinct", distinct),
+        )
+
+    return read_files(pattern, Format(_COLUMNS, from_row))

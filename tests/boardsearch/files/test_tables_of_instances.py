@@ -1,0 +1,75 @@
+import pandas as pd
+import pytest
+
+from boardsearch import InputError, knight, queens
+
+QUEENS = [queens.parse(8), queens.parse(8, placed="0,1 3,2")]
+TOURS = [knight.parse(6), knight.parse("6x7", "2,3", 87654321, closed=True)]
+
+
+def read(problem, tmp_path, content, **given):
+    path = tmp_path / "mine.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return problem.read(path, **given)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'size,placed\n8,\n8,"0,1 3,2"\n',
+        'size,placed\n8\n8,"3,2  0, 1"',
+        "\ufeffSize;Placed;Note\r\n8;;empty\r\n;;\r\n8;0,1 3,2;two\r\n",
+        "My boards\n# a comment\nplaced\tsizes\n\t8.0\n(0, 1), (3, 2)\t8\n".encode("utf-16"),
+        'size,placed\n8,[]\n8,"0,1; 3,2"\n',
+    ],
+)
+def test_queens_as_people_save_them(tmp_path, content):
+    found = read(queens, tmp_path, content)
+    assert [(one.id, one.instance) for one in found] == list(zip("12", QUEENS, strict=True))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'size,start,order,closed\n6,,,\n6x7,"2,3",87654321,true\n',
+        'Sizes,Starts,Orders,Closed\n6,"0,0",12345678.0,FALSE\n6×7,"(2, 3)",87654321.0,TRUE\n',
+        "closed;order;start;size\n0;;;6\n1;87654321;2,3;6X7\n",
+    ],
+)
+def test_tours_as_people_save_them(tmp_path, content):
+    assert [one.instance for one in read(knight, tmp_path, content)] == TOURS
+
+
+def test_parquet_with_lists(tmp_path):
+    path = tmp_path / "mine.parquet"
+    pd.DataFrame({"size": [8, 8], "placed": [[], [[0, 1], [3, 2]]]}).to_parquet(path)
+    assert [one.instance for one in queens.read(path)] == QUEENS
+    rows = {"size": ["6", "6x7"], "start": [None, [2, 3]], "order": [None, 87654321]}
+    pd.DataFrame(rows | {"closed": [False, True]}).to_parquet(path)
+    assert [one.instance for one in knight.read(path)] == TOURS
+
+
+def test_a_row_overrides_the_default(tmp_path):
+    found = read(queens, tmp_path, "id,size,task\na,5,\nb,6,first\n", task="count")
+    assert [(one.id, one.instance.task) for one in found] == [("a", "count"), ("b", "first")]
+    assert found[1].origin.endswith("mine.csv, line 3")
+
+
+@pytest.mark.parametrize(
+    ("problem", "content", "complaint"),
+    [
+        (queens, "size,placed\n8,0,1 3,2\n", "line 2: 4 fields under a header of 2; put quotes"),
+        (queens, 'size,placed\n8,\n8,"0,0 1,1"\n', "line 3: the queens at 0,0 and 1,1 attack"),
+        (queens, 'size,place\n8,"0,0"\n', "line 1: .* 'place'; did you mean 'placed'"),
+        (queens, "size,placed\n8,3\n", "line 2: '3' is not a square"),
+        (queens, "n\n8\n", "needs a column called 'size'"),
+        (queens, 'size,placed\n,"0,0"\n', "line 2: the 'size' field is empty"),
+        (knight, "size,sizes\n8,8\n", "two columns are called 'size'"),
+        (knight, "size,start,order\n8,0,0\n", "line 2: '0' is not a square"),
+        (knight, "size,closed\n8,maybe\n", "line 2: closed: 'maybe' is neither"),
+        (knight, 'size,start\n5,"5,0"\n', "line 2: the start 5,0 is off"),
+    ],
+)
+def test_faults_name_their_line(tmp_path, problem, content, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read(problem, tmp_path, content)

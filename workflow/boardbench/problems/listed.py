@@ -1,0 +1,38 @@
+"""Instance sets that are read from a file."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, TypeVar
+
+from boardbench.config.fields import ConfigModel
+from boardbench.config.source import ConfigError
+from boardbench.contract import InstanceInfo, Listing, SetContents
+from boardsearch.files.reading import Record
+
+Item = TypeVar("Item")
+
+
+def first_of(listed: Sequence[Item], first: int | None) -> Sequence[Item]:
+    """As many as the key `first` asks for."""
+    if len(listed) < (first or 0):
+        raise ConfigError(("first",), f"there are only {len(listed):,} boards")
+    return listed[:first]
+
+
+def check_source(config: ConfigModel, beside_file: Collection[str]) -> None:
+    """A set has `sizes` or a `file`, and with a file only `first` and the keys `beside_file`."""
+    given = {key for key in config.model_fields_set if getattr(config, key) is not None}
+    if "file" in given:
+        for key in sorted(given - {"file", "first", *beside_file}):
+            takes = ", ".join(sorted({"first", *beside_file}))
+            raise ConfigError((key,), f"this does not apply to file, which takes {takes}")
+    elif "sizes" not in given:
+        raise ConfigError((), "the key 'sizes' is missing, or else 'file'")
+    elif "first" in given:
+        raise ConfigError(("first",), "this needs a file")
+
+
+def file_set(records: Sequence[Record[Any]], first: int | None) -> SetContents:
+    """The set of a file's instances."""
+    records = first_of(records, first)
+    infos = [InstanceInfo(one.id, one.origin) for one in records]
+    return SetContents(Listing([one.instance for one in records], infos))
