@@ -1,6 +1,5 @@
 """What the backtracking searches share: their state, and the three tasks."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -96,8 +95,3 @@ def search(queens: Queens, run: Run, kernel: Kernel, board: Placement, *args: ob
 def total(queens: Queens, count: int, run: Run) -> Answer:
     """The answer to a counting task, with the count up to symmetry if that was asked for."""
     return counted(count, distinct_count(queens.n, count, run) if queens.distinct else None)
-
-
-def up_to(largest: int) -> Callable[..., str | None]:
-    """Make an `unsupported` check that refuses boards with n above `largest`."""
-    return lambda queens, **params: f"supports n up to {largest:,}" if queens.n > largest else None

@@ -37,7 +37,7 @@ def verify(queens: Queens, answer: Answer) -> bool | None:
         raise WrongAnswerError(
             f"it counts {answer.distinct:,} distinct solutions, not {distinct:,}"
         )
-    return True
+    return None if queens.distinct and total and answer.distinct is None else True
 
 
 def _check_placement(queens: Queens, answer: Answer) -> None:

@@ -58,6 +58,10 @@ class Rng(NamedTuple):
         self.state[0] += unsigned(_STEP)
         return signed((scramble(self.state[0]) >> unsigned(32)) * unsigned(bound) >> unsigned(32))
 
+    def uniform(self) -> float:
+        """A number from 0 up to 1."""
+        return self.below(2**31) / 2**31
+
 
 def new_rng(seed: int) -> Rng:
     """A random number generator for kernels, started from this seed."""

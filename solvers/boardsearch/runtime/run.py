@@ -26,7 +26,7 @@ from boardsearch.runtime.anytime import Incumbent
 from boardsearch.runtime.machine import advise_huge_pages
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.randomness import derive_seed
-from boardsearch.runtime.tracing import Tracer
+from boardsearch.runtime.tracing import Summary, Tracer
 
 FIRST_SLICE = 512  # iterations; later slices are sized by the clock
 _SLICE_SECONDS = 0.01
@@ -219,10 +219,16 @@ class Run:
                 self.check()
         return longer
 
-    def trace(self, pieces: Callable[[], Sequence[Square]], *, stacked: bool = True) -> None:
+    def trace(self, pieces: Callable[[], Sequence[Square]], summary: Summary | None = None) -> None:
         """Tell a tracer, if there is one, how to see the pieces on the board."""
         if self.observer.tracer:
-            self.observer.tracer.follow(pieces, stacked)
+            self.observer.tracer.follow(pieces, summary)
+
+    def note(self, **facts: int) -> None:
+        """Tell a tracer, if there is one, how far a search that places no pieces has come."""
+        if self.observer.tracer:
+            with self.meter.paused():
+                self.observer.tracer.note(facts)
 
 
 def unlimited_run() -> Run:

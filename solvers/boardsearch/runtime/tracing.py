@@ -1,24 +1,36 @@
 """Placements and undos, worked out by comparing the board after each single step of a kernel."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from boardsearch.core.notation import Square
+
+Facts = Mapping[str, int]  # such as a local search's conflicts
+Summary = Callable[[], Facts]
 
 
 class Tracer:
     """Reports each event as ("place" or "undo", square, pieces on the board after it)."""
 
-    def __init__(self, report: Callable[[str, Square, int], None], most: float) -> None:
+    def __init__(
+        self,
+        report: Callable[[str, Square, int], None],
+        most: float,
+        report_facts: Callable[[Facts], None] | None = None,
+    ) -> None:
         self.following = False
         self.events = 0
         self.cut_short = False
-        self._report = report
+        self._report, self._report_facts = report, report_facts
         self._most = most
         self._seen: Sequence[Square] = ()
 
-    def follow(self, pieces: Callable[[], Sequence[Square]], stacked: bool) -> None:
-        """Start tracing a search. If `stacked`, pieces are removed last in, first out."""
-        self._pieces, self._stacked = pieces, stacked
+    def follow(self, pieces: Callable[[], Sequence[Square]], summary: Summary | None) -> None:
+        """Start tracing a search.
+
+        With a `summary`, a step may move any pieces, and the summary is reported after it. With
+        none, pieces are removed last in, first out.
+        """
+        self._pieces, self._summary = pieces, summary
         self.following = not self.cut_short
         self.poll(stepped=False)
 
@@ -26,20 +38,33 @@ class Tracer:
         """Report the pieces placed and removed since the last call."""
         before, now = self._seen, self._pieces()
         self._seen = now
-        if self._stacked:
+        if self._summary:
+            removed, added = sorted(set(before) - set(now)), sorted(set(now) - set(before))
+        else:
             # Every step places a piece, even if it is on the square that was just vacated.
             kept, common = 0, min(len(before), len(now) - stepped)
             while kept < common and before[kept] == now[kept]:
                 kept += 1
-            removed, added = list(reversed(before[kept:])), now[kept:]
-        else:
-            removed, added = sorted(set(before) - set(now)), sorted(set(now) - set(before))
+            removed, added = list(reversed(before[kept:])), list(now[kept:])
         count = len(before)
         for action, change, squares in (("undo", -1, removed), ("place", 1, added)):
             for square in squares:
-                if self.events >= self._most:
-                    self.following, self.cut_short = False, True
+                if not self._has_room():
                     return
-                self.events += 1
                 count += change
                 self._report(action, square, count)
+        if self._summary and (removed or added):
+            self.note(self._summary())
+
+    def note(self, facts: Facts) -> None:
+        """Report where the search stands."""
+        if self._report_facts and self._has_room():
+            self._report_facts(facts)
+
+    def _has_room(self) -> bool:
+        """Whether there may be one more event. If so, it is counted."""
+        if self.events >= self._most:
+            self.following, self.cut_short = False, True
+            return False
+        self.events += 1
+        return True

@@ -1,3 +1,6 @@
+import random
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice, permutations
 
 import pytest
@@ -17,6 +20,8 @@ SYSTEMATIC = [
     ("backtracking", None),
     ("bitmask", None),
     *(("forward_checking", name) for name in ("in_order", "mrv", "mrv_centre")),
+    *(("arc_consistency", name) for name in ("in_order", "mrv")),
+    ("dancing_links", None),
 ]
 SEVEN = [
     rows
@@ -100,6 +105,42 @@ def test_completions_agree_with_brute_force(rows, columns, solution, solvable):
         )
     repaired = solve(queens.parse(7, "first", placed), "min_conflicts")
     assert repaired.solution in expected if expected else repaired.status == "gave_up"
+
+
+@pytest.mark.parametrize(("algorithm", "heuristic"), SYSTEMATIC)
+def test_seeded_completions_on_ten_queens(algorithm, heuristic):
+    solver, rng, outcomes = driver("queens", algorithm, heuristic), random.Random(1), set()
+    for _ in range(60):
+        placed = zip(rng.sample(range(10), 3), rng.sample(range(10), 3), strict=True)
+        with suppress(InputError):
+            board = queens.parse(10, "count", placed)
+            count, first = solver.run(board), solver.run(replace(board, task="first"))
+            # The verifier has counted them again by brute force.
+            assert (count.verified, first.verified, first.status) == (True, True, count.status)
+            outcomes.add(count.status)
+    assert outcomes == {"solved", "unsolvable"}
+
+
+def test_arc_consistency_searches_the_tree_of_the_definition():
+    def placements(domains, column):
+        while unsupported := [
+            (c, r)
+            for c, rows in enumerate(domains)
+            for r in rows
+            for d, others in enumerate(domains)
+            if c != d and all(abs(r - s) in (0, abs(c - d)) for s in others)
+        ]:
+            domains = [
+                {r for r in rows if (c, r) not in unsupported} for c, rows in enumerate(domains)
+            ]
+        return sum(
+            1 + placements([*domains[:column], {row}, *domains[column + 1 :]], column + 1)
+            for row in (domains[column] if column < len(domains) else ())
+        )
+
+    solver = driver("queens", "arc_consistency", "in_order")
+    for n in range(1, 10):
+        assert solver.run(queens.parse(n, "count")).iterations == placements([set(range(n))] * n, 0)
 
 
 def test_a_listener_that_has_had_enough_still_gets_the_count():
@@ -190,3 +231,19 @@ def test_the_verifier_refuses_wrong_answers(instance, answer):
 
 def test_a_count_past_the_table_is_not_called_verified():
     assert verify(queens.parse(25, "count"), counted(1)) is None
+
+
+def test_a_distinct_count_is_verified_only_if_it_is_given(plugin):
+    plugin("""
+        @queens.algorithm(tasks=["count"])
+        def recited(instance, distinct=0):
+            return Found(count=92, distinct=distinct or None)
+    """)
+    asked = queens.parse(8, "count", distinct=True)
+    results = [solve(asked, "recited", distinct=number) for number in (0, 12, 11)]
+    assert [(result.status, result.verified) for result in results] == [
+        ("solved", None),
+        ("solved", True),
+        ("invalid", False),
+    ]
+    assert solve(queens.parse(8, "count"), "recited").verified

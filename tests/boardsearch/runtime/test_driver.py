@@ -113,6 +113,8 @@ def test_the_memory_limit(algorithm):
         (queens.parse(6), "backtracking", None),
         (queens.parse(6, "count"), "bitmask", None),
         (queens.parse(8), "forward_checking", "mrv"),
+        (queens.parse(7, "count", "1,3"), "arc_consistency", "mrv"),
+        (queens.parse(7, "count", "1,3"), "dancing_links", None),
         (knight.parse("3x7"), "backtracking", "fixed"),
         (knight.parse("4x4"), "backtracking", "pohl"),
     ],

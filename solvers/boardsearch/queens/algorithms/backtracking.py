@@ -14,8 +14,8 @@ from boardsearch.core.result import (
     Answer,
 )
 from boardsearch.jit.compiling import Array, inlined, kernel
-from boardsearch.queens.instance import TASKS, Queens
-from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search, up_to
+from boardsearch.queens.instance import TASKS, Queens, up_to
+from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search
 from boardsearch.runtime.run import Run
 
 

@@ -14,8 +14,8 @@ from boardsearch.core.result import (
 )
 from boardsearch.jit.compiling import Array, kernel, unsigned
 from boardsearch.jit.intrinsics import lowest_one
-from boardsearch.queens.instance import TASKS, Queens
-from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search, up_to
+from boardsearch.queens.instance import TASKS, Queens, up_to
+from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search
 from boardsearch.runtime.run import Run
 
 # The stack has one entry for each number of queens placed. The first five fields are masks over the

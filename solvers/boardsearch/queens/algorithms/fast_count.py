@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from boardsearch.core.notation import Square
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS, Answer
 from boardsearch.jit.compaction import SPARE, Compactor, new_compactor
@@ -62,6 +63,11 @@ class RingCounter:
         state = self._state
         return int(state[_LAST_RING] - state[_NEXT_RING] + (state[_WEIGHT] > 0))
 
+    def ring_queens(self) -> list[Square]:
+        """Those of the ring that is being searched, for a trace."""
+        ring = _digits(self._n, self._state.item(_NEXT_RING) - 1)
+        return list(_squares(self._n, *ring)) if self._state[_WEIGHT] else []
+
     def take_over(self, other: Self) -> None:
         first, last = other._state[_NEXT_RING], other._state[_LAST_RING]
         self._state[_LAST_RING] = last
@@ -84,6 +90,10 @@ def _unsupported(queens: Queens, threads: int) -> str | None:
 def fast_count(queens: Queens, _: None, run: Run, threads: int) -> Answer:
     """Count with all eight symmetries, in batches with vector instructions; n up to 32."""
     workers = [RingCounter(queens.n, 0 if index else queens.n**4) for index in range(threads)]
+    run.trace(
+        lambda: sorted(set(workers[0].ring_queens())),
+        lambda: {"solutions": run.counters.item(SOLUTIONS)},
+    )
     with WorkerPool(workers, run.limits.nodes) as pool:
         run.repeat(pool.advance)
     return total(queens, run.counters.item(SOLUTIONS), run)
@@ -187,10 +197,8 @@ def _store(batch: Array, at: int, taken: int, leftward: int, rightward: int, unt
 def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
     """Set up the levels for a ring, unless it is illegal or not the least of its family."""
     state, levels, edge = arrays.state, arrays.levels, n - 1
-    top, bottom, left, right = ring // n**3, ring // n**2 % n, ring // n % n, ring % n
-    # The least ring of a family has its queen nearest a corner in the top row. Searching from
-    # the opposite side takes a third fewer placements, so the ring is laid out upside down.
-    queens = ((edge, top), (0, bottom), (edge - left, 0), (edge - right, edge))
+    top, bottom, left, right = _digits(n, ring)
+    queens = _squares(n, top, bottom, left, right)
     state[_LAST_LEVEL], state[_WEIGHT] = 0, _family_size(n, top, bottom, left, right)
     if not (state[_WEIGHT] and _is_legal(queens)):
         return
@@ -209,6 +217,22 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
     root[_TAKEN, 0] = root[_LEFTWARD, 0] = root[_RIGHTWARD, 0] = 0
     root[_UNTRIED, 0] = levels[0, _ALLOWED]
     levels[0, _TOP] = depth == 0 or levels[0, _ALLOWED] != 0
+
+
+@inlined
+def _digits(n: int, ring: int) -> tuple[int, int, int, int]:
+    return ring // n**3, ring // n**2 % n, ring // n % n, ring % n
+
+
+@inlined
+def _squares(n: int, top: int, bottom: int, left: int, right: int) -> tuple[Square, ...]:
+    """Where a ring's queens stand.
+
+    The least ring of a family has its queen nearest a corner in the top row. Searching from the
+    opposite side takes a third fewer placements, so the ring is laid out upside down.
+    """
+    edge = n - 1
+    return (edge, top), (0, bottom), (edge - left, 0), (edge - right, edge)
 
 
 @inlined

@@ -15,9 +15,9 @@ from boardsearch.core.result import (
     Answer,
 )
 from boardsearch.jit.compiling import Array, inlined, kernel, struct
-from boardsearch.queens.instance import TASKS, Queens
-from boardsearch.queens.ordering import Ordering
-from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search, up_to
+from boardsearch.queens.instance import TASKS, Queens, up_to
+from boardsearch.queens.ordering import Ordering, choose_column
+from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search
 from boardsearch.runtime.run import Run
 
 _UNCHOSEN = -1
@@ -80,21 +80,6 @@ def _vacate(board: Placement, domains: Domains, level: int) -> None:
     domains.adjust(board.row[column], column, board.columns[level + 1 :], 1)
 
 
-@inlined
-def _choose_column(board: Placement, ordering: Ordering, domains: Domains, level: int) -> bool:
-    """Swap the heuristic's best empty column into this level. Return False at a dead end."""
-    columns, best, best_key = board.columns, -1, (0, 0)
-    for place in range(level, len(columns)):
-        if domains.legal[columns[place]] == 0:
-            return False
-        key = (ordering.rank(columns[place], domains.legal[columns[place]]), columns[place])
-        if best < 0 or key < best_key:
-            best, best_key = place, key
-    if best >= 0:
-        columns[level], columns[best] = columns[best], columns[level]
-    return best >= 0
-
-
 @kernel
 def _occupy_given(board: Placement, domains: Domains, first: int, last: int) -> None:
     for level in range(first, last):
@@ -110,7 +95,7 @@ def _advance(
     while counters[ITERATIONS] < stop:
         level = board.queens[0]
         if tried[level] == _UNCHOSEN:
-            tried[level] = 0 if _choose_column(board, ordering, domains, level) else n
+            tried[level] = 0 if choose_column(board.columns, ordering, domains.legal, level) else n
         if tried[level] == n:
             if level == board.given:
                 return EXHAUSTED

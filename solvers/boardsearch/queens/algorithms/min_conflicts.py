@@ -5,6 +5,7 @@ queens under attack however large the board is, and each repair step swaps the r
 with the best of a few partners.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -101,13 +102,18 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
         for first in range(0, free, _START_BLOCK):
             run.call(_start_greedily, board, rng, first, min(first + _START_BLOCK, free))
             run.check()
-        run.trace(pieces, stacked=False)
+        run.trace(pieces, partial(_summary, board))
         patience = run.counters.item(ITERATIONS) + min(50 * free, 20_000)
         if run.drive(_repair, board, rng, patience) == FOUND:
             solution = run.zeros(n, np.int32)
             solution[given_cols], solution[columns] = given_rows, rows
             return solved(solution)
     return Answer(Status.GAVE_UP, f"{starts} starts all ended with queens under attack")
+
+
+def _summary(board: Swaps) -> dict[str, int]:
+    queens = np.concatenate([board.rising, board.falling]).astype(np.int64)
+    return {"conflicts": int((queens * (queens - 1) // 2).sum())}
 
 
 def _all_but(taken: Array, n: int, run: Run) -> Array:

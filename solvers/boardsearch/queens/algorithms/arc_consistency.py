@@ -1,0 +1,149 @@
+"""Maintaining arc consistency (Sabin and Freuder, 1994), with AC-3 (Mackworth, 1977).
+
+A square stays legal only while every other column has a legal square that it does not attack. A
+queen attacks at most three squares of another column, so only a column with three or fewer can
+rule anything out.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.core.registry import algorithm
+from boardsearch.core.result import (
+    BACKTRACKS,
+    EXHAUSTED,
+    FOUND,
+    ITERATIONS,
+    PAUSED,
+    SOLUTIONS,
+    Answer,
+)
+from boardsearch.jit.compiling import Array, kernel, signed
+from boardsearch.jit.objects import Fixed, Object
+from boardsearch.queens.instance import TASKS, Queens, up_to
+from boardsearch.queens.ordering import Ordering, choose_column
+from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search
+from boardsearch.runtime.run import Run
+
+_UNCHOSEN = -1
+
+
+class Squares(Object):
+    """The legal squares of each column, and a trail of the others by which to undo."""
+
+    legal: Fixed[Array]  # [column, row]
+    size: Fixed[Array]  # [column]: how many are legal
+    trail: Fixed[Array]  # the column and row of each square that was ruled out, in order
+    removed: int
+    pending: Fixed[Array]  # [column]: whether others have yet to be revised against it
+
+    def assign(self, row: int, column: int) -> bool:
+        """Leave a column just this square, and restore arc consistency. False if that fails."""
+        for other in range(len(self.size)):
+            if other != row and self.legal[column, other]:
+                self.remove(other, column)
+        return self.propagate()
+
+    def propagate(self) -> bool:
+        while self.pending.any():
+            column = signed(self.pending.argmax())
+            self.pending[column] = False
+            if self.size[column] == 0:
+                return False
+            self.revise_against(column)
+        return True
+
+    def revise_against(self, column: int) -> None:
+        """Rule out each square that attacks all the legal squares of this column."""
+        n, first = len(self.size), self.legal[column].argmax()
+        for other in range(n):
+            gap = other - column
+            for row in (first - gap, first, first + gap):
+                legal = gap != 0 and 0 <= row < n and self.legal[other, row]
+                if legal and self.attacked(column, row, gap) == self.size[column]:
+                    self.remove(row, other)
+
+    def attacked(self, column: int, row: int, gap: int) -> int:
+        """How many legal squares of a column a queen attacks from this row, `gap` columns away."""
+        count = 0
+        for target in (row - gap, row, row + gap):
+            count += 0 <= target < len(self.size) and self.legal[column, target]
+        return signed(count)
+
+    def remove(self, row: int, column: int) -> None:
+        self.legal[column, row] = False
+        self.size[column] -= 1
+        self.trail[self.removed, 0], self.trail[self.removed, 1] = column, row
+        self.removed += 1
+        self.pending[column] = self.size[column] <= 3
+
+    def undo_to(self, removed: int) -> None:
+        while self.removed > removed:
+            self.removed -= 1
+            column, row = self.trail[self.removed, 0], self.trail[self.removed, 1]
+            self.legal[column, row], self.pending[column] = True, False
+            self.size[column] += 1
+
+
+class Levels(NamedTuple):
+    """By the number of queens on the board."""
+
+    tried: Array  # rows
+    removed: Array  # the length of the trail
+
+
+@algorithm(
+    title="Arc consistency",
+    default_heuristic="mrv",
+    tasks=TASKS,
+    counters=COUNTERS,
+    unsupported=up_to(1000),
+)
+def arc_consistency(queens: Queens, ordering: Ordering, run: Run) -> Answer:
+    """Backtracking that rules out every square that would leave some column without one."""
+    board, n = new_placement(queens), queens.n
+    legal = np.ones((n, n), np.bool_)
+    for row, col in queens.placed:
+        legal[col] = np.arange(n) == row
+    size, trail = legal.sum(axis=1), run.zeros((n * n, 2), np.int16)
+    squares = Squares(legal=legal, size=size, trail=trail, removed=0, pending=size <= 3)
+    levels = Levels(np.full(n + 1, _UNCHOSEN), np.zeros(n + 1, np.int64))
+    if not run.call(squares.propagate):
+        levels.tried[board.given] = n
+    return search(queens, run, _advance, board, ordering, squares, levels)
+
+
+@kernel
+def _advance(
+    board: Placement,
+    ordering: Ordering,
+    squares: Squares,
+    levels: Levels,
+    counters: Array,
+    stop: int,
+) -> int:
+    n, tried = len(board.row), levels.tried
+    while counters[ITERATIONS] < stop:
+        level = board.queens[0]
+        if tried[level] == _UNCHOSEN:
+            tried[level] = 0 if choose_column(board.columns, ordering, squares.size, level) else n
+        if tried[level] == n:
+            if level == board.given:
+                return EXHAUSTED
+            board.queens[0] -= 1
+            counters[BACKTRACKS] += 1
+            squares.undo_to(levels.removed[level - 1])
+            continue
+        row, column = ordering.rows[tried[level]], board.columns[level]
+        tried[level] += 1
+        if squares.legal[column, row]:
+            board.row[column], levels.removed[level] = row, squares.removed
+            tried[level + 1] = _UNCHOSEN if squares.assign(row, column) else n
+            board.queens[0] += 1
+            counters[ITERATIONS] += 1
+            if board.is_full():
+                counters[SOLUTIONS] += 1
+                if board.keep():
+                    return FOUND
+    return PAUSED
