@@ -46,7 +46,7 @@ ITERATIONS = Metric(
     "Iterations",
     "steps",
     "iterations",
-    "Nodes taken up, queens placed or moved, or squares entered.",
+    "Nodes taken up, queens placed, steps of a local search, squares entered, or states extended.",
     spent=True,
 )
 EXPANDED = Metric(
@@ -57,7 +57,7 @@ GENERATED = Metric(
     "Generated",
     "nodes",
     "generated nodes",
-    "Children made, or squares tested.",
+    "Children made, squares tested, or boards that a local search rated.",
     spent=True,
 )
 BACKTRACKS = Metric("backtracks", "Backtracks", "", "backtracks", "Placements undone.", spent=True)

@@ -71,6 +71,28 @@ def success_rates(
     return _with_groups(table.join(expected), frame, by)
 
 
+def steps_by_outcome(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """The mean iterations of the runs that were `solved` and that `gave_up`, with 95% intervals."""
+    frame, columns = distinct_runs(runs, by), {}
+    for status in (Status.SOLVED, Status.GAVE_UP):
+        steps = frame.iterations.where(frame.status == status).astype(float)
+        grouped = steps.groupby([frame.group, frame.solver], observed=True)
+        ends = grouped.apply(lambda values: _mean_ends(values.dropna()))
+        columns |= {
+            f"steps_{status}": grouped.mean(),
+            f"steps_{status}_low": ends.str[0],
+            f"steps_{status}_high": ends.str[1],
+        }
+    return _with_groups(pd.DataFrame(columns), frame, by)
+
+
+def _mean_ends(values: pd.Series) -> tuple[float, float]:
+    if len(values) < FEWEST_PAIRS:
+        return np.nan, np.nan
+    low, high = inference.mean_interval(values.to_numpy())
+    return max(low, 0), high
+
+
 def averages(
     reduced: pd.DataFrame, by: Sequence[str], metric: Metric, common: pd.Series
 ) -> pd.DataFrame:

@@ -214,9 +214,9 @@ class Section:
         return f"Only {names} ran a tuned kernel; `tuned: false` compares times like for like."
 
     @cached_property
-    def conditions(self) -> str:
+    def limits_note(self) -> str:
         """Caption sentences that state the run limits, including the solvers' own limits."""
-        limits, repetitions = self.experiment.limits or Limits(), self.experiment.repetitions
+        limits = self.experiment.limits or Limits()
         parts = [f"{limits.time:g} s of CPU time"] if limits.time else []
         parts += [format_bytes(limits.memory)] if limits.memory else []
         parts += [f"{limits.nodes:,} iterations"] if limits.nodes else []
@@ -231,7 +231,14 @@ class Section:
             for most, names in own.items()
         ]
         text = f"Limits per run: {'; '.join([', '.join(parts) or none, *clauses])}."
-        text += " With several threads, time is wall time." if self.runs.threads.max() > 1 else ""
+        return text + " With several threads, time is wall time." * bool(
+            self.runs.threads.max() > 1
+        )
+
+    @cached_property
+    def conditions(self) -> str:
+        """The limits, and how an instance's repetitions become one value."""
+        text, repetitions = self.limits_note, self.experiment.repetitions
         if repetitions > 1:
             text += f" An instance's value is the median of {repetitions:,} repetitions"
             partly = (self.reduced().success % 1 > 0).any()

@@ -1,15 +1,20 @@
 """The tables and figures that only queens experiments have."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
+from boardbench.analysis import summary
 from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
 from boardbench.figures.styles import Styles
+from boardbench.metrics import GENERATED
 from boardbench.presentation.section import NothingToShowError, Section
+from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.wording import number, percent
 from boardsearch.core.result import Status
 
 _LARGEST_DRAWN, _BEST_DRAWN = 40, 12
@@ -18,7 +23,43 @@ _LARGEST_DRAWN, _BEST_DRAWN = 40, 12
 def automatic(section: Section) -> Iterator[Request]:
     """What to make unless the config chooses."""
     yield TableRequest(name="growth", kind="growth")
+    yield TableRequest(name="steps", kind="steps")
     yield FigureRequest(name="board", kind="board")
+
+
+def _steps(section: Section, request: TableRequest) -> Table:
+    """The textbook's table of local searches."""
+    by, runs = section.by, section.runs[section.runs.solver.isin(section.random)]
+    if not (runs.status == Status.GAVE_UP).any():
+        raise NothingToShowError("no random solver ever gave up")
+    rates = summary.success_rates(runs, by, section.random, [GENERATED])
+    data = rates.merge(summary.steps_by_outcome(runs, by))
+
+    def with_interval(name: str, low: str, high: str, show: Callable[[float], str]) -> pd.Series:
+        ends = " (" + data[low].map(show) + " to " + data[high].map(show) + ")"
+        return data[name].map(show) + ends.where(data[low] < data[high], "")
+
+    shown = {"success": with_interval("success", "low", "high", partial(percent, digits=1))}
+    for name in ("steps_solved", "steps_gave_up"):
+        shown[name] = with_interval(name, f"{name}_low", f"{name}_high", number)
+    return Table(
+        "Success and steps",
+        "For the random solvers: the share of runs that gave an answer, and the mean iterations of "
+        "those that were solved and of those that gave up, with 95% intervals. An iteration is a "
+        "move of hill climbing, a move that annealing tries, or a generation. So compare their "
+        "costs by the boards rated in all runs ÷ the successes. "
+        f"{section.pooling(*by)}{section.limits_note}",
+        data,
+        [
+            *label_columns(*by, "solver"),
+            Column("runs", "Runs"),
+            Column("success", "Success", str),
+            Column("steps_solved", "Steps if solved", str),
+            Column("steps_gave_up", "Steps if stuck", str),
+            Column("expected_generated", "Boards per solution"),
+        ],
+        shown=shown,
+    )
 
 
 def _board(section: Section, request: FigureRequest) -> Figure:
@@ -67,4 +108,4 @@ def _draw_board(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
 
 
 FIGURES = {"board": _board}
-TABLES: dict[str, object] = {}
+TABLES = {"steps": _steps}

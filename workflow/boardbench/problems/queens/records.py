@@ -15,5 +15,6 @@ RECORDS = Recorder(
     groupings=("placed",),
     settings=("placed",),
     figures=("board",),
+    tables=("steps",),
     facts={"placed": "Placed", "task": "Task"},
 )

@@ -1,0 +1,164 @@
+"""What the local searches share: a full board, its conflicts, and its neighbours.
+
+There is one queen in each column. A conflict is a pair of queens on one row or diagonal, whatever
+stands between them. A move takes one queen to another row of its column; given queens never move.
+"""
+
+import numpy as np
+
+from boardsearch.core.result import GENERATED, ITERATIONS, Answer, Status, solved
+from boardsearch.jit.compiling import Array, Kernel, signed
+from boardsearch.jit.objects import Fixed, Object, in_python
+from boardsearch.queens.instance import Queens
+from boardsearch.runtime.randomness import Rng, new_rng
+from boardsearch.runtime.run import Run
+
+COUNTERS = (ITERATIONS, GENERATED)
+_WORK_BETWEEN_CHECKS = 1_000_000  # look-ups of a square's lines
+
+
+class Board(Object):
+    """It also counts, and stops the search at a limit. Moves are numbered from 0 to `moves` − 1."""
+
+    row: Fixed[Array]  # [column]: its queen's row
+    movable: Fixed[Array]  # columns
+    moves: Fixed[int]
+    conflicts: int
+    occupants: Fixed[Array]  # [line]: how many queens are on each row, then on each diagonal
+    steps: int
+    rated: int  # boards whose conflicts were worked out
+    stop: int  # the number of steps at which the limits are checked next
+    work: int  # since the last check
+    traced: bool
+
+    def __init__(self, queens: Queens, run: Run) -> None:
+        self.run, n = run, queens.n
+        row = np.full(n, -1)
+        for at, col in queens.placed:
+            row[col] = at
+        movable = np.flatnonzero(row < 0)
+        given = {
+            "row": row.clip(min=0),
+            "movable": movable,
+            "moves": len(movable) * (n - 1),
+            "occupants": np.zeros(5 * n, np.int64),
+            "traced": run.observer.tracer is not None,
+        }
+        super().__init__(**dict.fromkeys(self._fields, 0) | given)
+
+    def scatter(self, rng: Rng) -> None:
+        """Put each queen on a random row."""
+        for column in self.movable:
+            self.row[column] = rng.below(len(self.row))
+        self.rate()
+
+    def restart(self, rng: Rng) -> None:
+        """The same, once a trace has shown the board that is given up."""
+        if self.traced:
+            self.check()
+        self.scatter(rng)
+
+    def rate(self) -> None:
+        """Work out the conflicts of a new board, which was written into `row`."""
+        self.recount()
+        self.count_rating(len(self.row))
+
+    def load(self, rows: Array) -> None:
+        """Go back to a board that was rated before."""
+        for column in range(len(rows)):
+            self.row[column] = rows[column]
+        self.recount()
+
+    def target(self, move: int) -> tuple[int, int]:
+        """The row and column to which a move takes a queen."""
+        queen, shift = divmod(move, len(self.row) - 1)
+        column = signed(self.movable[queen])
+        return (self.row[column] + 1 + shift) % len(self.row), column
+
+    def change(self, move: int) -> int:
+        """By how much a move would change the conflicts."""
+        row, column = self.target(move)
+        self.count_rating(1)
+        # The queen is on all three lines of its own square, and on none of the other's.
+        return self.attackers(row, column) - (self.attackers(self.row[column], column) - 3)
+
+    def make(self, move: int) -> None:
+        """Make a move."""
+        row, column = self.target(move)
+        self.lift(column)
+        self.row[column] = row
+        self.put(column)
+
+    def step(self) -> None:
+        """Count an iteration. Call this before it changes the board."""
+        if self.steps == self.stop:
+            self.check()
+        self.steps += 1
+
+    # The rest serves the methods above.
+
+    def lines(self, row: int, column: int) -> tuple[int, int, int]:
+        n = len(self.row)
+        return row, n + row + column, 4 * n + row - column
+
+    def attackers(self, row: int, column: int) -> int:
+        across, rising, falling = self.lines(row, column)
+        return signed(self.occupants[across] + self.occupants[rising] + self.occupants[falling])
+
+    def put(self, column: int) -> None:
+        self.conflicts += self.attackers(self.row[column], column)
+        for line in self.lines(self.row[column], column):
+            self.occupants[line] += 1
+
+    def lift(self, column: int) -> None:
+        for line in self.lines(self.row[column], column):
+            self.occupants[line] -= 1
+        self.conflicts -= self.attackers(self.row[column], column)
+
+    def recount(self) -> None:
+        self.conflicts = 0
+        for line in range(len(self.occupants)):
+            self.occupants[line] = 0
+        for column in range(len(self.row)):
+            self.put(column)
+
+    def count_rating(self, work: int) -> None:
+        self.rated += 1
+        self.work += work
+        if self.work > _WORK_BETWEEN_CHECKS:
+            self.check_clock()
+
+    @in_python
+    def check_clock(self) -> None:
+        """One step can be long, so time is also checked within it."""
+        self.publish()
+        self.work = 0
+        self.run.check()
+
+    @in_python
+    def check(self) -> None:
+        self.publish()
+        self.run.end_slice(full=self.steps == self.stop)
+        self.stop = self.run.next_stop()
+
+    @in_python
+    def publish(self) -> None:
+        self.run.counters[ITERATIONS], self.run.counters[GENERATED] = self.steps, self.rated
+
+
+def improve(queens: Queens, run: Run, kernel: Kernel, ending: str, *args: object) -> Answer:
+    """Run `kernel(board, rng, *args)` from a random board. `ending` says why it may give up."""
+    board, rng = Board(queens, run), new_rng(run.seed)
+    board.scatter(rng)
+    run.trace(
+        lambda: [(board.row.item(column), column) for column in board.movable.tolist()],
+        lambda: {"conflicts": board.conflicts},
+    )
+    board.stop = run.next_stop()
+    run.call(kernel, board, rng, *args)
+    board.publish()
+    run.end_slice(full=False)
+    if board.conflicts:
+        left = f"{board.conflicts:,} conflict{'s' * (board.conflicts > 1)}"
+        return Answer(Status.GAVE_UP, f"{ending}, with {left} left")
+    return solved(board.row)
