@@ -18,6 +18,7 @@ GROUPS = {
     "queens": queens.queens,
     "threads": threads.threads,
     "knight": knight.knight,
+    "counts": knight.tour_counts,
 }
 
 chosen = sys.argv[1:] or list(GROUPS)

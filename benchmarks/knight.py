@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from benchmarks.harness import checked, driver, idastar_c, median_of, rates, row
+from benchmarks.harness import c_program, checked, driver, idastar_c, median_of, rates, row
 from boardsearch import solve
 from boardsearch.knight import Tour
 
@@ -38,6 +38,18 @@ def knight():
         for start in product(range(rows), range(cols))
     ]
     yield row("default solver, the slowest start up to 12×12", _slowest(small), "s", at_most=1)
+
+
+def tour_counts():
+    solver = driver("knight", "frontier_count")
+    for rows, cols in ((6, 8), (6, 12), (7, 8)):
+        before = c_program("queens", 16)[1]
+        result = checked(solver, Tour(rows, cols, closed=True, task="count"))
+        yardstick = (before + c_program("queens", 16)[1]) / 2
+        seconds, memory = (18, 4) if rows == 7 else (None, None)
+        work = f"`frontier_count`, closed tours on {rows}×{cols}"
+        yield row(work, result.cpu_seconds / yardstick, "× queens.c's time", at_most=seconds)
+        yield row("its peak memory", result.peak_memory_bytes / 1e9, "GB", at_most=memory)
 
 
 def _slowest(tours):

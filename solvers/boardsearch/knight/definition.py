@@ -5,9 +5,14 @@ from boardsearch.knight import text, verifier
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
 
+_QUICKLY_LISTED = 30, 36  # squares up to which backtracking counts faster: open tours, and closed
+
 
 def _attempts(tour: Tour) -> list[Attempt]:
-    if tour.task == "count" or why_impossible(tour):
+    counting, impossible = tour.task == "count", why_impossible(tour)
+    if counting and not impossible and tour.rows * tour.cols > _QUICKLY_LISTED[tour.closed]:
+        return [Attempt("frontier_count")]
+    if counting or impossible:
         return [Attempt("backtracking", "warnsdorff", {"prune": True})]
     return [Attempt("rotation", "roth")]
 

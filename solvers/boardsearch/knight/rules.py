@@ -1,7 +1,12 @@
 """The known reasons why a tour cannot exist. Up to 12×12 there are no others."""
 
+from boardsearch.core.components import Parameter
+from boardsearch.core.notation import parse_flag
 from boardsearch.knight.instance import Tour
 
+PRECHECK = Parameter(
+    "precheck", True, parse_flag, "answer at once where a known rule forbids a tour"
+)
 _WITHOUT_OPEN_TOURS = ((3, 3), (3, 5), (3, 6), (4, 4))
 # Found by exhaustive search, on the board turned to have three rows: its length, and the starts.
 _DEAD_STARTS = {

@@ -7,17 +7,29 @@ import numpy as np
 from boardsearch.core.result import Answer, Status, WrongAnswerError
 from boardsearch.knight.instance import Tour
 
-# Undirected closed tours, by the short side and the long (OEIS A070030, A001230 and others).
+# Undirected closed tours by the short side: the first long side, the step to the next, and the
+# counts (OEIS A070030, A383661, A175881, A383663 and A001230).
+# fmt: off
+_CLOSED_SERIES = {
+    3: (10, 2, (
+        16, 176, 1_536, 15_424, 147_728, 1_448_416, 14_060_048, 136_947_616, 1_332_257_856,
+        12_965_578_752, 126_169_362_176, 1_227_776_129_152, 11_947_846_468_608,
+        116_266_505_653_888, 1_131_418_872_918_784, 11_010_065_269_439_104,
+        107_141_489_725_900_544, 1_042_616_896_632_882_688,
+    )),
+    5: (6, 2, (8, 44_202, 13_311_268, 4_557_702_762, 1_495_135_512_514)),
+    6: (6, 1, (
+        9_862, 1_067_638, 55_488_142, 3_374_967_940, 239_187_240_144, 15_360_134_570_696,
+        964_730_606_632_516, 61_989_683_445_413_228, 4_005_716_717_182_224_826,
+    )),
+    7: (8, 2, (34_524_432_316, 1_250_063_279_938_854)),
+    8: (8, 1, (13_267_364_410_532,)),
+}
+# fmt: on
 _CLOSED = {
-    (3, 10): 16,
-    (3, 12): 176,
-    (3, 14): 1_536,
-    (3, 16): 15_424,
-    (3, 18): 147_728,
-    (3, 20): 1_448_416,
-    (5, 6): 8,
-    (6, 6): 9_862,
-    (8, 8): 13_267_364_410_532,
+    (short, first + step * index): count
+    for short, (first, step, counts) in _CLOSED_SERIES.items()
+    for index, count in enumerate(counts)
 }
 # Directed open tours from each start in the top-left quarter of the board.
 _FROM_START = {

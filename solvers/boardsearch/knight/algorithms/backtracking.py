@@ -19,12 +19,12 @@ from boardsearch.core.result import (
 )
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.knight.instance import TASKS, Tour
-from boardsearch.knight.rules import why_impossible
+from boardsearch.knight.rules import PRECHECK, why_impossible
 from boardsearch.knight.walk import MoveHeuristic, Walk, new_walk, solution_of
 from boardsearch.runtime.run import Run
 
 _PARAMETERS = (
-    Parameter("precheck", True, parse_flag, "answer at once where a known rule forbids a tour"),
+    PRECHECK,
     Parameter("prune", False, parse_flag, "cut branches that strand a square"),
     TUNED,
 )
