@@ -34,7 +34,7 @@ bench: $(INSTALLED)
 # slidingpuzzle, for one example, demands an old NumPy but works with ours: hence --no-deps.
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -qq --constraint constraints.txt --editable '.[dev,slurm]'
+	$(BIN)/pip install -qq --constraint constraints.txt --editable '.[cp-sat,dev,slurm]'
 	$(BIN)/pip install -qq --constraint constraints.txt --no-deps slidingpuzzle
 	$(BIN)/python -m compileall -q solvers workflow
 	touch $@

@@ -26,6 +26,8 @@ from boardsearch.jit.compiling import Function
 from boardsearch.plugins.loading import Files, declaration, keyword_defaults, run_setup
 from boardsearch.runtime.run import LimitError, Run
 
+_LIMITS = {"time": Status.TIME_LIMIT, "nodes": Status.NODE_LIMIT, "memory": Status.MEMORY_LIMIT}
+
 
 @dataclass(frozen=True)
 class Found:
@@ -38,6 +40,8 @@ class Found:
     backtracks: int | None = None
     count: int | None = None  # the answer to the task `count`
     unsolvable: bool = False
+    distinct: int | None = None  # the count up to symmetry, if the instance asks for it
+    limit: str | None = None  # "time", "nodes" or "memory", if it stopped itself at that limit
 
 
 def algorithm_decorator(
@@ -105,10 +109,18 @@ def _answer(returned: Any, function: Callable[..., Any], run: Run) -> Answer:
             run.counters[slot] = _count(value, name, function)
     if run.limits.nodes is not None and run.counters[ITERATIONS] > run.limits.nodes:
         raise LimitError(Status.NODE_LIMIT)
+    if found.limit is not None:
+        if found.limit not in _LIMITS or getattr(run.limits, found.limit) is None:
+            raise PluginError(
+                f"{place_of(function)}: {function.__name__} reported limit={found.limit!r}; "
+                f"it must be one of {', '.join(_LIMITS)}, and one that the run has"
+            )
+        raise LimitError(_LIMITS[found.limit])
     if found.unsolvable:
         return Answer(Status.UNSOLVABLE, f"{function.__name__} says that there is no solution")
     if found.count is not None:
-        return counted(_count(found.count, "count", function))
+        distinct = None if found.distinct is None else _count(found.distinct, "distinct", function)
+        return counted(_count(found.count, "count", function), distinct)
     if found.solution is None:
         return Answer(Status.GAVE_UP, f"{function.__name__} returned no solution")
     try:
