@@ -1,9 +1,11 @@
 import os
+import shutil
 import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 from boardsearch import load_plugin
 from boardsearch.plugins.loading import unload_plugin
@@ -43,3 +45,13 @@ def plugins_of_module():
     yield load
     for path in loaded:
         unload_plugin(path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    quiet = "gpu quic background-networking component-update sync"
+    with sync_playwright() as playwright:
+        flags = [f"--disable-{name}" for name in quiet.split()]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)

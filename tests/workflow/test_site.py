@@ -4,24 +4,13 @@ import shutil
 import subprocess
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.workflow.conftest import ODD
 
-pytestmark = [
-    pytest.mark.xdist_group("report"),
-    pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium"),
-]
+pytestmark = pytest.mark.xdist_group("report")
 
-QUIET = "gpu quic background-networking component-update sync"
 PHONE = {"viewport": {"width": 390, "height": 800}}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        flags = [f"--disable-{name}" for name in QUIET.split()]
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@
 | `sets` | `SETS`, a `SetReader`: its instance sets in the config |
 | `records` | `RECORDS`, a `Recorder`: its columns, its groupings and its audit |
 | `command` | `solve`, and any other of its commands |
+| `frames` | `frames(instance, events, result)`, which draws a trace for `--animate` |
 | `outputs` | `FIGURES` and `TABLES`, which make its own kinds, and its `automatic(section)` |
 | `board.js` | draws an instance and the steps of a solution on the report's pages |
 
@@ -19,6 +20,8 @@ from typing import Any
 
 from boardsearch.core.components import Instance
 from boardsearch.core.problem import Problem, built_in_problems
+
+Event = Mapping[str, Any]  # of a trace, as `--json` prints it
 
 
 @dataclass(frozen=True, slots=True)

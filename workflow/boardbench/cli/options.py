@@ -52,8 +52,11 @@ class SolveOptions:
     trace: Annotated[
         bool, typer.Option("--trace", help="Show the path, or each placement and undo.")
     ] = False
+    animate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the same as a .gif or an .html page.")
+    ] = None
     trace_limit: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Events to trace; 0 for all.")
+        int, typer.Option(min=0, metavar="N", help="Events to trace or animate; 0 for all.")
     ] = 1000
     as_json: AsJson = False
 

@@ -18,7 +18,8 @@ from boardbench.cli.options import (
     with_solve_options,
 )
 from boardbench.cli.output import results_stream
-from boardbench.cli.solving import Task, solve_all
+from boardbench.cli.solving import solve_all
+from boardbench.cli.task import Task
 from boardsearch.core.problem import find_problem
 from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver

@@ -5,14 +5,17 @@ from typing import Annotated
 import typer
 
 from boardbench.cli.options import SolveOptions, text_option, with_solve_options
-from boardbench.cli.solving import Task, solve_all
+from boardbench.cli.solving import solve_all
+from boardbench.cli.task import Task
 from boardsearch import knight
+from boardsearch.core.errors import InputError
 from boardsearch.knight.instance import DEFAULT_ORDER
 
 
 @with_solve_options
 def solve(
-    size: Annotated[str, typer.Argument(help="N or RxC, up to 2,000 a side.")],
+    size: Annotated[str | None, typer.Argument(help="N or RxC, up to 2,000 a side.")] = None,
+    file: Annotated[str | None, text_option("FILE", "A table of instances, or a glob.")] = None,
     task: Annotated[str, text_option("first|count", "One tour, or their number.")] = "first",
     start: Annotated[str, text_option("ROW,COL", "Counted from 0, from the top left.")] = "0,0",
     order: Annotated[
@@ -25,10 +28,18 @@ def solve(
     options: SolveOptions,
 ) -> None:
     """Find a knight's tour."""
-    tour = knight.parse(size, start, order, closed, task)
-    kind, square = "closed" if closed else "open", "{},{}".format(*tour.start)
-    heading = f"Knight, {tour.rows}x{tour.cols}, {kind} tour from {square}, order {tour.order}"
-    solve_all(
-        [Task(tour, heading, facts={"start": square, "order": tour.order, "closed": closed})],
-        options,
-    )
+    if size is not None and file is None:
+        tasks = [_task(knight.parse(size, start, order, closed, task), "Knight", "1")]
+    elif size is None and file is not None:
+        records = knight.read(file, start, order, closed, task)
+        tasks = [_task(one.instance, f"Board {one.id}", one.id) for one in records]
+    else:
+        raise InputError("give a size or --file, but not both")
+    solve_all(tasks, options)
+
+
+def _task(tour: knight.Tour, name: str, number: str) -> Task:
+    kind, square = "closed" if tour.closed else "open", "{},{}".format(*tour.start)
+    heading = f"{name}, {tour.rows}x{tour.cols}, {kind} tour from {square}, order {tour.order}"
+    facts: dict[str, object] = {"start": square, "order": tour.order, "closed": tour.closed}
+    return Task(tour, heading, number, facts)

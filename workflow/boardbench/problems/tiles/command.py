@@ -16,7 +16,8 @@ from boardbench.cli.options import (
     with_solve_options,
 )
 from boardbench.cli.output import warn
-from boardbench.cli.solving import Task, solve_all
+from boardbench.cli.solving import solve_all
+from boardbench.cli.task import Task
 from boardsearch import tiles
 from boardsearch.core.errors import InputError
 from boardsearch.core.result import Result

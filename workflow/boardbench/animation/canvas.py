@@ -1,0 +1,76 @@
+"""A board to draw one frame on. Places are given as (row, column)."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import matplotlib
+from PIL import Image, ImageDraw, ImageFont
+
+from boardsearch.core.notation import Square
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+INK, GIVEN, LATEST, WRONG = "#1F3B57", "#E69F00", "#0072B2", "#D55E00"
+LIGHT, DARK, PAPER, GONE = "#F4F1EA", "#D5DCE3", "#FFFFFF", "#9AA5B1"
+ATTACKED = "#F6D9C4", "#EBC2A5"  # a light square, and a dark one
+COLOURS = INK, GIVEN, LATEST, WRONG, LIGHT, DARK, PAPER, GONE, *ATTACKED
+SCALE = 2  # everything is drawn this much larger, and then reduced, which smooths its edges
+_USUAL, _SMALLEST_CELL, _LARGEST_CELL = 432, 12, 108  # pixels
+
+
+class Frame(NamedTuple):
+    """A picture, and what it shows."""
+
+    canvas: "Canvas"
+    caption: str
+
+
+class Canvas:
+    """A grid of square cells. Sizes are given in cells."""
+
+    def __init__(self, rows: int, cols: int) -> None:
+        self.rows, self.cols = rows, cols
+        self._cell = SCALE * min(max(_USUAL // max(rows, cols), _SMALLEST_CELL), _LARGEST_CELL)
+        self.image = Image.new("RGB", (cols * self._cell, rows * self._cell), PAPER)
+        self._pen = ImageDraw.Draw(self.image)
+
+    def chequer(self) -> None:
+        """Colour it as a chessboard."""
+        for row in range(self.rows):
+            for col in range(self.cols):
+                self.fill((row, col), DARK if (row + col) % 2 else LIGHT)
+
+    def fill(self, square: Square, colour: str, margin: float = 0) -> None:
+        """Fill a cell. One with a margin gets round corners."""
+        box = self._box(square, 0.5 - margin)
+        self._pen.rounded_rectangle(box, 2 * margin * self._cell, colour)
+
+    def dot(self, square: Square, colour: str, radius: float) -> None:
+        """A disc in the middle of a cell."""
+        self._pen.ellipse(self._box(square, radius), colour)
+
+    def line(self, squares: Sequence[Square], colour: str, width: float = 0.06) -> None:
+        """Join the middles of some cells."""
+        points = [self._middle(square) for square in squares]
+        self._pen.line(points, colour, max(SCALE, round(width * self._cell)), joint="curve")
+
+    def text(self, square: Square, text: str, colour: str, size: float) -> None:
+        """Write in the middle of a cell."""
+        lettering = font(round(size * self._cell))
+        left, top, right, bottom = lettering.getbbox(text)
+        x, y = self._middle(square)
+        self._pen.text((x - (left + right) / 2, y - (top + bottom) / 2), text, colour, lettering)
+
+    def _middle(self, square: Square) -> tuple[float, float]:
+        return (square[1] + 0.5) * self._cell, (square[0] + 0.5) * self._cell
+
+    def _box(self, square: Square, radius: float) -> tuple[float, float, float, float]:
+        (x, y), reach = self._middle(square), radius * self._cell
+        return x - reach, y - reach, x + reach - 1, y + reach - 1
+
+
+@cache
+def font(pixels: int) -> ImageFont.FreeTypeFont:
+    """The one that comes with Matplotlib, which has the chess pieces."""
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), pixels)

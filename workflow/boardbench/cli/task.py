@@ -1,0 +1,127 @@
+"""An instance for `solve`, and how its result is printed."""
+
+import json
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from boardbench.contract import Event
+from boardsearch.core.components import Instance
+from boardsearch.core.notation import format_bytes
+from boardsearch.core.result import Result, Status
+from boardsearch.core.solver import Solver
+from boardsearch.runtime.solving import lower_bound
+
+_COUNTS = ("iterations", "expanded", "generated", "backtracks", "initial_h")
+
+
+@dataclass(frozen=True)
+class Task:
+    """An instance, and how its problem presents it."""
+
+    instance: Instance
+    heading: str
+    id: str = "1"
+    facts: dict[str, object] = field(default_factory=dict)  # further fields for JSON
+    stated_length: tuple[int, str] | None = None  # what a file says is optimal, and where
+    # For a problem that traces the finished path, not the search: its events, each with its text.
+    trace_path: Callable[[Solver, Result], Iterable[tuple[Event, str]]] | None = None
+
+
+def as_row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
+    """With the columns of runs.parquet."""
+    instance, optimal = task.instance, result.claims_optimal
+    return {
+        "experiment": None,
+        "instance_set": None,
+        "instance": task.id,
+        "problem": instance.problem,
+        "rows": instance.rows,
+        "cols": instance.cols,
+        "size": None,
+        "task": instance.task,
+        **task.facts,
+        "solver": solver.label,
+        "algorithm": solver.algorithm.name,
+        "heuristic": solver.heuristic.name if solver.heuristic else None,
+        "params": json.dumps(solver.params, sort_keys=True),
+        "repetition": 1,
+        **result._asdict(),
+        "optimal_length": result.path_length if optimal and not instance.weighted else None,
+        "optimal_cost": result.path_cost if optimal else None,
+        "lower_bound": _lower_bound(instance, result),
+    }
+
+
+def as_text(task: Task, solver: Solver, result: Result) -> str:
+    """For a reader."""
+    lines = [
+        task.heading,
+        f"Solver: {solver.label}" + ("" if result.compiled else " (plain Python)"),
+        "",
+    ]
+    if result.status is Status.SOLVED and result.solution is not None:
+        lines += [solver.problem.render(task.instance, result.solution), ""]
+    counts = ((name, getattr(result, name)) for name in _COUNTS)
+    costs = [f"{name.replace('_', ' ')} {count:,}" for name, count in counts if count is not None]
+    seconds = (
+        f"{result.wall_seconds:.3g} s wall"
+        if solver.threads > 1
+        else f"{result.cpu_seconds:.3g} s CPU"
+    )
+    costs += [seconds, format_bytes(result.peak_memory_bytes)]
+    return "\n".join(
+        [
+            *lines,
+            _verdict(task.instance, solver, result),
+            f"Cost: {', '.join(costs)}",
+        ]
+    )
+
+
+def _lower_bound(instance: Instance, result: Result) -> float | None:
+    """On the cost of the best path, for a run that found some path."""
+    if result.path_cost is None or result.claims_optimal is not False:
+        return result.path_cost if result.claims_optimal else None
+    estimate = lower_bound(instance)
+    return estimate and min(
+        result.path_cost, max(estimate, result.path_cost / (result.bound or math.inf))
+    )
+
+
+def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
+    weighted = instance.weighted
+    checked = (
+        "verified" if result.verified else "not verified: no independent check reaches this far"
+    )
+    if result.status is Status.UNSOLVABLE:
+        return f"Unsolvable, no solution exists: {result.detail} ({checked})."
+    if result.status is not Status.SOLVED:
+        return f"No answer ({result.status}): {result.detail}."
+    if result.solution_count is not None:
+        distinct = (
+            ""
+            if result.distinct_count is None
+            else f", {result.distinct_count:,} of them distinct under symmetry"
+        )
+        if getattr(instance, "distinct", False) and not distinct:
+            checked = "not verified: it gave no count of the distinct ones"
+        return f"Solutions: {result.solution_count:,}{distinct} ({checked})."
+    moves = (
+        ""
+        if result.path_length is None
+        else f" in {result.path_length:,} move{'s' * (result.path_length != 1)}"
+    )
+    moves += f" that cost {result.path_cost:.9g}" if weighted else ""
+    best = "cheapest" if weighted else "shortest"
+    quality = {True: f", the {best} possible", False: f", not guaranteed {best}", None: ""}[
+        result.claims_optimal
+    ]
+    quality += f" but at most {result.bound:g} × that" if (result.bound or 1) > 1 else ""
+    least = None if result.claims_optimal else _lower_bound(instance, result)
+    least = least if weighted or least is None else math.ceil(least - 1e-9)
+    limit = f" It {result.detail}." if result.detail else ""
+    floor = "" if least is None else f" The lower bound is {least:,.9g}."
+    if solver.has_plugin and result.bound:  # only a study holds a claim against other runs
+        return f"Solved{moves} ({checked}){quality} if the plug-in's claims are true.{floor}"
+    return f"Solved{moves}{quality} ({checked}).{floor}{limit}"

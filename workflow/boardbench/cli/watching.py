@@ -1,0 +1,108 @@
+"""`--trace` and `--animate`, which are two views of the same events."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from boardbench.cli.options import SolveOptions
+from boardbench.cli.output import warn
+from boardbench.cli.task import Task
+from boardbench.contract import Event, module_of
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import Square
+from boardsearch.core.result import Result, Status
+from boardsearch.core.solver import Solver
+from boardsearch.runtime.tracing import Facts, Tracer
+
+_LONGEST_SIDE = 64
+_MOST_ANIMATED = 5000  # events, whatever --trace-limit allows
+
+
+def check_animation(path: Path, tasks: Sequence[Task]) -> None:
+    """Refuse, before any search, what could not be drawn or written."""
+    if path.suffix.lower() not in (".gif", ".html"):
+        raise InputError(f"{path} must end in .gif or .html")
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"{path} is not a file in a folder that exists")
+    if len(tasks) > 1:
+        raise InputError(f"it shows one instance, and there are {len(tasks):,}")
+    if max(tasks[0].instance.rows or 0, tasks[0].instance.cols or 0) > _LONGEST_SIDE:
+        raise InputError(f"it shows boards of up to {_LONGEST_SIDE} squares a side")
+
+
+class Watcher:
+    """Collects the events of one run. With `--trace` it prints each, given with its text."""
+
+    def __init__(
+        self, task: Task, options: SolveOptions, show: Callable[[Event, str], None]
+    ) -> None:
+        self._task, self._options, self._show = task, options, show
+        self._watching = options.trace or options.animate is not None
+        self._most = options.trace_limit or math.inf
+        if not options.trace:
+            self._most = min(self._most, _MOST_ANIMATED)
+        self._events: list[Event] = []  # for the animation
+        self._cut_short = False
+        live = self._watching and not task.trace_path
+        self.tracer = Tracer(self._move, self._most, self._progress) if live else None
+
+    def finish(self, solver: Solver, result: Result) -> None:
+        """Trace the path, where that is what is traced, and say if anything is missing."""
+        if not self._watching:
+            return
+        seen = self.tracer.events if self.tracer else 0
+        self._cut_short = bool(self.tracer and self.tracer.cut_short)
+        if self._task.trace_path and result.status is Status.SOLVED:
+            for event, text in self._task.trace_path(solver, result):
+                if seen >= self._most:
+                    self._cut_short = True
+                    break
+                seen += 1
+                self._add(event, text)
+        if self._cut_short and self._options.trace:
+            text = f"The trace stops after {seen:,} events; --trace-limit sets that."
+            self._show({"event": "trace_limit", "events": seen}, text)
+        elif not seen:
+            warn(f"there is nothing to trace: {solver.label} {self._why_silent(solver)}")
+
+    def animate(self, path: Path, solver: Solver, result: Result) -> None:
+        """Draw the events, if there is anything to see."""
+        from boardbench.animation.saving import save  # Matplotlib is slow to import
+
+        instance, events = self._task.instance, self._events[:_MOST_ANIMATED]
+        frames = module_of(instance.problem, "frames").frames(instance, events, result)
+        if (first := next(frames, None)) is None:
+            warn(f"there is nothing to animate, so {path} was not written")
+            return
+        ending = f"Result: {result.status.replace('_', ' ')}"
+        if result.solution_count is not None and instance.task != "first":
+            ending = f"Solutions: {result.solution_count:,}"
+        if result.iterations is not None:
+            ending += f", after {result.iterations:,} iteration{'s' * (result.iterations != 1)}"
+        if self._cut_short or len(events) < len(self._events):
+            ending = f"Cut after {len(events):,} events. {ending}"
+            warn(f"{path} is cut after {len(events):,} events; see --trace-limit")
+        heading = self._task.heading, f"Solver: {solver.label}"
+        save(path, heading, chain([first], frames), f"{ending}.")
+
+    def _why_silent(self, solver: Solver) -> str:
+        if self._task.trace_path:
+            return "found no path"
+        if solver.algorithm.opaque:
+            return "is a plug-in that reports only its answer"
+        return "ended without placing a piece"
+
+    def _add(self, event: Event, text: str) -> None:
+        if self._options.trace:
+            self._show(event, text)
+        if self._options.animate and len(self._events) <= _MOST_ANIMATED:
+            self._events.append(event)
+
+    def _move(self, action: str, square: Square, pieces: int) -> None:
+        event = {"event": action, "row": square[0], "col": square[1], "pieces": pieces}
+        self._add(event, f"{action:5} {square[0]},{square[1]}  ({pieces} on the board)")
+
+    def _progress(self, facts: Facts) -> None:
+        text = ", ".join(f"{name} {value:,}" for name, value in facts.items())
+        self._add({"event": "progress", **facts}, text)
