@@ -22,6 +22,7 @@ instance_sets:
   eight: {problem: tiles, generator: exact_depth, sizes: 3, depths: [8, 12, 16, 20, 24, 28], count: 100}
   fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 30}
   empty boards: {problem: queens, sizes: [12, 16, 20, 24, 28, 32]}
+  small boards: {problem: queens, sizes: [8, 12, 16]}
   move orders: {problem: knight, sizes: [5, 6, 7, 8, 10], orders: {sample: 30}}
   large boards: {problem: knight, sizes: [100, 150, 200, 250], orders: {sample: 100}}
 
@@ -95,6 +96,20 @@ experiments:
       - {name: iterations-by-size, kind: line, x: size, y: iterations}
       - {name: board, kind: board}
     tables: {name: main, metrics: [success, iterations, backtracks, time]}
+  local search:
+    description: How often does each local search place the queens, and at what cost?
+    instances: small boards
+    solvers:
+      - {algorithm: hill_climbing, sideways: [0, 100]}
+      - {algorithm: hill_climbing, restarts: 20}
+      - {algorithm: annealing}
+      - {algorithm: genetic, generations: 100}
+    repetitions: 500
+    rank_by: generated
+    figures:
+      - {name: success-by-size, kind: line, x: size, y: success}
+      - {name: generated-by-size, kind: line, x: size, y: generated}
+    tables: {name: main, kind: steps}
   knight:
     description: Plain backtracking meets a wall on the knight's tour. Does a heuristic get past it?
     instances: move orders

@@ -13,9 +13,11 @@ instance_sets:
   roots: {problem: tiles, generator: random_walk, sizes: 4, steps: 30, undo: false, count: 20, cost: sqrt}
   large: {problem: tiles, generator: uniform, sizes: 5, count: 10}
   totals: {problem: queens, sizes: 12..17, task: count}
+  exact: {problem: queens, sizes: 8..12, task: count}
   millions: {problem: queens, sizes: [1e3, 1e4, 1e5, 1e6, 3e6]}
   partial: {problem: queens, generator: completion, sizes: 50, placed: [10, 20, 30, 40], count: 25}
   all orders: {problem: knight, sizes: 8, starts: ["0,0", "0,2", "1,2", "3,3"], orders: all}
+  tour counts: {problem: knight, sizes: [3x10, 3x14, 3x18, 5x6, 6, 5x8, 6x7], closed: true, task: count}
   closed: {problem: knight, sizes: [6, 10, 30, 100, 1000], closed: true}
 
 experiments:
@@ -74,6 +76,10 @@ experiments:
     instances: totals
     solvers: {algorithm: [bitmask, fast_count]}
     limits: {time: 30}
+  exact queens:
+    description: How many placements does each kind of looking ahead save, and does it pay?
+    instances: exact
+    solvers: {algorithm: [backtracking, forward_checking, arc_consistency, dancing_links]}
   many queens:
     instances: millions
     solvers: {algorithm: min_conflicts}
@@ -81,8 +87,9 @@ experiments:
   completion:
     instances: partial
     solvers:
-      - {algorithm: [bitmask, min_conflicts]}
+      - {algorithm: [bitmask, dancing_links, min_conflicts]}
       - {algorithm: forward_checking, heuristic: [in_order, mrv, mrv_centre]}
+      - {algorithm: arc_consistency, heuristic: mrv_centre}
     group_by: placed
     limits: {time: 0.5}
   move orders:
@@ -95,3 +102,8 @@ experiments:
       - {algorithm: backtracking, heuristic: warnsdorff, prune: [false, true]}
       - {algorithm: rotation}
     limits: {time: 5}
+  counting tours:
+    description: From which board on is it faster to count tours without listing them?
+    instances: tour counts
+    solvers: [{algorithm: backtracking, prune: true}, {algorithm: frontier_count}]
+    limits: {time: 3}
