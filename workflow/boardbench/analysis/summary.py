@@ -73,7 +73,8 @@ def success_rates(
 
 def steps_by_outcome(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """The mean iterations of the runs that were `solved` and that `gave_up`, with 95% intervals."""
-    frame, columns = distinct_runs(runs, by), {}
+    frame = distinct_runs(runs, by)
+    columns: dict[str, pd.Series] = {}
     for status in (Status.SOLVED, Status.GAVE_UP):
         steps = frame.iterations.where(frame.status == status).astype(float)
         grouped = steps.groupby([frame.group, frame.solver], observed=True)
