@@ -11,15 +11,9 @@ _SECONDS = 10  # for an anytime search, unless the user gives a time limit
 
 def _attempts(puzzle: Puzzle) -> list[Attempt]:
     """A shortest path on 4x4, and a best one wherever it takes seconds; otherwise a good one."""
-    cells = len(puzzle.board)
+    cells, short = len(puzzle.board), Attempt("wide_beam", time=_SECONDS)
     if puzzle.weighted:
-        exact = Attempt("astar", "linear_conflict", nodes=2_000_000)
-        return [
-            *[exact] * (cells <= 25),
-            Attempt("anytime_beam", "linear_conflict", time=_SECONDS),
-            Attempt("reduction"),
-        ]
-    short = Attempt("wide_beam", time=_SECONDS)
+        return [Attempt("astar", "linear_conflict", nodes=2_000_000)] * (cells <= 25) + [short]
     if cells > 25:
         return [Attempt("idastar", "manhattan", nodes=10_000_000), short]
     quick = Attempt("idastar_batched", "manhattan", nodes=100_000_000)

@@ -90,8 +90,11 @@ def test_the_wide_beam_halves_the_paths_of_reduction():
     assert 2 * sum(lengths[0]) < sum(lengths[1])
 
 
-@pytest.mark.parametrize(("side", "cost"), [(5, "unit"), (10, "unit"), (7, "heavy")])
-def test_the_default_solver_always_has_an_answer(side, cost):
+@pytest.mark.parametrize(
+    ("side", "cost"), [(5, "unit"), (10, "unit"), (5, "inverse"), (7, "heavy")]
+)
+def test_the_default_solver_always_has_an_answer_that_beats_reduction(side, cost):
     puzzle = tiles.parse(boards(side)[0].board, cost=cost)
-    result = solve(puzzle, limits=Limits(time=0.3))
+    result = solve(puzzle, limits=Limits(time=0.5))
     assert (result.verified, result.claims_optimal) == (True, False)
+    assert result.path_cost < solve(puzzle, "reduction").path_cost

@@ -3,6 +3,7 @@
 The score is not a distance. It adds each tile's distance to a power above 1, so that no tile is
 left far from home, and a penalty for each pair of tiles that are reversed in their goal line. The
 distance lies between Manhattan's and Euclid's, since a tile moves more cheaply along a diagonal.
+It takes no account of move costs: the run keeps the cheapest of the short paths that it meets.
 
 Why it is fast: only two layers of boards are kept, with four bytes for each earlier node to trace
 the path. A child is scored from its parent, and built only if a histogram of the scores says that
@@ -43,17 +44,19 @@ from boardsearch.tiles.instance import Board, Puzzle
 _FIRST_WIDTH, _WIDEST = 250, 2**22
 _PATIENCE = 3  # layers for each cell without a better score, after which a beam is stuck
 _SCALE = 16  # scores are integers, in sixteenths of a move
-_STRIDE = 128
+_STRIDE = 128  # more than any board has cells, so tile or node × _STRIDE + cell is one number
 _SPAN = 4096  # of the histogram; a child that is further from the layer's best is never kept
 _NODE = np.dtype([("hash", "u8"), ("score", "i4"), ("blank", "u2"), ("previous", "u2")])
-_CHILD = np.dtype([("hash", "u8"), ("score", "i4"), ("origin", "u4")])  # parent × 128 + the cell
+_CHILD = np.dtype([("hash", "u8"), ("score", "i4"), ("origin", "u4")])  # its parent and its blank
+# `Beam.state`: the layer's depth and size, its next node, its children so far and its lowest score;
+# then the lowest score of the whole search, and where that node is.
 _DEPTH, _SIZE, _NEXT, _CHILDREN, _LOWEST, _RECORD, _RECORD_DEPTH, _RECORD_NODE = range(8)
 
 
 class Scoring(NamedTuple):
     """The tables of the score. The first three are flat, by tile × _STRIDE + cell."""
 
-    cost: Array
+    score: Array
     key: Array  # a random word; a board's hash is the exclusive or of its tiles'
     home_lines: Array  # bit 0 if the cell is in the tile's goal row, and bit 1 for its goal column
     place: Array  # [along a row or a column, tile]: its goal line × 16 + its place along that
@@ -76,7 +79,7 @@ class Beam(NamedTuple):
     state: Array
 
 
-@algorithm(title="Wide beam", counters=UNINFORMED_COUNTERS, anytime=True, any_cost=False)
+@algorithm(title="Wide beam", counters=UNINFORMED_COUNTERS, anytime=True)
 def wide_beam(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Ever wider beams for large boards. It has a path at once, and shortens it until a limit."""
     geometry, scoring = geometry_of(*puzzle.shape_and_goal), _scoring(*puzzle.shape_and_goal)
@@ -85,8 +88,8 @@ def wide_beam(puzzle: Puzzle, _: None, run: Run) -> Answer:
     fewest = distances_home(*puzzle.shape_and_goal)[puzzle.board, range(len(puzzle.goal))].sum()
     while len(best) > fewest and width <= _WIDEST:
         path, filled = _search_once(puzzle, geometry, scoring, width, len(best) - 2, run)
-        if len(path) < len(best):
-            run.report(best := path)
+        run.report(path)  # under move costs, a longer path may be the cheaper
+        best = min(best, path, key=len)
         if not filled:
             break
         width *= 2
@@ -96,7 +99,7 @@ def wide_beam(puzzle: Puzzle, _: None, run: Run) -> Answer:
 def _search_once(
     puzzle: Puzzle, geometry: Geometry, scoring: Scoring, width: int, deepest: int, run: Run
 ) -> tuple[list[int], bool]:
-    """A path, and whether the width made any difference.
+    """A path, and whether any layer came near the width, so that a wider beam could differ.
 
     A beam that is stuck, or has reached `deepest`, is finished row by row from its best board.
     """
@@ -123,22 +126,23 @@ def _search_once(
     tiles = slide(board, [board.index(0), *reversed(sources)])
     if signal != FOUND:
         tiles += row_by_row(replace(puzzle, board=tuple(board)), run)
-    return tiles, bool(beam.origins[: beam.state[_DEPTH] + 1, -width // 4 :].any())
+    last_quarter = beam.origins[: beam.state[_DEPTH] + 1, -width // 4 :]
+    return tiles, bool(last_quarter.any())
 
 
 @lru_cache(maxsize=8)
 def _scoring(rows: int, cols: int, goal: Board) -> Scoring:
-    """The constants were fitted to uniform boards of 5×5, 7×7 and 10×10. The optimum is flat."""
+    """The constants were fitted to uniform 5×5, 7×7 and 10×10 boards. Near ones do as well."""
     side = (rows * cols) ** 0.5
     power, norm = 1.5 + 0.06 * max(side - 7, 0), 1.35 + 0.2 * max(side - 7, 0)
     penalty, discount = 1.5 + 0.22 * side, 0.35
     cells = len(goal)
     lines = np.array(np.divmod(np.arange(cells), cols))  # [row or column, cell]
     home = lines[:, np.argsort(goal)]
-    cost, home_lines = np.zeros((2, cells, _STRIDE), np.int32)
+    score, home_lines = np.zeros((2, cells, _STRIDE), np.int32)
     length = (abs(home[:, :, None] - lines[:, None]) ** norm).sum(axis=0) ** (1 / norm)
     each = length**power - discount * (length > 0)
-    cost[1:, :cells] = np.round(_SCALE * each[1:])
+    score[1:, :cells] = np.round(_SCALE * each[1:])
     home_lines[:, :cells] = (home[0, :, None] == lines[0]) + 2 * (home[1, :, None] == lines[1])
     # Tiles share a goal line if their places agree in the high half. The low half orders them.
     place = home << 4 | home[::-1]
@@ -147,7 +151,7 @@ def _scoring(rows: int, cols: int, goal: Board) -> Scoring:
     _fill_keys(key)
     firsts = np.array([lines[0] * cols, lines[1]])
     return Scoring(
-        cost.ravel(),
+        score.ravel(),
         key,
         home_lines.astype(np.uint8).ravel(),
         place,
@@ -182,7 +186,7 @@ def _begin(scoring: Scoring, beam: Beam) -> None:
     root, board, pairs = beam.nodes[0, 0], beam.boards[0, 0], 0
     for cell in range(scoring.rows * scoring.cols):
         entry = board[cell] * _STRIDE + cell
-        root["score"] += scoring.cost[entry]
+        root["score"] += scoring.score[entry]
         root["hash"] ^= scoring.key[entry]
         if board[cell] == 0:
             root["blank"] = root["previous"] = cell
@@ -232,7 +236,7 @@ def _score_children(
             cell, onward = next_move(onward)
             tile = signed(board[unsigned(cell)])
             before, after = unsigned(tile * _STRIDE + cell), unsigned(tile * _STRIDE + blank)
-            score = node["score"] + scoring.cost[after] - scoring.cost[before]
+            score = node["score"] + scoring.score[after] - scoring.score[before]
             # A move can take a tile into or out of at most one of its goal lines.
             crossed = signed(scoring.home_lines[before] ^ scoring.home_lines[after])
             if crossed:
@@ -285,7 +289,7 @@ def _next_layer(beam: Beam) -> None:
     old, new = unsigned(depth + 1 & 1), unsigned(depth & 1)
     for index in range(min(kept, width)):
         child, node = children[index], beam.nodes[new, index]
-        parent, cell = unsigned(child["origin"] >> 7), unsigned(child["origin"] & _STRIDE - 1)
+        parent, cell = divmod(unsigned(child["origin"]), unsigned(_STRIDE))
         for word in range(beam.words.shape[2]):
             beam.words[new, index, word] = beam.words[old, parent, word]
         blank, board = beam.nodes[old, parent]["blank"], beam.boards[new, index]
