@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from boardsearch import InputError, PluginError, solve, tiles
+from boardsearch import InputError, Limits, PluginError, solve, tiles
 from boardsearch.core.problem import find_problem
 from boardsearch.core.result import WrongAnswerError, solved
 from boardsearch.plugins.callbacks import PlainPythonWarning
@@ -103,6 +103,14 @@ def test_rules_that_cannot_be_compiled_run_as_python(plugin):
 def test_faulty_rules_are_explained(plugin, rules, complaint):
     result = solve(counter(plugin, **rules), "astar", "away")
     assert (result.status, bool(re.search(complaint, result.detail))) == ("error", True), result
+
+
+@pytest.mark.parametrize("algorithm", ["idastar", "budgeted", "rbfs"])
+def test_thresholds_rise_under_the_largest_real_costs(plugin, algorithm):
+    more = "cost=lambda state, move: 1e6 - state[0] * 1000 / 7"
+    instance = counter(plugin, "range(10, 11 if state[0] else 10)", more=more)
+    result = solve(instance, algorithm, "away", limits=Limits(nodes=10**5))
+    assert (result.status, result.path_length) == ("solved", 70)
 
 
 def test_rounded_costs_do_not_refute_an_exact_heuristic(plugin):

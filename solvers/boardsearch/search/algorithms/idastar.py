@@ -7,7 +7,7 @@ from boardsearch import search
 from boardsearch.search import WEIGHT, Position
 
 FOUND = -inf
-ROUNDING = 1e-9  # values of f that are this close count as one threshold
+ROUNDING = 1 + 1e-10  # values of f within this factor count as one threshold
 
 
 @search.algorithm(
@@ -18,7 +18,7 @@ def idastar(position: Position, weight: float) -> bool:
     threshold = position.h()
     while threshold != FOUND and threshold < inf:
         # Dividing g by the weight orders nodes as multiplying h does, and is cheaper.
-        threshold = probe(position, 1 / weight, threshold + ROUNDING)
+        threshold = probe(position, 1 / weight, threshold * ROUNDING)
     return threshold == FOUND
 
 
