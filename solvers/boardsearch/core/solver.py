@@ -113,7 +113,8 @@ class Solver:
         heuristic = self.heuristic if self.algorithm.backward else None
         # Under costs, a table is for one goal alone, so each instance would need its own.
         if heuristic and (not heuristic.any_goal or (instance.weighted and self.tables(instance))):
-            return f"{heuristic.name} cannot aim at the start, as {self.algorithm.name} needs"
+            when = " under move costs" * heuristic.any_goal
+            return f"{heuristic.name} cannot aim at the start{when}, as {self.algorithm.name} needs"
         return None
 
     def tables(self, instance: Instance) -> Sequence[LookupTable]:

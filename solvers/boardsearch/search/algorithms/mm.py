@@ -5,7 +5,8 @@ from math import inf
 from boardsearch import search
 from boardsearch.search import Graph, Queue
 
-Frontier = tuple[Queue, Queue, Queue]  # the open nodes by priority, by f and by g
+Frontier = tuple[Queue, Queue, Queue]  # the open nodes, in three orders
+BY_PRIORITY, BY_F, BY_G = range(3)
 
 
 @search.algorithm(title="MM", optimal=True)
@@ -17,11 +18,11 @@ def mm(forward: Graph, backward: Graph) -> int | None:
     push(backward, behind, backward.start)
     meeting, upper = forward.start, backward.g(forward.start)
     while upper > lower_bound(ahead, behind, forward.least_cost):
-        forwards = ahead[0].min_key() <= behind[0].min_key()
+        forwards = ahead[BY_PRIORITY].min_key() <= behind[BY_PRIORITY].min_key()
         graph, frontier, other = (
             (forward, ahead, backward) if forwards else (backward, behind, forward)
         )
-        node = frontier[0].peek()
+        node = frontier[BY_PRIORITY].peek()
         for queue in frontier:
             queue.remove(node)
         for child, cost in graph.expand(node):
@@ -36,13 +37,13 @@ def mm(forward: Graph, backward: Graph) -> int | None:
 
 def push(graph: Graph, frontier: Frontier, node: int) -> None:
     g, f = graph.g(node), graph.g(node) + graph.h(node)
-    frontier[0].push(node, max(f, 2 * g + graph.least_cost), -g)
-    frontier[1].push(node, f)
-    frontier[2].push(node, g)
+    frontier[BY_PRIORITY].push(node, max(f, 2 * g + graph.least_cost), -g)
+    frontier[BY_F].push(node, f)
+    frontier[BY_G].push(node, g)
 
 
 def lower_bound(ahead: Frontier, behind: Frontier, least_cost: float) -> float:
     """No path that has yet to be found costs less than this."""
-    priority = min(ahead[0].min_key(), behind[0].min_key())
-    joined = ahead[2].min_key() + behind[2].min_key() + least_cost
-    return max(priority, ahead[1].min_key(), behind[1].min_key(), joined)
+    priority = min(ahead[BY_PRIORITY].min_key(), behind[BY_PRIORITY].min_key())
+    joined = ahead[BY_G].min_key() + behind[BY_G].min_key() + least_cost
+    return max(priority, ahead[BY_F].min_key(), behind[BY_F].min_key(), joined)

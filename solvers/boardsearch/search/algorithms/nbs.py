@@ -35,13 +35,14 @@ def nbs(forward: Graph, backward: Graph) -> int | None:
 
 def ready_pair(ahead: Side, behind: Side, lower: float) -> float:
     """Raise the lower bound until the first ready nodes of the two sides are a pair within it."""
+    (forward, waiting_ahead, ready_ahead), (_, waiting_behind, ready_behind) = ahead, behind
     while lower < inf:
         for graph, waiting, ready in (ahead, behind):
             while waiting.min_key() <= lower:
                 f, node = waiting.min_key(), waiting.pop()
                 ready.push(node, graph.g(node), f)
-        joined = ahead[2].min_key() + behind[2].min_key() + ahead[0].least_cost
+        joined = ready_ahead.min_key() + ready_behind.min_key() + forward.least_cost
         if joined <= lower:
             break
-        lower = min(ahead[1].min_key(), behind[1].min_key(), joined)
+        lower = min(waiting_ahead.min_key(), waiting_behind.min_key(), joined)
     return lower
