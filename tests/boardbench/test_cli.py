@@ -169,3 +169,19 @@ def test_init_makes_a_study_that_can_be_published(tmp_path):
     assert {"numba", "llvmlite", "snakemake"} <= pins.keys()
     assert all(metadata.version(name) == version for name, version in pins.items())
     assert ("boardbench" in pins, "pytest" in pins, str(ROOT) in text) == (False, False, False)
+
+
+def test_a_lower_bound_rests_on_no_claim_of_a_plugin(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from boardsearch import tiles\n"
+        "@tiles.algorithm(optimal=True)\n"
+        "def detour(instance): return [7, 7, 7, 8]\n"
+    )
+    mine = "--plugin", tmp_path / "mine.py", "--algorithm", "detour"
+    [row] = json_lines("solve", "tiles", "1 2 3 4 5 6 0 7 8", *mine)
+    assert (row["path_length"], row["lower_bound"]) == (4, 2)
+
+
+def test_a_path_that_meets_the_lower_bound_is_called_shortest():
+    done = command("solve", "tiles", "1 2 3 4 5 6 0 7 8", "--algorithm", "greedy")
+    assert "Solved in 2 moves, the shortest possible (verified)." in done.stdout

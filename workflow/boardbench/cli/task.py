@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from boardbench.contract import Event
 from boardsearch.core.components import Instance
 from boardsearch.core.notation import format_bytes
-from boardsearch.core.result import Result, Status
+from boardsearch.core.result import Result, Status, exceeds
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.solving import lower_bound
 
-_COUNTS = ("iterations", "expanded", "generated", "backtracks", "initial_h")
+_COUNTS = ("iterations", "expanded", "generated", "backtracks")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def as_row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
         **result._asdict(),
         "optimal_length": result.path_length if optimal and not instance.weighted else None,
         "optimal_cost": result.path_cost if optimal else None,
-        "lower_bound": _lower_bound(instance, result),
+        "lower_bound": _lower_bound(instance, solver, result),
     }
 
 
@@ -64,6 +64,8 @@ def as_text(task: Task, solver: Solver, result: Result) -> str:
         lines += [solver.problem.render(task.instance, result.solution), ""]
     counts = ((name, getattr(result, name)) for name in _COUNTS)
     costs = [f"{name.replace('_', ' ')} {count:,}" for name, count in counts if count is not None]
+    if result.initial_estimate is not None:
+        costs.append(f"initial h {result.initial_estimate:,.9g}")
     seconds = (
         f"{result.wall_seconds:.3g} s wall"
         if solver.threads > 1
@@ -79,14 +81,20 @@ def as_text(task: Task, solver: Solver, result: Result) -> str:
     )
 
 
-def _lower_bound(instance: Instance, result: Result) -> float | None:
-    """On the cost of the best path, for a run that found some path."""
-    if result.path_cost is None or result.claims_optimal is not False:
-        return result.path_cost if result.claims_optimal else None
-    estimate = lower_bound(instance)
-    return estimate and min(
-        result.path_cost, max(estimate, result.path_cost / (result.bound or math.inf))
-    )
+def _lower_bound(instance: Instance, solver: Solver, result: Result) -> float | None:
+    """On the cost of the best path, for a run that found one. It rests on no claim of a plug-in."""
+    if result.path_cost is None or result.claims_optimal is None:
+        return None
+    if result.claims_optimal and not solver.has_plugin:
+        return result.path_cost
+    bounds = [lower_bound(instance)]
+    if not solver.has_plugin:
+        bounds.append(result.bound and result.path_cost / result.bound)
+        admissible = solver.heuristic and solver.heuristic.admissible
+        bounds.append(result.initial_estimate if admissible else None)
+    if (least := max((one for one in bounds if one is not None), default=None)) is None:
+        return None
+    return min(result.path_cost, least if instance.weighted else math.ceil(least - 1e-9))
 
 
 def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
@@ -114,14 +122,17 @@ def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
     )
     moves += f" that cost {result.path_cost:.9g}" if weighted else ""
     best = "cheapest" if weighted else "shortest"
+    least, limit = (
+        _lower_bound(instance, solver, result),
+        f" It {result.detail}." * bool(result.detail),
+    )
+    if least is not None and not exceeds(result.path_cost, least):
+        return f"Solved{moves}, the {best} possible ({checked}).{limit}"
     quality = {True: f", the {best} possible", False: f", not guaranteed {best}", None: ""}[
         result.claims_optimal
     ]
     quality += f" but at most {result.bound:g} × that" if (result.bound or 1) > 1 else ""
-    least = None if result.claims_optimal else _lower_bound(instance, result)
-    least = least if weighted or least is None else math.ceil(least - 1e-9)
-    limit = f" It {result.detail}." if result.detail else ""
-    floor = "" if least is None else f" The lower bound is {least:,.9g}."
+    floor = "" if least is None or result.claims_optimal else f" The lower bound is {least:,.9g}."
     if solver.has_plugin and result.bound:  # only a study holds a claim against other runs
         return f"Solved{moves} ({checked}){quality} if the plug-in's claims are true.{floor}"
     return f"Solved{moves}{quality} ({checked}).{floor}{limit}"
