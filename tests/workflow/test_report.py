@@ -315,6 +315,7 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
             "s": walks | {"cost": "inverse"},
             "f": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "inverse"},
             "g": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "heavy"},
+            "h": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "sqrt"},
         },
         "experiments": {
             "e": {
@@ -325,7 +326,12 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
                 ],
                 "figures": [],
             },
-            "no optimum": {"instances": "g", "solvers": {"algorithm": "greedy"}, "figures": []},
+            "no optimum": {"instances": "h", "solvers": {"algorithm": "greedy"}, "figures": []},
+            "mixed": {
+                "instances": ["f", "g"],
+                "solvers": {"algorithm": ["astar", "anytime_astar"]},
+                "figures": [],
+            },
             "any": {
                 "instances": "s",
                 "solvers": {"algorithm": "anytime_astar", "weight": 9},
@@ -353,6 +359,10 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
     assert curve.quality.iloc[-1] == pytest.approx(
         (anytime.optimal_cost / anytime.path_cost).sum() / 8
     )
+    summary = pd.read_csv(study.results / "tables" / "summary.csv").query("experiment == 'mixed'")
+    assert set(summary.instances_with) == {"size 3x3, cost heavy", "size 3x3, cost inverse"}
+    assert "Path cost" in (study.results / "tables" / "summary.md").read_text()
+    assert "tie in path cost" not in output
     shutil.copytree(study.results, worse := tmp_path / "worse")
     table = pq.read_table(worse / "runs.parquet")
     costs = [cost and cost + (row == 0) for row, cost in enumerate(table["path_cost"].to_pylist())]

@@ -114,7 +114,7 @@ class ExperimentConfig(ConfigModel):
     description: Text | None = None
     rank_by: MetricName | None = None
     baseline: Text | None = None
-    group_by: Many[Text] = ("size",)
+    group_by: Many[Text] | None = None
     limits: LimitsConfig = LimitsConfig.model_construct(set())
     repetitions: Positive = 1
     figures: Annotated[tuple[FigureRequest, ...], parsed(_requests)] | None = None

@@ -23,7 +23,7 @@ def anytime_figure(section: Section, request: FigureRequest) -> Figure:
     """A solver that gives only one path has it from the moment that it ends."""
     metric, runs = METRICS[request.metric or TIME.name], section.runs
     runs = runs.drop_duplicates(["instance_key", "solver", "repetition"])
-    runs = runs[runs.instance_key.isin(runs.instance_key[runs.path_cost > 0])]
+    runs = runs[~runs.instance_key.isin(runs.instance_key[runs.path_cost == 0])]
     solved = runs[runs.status == Status.SOLVED]
     if solved.empty:
         raise NothingToShowError("no run found a path")

@@ -44,6 +44,7 @@ class ProblemInfo:
     has_shortest: bool
     weighted: bool = False  # whether some moves have costs other than 1
     axes: tuple[str, ...] = ()  # the columns of users' generators
+    mixed_costs: bool = False  # whether its instances have several kinds of move cost
 
 
 @dataclass(frozen=True)

@@ -356,7 +356,10 @@ def _problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
             axis: None for one in own for series, *_ in one.ranges for axis in series.axis_types
         }
         weighted = any(shard.example.weighted for shard in own)
-        found[name] = ProblemInfo(problem.description, problem.has_shortest, weighted, tuple(axes))
+        mixed = len({getattr(shard.example, "cost", None) for shard in own}) > 1
+        found[name] = ProblemInfo(
+            problem.description, problem.has_shortest, weighted, tuple(axes), mixed
+        )
     return found
 
 

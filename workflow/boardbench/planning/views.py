@@ -94,7 +94,8 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
     with at("baseline"):
         baseline = find_solver(given.baseline, solvers) if given.baseline else None
     known = [key for scope in scopes for key in scope.recorder.groupings]
-    group_by = list(given.group_by)
+    mixed = any(scope.experiment.about(scope.problem).mixed_costs for scope in scopes)
+    group_by = ["size", *["cost"] * mixed] if given.group_by is None else list(given.group_by)
     for scope in scopes:
         group_by = list(map(scope.column_of, group_by))
     with at("group_by"):

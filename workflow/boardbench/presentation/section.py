@@ -32,7 +32,7 @@ from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import format_bytes
-from boardsearch.core.result import ANSWERED, Status
+from boardsearch.core.result import ANSWERED, Status, exceeds
 from boardsearch.runtime.run import Limits
 
 MOST_GROUPS_TESTED = 100
@@ -172,17 +172,23 @@ class Section:
         """The metric to rank by, which the config may set.
 
         The default is `work` if the solvers share an algorithm. Otherwise it is time, because node
-        counts of different algorithms are not comparable.
+        counts of different algorithms are not comparable. Beside an anytime solver, whose effort
+        shows mostly the limit, it is the paths' quality, unless all are equally good.
         """
         if self.view.rank_by:
             return METRICS[self.view.rank_by]
-        if self.anytime:  # its time and work show mostly the limit
+        if self.anytime and self._paths_differ:
             return self.quality
         kinds = {
             (info.algorithm, info.params.get("threads"), info.params.get("tuned", True))
             for info in self.solvers.values()
         }
         return self.work if self.work and len(kinds) == 1 else TIME
+
+    @cached_property
+    def _paths_differ(self) -> bool:
+        costs = self.runs.path_cost.groupby(self.runs.instance_key)
+        return bool(exceeds(costs.max(), costs.min()).any())
 
     @property
     def anytime(self) -> bool:

@@ -140,7 +140,9 @@ def medians(results: GroupVerdicts, solver: str, groups: Sequence[int]) -> Itera
         [g for g in groups if g in found.index and g not in places.unknown | results.unsearched],
         2,
     ):
-        unit = "" if metric.resolution else f" {metric.noun if metric.spent else metric.unit}"
+        unit = (
+            "" if metric.resolution else f" {metric.noun if metric.spent else metric.unit}".rstrip()
+        )
         values = (amount(found[g], metric) + unit * (g == known[0]) + results.at(g) for g in known)
         yield f"Its median is {listed(values)}."
 

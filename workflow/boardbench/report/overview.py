@@ -8,7 +8,16 @@ import pyarrow.parquet as pq
 
 from boardbench.analysis import summary
 from boardbench.analysis.reduction import FAILURES
-from boardbench.metrics import COSTS, GENERATED, ITERATIONS, PAR2, PATH_LENGTH, STATISTICS, TIME
+from boardbench.metrics import (
+    COSTS,
+    GENERATED,
+    ITERATIONS,
+    PAR2,
+    PATH_COST,
+    PATH_LENGTH,
+    STATISTICS,
+    TIME,
+)
 from boardbench.presentation.section import Section
 from boardbench.presentation.table import Column, Table, label_columns
 from boardbench.presentation.wording import label, percent
@@ -42,6 +51,7 @@ def summary_table(rows: Sequence[pd.DataFrame]) -> Table:
     data["group"] = data.groupby(["experiment", "group"], sort=False).ngroup()
     best = {f"{m.name}_median": data.pop(f"best_{m.name}_median") for m in COSTS}
     names = data.pop("name")
+    cost = [PATH_COST] if data.path_cost_median.notna().any() else []
     return Table(
         "Summary",
         f"After PAR2 the columns are medians. {MEDIANS.strip()}",
@@ -53,7 +63,7 @@ def summary_table(rows: Sequence[pd.DataFrame]) -> Table:
             value_column("par2", PAR2.title, PAR2),
             *(
                 value_column(f"{metric.name}_median", metric.title, metric)
-                for metric in (ITERATIONS, GENERATED, PATH_LENGTH, TIME)
+                for metric in (ITERATIONS, GENERATED, PATH_LENGTH, *cost, TIME)
             ),
         ],
         best,
