@@ -17,7 +17,7 @@ instance_sets:
   millions: {problem: queens, sizes: [1e3, 1e4, 1e5, 1e6, 3e6]}
   partial: {problem: queens, generator: completion, sizes: 50, placed: [10, 20, 30, 40], count: 25}
   all orders: {problem: knight, sizes: 8, starts: ["0,0", "0,2", "1,2", "3,3"], orders: all}
-  tour counts: {problem: knight, sizes: [3x10, 3x14, 3x18, 5x6, 6, 5x8, 6x7], closed: true, task: count}
+  tour counts: {problem: knight, sizes: [3x10, 3x12, 3x14, 3x16, 3x18, 3x20], closed: true, task: count}
   closed: {problem: knight, sizes: [6, 10, 30, 100, 1000], closed: true}
 
 experiments:
@@ -57,7 +57,7 @@ experiments:
       - {algorithm: astar, priority: [linear, xdp, xup, pwxd], weight: 2, reopen: false}
       - {algorithm: [optimistic, dps, ees], weight: 2}
     rank_by: expanded
-    limits: {time: 2}
+    limits: {time: 20}
   real costs:
     description: Which search in linear memory copes with real costs?
     instances: roots
@@ -80,6 +80,7 @@ experiments:
     description: How many placements does each kind of looking ahead save, and does it pay?
     instances: exact
     solvers: {algorithm: [backtracking, forward_checking, arc_consistency, dancing_links]}
+    rank_by: iterations
   many queens:
     instances: millions
     solvers: {algorithm: min_conflicts}

@@ -35,6 +35,8 @@ def quality_against_effort(
             ax=axes,
         )
     scale_to(axes, "x", data.generated, log=True)
+    if data.stretch.max() > 10:  # on a linear axis, 1 would then look like 0
+        scale_to(axes, "y", [1, *data.stretch], log=True)
     axes.axhline(1, color="0.5", linewidth=0.7, zorder=0.9)
     axes.set(xlabel="Generated (nodes)", ylabel=f"{quality} ÷ optimum")
 
