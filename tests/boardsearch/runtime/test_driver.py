@@ -107,6 +107,15 @@ def test_the_memory_limit(algorithm):
     assert 30 * 10**6 < result.peak_memory_bytes <= 80 * 10**6
 
 
+@pytest.mark.parametrize("problem", [queens, knight])
+def test_every_built_in_solver_has_a_trace(problem):
+    for name, algorithm in find_problem(problem.parse(6).problem).algorithms.items():
+        tracer = Tracer(lambda *event: None, 5, lambda facts: None)
+        instance = problem.parse(6, task=algorithm.tasks[0])
+        solve(instance, name, limits=Limits(nodes=50), observer=Observer(tracer=tracer))
+        assert tracer.events, name
+
+
 @pytest.mark.parametrize(
     ("instance", "algorithm", "heuristic"),
     [
