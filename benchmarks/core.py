@@ -82,6 +82,11 @@ def _two_moves(names, tuned):
     return {name: statistics.median(rounds) for name, rounds in times.items()}
 
 
+def _bae(boards):
+    rate = rates(boards, 5, bae=generating(driver("tiles", "bae")), plain=_plain("astar"))
+    yield row("`bae`, Korf's 2 and 6", rate["bae"] / rate["plain"], "× plain `astar`", at_least=0.5)
+
+
 def core():
     twins = list(find_problem("tiles").twins)
     for tuned, kind in ((True, "tuned"), (False, "plain")):
@@ -102,6 +107,7 @@ def core():
         where = "plain `astar`, Korf's 2 and 6"
         yield row(where, rate["plain"] / rate["old"], "× release 0.1.0", at_least=0.7)
         yield row("a user's copy of it", rate["copy"] / rate["plain"], "× plain", at_least=0.8)
+    yield from _bae(boards)
     solved = tiles.parse(range(16), goal="blank_first")
     near, far = (next(boards_at_depth(solved, 1, depth)) for depth in (19, 36))
     cases = {"astar": boards, "idastar": [GAUGE], "bfs": [near], "bidirectional_bfs": [far]}
