@@ -64,6 +64,7 @@ def test_a_row_overrides_the_default(tmp_path):
         (queens, "size,placed\n8,3\n", "line 2: '3' is not a square"),
         (queens, "n\n8\n", "needs a column called 'size'"),
         (queens, 'size,placed\n,"0,0"\n', "line 2: the 'size' field is empty"),
+        (queens, "size;placed\n1.000;\n", "line 2: size 1.000 is ambiguous; write 1 or 1000"),
         (knight, "size,sizes\n8,8\n", "two columns are called 'size'"),
         (knight, "size,start,order\n8,0,0\n", "line 2: '0' is not a square"),
         (knight, "size,closed\n8,maybe\n", "line 2: closed: 'maybe' is neither"),
