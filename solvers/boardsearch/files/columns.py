@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -15,7 +15,7 @@ MOST_PARQUET_ROWS = 1_000_000
 _HEADER_WITHIN = 50  # lines
 
 Fields = Mapping[str, str]  # by column, those of a row that are not empty
-Row = tuple[int, Fields]  # after its line number
+Row = tuple[int, Fields]  # a line's number, and its fields
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Columns:
     # Whether they are keys of the config. A plural then stands for its singular, and a near miss is
     # refused, since ignoring it would change the instances.
     config_keys: bool = False
+    also_called: Mapping[str, str] = field(default_factory=dict)  # key: a word that may mean it
 
     @property
     def wanted(self) -> tuple[str, ...]:
@@ -47,8 +48,14 @@ class Columns:
             if names.count(name) > 1:
                 raise LineError(line, f"two columns are called {name!r}")
             lacking = self.config_keys and name in self.optional and name not in names
-            for near in get_close_matches(name, others, 1, 0.8) if lacking else ():
-                raise LineError(line, f"there is a column {near!r}; did you mean {name!r}?")
+            for other in others if lacking else ():
+                words = re.findall(r"[a-z]+", other)
+                if get_close_matches(name, words, 1, 0.8) or self.also_called.get(name) in words:
+                    raise LineError(
+                        line,
+                        f"there is a column {other!r}; did you mean {name!r}? "
+                        "If not, remove or rename it",
+                    )
 
     def row(self, line: int, values: Mapping[str, object]) -> Row:
         """The wanted fields, as text."""
@@ -86,16 +93,16 @@ def read_delimited(
     reader, line = _reader(body, delimiter), header + 2
     try:
         for fields in reader:
-            used = [field for field in fields if field.strip()]
+            used = [cell for cell in fields if cell.strip()]
             if alone and used:
                 yield columns.row(line, {columns.required: " ".join(used)})
-            elif any(field.strip() for field in fields[max(width, len(names) - 1) :]):
+            elif any(cell.strip() for cell in fields[max(width, len(names) - 1) :]):
                 raise LineError(
                     line,
                     f"{len(fields)} fields under a header of {width}; "
                     f"put quotes around {columns.with_commas} that are joined by {delimiter!r}",
                 )
-            elif used and [columns.name_of(field) for field in fields] != names:
+            elif used and [columns.name_of(cell) for cell in fields] != names:
                 yield columns.row(line, dict(zip(names, fields, strict=False)))
             line = header + 2 + reader.line_num
     except csv.Error as error:

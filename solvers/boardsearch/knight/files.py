@@ -6,7 +6,9 @@ from boardsearch.files.columns import Columns, Fields, parse_flag_field, without
 from boardsearch.files.reading import Format, Record, read_files
 from boardsearch.knight.instance import DEFAULT_ORDER, Tour, parse
 
-_COLUMNS = Columns("size", ("start", "order", "closed", "task"), "numbers", config_keys=True)
+_COLUMNS = Columns(
+    "size", ("start", "order", "closed", "task"), "a row and column", config_keys=True
+)
 
 
 def read(

@@ -6,7 +6,13 @@ from boardsearch.files.columns import Columns, Fields, parse_flag_field
 from boardsearch.files.reading import Format, Record, read_files
 from boardsearch.queens.instance import Queens, parse
 
-_COLUMNS = Columns("size", ("placed", "task", "distinct"), "squares", config_keys=True)
+_COLUMNS = Columns(
+    "size",
+    ("placed", "task", "distinct"),
+    "squares",
+    config_keys=True,
+    also_called={"placed": "queens"},
+)
 
 
 def read(pattern: str | Path, task: str = "first", distinct: bool = False) -> list[Record[Queens]]:
