@@ -35,7 +35,7 @@ def parse_number(value: object, least: float = 0, most: float = math.inf) -> flo
     if not math.isfinite(number):
         raise InputError(f"{value!r} is not a number")
     _check_bounds(value, number, least, most)
-    return number
+    return number + 0.0  # which turns -0 into 0
 
 
 def _check_bounds(value: object, number: Decimal | float, least: float, most: float) -> None:

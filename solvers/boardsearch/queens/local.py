@@ -18,7 +18,10 @@ _WORK_BETWEEN_CHECKS = 1_000_000  # look-ups of a square's lines
 
 
 class Board(Object):
-    """It also counts, and stops the search at a limit. Moves are numbered from 0 to `moves` − 1."""
+    """A queen in each column. It counts the search's steps, and stops it at a limit.
+
+    Moves are numbered from 0 to `moves` − 1.
+    """
 
     row: Fixed[Array]  # [column]: its queen's row
     movable: Fixed[Array]  # columns
@@ -26,6 +29,7 @@ class Board(Object):
     conflicts: int
     occupants: Fixed[Array]  # [line]: how many queens are on each row, then on each diagonal
     steps: int
+    restarts: int
     rated: int  # boards whose conflicts were worked out
     stop: int  # the number of steps at which the limits are checked next
     work: int  # since the last check
@@ -53,10 +57,13 @@ class Board(Object):
         self.rate()
 
     def restart(self, rng: Rng) -> None:
-        """The same, once a trace has shown the board that is given up."""
+        """Give up this board for a random one. A trace shows both."""
         if self.traced:
             self.check()
+        self.restarts += 1
         self.scatter(rng)
+        if self.traced:
+            self.check()
 
     def rate(self) -> None:
         """Work out the conflicts of a new board, which was written into `row`."""
@@ -152,7 +159,7 @@ def improve(queens: Queens, run: Run, kernel: Kernel, ending: str, *args: object
     board.scatter(rng)
     run.trace(
         lambda: [(board.row.item(column), column) for column in board.movable.tolist()],
-        lambda: {"conflicts": board.conflicts},
+        lambda: {"step": board.steps, "restarts": board.restarts, "conflicts": board.conflicts},
     )
     board.stop = run.next_stop()
     run.call(kernel, board, rng, *args)

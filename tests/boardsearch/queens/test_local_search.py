@@ -1,5 +1,5 @@
 import math
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 
 import numpy as np
 import pytest
@@ -105,9 +105,17 @@ def test_completions_and_seeds(algorithm, params):
 
 
 def test_annealing_goes_uphill_only_while_it_is_warm():
-    for temperature, rises in ((0, False), (5, True)):
+    for temperature, rises in ((0, False), ("-0.0", False), (5, True)):
         counts = [count for _, count in traced("annealing", temperature=temperature, steps=200)[1]]
         assert (counts != sorted(counts, reverse=True)) == rises
+
+
+def test_a_trace_numbers_the_steps_and_the_restarts():
+    seen = []
+    observer = Observer(tracer=Tracer(lambda *event: None, 10**6, seen.append))
+    result = solve(queens.parse(12), "hill_climbing", restarts=1000, observer=observer)
+    changes = {(b["step"] - a["step"], b["restarts"] - a["restarts"]) for a, b in pairwise(seen)}
+    assert (changes, seen[-1]["step"]) == ({(1, 0), (0, 1)}, result.iterations)
 
 
 def test_the_best_of_a_generation_is_never_lost():

@@ -16,7 +16,7 @@ LIGHT, DARK, PAPER, GONE = "#F4F1EA", "#D5DCE3", "#FFFFFF", "#9AA5B1"
 ATTACKED = "#F6D9C4", "#EBC2A5"  # a light square, and a dark one
 COLOURS = INK, GIVEN, LATEST, WRONG, LIGHT, DARK, PAPER, GONE, *ATTACKED
 SCALE = 2  # everything is drawn this much larger, and then reduced, which smooths its edges
-_USUAL, _SMALLEST_CELL, _LARGEST_CELL = 432, 12, 108  # pixels
+_USUAL, _SMALLEST_CELL, _LARGEST_CELL = 432, 7, 108  # pixels
 
 
 class Frame(NamedTuple):
@@ -37,9 +37,7 @@ class Canvas:
 
     def chequer(self) -> None:
         """Colour it as a chessboard."""
-        for row in range(self.rows):
-            for col in range(self.cols):
-                self.fill((row, col), DARK if (row + col) % 2 else LIGHT)
+        self.image.paste(_chequered(self.rows, self.cols))
 
     def fill(self, square: Square, colour: str, margin: float = 0) -> None:
         """Fill a cell. One with a margin gets round corners."""
@@ -68,6 +66,15 @@ class Canvas:
     def _box(self, square: Square, radius: float) -> tuple[float, float, float, float]:
         (x, y), reach = self._middle(square), radius * self._cell
         return x - reach, y - reach, x + reach - 1, y + reach - 1
+
+
+@cache
+def _chequered(rows: int, cols: int) -> Image.Image:
+    canvas = Canvas(rows, cols)
+    for row in range(rows):
+        for col in range(cols):
+            canvas.fill((row, col), DARK if (row + col) % 2 else LIGHT)
+    return canvas.image
 
 
 @cache

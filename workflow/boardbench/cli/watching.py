@@ -1,6 +1,7 @@
 """`--trace` and `--animate`, which are two views of the same events."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
@@ -16,7 +17,7 @@ from boardsearch.core.solver import Solver
 from boardsearch.runtime.tracing import Facts, Tracer
 
 _LONGEST_SIDE = 64
-_MOST_ANIMATED = 5000  # events, whatever --trace-limit allows
+_MOST_ANIMATED = 2000  # events, whatever --trace-limit allows
 
 
 def check_animation(path: Path, tasks: Sequence[Task]) -> None:
@@ -64,7 +65,7 @@ class Watcher:
             text = f"The trace stops after {seen:,} events; --trace-limit sets that."
             self._show({"event": "trace_limit", "events": seen}, text)
         elif not seen:
-            warn(f"there is nothing to trace: {solver.label} {self._why_silent(solver)}")
+            warn(f"the search has no events to show: {solver.label} {self._why_silent(solver)}")
 
     def animate(self, path: Path, solver: Solver, result: Result) -> None:
         """Draw the events, if there is anything to see."""
@@ -82,8 +83,10 @@ class Watcher:
             ending += f", after {result.iterations:,} iteration{'s' * (result.iterations != 1)}"
         if self._cut_short or len(events) < len(self._events):
             ending = f"Cut after {len(events):,} events. {ending}"
-            warn(f"{path} is cut after {len(events):,} events; see --trace-limit")
+            why = "the most it takes" if len(events) == _MOST_ANIMATED else "as --trace-limit sets"
+            warn(f"{path} is cut after {len(events):,} events, {why}")
         heading = self._task.heading, f"Solver: {solver.label}"
+        print(f"Drawing {path}", file=sys.stderr, flush=True)
         save(path, heading, chain([first], frames), f"{ending}.")
 
     def _why_silent(self, solver: Solver) -> str:
@@ -91,7 +94,7 @@ class Watcher:
             return "found no path"
         if solver.algorithm.opaque:
             return "is a plug-in that reports only its answer"
-        return "ended without placing a piece"
+        return "ended before its first step"
 
     def _add(self, event: Event, text: str) -> None:
         if self._options.trace:

@@ -94,7 +94,7 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
     def pieces() -> list[Square]:
         return list(zip(rows.tolist(), columns.tolist(), strict=True))
 
-    for _start in range(starts):
+    for restarts in range(starts):
         rising, falling = run.zeros((2, 2 * n), np.uint8)
         rising[given_rows + given_cols] = falling[given_rows - given_cols + n] = 1
         suspects = run.zeros(free, np.int32, lazy=True), run.zeros(free, np.bool_, lazy=True)
@@ -102,7 +102,7 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
         for first in range(0, free, _START_BLOCK):
             run.call(_start_greedily, board, rng, first, min(first + _START_BLOCK, free))
             run.check()
-        run.trace(pieces, partial(_summary, board))
+        run.trace(pieces, partial(_summary, board, run, restarts))
         patience = run.counters.item(ITERATIONS) + min(50 * free, 20_000)
         if run.drive(_repair, board, rng, patience) == FOUND:
             solution = run.zeros(n, np.int32)
@@ -111,9 +111,10 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
     return Answer(Status.GAVE_UP, f"{starts} starts all ended with queens under attack")
 
 
-def _summary(board: Swaps) -> dict[str, int]:
+def _summary(board: Swaps, run: Run, restarts: int) -> dict[str, int]:
     queens = np.concatenate([board.rising, board.falling]).astype(np.int64)
-    return {"conflicts": int((queens * (queens - 1) // 2).sum())}
+    conflicts = int((queens * (queens - 1) // 2).sum())
+    return {"step": run.counters.item(ITERATIONS), "restarts": restarts, "conflicts": conflicts}
 
 
 def _all_but(taken: Array, n: int, run: Run) -> Array:

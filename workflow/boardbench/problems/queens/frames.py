@@ -28,7 +28,8 @@ def frames(queens: Queens, events: Sequence[Event], result: Result) -> Iterator[
 
 def _caption(event: Event) -> str:
     if "conflicts" in event:
-        return f"Conflicts: {event['conflicts']:,}"
+        climb = f", from random board {event['restarts'] + 1:,}" * bool(event["restarts"])
+        return f"Step {event['step']:,}{climb}; conflicts: {event['conflicts']:,}"
     if "solutions" in event:
         return f"Solutions so far: {event['solutions']:,}"
     action = "Placed at" if event["event"] == "place" else "Taken back from"
