@@ -45,7 +45,7 @@ class Tally(Object):
         )
 
     def is_full(self) -> bool:
-        """If not, there is room for a few more."""
+        """Whether it is past its room. Until then, it can take the children of one more state."""
         return self.size > self.room
 
     def draft(self, row: Array) -> int:

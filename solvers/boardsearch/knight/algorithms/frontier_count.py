@@ -60,11 +60,11 @@ def frontier_count(tour: Tour, _: None, run: Run, precheck: bool) -> Answer:
     width, length = sorted((tour.rows, tour.cols))
     if width > _WIDEST:
         return Answer(Status.MEMORY_LIMIT, "no machine can hold the states of so wide a board")
-    words = -(-(2 * width + 2 + (not tour.closed)) // 8)
+    words = -(-(_slots(width) + (not tour.closed)) // 8)
     states = np.array([[0] * words + [1]], np.uint64)  # each is followed by its count
     for number in range(width * length):
         step, first, room = _step(tour, number), run.counters.copy(), 2 * len(states)
-        while True:
+        while True:  # a step that fills its table is done again, in one of twice the size
             tally = Tally(words, room, run)
             if run.drive(_advance, step, states.view(np.uint8), tally, first[ITERATIONS]) != FULL:
                 break
@@ -81,6 +81,11 @@ def frontier_count(tour: Tour, _: None, run: Run, precheck: bool) -> Answer:
     return counted(total)
 
 
+def _slots(width: int) -> int:
+    """One for a square, and one for each of the 2 × width + 1 after it that a move can reach."""
+    return 2 * width + 2
+
+
 def _square(tour: Tour, number: int) -> tuple[int, int]:
     """The squares are numbered from the end nearer the start, which makes fewer states."""
     width, length = sorted((tour.rows, tour.cols))
@@ -93,8 +98,7 @@ def _square(tour: Tour, number: int) -> tuple[int, int]:
 
 def _step(tour: Tour, number: int) -> Step:
     width, length = sorted((tour.rows, tour.cols))
-    slots = 2 * width + 2  # a move reaches at most 2 × width + 1 squares ahead
-    extra = slots
+    extra = slots = _slots(width)
 
     def onward(square: int) -> list[int]:
         """The neighbours that come after this step's square."""

@@ -43,7 +43,7 @@ def annealing(
     queens: Queens, _: None, run: Run, temperature: float, cooling: float, steps: int
 ) -> Answer:
     """Try random moves, and take one that adds Δ conflicts with the probability exp(−Δ ÷ T)."""
-    ending = f"it tried {steps:,} moves"
+    ending = f"it tried {steps:,} move{'s' * (steps > 1)}"
     return improve(queens, run, _search, ending, temperature, cooling, steps)
 
 

@@ -87,10 +87,10 @@ class Squares(Object):
 
 
 class Levels(NamedTuple):
-    """By the number of queens on the board."""
+    """The stack of the search. Its level is the number of queens on the board."""
 
-    tried: Array  # rows
-    removed: Array  # the length of the trail
+    tried: Array  # [level]: how many rows of its column have been tried
+    removed: Array  # [level]: the length of the trail before its queen was placed
 
 
 @algorithm(

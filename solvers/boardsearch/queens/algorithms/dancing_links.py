@@ -40,7 +40,7 @@ class Links(NamedTuple):
 
     def beside(self, node: int, steps: int) -> int:
         """Another node of the same option. Options start at multiples of 4."""
-        return node & ~3 | node + steps & 3
+        return (node & ~3) | ((node + steps) & 3)
 
     def cover(self, item: int) -> None:
         self.right[self.left[item]], self.left[self.right[item]] = self.right[item], self.left[item]
@@ -125,7 +125,8 @@ def _advance(board: Placement, links: Links, choice: Array, counters: Array, sto
             continue
         for steps in (1, 2, 3):
             links.cover(links.item[links.beside(node, steps)])
-        row, column = links.item[node & ~3] - 1, links.item[node & ~3 | 1] - 1 - n
+        first = node & ~3  # an option's first two nodes are in its row and its column
+        row, column = links.item[first] - 1, links.item[first + 1] - 1 - n
         board.row[column], board.columns[level], choice[level + 1] = row, column, _UNCHOSEN
         board.queens[0] += 1
         counters[ITERATIONS] += 1

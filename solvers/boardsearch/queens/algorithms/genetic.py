@@ -90,7 +90,7 @@ def genetic(
         Population(run.zeros((population, queens.n), np.int32), run.zeros(population, np.int32))
         for _ in range(2)
     )
-    ending = f"it bred {generations:,} generations"
+    ending = f"it bred {generations:,} generation{'s' * (generations > 1)}"
     return improve(
         queens, run, _search, ending, parents, children, generations, mutation, tournament
     )
