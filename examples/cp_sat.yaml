@@ -3,6 +3,7 @@ title: A general solver against the special ones
 results: results/cp-sat
 plugins: examples/cp_sat.py
 limits: {time: 5}
+figures: {labels: {cp_sat: CP-SAT, cp_sat_circuit: CP-SAT on a circuit}}
 
 instance_sets:
   queens: {problem: queens, sizes: [8, 16, 24, 32]}

@@ -425,6 +425,12 @@ def test_the_shipped_configs_plan(name):
     assert {job.solver.problem for job in planned.jobs.values()} == {"tiles", "queens", "knight"}
 
 
+@pytest.mark.parametrize("problem", ["tiles", "queens", "knight"])
+def test_the_course_assignments_plan(problem):
+    planned = make_plan(read_source([ROOT / "examples" / f"course-{problem}.yaml"]))
+    assert {job.solver.problem for job in planned.jobs.values()} == {problem}
+
+
 def test_the_docs_name_every_column():
     documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "results.md").read_text()))
     assert {*format.RUNS.names, *format.instance_schema().names} <= documented

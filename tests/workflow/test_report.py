@@ -373,3 +373,43 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
     assert (
         "Changes: 1, of which worse: 1" in command("compare", study.results, worse, status=1).stdout
     )
+
+
+def test_instances_from_tables_local_search_and_a_missing_distinct_count(tmp_path):
+    (tmp_path / "q.csv").write_text('id,size,placed\nempty,8,\ngiven,7,"0,0 2,1"\nleft out,9,\n')
+    (tmp_path / "k.csv").write_text('size,start,closed\n3x10,,true\n3x7,"0,0",false\n')
+    (tmp_path / "mine.py").write_text(
+        "from boardsearch import Found, queens\n"
+        "@queens.algorithm(tasks=('count',))\n"
+        "def hasty(instance): return Found(count=4)\n"
+    )
+    config = {
+        "plugins": "mine.py",
+        "instance_sets": {
+            "q": {"problem": "queens", "file": "q.csv", "first": 2},
+            "k": {"problem": "knight", "file": "k.csv", "task": "count"},
+            "d": {"problem": "queens", "sizes": 6, "task": "count", "distinct": True},
+        },
+        "experiments": {
+            name: {"instances": name, "solvers": {"algorithm": algorithm}, "figures": []} | more
+            for name, algorithm, more in (
+                ("q", "hill_climbing", {"repetitions": 200}),
+                ("k", "frontier_count", {"tables": []}),
+                ("d", ["hasty", "dancing_links"], {"tables": []}),
+            )
+        },
+    }
+    study = Study(tmp_path, config)
+    output = " ".join(study.run(report=True).split())
+    assert "hasty [Python] did less than was asked" in output
+    runs = study.runs()
+    assert runs[runs.experiment == "d"].verified.fillna(False).tolist() == [False, True]
+    assert runs[runs.experiment == "k"].solution_count.tolist() == [16, 8]
+    climbs = runs[runs.experiment == "q"]
+    assert set(climbs.instance) == {"empty", "given"}
+    row = pd.read_csv(study.results / "tables" / "q--steps.csv").set_index("size").loc["8x8"]
+    climbs = climbs[climbs.instance == "empty"]
+    stuck = climbs.iterations[climbs.status == "gave_up"]
+    assert (row.success, row.steps_gave_up) == pytest.approx((1 - len(stuck) / 200, stuck.mean()))
+    assert row.steps_gave_up_high - stuck.mean() == pytest.approx(1.974 * stuck.sem(), rel=0.01)
+    assert row.low < 0.1403 < row.high

@@ -88,10 +88,11 @@ def steps_by_outcome(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 
 def _mean_ends(values: pd.Series) -> tuple[float, float]:
+    """Student's interval, within the range of the values."""
     if len(values) < FEWEST_PAIRS:
         return np.nan, np.nan
-    low, high = inference.mean_interval(values.to_numpy())
-    return max(low, 0), high
+    margin = float(inference.t_quantile(len(values) - 1)) * values.sem()
+    return max(values.mean() - margin, values.min()), min(values.mean() + margin, values.max())
 
 
 def averages(

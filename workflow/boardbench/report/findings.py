@@ -83,7 +83,14 @@ def _counts(section: Section) -> Iterator[str]:
             f"{row.solution_count:,} at {row.size}" for row in quoted(list(found.itertuples()))
         )
         yield f"The number of solutions is {listed(figures)}."
-        yield from ["Not every count is verified."] * (not found.verified.all())
+    doubtful = section.counts[~section.counts.verified.astype(bool)]
+    if len(doubtful):
+        yield "Not every count is verified."
+        asked = [row["distinct"] for row in section.instances(doubtful.instance_row, "distinct")]
+        short = doubtful.solver[doubtful.distinct_count.isna() & np.array(asked, bool)].unique()
+        if len(short):
+            names = listed((section.names[solver] for solver in short), 4)
+            yield f"{names} did less than was asked, and gave no count of the distinct solutions."
 
 
 def _no_search(results: GroupVerdicts) -> Iterator[str]:
@@ -104,7 +111,8 @@ def _chances(results: GroupVerdicts) -> Iterator[str]:
     section = results.section
     if not section.random:
         return
-    cost = TIME if results.metric.timed or not section.work else section.work
+    work = results.metric if results.metric.spent else section.work
+    cost = TIME if results.metric.timed or not work else work
     rates = summary.success_rates(section.runs, results.by, section.random, [cost])
     rates = rates[rates.solver.isin(section.random) & (rates.success % 1 > 0)]
     for solver, rows in rates.groupby("solver", observed=True):

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
 from boardbench.analysis import summary
+from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
@@ -23,15 +24,16 @@ _LARGEST_DRAWN, _BEST_DRAWN = 40, 12
 def automatic(section: Section) -> Iterator[Request]:
     """What to make unless the config chooses."""
     yield TableRequest(name="growth", kind="growth")
-    yield TableRequest(name="steps", kind="steps")
+    if (section.runs.solver.isin(section.random) & (section.runs.status == Status.GAVE_UP)).any():
+        yield TableRequest(name="steps", kind="steps")
     yield FigureRequest(name="board", kind="board")
 
 
 def _steps(section: Section, request: TableRequest) -> Table:
     """The textbook's table of local searches."""
     by, runs = section.by, section.runs[section.runs.solver.isin(section.random)]
-    if not (runs.status == Status.GAVE_UP).any():
-        raise NothingToShowError("no random solver ever gave up")
+    if runs.empty:
+        raise NothingToShowError("no solver is random")
     rates = summary.success_rates(runs, by, section.random, [GENERATED])
     data = rates.merge(summary.steps_by_outcome(runs, by))
 
@@ -45,9 +47,10 @@ def _steps(section: Section, request: TableRequest) -> Table:
     return Table(
         "Success and steps",
         "For the random solvers: the share of runs that gave an answer, and the mean iterations of "
-        "those that were solved and of those that gave up, with 95% intervals. An iteration is a "
-        "move of hill climbing, a move that annealing tries, or a generation. So compare their "
-        "costs by the boards rated in all runs ÷ the successes. "
+        "those that were solved and of those that gave up, with 95% intervals. There is none "
+        f"for under {FEWEST_PAIRS} runs, or for equal values. An iteration is a move of hill "
+        "climbing, a move that annealing tries, or a generation. So compare their costs by the "
+        "boards rated in all runs ÷ the successes. "
         f"{section.pooling(*by)}{section.limits_note}",
         data,
         [
