@@ -29,7 +29,7 @@ def frames_of(path):
         ),
         (["queens", "7", "--task", "count"], {"progress"}, 0),
         (["knight", "3x4", "--algorithm", "backtracking"], {"place", "undo"}, 1),
-        (["knight", "3x12", "--closed", "--task", "count"], {"progress"}, 0),
+        (["knight", "3x14", "--closed", "--task", "count"], {"progress"}, 0),
         (["pancake", "2 0 3 1", "--plugin", "examples/pancake.py"], {"step"}, 0),
     ],
 )

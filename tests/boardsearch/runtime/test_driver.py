@@ -26,7 +26,10 @@ HARD_BOARD = tiles.parse([0, *range(24, 0, -1)])
 EASY = {
     "tiles": [tiles.parse("5 3 6 1 8 4 7 2 0")],
     "queens": [queens.parse(15), queens.parse(9, "count")],
-    "knight": [knight.parse(6, "1,2", closed=True)],
+    "knight": [
+        knight.parse(6, "1,2", closed=True),
+        knight.parse("3x10", closed=True, task="count"),
+    ],
 }
 ALGORITHMS = [
     (name, algorithm) for name in problem_names() for algorithm in find_problem(name).algorithms
