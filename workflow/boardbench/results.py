@@ -21,6 +21,7 @@ from boardbench.report.findings import findings_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.notation import parse_path
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")
@@ -30,8 +31,8 @@ class Results:
     """A results folder. Make one with `boardbench.load`."""
 
     def __init__(self, folder: str | Path, config: str | Path | None = None) -> None:
-        source = read_source([Path(config).expanduser()]) if config else None
-        self._study = StoredStudy(Layout(Path(folder).expanduser().absolute()), source)
+        source = read_source([parse_path(config)]) if config else None
+        self._study = StoredStudy(Layout(parse_path(folder).absolute()), source)
 
     def __repr__(self) -> str:
         names = ", ".join(experiment.name for experiment in self._study.experiments)

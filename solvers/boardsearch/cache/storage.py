@@ -9,11 +9,31 @@ from pathlib import Path
 
 import platformdirs
 
+from boardsearch.core.notation import parse_path
+
 
 def cache_folder() -> Path:
     """Where compiled code and tables are kept."""
     chosen = os.environ.get("BOARDBENCH_CACHE")
-    return Path(chosen or platformdirs.user_cache_dir("boardbench")).expanduser().absolute()
+    return parse_path(chosen or platformdirs.user_cache_dir("boardbench")).absolute()
+
+
+class CacheError(OSError):
+    """The cache folder is full, or cannot be written."""
+
+
+@contextmanager
+def writing_cache() -> Iterator[None]:
+    """Explain a failure to write by the folder, and by how to choose another."""
+    try:
+        yield
+    except CacheError:
+        raise
+    except OSError as error:
+        raise CacheError(
+            f"cannot write to the cache {cache_folder()}: {error.strerror or error}; "
+            "set BOARDBENCH_CACHE to a folder that can be written and has room"
+        ) from error
 
 
 @contextmanager

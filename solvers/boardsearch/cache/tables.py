@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from boardsearch.cache.fingerprint import code_digest, digest
-from boardsearch.cache.storage import cache_folder, locked, remove_drafts, replacing
+from boardsearch.cache.storage import cache_folder, locked, remove_drafts, replacing, writing_cache
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import format_bytes
 from boardsearch.jit.compiling import Array
@@ -73,7 +73,7 @@ class LookupTable:
         """The table, mapped read-only. It is built first if it is missing or damaged."""
         if (table := self._map()) is not None:
             return table
-        with locked(self.path.with_suffix(".lock")):
+        with writing_cache(), locked(self.path.with_suffix(".lock")):
             if (table := self._map()) is None:
                 self._write(threads or usable_cpus())
                 table = self._map()
@@ -98,7 +98,7 @@ class LookupTable:
         try:
             with self.path.open("rb") as file:
                 pages = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         advise_huge_pages(pages)
         # The checksum reads every page, so page faults are not charged to a timed search.

@@ -1,9 +1,10 @@
-"""How numbers, sizes, squares and amounts of memory are written, in a config or a command."""
+"""How numbers, sizes, squares, times, memory and paths are written, in a config or a command."""
 
 import math
 import numbers
 import re
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 
 from boardsearch.core.errors import InputError
 
@@ -11,10 +12,12 @@ Square = tuple[int, int]
 
 _BYTE_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _BYTE_UNITS |= {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
-_LARGEST_WHOLE = 2**63 - 1
+_TIME_UNITS = {"": 1, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
+_LEAST_SECONDS = 1e-9
+LARGEST_WHOLE = 2**63 - 1
 
 
-def parse_whole(value: object, least: int = 0, most: int = _LARGEST_WHOLE) -> int:
+def parse_whole(value: object, least: int = 0, most: int = LARGEST_WHOLE) -> int:
     """A whole number within bounds; `1e9` and `1_000` are accepted."""
     try:
         number = Decimal(str(value))
@@ -46,10 +49,16 @@ def _check_bounds(value: object, number: Decimal | float, least: float, most: fl
 
 
 def parse_seconds(value: object) -> float:
-    """A positive length of time."""
-    seconds = parse_number(value, least=-math.inf)
-    if seconds <= 0:
-        raise InputError(f"a time limit must be more than 0 seconds, not {value}")
+    """A positive length of time: seconds, or a number with ms, s, min, h or d."""
+    match = re.fullmatch(rf"(.*?)\s*({'|'.join(_TIME_UNITS)})", str(value).strip().lower())
+    try:
+        number = parse_number(match[1], -math.inf) if match else math.nan
+    except InputError:
+        number = math.nan
+    if not (match and math.isfinite(seconds := number * _TIME_UNITS[match[2]])):
+        raise InputError(f"{value!r} is not a time; write it like 10, 500ms, 15min or 2h")
+    if seconds < _LEAST_SECONDS:
+        raise InputError(f"a time limit must be more than 0, and at least 1 ns, not {value}")
     return seconds
 
 
@@ -94,11 +103,26 @@ def check_on_board(square: Square, rows: int, cols: int, role: str) -> None:
 
 def parse_bytes(value: object) -> int:
     """An amount of memory: bytes, or a number with kB, MB, GB, TB (powers of 10) or KiB to TiB."""
-    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d{1,2})?)\s*([kmgt]i?)?b?", str(value).strip().lower())
+    text = str(value).strip().lower().replace("_", "")
+    match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d{1,2})?)\s*([kmgt]i?)?b?", text)
     amount = int(Decimal(match[1]) * _BYTE_UNITS[match[2] or ""]) if match else 0
-    if not 0 < amount <= _LARGEST_WHOLE:
+    if not 0 < amount <= LARGEST_WHOLE:
         raise InputError(f"{value!r} is not an amount of memory; write it like 500MB or 2GB")
     return amount
+
+
+def parse_path(value: str | Path) -> Path:
+    """A path, in which a leading ~ or ~USER is a home folder."""
+    path = Path(value)
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        if Path(path.parts[0]).exists():
+            return path
+        raise InputError(
+            f"{value} starts with the home folder of {path.parts[0][1:]!r}, who is no user here; "
+            f"for your own, write ~/{str(path)[1:]}"
+        ) from None
 
 
 def format_bytes(amount: float) -> str:

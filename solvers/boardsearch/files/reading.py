@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from boardsearch.core.errors import InputError
-from boardsearch.core.notation import format_bytes
+from boardsearch.core.notation import format_bytes, parse_path
 from boardsearch.files import columns
 from boardsearch.files.columns import Columns, Fields, Row, without_decimals
 from boardsearch.files.lines import LineError, at_line
@@ -54,7 +54,7 @@ def read_files(pattern: str | Path, format: Format[Value]) -> list[Record[Value]
 
 
 def _matches(pattern: str | Path) -> list[Path]:
-    path = Path(pattern).expanduser()
+    path = parse_path(pattern)
     if path.is_dir():
         raise InputError(f"{pattern} is a folder; for the files in it, write {path / '*'}")
     if path.exists():

@@ -22,8 +22,8 @@ from numba.core.typing.templates import infer_getattr, make_overload_method_temp
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
-from boardsearch.cache.fingerprint import code_digest
-from boardsearch.cache.storage import cache_folder, locked
+from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.storage import cache_folder, locked, writing_cache
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -41,6 +41,8 @@ while_compiling: ContextVar[Callable[[], AbstractContextManager[object]]] = Cont
 )
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# NUMBA_OPT and the like. They change the machine code, but Numba's cache takes no notice of them.
+_CODE_SETTINGS = "OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT"
 
 
 def inlined(function: Function) -> Function:
@@ -102,7 +104,7 @@ class Kernel:
     """A function that is compiled on first use and cached on disk.
 
     Numba's own cache misses edits to callees in other files, so the cache folder is named by a
-    hash of all the sources involved.
+    hash of all the sources involved, and of the compiler's settings.
     """
 
     def __init__(
@@ -135,9 +137,11 @@ class Kernel:
         return self._by_type[kind._code]
 
     def _new_dispatcher(self, modules: tuple[str, ...]) -> Callable[..., Any]:
-        folder = cache_folder() / "compiled" / code_digest(self._function.__module__, *modules)
-        folder = folder.with_suffix(".inline" * self._inline)
-        folder.mkdir(parents=True, exist_ok=True)
+        settings = [getattr(numba.config, name) for name in _CODE_SETTINGS]
+        name = digest(code_digest(self._function.__module__, *modules), self._inline, settings)
+        folder = cache_folder() / "compiled" / name
+        with writing_cache():
+            folder.mkdir(parents=True, exist_ok=True)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             dispatcher = numba.njit(cache=True, nogil=True, **self._options)(self._function)
@@ -151,7 +155,7 @@ class Kernel:
 
         def compile_alone(signature: object) -> object:
             # Unlocked, two processes can file different code under one number in Numba's index.
-            with while_compiling.get()(), _locked_once(folder):
+            with while_compiling.get()(), writing_cache(), _locked_once(folder):
                 try:
                     return compile_or_load(signature)
                 except (pickle.UnpicklingError, EOFError):

@@ -14,7 +14,7 @@ from typing import Any
 from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest
 from boardsearch.core.components import Parameter, describe
 from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
-from boardsearch.core.notation import parse_flag, parse_number, parse_whole
+from boardsearch.core.notation import parse_flag, parse_number, parse_path, parse_whole
 from boardsearch.core.registry import declaring_file, forget, is_built_in
 
 Files = Iterable[str | Path] | str | Path  # data files that a plug-in's results depend on
@@ -33,10 +33,10 @@ _loaded: dict[Path, str] = {}
 
 def plugin_files(pattern: str | Path) -> list[Path]:
     """The file of this name; or else those that it matches as a glob, in order."""
-    path = Path(pattern).expanduser().absolute()
+    path = parse_path(pattern).absolute()
     if path.exists() or not glob.has_magic(str(pattern)):
         return [path]
-    matches = glob.glob(str(Path(pattern).expanduser()), recursive=True)  # noqa: PTH207
+    matches = glob.glob(str(parse_path(pattern)), recursive=True)  # noqa: PTH207
     if not (files := sorted(Path(match).absolute() for match in matches if match.endswith(".py"))):
         raise PluginError(f"no Python file matches {pattern}")
     return files
@@ -44,7 +44,7 @@ def plugin_files(pattern: str | Path) -> list[Path]:
 
 def load_plugin(file: str | Path) -> None:
     """Run a plug-in file, so that its parts can be named. A changed file replaces its old parts."""
-    path = Path(file).expanduser().resolve()
+    path = parse_path(file).resolve()
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -70,7 +70,7 @@ def load_plugin(file: str | Path) -> None:
 
 def unload_plugin(file: str | Path) -> None:
     """Remove all that a plug-in file declared."""
-    path = Path(file).expanduser().resolve()
+    path = parse_path(file).resolve()
     _loaded.pop(path, None)
     forget(str(path))
 

@@ -44,7 +44,9 @@ class SolveOptions:
     param: Params = None
     plugin: Plugins = None
     seed: Annotated[int, typer.Option(help="For solvers that draw at random.")] = DEFAULT_SEED
-    time_limit: Annotated[str | None, text_option("SECONDS", "CPU time. Default: none.")] = None
+    time_limit: Annotated[
+        str | None, text_option("TIME", "CPU time: 10 or 15min. Default: none.")
+    ] = None
     node_limit: Annotated[str | None, text_option("N", "Iterations. Default: none.")] = None
     memory_limit: Annotated[
         str | None, text_option("SIZE", "Like 500MB. Default: 3/4 of the machine's.")

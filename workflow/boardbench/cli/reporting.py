@@ -12,6 +12,7 @@ import typer
 
 from boardbench.cli.output import warn
 from boardbench.cli.studies import ConfigFile, default_config
+from boardsearch.core.notation import parse_path
 from boardsearch.runtime.machine import usable_cpus
 
 _PAUSE_SECONDS = 3  # between lines of progress, off a terminal
@@ -33,7 +34,7 @@ def report(
 
     source = read_source([config or default_config()])
     with source.explaining():
-        layout = Layout((results or Path(Config.parse(source.values).results)).expanduser())
+        layout = Layout(parse_path(results or Config.parse(source.values).results))
     study = StoredStudy(layout, source)
     with _progress() as show:
         written = write_report(study, min(4, usable_cpus()), show)
