@@ -3,15 +3,18 @@ import json
 import re
 from itertools import chain
 
+import pandas as pd
 import pytest
 import yaml
+from snakemake.cli import parse_config
 
-from boardbench.config.source import read_source
+from boardbench.config.source import read_overrides, read_source
 from boardbench.planning import costs
 from boardbench.planning.planner import make_plan
+from boardbench.presentation.escaping import spreadsheet_safe
 from boardbench.running.shards import read_instances, write_shard
 from boardbench.store import format
-from boardsearch import InputError
+from boardsearch import InputError, Limits
 from tests.known import ROOT
 
 BASE = {
@@ -85,7 +88,7 @@ def instances(plan, tmp_path):
     [
         (edited(limit={}), r"line \d+: limit: unknown key 'limit'; did you mean 'limits'"),
         (edited(limits={"time": 0}), "limits.time: .*more than 0"),
-        (edited(limits={"time": ".nan"}), "limits.time: .*not a number"),
+        (edited(limits={"time": ".nan"}), "limits.time: .*not a time"),
         (edited(limits={"memory": "lots"}), "limits.memory: .*like 500MB"),
         (edited(limits={"memory": 500}), "with its unit"),
         (edited(plugins="gone.py"), r"plugins\[0\]: cannot read"),
@@ -180,6 +183,33 @@ def instances(plan, tmp_path):
         ("seed: 1\nseed: 2\n", "line 2: the key 'seed' is given twice"),
         ("seed: [1\n", "not valid YAML"),
         ("a: &a [*a]\n", "alias loop"),
+        pytest.param("a: " + "[" * 3000 + "]" * 3000, "too deeply nested", id="brackets"),
+        (edited(results="~results/x"), "results: .*no user here; for your own, write ~/results/x"),
+        (edited(plugins="~results/x.py"), "no user here"),
+        (with_set({"algorithm": "astar"}, problem="tiles", file="~results/x"), "no user here"),
+        (edited(limits={"time": "1e-320"}), "limits.time: .*at least 1 ns"),
+        (edited(limits={"time": "15m"}), "'15m' is not a time; write it like"),
+        (edited(limits={"time": "1e308h"}), "is not a time"),
+        (
+            yaml.safe_dump(edited(SET, undo="X")).replace("X", "!!bool maybe"),
+            "undo: 'maybe' is neither",
+        ),
+        (
+            with_set(
+                {"algorithm": "bitmask"},
+                problem="queens",
+                generator="completion",
+                sizes="5000..9999",
+                placed="1..4999",
+            ),
+            "24,995,000 settings",
+        ),
+        (
+            edited(
+                SET, sizes=[f"{r}x{c}" for r in (3, 4, 5) for c in (3, 4, 5, 6)], steps="1..99999"
+            ),
+            "1,199,988 settings",
+        ),
         ("- 1\n", "a config is a mapping"),
         ("", "'instance_sets' is missing"),
     ],
@@ -188,6 +218,56 @@ def test_a_fault_gets_one_line_with_its_place(plan, config, complaint):
     with pytest.raises(InputError, match=rf"c\.yaml.*{complaint}") as caught:
         plan(config)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "name", ["off", "No", "true", "2026.10", "007", "1e3", "1_0", "1:30", "1.5"]
+)
+def test_a_name_stays_as_it_is_written(plan, name):
+    planned = plan(f"""
+        results: {name}
+        instance_sets:
+          {name}: {{problem: knight, sizes: 06, closed: yes}}
+        experiments:
+          e: {{instances: {name}, solvers: {{name: {name}, algorithm: backtracking, prune: on}}}}
+    """)
+    assert (planned.results, list(planned.experiments[0].labels)) == (name, [name])
+    [job] = planned.jobs.values()
+    assert (job.solver.params["prune"], planned.shards[job.shard].example.closed) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("10", 10),
+        ("1.50", 1.5),
+        ("500ms", 0.5),
+        ("3 s", 3),
+        ("15min", 900),
+        ("2H", 7200),
+        ("1d", 86400),
+    ],
+)
+def test_times_take_units(plan, text, seconds):
+    assert plan(edited(limits={"time": text})).experiments[0].limits.time == seconds
+
+
+@pytest.mark.parametrize("limits", ["null", "{time: null, memory: null, nodes: null}"])
+def test_null_lifts_every_limit_through_the_command_line_too(tmp_path, limits):
+    config = with_set({"algorithm": "bitmask"}, problem="queens", sizes="4..6", task="all")
+    config |= {"limits": {"nodes": 5}, "max_jobs": 1, "max_rows": 1}
+    (tmp_path / "c.yaml").write_text(yaml.safe_dump(config))
+    others = "setup_time", "max_solutions", "max_jobs", "max_rows"
+    written = [f"limits={limits}", "results=2026.10", *(f"{key}=null" for key in others)]
+    overrides = read_overrides(parse_config(written), written)
+    planned = make_plan(read_source([tmp_path / "c.yaml"], overrides))
+    assert (planned.experiments[0].limits, planned.results) == (Limits(), "2026.10")
+    assert {job.max_solutions for job in planned.jobs.values()} == {2**63 - 1}
+
+
+def test_names_that_a_spreadsheet_would_run_stay_apart():
+    frame = pd.DataFrame({"solver": pd.Categorical(["=A1", "'=A1", "'plain"])})
+    assert spreadsheet_safe(frame).solver.tolist() == ["'=A1", "''=A1", "'plain"]
 
 
 def test_short_forms(plan, instances):

@@ -72,7 +72,10 @@ def test_every_run_has_the_machines_speed_beside_it(smoke):
 
 
 def test_a_second_run_has_nothing_to_do_even_after_a_refused_one(smoke):
+    smoke.run("--dry-run", "--config", "sead=1", status=2)
+    assert "out of date" not in Page(smoke).text
     smoke.run("--config", "sead=1", status=2)
+    smoke.run("--dry-run")
     assert "out of date" in Page(smoke).text
     assert all("out of date" in page.text for page in pages(smoke).values())
     assert re.search("Nothing to be done.*knight: .*Report: ", smoke.run(report=True), re.DOTALL)

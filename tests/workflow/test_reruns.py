@@ -39,7 +39,10 @@ def config(*solvers):
 def test_edits_to_the_config(tmp_path):
     study = Study(tmp_path, config({"algorithm": "bfs"}))
     assert study.jobs_run() == ["tiles-3x3-bfs"]
-    first = study.runs()
+    first, files = study.runs(), set(study.results.rglob("*"))
+    study.run("--touch", "--forceall")
+    assert set(study.results.rglob("*")) == files
+    assert study.runs().cpu_seconds.equals(first.cpu_seconds)
     study.config["instance_sets"]["s"]["sizes"] = [3, 2]
     study.config["experiments"]["e"]["solvers"].append({"algorithm": "reduction"})
     assert study.jobs_run() == ["tiles-2x2-bfs", "tiles-2x2-reduction", "tiles-3x3-reduction"]

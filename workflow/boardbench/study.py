@@ -8,11 +8,12 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
 from boardbench.config.model import Config
-from boardbench.config.source import read_source
+from boardbench.config.source import read_overrides, read_source
 from boardbench.planning import costs, handover
 from boardbench.planning.planner import make_plan
 from boardbench.running.display import ProgressDisplay, Task, WhenIdle
@@ -20,7 +21,7 @@ from boardbench.store import format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
 from boardsearch.core.errors import InputError
-from boardsearch.core.notation import format_bytes
+from boardsearch.core.notation import format_bytes, parse_path
 from boardsearch.runtime.machine import usable_cpus, usable_memory
 
 _FAULTS_SHOWN = 10
@@ -49,16 +50,20 @@ class Study:
             Path(workflow.main_snakefile).parent / default_config
         ]
         values = workflow.config  # Snakemake's laxer parse, used if ours fails
+        # `workflow.dryrun` is still false here, since the executor is chosen later.
+        self._dry_run, settings = workflow.output_settings.dryrun, workflow.config_settings
         try:
-            source = read_source(list(map(Path, files)), workflow.config_settings.config)
+            overrides = read_overrides(settings.config, settings.config_args)
+            source = read_source(list(map(Path, files)), overrides)
             values = source.values
             self.plan = make_plan(source)
             self.layout = Layout(Path(self.plan.results))
             publishing.refuse_foreign_files(self.layout)
         except InputError as error:
-            if not workflow.dryrun:
-                results = Path(str(values.get("results", Config.model_fields["results"].default)))
-                publishing.mark_outdated(Layout(results.expanduser()), True)
+            if not self._dry_run:
+                with suppress(InputError):  # the fault may be in this very path
+                    results = str(values.get("results", Config.model_fields["results"].default))
+                    publishing.mark_outdated(Layout(parse_path(results)), True)
             print(f"Error in the config: {error}", file=sys.stderr, flush=True)
             os._exit(2)  # Snakemake would print a traceback for any exception
         self.plan_file = handover.save(self.plan)
@@ -79,7 +84,7 @@ class Study:
         except InputError:
             current = False
         os.utime(self.plan_file, (1, 1) if current else None)
-        if current:
+        if current and not self._dry_run:
             publishing.mark_outdated(self.layout, False)
 
     def _fit_to_machine(self) -> None:
@@ -129,6 +134,8 @@ class Study:
 
     def start(self) -> None:
         """Print the work to be done, and remove the outputs that are about to be out of date."""
+        if self._workflow.touch:  # no job runs, so nothing would be made again
+            return
         due = list(self._workflow.dag.needrun_jobs())
         runs = [job for job in due if job.name == "run_solver"]
         waiting = [self.plan.jobs[job.wildcards.id] for job in runs]

@@ -1,7 +1,8 @@
 """The building blocks of config models: a strict base class, and the kinds of value."""
 
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -12,6 +13,7 @@ from boardsearch.core.notation import parse_flag, parse_whole
 
 Item = TypeVar("Item")
 _LONGEST_RANGE = 100_000
+_MOST_SETTINGS = 1_000_000
 
 
 class ConfigModel(BaseModel):
@@ -75,7 +77,13 @@ def parse_text(value: object) -> str:
     """A name or other single piece of text."""
     if value is None or isinstance(value, list | dict) or not str(value).strip():
         raise InputError(f"expected one name or piece of text, not {value!r}")
-    return str(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def check_settings(*axes: Sized) -> None:
+    """Refuse a set with too many combinations of its keys' values, before any is built."""
+    if (settings := math.prod(map(len, axes))) > _MOST_SETTINGS:
+        raise InputError(f"it has {settings:,} settings, more than the limit of {_MOST_SETTINGS:,}")
 
 
 def parsed(parse: Callable[[Any], Any]) -> BeforeValidator:

@@ -11,7 +11,6 @@ from boardbench.config.fields import (
     Positive,
     Seed,
     Text,
-    Whole,
     as_list,
     parse_text,
     parsed,
@@ -21,7 +20,15 @@ from boardbench.config.source import at
 from boardbench.metrics import METRICS, PAR2, STATISTICS
 from boardsearch.core.components import one_of
 from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import parse_bytes, parse_number, parse_seconds, parse_size
+from boardsearch.core.notation import (
+    LARGEST_WHOLE,
+    parse_bytes,
+    parse_number,
+    parse_path,
+    parse_seconds,
+    parse_size,
+    parse_whole,
+)
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.run import Limits
 
@@ -37,7 +44,11 @@ def _memory(value: object) -> int:
 def _folder(value: object) -> str:
     if re.search(r"[{}\n]", folder := parse_text(value)):
         raise InputError("Snakemake cannot use a path with braces or a line break in it")
-    return folder
+    return str(parse_path(folder))
+
+
+def _most(value: object, least: int = 1) -> int:
+    return LARGEST_WHOLE if value is None else parse_whole(value, least)
 
 
 def _size(value: object) -> str:
@@ -60,6 +71,13 @@ class LimitsConfig(ConfigModel):
     time: Annotated[float, parsed(parse_seconds)] | None = 10
     memory: Annotated[int, parsed(_memory)] | None = 2 * 10**9
     nodes: Positive | None = None
+
+
+# `limits: null` lifts all three.
+AllLimits = Annotated[
+    LimitsConfig,
+    parsed(lambda value: dict.fromkeys(LimitsConfig.model_fields) if value is None else value),
+]
 
 
 class SolverEntry(ConfigModel):
@@ -115,7 +133,7 @@ class ExperimentConfig(ConfigModel):
     rank_by: MetricName | None = None
     baseline: Text | None = None
     group_by: Many[Text] | None = None
-    limits: LimitsConfig = LimitsConfig.model_construct(set())
+    limits: AllLimits = LimitsConfig.model_construct(set())
     repetitions: Positive = 1
     figures: Annotated[tuple[FigureRequest, ...], parsed(_requests)] | None = None
     tables: Annotated[tuple[TableRequest, ...], parsed(_requests)] | None = None
@@ -139,14 +157,14 @@ class Config(ConfigModel):
     title: Text = "boardbench report"
     seed: Seed = DEFAULT_SEED
     results: Annotated[str, parsed(_folder)] = "results"
-    limits: LimitsConfig = LimitsConfig.model_construct(set())
+    limits: AllLimits = LimitsConfig.model_construct(set())
     plugins: Annotated[tuple[Text, ...], parsed(lambda v: v if isinstance(v, list) else [v])] = ()
     figures: FiguresConfig = FiguresConfig.model_construct(set())
     shard_size: Positive | None = None
-    setup_time: Annotated[float, parsed(parse_seconds)] = 3600
-    max_solutions: Whole = 1_000_000
-    max_jobs: Positive = 100_000
-    max_rows: Positive = 20_000_000
+    setup_time: Annotated[float, parsed(parse_seconds)] | None = 3600.0
+    max_solutions: Annotated[int, parsed(lambda value: _most(value, least=0))] = 1_000_000
+    max_jobs: Annotated[int, parsed(_most)] = 100_000
+    max_rows: Annotated[int, parsed(_most)] = 20_000_000
 
     def chosen(self) -> dict[str, ExperimentConfig]:
         """The experiments that `only` leaves, in the config's order."""

@@ -1,7 +1,8 @@
 """A config as it was written: its values, and the file and line that each came from."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -81,10 +82,10 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
         elif isinstance(node, yaml.SequenceNode):
             children = dict(enumerate(node.value))
             lines = {index: child.start_mark.line for index, child in children.items()}
-        elif node.tag.endswith((":null", ":bool")):
-            return loader.construct_object(node)
+        elif node.tag.endswith(":null"):
+            return None
         else:
-            return _number_or_text(node)
+            return node.value if node.tag.endswith(":str") else _scalar(node.value)
         origins.update({(*place, key): f"{name}, line {line + 1}" for key, line in lines.items()})
         values = {key: plain(child, (*place, key)) for key, child in children.items()}
         return values if isinstance(node, yaml.MappingNode) else list(values.values())
@@ -95,6 +96,8 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
         values = plain(root, ()) if root else {}
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
+    except RecursionError:
+        raise InputError(f"{name}: its brackets are too deeply nested") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
@@ -108,15 +111,37 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
     return values
 
 
-def _number_or_text(node: yaml.Node) -> object:
-    """Only plain decimals become numbers: YAML would read 010 as 8, 1:30 as 90 and 0x5 as 5."""
-    for kind in (int, float):
-        if node.tag.endswith(f":{kind.__name__}"):
-            try:
-                return kind(node.value)
-            except ValueError:
-                break
-    return node.value
+def _scalar(text: str) -> object:
+    """A number or a flag, if that loses nothing of how it is written; otherwise the text.
+
+    YAML would read 010 as 8, 2026.10 as 2026.1 and off as False, even where they are names. A key
+    that wants a number or a flag reads it from the text.
+    """
+    with suppress(ValueError):
+        if json.dumps(value := json.loads(text), allow_nan=False) == text:
+            return value if isinstance(value, int | float) else text
+    return text
+
+
+def read_overrides(parsed: Mapping[str, Any], written: Iterable[str]) -> dict[str, Any]:
+    """Snakemake's reading of `--config KEY=VALUE`, with what it loses put back from the arguments.
+
+    It leaves null as a word, and makes a number of whatever looks like one.
+    """
+    texts = {key: text.strip("'\"") for key, _, text in (one.partition("=") for one in written)}
+    numbers = {key for key, value in parsed.items() if isinstance(value, int | float)}
+    return {
+        key: _scalar(texts.get(key, str(value))) if key in numbers else _with_nulls(value)
+        for key, value in parsed.items()
+    }
+
+
+def _with_nulls(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _with_nulls(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_nulls, value))
+    return None if value in ("null", "Null", "NULL") else value
 
 
 def _refuse_repeats(node: yaml.MappingNode, name: str) -> None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from boardbench.planning.plan import Plan, RunJob
-from boardsearch.core.notation import format_bytes
+from boardsearch.core.notation import LARGEST_WHOLE, format_bytes
 
 WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
 _SETUP_MINUTES = 10
@@ -22,7 +22,7 @@ def worst_cpu_seconds(jobs: Iterable[RunJob]) -> float:
 
 
 def _saving_seconds(job: RunJob) -> float:
-    return job.max_solutions * _SOLUTION_SECONDS
+    return math.inf if job.max_solutions == LARGEST_WHOLE else job.max_solutions * _SOLUTION_SECONDS
 
 
 def memory_mb(job: RunJob, plan: Plan) -> int:
@@ -33,7 +33,7 @@ def memory_mb(job: RunJob, plan: Plan) -> int:
 
 def minutes(job: RunJob) -> int:
     """The wall time to ask a cluster for."""
-    if job.limits.time is None:
+    if job.limits.time is None or math.isinf(_saving_seconds(job)):
         return _UNLIMITED_MINUTES
     per_run = 1.1 * job.limits.time + (_GRACE_SECONDS if job.solver.plugins else 0.1)
     return math.ceil(job.rows * (per_run + _saving_seconds(job)) / 60) + _SETUP_MINUTES

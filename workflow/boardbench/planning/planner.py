@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from boardbench.config.fields import parse_text
@@ -110,7 +109,7 @@ class _Planner:
         )
         return Plan(
             id=digest(contents, pipeline_digest()),
-            results=str(Path(config.results).expanduser()),
+            results=config.results,
             config=written,
             shards=self.shards,
             tables=self.tables,
@@ -283,7 +282,7 @@ class _Planner:
     def _job(self, solver: Solver, shard: Shard, limits: Limits, repetitions: range) -> RunJob:
         config, spec, example = self.config, self._spec(solver), shard.example
         max_solutions = config.max_solutions if example.task == "all" else 0
-        setup_time = float(config.setup_time) if solver.has_plugin else None
+        setup_time = config.setup_time if solver.has_plugin else None
         hashed = digest(
             (FORMAT_VERSION, shard.id, spec.algorithm, spec.heuristic, spec.params, spec.code),
             (limits.time and float(limits.time), limits.memory, limits.nodes, repetitions),
@@ -326,7 +325,7 @@ class _Planner:
         audit = recorder_of(solver.problem.name).audit
         code = code_digest(*heuristic.modules, *solver.problem.modules, audit.__module__)
         plugins = heuristic.plugin_digest, solver.problem.plugin_digest
-        setup_time = float(self.config.setup_time) if any(plugins) else None
+        setup_time = self.config.setup_time if any(plugins) else None
         hashed = digest(
             (heuristic.name, heuristic.own(solver.params), solver.problem.name, plugins, code),
             (settings, setup_time, heuristic.consistent),

@@ -56,10 +56,13 @@ def one_line(text: str) -> str:
 
 
 def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front.
+
+    So does text that looks like the outcome of that, so that different names stay different.
+    """
 
     def guarded(text: pd.Series | pd.Index) -> pd.Series | pd.Index:
-        return text.str.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
+        return text.str.replace(r"^('*(?:\s*[=+\-@]|[\t\r]))", r"'\1", regex=True)
 
     frame = frame.set_axis(guarded(frame.columns.astype(str)), axis=1)
     for name, column in frame.items():

@@ -1,12 +1,11 @@
 """Instance sets from a generator that is a plain function. Each of its parameters is an axis."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from typing import Any
 
-from boardbench.config.fields import as_list
+from boardbench.config.fields import as_list, check_settings
 from boardbench.config.source import at
 from boardbench.contract import Series, SetContents
 from boardbench.presentation.section import RESERVED_COLUMNS
@@ -17,7 +16,6 @@ from boardsearch.core.errors import InputError
 from boardsearch.core.problem import find_problem
 from boardsearch.plugins.generators import generated
 
-_MOST_SETTINGS = 100_000
 _TYPES = {bool: "bool", int: "int64", float: "float64", str: "string"}
 
 
@@ -40,8 +38,7 @@ def generated_set(
                 f"boardbench has a column called {parameter.name}, so its generator's parameter is "
                 f"shown as {column}"
             )
-    if (settings := len(solved) * math.prod(map(len, axes.values()))) > _MOST_SETTINGS:
-        raise InputError(f"it has {settings:,} settings, more than the limit of {_MOST_SETTINGS:,}")
+    check_settings(solved, *axes.values())
     parts, code = (
         [],
         (code_digest(*generator.modules, generated.__module__), _digests(generator, solved[0])),

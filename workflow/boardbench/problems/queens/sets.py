@@ -4,7 +4,16 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any
 
-from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Text, parsed
+from boardbench.config.fields import (
+    ConfigModel,
+    Flag,
+    Many,
+    Positive,
+    Seed,
+    Text,
+    check_settings,
+    parsed,
+)
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardbench.problems.listed import check_source, file_set
@@ -41,6 +50,7 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
             records = queens.read(config.file, config.task, config.distinct)
         return file_set(records, config.first)
     sizes = sorted(set(config.sizes))
+    check_settings(sizes, config.placed)
     if config.generator:
         return SetContents(
             _completions(config, sizes, seed if config.seed is None else config.seed)

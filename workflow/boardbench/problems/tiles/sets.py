@@ -14,6 +14,7 @@ from boardbench.config.fields import (
     Positive,
     Seed,
     Text,
+    check_settings,
     parse_text,
     parsed,
 )
@@ -160,6 +161,7 @@ def _generated(config: TileSet, seed: int) -> SetContents:
         raise InputError("the key 'depths' is missing")
     if config.steps_per_cell and "steps" in config.model_fields_set:
         raise ConfigError(("steps_per_cell",), "give this or steps, but not both")
+    check_settings(sizes, config.steps_per_cell or config.depths or config.steps)
     parts, notes, code = [], [], code_digest(generators.__name__)
     for solved in sizes:
         rows, cols = solved.rows, solved.cols
