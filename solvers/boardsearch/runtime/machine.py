@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -15,24 +16,45 @@ def usable_cpus() -> int:
     """The CPUs that this process may run on, within a container's quota."""
     affinity = getattr(os, "sched_getaffinity", None)
     cpus = len(affinity(0)) if affinity else os.cpu_count() or 1
-    match _cgroup_numbers("cpu.max"):
-        case [quota, period]:
-            return max(1, min(cpus, quota // period))
-        case _:
-            return cpus
+    return max(1, min([cpus, *_quotas().cpus]))
 
 
 def usable_memory() -> int:
     """The bytes of memory that this process may use, within a container's quota."""
-    return min([psutil.virtual_memory().total, *_cgroup_numbers("memory.max")])
+    return min([psutil.virtual_memory().total, *_quotas().memory])
 
 
-def _cgroup_numbers(name: str) -> list[int]:
+class Quotas(NamedTuple):
+    """The limits of a process's control groups, and of the groups above them."""
+
+    cpus: list[int]
+    memory: list[int]
+
+
+@cache
+def _quotas(root: Path = Path("/")) -> Quotas:
+    found, top = Quotas([], []), root / "sys/fs/cgroup"
+    for line in ["0::/", *_text(root / "proc/self/cgroup").splitlines()]:
+        _, controllers, group = line.split(":", 2)  # version 2 names no controllers
+        for level in (Path(group), *Path(group).parents):
+            folder = top / controllers / level.relative_to("/")
+            found.memory.extend(_numbers(folder, "memory.max", "memory.limit_in_bytes"))
+            match _numbers(folder, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us"):
+                case [quota, period]:
+                    found.cpus.append(quota // period)
+    return found
+
+
+def _numbers(folder: Path, *names: str) -> list[int]:
+    """The numbers in those of some files that exist. No limit is written as max or -1."""
+    return [int(word) for name in names for word in _text(folder / name).split() if word.isdigit()]
+
+
+def _text(path: Path) -> str:
     try:
-        words = Path("/sys/fs/cgroup", name).read_text().split()
+        return path.read_text()
     except OSError:
-        return []
-    return [int(word) for word in words if word.isdigit()]
+        return ""
 
 
 def private_memory(process: psutil.Process | None = None) -> int:
