@@ -32,8 +32,9 @@ def run_job(job: RunJob, layout: Layout) -> None:
     """Do the runs that the journal lacks, then write the job's Parquet file."""
     path = layout.journal(job.id)
     gc.disable()  # the supervisor makes many objects but no garbage; the worker re-enables it
-    # The lock makes us wait for any worker left over from a workflow that was just killed.
-    with locked(path), Journal(path, platform.node(), cpu_name()) as journal:
+    # The lock makes us wait for any worker left over from a workflow that was just killed. It is a
+    # file of its own, since SMB refuses writes to a file that is locked through another descriptor.
+    with locked(path.with_suffix(".lock")), Journal(path, platform.node(), cpu_name()) as journal:
         _Job(job, layout, journal).finish()
         facts = {"title": job.title, "code_version": job.solver.code, "machine": circumstances()}
         format.write(journal.table(), layout.job(job.id), **facts)

@@ -72,9 +72,10 @@ def supervise(work: Callable[[Meter], Value], rules: Rules) -> Finished[Value] |
     writer.close()
     os.close(lifeline)
     watch = _Watch(psutil.Process(pid), meter, rules)
+    usual = signal.signal(signal.SIGTSTP, lambda *_: watch.suspend_both())
     try:
         while not reader.poll(_POLL_SECONDS) and not watch.has_ended():
-            if stopped := watch.poll():
+            if (stopped := watch.poll()) and watch.freeze_in_same_run():
                 return stopped
         try:
             outcome = pickle.loads(reader.recv_bytes()) if reader.poll() else None
@@ -84,6 +85,7 @@ def supervise(work: Callable[[Meter], Value], rules: Rules) -> Finished[Value] |
             raise outcome
         return watch.crash() if outcome is None else outcome
     finally:
+        signal.signal(signal.SIGTSTP, usual)
         watch.kill()
         os.close(held)
         reader.close()
@@ -146,14 +148,33 @@ class _Watch:
         return self._exit is not None
 
     def kill(self) -> None:
-        for process in self._children():
-            with suppress(psutil.Error):
-                process.kill()
+        self._send(signal.SIGKILL)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._worker.pid, signal.SIGKILL)
         if not self.has_ended():
-            self._worker.kill()
             os.waitpid(self._worker.pid, 0)
+
+    def suspend_both(self) -> None:
+        """Ctrl-Z does not reach the worker, which would run unwatched. The pause is not timed."""
+        self._send(signal.SIGSTOP)
+        began = time.monotonic()
+        os.kill(os.getpid(), signal.SIGSTOP)
+        if self._meter.shared[slots.PHASE] == Phase.SEARCHING:
+            self._meter.shared[slots.WALL_ZERO] += time.monotonic() - began
+        self._send(signal.SIGCONT)
+
+    def freeze_in_same_run(self) -> bool:
+        """Stop the worker, unless it has left the run that `poll` judged.
+
+        It has then recorded its own result, and the verdict would fall on its next run.
+        """
+        self._send(signal.SIGSTOP)
+        if self._exit is None:
+            _, status = os.waitpid(self._worker.pid, os.WUNTRACED)
+            self._exit = None if os.WIFSTOPPED(status) else os.waitstatus_to_exitcode(status)
+        if not (same := self._current_stretch() == self._stretch):
+            self._send(signal.SIGCONT)
+        return same
 
     def crash(self) -> Result:
         """The error result for a worker that exited without sending an outcome."""
@@ -168,7 +189,7 @@ class _Watch:
     def poll(self) -> Result | None:
         """Measure the worker. Return a result if it has exceeded a limit, and otherwise None."""
         shared, rules, limits = self._meter.shared, self._rules, self._rules.limits
-        now, stretch = time.monotonic(), (shared[slots.SERIAL], shared[slots.PHASE])
+        now, stretch = time.monotonic(), self._current_stretch()
         # A long gap means that we were suspended too, which is no fault of the worker's.
         gap, self._looked = min(now - self._looked, 0.25), now
         if stretch != self._stretch:
@@ -184,9 +205,11 @@ class _Watch:
         cpu, memory, busy = self._usage()
         cpu, memory = cpu - shared[slots.CPU_ZERO], memory - int(shared[slots.MEMORY_ZERO])
         wall = now - shared[slots.WALL_ZERO]
-        if stretch != (shared[slots.SERIAL], shared[slots.PHASE]):
+        if stretch != self._current_stretch():
             return None
-        self._idle += 0 if busy or cpu > self._cpu + gap / 2 else gap
+        # Only Linux tells a process that sleeps from one that waits for a CPU.
+        working = busy or cpu > self._cpu + gap / 2 if psutil.LINUX else cpu > self._cpu + gap / 20
+        self._idle += 0 if working else gap
         self._cpu, self._wall, self._memory = max(self._cpu, cpu), wall, max(self._memory, memory)
         if rules.with_children and self._elapsed:
             shared[slots.SEEN_CPU], shared[slots.SEEN_MEMORY] = self._cpu, self._memory
@@ -202,6 +225,15 @@ class _Watch:
                 Status.TIME_LIMIT, f"{reason}, asleep or waiting for {self._idle:.1f} s of it"
             )
         return None
+
+    def _current_stretch(self) -> tuple[float, float]:
+        return self._meter.shared[slots.SERIAL], self._meter.shared[slots.PHASE]
+
+    def _send(self, number: signal.Signals) -> None:
+        """Signal the worker and the programs that it has started."""
+        for process in (self._worker, *self._children()):
+            with suppress(psutil.Error):
+                process.send_signal(number)
 
     def _children(self) -> list[psutil.Process]:
         with suppress(psutil.Error):

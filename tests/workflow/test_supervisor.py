@@ -1,0 +1,75 @@
+"""The supervisor on its own: pauses, races and other systems."""
+
+import multiprocessing
+import os
+import signal
+import time
+
+import psutil
+
+from boardbench.running import supervisor
+from boardbench.running.supervisor import Finished, Rules, supervise
+from boardsearch import Limits
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_ctrl_z_stops_the_worker_too_and_is_not_timed(tmp_path):
+    context = multiprocessing.get_context("fork")
+    worker, go_on, seconds = context.RawValue("i"), context.RawValue("i"), context.RawValue("d")
+
+    def work(meter):
+        meter.start()
+        worker.value = os.getpid()
+        wait_for(lambda: go_on.value)
+        seconds.value = meter.stop()[1]
+
+    began = time.monotonic()
+    (parent := context.Process(target=supervise, args=(work, Rules(Limits())))).start()
+    wait_for(lambda: worker.value)
+    os.kill(parent.pid, signal.SIGTSTP)
+    both = psutil.Process(parent.pid), psutil.Process(worker.value)
+    wait_for(lambda: all(one.status() == psutil.STATUS_STOPPED for one in both))
+    time.sleep(1)
+    go_on.value = 1
+    os.kill(parent.pid, signal.SIGCONT)
+    parent.join()
+    assert 0 < seconds.value < time.monotonic() - began - 1
+
+
+def test_a_verdict_that_comes_too_late_does_not_fall_on_the_next_run(monkeypatch):
+    step, poll = multiprocessing.get_context("fork").RawValue("i"), supervisor._Watch.poll
+
+    def work(meter):
+        meter.start()
+        wait_for(lambda: step.value == 1)  # until it has been found over its limit
+        meter.stop()
+        meter.start()
+        step.value = 2
+        time.sleep(0.1)
+        return "both done"
+
+    def late(watch):
+        if verdict := poll(watch):
+            step.value = 1
+            wait_for(lambda: step.value == 2)
+        return verdict
+
+    monkeypatch.setattr(supervisor._Watch, "poll", late)
+    assert supervise(work, Rules(Limits(time=0.01))) == Finished("both done")
+    assert step.value == 2
+
+
+def test_a_sleeper_is_stopped_where_every_process_seems_to_run(monkeypatch):
+    def work(meter):
+        meter.start()
+        time.sleep(30)
+
+    monkeypatch.setattr(psutil, "LINUX", False)
+    monkeypatch.setattr(psutil.Process, "status", lambda process: psutil.STATUS_RUNNING)
+    assert "asleep or waiting" in supervise(work, Rules(Limits(time=0.01))).detail
