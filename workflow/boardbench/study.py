@@ -1,7 +1,6 @@
 """The bridge between a plan and Snakemake. The rules ask this object, and hold no logic."""
 
 import json
-import math
 import os
 import shlex
 import shutil
@@ -15,15 +14,19 @@ from typing import Any, TextIO
 from boardbench.config.model import Config
 from boardbench.config.source import read_overrides, read_source
 from boardbench.planning import costs, handover
+from boardbench.planning.plan import Plan
 from boardbench.planning.planner import make_plan
+from boardbench.running.capacity import Capacity
 from boardbench.running.display import ProgressDisplay, Task, WhenIdle
 from boardbench.store import format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import format_bytes, parse_path
-from boardsearch.runtime.machine import usable_cpus, usable_memory
 
+# A cluster job reads the Snakefile anew when it starts, by when the config may have been edited.
+# So this `--config` key, which Snakemake passes on, gives it the plan that it was submitted with.
+_SUBMITTED_PLAN = "boardbench_plan"
 _FAULTS_SHOWN = 10
 _FAULT = "{status}: {solver} on {instance_set_first} {instance_first} in {experiment}: {detail}"
 
@@ -45,20 +48,37 @@ class Study:
     def __init__(self, workflow: Any, default_config: str) -> None:
         self._workflow = workflow
         self._display: ProgressDisplay | None = None
+        # `workflow.dryrun` is still false here, since the executor is chosen later.
+        self._dry_run, settings = workflow.output_settings.dryrun, workflow.config_settings
+        if _SUBMITTED_PLAN in settings.config:
+            self.plan_file = Path(settings.config[_SUBMITTED_PLAN])
+            self.plan = handover.load_plan(self.plan_file)
+        else:
+            self.plan = self._planned(default_config)
+            self.plan_file = handover.save(self.plan)
+            settings.config_args = [*settings.config_args, f"{_SUBMITTED_PLAN}={self.plan_file}"]
+        self.layout = Layout(Path(self.plan.results))
+        self.step = (
+            f"exec {shlex.quote(sys.executable)} -P -m boardbench.steps $PPID {self.plan_file}"
+        )
+        self._capacity = Capacity(workflow)
+        if workflow.is_main_process:
+            self._date_plan_file()
+            WhenIdle(self.finish)
+
+    def _planned(self, default_config: str) -> Plan:
+        workflow, settings = self._workflow, self._workflow.config_settings
         # A config given on the command line replaces the default, where Snakemake would merge them.
         files = workflow.overwrite_configfiles or [
             Path(workflow.main_snakefile).parent / default_config
         ]
         values = workflow.config  # Snakemake's laxer parse, used if ours fails
-        # `workflow.dryrun` is still false here, since the executor is chosen later.
-        self._dry_run, settings = workflow.output_settings.dryrun, workflow.config_settings
         try:
             overrides = read_overrides(settings.config, settings.config_args)
             source = read_source(list(map(Path, files)), overrides)
             values = source.values
-            self.plan = make_plan(source)
-            self.layout = Layout(Path(self.plan.results))
-            publishing.refuse_foreign_files(self.layout)
+            plan = make_plan(source)
+            publishing.refuse_foreign_files(Layout(Path(plan.results)))
         except InputError as error:
             if not self._dry_run:
                 with suppress(InputError):  # the fault may be in this very path
@@ -66,16 +86,7 @@ class Study:
                     publishing.mark_outdated(Layout(parse_path(results)), True)
             print(f"Error in the config: {error}", file=sys.stderr, flush=True)
             os._exit(2)  # Snakemake would print a traceback for any exception
-        self.plan_file = handover.save(self.plan)
-        self.step = (
-            f"exec {shlex.quote(sys.executable)} -P -m boardbench.steps $PPID {self.plan_file}"
-        )
-        self._cpus, self._memory_mb = math.inf, math.inf
-        if workflow.is_main_process:
-            self._date_plan_file()
-            WhenIdle(self.finish)
-            if workflow.local_exec:
-                self._fit_to_machine()
+        return plan
 
     def _date_plan_file(self) -> None:
         """Make the plan newer than the results exactly when they come from another plan."""
@@ -87,26 +98,9 @@ class Study:
         if current and not self._dry_run:
             publishing.mark_outdated(self.layout, False)
 
-    def _fit_to_machine(self) -> None:
-        """Cap CPUs and memory at what this machine has, unless `--resources` sets them.
-
-        Otherwise `--cores 8` on two CPUs would make timed jobs wait for each other.
-        """
-        resources = self._workflow.global_resources
-        for name, amount in (
-            ("cpu_slots", usable_cpus()),
-            ("mem_mb", usable_memory() * 9 // 10**7),
-        ):
-            if name not in resources:
-                self._workflow.register_resource(name, amount)
-        self._cpus = min(
-            resources["cpu_slots"].value, self._workflow.resource_settings.cores or math.inf
-        )
-        self._memory_mb = resources["mem_mb"].value
-
     def helper_threads(self) -> int:
         """The threads for building a table or drawing figures: at most 4, as more gain little."""
-        return int(min(4, self._cpus))
+        return int(min(4, self._capacity.cpus))
 
     def resources(self, rule: str) -> dict[str, Callable[..., int]]:
         """A rule's CPUs, memory and minutes."""
@@ -123,8 +117,8 @@ class Study:
             return 2000 + rows // 500, 60 + rows // 10**5
 
         return {
-            "cpu_slots": lambda wildcards, threads: int(min(threads, self._cpus)),
-            "mem_mb": lambda wildcards: int(min(needs(wildcards)[0], self._memory_mb)),
+            "cpu_slots": lambda wildcards, threads: int(min(threads, self._capacity.cpus)),
+            "mem_mb": lambda wildcards: int(min(needs(wildcards)[0], self._capacity.memory_mb)),
             "runtime": lambda wildcards: needs(wildcards)[1],
         }
 
@@ -140,11 +134,12 @@ class Study:
         runs = [job for job in due if job.name == "run_solver"]
         waiting = [self.plan.jobs[job.wildcards.id] for job in runs]
         _say(costs.ahead(self.plan, waiting), *self.plan.notes)
-        if max((job.threads for job in waiting), default=1) > self._cpus:
-            _say(f"Warning: a solver has more threads than the {self._cpus} CPUs in use.")
-        if max((costs.memory_mb(job, self.plan) for job in waiting), default=0) > self._memory_mb:
+        cpus, memory_mb = self._capacity.cpus, self._capacity.memory_mb
+        if max((job.threads for job in waiting), default=1) > cpus:
+            _say(f"Warning: a solver has more threads than the {cpus} CPUs in use.")
+        if max((costs.memory_mb(job, self.plan) for job in waiting), default=0) > memory_mb:
             _say(
-                f"Warning: a memory limit is more than the {format_bytes(self._memory_mb * 1e6)} "
+                f"Warning: a memory limit is more than the {format_bytes(memory_mb * 1e6)} "
                 "usable here."
             )
         for job in runs:

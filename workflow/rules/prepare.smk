@@ -14,7 +14,7 @@ rule build_table:
         marker=layout.table_marker("{id}"),
     log:
         layout.log("{id}"),
-    threads: study.helper_threads()
+    threads: lambda wildcards: study.helper_threads()
     resources:
         **study.resources("build_table"),
     shell:

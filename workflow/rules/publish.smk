@@ -34,7 +34,7 @@ rule write_report:
         ),
     log:
         layout.log("report"),
-    threads: study.helper_threads()
+    threads: lambda wildcards: study.helper_threads()
     resources:
         **study.resources("write_report"),
     params:

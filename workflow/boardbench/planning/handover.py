@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from boardbench.planning.plan import Plan
+from boardbench.planning.plan import Plan, Shard
 from boardsearch.cache.storage import replacing
 
 WHOLE_PLAN = "plan"
@@ -28,7 +28,22 @@ def save(plan: Plan) -> Path:
 
 def load(path: Path, name: str) -> tuple[str, Any]:
     """The results folder, and the part with this id."""
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as database:
+    with _opened(path) as database:
         [pickled] = database.execute("SELECT pickled FROM parts WHERE id = ?", (name,)).fetchone()
     results, part = pickle.loads(pickled)
     return results, part
+
+
+def load_plan(path: Path) -> Plan:
+    """The plan as it was saved."""
+    with _opened(path) as database:
+        parts = {
+            name: pickle.loads(one)[1] for name, one in database.execute("SELECT * FROM parts")
+        }
+    shards = {name: part for name, part in parts.items() if isinstance(part, Shard)}
+    plan: Plan = parts[WHOLE_PLAN]
+    return replace(plan, shards=shards)
+
+
+def _opened(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True))
