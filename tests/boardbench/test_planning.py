@@ -2,6 +2,7 @@ import copy
 import json
 import re
 from itertools import chain
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from boardbench.config.source import read_overrides, read_source
 from boardbench.planning import costs
 from boardbench.planning.planner import make_plan
 from boardbench.presentation.escaping import spreadsheet_safe
+from boardbench.problems.knight import sets as knight_sets
 from boardbench.running.shards import read_instances, write_shard
 from boardbench.store import format
 from boardsearch import InputError, Limits
@@ -268,6 +270,15 @@ def test_null_lifts_every_limit_through_the_command_line_too(tmp_path, limits):
 def test_names_that_a_spreadsheet_would_run_stay_apart():
     frame = pd.DataFrame({"solver": pd.Categorical(["=A1", "'=A1", "'plain"])})
     assert spreadsheet_safe(frame).solver.tolist() == ["'=A1", "''=A1", "'plain"]
+
+
+def test_an_edit_to_the_code_that_makes_a_set_gives_new_shards(plan, tmp_path, monkeypatch):
+    config = with_set({"algorithm": "greedy"}, problem="knight", sizes=5)
+    before = set(plan(config).shards)
+    source = Path(knight_sets.__file__).read_text()
+    (other := tmp_path / "sets.py").write_text(source.replace("pairs, first,", "pairs, 0,"))
+    monkeypatch.setattr(knight_sets, "__file__", str(other))
+    assert before.isdisjoint(plan(config).shards)
 
 
 def test_short_forms(plan, instances):

@@ -19,6 +19,13 @@ def read(home, cols):
 def mine(board, home, cols, value):
     return value + {}
 """
+# Stands for a user who edits the data after the job has begun.
+MEDDLE = """
+def meddle():
+    if Path("once").exists():
+        Path("once").unlink()
+        Path("value.txt").write_text("100")
+"""
 
 
 def config(*solvers):
@@ -75,6 +82,14 @@ def test_edits_to_a_plugin_and_its_data(tmp_path):
     assert rerun_with(0, "1")[1] == {1}
     assert rerun_with(2, "1") == (["tiles-3x3-astar-mine"], {3})
     assert rerun_with(2, "5") == (["tiles-3x3-astar-mine"], {7})
+
+    meddler = PLUGIN.replace("    return int(", "    meddle()\n    return int(") + MEDDLE
+    (tmp_path / "mine.py").write_text(meddler.format(2))
+    (tmp_path / "once").touch()
+    assert "value.txt changed while astar+mine ran" in study.run(status=1)
+    (tmp_path / "value.txt").write_text("5")
+    study.run()
+    assert set(study.runs().query("heuristic == 'mine'").initial_h) == {7}
 
 
 def test_an_edit_to_a_built_in_heuristic_is_compiled_afresh(tmp_path):

@@ -4,7 +4,7 @@ import ast
 import hashlib
 import json
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +17,7 @@ def _stamp(file: Path) -> tuple[int, int]:
 
 
 _STAMPS = {file: _stamp(file) for file in _LIBRARY.rglob("*.py")}  # as this process starts
+_plugin_stamps: dict[str, dict[Path, tuple[int, int]]] = {}
 
 
 def digest(*parts: object) -> str:
@@ -45,9 +46,23 @@ def code_digest(*modules: str) -> str:
     return digest(hashes)
 
 
-def plugin_digest(file: Path) -> str:
-    """A hash of a user's file, and of the modules and packages beside it that it imports."""
-    return digest(sorted(map(file_digest, _reached([file], file.parent, _user_files))))
+def with_helpers(file: Path) -> set[Path]:
+    """A user's file, and the modules and packages beside it that it imports."""
+    return _reached([file], file.parent, _user_files)
+
+
+def plugin_digest(*groups: Collection[Path]) -> str:
+    """A hash of some groups of a user's files. `edited_files` tells whether it still holds."""
+    stamps = {file.absolute(): _stamp(file) for group in groups for file in group}
+    hashed = digest([sorted(set(map(file_digest, group))) for group in groups])
+    _plugin_stamps[hashed] = stamps
+    return hashed
+
+
+def edited_files(hashed: str) -> list[Path]:
+    """The files behind a `plugin_digest` that have been written or removed since it was taken."""
+    stamps = _plugin_stamps.get(hashed, {})
+    return [file for file in stamps if not file.exists() or _stamp(file) != stamps[file]]
 
 
 def _user_files(module: str, folder: Path) -> Iterator[Path]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.fingerprint import code_digest, digest, edited_files
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params, Twin
 from boardsearch.core.errors import InputError, unknown
@@ -101,6 +101,17 @@ class Solver:
         modules = [module for component in self._all_code for module in component.modules]
         plugins = [component.plugin_digest for component in self._all_code]
         return digest(code_digest("boardsearch.runtime.driver", *modules), plugins)
+
+    def check_unedited(self) -> None:
+        """Refuse to go on if a user's file has changed, since `code` no longer stands for it."""
+        for hashed in self._plugin_digests:
+            for file in edited_files(hashed):
+                raise InputError(f"{file} changed while {self.label} ran; start it again")
+
+    @cached_property
+    def _plugin_digests(self) -> set[str]:
+        leaves = (leaf for component in self._all_code for leaf in component.leaves)
+        return {leaf.plugin_digest for leaf in leaves if leaf.plugin_digest}
 
     def unsupported(self, instance: Instance) -> str | None:
         """Why it cannot take this instance, or None if it can."""

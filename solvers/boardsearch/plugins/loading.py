@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest
+from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest, with_helpers
 from boardsearch.core.components import Parameter, describe
 from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.core.notation import parse_flag, parse_number, parse_path, parse_whole
@@ -167,7 +167,7 @@ def source_digest(function: Callable[..., Any], files: Files) -> str:
     sources = list(filter(Path.is_file, map(Path, {declaring_file(function), file_of(function)})))
     if not sources:
         return digest(function.__code__.co_code)
-    hashes = sorted(set(map(plugin_digest, sources)))
+    code, data = {file for source in sources for file in with_helpers(source)}, []
     for file in [files] if isinstance(files, str | Path) else files:
         # The plug-in may open a relative path from either place, so both are hashed.
         found = [
@@ -178,5 +178,5 @@ def source_digest(function: Callable[..., Any], files: Files) -> str:
                 f"{place_of(function)}: the data file {str(file)!r} is neither beside the plug-in "
                 "nor in the working directory"
             )
-        hashes += sorted(set(map(file_digest, found)))
-    return digest(hashes)
+        data.append(found)
+    return plugin_digest(code, *data)

@@ -3,11 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
-from boardbench.contract import Listing, Series, SetContents, recorder_of
+from boardbench.contract import Listing, Series, SetContents, module_of, recorder_of
 from boardbench.planning.plan import SetShard, Shard
-from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.fingerprint import code_digest, digest, file_digest
 from boardsearch.core.components import size_name
 
 _SHARD_SECONDS = 600  # the smallest shard takes this long if every run times out
@@ -72,7 +73,9 @@ def _of_series(batch: Sequence[Series], first: int, last: int) -> Shard:
         if low < high:
             ranges.append((series, low, high))
         start += series.count
-    key = _key(batch[0].example, [(series.recipe, low, high) for series, low, high in ranges])
+    # A problem's `sets` has code of its own that makes instances, beside the library's generators.
+    code = file_digest(Path(module_of(batch[0].example.problem, "sets").__file__))
+    key = _key(batch[0].example, [code, *((one.recipe, low, high) for one, low, high in ranges)])
     return Shard(key, batch[0].example, last - first, ranges)
 
 

@@ -54,5 +54,6 @@ def run_audit(job: AuditJob, layout: Layout) -> None:
             verdict["failure"] = outcome.detail
     except PluginError as error:
         verdict["failure"] = str(error)
+    solver.check_unedited()
     with replacing(layout.audit(job.id)) as draft:
         draft.write_text(json.dumps(verdict))

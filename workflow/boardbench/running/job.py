@@ -58,6 +58,7 @@ class _Job:
             outcome = supervise(self._work, rules)
             self.done = self.journal.recover()
             if isinstance(outcome, Result) and self.done < self.job.rows:
+                self.solver.check_unedited()
                 compiled = not self.solver.algorithm.opaque
                 self.journal.append(self.solver.with_claims(outcome._replace(compiled=compiled)))
                 self.done += 1
@@ -87,6 +88,7 @@ class _Job:
                 while caught:
                     if (issued := caught.pop()).category is PlainPythonWarning:
                         warning = str(issued.message)
+                self.solver.check_unedited()
                 self.journal.append(result, reference.seconds(), solutions_file, warning)
                 if run == self.done:
                     gc.freeze()  # so that no timed run spends time on the compiler's objects
