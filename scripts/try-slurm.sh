@@ -17,6 +17,10 @@ chmod 755 "$work"
 mkdir "$work"/{state,spool,local,cluster}
 export PATH="$root/.venv/bin:$PATH"
 
+# The node is declared larger than this machine, and each job asks for more memory than there is here.
+memory=$(free -m | awk '/Mem/ {print $2}')
+limit=$((memory * 3 / 2))
+
 # The plug-in drops SLURM_CONF inside jobs, so the file must be in its usual place.
 mount -t tmpfs none /etc/slurm
 cat > /etc/slurm/slurm.conf <<END
@@ -33,9 +37,12 @@ StateSaveLocation=$work/state
 SlurmdSpoolDir=$work/spool
 SlurmctldPidFile=$work/slurmctld.pid
 SlurmdPidFile=$work/slurmd.pid
+JobCompType=jobcomp/filetxt
+JobCompLoc=$work/completed
 SlurmctldLogFile=$work/slurmctld.log
 SlurmdLogFile=$work/slurmd.log
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=$(free -m | awk '/Mem/ {print $2 - 500}')
+SlurmdParameters=config_overrides
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=$((2 * $(nproc))) RealMemory=$((8 * memory))
 PartitionName=main Nodes=localhost Default=YES State=UP
 END
 mungekey --create --keyfile "$work/munge.key"
@@ -48,7 +55,8 @@ for _ in $(seq 30); do
     sleep 1
 done
 
-smoke=(--snakefile "$root/Snakefile" --configfile "$root/config/smoke.yaml")
+smoke=(--snakefile "$root/Snakefile" --configfile "$root/config/smoke.yaml"
+    --config "limits={memory: ${limit}MB}")
 (cd "$work/local" && snakemake "${smoke[@]}" --cores 8)
 (cd "$work/cluster" && snakemake "${smoke[@]}" --profile "$root/profiles/slurm" \
     --slurm-status-command squeue --slurm-no-account \
@@ -67,4 +75,5 @@ local, cluster = (
 assert cluster.equals(local), "the rows differ"
 print(f"All {len(local)} rows from SLURM equal the local run's, but for times and memory.")
 END
+grep -q "mem=$((limit + 500))M" "$work/completed" || { echo "No job got its whole memory limit."; exit 1; }
 echo "SLURM ran $(grep -c '_job_complete: JobId=[0-9]* done' "$work/slurmctld.log") jobs."
