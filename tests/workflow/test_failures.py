@@ -178,7 +178,7 @@ def test_interruptions_lose_nothing_finished(slow):
         )
         wait_for(lambda: not workers(slow), 10)
         assert not (slow.results / "runs.parquet").exists()
-        [journal] = slow.results.glob("work/journals/*")
+        [journal] = slow.results.glob("work/journals/*.jsonl")
         journal.write_bytes(journal.read_bytes() + b'{"status":"sol')
         hold.unlink()
         if stop != "ctrl-c":
