@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -49,6 +50,13 @@ def json_lines(*arguments, status=0):
         json.loads(line)
         for line in command(*arguments, "--json", status=status).stdout.splitlines()
     ]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 class Study:

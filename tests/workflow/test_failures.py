@@ -5,7 +5,6 @@ import shlex
 import shutil
 import signal
 import subprocess
-import time
 
 import pandas as pd
 import psutil
@@ -13,7 +12,7 @@ import pytest
 
 from boardbench.running.supervisor import Rules, supervise
 from boardsearch import Limits
-from tests.running import MEASURED, Study
+from tests.running import MEASURED, Study, wait_for
 
 FAULTS = """
 import ctypes, os, subprocess, sys, time
@@ -77,13 +76,6 @@ def workers(study):
         ):
             found.append(process)
     return found
-
-
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_each_failure_is_one_row(tmp_path):

@@ -4,22 +4,19 @@ import multiprocessing
 import os
 import signal
 import time
+from functools import partial
 
 import psutil
 
 from boardbench.running import supervisor
 from boardbench.running.supervisor import Finished, Rules, supervise
 from boardsearch import Limits
+from tests import running
+
+wait_for = partial(running.wait_for, seconds=60)
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def test_ctrl_z_stops_the_worker_too_and_is_not_timed(tmp_path):
+def test_ctrl_z_stops_the_worker_too_and_is_not_timed():
     context = multiprocessing.get_context("fork")
     worker, go_on, seconds = context.RawValue("i"), context.RawValue("i"), context.RawValue("d")
 

@@ -94,6 +94,5 @@ def parsed(parse: Callable[[Any], Any]) -> BeforeValidator:
 Many = Annotated[tuple[Item, ...], parsed(as_list)]
 Text = Annotated[str, parsed(parse_text)]
 Flag = Annotated[bool, parsed(parse_flag)]
-Whole = Annotated[int, parsed(parse_whole)]
 Positive = Annotated[int, parsed(lambda value: parse_whole(value, least=1))]
 Seed = Annotated[int, parsed(lambda value: parse_whole(value, least=-(2**63)))]

@@ -54,10 +54,11 @@ def cut(
     for batch in batches(contents):
         count = batch_size(batch)
         length = shard_length(count, time_limit, chosen)
+        code = _sets_digest(batch[0].example.problem) if isinstance(batch[0], Series) else None
         for first in range(0, count, length):
             last = min(first + length, count)
-            if isinstance(batch[0], Series):
-                shard, infos = _of_series(batch, first, last), ()
+            if code:
+                shard, infos = _of_series(batch, code, first, last), ()
             else:
                 instances, infos = zip(*batch[first:last], strict=True)
                 key = _key(instances[0], [instance.identity for instance in instances])
@@ -66,15 +67,18 @@ def cut(
             number += shard.count
 
 
-def _of_series(batch: Sequence[Series], first: int, last: int) -> Shard:
+def _sets_digest(problem: str) -> str:
+    """A problem's `sets` has its own code that makes instances, beside the library's generators."""
+    return file_digest(Path(module_of(problem, "sets").__file__))
+
+
+def _of_series(batch: Sequence[Series], code: str, first: int, last: int) -> Shard:
     ranges, start = [], 0
     for series in batch:
         low, high = max(first - start, 0), min(last - start, series.count)
         if low < high:
             ranges.append((series, low, high))
         start += series.count
-    # A problem's `sets` has code of its own that makes instances, beside the library's generators.
-    code = file_digest(Path(module_of(batch[0].example.problem, "sets").__file__))
     key = _key(batch[0].example, [code, *((one.recipe, low, high) for one, low, high in ranges)])
     return Shard(key, batch[0].example, last - first, ranges)
 
