@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 import boardsearch
-from boardsearch.cache.fingerprint import digest, file_digest
+from boardsearch.cache.fingerprint import digest, meaning_digest
 from boardsearch.jit.compiling import target_cpu
 from boardsearch.runtime.machine import usable_cpus, usable_memory
 
@@ -24,7 +24,7 @@ def pipeline_digest() -> str:
         for file in root.rglob("*")
         if file.suffix in (".py", ".j2", ".css", ".js")
     )
-    return digest(sorted(map(file_digest, files)))
+    return digest(sorted(map(meaning_digest, files)))
 
 
 def versions() -> dict[str, str]:

@@ -1,12 +1,13 @@
 """Hashes of source code, which name job outputs, tables and folders of compiled code."""
 
-import ast
 import hashlib
 import json
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
+
+from boardsearch.cache.sources import parse_source
 
 _LIBRARY = Path(__file__).parent.parent
 
@@ -32,13 +33,18 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
+def meaning_digest(path: Path) -> str:
+    """The same, but for Python, which is hashed without its comments, docstrings and layout."""
+    return parse_source(path.read_bytes()).digest if path.suffix == ".py" else file_digest(path)
+
+
 @cache
 def code_digest(*modules: str) -> str:
     """A hash of these library modules and of every library module that they import."""
     root = _LIBRARY.parent
     named = [file for module in modules for file in _library_files(module, root)]
     files = _reached(named, root, _library_files)
-    hashes = sorted(map(file_digest, files))
+    hashes = sorted(map(meaning_digest, files))
     if any(_stamp(file) != _STAMPS.get(file) for file in files):
         # A file was edited after this process started, so it may be running the old code. A random
         # hash keeps its output from being cached as the new code's.
@@ -54,9 +60,14 @@ def with_helpers(file: Path) -> set[Path]:
 def plugin_digest(*groups: Collection[Path]) -> str:
     """A hash of some groups of a user's files. `edited_files` tells whether it still holds."""
     stamps = {file.absolute(): _stamp(file) for group in groups for file in group}
-    hashed = digest([sorted(set(map(file_digest, group))) for group in groups])
+    hashed = digest([sorted(set(map(meaning_digest, group))) for group in groups])
     _plugin_stamps[hashed] = stamps
     return hashed
+
+
+def plugin_files_of(hashed: str) -> list[Path]:
+    """The files behind a `plugin_digest`."""
+    return list(_plugin_stamps.get(hashed, ()))
 
 
 def edited_files(hashed: str) -> list[Path]:
@@ -91,30 +102,9 @@ def _reached(
     waiting = list(reached)
     while waiting:
         importer = waiting.pop()
-        for dots, module in _imports(importer.read_bytes()):
+        for dots, module in parse_source(importer.read_bytes()).imports:
             folder = importer.parents[:dots][-1] if dots else root
             found = set(files_of(module, folder))
             waiting += found - reached
             reached |= found
     return reached
-
-
-@cache
-def _imports(source: bytes) -> tuple[tuple[int, str], ...]:
-    try:
-        return tuple(_imported_names(ast.parse(source)))
-    except SyntaxError:  # the error is reported, with its line, when the file is imported
-        return ()
-
-
-def _imported_names(node: ast.AST) -> Iterator[tuple[int, str]]:
-    """Yield (number of leading dots, name) for each imported name that may be a module."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.Import):
-            yield from ((0, alias.name) for alias in child.names)
-        elif isinstance(child, ast.ImportFrom):
-            package = child.module or ""
-            yield child.level, package
-            yield from ((child.level, f"{package}.{alias.name}") for alias in child.names)
-        elif not isinstance(child, ast.expr):
-            yield from _imported_names(child)

@@ -8,7 +8,7 @@ from typing import Any
 
 from boardbench.contract import Listing, Series, SetContents, module_of, recorder_of
 from boardbench.planning.plan import SetShard, Shard
-from boardsearch.cache.fingerprint import code_digest, digest, file_digest
+from boardsearch.cache.fingerprint import code_digest, digest, meaning_digest
 from boardsearch.core.components import size_name
 
 _SHARD_SECONDS = 600  # the smallest shard takes this long if every run times out
@@ -18,8 +18,7 @@ _MOST_SHARDS = 16  # per board size, unless the config sets `shard_size`
 def shard_length(count: int, time_limit: float | None, chosen: int | None) -> int:
     """The number of instances per shard.
 
-    It does not depend on the machine, and changes with `count` only by doubling, so cached shards
-    usually stay valid when a set grows.
+    It changes with `count` only by doubling, so few shards are generated again when a set grows.
     """
     if chosen:
         return chosen
@@ -69,7 +68,7 @@ def cut(
 
 def _sets_digest(problem: str) -> str:
     """A problem's `sets` has its own code that makes instances, beside the library's generators."""
-    return file_digest(Path(module_of(problem, "sets").__file__))
+    return meaning_digest(Path(module_of(problem, "sets").__file__))
 
 
 def _of_series(batch: Sequence[Series], code: str, first: int, last: int) -> Shard:

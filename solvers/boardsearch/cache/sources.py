@@ -1,0 +1,80 @@
+"""What a Python file does and what it imports, whatever its comments, docstrings and layout."""
+
+import ast
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from boardsearch.cache.storage import cache_folder
+
+_THIS_FILE = Path(__file__).read_bytes()
+
+
+class Source(NamedTuple):
+    """A parsed file."""
+
+    digest: str  # of its syntax tree; the same under every version of Python
+    imports: list[tuple[int, str]]  # each name that may be a module, after its number of dots
+
+
+@cache
+def parse_source(text: bytes) -> Source:
+    """Every job needs some fifty files, so the answers are kept in the cache folder."""
+    path = cache_folder() / "sources" / _short_hash(_THIS_FILE + text)
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes(), type=Source)
+    try:
+        tree = ast.parse(text)
+    except (SyntaxError, ValueError):  # it is reported, with its line, when the file is imported
+        return Source(_short_hash(text), [])
+    outline = ascii(list(_outline(tree, keep_docstrings=b"__doc__" in text)))
+    source = Source(_short_hash(outline.encode()), list(_imported_names(tree)))
+    with suppress(OSError):  # a file that is cut short is only parsed again
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(msgspec.json.encode(source))
+    return source
+
+
+def _short_hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _outline(tree: ast.AST, keep_docstrings: bool) -> Iterator[object]:
+    """A tree's nodes in order. Empty fields are left out, since each Python adds new ones."""
+    waiting: list[object] = [tree]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.Constant):
+            yield (node.value,)
+        elif isinstance(node, ast.AST):
+            fields = {name: value for name, value in ast.iter_fields(node) if value}
+            yield type(node).__name__, list(fields)
+            waiting += fields.values()
+        elif isinstance(node, list):
+            kept = [one for one in node if keep_docstrings or not _is_docstring(one)]
+            yield len(kept)
+            waiting += kept
+        else:
+            yield node
+
+
+def _is_docstring(node: object) -> bool:
+    value = node.value if isinstance(node, ast.Expr) else None
+    return isinstance(value, ast.Constant) and isinstance(value.value, str)
+
+
+def _imported_names(node: ast.AST) -> Iterator[tuple[int, str]]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Import):
+            yield from ((0, alias.name) for alias in child.names)
+        elif isinstance(child, ast.ImportFrom):
+            package = child.module or ""
+            yield child.level, package
+            yield from ((child.level, f"{package}.{alias.name}") for alias in child.names)
+        elif not isinstance(child, ast.expr):
+            yield from _imported_names(child)
