@@ -5,7 +5,6 @@ passes them in. It releases the interpreter lock, so threads can run it side by 
 """
 
 import inspect
-import pickle
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -22,7 +21,7 @@ from numba.core.typing.templates import infer_getattr, make_overload_method_temp
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
-from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.fingerprint import code_digest, digest, file_digest
 from boardsearch.cache.storage import cache_folder, locked, writing_cache
 
 Array = NDArray[Any]
@@ -156,12 +155,7 @@ class Kernel:
         def compile_alone(signature: object) -> object:
             # Unlocked, two processes can file different code under one number in Numba's index.
             with while_compiling.get()(), writing_cache(), _locked_once(folder):
-                try:
-                    return compile_or_load(signature)
-                except (pickle.UnpicklingError, EOFError):
-                    for damaged in folder.rglob("*.nb[ic]"):
-                        damaged.unlink()
-                    return compile_or_load(signature)
+                return compile_or_load(signature)
 
         dispatcher.compile = compile_alone
         return cast(Callable[..., Any], dispatcher)
@@ -177,9 +171,29 @@ def _locked_once(folder: Path) -> Iterator[None]:
     with global_compiler_lock, ExitStack() as held:
         if folder not in _locked_folders:
             held.enter_context(locked(folder / "lock"))
+            held.enter_context(_checksummed(folder))
             _locked_folders.add(folder)
             held.callback(_locked_folders.remove, folder)
         yield
+
+
+@contextmanager
+def _checksummed(folder: Path) -> Iterator[None]:
+    """Drop a folder's code if any of it is damaged, since Numba would load and run it."""
+
+    def checksum() -> bytes:
+        return digest(sorted(map(file_digest, folder.rglob("*.nb[ic]")))).encode()
+
+    record = folder / "checksum"
+    record.touch()  # its date says when the folder was last used
+    if (recorded := record.read_bytes()) != checksum():
+        for file in folder.rglob("*.nb[ic]"):
+            file.unlink()
+    try:
+        yield
+    finally:
+        if (now := checksum()) != recorded:
+            record.write_bytes(now)
 
 
 @cache

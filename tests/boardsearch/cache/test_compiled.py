@@ -28,3 +28,14 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path):
     )
     assert done.stderr.startswith(f"Error: cannot write to the cache {cache}: Not a directory")
     assert "set BOARDBENCH_CACHE" in done.stderr
+
+
+def test_damaged_machine_code_is_compiled_again(tmp_path):
+    environment = os.environ | {"BOARDBENCH_CACHE": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", SCRIPT], env=environment, check=True)
+    for file in (files := list(tmp_path.rglob("*.nbc"))):
+        code = file.read_bytes()
+        start = code.index(b"\x7fELF" if sys.platform == "linux" else b"\xcf\xfa\xed\xfe") + 64
+        file.write_bytes(code[:start] + b"\xff" * 200 + code[start + 200 :])
+    subprocess.run([sys.executable, "-c", SCRIPT], env=environment, check=True)
+    assert {b"\xff" * 200 in file.read_bytes() for file in files} == {False}
