@@ -4,14 +4,24 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
+from boardbench.config.source import read_source
+from boardbench.planning.planner import make_plan
+from boardbench.running.aggregation import aggregate
+from boardbench.running.auditing import run_audit
+from boardbench.running.inventory import Inventory
+from boardbench.running.job import run_job
+from boardbench.running.shards import write_shard
+from boardbench.store.layout import Layout
 from boardsearch import Limits
 from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import make_solver
+from boardsearch.plugins.loading import unload_plugin
 from boardsearch.runtime.driver import Driver
 from tests.known import ROOT
 
@@ -52,6 +62,18 @@ def json_lines(*arguments, status=0):
     ]
 
 
+def comparable(runs):
+    """The columns that two runs of one config must share, with their lists as text."""
+    kept = runs.drop(columns=MEASURED).reset_index(drop=True)
+    steps = runs.improvements.map(
+        lambda all: [(one["iterations"], one["cost"]) for one in all], "ignore"
+    )
+    return kept.assign(
+        solution=runs.solution.map(list, "ignore").map(str).values,
+        improvements=steps.map(str).values,
+    )
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -68,7 +90,6 @@ class Study:
         folder.mkdir(exist_ok=True)
 
     def arguments(self, *extra, report=False):
-        (self.folder / "config.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
         target = [] if report else [str((self.results / "runs.parquet").relative_to(self.folder))]
         place = ["--snakefile", ROOT / "Snakefile", "--directory", self.folder]
         return [
@@ -78,7 +99,7 @@ class Study:
             "8",
             *place,
             "--configfile",
-            self.folder / "config.yaml",
+            self.write_config(),
             *extra,
         ]
 
@@ -94,19 +115,42 @@ class Study:
         return done.stdout + done.stderr
 
     def jobs_run(self, *extra, **options):
-        """Run, and return the names of the solver jobs that were done, without their hashes."""
-        before = self._jobs()
+        """Run, and return the names of the jobs that made any runs, without their hashes."""
+        before = self.batches()
         self.run(*extra, **options)
-        return sorted(name.rpartition("-")[0] for name, _ in self._jobs() - before)
+        return sorted(path.parent.name.rpartition("-")[0] for path in self.batches() - before)
 
-    def _jobs(self):
-        return {
-            (path.stem, path.stat().st_mtime_ns)
-            for path in self.results.glob("work/runs/*.parquet")
-        }
+    def batches(self):
+        return set(self.results.glob("work/runs/*/*.parquet"))
+
+    def write_config(self):
+        path = self.folder / "config.yaml"
+        path.write_text(yaml.safe_dump(self.config, sort_keys=False))
+        return path
 
     def runs(self):
         return pd.read_parquet(self.results / "runs.parquet")
 
     def instances(self):
         return pd.read_parquet(self.results / "instances.parquet")
+
+
+class QuickStudy(Study):
+    """The workflow's steps up to runs.parquet, in this process, which saves seconds on each."""
+
+    def run(self):
+        with chdir(self.folder):
+            plan = make_plan(read_source([self.write_config()]))
+            layout = Layout(Path(plan.results))
+            try:
+                found = Inventory(plan, layout)
+                for name in plan.shards.keys() - found.shards:
+                    write_shard(plan.shards[name], layout)
+                for name in plan.audits.keys() - found.audits:
+                    run_audit(plan.audits[name], layout)
+                for name in found.waiting:
+                    run_job(plan.jobs[name], layout, since=0)
+                aggregate(plan, layout)
+            finally:
+                for file in self.folder.glob("*.py"):
+                    unload_plugin(file)

@@ -16,6 +16,7 @@ from boardbench.presentation.escaping import spreadsheet_safe
 from boardbench.problems.knight import sets as knight_sets
 from boardbench.running.shards import read_instances, write_shard
 from boardbench.store import format
+from boardbench.store.layout import Layout
 from boardsearch import InputError, Limits
 from tests.known import ROOT
 
@@ -76,10 +77,13 @@ def plan(tmp_path):
 def instances(plan, tmp_path):
     def make(config):
         shards = plan(config).shards.values()
+        layout = Layout(tmp_path)
         for shard in shards:
-            write_shard(shard, tmp_path / shard.id)
+            write_shard(shard, layout)
         return list(
-            chain(*(read_instances(tmp_path / shard.id, shard.example.problem) for shard in shards))
+            chain(
+                *(read_instances(layout.shard(shard.id), shard.example.problem) for shard in shards)
+            )
         )
 
     return make
@@ -264,7 +268,7 @@ def test_null_lifts_every_limit_through_the_command_line_too(tmp_path, limits):
     overrides = read_overrides(parse_config(written), written)
     planned = make_plan(read_source([tmp_path / "c.yaml"], overrides))
     assert (planned.experiments[0].limits, planned.results) == (Limits(), "2026.10")
-    assert {job.max_solutions for job in planned.jobs.values()} == {2**63 - 1}
+    assert {job.terms.max_solutions for job in planned.jobs.values()} == {2**63 - 1}
 
 
 def test_names_that_a_spreadsheet_would_run_stay_apart():

@@ -53,8 +53,8 @@ def test_a_cluster_gets_every_ready_job_whole_and_runs_the_plan_that_was_submitt
     config["instance_sets"]["s"]["boards"] = "1 2 3 4 5 6 7 0 8"
     (study.folder / "config.yaml").write_text(yaml.safe_dump(config))
     [wrap] = (word.removeprefix("--wrap=") for word in jobs[0] if word.startswith("--wrap="))
-    before = set(study.results.glob("work/runs/*.parquet"))
+    before = study.batches()
     node = {"SLURM_JOB_ID": "1", "SLURM_CPUS_PER_TASK": "1"}
     subprocess.run(["sh", "-c", wrap], env=environment | node, cwd=study.folder, check=True)
-    [made] = set(study.results.glob("work/runs/*.parquet")) - before
+    [made] = study.batches() - before
     assert pd.read_parquet(made).path_length.tolist() == [2]

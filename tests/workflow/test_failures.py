@@ -12,7 +12,7 @@ import pytest
 
 from boardbench.running.supervisor import Rules, supervise
 from boardsearch import Limits
-from tests.running import MEASURED, Study, wait_for
+from tests.running import Study, comparable, wait_for
 
 FAULTS = """
 import ctypes, os, subprocess, sys, time
@@ -141,10 +141,6 @@ def slow(tmp_path):
     return Study(tmp_path, config)
 
 
-def comparable(runs):
-    return runs.drop(columns=MEASURED).assign(solution=runs.solution.map(list))
-
-
 def rows(study):
     return comparable(study.runs())
 
@@ -156,8 +152,11 @@ def test_interruptions_lose_nothing_finished(slow):
     for stop in ("ctrl-c", "kill snakemake", "kill everything"):
         calls.unlink()
         hold.touch()
+        before, forced = slow.runs().cpu_seconds, stop == "ctrl-c"
+        if not forced:
+            shutil.rmtree(slow.results / "work")
         process = subprocess.Popen(
-            slow.arguments("--forceall"), stderr=subprocess.PIPE, start_new_session=True
+            slow.arguments(*["--forceall"] * forced), stderr=subprocess.PIPE, start_new_session=True
         )
         wait_for(lambda: calls.exists() and calls.stat().st_size == 4)
         if stop == "kill snakemake":
@@ -169,14 +168,16 @@ def test_interruptions_lose_nothing_finished(slow):
             "Interrupted. Finished runs are kept" in said and "Error in" not in said
         )
         wait_for(lambda: not workers(slow), 10)
-        assert not (slow.results / "runs.parquet").exists()
-        [journal] = slow.results.glob("work/journals/*.jsonl")
+        assert (slow.results / "runs.parquet").exists() == forced
+        [journal] = slow.results.glob("work/runs/*/*.jsonl")
         journal.write_bytes(journal.read_bytes() + b'{"status":"sol')
         hold.unlink()
         if stop != "ctrl-c":
             slow.run("--unlock")
         slow.run()
-        assert calls.stat().st_size == 8 + 1, stop
+        assert calls.stat().st_size == (4 if forced else 8 + 1), stop
+        replaced = 3 if forced else 8
+        assert (slow.runs().cpu_seconds != before).tolist() == [n < replaced for n in range(8)]
         assert rows(slow).equals(undisturbed)
 
 
@@ -200,15 +201,15 @@ def test_a_full_disk_fails_the_job_and_blames_no_solver(tmp_path):
     )
     study = Study(tmp_path, config)
     study.run(report=True)
-    undisturbed = rows(study)
     (tmp_path / "full").touch()
-    assert "File too large" in study.run("--forceall", report=True, status=1)
+    study.config["seed"] = 1
+    assert "File too large" in study.run(report=True, status=1)
     assert not any(
         (study.results / name).exists() for name in ("runs.parquet", "report", "figures", "tables")
     )
     (tmp_path / "full").unlink()
     study.run()
-    assert rows(study).equals(undisturbed)
+    assert study.runs().status.tolist() == ["solved"] * 60
 
 
 FILLS = """
@@ -219,7 +220,7 @@ from boardsearch import queens
 def echo(instance):
     with open("../calls", "a") as calls:
         calls.write(".")
-    if os.path.getsize("../calls") == 80:
+    if os.path.getsize("../calls") == 60:
         with contextlib.suppress(OSError), open("ballast", "wb") as ballast:
             ballast.write(bytes(10**7))
     return [row for row, _ in instance.placed]
@@ -252,7 +253,7 @@ def test_a_job_goes_on_after_a_real_disk_has_filled(tmp_path):
     done = subprocess.run([*private, script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "No space left on device" in done.stderr
-    assert (tmp_path / "calls").stat().st_size == 60 + 60 + 1
+    assert (tmp_path / "calls").stat().st_size == 2 * study.runs().instance_key.nunique() + 1
     assert comparable(pd.read_parquet(tmp_path / "resumed.parquet")).equals(rows(study))
 
 

@@ -4,6 +4,7 @@ import csv
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pandas as pd
@@ -12,6 +13,7 @@ import pytest
 import yaml
 
 import boardbench
+from boardbench.store.runs import label_of, save_batch
 from boardsearch import InputError
 from tests.known import ROOT
 from tests.running import BIN, Study, command, json_lines
@@ -222,11 +224,10 @@ def test_compare(smoke, tmp_path):
 
 
 def test_times_from_two_cpus_get_a_warning(awkward):
-    path = next(awkward.results.glob("work/runs/tiles-4x4-astar*"))
-    table = pq.read_table(path)
-    pq.write_table(
-        table.set_column(table.column_names.index("cpu"), "cpu", [["Another"] * len(table)]), path
-    )
+    path = next(awkward.results.glob("work/runs/tiles-4x4-astar*/*.parquet"))
+    table, label = pq.read_table(path), label_of(path)
+    table = table.set_column(table.column_names.index("cpu"), "cpu", [["Another"] * len(table)])
+    save_batch(path.parent, table, replace(label, made=label.made + 1))
     awkward.run(report=True)
     assert "The times of nothing come from different CPUs" in Page(awkward).text
 
@@ -281,7 +282,8 @@ def test_the_publishing_page_on_two_machines_and_a_rule_of_ones_own(tmp_path):
     here, there = Study(tmp_path / "here", config), Study(tmp_path / "there", config)
     assert here.jobs_run("--config", "only=bitmask") == ["queens-6x6-bitmask"]
     assert there.jobs_run("--config", "only=backtracking") == ["queens-6x6-backtracking"]
-    shutil.copytree(there.results / "work", here.results / "work", dirs_exist_ok=True)
+    runs = "work", "runs"
+    shutil.copytree(there.results.joinpath(*runs), here.results.joinpath(*runs), dirs_exist_ok=True)
     assert here.jobs_run() == []
     assert here.runs().experiment.tolist() == ["backtracking", "bitmask"]
 

@@ -1,4 +1,4 @@
-"""Exactly the affected jobs run again."""
+"""Exactly the affected runs are made again."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from tests.known import ROOT
-from tests.running import MEASURED, Study
+from tests.running import Study, comparable
 
 PLUGIN = """
 from pathlib import Path
@@ -58,13 +58,9 @@ def test_edits_to_the_config(tmp_path):
     study.config = config({"algorithm": "bfs"})
     assert study.jobs_run() == []
     assert study.runs().drop(columns="solution").equals(first.drop(columns="solution"))
-    study.config["shard_size"] = 2
-    assert study.jobs_run() == ["tiles-3x3-bfs"] * 3
-    assert (
-        study.runs()
-        .drop(columns=[*MEASURED, "solution"])
-        .equals(first.drop(columns=[*MEASURED, "solution"]))
-    )
+    assert study.jobs_run("--forceall") == ["tiles-3x3-bfs"]
+    assert not study.runs().cpu_seconds.equals(first.cpu_seconds)
+    assert comparable(study.runs()).equals(comparable(first))
 
 
 def test_edits_to_a_plugin_and_its_data(tmp_path):
@@ -105,6 +101,9 @@ def test_an_edit_to_a_built_in_heuristic_is_compiled_afresh(tmp_path):
     )
     study.run(env=environment)
     assert study.runs().status.tolist() == ["solved", "solved"]
+    errors = library / "boardsearch" / "core" / "errors.py"
+    errors.write_text("# A comment.\n" + errors.read_text().replace('"""', '"""Now: ', 1))
+    assert "Nothing to be done" in study.run(env=environment)
     file = library / "boardsearch" / "knight" / "heuristics" / "warnsdorff.py"
     file.write_text(file.read_text().replace("return by_degree", "return -by_degree"))
     assert study.jobs_run(env=environment) == ["knight-8x8-greedy-warnsdorff"]

@@ -1,10 +1,9 @@
-"""What the rules run: `python -m boardbench.steps PARENT_PID PLAN_FILE STEP ID [THREADS]`.
+"""What the rules run: `python -m boardbench.steps PARENT_PID PLAN_FILE STEP ID [ARGUMENTS]`.
 
 Each step imports its own libraries, since most jobs are over in a second.
 """
 
 import gc
-import json
 import os
 import signal
 import sys
@@ -18,7 +17,7 @@ def _generate(shard: Any, layout: Any) -> None:
     from boardbench.running.shards import write_shard
 
     gc.disable()  # it would only walk the growing list of instances, again and again
-    write_shard(shard, layout.shard(shard.id))
+    write_shard(shard, layout)
 
 
 def _build(table: Any, layout: Any, threads: str) -> None:
@@ -32,10 +31,12 @@ def _audit(job: Any, layout: Any) -> None:
     run_audit(job, layout)
 
 
-def _run(job: Any, layout: Any) -> None:
+def _run(job: Any, layout: Any, since: str, marker: str) -> None:
     from boardbench.running.job import run_job
 
-    run_job(job, layout)
+    gc.disable()  # the supervisor makes many objects but no garbage; the worker re-enables it
+    run_job(job, layout, int(since))
+    Path(marker).touch()
 
 
 def _aggregate(plan: Any, layout: Any) -> None:
@@ -52,9 +53,8 @@ def _report(plan: Any, layout: Any, threads: str) -> None:
         layout.report_status.write_text(step, encoding="utf-8")
 
     layout.report_status.parent.mkdir(parents=True, exist_ok=True)
-    written = write_report(StoredStudy(layout), int(threads), show, gallery=True)
+    write_report(StoredStudy(layout), int(threads), show, gallery=True)
     layout.report_status.unlink()
-    layout.findings.write_text(json.dumps(vars(written)))
 
 
 _STEPS: dict[str, Any] = {

@@ -6,8 +6,10 @@ import shlex
 import shutil
 import sys
 import textwrap
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -18,6 +20,7 @@ from boardbench.planning.plan import Plan
 from boardbench.planning.planner import make_plan
 from boardbench.running.capacity import Capacity
 from boardbench.running.display import ProgressDisplay, Task, WhenIdle
+from boardbench.running.state import State
 from boardbench.store import format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
@@ -27,6 +30,7 @@ from boardsearch.core.notation import format_bytes, parse_path
 # A cluster job reads the Snakefile anew when it starts, by when the config may have been edited.
 # So this `--config` key, which Snakemake passes on, gives it the plan that it was submitted with.
 _SUBMITTED_PLAN = "boardbench_plan"
+_SINCE = "boardbench_since"  # likewise: the time before which a stored run does not count
 _FAULTS_SHOWN = 10
 _FAULT = "{status}: {solver} on {instance_set_first} {instance_first} in {experiment}: {detail}"
 
@@ -43,8 +47,6 @@ RULES = str(shipped("workflow/rules/boardbench.smk"))
 class Study:
     """A validated config, planned. A bad one ends the process with a message and status 2."""
 
-    whole_plan = handover.WHOLE_PLAN
-
     def __init__(self, workflow: Any, default_config: str) -> None:
         self._workflow = workflow
         self._display: ProgressDisplay | None = None
@@ -53,24 +55,27 @@ class Study:
         if _SUBMITTED_PLAN in settings.config:
             self.plan_file = Path(settings.config[_SUBMITTED_PLAN])
             self.plan = handover.load_plan(self.plan_file)
+            self.since = int(settings.config[_SINCE])
         else:
             self.plan = self._planned(default_config)
             self.plan_file = handover.save(self.plan)
-            settings.config_args = [*settings.config_args, f"{_SUBMITTED_PLAN}={self.plan_file}"]
+            asked = workflow.dag_settings  # None where no job can run, as under --lint
+            forced = asked and (asked.forceall or "run_solver" in asked.forcerun)
+            self.since = time.time_ns() if forced else 0
+            passed = f"{_SUBMITTED_PLAN}={self.plan_file}", f"{_SINCE}={self.since}"
+            settings.config_args = [*settings.config_args, *passed]
         self.layout = Layout(Path(self.plan.results))
-        self.step = (
-            f"exec {shlex.quote(sys.executable)} -P -m boardbench.steps $PPID {self.plan_file}"
-        )
         self._capacity = Capacity(workflow)
+        self.state = State(self.plan, self.layout, workflow.is_main_process, self._dry_run)
         if workflow.is_main_process:
-            self._date_plan_file()
             WhenIdle(self.finish)
+            workflow.delete_output = partial(self._delete_output, workflow.delete_output)
 
     def _planned(self, default_config: str) -> Plan:
         workflow, settings = self._workflow, self._workflow.config_settings
         # A config given on the command line replaces the default, where Snakemake would merge them.
         files = workflow.overwrite_configfiles or [
-            Path(workflow.main_snakefile).parent / default_config
+            _project_folder(Path(workflow.main_snakefile), default_config) / default_config
         ]
         values = workflow.config  # Snakemake's laxer parse, used if ours fails
         try:
@@ -88,15 +93,23 @@ class Study:
             os._exit(2)  # Snakemake would print a traceback for any exception
         return plan
 
-    def _date_plan_file(self) -> None:
-        """Make the plan newer than the results exactly when they come from another plan."""
-        try:
-            current = format.fact(format.open_file(self.layout.runs), "plan") == self.plan.id
-        except InputError:
-            current = False
-        os.utime(self.plan_file, (1, 1) if current else None)
-        if current and not self._dry_run:
-            publishing.mark_outdated(self.layout, False)
+    def _delete_output(self, usual: Callable[..., None], only_temp: bool, dryrun: bool) -> None:
+        """`--delete-all-output` knows only the rules' outputs, and figures are not among them."""
+        usual(only_temp=only_temp, dryrun=dryrun)
+        if not only_temp and not dryrun:
+            publishing.withdraw(self.layout)
+            _say(f"The finished runs are kept. To start afresh, delete {self.layout.work}.")
+
+    def command(self, step: str) -> Callable[..., str]:
+        """How a rule's shell command starts.
+
+        The function takes `resources` because Snakemake then reruns nothing when its value changes.
+        """
+        start = f"exec {shlex.quote(sys.executable)} -P -m boardbench.steps $PPID {self.plan_file}"
+        return lambda wildcards, resources: (
+            f"{start} {step} {wildcards.get('id', handover.WHOLE_PLAN)}"
+            + f" {self.since}" * (step == "run")
+        )
 
     def helper_threads(self) -> int:
         """The threads for building a table or drawing figures: at most 4, as more gain little."""
@@ -131,9 +144,14 @@ class Study:
         if self._workflow.touch:  # no job runs, so nothing would be made again
             return
         due = list(self._workflow.dag.needrun_jobs())
-        runs = [job for job in due if job.name == "run_solver"]
-        waiting = [self.plan.jobs[job.wildcards.id] for job in runs]
-        _say(costs.ahead(self.plan, waiting), *self.plan.notes)
+        inventory = self.state.tidied()
+        _say(*(f"Warning: {path} was damaged." for path in inventory.damaged))
+        waiting = [self.plan.jobs[job.wildcards.id] for job in due if job.name == "run_solver"]
+        runs = {
+            job.id: job.rows if self.since else inventory.waiting.get(job.id, 0) for job in waiting
+        }
+        lacking = {name: count for name, count in runs.items() if count}
+        _say(costs.ahead(self.plan, lacking, inventory.exact or bool(self.since)), *self.plan.notes)
         cpus, memory_mb = self._capacity.cpus, self._capacity.memory_mb
         if max((job.threads for job in waiting), default=1) > cpus:
             _say(f"Warning: a solver has more threads than the {cpus} CPUs in use.")
@@ -142,14 +160,12 @@ class Study:
                 f"Warning: a memory limit is more than the {format_bytes(memory_mb * 1e6)} "
                 "usable here."
             )
-        for job in runs:
-            if self._workflow.dag.reason(job).forced:
-                self.layout.journal(job.wildcards.id).unlink(missing_ok=True)
-                self.layout.job(job.wildcards.id).unlink(missing_ok=True)
         stages = {job.name for job in due}
-        if stages & {"run_solver", "aggregate_runs", "write_report"}:
+        # Results that are only being measured again stay until the new ones replace them.
+        if stages & {"run_solver", "aggregate_runs"} and (
+            inventory.waiting or not self.state.same_plan
+        ):
             publishing.withdraw(self.layout)
-        if stages & {"run_solver", "aggregate_runs"}:
             names = [experiment.name for experiment in self.plan.experiments]
             if others := publishing.keep_earlier(self.layout, names):
                 _say(
@@ -158,9 +174,9 @@ class Study:
                 )
             self.layout.runs.unlink(missing_ok=True)
             self.layout.instances.unlink(missing_ok=True)
-        self._follow(due)
+        self._follow(due, runs)
 
-    def _follow(self, due: list[Any]) -> None:
+    def _follow(self, due: list[Any], runs: dict[str, int]) -> None:
         """Show one progress display in place of Snakemake's lines on each job, unless asked for."""
         settings = self._workflow.output_settings
         if settings.verbose or settings.printshellcmds or settings.quiet:
@@ -170,8 +186,8 @@ class Study:
             planned = self.plan.jobs[job.wildcards.id] if job.name == "run_solver" else None
             tasks[job.jobid] = Task(
                 f"{planned.solver.problem} {planned.solver.algorithm}" if planned else job.name,
-                self.layout.journal(planned.id) if planned else None,
-                planned.rows if planned else 0,
+                self.layout.journal(planned.store, planned.id) if planned else None,
+                runs[planned.id] if planned else 0,
             )
         self.layout.report_status.unlink(missing_ok=True)
         self._display = ProgressDisplay(tasks, self.layout.report_status)
@@ -212,6 +228,12 @@ def findings_lines(findings: Iterable[str], layout: Layout, stream: TextIO) -> I
     for finding in findings:
         yield from ("", textwrap.fill(finding, width, subsequent_indent="  "))
     yield from ("", f"Report: {layout.page}")
+
+
+def _project_folder(snakefile: Path, config: str) -> Path:
+    """Where the Snakefile is; but by Snakemake's convention, `workflow/` lies beside `config/`."""
+    folder = snakefile.parent
+    return folder.parent if folder.name == "workflow" and not (folder / config).exists() else folder
 
 
 def _say(*lines: str) -> None:

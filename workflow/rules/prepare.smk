@@ -1,12 +1,16 @@
 rule generate_instances:
+    input:
+        lambda wildcards: state.trigger(wildcards.id),
     output:
         instances=layout.shard("{id}"),
     log:
         layout.log("{id}"),
     resources:
         **study.resources("generate_instances"),
+    params:
+        command=study.command("generate"),
     shell:
-        "{study.step} generate {wildcards.id} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee {log:q} >&2)"
 
 
 rule build_table:
@@ -17,12 +21,15 @@ rule build_table:
     threads: lambda wildcards: study.helper_threads()
     resources:
         **study.resources("build_table"),
+    params:
+        command=study.command("build"),
     shell:
-        "{study.step} build {wildcards.id} {threads} 2> >(tee {log:q} >&2)"
+        "{params.command} {threads} 2> >(tee {log:q} >&2)"
 
 
 rule audit_heuristic:
     input:
+        lambda wildcards: state.trigger(wildcards.id),
         tables=lambda wildcards: ancient(study.table_markers(plan.audits[wildcards.id])),
     output:
         verdict=layout.audit("{id}"),
@@ -30,5 +37,7 @@ rule audit_heuristic:
         layout.log("{id}"),
     resources:
         **study.resources("audit_heuristic"),
+    params:
+        command=study.command("audit"),
     shell:
-        "{study.step} audit {wildcards.id} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee {log:q} >&2)"

@@ -1,9 +1,9 @@
 rule aggregate_runs:
     input:
-        plan=study.plan_file,
+        state.trigger("aggregate_runs"),
         instances=[layout.shard(name) for name in plan.shards],
         audits=[layout.audit(name) for name in plan.audits],
-        runs=[layout.job(name) for name in plan.jobs],
+        runs=[state.marker(name) for name in plan.jobs],
     output:
         runs=layout.runs,
         instances=layout.instances,
@@ -11,16 +11,19 @@ rule aggregate_runs:
         layout.log("aggregate"),
     resources:
         **study.resources("aggregate_runs"),
+    params:
+        command=study.command("aggregate"),
     message:
         "Cross-checking all runs, and joining them into {output.runs}"
     shell:
-        "{study.step} aggregate {study.whole_plan} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee {log:q} >&2)"
 
 
 # Figures and tables are not outputs, since their names follow from the data, and Snakemake would
 # empty a directory() of the user's own files too. The gallery is boardbench's alone.
 rule write_report:
     input:
+        state.trigger("write_report"),
         runs=layout.runs,
         instances=layout.instances,
     output:
@@ -38,6 +41,7 @@ rule write_report:
     resources:
         **study.resources("write_report"),
     params:
+        command=study.command("report"),
         gallery=lambda wildcards, output: Path(output.gallery).absolute(),
     shell:
-        "{study.step} report {study.whole_plan} {threads} 2> >(tee {log:q} >&2)"
+        "{params.command} {threads} 2> >(tee {log:q} >&2)"

@@ -1,13 +1,16 @@
 rule run_solver:
     input:
+        lambda wildcards: state.trigger(wildcards.id),
         instances=lambda wildcards: ancient(layout.shard(plan.jobs[wildcards.id].shard)),
         tables=lambda wildcards: ancient(study.table_markers(plan.jobs[wildcards.id])),
     output:
-        runs=layout.job("{id}"),
+        marker=state.marker("{id}"),
     log:
         layout.log("{id}"),
     threads: lambda wildcards: plan.jobs[wildcards.id].threads
     resources:
         **study.resources("run_solver"),
+    params:
+        command=study.command("run"),
     shell:
-        "{study.step} run {wildcards.id} 2> >(tee {log:q} >&2)"
+        "{params.command} {output:q} 2> >(tee {log:q} >&2)"

@@ -45,6 +45,16 @@ def locked(path: Path) -> Iterator[None]:
         yield
 
 
+def is_locked(path: Path) -> bool:
+    """Whether some process holds the lock file `path`."""
+    try:
+        with path.open("r+") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, FileNotFoundError) as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 def remove_drafts(path: Path) -> None:
     """Delete temporary files that `replacing` left in a killed process. The caller holds a lock."""
     for draft in path.parent.glob(f".{path.name}.*.partial"):

@@ -1,10 +1,12 @@
 """Look-up tables that are built once, kept on disk and shared between processes."""
 
 import mmap
+import os
 import shutil
 import struct
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,6 +74,8 @@ class LookupTable:
     def load(self, threads: int | None = None) -> Array:
         """The table, mapped read-only. It is built first if it is missing or damaged."""
         if (table := self._map()) is not None:
+            with suppress(OSError):  # a shared cache may be read-only
+                os.utime(self.path)  # the date says when it was last used
             return table
         with writing_cache(), locked(self.path.with_suffix(".lock")):
             if (table := self._map()) is None:

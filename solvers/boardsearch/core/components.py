@@ -164,6 +164,7 @@ class Algorithm(Component):
     counters: tuple[int, ...] = (ITERATIONS,)  # empty for plain Python that reports its own
     tasks: tuple[str | None, ...] = (None,)
     anytime: bool = False  # whether its best reported path counts as an answer at a limit
+    reads_limits: bool = False  # whether it may search differently under other limits
     complete: bool = True  # whether it finds a solution whenever there is one
     # With an admissible heuristic, a path costs at most this × the optimum. It may take any of the
     # parameters by name, and `consistent`, which says whether the heuristic is.

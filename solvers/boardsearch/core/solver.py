@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
-from boardsearch.cache.fingerprint import code_digest, digest, edited_files
+from boardsearch.cache.fingerprint import code_digest, digest, edited_files, plugin_files_of
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params, Twin
 from boardsearch.core.errors import InputError, unknown
@@ -107,6 +108,11 @@ class Solver:
         for hashed in self._plugin_digests:
             for file in edited_files(hashed):
                 raise InputError(f"{file} changed while {self.label} ran; start it again")
+
+    @property
+    def plugin_files(self) -> set[Path]:
+        """The user's files, of code and of data, that `code` stands for."""
+        return {file for hashed in self._plugin_digests for file in plugin_files_of(hashed)}
 
     @cached_property
     def _plugin_digests(self) -> set[str]:

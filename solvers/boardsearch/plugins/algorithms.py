@@ -91,6 +91,7 @@ def algorithm_decorator(
             counters=(),
             tasks=tuple(tasks),
             complete=False,
+            reads_limits=reads_limits,
             random=True,
             any_cost=any_cost,
             bound=lambda: 1 if optimal else None,

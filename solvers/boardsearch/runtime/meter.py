@@ -21,8 +21,10 @@ class Phase(IntEnum):
     PAUSED = 2  # within a run, but off its clock
 
 
-# Slots of `Meter.shared`. A supervisor reads the first five and writes the last two.
-PHASE, SERIAL, CPU_ZERO, WALL_ZERO, MEMORY_ZERO, SEEN_CPU, SEEN_MEMORY = range(7)
+# Slots of `Meter.shared`. A supervisor reads the first five and writes the rest. The last two are
+# the times at which it last looked, and at which it last found that the run had been suspended.
+PHASE, SERIAL, CPU_ZERO, WALL_ZERO, MEMORY_ZERO, SEEN_CPU, SEEN_MEMORY, LOOKED, SUSPENDED = range(9)
+LONGEST_GAP = 0.5  # seconds; a supervisor that has not looked for longer was itself suspended
 
 # Seconds in which memory cannot grow by much. Reading the gauge would slow a run that short.
 _TOO_SHORT_TO_GROW = 5e-4
@@ -33,7 +35,7 @@ class Meter:
 
     def __init__(self, with_children: bool = True) -> None:
         self._cpu_clock = _family_cpu_clock if with_children else time.process_time
-        self.shared = memoryview(mmap.mmap(-1, 64)).cast("d")
+        self.shared = memoryview(mmap.mmap(-1, 128)).cast("d")
         self.counters = np.frombuffer(mmap.mmap(-1, 8 * len(COUNTER_NAMES)), np.int64)
         self.counters[:] = NOT_COUNTED
         self.seconds_paused = 0.0
@@ -86,6 +88,12 @@ class Meter:
     def wall_seconds(self) -> float:
         """The run's elapsed time so far."""
         return time.monotonic() - self.shared[WALL_ZERO]
+
+    def was_suspended(self) -> bool:
+        """Whether the supervised process, or the machine, stood still during the latest run."""
+        shared = self.shared
+        gap = time.monotonic() - shared[LOOKED]
+        return gap > LONGEST_GAP or shared[SUSPENDED] > shared[WALL_ZERO]
 
     def memory(self) -> int:
         """The bytes that the run has added by now. Each reading counts towards the peak."""

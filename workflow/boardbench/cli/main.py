@@ -10,7 +10,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import typer
 from typer.core import TyperGroup
 
-from boardbench.cli import comparing, listing, reporting, studies
+from boardbench.cli import comparing, listing, reporting, studies, upkeep
 from boardbench.contract import module_of
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import built_in_problems
@@ -52,6 +52,8 @@ def build_app() -> typer.Typer:
     app.command()(studies.plan)
     app.command()(reporting.report)
     app.command()(comparing.compare)
+    app.command()(upkeep.redo)
+    app.command()(upkeep.clean)
     app.command()(studies.init)
     return app
 

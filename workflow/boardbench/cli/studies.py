@@ -28,6 +28,7 @@ def plan(config: ConfigFile = None) -> None:
     from boardbench.config.source import read_source
     from boardbench.planning import costs
     from boardbench.planning.planner import make_plan
+    from boardbench.running.inventory import Inventory
     from boardbench.store.layout import Layout
 
     planned = make_plan(read_source([config or default_config()]))
@@ -46,7 +47,7 @@ def plan(config: ConfigFile = None) -> None:
             ),
             sep="\n",
         )
-    waiting = [job for job in planned.jobs.values() if not layout.job(job.id).exists()]
+    waiting = Inventory(planned, layout).waiting
     print("", *planned.notes, *costs.summary(planned, waiting), sep="\n")
 
 

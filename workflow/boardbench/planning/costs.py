@@ -1,7 +1,7 @@
 """What a plan may cost at worst, for the user and for a scheduler."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from boardbench.planning.plan import Plan, RunJob
 from boardsearch.core.notation import LARGEST_WHOLE, format_bytes
@@ -15,14 +15,16 @@ _SOLUTION_SECONDS = 1e-4  # to check and save one solution of task `all`; not ti
 
 def worst_cpu_seconds(jobs: Iterable[RunJob]) -> float:
     """The CPU time if every run reached its time limit and saved as many solutions as allowed."""
-    return sum(
-        job.rows * (job.threads * (job.limits.time or math.inf) + _saving_seconds(job))
-        for job in jobs
-    )
+    return sum(job.rows * _worst_run_seconds(job) for job in jobs)
+
+
+def _worst_run_seconds(job: RunJob) -> float:
+    return job.threads * (job.limits.time or math.inf) + _saving_seconds(job)
 
 
 def _saving_seconds(job: RunJob) -> float:
-    return math.inf if job.max_solutions == LARGEST_WHOLE else job.max_solutions * _SOLUTION_SECONDS
+    most = job.terms.max_solutions or 0
+    return math.inf if most == LARGEST_WHOLE else most * _SOLUTION_SECONDS
 
 
 def memory_mb(job: RunJob, plan: Plan) -> int:
@@ -54,23 +56,23 @@ def format_duration(seconds: float) -> str:
     return f"{seconds:.3g} seconds"
 
 
-def ahead(plan: Plan, waiting: list[RunJob]) -> str:
-    """What a workflow is about to do, in a sentence."""
-    runs, all_runs = (sum(job.rows for job in jobs) for jobs in (waiting, plan.jobs.values()))
+def ahead(plan: Plan, waiting: Mapping[str, int], exact: bool) -> str:
+    """What a workflow is about to do, in a sentence. `waiting` has each job's runs, or a bound."""
+    runs, all_runs = sum(waiting.values()), sum(job.rows for job in plan.jobs.values())
     missing = [table.size for table in plan.tables.values() if not table.path.exists()]
-    text = (
-        f"Ahead: {runs:,} run{'s' * (runs != 1)} in {len(waiting):,} job{'s' * (len(waiting) != 1)}"
-    )
+    text = f"Ahead: {'at most ' * (not exact)}{runs:,} run{'s' * (runs != 1)}"
+    text += f" in {len(waiting):,} job{'s' * (len(waiting) != 1)}"
     text += f" ({all_runs - runs:,} more are done already)" * (runs < all_runs)
     text += f", and {format_bytes(sum(missing))} of tables to build" * bool(missing)
     return f"{text}." if waiting else "Every run is done already."
 
 
-def summary(plan: Plan, waiting: list[RunJob]) -> list[str]:
-    """The plan in a few lines. `waiting` are the jobs that have no result yet."""
+def summary(plan: Plan, waiting: Mapping[str, int]) -> list[str]:
+    """The plan in a few lines. `waiting` has the most runs that each unfinished job lacks."""
     missing = [table for table in plan.tables.values() if not table.path.exists()]
-    total, left = (
-        format_duration(worst_cpu_seconds(jobs)) for jobs in (plan.jobs.values(), waiting)
+    total = format_duration(worst_cpu_seconds(plan.jobs.values()))
+    left = format_duration(
+        sum(runs * _worst_run_seconds(plan.jobs[name]) for name, runs in waiting.items())
     )
     return [
         f"Jobs: {len(plan.jobs):,} ({len(waiting):,} still to run)",

@@ -11,11 +11,12 @@ from boardbench.planning.plan import Plan, Shard
 from boardsearch.cache.storage import replacing
 
 WHOLE_PLAN = "plan"
+FOLDER = Path(".snakemake", "boardbench")
 
 
 def save(plan: Plan) -> Path:
     """Save the plan under .snakemake/, unless it is already there, and return the file's path."""
-    path = Path(".snakemake", "boardbench", f"{plan.id}.sqlite")
+    path = FOLDER / f"{plan.id}.sqlite"
     if not path.exists():
         parts = {**plan.shards, **plan.tables, **plan.jobs, **plan.audits}
         parts[WHOLE_PLAN] = replace(plan, shards={})

@@ -6,6 +6,7 @@ from typing import Any
 
 from boardbench.contract import InstanceInfo, Series
 from boardbench.planning.outline import Experiment
+from boardbench.store.terms import Terms
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, Params
 from boardsearch.runtime.run import Limits
@@ -43,20 +44,24 @@ class RunJob:
     id: str
     title: str
     solver: SolverSpec
+    store: str  # the folder of its runs, named by a hash of all that decides them but the terms
     shard: str
     count: int
     repetitions: range
-    limits: Limits
+    terms: Terms
     seed: int
     threads: int
     tables: tuple[str, ...]
-    setup_time: float | None  # only a plug-in has a limit
-    max_solutions: int  # 0 unless the task is `all`
     needs_consistency: bool  # whether its bound rests on a consistent heuristic
 
     @property
+    def limits(self) -> Limits:
+        """The limits on each run."""
+        return self.terms.limits
+
+    @property
     def rows(self) -> int:
-        """How many runs it makes."""
+        """How many runs it stands for."""
         return self.count * len(self.repetitions)
 
 

@@ -7,6 +7,8 @@ from dataclasses import astuple, replace
 from functools import cache
 from typing import Any
 
+import msgspec
+
 from boardbench.config.fields import parse_text
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
@@ -26,6 +28,7 @@ from boardbench.planning.plan import (
 from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
+from boardbench.store.terms import Terms
 from boardsearch import load_plugin
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.tables import LookupTable
@@ -102,6 +105,9 @@ class _Planner:
         # The repr keeps the order of the keys, which is the order of the report.
         contents = (
             repr(written),
+            msgspec.to_builtins(
+                experiments
+            ),  # a docstring describes a solver, but is in no job's id
             list(self.jobs),
             [a.id for a in audits.values()],
             infos,
@@ -281,31 +287,34 @@ class _Planner:
 
     def _job(self, solver: Solver, shard: Shard, limits: Limits, repetitions: range) -> RunJob:
         config, spec, example = self.config, self._spec(solver), shard.example
-        max_solutions = config.max_solutions if example.task == "all" else 0
-        setup_time = config.setup_time if solver.has_plugin else None
+        terms = Terms(
+            replace(limits, time=limits.time and float(limits.time)),
+            config.setup_time if solver.has_plugin else None,
+            config.max_solutions if example.task == "all" else None,
+            solver.threads > 1,
+            solver.algorithm.reads_limits,
+        )
         hashed = digest(
-            (FORMAT_VERSION, shard.id, spec.algorithm, spec.heuristic, spec.params, spec.code),
-            (limits.time and float(limits.time), limits.memory, limits.nodes, repetitions),
+            (FORMAT_VERSION, spec.algorithm, spec.heuristic, spec.params, spec.code),
             config.seed if solver.random else None,
-            (max_solutions, setup_time),
         )
         size = size_name(example)
         names = "-".join(component.name for component in solver.components)
-        name = f"{spec.problem}-{size}-{_plain(names)}-{hashed}"
+        stem = f"{spec.problem}-{size}-{_plain(names)}"
+        name = f"{stem}-{digest(hashed, shard.id, terms, repetitions)}"
         if name not in self.jobs:
             self.jobs[name] = RunJob(
                 id=name,
                 title=f"{solver.label} on {spec.problem} {size}",
                 solver=spec,
+                store=f"{stem}-{hashed}",
                 shard=shard.id,
                 count=shard.count,
                 repetitions=repetitions,
-                limits=limits,
+                terms=terms,
                 seed=config.seed,
                 threads=solver.threads,
                 tables=tuple(self._tables(solver, example)),
-                setup_time=setup_time,
-                max_solutions=max_solutions,
                 needs_consistency=solver.needs_consistency,
             )
         return self.jobs[name]
@@ -363,7 +372,7 @@ def _problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
 
 
 def _repetition_blocks(repetitions: int) -> list[range]:
-    """Split repetitions into jobs. The first is alone, so it is reused whatever the total."""
+    """Split repetitions into jobs. The first is alone, so its job is the same for any total."""
     return [block for block in (range(1, 2), range(2, repetitions + 1)) if block]
 
 

@@ -1,6 +1,7 @@
 """Writes the figures, the tables and the site."""
 
 import html
+import json
 import multiprocessing
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -73,10 +74,12 @@ def write_report(
     writer.sources()
     for name, text in site.files(general, endings, writer.image_format):
         writer.text(name, text)
-    return Written(
+    written = Written(
         [alert for chapter in site.chapters for alert in chapter.alerts],
         [one_line(f"{chapter.title}: {chapter.findings.text}") for chapter in site.chapters],
     )
+    writer.finish(written)
+    return written
 
 
 def _after(progress: Callable[[str], None], start: str, words: str) -> None:
@@ -133,6 +136,11 @@ class _Writer:
         """Write a file of the site."""
         with replacing(*self._claim(self._layout.page.parent / name)) as draft:
             draft.write_text(text, encoding="utf-8")
+
+    def finish(self, written: Written) -> None:
+        """Keep the findings for the terminal, and record that the report is whole."""
+        self._claim(self._layout.findings)[0].write_text(json.dumps(vars(written)))
+        publishing.confirm(self._layout, filter(Path.exists, self._written))
 
     def _figure(self, stem: str, figure: Figure, files: Mapping[str, bytes]) -> None:
         paths = self._claim_both("figures", stem, (*sorted(self._formats), "csv", "txt"))

@@ -1,4 +1,4 @@
-"""Joins the jobs of a plan into runs.parquet and instances.parquet.
+"""Joins the stored runs that a plan needs into runs.parquet and instances.parquet.
 
 A first pass reads just the few columns that the cross-check needs. The second streams each job to
 the output, so memory grows only slowly with the number of runs.
@@ -20,9 +20,13 @@ import pyarrow.parquet as pq
 from boardbench import provenance
 from boardbench.analysis import crosscheck
 from boardbench.planning.plan import ExperimentJob, Plan, SetShard
-from boardbench.store import format
+from boardbench.running.inventory import AGGREGATE, Inventory
+from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
+from boardbench.store.receipts import write_receipt
+from boardbench.store.runs import Picks, label_of
 from boardsearch.cache.storage import replacing
+from boardsearch.core.errors import InputError
 from boardsearch.core.result import Status, exceeds
 
 _CHECKED = [
@@ -39,7 +43,14 @@ _ROW_GROUP = 50_000
 
 def aggregate(plan: Plan, layout: Layout) -> None:
     """Write both files. The metadata of runs.parquet holds everything else that a report needs."""
-    aggregator = _Aggregator(plan, layout)
+    inventory = Inventory(plan, layout)
+    for name in inventory.waiting:
+        raise InputError(
+            f"runs of {plan.jobs[name].title} were lost, or their code changed, while the "
+            "workflow ran; start it again"
+        )
+    aggregator = _Aggregator(plan, layout, inventory.picks)
+    publishing.withdraw(layout)
     _stream(
         aggregator.instance_tables(),
         format.stamped(format.instance_schema(plan.axes)),
@@ -66,13 +77,12 @@ def aggregate(plan: Plan, layout: Layout) -> None:
         format.stamped(format.RUNS, **facts),
         layout.runs,
     )
-    for job in plan.jobs:
-        layout.journal(job).unlink(missing_ok=True)
+    write_receipt(layout.receipt(AGGREGATE), [layout.runs, layout.instances], basis=inventory.basis)
 
 
 class _Aggregator:
-    def __init__(self, plan: Plan, layout: Layout) -> None:
-        self.plan, self.layout = plan, layout
+    def __init__(self, plan: Plan, layout: Layout, picks: Mapping[str, Picks]) -> None:
+        self.plan, self.layout, self.picks = plan, layout, picks
         self.alerts: list[str] = []
         self.notes = list(plan.notes)
         self.machines: list[Any] = []
@@ -125,14 +135,13 @@ class _Aggregator:
 
     def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:
         tables, first_row, rows, warnings = [], {}, 0, dict[str, None]()
-        for name, job in self.plan.jobs.items():
-            file = format.open_file(self.layout.job(name))
-            table = file.read([*_CHECKED, "warning"], use_threads=False)
-            if (machine := format.fact(file, "machine")) and machine not in self.machines:
-                self.machines.append(machine)
+        for name in self.plan.jobs:
+            table = self.picks[name].table([*_CHECKED, "instance_key", "warning"])
+            for batch in self.picks[name].used:
+                if (machine := label_of(batch).machine) not in self.machines:
+                    self.machines.append(machine)
             warnings |= dict.fromkeys(pc.unique(table["warning"].drop_null()).to_pylist())
-            keys = self.shard(job.shard)["instance_key"].to_numpy().repeat(len(job.repetitions))
-            tables.append(table.select(_CHECKED).append_column("instance_key", [keys]))
+            tables.append(table.drop_columns("warning"))
             first_row[name], rows = rows, rows + len(table)
         self.notes += [f"{warning}." for warning in warnings]
         return pa.concat_tables(tables).to_pandas(strings_to_categorical=True), first_row
@@ -191,11 +200,13 @@ class _Aggregator:
         schema = format.instance_schema(self.plan.axes)
         for set_shard in self.plan.set_shards:
             table = format.read(self.layout.shard(set_shard.shard))
-            yield _table(self._named(set_shard, table), schema, len(table))
+            sources = [info.origin for info in set_shard.infos]
+            source = {"source": pa.array(sources, pa.string())} if any(sources) else {}
+            yield _table(self._named(set_shard, table) | source, schema, len(table))
 
     def run_table(self, job_entry: ExperimentJob) -> pa.Table:
         job = self.plan.jobs[job_entry.job]
-        outcomes, spec = format.read(self.layout.job(job.id)), job.solver
+        outcomes, spec = self.picks[job.id].table(), job.solver
         of_run = np.arange(job.count).repeat(len(job.repetitions))
         columns = {
             name: column if isinstance(column, str) else column.take(of_run)
@@ -208,7 +219,6 @@ class _Aggregator:
             "algorithm": spec.algorithm,
             "heuristic": spec.heuristic,
             "params": json.dumps(spec.params, sort_keys=True),
-            "repetition": pa.array(np.tile(job.repetitions, job.count)),
             "threads": job.threads,
             "code_version": spec.code,
         }

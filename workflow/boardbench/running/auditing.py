@@ -6,11 +6,14 @@ from dataclasses import replace
 
 from boardbench.contract import recorder_of
 from boardbench.planning.plan import AuditJob
+from boardbench.running.imports import ImportLog, read_log
 from boardbench.running.solvers import load_solver
-from boardbench.running.supervisor import Finished, Rules, supervise
+from boardbench.running.supervisor import ATTEMPTS, Disturbed, Finished, Rules, supervise
 from boardbench.store.layout import Layout
+from boardbench.store.receipts import write_receipt
 from boardsearch.cache.storage import replacing
 from boardsearch.core.errors import PluginError
+from boardsearch.core.solver import Solver
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
@@ -22,7 +25,19 @@ AUDIT_RULES = Rules(Limits(time=10, memory=4 * 10**9))
 
 def run_audit(job: AuditJob, layout: Layout) -> None:
     """Write the verdict: a `counterexample`, a `failure` of the heuristic itself, or neither."""
-    solver, audit = load_solver(job.solver), recorder_of(job.solver.problem).audit
+    path, receipt = layout.audit(job.id), layout.receipt(job.id)
+    with ImportLog() as imports:
+        solver = load_solver(job.solver)
+        imports.follow(solver.plugin_files, log := receipt.with_suffix(".imports"))
+        verdict = _verdict(job, solver)
+    solver.check_unedited()
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(verdict))
+    write_receipt(receipt, [path], read_log(log))
+
+
+def _verdict(job: AuditJob, solver: Solver) -> dict[str, str | None]:
+    audit = recorder_of(job.solver.problem).audit
     assert audit is not None
 
     def work(meter: Meter) -> dict[str, str]:
@@ -47,13 +62,14 @@ def run_audit(job: AuditJob, layout: Layout) -> None:
 
     verdict: dict[str, str | None] = dict.fromkeys(("counterexample", "inconsistency", "failure"))
     try:
-        outcome = supervise(work, replace(AUDIT_RULES, setup_time=job.setup_time))
+        for _ in range(ATTEMPTS):
+            outcome = supervise(work, replace(AUDIT_RULES, setup_time=job.setup_time))
+            if not isinstance(outcome, Disturbed):
+                break
         if isinstance(outcome, Finished):
             verdict |= outcome.value
         else:
             verdict["failure"] = outcome.detail
     except PluginError as error:
         verdict["failure"] = str(error)
-    solver.check_unedited()
-    with replacing(layout.audit(job.id)) as draft:
-        draft.write_text(json.dumps(verdict))
+    return verdict

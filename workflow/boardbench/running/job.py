@@ -4,19 +4,22 @@ import gc
 import platform
 import traceback
 import warnings
+from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from boardbench.planning.plan import RunJob
-from boardbench.provenance import circumstances, cpu_name
+from boardbench.provenance import cpu_name
+from boardbench.running.claims import claiming
+from boardbench.running.imports import ImportLog
 from boardbench.running.journal import Journal
 from boardbench.running.reference import Reference
-from boardbench.running.shards import read_instances
+from boardbench.running.shards import read_instances, read_keys
 from boardbench.running.solvers import load_solver, rules_for
-from boardbench.running.supervisor import supervise
-from boardbench.store import format
+from boardbench.running.supervisor import ATTEMPTS, Disturbed, Finished, supervise
 from boardbench.store.layout import Layout
-from boardsearch.cache.storage import locked, remove_drafts, replacing
+from boardbench.store.runs import run_keys
+from boardsearch.cache.fingerprint import file_digest
+from boardsearch.cache.storage import remove_drafts, replacing
 from boardsearch.core.components import Instance
 from boardsearch.core.result import ANSWERED, Result, Status
 from boardsearch.plugins.callbacks import PlainPythonWarning
@@ -28,80 +31,101 @@ from boardsearch.runtime.run import Observer
 _MOST_LEAKED_BYTES = 400 * 10**6  # growth, with compiler and tables, that restarts a worker
 
 
-def run_job(job: RunJob, layout: Layout) -> None:
-    """Do the runs that the journal lacks, then write the job's Parquet file."""
-    path = layout.journal(job.id)
-    gc.disable()  # the supervisor makes many objects but no garbage; the worker re-enables it
-    # The lock makes us wait for any worker left over from a workflow that was just killed. It is a
-    # file of its own, since SMB refuses writes to a file that is locked through another descriptor.
-    with locked(path.with_suffix(".lock")), Journal(path, platform.node(), cpu_name()) as journal:
-        _Job(job, layout, journal).finish()
-        facts = {"title": job.title, "code_version": job.solver.code, "machine": circumstances()}
-        format.write(journal.table(), layout.job(job.id), **facts)
+def run_job(job: RunJob, layout: Layout, since: int) -> None:
+    """Do and store the job's runs, but for those that are stored already, from `since` on."""
+    keys = read_keys(layout.shard(job.shard))
+    with claiming(job, run_keys(keys, job.repetitions), layout, since) as runs:
+        if not runs:
+            return
+        path = layout.journal(job.store, job.id)
+        with ImportLog() as imports, Journal(path, platform.node(), cpu_name()) as journal:
+            work = _Job(job, layout, journal, keys.tolist(), runs)
+            imports.follow(work.solver.plugin_files, path.with_suffix(".imports"))
+            work.finish()
 
 
 class _Job:
-    def __init__(self, job: RunJob, layout: Layout, journal: Journal) -> None:
-        self.job, self.layout, self.journal = job, layout, journal
+    def __init__(
+        self, job: RunJob, layout: Layout, journal: Journal, keys: list[int], runs: list[int]
+    ) -> None:
+        self.job, self.layout, self.journal, self.keys, self.runs = job, layout, journal, keys, runs
         self.solver = load_solver(job.solver)
         self.instances: Sequence[Instance] = read_instances(
             layout.shard(job.shard), job.solver.problem
         )
-        self.done = journal.recover()
+        self.done = 0
+        self.spoilt = Counter[int]()  # for each of `runs`, the attempts that the machine spoilt
 
     def finish(self) -> None:
-        """Do the remaining runs in a worker process, starting a new one whenever it ends early."""
-        rules = rules_for(self.solver, self.job.limits, self.job.setup_time)
-        remove_drafts(self.layout.job(self.job.id))
-        remove_drafts(self.layout.solutions(self.job.id, self.done))
-        while self.done < self.job.rows:
+        """Do the runs in a worker process, starting a new one whenever it ends early."""
+        rules = rules_for(self.solver, self.job.limits, self.job.terms.setup_time)
+        remove_drafts(self.layout.solutions(self.job.id))
+        while self.done < len(self.runs):
             outcome = supervise(self._work, rules)
             self.done = self.journal.recover()
-            if isinstance(outcome, Result) and self.done < self.job.rows:
+            if isinstance(outcome, Finished):
+                self.spoilt[self.done] += outcome.value
+            elif isinstance(outcome, Disturbed) and self._may_retry(self.done):
+                self.spoilt[self.done] += 1
+            elif self.done < len(self.runs):
                 self.solver.check_unedited()
-                compiled = not self.solver.algorithm.opaque
-                self.journal.append(self.solver.with_claims(outcome._replace(compiled=compiled)))
+                result = outcome._replace(compiled=not self.solver.algorithm.opaque)
+                self.journal.append(*self._key(self.done), self.solver.with_claims(result))
                 self.done += 1
 
-    def _work(self, meter: Meter) -> None:
-        job, repetitions = self.job, self.job.repetitions
+    def _may_retry(self, number: int) -> bool:
+        return self.spoilt[number] + 1 < ATTEMPTS
+
+    def _key(self, number: int) -> tuple[int, int]:
+        index, turn = divmod(self.runs[number], len(self.job.repetitions))
+        return self.keys[index], self.job.repetitions[turn]
+
+    def _work(self, meter: Meter) -> bool:
+        """Returns whether it left off because a pause spoilt a run's time."""
+        job, by_wall_clock = self.job, self.job.terms.by_wall_clock
         driver = Driver(self.solver, job.limits, job.seed, meter)
         held = private_memory()
-        reference = Reference(by_wall_clock=job.threads > 1)
+        reference = Reference(by_wall_clock)
         with warnings.catch_warnings(record=True) as caught:
-            for run in range(self.done, job.rows):
-                index, turn = divmod(run, len(repetitions))
-                instance, solutions_file, warning = self.instances[index], None, None
+            for number in range(self.done, len(self.runs)):
+                instance = self.instances[self.runs[number] // len(job.repetitions)]
+                key, repetition = self._key(number)
+                solutions_file = warning = None
                 try:
                     if instance.task == "all":
-                        path = self.layout.solutions(job.id, run)
-                        result = self._run_and_save(driver, instance, repetitions[turn], path)
-                        solutions_file = str(path.relative_to(self.layout.root))
+                        result, solutions_file = self._run_and_save(driver, instance, repetition)
                     else:
-                        result = driver.run(instance, repetitions[turn])
+                        result = driver.run(instance, repetition)
                 except OSError:
                     raise  # a system error, such as a full disk, must not be blamed on the solver
                 except Exception as error:
                     traceback.print_exc()
                     detail = f"{type(error).__name__}: {error}"
                     result = self.solver.with_claims(Result(Status.ERROR, detail))
+                if by_wall_clock and meter.was_suspended() and self._may_retry(number):
+                    return True
                 while caught:
                     if (issued := caught.pop()).category is PlainPythonWarning:
                         warning = str(issued.message)
                 self.solver.check_unedited()
-                self.journal.append(result, reference.seconds(), solutions_file, warning)
-                if run == self.done:
+                self.journal.append(
+                    key, repetition, result, reference.seconds(), solutions_file, warning
+                )
+                if number == self.done:
                     gc.freeze()  # so that no timed run spends time on the compiler's objects
                 # Numba never frees the lists and arrays of a search that a limit stopped.
                 cut_off = result.status not in ANSWERED or result.detail
                 if cut_off and private_memory() > held + _MOST_LEAKED_BYTES:
-                    return
+                    break
+        return False
 
     def _run_and_save(
-        self, driver: Driver, instance: Instance, repetition: int, path: Path
-    ) -> Result:
+        self, driver: Driver, instance: Instance, repetition: int
+    ) -> tuple[Result, str]:
+        """The result, and the path of its solutions within the results folder."""
+        path = self.layout.solutions(self.job.id)
         with replacing(path) as draft, draft.open("w") as file:
-            room = self.job.max_solutions
+            room = self.job.terms.max_solutions or 0
 
             def save(solution: list[int]) -> bool:
                 nonlocal room
@@ -110,4 +134,6 @@ class _Job:
                 room -= 1
                 return room > 0
 
-            return driver.run(instance, repetition, Observer(solution=save))
+            result = driver.run(instance, repetition, Observer(solution=save))
+        name = f"{self.job.id.rpartition('-')[0]}-{file_digest(path)}"
+        return result, str(path.replace(self.layout.solutions(name)).relative_to(self.layout.root))

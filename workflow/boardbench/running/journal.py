@@ -1,5 +1,6 @@
-"""A job's finished runs, one JSON line each, so that an interrupted job can go on."""
+"""A job's finished runs, one JSON line each, so that an interruption loses none."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +12,10 @@ from boardbench.store import format
 from boardsearch.core.result import Result
 
 _LONGEST_TEXT = 2000
-_COLUMNS = (*Result._fields, "reference_seconds", "solutions_file", "warning", "host", "cpu")
+_COLUMNS = (
+    *("instance_key", "repetition", *Result._fields),
+    *("reference_seconds", "solutions_file", "warning", "host", "cpu"),
+)
 # A struct is made and encoded several times faster than a dict, and leaves out its nulls.
 _Line: Any = msgspec.defstruct(
     "_Line", [(name, Any, None) for name in _COLUMNS], omit_defaults=True
@@ -42,7 +46,6 @@ class Journal:
 
     def __init__(self, path: Path, host: str, cpu: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._path = path
         self._file = path.open("a+b", buffering=0)
         self._encode = msgspec.json.Encoder().encode
         self._machine = host, cpu
@@ -62,6 +65,8 @@ class Journal:
 
     def append(
         self,
+        instance_key: int,
+        repetition: int,
         result: Result,
         reference: float | None = None,
         solutions_file: str | None = None,
@@ -69,7 +74,9 @@ class Journal:
     ) -> None:
         """Add a run."""
         warning = warning and _storable(warning)
-        row = _Line(*result, reference, solutions_file, warning, *self._machine)
+        row = _Line(
+            instance_key, repetition, *result, reference, solutions_file, warning, *self._machine
+        )
         if result.solution and len(result.solution) > format.LONGEST_STORED_SOLUTION:
             row.solution = None
         if result.detail:
@@ -78,9 +85,13 @@ class Journal:
         while line:
             line = line[self._file.write(line) :]
 
-    def table(self) -> pa.Table:
-        """All the runs."""
-        return format.from_json_lines(self._path, format.JOB)
+
+def read_journal(path: Path) -> pa.Table | None:
+    """The runs on a journal's whole lines, if it has any."""
+    if not (counter := LineCounter(path)).count():
+        return None
+    os.truncate(path, counter.bytes)
+    return format.from_json_lines(path, format.BATCH)
 
 
 def _storable(text: str) -> str:

@@ -12,19 +12,31 @@ import pyarrow as pa
 
 from boardbench.contract import recorder_of
 from boardbench.planning.plan import Shard
+from boardbench.running.imports import ImportLog, read_log
 from boardbench.store import format
+from boardbench.store.layout import Layout
+from boardbench.store.receipts import write_receipt
 from boardsearch import load_plugin
 from boardsearch.core.components import Instance
 from boardsearch.core.problem import find_problem
+from boardsearch.jit.compiling import Array
 from boardsearch.runtime.randomness import derive_seed
 
 _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
 
 
-def write_shard(shard: Shard, path: Path) -> None:
+def write_shard(shard: Shard, layout: Layout) -> None:
     """Write a shard's instances as rows of instances.parquet, without set and instance names."""
-    for file in shard.plugins:
-        load_plugin(file)
+    path, receipt = layout.shard(shard.id), layout.receipt(shard.id)
+    with ImportLog() as imports:
+        for file in shard.plugins:
+            load_plugin(file)
+        imports.follow(list(map(Path, shard.plugins)), log := receipt.with_suffix(".imports"))
+        _write(shard, path)
+    write_receipt(receipt, [path], read_log(log))
+
+
+def _write(shard: Shard, path: Path) -> None:
     example = shard.example
     describe = recorder_of(example.problem).describe
     arguments = attrgetter(*(field.name for field in fields(example)))  # type: ignore[arg-type]
@@ -53,6 +65,11 @@ def write_shard(shard: Shard, path: Path) -> None:
     format.write(
         format.from_json_lines(text, used, max(map(len, lines))), path, weighted=example.weighted
     )
+
+
+def read_keys(path: Path) -> Array:
+    """The `instance_key` of each instance in a shard's file."""
+    return format.to_numpy(format.read(path, ["instance_key"])[0])
 
 
 def read_instances(path: Path, problem: str) -> list[Instance]:

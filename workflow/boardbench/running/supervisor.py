@@ -34,6 +34,9 @@ _POLL_SECONDS = 0.02
 _GRACE_SECONDS = 0.5  # after a time limit, for the worker to stop by itself with exact counters
 _GRACE_BYTES = 16 * 10**6
 _IDLE_SECONDS = 1.0  # beyond the time limit, for a solver that waits instead of computing
+# No solver sends these to itself. They come from a user, a scheduler, or a system short of memory.
+_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGBUS)
+ATTEMPTS = 3  # at work that is `Disturbed`, before its result stands
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,10 @@ class Finished(Generic[Value]):
     value: Value
 
 
+class Disturbed(Result):
+    """A result that may be the machine's fault: its worker was killed from outside or paused."""
+
+
 def supervise(work: Callable[[Meter], Value], rules: Rules) -> Finished[Value] | Result:
     """Either the work's value, or the result of the run in which it had to be stopped or crashed.
 
@@ -65,6 +72,7 @@ def supervise(work: Callable[[Meter], Value], rules: Rules) -> Finished[Value] |
     )
     sys.stdout.flush()
     sys.stderr.flush()
+    meter.shared[slots.LOOKED] = time.monotonic()
     pid = os.fork()
     if pid == 0:
         os.close(held)
@@ -137,7 +145,6 @@ class _Watch:
         self._worker, self._meter, self._rules = worker, meter, rules
         self._exit: int | None = None
         self._stretch: object = None  # changes whenever the worker's clock is started or stopped
-        self._looked = time.monotonic()
         self._elapsed = self._idle = self._cpu = self._wall = 0.0
         self._memory = 0
 
@@ -161,6 +168,7 @@ class _Watch:
         os.kill(os.getpid(), signal.SIGSTOP)
         if self._meter.shared[slots.PHASE] == Phase.SEARCHING:
             self._meter.shared[slots.WALL_ZERO] += time.monotonic() - began
+        self._meter.shared[slots.LOOKED] = time.monotonic()
         self._send(signal.SIGCONT)
 
     def freeze_in_same_run(self) -> bool:
@@ -184,14 +192,27 @@ class _Watch:
         code = self._exit or 0
         name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
         how = f"was killed by {name}" if code < 0 else f"exited with status {code}"
-        return self._result(Status.ERROR, f"the solver's process {how}")
+        result = self._result(Status.ERROR, f"the solver's process {how}")
+        return Disturbed(*result) if -code in _FROM_OUTSIDE else result
 
     def poll(self) -> Result | None:
         """Measure the worker. Return a result if it has exceeded a limit, and otherwise None."""
+        result = self._verdict()
+        # A pause uses no CPU time, so it matters only to the wall clock, or while it lasts.
+        if result and (
+            self._is_stopped() or (self._rules.by_wall_clock and self._meter.was_suspended())
+        ):
+            return Disturbed(*result)
+        return result
+
+    def _verdict(self) -> Result | None:
         shared, rules, limits = self._meter.shared, self._rules, self._rules.limits
         now, stretch = time.monotonic(), self._current_stretch()
+        gap = now - shared[slots.LOOKED]
+        if gap > slots.LONGEST_GAP or self._is_stopped():
+            shared[slots.SUSPENDED] = now
         # A long gap means that we were suspended too, which is no fault of the worker's.
-        gap, self._looked = min(now - self._looked, 0.25), now
+        gap, shared[slots.LOOKED] = min(gap, 0.25), now
         if stretch != self._stretch:
             self._stretch, self._elapsed, self._idle, gap = stretch, 0.0, 0.0, 0.0
             self._cpu, self._wall, self._memory = 0.0, 0.0, 0
@@ -225,6 +246,11 @@ class _Watch:
                 Status.TIME_LIMIT, f"{reason}, asleep or waiting for {self._idle:.1f} s of it"
             )
         return None
+
+    def _is_stopped(self) -> bool:
+        with suppress(psutil.Error):
+            return bool(self._worker.status() == psutil.STATUS_STOPPED)
+        return False
 
     def _current_stretch(self) -> tuple[float, float]:
         return self._meter.shared[slots.SERIAL], self._meter.shared[slots.PHASE]

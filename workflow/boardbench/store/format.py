@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from boardbench.contract import recorder_of
 from boardsearch.cache.storage import replacing
@@ -47,9 +48,12 @@ _ADDED_OUTCOME = _schema(
     {"reference_seconds path_cost bound initial_estimate": "float64", "tuned": "bool"}
 )
 _ADDED_INSTANCE = _schema({"optimal_cost": "float64", "size": "int64"})
+_SOURCE = _schema({"source": "string"})
 _IMPROVEMENT = pa.struct(_schema({"seconds": "float64", "iterations": "int64", "cost": "float64"}))
 _ADDED_OUTCOME = _ADDED_OUTCOME.append(pa.field("improvements", pa.list_(_IMPROVEMENT)))
-JOB = pa.schema([*OUTCOME, *_ADDED_OUTCOME, ("warning", pa.string())])
+BATCH = pa.schema(
+    [*_schema({"instance_key repetition": "int64", "warning": "string"}), *OUTCOME, *_ADDED_OUTCOME]
+)
 RUNS = pa.schema(
     [
         *_schema({"experiment instance_set instance problem": "string", "rows cols": "int64"}),
@@ -65,6 +69,7 @@ ADDED_COLUMNS = {
     for field in (
         *_ADDED_OUTCOME,
         *_ADDED_INSTANCE,
+        *_SOURCE,
         *_schema({"steps_per_cell": "float64", "state": "list", "cost": "string"}),
     )
 }
@@ -76,7 +81,7 @@ def instance_schema(axes: Mapping[str, str] | None = None) -> pa.Schema:
     shared |= {"instance_key optimal_length seed": "int64", "generator": "string"}
     own = [_schema(recorder_of(problem).columns) for problem in (*built_in_problems(), "custom")]
     return pa.unify_schemas(
-        [_schema(shared), *own, _ADDED_INSTANCE, pa.schema((axes or {}).items())]
+        [_schema(shared), *own, _ADDED_INSTANCE, _SOURCE, pa.schema((axes or {}).items())]
     )
 
 
@@ -97,9 +102,24 @@ def from_json_lines(source: Path | pa.Buffer, schema: pa.Schema, longest: int = 
 def write(table: pa.Table, path: Path, **facts: object) -> None:
     """Write a Parquet file whole or not at all."""
     with replacing(path) as draft:
-        pq.write_table(
-            table.replace_schema_metadata(stamped(table.schema, **facts).metadata), draft
-        )
+        write_to(draft, table, **facts)
+
+
+def write_to(target: Path | pa.NativeFile, table: pa.Table, **facts: object) -> None:
+    """Write a table as Parquet, with some facts in its metadata."""
+    pq.write_table(table.replace_schema_metadata(stamped(table.schema, **facts).metadata), target)
+
+
+def to_numpy(column: pa.ChunkedArray) -> NDArray[Any]:
+    """A column as an array, in which a null number is NaN.
+
+    PyArrow's own method imports pandas, which would take longer than most jobs' runs.
+    """
+    if pa.types.is_string(column.type):
+        return np.array(column.to_pylist(), object)
+    if column.null_count:
+        return np.array(column.to_pylist(), float)
+    return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
 
 
 def open_file(path: Path, categories: Sequence[str] = ()) -> pq.ParquetFile:
@@ -110,7 +130,7 @@ def open_file(path: Path, categories: Sequence[str] = ()) -> pq.ParquetFile:
         raise InputError(f"{path} does not exist") from None
     except (OSError, pa.ArrowException) as error:
         raise InputError(
-            f"{path} cannot be read ({error}); delete it to have it made again"
+            f"{path} cannot be read ({error}); run the workflow to have it made again"
         ) from None
     if (version := fact(file, "format_version") or 1) > FORMAT_VERSION:
         raise InputError(f"{path} has format version {version}; upgrade boardbench to read it")

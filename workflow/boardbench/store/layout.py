@@ -6,7 +6,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Layout:
-    """Paths in a results folder. Published files are at the top; `work/` caches jobs by hash."""
+    """Paths in a results folder. Published files are at the top; `work/` has the rest."""
 
     root: Path
 
@@ -23,51 +23,62 @@ class Layout:
         return self.root / "report" / "index.html"
 
     @property
+    def work(self) -> Path:
+        return self.root / "work"
+
+    @property
     def manifests(self) -> tuple[Path, ...]:
-        """The files that list what boardbench published. Version 0.1.0 used the second."""
-        return self.root / ".published.json", self.root / "work" / "published.json"
+        """Two copies of the list of what boardbench published, so that either may be lost."""
+        return self.root / ".published.json", self.work / "published.json"
 
     @property
     def findings(self) -> Path:
         """The report's findings and alerts, for the terminal."""
-        return self.root / "work" / "findings.json"
+        return self.work / "findings.json"
 
     @property
     def report_status(self) -> Path:
         """A text file that describes progress while the report is being written."""
-        return self.root / "work" / "report-status.txt"
+        return self.work / "report-status.txt"
 
     @property
     def earlier(self) -> "Layout":
         """Where stored results are backed up before a partial run replaces them."""
-        return Layout(self.root / "work" / "earlier")
+        return Layout(self.work / "earlier")
 
     @property
     def gallery(self) -> Path:
         """Figures with their captions, for `snakemake --report`."""
-        return self.root / "work" / "gallery"
+        return self.work / "gallery"
 
     @property
     def shards(self) -> Path:
-        return self.root / "work" / "instances"
+        return self.work / "instances"
 
     def shard(self, name: str) -> Path:
         return self.shards / f"{name}.parquet"
 
     def table_marker(self, name: str) -> Path:
-        return self.root / "work" / "tables" / f"{name}.built"
+        return self.work / "tables" / f"{name}.built"
 
     def audit(self, name: str) -> Path:
-        return self.root / "work" / "audits" / f"{name}.json"
+        return self.work / "audits" / f"{name}.json"
 
-    def job(self, name: str) -> Path:
-        return self.root / "work" / "runs" / f"{name}.parquet"
+    def receipt(self, name: str) -> Path:
+        return self.work / "receipts" / f"{name}.json"
 
-    def journal(self, name: str) -> Path:
-        return self.root / "work" / "journals" / f"{name}.jsonl"
+    def stored_runs(self, store: str) -> Path:
+        """The folder of one solver's runs on one size."""
+        return self.work / "runs" / store
+
+    def journal(self, store: str, job: str) -> Path:
+        return self.stored_runs(store) / f"{job}.jsonl"
+
+    def lock(self, name: str) -> Path:
+        return self.work / "locks" / name
 
     def log(self, name: str) -> Path:
-        return self.root / "work" / "logs" / f"{name}.log"
+        return self.work / "logs" / f"{name}.log"
 
-    def solutions(self, job: str, run: int) -> Path:
-        return self.root / "solutions" / f"{job}-{run + 1}.txt"
+    def solutions(self, name: str) -> Path:
+        return self.root / "solutions" / f"{name}.txt"

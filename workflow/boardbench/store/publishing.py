@@ -3,12 +3,15 @@
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+
 from boardbench.store import format
 from boardbench.store.layout import Layout
+from boardsearch.cache.fingerprint import file_digest
 from boardsearch.cache.storage import replacing
 from boardsearch.core.errors import InputError
 
@@ -39,9 +42,30 @@ def _is_ours(layout: Layout) -> bool:
     return False
 
 
-def _published(layout: Layout) -> list[Path]:
-    lists = (json.loads(path.read_text()) for path in layout.manifests if path.exists())
-    return [layout.root / name for names in lists for name in names]
+def _manifest(path: Path) -> Mapping[str, str | None]:
+    """Each file with its checksum, which it has only once the whole report is written."""
+    try:
+        names = msgspec.json.decode(path.read_bytes(), type=list[str] | dict[str, str])
+    except (OSError, msgspec.DecodeError):
+        return {}
+    return dict.fromkeys(names) if isinstance(names, list) else names
+
+
+def _published(layout: Layout) -> set[Path]:
+    return {layout.root / name for path in layout.manifests for name in _manifest(path)}
+
+
+def is_published(layout: Layout) -> bool:
+    """Whether a whole report is there, each file as it was written."""
+    first, second = map(_manifest, layout.manifests)
+    return (
+        bool(first)
+        and first == second
+        and all(
+            (path := layout.root / name).is_file() and file_digest(path) == checksum
+            for name, checksum in first.items()
+        )
+    )
 
 
 def withdraw(layout: Layout) -> None:
@@ -56,11 +80,11 @@ def withdraw(layout: Layout) -> None:
 
 
 def keep_earlier(layout: Layout, experiments: Collection[str]) -> list[str]:
-    """Back up the stored results if they have other experiments and `work/` has no job files.
+    """Back up the stored results if they have other experiments and `work/` has no runs.
 
     Returns the names of those other experiments.
     """
-    if any(layout.job("").parent.glob("*.parquet")) or not layout.instances.exists():
+    if any(layout.stored_runs("").glob("*/*.parquet")) or not layout.instances.exists():
         return []
     try:
         stored = format.read(layout.runs, ["experiment"])[0].unique().to_pylist()
@@ -75,10 +99,19 @@ def keep_earlier(layout: Layout, experiments: Collection[str]) -> list[str]:
 
 def announce(layout: Layout, files: Iterable[Path]) -> None:
     """Record the files that are about to be written, so that a failed report can be removed."""
-    with replacing(layout.manifests[0]) as draft:
-        draft.write_text(
-            json.dumps([str(file.relative_to(layout.root)) for file in files], indent=0)
-        )
+    _write(layout.manifests[0], [str(file.relative_to(layout.root)) for file in files])
+
+
+def confirm(layout: Layout, files: Iterable[Path]) -> None:
+    """Record the files of a finished report, with their checksums."""
+    checksums = {str(file.relative_to(layout.root)): file_digest(file) for file in files}
+    for path in layout.manifests:
+        _write(path, checksums)
+
+
+def _write(path: Path, manifest: object) -> None:
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(manifest, indent=0))
 
 
 def mark_outdated(layout: Layout, outdated: bool) -> None:

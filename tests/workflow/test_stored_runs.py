@@ -1,0 +1,198 @@
+"""What a stored run depends on, and what is retried. The workflow's steps are called directly."""
+
+import sys
+import textwrap
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from boardbench.config.source import read_source
+from boardbench.planning.planner import make_plan
+from boardbench.running.claims import claiming
+from boardbench.store.layout import Layout
+from boardbench.store.terms import Terms, unaffected
+from boardsearch import Limits
+from boardsearch.cache.storage import is_locked
+from boardsearch.plugins.loading import unload_plugin
+from tests.running import QuickStudy
+
+HEADER = """
+import importlib, importlib.util, os, signal, sys, time
+from boardsearch import Found, queens
+
+def calls():
+    with open("calls", "a") as file:
+        file.write(".")
+    return os.path.getsize("calls")
+"""
+
+
+@pytest.fixture
+def study_of(tmp_path, monkeypatch):
+    """A study of one run of the plug-in `mine`. Its job imports afresh, as a process would."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def forgetful_plan(source):
+        plan = make_plan(source)
+        for file in tmp_path.glob("*.py"):
+            unload_plugin(file)
+        for name in [name for name in sys.modules if name.startswith("aide")]:
+            del sys.modules[name]
+        return plan
+
+    monkeypatch.setattr("tests.running.make_plan", forgetful_plan)
+
+    def make(source, **solver):
+        (tmp_path / "mine.py").write_text(HEADER + textwrap.dedent(source))
+        experiment = {"instances": "s", "solvers": {"algorithm": "mine", **solver}}
+        sets = {"s": {"problem": "queens", "sizes": 4}}
+        config = {"plugins": "*.py", "instance_sets": sets, "experiments": {"e": experiment}}
+        return QuickStudy(tmp_path, config)
+
+    return make
+
+
+BY_FILE = """
+    spec = importlib.util.spec_from_file_location("other_name", "lib/aide.py")
+    spec.loader.exec_module(aide := importlib.util.module_from_spec(spec))"""
+
+
+@pytest.mark.parametrize(
+    ("at_the_top", "in_the_run"),
+    [
+        ("import aide", ""),
+        ("aide = importlib.import_module('ai' + 'de')", ""),
+        ("", "import aide"),
+        ("", BY_FILE),
+    ],
+)
+def test_a_helper_is_hashed_however_it_is_found(study_of, tmp_path, at_the_top, in_the_run):
+    study = study_of(
+        f"sys.path.insert(0, os.path.abspath('lib'))\n{at_the_top}\n"
+        f"@queens.algorithm()\ndef mine(instance):\n    {in_the_run}\n"
+        "    return Found(iterations=aide.VALUE)"
+    )
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib" / "aide.py").write_text("from aide_of_aide import VALUE")
+    for text, runs, value in [
+        ("VALUE = 1", 1, 1),
+        ("VALUE = 2", 1, 2),
+        ("VALUE = 2  # no change", 0, 2),
+        ("VALUE = 1", 0, 1),
+    ]:
+        (tmp_path / "lib" / "aide_of_aide.py").write_text(text)
+        assert (len(study.jobs_run()), study.runs().iterations[0]) == (runs, value)
+
+
+def test_a_helper_that_kills_its_worker_is_hashed_too(study_of, tmp_path):
+    study = study_of("""
+        @queens.algorithm()
+        def mine(instance):
+            return importlib.import_module("aide").SOLUTION
+    """)
+    study.config["plugins"] = "mine.py"
+    for text, status in (("import os; os._exit(3)", "error"), ("SOLUTION = 1, 3, 0, 2", "solved")):
+        (tmp_path / "aide.py").write_text(text)
+        study.run()
+        assert study.runs().status[0] == status
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "status", "calls"),
+    [("SIGKILL", 2, "solved", 3), ("SIGTERM", 9, "error", 3), ("SIGSEGV", 1, "error", 1)],
+)
+def test_only_a_kill_from_outside_is_retried(study_of, name, times, status, calls):
+    study = study_of(f"""
+        @queens.algorithm()
+        def mine(instance):
+            if calls() <= {times}:
+                signal.signal(signal.SIGSEGV, signal.SIG_DFL)
+                os.kill(os.getpid(), signal.{name})
+            return 1, 3, 0, 2
+    """)
+    study.run()
+    assert (study.runs().status[0], (study.folder / "calls").stat().st_size) == (status, calls)
+
+
+@pytest.mark.parametrize(
+    ("threads", "pause"),
+    [
+        (2, "kill -STOP $PPID; sleep 0.3; kill -CONT $PPID"),  # the worker sees its limit pass
+        (2, "kill -STOP $PPID"),  # the supervisor does
+        (1, "kill -STOP $PPID"),
+    ],
+)
+def test_a_pause_is_no_time_limit(study_of, threads, pause):
+    study = study_of(f"""
+        @queens.algorithm()
+        def mine(instance, threads={threads}):
+            if calls() == 1:
+                os.system({pause!r})
+            return 1, 3, 0, 2
+    """)
+    study.config["limits"] = {"time": 0.25}
+    study.run()
+    assert study.runs().status[0] == "solved"
+
+
+def test_jobs_side_by_side_share_out_their_common_runs(tmp_path):
+    sets = {"s": {"problem": "queens", "sizes": 4}}
+    experiment = {"instances": "s", "solvers": {"algorithm": "bitmask"}}
+    study = QuickStudy(tmp_path, {"instance_sets": sets, "experiments": {"e": experiment}})
+    [job] = make_plan(read_source([study.write_config()])).jobs.values()
+    rival, layout = replace(job, id="rival"), Layout(study.results)
+    with claiming(job, np.array([8, 16, 8, 24]), layout, 0) as first:
+        with claiming(rival, np.array([32, 24, 8]), layout, 0) as second:
+            assert (first, second) == ([0, 1, 3], [0])
+        # SMB refuses writes to a file that is locked through another descriptor.
+        files = [path for path in study.results.rglob("*") if path.is_file()]
+        assert [path for path in files if is_locked(path)] == [layout.lock(job.id)]
+
+
+RUNS = {  # status, detail, seconds, iterations; made with 10 s, 1 GB and 100 iterations
+    "quick": ("solved", None, 1, 5),
+    "slow": ("solved", None, 9, 90),
+    "timed out": ("time_limit", "time", 10, 50),
+    "counted out": ("node_limit", "nodes", 2, 100),
+    "too large": ("memory_limit", "memory", 2, 50),
+    "anytime, timed out": ("solved", "time", 10.01, 50),
+    "anytime, counted out": ("solved", "nodes", 2, 100),
+    "anytime, too large": ("solved", "memory", 2, 50),
+    "error": ("error", "set-up", 0, np.nan),
+}
+
+
+@pytest.mark.parametrize(
+    ("limits", "others", "repeated"),
+    [
+        ({"time": 20}, {}, {"timed out", "anytime, timed out"}),
+        ({"time": None}, {}, {"timed out", "anytime, timed out"}),
+        ({"time": 5}, {}, {"slow", "timed out", "anytime, timed out"}),
+        ({"nodes": 200}, {}, {"counted out", "anytime, counted out"}),
+        ({"nodes": 80}, {}, {"slow", "counted out", "anytime, counted out"}),
+        ({"memory": None}, {}, {"too large", "anytime, too large"}),
+        ({"memory": 10**8}, {}, set(RUNS)),
+        ({"time": 20}, {"reads_limits": True}, set(RUNS)),
+        ({}, {"setup_time": 5}, {"error"}),
+    ],
+)
+def test_which_runs_a_new_limit_repeats(limits, others, repeated):
+    status, detail, seconds, iterations = zip(*RUNS.values(), strict=True)
+    columns = {"status": np.array(status, object), "detail": np.array(detail, object)}
+    columns |= dict.fromkeys(("cpu_seconds", "wall_seconds"), np.array(seconds))
+    columns["iterations"] = np.array(iterations)
+    old = Limits(10, 10**9, 100)
+    keeps = unaffected(columns.get, Terms(old), Terms(replace(old, **limits), **others))
+    assert set(np.array(list(RUNS))[~np.full(len(RUNS), keeps)]) == repeated
+
+
+def test_max_solutions_repeats_only_the_runs_that_it_cuts(tmp_path):
+    sets = {"s": {"problem": "queens", "sizes": [5, 6], "task": "all"}}
+    experiments = {"e": {"instances": "s", "solvers": {"algorithm": "bitmask"}}}
+    study = QuickStudy(tmp_path, {"instance_sets": sets, "experiments": experiments})
+    for most, sizes, saved in ((5, "56", [5, 4]), (None, "5", [10, 4]), (10, "", [10, 4])):
+        study.config["max_solutions"] = most
+        assert study.jobs_run() == [f"queens-{n}x{n}-bitmask" for n in sizes]
+        files = (study.results / name for name in study.runs().solutions_file)
+        assert [len(file.read_text().splitlines()) for file in files] == saved

@@ -1,0 +1,111 @@
+"""`boardbench redo` and `boardbench clean`, which look after the stored runs."""
+
+import time
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from boardbench.cli.studies import ConfigFile, default_config
+from boardsearch.cache.storage import cache_folder
+from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.notation import format_bytes
+
+if TYPE_CHECKING:
+    from boardbench.planning.plan import Plan
+
+Choice = list[str] | None
+
+
+def _choice(*flag: str, help: str) -> Any:
+    return typer.Option(*flag, metavar="NAME", help=help)
+
+
+def _whole_plan(config: Path | None) -> "Plan":
+    """The plan of every experiment, whatever `only` says."""
+    from boardbench.config.source import read_source
+    from boardbench.planning.planner import make_plan
+
+    return make_plan(read_source([config or default_config()], {"only": None}))
+
+
+def redo(
+    config: ConfigFile = None,
+    experiment: Annotated[Choice, _choice(help="Runs of this experiment.")] = None,
+    instance_set: Annotated[Choice, _choice("--set", help="On this instance set.")] = None,
+    instance: Annotated[Choice, _choice(help="On the instance with this id.")] = None,
+    solver: Annotated[Choice, _choice(help="By the solver with this label.")] = None,
+    status: Annotated[Choice, _choice(help="That ended so, such as time_limit.")] = None,
+    host: Annotated[Choice, _choice(help="That were made on this machine.")] = None,
+) -> None:
+    """Choose runs for the next workflow to measure again. Each option may be repeated."""
+    import numpy as np
+    import pyarrow.compute as pc
+
+    from boardbench.store import format
+    from boardbench.store.layout import Layout
+    from boardbench.store.runs import KEY, Label, StoredRuns, keys_of, save_batch
+    from boardsearch.core.result import Status
+
+    given = {"experiment": experiment, "instance_set": instance_set, "instance": instance}
+    given |= {"solver": solver, "status": status, "host": host}
+    if not any(given.values()):
+        raise InputError("choose runs with an option; for all of them, use `snakemake --forceall`")
+    plan = _whole_plan(config)
+    layout = Layout(Path(plan.results))
+    runs = chosen = format.read(layout.runs, [*given, *KEY])
+    for column, names in given.items():
+        known = list(Status) if column == "status" else runs[column].unique().to_pylist()
+        for name in set(names or ()).difference(known):
+            raise unknown(column.replace("_", " "), name, known)
+        chosen = chosen.filter(pc.field(column).isin(names)) if names else chosen
+    users = defaultdict(set)
+    for entry in plan.experiment_jobs:
+        users[plan.jobs[entry.job].store].add((entry.experiment, entry.label))
+    count = 0
+    for store, pairs in users.items():
+        stored, own = StoredRuns(layout, store), pc.scalar(False)
+        for name, label in pairs:
+            own |= (pc.field("experiment") == name) & (pc.field("solver") == label)
+        if stored.keys and (rows := chosen.filter(own).select(KEY)):
+            keys, firsts = np.unique(keys_of(rows), return_index=True)
+            if len(here := firsts[np.isin(keys, np.concatenate([*stored.keys.values()]))]):
+                request = Label(stored.later_than(time.time_ns()), terms=None)
+                save_batch(layout.stored_runs(store), rows.take(here), request)
+                count += len(here)
+    print(f"The next `snakemake` will measure {count:,} stored run{'s' * (count != 1)} again.")
+
+
+def clean(
+    config: ConfigFile = None,
+    delete: Annotated[bool, typer.Option("--delete", help="Free what is shown.")] = False,
+    days: Annotated[
+        float, typer.Option(min=0, help="Cache entries count as old after so many days unused.")
+    ] = 30,
+) -> None:
+    """Show the stored runs that a config no longer needs, and the old entries of the cache."""
+    from boardbench.running import leftovers
+    from boardbench.store.layout import Layout
+
+    if delete and any(Path(".snakemake", "locks").glob("*")):
+        raise InputError("a workflow is running here; if it was killed, run `snakemake --unlock`")
+    places, tables = {}, []
+    if config or default_config().exists():
+        plan = _whole_plan(config)
+        tables = [table.path for table in plan.tables.values()]
+        found = leftovers.in_results(plan, Layout(Path(plan.results)))
+        places[f"In {plan.results}, not needed by {config or default_config()}"] = list(found)
+    places[f"In {cache_folder()}, unused for {days:g} days"] = list(
+        leftovers.in_cache(days, tables)
+    )
+    for place, old in places.items():
+        print(f"{place}:{' nothing' * (not old)}")
+        for kind in dict.fromkeys(one.kind for one in old):
+            print(f"  {kind}: {format_bytes(sum(one.size for one in old if one.kind == kind))}")
+    everything = [one for old in places.values() for one in old]
+    for one in everything if delete else ():
+        one.free()
+    if everything:
+        total = format_bytes(sum(one.size for one in everything))
+        print(f"Freed {total}." if delete else f"Add --delete to free {total}.")

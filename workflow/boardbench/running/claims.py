@@ -1,0 +1,88 @@
+"""Which runs a job is to do, and how its journal becomes a batch of stored runs.
+
+Beside a job's journal lies its claim: the runs that it has taken on. Two sets may share an
+instance, and two jobs that run side by side then leave it to whichever claimed it first.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from boardbench.planning.plan import RunJob
+from boardbench.provenance import circumstances
+from boardbench.running.imports import read_log
+from boardbench.running.journal import read_journal
+from boardbench.store.layout import Layout
+from boardbench.store.runs import Label, StoredRuns, save_batch
+from boardsearch.cache.storage import is_locked, locked, replacing
+from boardsearch.jit.compiling import Array
+
+
+@dataclass(frozen=True)
+class _Claim:
+    label: Label
+    keys: list[int]
+
+
+@contextmanager
+def claiming(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[list[int]]:
+    """The indices of the keys that the job must run. Stored runs count only from `since` on."""
+    journal = layout.journal(job.store, job.id)
+    # The job's lock makes us wait for any worker left over from a workflow that was just killed.
+    # It is a file of its own, since SMB refuses writes to a file that is locked another way.
+    with locked(layout.lock(job.id)):
+        with locked(layout.lock(job.store)):
+            _seal(journal)
+            rivals = _seal_abandoned(layout, job.store)
+            stored = StoredRuns(layout, job.store)
+            wanted = stored.find(keys, job.terms, since).missing
+            for rival in rivals:
+                if rival.label.terms == job.terms:
+                    wanted &= ~np.isin(keys, rival.keys)
+            firsts = np.unique(keys, return_index=True)[1]  # a set may hold a board twice
+            runs = np.sort(firsts[wanted[firsts]])
+            label = Label(stored.later_than(max(time.time_ns(), since)), job.terms, circumstances())
+            with replacing(journal.with_suffix(".claim")) as draft:
+                draft.write_bytes(msgspec.json.encode(_Claim(label, keys[runs].tolist())))
+        yield runs.tolist()
+        with locked(layout.lock(job.store)):
+            _seal(journal)
+
+
+def seal_abandoned(layout: Layout, store: str) -> None:
+    """Store the runs of a folder's interrupted jobs."""
+    if any(layout.stored_runs(store).glob("*.claim")):
+        with locked(layout.lock(store)):
+            _seal_abandoned(layout, store)
+
+
+def _seal_abandoned(layout: Layout, store: str) -> list[_Claim]:
+    """Returns the claims of the jobs that are still running."""
+    live = []
+    for path in layout.stored_runs(store).glob("*.claim"):
+        if is_locked(layout.lock(path.stem)):
+            live.append(_read_claim(path))
+        else:
+            _seal(layout.journal(store, path.stem))
+    return list(filter(None, live))
+
+
+def _read_claim(path: Path) -> _Claim | None:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes(), type=_Claim)
+    return None
+
+
+def _seal(journal: Path) -> None:
+    claim_file, log = journal.with_suffix(".claim"), journal.with_suffix(".imports")
+    with suppress(pa.ArrowInvalid):  # the runs of a damaged journal are done again
+        if (claim := _read_claim(claim_file)) and (table := read_journal(journal)):
+            save_batch(journal.parent, table, replace(claim.label, helpers=read_log(log)))
+    for file in (journal, log, claim_file):
+        file.unlink(missing_ok=True)

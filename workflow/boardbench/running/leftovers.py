@@ -1,0 +1,112 @@
+"""What a results folder and the cache hold that is no longer needed."""
+
+import re
+import shutil
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from boardbench.planning.handover import FOLDER
+from boardbench.planning.plan import Plan
+from boardbench.running.inventory import AGGREGATE, Inventory
+from boardbench.store import format
+from boardbench.store.layout import Layout
+from boardbench.store.runs import label_of, save_batch
+from boardsearch.cache.storage import cache_folder
+from boardsearch.core.errors import InputError
+from boardsearch.jit.compiling import Array
+
+_SOLUTIONS_NAME = re.compile(r".*-[0-9a-f]{16}(-\d+)?\.txt")  # any other file there is the user's
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """A file or a folder; or a batch of runs, of which some rows are still needed."""
+
+    kind: str
+    path: Path
+    size: int
+    needed_rows: Array | None = None
+
+    def free(self) -> None:
+        """Delete it."""
+        if self.needed_rows is not None:
+            needed = format.read(self.path).take(self.needed_rows)
+            save_batch(self.path.parent, needed, label_of(self.path))
+        if self.path.is_dir():
+            shutil.rmtree(self.path)
+        self.path.unlink(missing_ok=True)
+
+
+def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
+    """All that this plan does not use."""
+    needed = _needed_rows(plan, layout)
+    stores = {job.store for job in plan.jobs.values()}
+    for folder in layout.stored_runs("").glob("*"):
+        if folder.name not in stores:
+            yield from _whole("runs", [folder])
+            continue
+        for batch in folder.glob("*.parquet"):
+            if batch not in needed:
+                yield from _whole("runs", [batch])
+            elif (share := len(needed[batch]) / format.open_file(batch).metadata.num_rows) < 1:
+                yield Leftover("runs", batch, int(_size(batch) * (1 - share)), needed[batch])
+    named = set()
+    for path, rows in (*needed.items(), (layout.runs, None)):
+        with suppress(InputError):
+            column = format.read(path, ["solutions_file"])[0]
+            names = (column if rows is None else column.take(rows)).drop_null().to_pylist()
+            named |= {layout.root / name for name in names}
+    solutions = set(layout.solutions("").parent.glob("*")) - named
+    yield from _whole("solutions", (f for f in solutions if _SOLUTIONS_NAME.fullmatch(f.name)))
+    ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *stores, AGGREGATE, "report"}
+    places = (
+        layout.shard,
+        layout.table_marker,
+        layout.audit,
+        layout.receipt,
+        layout.lock,
+        layout.log,
+    )
+    files = [file for place in places for file in place("_").parent.glob("*")]
+    files += [*layout.work.glob("journals"), *FOLDER.glob("*.sqlite")]  # 0.1.0 had the first
+    yield from _whole("instances, audits and logs", (f for f in files if f.stem not in ids))
+
+
+def _needed_rows(plan: Plan, layout: Layout) -> dict[Path, Array]:
+    inventory, parts = Inventory(plan, layout), defaultdict(list)
+    for picks in inventory.picks.values():
+        for index in np.unique(picks.file[~picks.missing]):
+            parts[picks.files[index]].append(picks.row[picks.file == index])
+    # Until a job's instances are generated, any run in its folder may be one of its own.
+    unsure = {job.store for job in plan.jobs.values() if job.id not in inventory.picks}
+    for batch in inventory.batches:
+        if batch.parent.name in unsure:
+            parts[batch].append(np.arange(format.open_file(batch).metadata.num_rows))
+    return {batch: np.unique(np.concatenate(rows)) for batch, rows in parts.items()}
+
+
+def in_cache(days: float, needed_tables: Collection[Path]) -> Iterator[Leftover]:
+    """The entries that no study or command has used for so long."""
+
+    def unused(pattern: str) -> Iterator[Path]:
+        for path in cache_folder().glob(pattern):
+            last_used = max(one.stat().st_mtime for one in (path, *path.glob("*")))
+            if time.time() - last_used >= days * 86400 and path not in needed_tables:
+                yield path
+
+    yield from _whole("cached tables", [*unused("tables/*.bin"), *unused("tables/*.partial")])
+    yield from _whole("cached code", [*unused("compiled/*"), *unused("sources/*")])
+
+
+def _whole(kind: str, paths: Iterable[Path]) -> Iterator[Leftover]:
+    return (Leftover(kind, path, _size(path)) for path in paths)
+
+
+def _size(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())

@@ -1,0 +1,39 @@
+"""A receipt says what a step wrote, and from what, so that damaged or stale files are remade."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from boardsearch.cache.fingerprint import digest, file_digest, meaning_digest
+from boardsearch.cache.storage import replacing
+
+# Modules of the user's that were imported, but are in no id: each path, with its `meaning_digest`.
+Helpers = Sequence[tuple[str, str]]
+
+
+def unchanged(helpers: Helpers) -> bool:
+    """Whether each still holds the same code."""
+    return all(
+        Path(name).is_file() and meaning_digest(Path(name)) == hashed for name, hashed in helpers
+    )
+
+
+def write_receipt(
+    path: Path, outputs: Sequence[Path], helpers: Helpers = (), basis: object = None
+) -> None:
+    """`basis` is anything else that the outputs depend on."""
+    with replacing(path) as draft:
+        draft.write_text(json.dumps([_checksum(outputs, helpers, basis), helpers]))
+
+
+def receipt_holds(path: Path, outputs: Sequence[Path], basis: object = None) -> bool:
+    """Whether the outputs are as they were written, and would be written so again."""
+    try:
+        checksum, helpers = json.loads(path.read_bytes())
+        return checksum == _checksum(outputs, helpers, basis) and unchanged(helpers)
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def _checksum(outputs: Sequence[Path], helpers: Helpers, basis: object) -> str:
+    return digest(list(map(file_digest, outputs)), helpers, basis)

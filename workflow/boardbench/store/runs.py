@@ -1,0 +1,159 @@
+"""Every finished run, kept by its solver, instance and repetition, whichever job made it.
+
+One solver's runs on one size share a folder. Each file in it is a batch: runs that were made
+together under the same terms. A batch is named by its checksum and never changes, so damage shows,
+and the folders of two machines merge by copying. Where several runs fit, the newest counts.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from boardbench.store import format
+from boardbench.store.layout import Layout
+from boardbench.store.receipts import Helpers, unchanged
+from boardbench.store.terms import Terms, unaffected
+from boardsearch.cache.fingerprint import file_digest
+from boardsearch.cache.storage import replacing
+from boardsearch.jit.compiling import Array
+
+KEY = ["instance_key", "repetition"]
+
+
+@dataclass(frozen=True)
+class Label:
+    """What is true of a whole batch."""
+
+    made: int  # nanoseconds since 1970
+    terms: Terms | None  # None if its rows are no runs, but name runs to be measured again
+    machine: dict[str, Any] | None = None
+    helpers: Helpers = ()
+
+
+@dataclass(frozen=True)
+class Picks:
+    """Where some runs are stored: for each, an index into `files` and a row, or -1 for both."""
+
+    files: Sequence[Path]
+    file: Array
+    row: Array
+
+    @property
+    def missing(self) -> Array:
+        """Which runs are not stored."""
+        return self.row < 0
+
+    @property
+    def used(self) -> list[Path]:
+        """The batches that hold any."""
+        return [self.files[index] for index in np.unique(self.file[~self.missing])]
+
+    def table(self, columns: Sequence[str] | None = None) -> pa.Table:
+        """The runs in order. None may be missing."""
+        names = columns and tuple(columns)
+        parts = [
+            _read(self.files[index], names).take(self.row[self.file == index])
+            for index in np.unique(self.file)
+        ]
+        return pa.concat_tables(parts).take(self.file.argsort(kind="stable").argsort())
+
+
+@lru_cache(maxsize=4)
+def _read(path: Path, columns: tuple[str, ...] | None) -> pa.Table:
+    return format.read(path, list(columns) if columns else None)
+
+
+def run_keys(instance_keys: Array, repetitions: range) -> Array:
+    """A number for each run of these instances, in the order in which a job makes them."""
+    return np.ravel(instance_keys[:, None] ^ np.array(repetitions))
+
+
+def keys_of(table: pa.Table) -> Array:
+    """The same numbers, for the rows of a table."""
+    instance, repetition = (format.to_numpy(table[name]) for name in KEY)
+    keys: Array = instance ^ repetition
+    return keys
+
+
+def save_batch(folder: Path, table: pa.Table, label: Label) -> Path:
+    """Add a batch to a solver's folder."""
+    buffer = pa.BufferOutputStream()
+    format.write_to(buffer, table, label=msgspec.to_builtins(label))
+    data = buffer.getvalue()
+    with replacing(path := folder / f"{hashlib.sha256(data).hexdigest()[:16]}.parquet") as draft:
+        draft.write_bytes(data)
+    return path
+
+
+@cache
+def label_of(batch: Path) -> Label:
+    """A stored batch's label."""
+    return msgspec.convert(format.fact(format.open_file(batch), "label"), Label)
+
+
+def is_intact(path: Path) -> bool:
+    """Whether a batch, or a file of solutions, has the checksum that ends its name."""
+    return path.is_file() and path.stem.endswith(file_digest(path))
+
+
+class StoredRuns:
+    """The runs in one folder."""
+
+    def __init__(self, layout: Layout, name: str) -> None:
+        self._layout = layout
+        self.damaged: list[Path] = []
+        self.labels: dict[Path, Label] = {}
+        self.keys: dict[Path, Array] = {}
+        for path in sorted(layout.stored_runs(name).glob("*.parquet")):
+            if not is_intact(path):
+                self.damaged.append(path)
+                continue
+            self.labels[path], self.keys[path] = label_of(path), keys_of(format.read(path, KEY))
+        self._newest_first = sorted(self.labels, key=lambda path: -self.labels[path].made)
+        self._index = cache(self._build_index)
+
+    def later_than(self, time: int) -> int:
+        """A time for a new batch that makes it the newest, even if another clock ran fast."""
+        return max([time, *(label.made + 1 for label in self.labels.values())])
+
+    def find(self, keys: Array, terms: Terms, since: int = 0) -> Picks:
+        """For each key, the newest run from `since` on that stands under these terms."""
+        known, file, row = self._index(terms, since)
+        place = known.searchsorted(keys)
+        place[known[place] != keys] = -1
+        return Picks(self._newest_first, file[place], row[place])
+
+    def _build_index(self, terms: Terms, since: int) -> tuple[Array, Array, Array]:
+        """Sorted keys, with their files and rows. The last entry stands for every missing run."""
+        entries = [np.array([[np.iinfo(np.int64).max], [-1], [-1]])]
+        for index, path in enumerate(self._newest_first):
+            label, keys = self.labels[path], self.keys[path]
+            entry = np.array([keys, np.full(len(keys), index), np.arange(len(keys))])
+            if label.terms is None:
+                entry[1:] = -1
+                entries.append(entry)
+            elif label.made >= since and unchanged(label.helpers):
+                column = _columns(path)
+                fits = np.full(len(keys), unaffected(column, label.terms, terms))
+                if label.terms.max_solutions is not None:
+                    fits &= self._have_solutions(column("solutions_file"))
+                entries.append(entry[:, fits])
+        joined = np.hstack(entries)
+        known, file, row = joined[:, np.unique(joined[0], return_index=True)[1]]
+        return known, file, row
+
+    def _have_solutions(self, names: Iterable[str | None]) -> Array:
+        return np.array([not name or is_intact(self._layout.root / name) for name in names])
+
+
+def _columns(path: Path) -> Callable[[str], Array]:
+    """Reads a batch's columns as they are asked for; most often, none is."""
+    file = cache(lambda: format.open_file(path))
+    return cache(lambda name: format.to_numpy(file().read([name], use_threads=False)[0]))
