@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 import yaml
 
+from boardbench.config.source import read_source
+from boardbench.planning.planner import make_plan
 from boardsearch.runtime.machine import usable_cpus
 from tests.known import ROOT
 from tests.running import BIN, Study
@@ -37,9 +39,14 @@ def test_a_cluster_gets_every_ready_job_whole_and_runs_the_plan_that_was_submitt
     study = Study(tmp_path / "study", config)
     assert f'Resource("cpu_slots", {usable_cpus()})' in study.run()
 
-    solvers["weight"], config["limits"] = "2..9", {"memory": "9TB"}
+    # The run with weight 1 is stored, so its job does anything only if it knows that it is forced.
+    solvers["weight"], config["limits"] = "1..8", {"memory": "9TB"}
+    plan = make_plan(read_source([study.write_config()]))
+    [first_job] = (job.id for job in plan.jobs.values() if job.solver.params["weight"] == 1)
     slurm = "--profile", ROOT / "profiles" / "slurm", "--slurm-no-account"
-    arguments = study.arguments(*slurm, "--default-resources", "slurm_partition=main")
+    arguments = study.arguments(
+        *slurm, "--default-resources", "slurm_partition=main", "-R", "run_solver"
+    )
     with subprocess.Popen(arguments, env=environment) as submitter:
         deadline = time.monotonic() + 120
         while len(queue := list((tmp_path / "queue").glob("[0-9]*"))) < 8:
@@ -52,9 +59,14 @@ def test_a_cluster_gets_every_ready_job_whole_and_runs_the_plan_that_was_submitt
 
     config["instance_sets"]["s"]["boards"] = "1 2 3 4 5 6 7 0 8"
     (study.folder / "config.yaml").write_text(yaml.safe_dump(config))
-    [wrap] = (word.removeprefix("--wrap=") for word in jobs[0] if word.startswith("--wrap="))
-    before = study.batches()
+    [stored] = before = study.batches()
+    [wrap] = (
+        word.removeprefix("--wrap=")
+        for job in jobs
+        for word in job
+        if word.startswith("--wrap=") and first_job in word
+    )
     node = {"SLURM_JOB_ID": "1", "SLURM_CPUS_PER_TASK": "1"}
     subprocess.run(["sh", "-c", wrap], env=environment | node, cwd=study.folder, check=True)
     [made] = study.batches() - before
-    assert pd.read_parquet(made).path_length.tolist() == [2]
+    assert (made.parent, pd.read_parquet(made).path_length.tolist()) == (stored.parent, [2])

@@ -9,7 +9,7 @@ import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -30,7 +30,7 @@ from boardsearch.core.notation import format_bytes, parse_path
 # A cluster job reads the Snakefile anew when it starts, by when the config may have been edited.
 # So this `--config` key, which Snakemake passes on, gives it the plan that it was submitted with.
 _SUBMITTED_PLAN = "boardbench_plan"
-_SINCE = "boardbench_since"  # likewise: the time before which a stored run does not count
+_SINCE = "boardbench_since"
 _FAULTS_SHOWN = 10
 _FAULT = "{status}: {solver} on {instance_set_first} {instance_first} in {experiment}: {detail}"
 
@@ -55,21 +55,39 @@ class Study:
         if _SUBMITTED_PLAN in settings.config:
             self.plan_file = Path(settings.config[_SUBMITTED_PLAN])
             self.plan = handover.load_plan(self.plan_file)
-            self.since = int(settings.config[_SINCE])
         else:
             self.plan = self._planned(default_config)
             self.plan_file = handover.save(self.plan)
-            asked = workflow.dag_settings  # None where no job can run, as under --lint
-            forced = asked and (asked.forceall or "run_solver" in asked.forcerun)
-            self.since = time.time_ns() if forced else 0
-            passed = f"{_SUBMITTED_PLAN}={self.plan_file}", f"{_SINCE}={self.since}"
-            settings.config_args = [*settings.config_args, *passed]
+            self._pass_on(_SUBMITTED_PLAN, self.plan_file)
         self.layout = Layout(Path(self.plan.results))
         self._capacity = Capacity(workflow)
         self.state = State(self.plan, self.layout, workflow.is_main_process, self._dry_run)
         if workflow.is_main_process:
             WhenIdle(self.finish)
             workflow.delete_output = partial(self._delete_output, workflow.delete_output)
+
+    def _pass_on(self, key: str, value: object) -> None:
+        settings = self._workflow.config_settings
+        settings.config_args = [*settings.config_args, f"{key}={value}"]
+
+    @cached_property
+    def since(self) -> int:
+        """Stored runs from before this time are measured again.
+
+        It must not be asked for while the Snakefile is read, when Snakemake has not yet been told
+        what to force.
+        """
+        if passed := self._workflow.config_settings.config.get(_SINCE):
+            return int(passed)
+        asked = self._workflow.dag_settings
+        if (
+            self._workflow.is_main_process
+            and asked
+            and (asked.forceall or "run_solver" in asked.forcerun)
+        ):
+            self._pass_on(_SINCE, now := time.time_ns())
+            return now
+        return 0
 
     def _planned(self, default_config: str) -> Plan:
         workflow, settings = self._workflow, self._workflow.config_settings

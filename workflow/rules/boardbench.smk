@@ -1,6 +1,5 @@
 # The Snakefile that includes this has made `study`. Every {id} is a hash of all that the job
-# depends on, so inputs with an id are `ancient`: their dates can never make a result stale.
-# `state.trigger` is the input that makes a job run if its output is damaged or out of date.
+# depends on. `state.inputs` makes a job run if its output is damaged or out of date, and only then.
 #
 # `snakemake --lint` asks for a conda environment or a container on each rule. They have none, because
 # a job must run the very code that was hashed when it was planned: that of Snakemake's own Python.

@@ -1,6 +1,6 @@
 rule generate_instances:
     input:
-        lambda wildcards: state.trigger(wildcards.id),
+        lambda wildcards: state.inputs(wildcards.id),
     output:
         instances=layout.shard("{id}"),
     log:
@@ -29,8 +29,9 @@ rule build_table:
 
 rule audit_heuristic:
     input:
-        lambda wildcards: state.trigger(wildcards.id),
-        tables=lambda wildcards: ancient(study.table_markers(plan.audits[wildcards.id])),
+        lambda wildcards: state.inputs(
+            wildcards.id, *study.table_markers(plan.audits[wildcards.id])
+        ),
     output:
         verdict=layout.audit("{id}"),
     log:

@@ -1,6 +1,6 @@
 rule aggregate_runs:
     input:
-        state.trigger("aggregate_runs"),
+        state.inputs("aggregate_runs"),
         instances=[layout.shard(name) for name in plan.shards],
         audits=[layout.audit(name) for name in plan.audits],
         runs=[state.marker(name) for name in plan.jobs],
@@ -23,7 +23,7 @@ rule aggregate_runs:
 # empty a directory() of the user's own files too. The gallery is boardbench's alone.
 rule write_report:
     input:
-        state.trigger("write_report"),
+        state.inputs("write_report"),
         runs=layout.runs,
         instances=layout.instances,
     output:

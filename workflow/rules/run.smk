@@ -1,8 +1,10 @@
 rule run_solver:
     input:
-        lambda wildcards: state.trigger(wildcards.id),
-        instances=lambda wildcards: ancient(layout.shard(plan.jobs[wildcards.id].shard)),
-        tables=lambda wildcards: ancient(study.table_markers(plan.jobs[wildcards.id])),
+        lambda wildcards: state.inputs(
+            wildcards.id,
+            layout.shard(plan.jobs[wildcards.id].shard),
+            *study.table_markers(plan.jobs[wildcards.id]),
+        ),
     output:
         marker=state.marker("{id}"),
     log:

@@ -60,9 +60,14 @@ class State:
         """A solver job's output."""
         return self._markers / job
 
-    def trigger(self, name: str) -> Any:
-        """The extra input, given a job's id, or the name of a rule that has just one job."""
-        return str(_NOW) if name in self._due else ancient(str(_NOW))
+    def inputs(self, name: str, *needed: Path) -> list[Any]:
+        """The extra input, given a job's id or the name of a rule that has one job.
+
+        `needed` are files whose dates must not matter. They too are ancient unless the job is due:
+        Snakemake would skip it if an ancient input were about to be made.
+        """
+        files = list(map(str, (_NOW, *needed)))
+        return files if name in self._due else list(map(ancient, files))
 
     def tidied(self) -> Inventory:
         """Store the runs of interrupted jobs, delete damaged files, and say what was found."""
