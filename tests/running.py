@@ -138,7 +138,7 @@ class Study:
 class QuickStudy(Study):
     """The workflow's steps up to runs.parquet, in this process, which saves seconds on each."""
 
-    def run(self):
+    def run(self, forced=False):
         with chdir(self.folder):
             plan = make_plan(read_source([self.write_config()]))
             layout = Layout(Path(plan.results))
@@ -148,9 +148,9 @@ class QuickStudy(Study):
                     write_shard(plan.shards[name], layout)
                 for name in plan.audits.keys() - found.audits:
                     run_audit(plan.audits[name], layout)
-                for name in found.waiting:
-                    run_job(plan.jobs[name], layout, since=0)
+                for name in plan.jobs if forced else found.waiting:
+                    run_job(plan.jobs[name], layout, since=found.now * forced)
                 aggregate(plan, layout)
             finally:
-                for file in self.folder.glob("*.py"):
+                for file in self.folder.rglob("*.py"):
                     unload_plugin(file)

@@ -268,7 +268,7 @@ def test_null_lifts_every_limit_through_the_command_line_too(tmp_path, limits):
     overrides = read_overrides(parse_config(written), written)
     planned = make_plan(read_source([tmp_path / "c.yaml"], overrides))
     assert (planned.experiments[0].limits, planned.results) == (Limits(), "2026.10")
-    assert {job.terms.max_solutions for job in planned.jobs.values()} == {2**63 - 1}
+    assert {job.all_limits.max_solutions for job in planned.jobs.values()} == {2**63 - 1}
 
 
 def test_names_that_a_spreadsheet_would_run_stay_apart():

@@ -8,7 +8,7 @@ from collections import defaultdict
 import pandas as pd
 import pytest
 
-from boardbench.store.runs import label_of
+from boardbench.store.runs import batch_info
 from boardsearch import solve, tiles
 from tests.running import QuickStudy, Study, comparable
 
@@ -93,7 +93,7 @@ def write_study(kind, folder, values):
 def made_runs(batches):
     """Each run's identity, its limits and its outcome."""
     for path in batches:
-        limits = label_of(path).terms.limits
+        limits = batch_info(path).all_limits.limits
         for run in pd.read_parquet(path).itertuples():
             outcome = run.status, str(run.detail), str(run.iterations), str(run.expanded)
             yield (path.parent.name, run.instance_key, run.repetition), limits, outcome, run

@@ -257,7 +257,7 @@ def test_a_job_goes_on_after_a_real_disk_has_filled(tmp_path):
     assert comparable(pd.read_parquet(tmp_path / "resumed.parquet")).equals(rows(study))
 
 
-@pytest.mark.parametrize("name", ["runs.parquet", "report/index.html", "tables/summary.csv"])
+@pytest.mark.parametrize("name", ["runs.parquet", "report/style.css", "figures/e--cactus.pdf"])
 def test_a_users_own_file_is_not_replaced(slow, name):
     file = slow.results / name
     file.parent.mkdir(parents=True)

@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 import boardbench
-from boardbench.store.runs import label_of, save_batch
+from boardbench.store.runs import batch_info, save_batch
 from boardsearch import InputError
 from tests.known import ROOT
 from tests.running import BIN, Study, command, json_lines
@@ -225,7 +225,7 @@ def test_compare(smoke, tmp_path):
 
 def test_times_from_two_cpus_get_a_warning(awkward):
     path = next(awkward.results.glob("work/runs/tiles-4x4-astar*/*.parquet"))
-    table, label = pq.read_table(path), label_of(path)
+    table, label = pq.read_table(path), batch_info(path)
     table = table.set_column(table.column_names.index("cpu"), "cpu", [["Another"] * len(table)])
     save_batch(path.parent, table, replace(label, made=label.made + 1))
     awkward.run(report=True)

@@ -1,5 +1,6 @@
 """What a stored run depends on, and what is retried. The workflow's steps are called directly."""
 
+import importlib
 import sys
 import textwrap
 from dataclasses import replace
@@ -11,7 +12,7 @@ from boardbench.config.source import read_source
 from boardbench.planning.planner import make_plan
 from boardbench.running.claims import claiming
 from boardbench.store.layout import Layout
-from boardbench.store.terms import Terms, unaffected
+from boardbench.store.limits import JobLimits, unaffected
 from boardsearch import Limits
 from boardsearch.cache.storage import is_locked
 from boardsearch.plugins.loading import unload_plugin
@@ -33,12 +34,19 @@ def study_of(tmp_path, monkeypatch):
     """A study of one run of the plug-in `mine`. Its job imports afresh, as a process would."""
     monkeypatch.setattr(sys, "path", list(sys.path))
 
-    def forgetful_plan(source):
-        plan = make_plan(source)
-        for file in tmp_path.glob("*.py"):
+    usual_path = list(sys.path)
+
+    def forget():
+        sys.path[:] = usual_path
+        for file in tmp_path.rglob("*.py"):
             unload_plugin(file)
         for name in [name for name in sys.modules if name.startswith("aide")]:
             del sys.modules[name]
+
+    def forgetful_plan(source):
+        forget()
+        plan = make_plan(source)
+        forget()
         return plan
 
     monkeypatch.setattr("tests.running.make_plan", forgetful_plan)
@@ -96,6 +104,49 @@ def test_a_helper_that_kills_its_worker_is_hashed_too(study_of, tmp_path):
         (tmp_path / "aide.py").write_text(text)
         study.run()
         assert study.runs().status[0] == status
+
+
+def test_a_helper_that_was_missing_is_tried_once_it_is_there(study_of, tmp_path):
+    study = study_of("""
+        sys.path.insert(0, os.path.abspath("lib"))
+
+        @queens.algorithm()
+        def mine(instance):
+            import aide
+            return aide.SOLUTION
+    """)
+    assert (len(study.jobs_run()), len(study.jobs_run()), study.runs().status[0]) == (1, 0, "error")
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib" / "aide.py").write_text("SOLUTION = 1, 3, 0, 2")
+    importlib.invalidate_caches()
+    assert (len(study.jobs_run()), study.runs().status[0]) == (1, "solved")
+
+
+def test_helpers_are_told_apart_by_name_and_by_folder(study_of, tmp_path):
+    study = study_of("")
+    study.config["plugins"] = "*/answer.py"
+    study.config["experiments"]["e"]["solvers"]["algorithm"] = ["ann", "bob"]
+    for name in ("ann", "bob"):
+        (folder := tmp_path / name).mkdir()
+        (folder / "aide1.py").write_text("VALUE = 1")
+        (folder / "aide2.py").write_text("VALUE = 2")
+        (folder / "answer.py").write_text(
+            "import aide1, aide2\nfrom boardsearch import Found, queens\n@queens.algorithm()\n"
+            f"def {name}(instance): return Found(iterations=aide1.VALUE)"
+        )
+    study.run()
+    (folder / "aide1.py").write_text("VALUE = 2")
+    (folder / "aide2.py").write_text("VALUE = 1")
+    assert (study.jobs_run(), study.runs().iterations.tolist()) == (["queens-4x4-bob"], [1, 2])
+
+
+def test_a_forced_job_replaces_the_runs_of_a_fast_clock(study_of, tmp_path, monkeypatch):
+    study = study_of("@queens.algorithm()\ndef mine(instance): return Found(iterations=calls())")
+    with monkeypatch.context() as patch:
+        patch.setattr("time.time_ns", lambda: 2**62)
+        study.run()
+    study.run(forced=True)
+    assert study.runs().iterations.tolist() == [2]
 
 
 @pytest.mark.parametrize(
@@ -183,7 +234,7 @@ def test_which_runs_a_new_limit_repeats(limits, others, repeated):
     columns |= dict.fromkeys(("cpu_seconds", "wall_seconds"), np.array(seconds))
     columns["iterations"] = np.array(iterations)
     old = Limits(10, 10**9, 100)
-    keeps = unaffected(columns.get, Terms(old), Terms(replace(old, **limits), **others))
+    keeps = unaffected(columns.get, JobLimits(old), JobLimits(replace(old, **limits), **others))
     assert set(np.array(list(RUNS))[~np.full(len(RUNS), keeps)]) == repeated
 
 

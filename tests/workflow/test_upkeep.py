@@ -57,6 +57,7 @@ def test_damaged_and_deleted_outputs_are_made_again(tmp_path):
     flip_a_bit(solutions := one("solutions/queens-5x5*"))
     flip_a_bit(one("work/runs/tiles*/*.parquet"))
     flip_a_bit(study.results / ".published.json")
+    min(tmp_path.glob(".snakemake/boardbench/*.sqlite")).write_text("junk")
     assert study.jobs_run(report=True) == ["queens-5x5-bitmask", "tiles-2x3-astar-manhattan"]
     assert comparable(study.runs()).equals(comparable(first))
     assert all(path.read_bytes() == whole[path] for path in (figure, audit, shard, solutions))
@@ -66,7 +67,7 @@ def test_damaged_and_deleted_outputs_are_made_again(tmp_path):
         ("tables/*.tex", "write_report"),
         (".published.json", "write_report"),
         ("work/audits/*.json", "audit_heuristic"),
-        ("work/runs/queens*/*.parquet", "run_solver"),
+        ("work/runs/queens-6x6*/*.parquet", "run_solver"),
     ]:
         moved = (path := one(pattern)).rename(tmp_path / "moved")
         assert is_due(rule), pattern
@@ -106,6 +107,16 @@ def test_chosen_runs_are_measured_again(study):
     assert "did you mean 'bitmask'" in said
 
 
+def test_redo_leaves_the_same_run_under_other_limits(study):
+    experiments = study.config["experiments"]
+    experiments["short"] = experiments["q"] | {"limits": {"nodes": 3}}
+    study.run()
+    first = study.runs()
+    assert "measure 2 stored" in command("redo", "--experiment", "short", cwd=study.folder).stdout
+    study.run()
+    assert set(first.experiment[study.runs().cpu_seconds != first.cpu_seconds]) == {"short"}
+
+
 def test_clean_frees_only_what_no_experiment_needs(study, monkeypatch):
     study.config["instance_sets"]["q"]["sizes"] = 6
     study.config["instance_sets"]["t"]["count"] = 3
@@ -114,8 +125,12 @@ def test_clean_frees_only_what_no_experiment_needs(study, monkeypatch):
     study.config["only"] = "q"
     study.write_config()
     (mine := study.results / "solutions" / "mine.txt").touch()
+    notes = [study.results / "work" / name / "notes.txt" for name in ("runs", "logs", "audits")]
+    for path in notes:
+        path.parent.mkdir(exist_ok=True)
+        path.touch()
     (cache / "tables").mkdir(parents=True)
-    for name, date in (("old", (1, 1)), ("new", None)):
+    for name, date in (("0" * 16, (1, 1)), ("1" * 16, None)):
         (cache / "tables" / f"{name}.bin").write_bytes(bytes(2000))
         os.utime(cache / "tables" / f"{name}.bin", date)
     before = contents(study.results)
@@ -124,7 +139,8 @@ def test_clean_frees_only_what_no_experiment_needs(study, monkeypatch):
         assert "cached tables: 2 kB" in command("clean", cwd=study.folder).stdout
         assert contents(study.results) == before
         assert "Freed" in command("clean", "--delete", cwd=study.folder).stdout
-    assert [path.name for path in cache.glob("tables/*")] == ["new.bin"]
+    assert [path.name for path in cache.glob("tables/*")] == ["1" * 16 + ".bin"]
+    assert all(path.exists() for path in notes)
     assert set(study.results.glob("solutions/*")) == {mine, study.results / kept.solutions_file[0]}
     del study.config["only"]
     assert study.jobs_run() == []

@@ -6,7 +6,6 @@ import shlex
 import shutil
 import sys
 import textwrap
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -85,8 +84,8 @@ class Study:
             and asked
             and (asked.forceall or "run_solver" in asked.forcerun)
         ):
-            self._pass_on(_SINCE, now := time.time_ns())
-            return now
+            self._pass_on(_SINCE, self.state.inventory.now)
+            return self.state.inventory.now
         return 0
 
     def _planned(self, default_config: str) -> Plan:
@@ -232,7 +231,7 @@ class Study:
         if count := len(faults):
             _say(
                 f"WARNING: {count:,} runs are invalid or ended in an error. "
-                "The report lists them all."
+                "The report lists them all. `boardbench redo --status error` has them tried again."
             )
         if self.layout.page.exists() and self.layout.findings.exists():
             written = json.loads(self.layout.findings.read_text())

@@ -49,7 +49,7 @@ def _outline(tree: ast.AST, keep_docstrings: bool) -> Iterator[object]:
     waiting: list[object] = [tree]
     while waiting:
         node = waiting.pop()
-        if isinstance(node, ast.Constant):
+        if isinstance(node, ast.Constant | ast.MatchSingleton):
             yield (node.value,)
         elif isinstance(node, ast.AST):
             fields = {name: value for name, value in ast.iter_fields(node) if value}

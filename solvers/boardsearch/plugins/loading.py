@@ -167,7 +167,8 @@ def source_digest(function: Callable[..., Any], files: Files) -> str:
     sources = list(filter(Path.is_file, map(Path, {declaring_file(function), file_of(function)})))
     if not sources:
         return digest(function.__code__.co_code)
-    code, data = {file for source in sources for file in with_helpers(source)}, []
+    helpers = {file for source in sources for file in with_helpers(source)}.difference(sources)
+    data = []
     for file in [files] if isinstance(files, str | Path) else files:
         # The plug-in may open a relative path from either place, so both are hashed.
         found = [
@@ -179,4 +180,4 @@ def source_digest(function: Callable[..., Any], files: Files) -> str:
                 "nor in the working directory"
             )
         data.append(found)
-    return plugin_digest(code, *data)
+    return plugin_digest(sources, *([file] for file in sorted(helpers)), *data)

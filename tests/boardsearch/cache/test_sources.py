@@ -42,6 +42,11 @@ def test_a_docstring_counts_in_a_file_that_reads_it():
     )
 
 
+def test_patterns_that_are_all_false_differ():
+    cases = (f"match x:\n case {value}: pass".encode() for value in (None, False, 0))
+    assert len({parse_source(case).digest for case in cases}) == 3
+
+
 def test_a_long_expression_is_hashed():
     long = b"x = 1" + b" + 1" * 900
     assert parse_source(long).digest != parse_source(long + b" + 1").digest

@@ -45,7 +45,7 @@ def redo(
 
     from boardbench.store import format
     from boardbench.store.layout import Layout
-    from boardbench.store.runs import KEY, Label, StoredRuns, keys_of, save_batch
+    from boardbench.store.runs import KEY, BatchInfo, StoredRuns, keys_of, save_batch
     from boardsearch.core.result import Status
 
     given = {"experiment": experiment, "instance_set": instance_set, "instance": instance}
@@ -54,26 +54,32 @@ def redo(
         raise InputError("choose runs with an option; for all of them, use `snakemake --forceall`")
     plan = _whole_plan(config)
     layout = Layout(Path(plan.results))
+    if not layout.runs.exists():
+        raise InputError(f"there is no {layout.runs} to choose from; let the workflow finish first")
     runs = chosen = format.read(layout.runs, [*given, *KEY])
     for column, names in given.items():
         known = list(Status) if column == "status" else runs[column].unique().to_pylist()
         for name in set(names or ()).difference(known):
             raise unknown(column.replace("_", " "), name, known)
         chosen = chosen.filter(pc.field(column).isin(names)) if names else chosen
-    users = defaultdict(set)
+    # Each folder of stored runs, under each set of limits, with the solvers that it serves.
+    served = defaultdict(set)
     for entry in plan.experiment_jobs:
-        users[plan.jobs[entry.job].store].add((entry.experiment, entry.label))
-    count = 0
-    for store, pairs in users.items():
-        stored, own = StoredRuns(layout, store), pc.scalar(False)
+        job = plan.jobs[entry.job]
+        served[job.store, job.all_limits].add((entry.experiment, entry.label))
+    withdrawn = set()
+    for (store, job_limits), pairs in served.items():
+        own = pc.scalar(False)
         for name, label in pairs:
             own |= (pc.field("experiment") == name) & (pc.field("solver") == label)
-        if stored.keys and (rows := chosen.filter(own).select(KEY)):
-            keys, firsts = np.unique(keys_of(rows), return_index=True)
-            if len(here := firsts[np.isin(keys, np.concatenate([*stored.keys.values()]))]):
-                request = Label(stored.later_than(time.time_ns()), terms=None)
+        if rows := chosen.filter(own).select(KEY):
+            stored = StoredRuns(layout, store)
+            found = stored.find(keys_of(rows), job_limits)
+            if len(here := np.flatnonzero(~found.missing)):
+                request = BatchInfo(stored.later_than(time.time_ns()), job_limits, withdraws=True)
                 save_batch(layout.stored_runs(store), rows.take(here), request)
-                count += len(here)
+                withdrawn |= {(found.files[found.file[at]], found.row[at]) for at in here}
+    count = len(withdrawn)
     print(f"The next `snakemake` will measure {count:,} stored run{'s' * (count != 1)} again.")
 
 

@@ -141,7 +141,7 @@ def _with_nulls(value: Any) -> Any:
         return {key: _with_nulls(inner) for key, inner in value.items()}
     if isinstance(value, list):
         return list(map(_with_nulls, value))
-    return None if value in ("null", "Null", "NULL") else value
+    return None if value in ("null", "Null", "NULL", "~") else value
 
 
 def _refuse_repeats(node: yaml.MappingNode, name: str) -> None:

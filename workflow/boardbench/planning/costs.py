@@ -23,7 +23,7 @@ def _worst_run_seconds(job: RunJob) -> float:
 
 
 def _saving_seconds(job: RunJob) -> float:
-    most = job.terms.max_solutions or 0
+    most = job.all_limits.max_solutions or 0
     return math.inf if most == LARGEST_WHOLE else most * _SOLUTION_SECONDS
 
 

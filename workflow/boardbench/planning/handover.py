@@ -15,15 +15,14 @@ FOLDER = Path(".snakemake", "boardbench")
 
 
 def save(plan: Plan) -> Path:
-    """Save the plan under .snakemake/, unless it is already there, and return the file's path."""
+    """Save the plan under .snakemake/, and return the file's path."""
     path = FOLDER / f"{plan.id}.sqlite"
-    if not path.exists():
-        parts = {**plan.shards, **plan.tables, **plan.jobs, **plan.audits}
-        parts[WHOLE_PLAN] = replace(plan, shards={})
-        with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
-            database.execute("CREATE TABLE parts (id TEXT PRIMARY KEY, pickled BLOB)")
-            rows = ((name, pickle.dumps((plan.results, part))) for name, part in parts.items())
-            database.executemany("INSERT INTO parts VALUES (?, ?)", rows)
+    parts = {**plan.shards, **plan.tables, **plan.jobs, **plan.audits}
+    parts[WHOLE_PLAN] = replace(plan, shards={})
+    with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
+        database.execute("CREATE TABLE parts (id TEXT PRIMARY KEY, pickled BLOB)")
+        rows = ((name, pickle.dumps((plan.results, part))) for name, part in parts.items())
+        database.executemany("INSERT INTO parts VALUES (?, ?)", rows)
     return path
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from boardbench.contract import InstanceInfo, Series
 from boardbench.planning.outline import Experiment
-from boardbench.store.terms import Terms
+from boardbench.store.limits import JobLimits
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, Params
 from boardsearch.runtime.run import Limits
@@ -44,11 +44,11 @@ class RunJob:
     id: str
     title: str
     solver: SolverSpec
-    store: str  # the folder of its runs, named by a hash of all that decides them but the terms
+    store: str  # the folder of its runs, named by a hash of all that decides them but the limits
     shard: str
     count: int
     repetitions: range
-    terms: Terms
+    all_limits: JobLimits
     seed: int
     threads: int
     tables: tuple[str, ...]
@@ -57,7 +57,7 @@ class RunJob:
     @property
     def limits(self) -> Limits:
         """The limits on each run."""
-        return self.terms.limits
+        return self.all_limits.limits
 
     @property
     def rows(self) -> int:

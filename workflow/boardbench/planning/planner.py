@@ -28,7 +28,7 @@ from boardbench.planning.plan import (
 from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
-from boardbench.store.terms import Terms
+from boardbench.store.limits import JobLimits
 from boardsearch import load_plugin
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.tables import LookupTable
@@ -287,7 +287,7 @@ class _Planner:
 
     def _job(self, solver: Solver, shard: Shard, limits: Limits, repetitions: range) -> RunJob:
         config, spec, example = self.config, self._spec(solver), shard.example
-        terms = Terms(
+        job_limits = JobLimits(
             replace(limits, time=limits.time and float(limits.time)),
             config.setup_time if solver.has_plugin else None,
             config.max_solutions if example.task == "all" else None,
@@ -301,7 +301,7 @@ class _Planner:
         size = size_name(example)
         names = "-".join(component.name for component in solver.components)
         stem = f"{spec.problem}-{size}-{_plain(names)}"
-        name = f"{stem}-{digest(hashed, shard.id, terms, repetitions)}"
+        name = f"{stem}-{digest(hashed, shard.id, job_limits, repetitions)}"
         if name not in self.jobs:
             self.jobs[name] = RunJob(
                 id=name,
@@ -311,7 +311,7 @@ class _Planner:
                 shard=shard.id,
                 count=shard.count,
                 repetitions=repetitions,
-                terms=terms,
+                all_limits=job_limits,
                 seed=config.seed,
                 threads=solver.threads,
                 tables=tuple(self._tables(solver, example)),

@@ -24,7 +24,7 @@ from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt
-from boardbench.store.runs import Picks, label_of
+from boardbench.store.runs import Locations, batch_info
 from boardsearch.cache.storage import replacing
 from boardsearch.core.errors import InputError
 from boardsearch.core.result import Status, exceeds
@@ -49,7 +49,7 @@ def aggregate(plan: Plan, layout: Layout) -> None:
             f"runs of {plan.jobs[name].title} were lost, or their code changed, while the "
             "workflow ran; start it again"
         )
-    aggregator = _Aggregator(plan, layout, inventory.picks)
+    aggregator = _Aggregator(plan, layout, inventory.locations)
     publishing.withdraw(layout)
     _stream(
         aggregator.instance_tables(),
@@ -77,12 +77,14 @@ def aggregate(plan: Plan, layout: Layout) -> None:
         format.stamped(format.RUNS, **facts),
         layout.runs,
     )
-    write_receipt(layout.receipt(AGGREGATE), [layout.runs, layout.instances], basis=inventory.basis)
+    write_receipt(
+        layout.receipt(AGGREGATE), [layout.runs, layout.instances], inputs=inventory.inputs
+    )
 
 
 class _Aggregator:
-    def __init__(self, plan: Plan, layout: Layout, picks: Mapping[str, Picks]) -> None:
-        self.plan, self.layout, self.picks = plan, layout, picks
+    def __init__(self, plan: Plan, layout: Layout, locations: Mapping[str, Locations]) -> None:
+        self.plan, self.layout, self.locations = plan, layout, locations
         self.alerts: list[str] = []
         self.notes = list(plan.notes)
         self.machines: list[Any] = []
@@ -136,9 +138,9 @@ class _Aggregator:
     def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:
         tables, first_row, rows, warnings = [], {}, 0, dict[str, None]()
         for name in self.plan.jobs:
-            table = self.picks[name].table([*_CHECKED, "instance_key", "warning"])
-            for batch in self.picks[name].used:
-                if (machine := label_of(batch).machine) not in self.machines:
+            table = self.locations[name].table([*_CHECKED, "instance_key", "warning"])
+            for batch in self.locations[name].used:
+                if (machine := batch_info(batch).machine) not in self.machines:
                     self.machines.append(machine)
             warnings |= dict.fromkeys(pc.unique(table["warning"].drop_null()).to_pylist())
             tables.append(table.drop_columns("warning"))
@@ -206,7 +208,7 @@ class _Aggregator:
 
     def run_table(self, job_entry: ExperimentJob) -> pa.Table:
         job = self.plan.jobs[job_entry.job]
-        outcomes, spec = self.picks[job.id].table(), job.solver
+        outcomes, spec = self.locations[job.id].table(), job.solver
         of_run = np.arange(job.count).repeat(len(job.repetitions))
         columns = {
             name: column if isinstance(column, str) else column.take(of_run)

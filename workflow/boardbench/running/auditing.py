@@ -8,7 +8,7 @@ from boardbench.contract import recorder_of
 from boardbench.planning.plan import AuditJob
 from boardbench.running.imports import ImportLog, read_log
 from boardbench.running.solvers import load_solver
-from boardbench.running.supervisor import ATTEMPTS, Disturbed, Finished, Rules, supervise
+from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, Rules, supervise
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt
 from boardsearch.cache.storage import replacing
@@ -64,7 +64,7 @@ def _verdict(job: AuditJob, solver: Solver) -> dict[str, str | None]:
     try:
         for _ in range(ATTEMPTS):
             outcome = supervise(work, replace(AUDIT_RULES, setup_time=job.setup_time))
-            if not isinstance(outcome, Disturbed):
+            if not isinstance(outcome, MachineFault):
                 break
         if isinstance(outcome, Finished):
             verdict |= outcome.value

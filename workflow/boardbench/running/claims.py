@@ -19,14 +19,14 @@ from boardbench.provenance import circumstances
 from boardbench.running.imports import read_log
 from boardbench.running.journal import read_journal
 from boardbench.store.layout import Layout
-from boardbench.store.runs import Label, StoredRuns, save_batch
+from boardbench.store.runs import BatchInfo, StoredRuns, save_batch
 from boardsearch.cache.storage import is_locked, locked, replacing
 from boardsearch.jit.compiling import Array
 
 
 @dataclass(frozen=True)
 class _Claim:
-    label: Label
+    info: BatchInfo
     keys: list[int]
 
 
@@ -38,38 +38,40 @@ def claiming(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[l
     # It is a file of its own, since SMB refuses writes to a file that is locked another way.
     with locked(layout.lock(job.id)):
         with locked(layout.lock(job.store)):
-            _seal(journal)
-            rivals = _seal_abandoned(layout, job.store)
+            _store_journal(journal)
+            running = _store_abandoned(layout, job.store)
             stored = StoredRuns(layout, job.store)
-            wanted = stored.find(keys, job.terms, since).missing
-            for rival in rivals:
-                if rival.label.terms == job.terms:
-                    wanted &= ~np.isin(keys, rival.keys)
+            wanted = stored.find(keys, job.all_limits, since).missing
+            for other in running:
+                if other.info.all_limits == job.all_limits:
+                    wanted &= ~np.isin(keys, other.keys)
             firsts = np.unique(keys, return_index=True)[1]  # a set may hold a board twice
             runs = np.sort(firsts[wanted[firsts]])
-            label = Label(stored.later_than(max(time.time_ns(), since)), job.terms, circumstances())
+            info = BatchInfo(
+                stored.later_than(max(time.time_ns(), since)), job.all_limits, circumstances()
+            )
             with replacing(journal.with_suffix(".claim")) as draft:
-                draft.write_bytes(msgspec.json.encode(_Claim(label, keys[runs].tolist())))
+                draft.write_bytes(msgspec.json.encode(_Claim(info, keys[runs].tolist())))
         yield runs.tolist()
         with locked(layout.lock(job.store)):
-            _seal(journal)
+            _store_journal(journal)
 
 
-def seal_abandoned(layout: Layout, store: str) -> None:
+def store_abandoned(layout: Layout, store: str) -> None:
     """Store the runs of a folder's interrupted jobs."""
     if any(layout.stored_runs(store).glob("*.claim")):
         with locked(layout.lock(store)):
-            _seal_abandoned(layout, store)
+            _store_abandoned(layout, store)
 
 
-def _seal_abandoned(layout: Layout, store: str) -> list[_Claim]:
+def _store_abandoned(layout: Layout, store: str) -> list[_Claim]:
     """Returns the claims of the jobs that are still running."""
     live = []
     for path in layout.stored_runs(store).glob("*.claim"):
         if is_locked(layout.lock(path.stem)):
             live.append(_read_claim(path))
         else:
-            _seal(layout.journal(store, path.stem))
+            _store_journal(layout.journal(store, path.stem))
     return list(filter(None, live))
 
 
@@ -79,10 +81,10 @@ def _read_claim(path: Path) -> _Claim | None:
     return None
 
 
-def _seal(journal: Path) -> None:
+def _store_journal(journal: Path) -> None:
     claim_file, log = journal.with_suffix(".claim"), journal.with_suffix(".imports")
     with suppress(pa.ArrowInvalid):  # the runs of a damaged journal are done again
         if (claim := _read_claim(claim_file)) and (table := read_journal(journal)):
-            save_batch(journal.parent, table, replace(claim.label, helpers=read_log(log)))
+            save_batch(journal.parent, table, replace(claim.info, helpers=read_log(log)))
     for file in (journal, log, claim_file):
         file.unlink(missing_ok=True)

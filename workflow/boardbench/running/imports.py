@@ -7,8 +7,9 @@ killed. So each is written to a log at once, and a result holds only while they 
 
 import json
 import os
+import sys
 import sysconfig
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -27,6 +28,7 @@ class ImportLog:
 
     def __init__(self) -> None:
         self._modules: dict[Path, tuple[str, Source]] = {}  # each with its top-level name
+        self._missing: dict[Path, str] = {}  # where modules were not, with their top-level names
         self._after_import: Callable[[], None] = lambda: None
         self._usual = SourceFileLoader.get_code
 
@@ -43,36 +45,49 @@ class ImportLog:
             return compile(text, loader.path, "exec", dont_inherit=True)
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+        sys.meta_path.append(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
+        sys.meta_path.remove(self)
         SourceFileLoader.get_code = self._usual  # type: ignore[method-assign]
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        """Python asks this last, for a module that is nowhere. It may be supplied later."""
+        stem = name.rpartition(".")[2]
+        for folder in map(Path, path or sys.path):
+            for file in (folder / f"{stem}.py", folder / stem / "__init__.py"):
+                self._missing[file.absolute()] = name.partition(".")[0]
+        self._after_import()
 
     def follow(self, hashed: Collection[Path], path: Path) -> None:
         """Log what these files have imported, and all that is imported from now on."""
         own = {file.resolve() for file in hashed if file.suffix == ".py"}
         sources = [parse_source(file.read_bytes()) for file in own]
         others = set(self._modules) - own  # so far, they may be another plug-in's
+        own_names = {self._modules[file][0] for file in own & self._modules.keys()}
+        logged = set[tuple[Path, str]]()
+
+        def may_import(name: str) -> bool:
+            used = [*sources, *(self._modules[file][1] for file in self._modules.keys() - others)]
+            names = {module.partition(".")[0] for one in used for _, module in one.imports}
+            return name not in own_names and bool({name, "importlib"} & names)
 
         def write() -> None:
-            while reached := self._imported_by(sources, others):
+            while reached := {file for file in others if may_import(self._modules[file][0])}:
                 others.difference_update(reached)
+            found = {(f, self._modules[f][1].digest) for f in self._modules.keys() - others - own}
+            wanted = set(filter(may_import, set(self._missing.values())))
+            found |= {(file, "") for file, name in self._missing.items() if name in wanted}
             with path.open("a") as log:
-                for file in self._modules.keys() - others - own:
-                    print(
-                        json.dumps([os.path.relpath(file), self._modules[file][1].digest]), file=log
-                    )
+                for file, digest in found - logged:
+                    print(json.dumps([os.path.relpath(file), digest]), file=log)
+            logged.update(found)
 
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         self._after_import = write
         write()
-
-    def _imported_by(self, sources: list[Source], others: set[Path]) -> set[Path]:
-        """Those of `others` that the modules in use may import."""
-        used = [*sources, *(self._modules[file][1] for file in self._modules.keys() - others)]
-        names = {name.partition(".")[0] for source in used for _, name in source.imports}
-        return {file for file in others if {self._modules[file][0], "importlib"} & names}
 
 
 def read_log(path: Path) -> Helpers:
@@ -82,4 +97,5 @@ def read_log(path: Path) -> Helpers:
         for line in path.read_bytes().splitlines():
             name, hashed = json.loads(line)
             helpers.add((name, hashed))
-    return sorted(helpers)
+    found = {name for name, hashed in helpers if hashed}  # a plug-in may write what it lacked
+    return sorted((name, hashed) for name, hashed in helpers if hashed or name not in found)

@@ -1,5 +1,6 @@
 """How much of a plan a results folder holds, undamaged and up to date. Nothing is written."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -11,7 +12,7 @@ from boardbench.planning.plan import Plan, RunJob
 from boardbench.running.shards import read_keys
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import receipt_holds
-from boardbench.store.runs import Picks, StoredRuns, run_keys
+from boardbench.store.runs import Locations, StoredRuns, run_keys
 
 AGGREGATE = "aggregate"  # the name of the receipt for runs.parquet and instances.parquet
 
@@ -31,29 +32,33 @@ class Inventory:
             for name in plan.audits
             if receipt_holds(layout.receipt(name), [layout.audit(name)])
         }
-        self.picks: dict[str, Picks] = {}  # for the jobs whose instances have been generated
+        self.locations: dict[
+            str, Locations
+        ] = {}  # for the jobs whose instances have been generated
         self.waiting: dict[str, int] = {}  # for each unfinished job, at most how many runs it lacks
         self.exact = True  # whether it is known that none of those runs is stored
         self.batches: list[Path] = []
         self.damaged: list[Path] = []
+        self.now = time.time_ns()  # later than every stored run, whatever its machine's clock said
         keys_of = cache(lambda shard: read_keys(layout.shard(shard)))
         for stored, jobs in _by_folder(plan, layout):
-            self.batches += stored.labels
+            self.batches += stored.infos
             self.damaged += stored.damaged
+            self.now = stored.later_than(self.now)
             for job in jobs:
                 if job.shard not in self.shards:
                     self.waiting[job.id] = job.rows
-                    self.exact &= not stored.labels
+                    self.exact &= not stored.infos
                     continue
                 keys = run_keys(keys_of(job.shard), job.repetitions)
-                picks = self.picks[job.id] = stored.find(keys, job.terms)
-                if lacking := len(np.unique(keys[picks.missing])):
+                locations = self.locations[job.id] = stored.find(keys, job.all_limits)
+                if lacking := len(np.unique(keys[locations.missing])):
                     self.waiting[job.id] = lacking
         # What runs.parquet is made from.
-        self.basis = plan.id, sorted(path.name for path in self.batches)
+        self.inputs = plan.id, sorted(path.name for path in self.batches)
         self.complete = not self.waiting and len(self.audits) == len(plan.audits)
         self.aggregated = self.complete and receipt_holds(
-            layout.receipt(AGGREGATE), [layout.runs, layout.instances], self.basis
+            layout.receipt(AGGREGATE), [layout.runs, layout.instances], self.inputs
         )
 
 

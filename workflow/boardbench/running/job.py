@@ -15,7 +15,7 @@ from boardbench.running.journal import Journal
 from boardbench.running.reference import Reference
 from boardbench.running.shards import read_instances, read_keys
 from boardbench.running.solvers import load_solver, rules_for
-from boardbench.running.supervisor import ATTEMPTS, Disturbed, Finished, supervise
+from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, supervise
 from boardbench.store.layout import Layout
 from boardbench.store.runs import run_keys
 from boardsearch.cache.fingerprint import file_digest
@@ -54,19 +54,21 @@ class _Job:
             layout.shard(job.shard), job.solver.problem
         )
         self.done = 0
-        self.spoilt = Counter[int]()  # for each of `runs`, the attempts that the machine spoilt
+        self.failed_attempts = Counter[
+            int
+        ]()  # for each of `runs`, the attempts that the machine spoilt
 
     def finish(self) -> None:
         """Do the runs in a worker process, starting a new one whenever it ends early."""
-        rules = rules_for(self.solver, self.job.limits, self.job.terms.setup_time)
+        rules = rules_for(self.solver, self.job.limits, self.job.all_limits.setup_time)
         remove_drafts(self.layout.solutions(self.job.id))
         while self.done < len(self.runs):
             outcome = supervise(self._work, rules)
             self.done = self.journal.recover()
             if isinstance(outcome, Finished):
-                self.spoilt[self.done] += outcome.value
-            elif isinstance(outcome, Disturbed) and self._may_retry(self.done):
-                self.spoilt[self.done] += 1
+                self.failed_attempts[self.done] += outcome.value
+            elif isinstance(outcome, MachineFault) and self._may_retry(self.done):
+                self.failed_attempts[self.done] += 1
             elif self.done < len(self.runs):
                 self.solver.check_unedited()
                 result = outcome._replace(compiled=not self.solver.algorithm.opaque)
@@ -74,7 +76,7 @@ class _Job:
                 self.done += 1
 
     def _may_retry(self, number: int) -> bool:
-        return self.spoilt[number] + 1 < ATTEMPTS
+        return self.failed_attempts[number] + 1 < ATTEMPTS
 
     def _key(self, number: int) -> tuple[int, int]:
         index, turn = divmod(self.runs[number], len(self.job.repetitions))
@@ -82,7 +84,7 @@ class _Job:
 
     def _work(self, meter: Meter) -> bool:
         """Returns whether it left off because a pause spoilt a run's time."""
-        job, by_wall_clock = self.job, self.job.terms.by_wall_clock
+        job, by_wall_clock = self.job, self.job.all_limits.by_wall_clock
         driver = Driver(self.solver, job.limits, job.seed, meter)
         held = private_memory()
         reference = Reference(by_wall_clock)
@@ -125,7 +127,7 @@ class _Job:
         """The result, and the path of its solutions within the results folder."""
         path = self.layout.solutions(self.job.id)
         with replacing(path) as draft, draft.open("w") as file:
-            room = self.job.terms.max_solutions or 0
+            room = self.job.all_limits.max_solutions or 0
 
             def save(solution: list[int]) -> bool:
                 nonlocal room

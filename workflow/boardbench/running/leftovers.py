@@ -13,15 +13,15 @@ import numpy as np
 
 from boardbench.planning.handover import FOLDER
 from boardbench.planning.plan import Plan
-from boardbench.running.inventory import AGGREGATE, Inventory
+from boardbench.running.inventory import Inventory
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardbench.store.runs import label_of, save_batch
+from boardbench.store.runs import batch_info, save_batch
 from boardsearch.cache.storage import cache_folder
 from boardsearch.core.errors import InputError
 from boardsearch.jit.compiling import Array
 
-_SOLUTIONS_NAME = re.compile(r".*-[0-9a-f]{16}(-\d+)?\.txt")  # any other file there is the user's
+_OUR_NAME = re.compile(r"(.*-)?[0-9a-f]{16}(-\d+)?(\.\w+)?")  # any other file is the user's
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Leftover:
         """Delete it."""
         if self.needed_rows is not None:
             needed = format.read(self.path).take(self.needed_rows)
-            save_batch(self.path.parent, needed, label_of(self.path))
+            save_batch(self.path.parent, needed, batch_info(self.path))
         if self.path.is_dir():
             shutil.rmtree(self.path)
         self.path.unlink(missing_ok=True)
@@ -63,8 +63,8 @@ def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
             names = (column if rows is None else column.take(rows)).drop_null().to_pylist()
             named |= {layout.root / name for name in names}
     solutions = set(layout.solutions("").parent.glob("*")) - named
-    yield from _whole("solutions", (f for f in solutions if _SOLUTIONS_NAME.fullmatch(f.name)))
-    ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *stores, AGGREGATE, "report"}
+    yield from _whole("solutions", solutions)
+    ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *stores, plan.id}
     places = (
         layout.shard,
         layout.table_marker,
@@ -74,17 +74,17 @@ def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
         layout.log,
     )
     files = [file for place in places for file in place("_").parent.glob("*")]
-    files += [*layout.work.glob("journals"), *FOLDER.glob("*.sqlite")]  # 0.1.0 had the first
+    files += FOLDER.glob("*.sqlite")
     yield from _whole("instances, audits and logs", (f for f in files if f.stem not in ids))
 
 
 def _needed_rows(plan: Plan, layout: Layout) -> dict[Path, Array]:
     inventory, parts = Inventory(plan, layout), defaultdict(list)
-    for picks in inventory.picks.values():
-        for index in np.unique(picks.file[~picks.missing]):
-            parts[picks.files[index]].append(picks.row[picks.file == index])
+    for locations in inventory.locations.values():
+        for index in np.unique(locations.file[~locations.missing]):
+            parts[locations.files[index]].append(locations.row[locations.file == index])
     # Until a job's instances are generated, any run in its folder may be one of its own.
-    unsure = {job.store for job in plan.jobs.values() if job.id not in inventory.picks}
+    unsure = {job.store for job in plan.jobs.values() if job.id not in inventory.locations}
     for batch in inventory.batches:
         if batch.parent.name in unsure:
             parts[batch].append(np.arange(format.open_file(batch).metadata.num_rows))
@@ -100,12 +100,12 @@ def in_cache(days: float, needed_tables: Collection[Path]) -> Iterator[Leftover]
             if time.time() - last_used >= days * 86400 and path not in needed_tables:
                 yield path
 
-    yield from _whole("cached tables", [*unused("tables/*.bin"), *unused("tables/*.partial")])
+    yield from _whole("cached tables", unused("tables/*.bin"))
     yield from _whole("cached code", [*unused("compiled/*"), *unused("sources/*")])
 
 
 def _whole(kind: str, paths: Iterable[Path]) -> Iterator[Leftover]:
-    return (Leftover(kind, path, _size(path)) for path in paths)
+    return (Leftover(kind, path, _size(path)) for path in paths if _OUR_NAME.fullmatch(path.name))
 
 
 def _size(path: Path) -> int:

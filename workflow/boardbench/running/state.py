@@ -1,4 +1,4 @@
-"""Tells Snakemake, which goes by dates, what is to be done, which goes by contents.
+"""Makes Snakemake run the jobs that the inventory finds due. Snakemake itself only compares dates.
 
 Every rule has one file as an extra input. It is always newer than the rule's outputs, and is marked
 `ancient` if they are sound. A solver job's only output is an empty marker, because Snakemake
@@ -15,7 +15,7 @@ from snakemake.io import ancient
 
 from boardbench.planning.handover import FOLDER
 from boardbench.planning.plan import Plan
-from boardbench.running.claims import seal_abandoned
+from boardbench.running.claims import store_abandoned
 from boardbench.running.inventory import Inventory
 from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
@@ -40,7 +40,7 @@ class State:
             self.same_plan = False
         if self.same_plan and not dry_run:
             publishing.mark_outdated(layout, False)
-        self._inventory = inventory = Inventory(plan, layout)
+        self.inventory = inventory = Inventory(plan, layout)
         self._interrupted = {
             job.id for job in plan.jobs.values() if layout.journal(job.store, job.id).exists()
         }
@@ -72,8 +72,8 @@ class State:
     def tidied(self) -> Inventory:
         """Store the runs of interrupted jobs, delete damaged files, and say what was found."""
         for store in {job.store for job in self._plan.jobs.values()}:
-            seal_abandoned(self._layout, store)
-        inventory = Inventory(self._plan, self._layout) if self._interrupted else self._inventory
+            store_abandoned(self._layout, store)
+        inventory = Inventory(self._plan, self._layout) if self._interrupted else self.inventory
         for path in inventory.damaged:
             path.unlink(missing_ok=True)
         return inventory

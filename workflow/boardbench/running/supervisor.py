@@ -36,7 +36,7 @@ _GRACE_BYTES = 16 * 10**6
 _IDLE_SECONDS = 1.0  # beyond the time limit, for a solver that waits instead of computing
 # No solver sends these to itself. They come from a user, a scheduler, or a system short of memory.
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGBUS)
-ATTEMPTS = 3  # at work that is `Disturbed`, before its result stands
+ATTEMPTS = 3  # before a `MachineFault` stands as the result
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Finished(Generic[Value]):
     value: Value
 
 
-class Disturbed(Result):
+class MachineFault(Result):
     """A result that may be the machine's fault: its worker was killed from outside or paused."""
 
 
@@ -193,7 +193,7 @@ class _Watch:
         name = next((known.name for known in signal.Signals if known == -code), f"signal {-code}")
         how = f"was killed by {name}" if code < 0 else f"exited with status {code}"
         result = self._result(Status.ERROR, f"the solver's process {how}")
-        return Disturbed(*result) if -code in _FROM_OUTSIDE else result
+        return MachineFault(*result) if -code in _FROM_OUTSIDE else result
 
     def poll(self) -> Result | None:
         """Measure the worker. Return a result if it has exceeded a limit, and otherwise None."""
@@ -202,7 +202,7 @@ class _Watch:
         if result and (
             self._is_stopped() or (self._rules.by_wall_clock and self._meter.was_suspended())
         ):
-            return Disturbed(*result)
+            return MachineFault(*result)
         return result
 
     def _verdict(self) -> Result | None:

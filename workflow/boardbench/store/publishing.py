@@ -15,6 +15,10 @@ from boardsearch.cache.fingerprint import file_digest
 from boardsearch.cache.storage import replacing
 from boardsearch.core.errors import InputError
 
+_OUR_NAMES = (
+    *(f"report/{name}" for name in ("*.html", "style.css", "explorer.js", "config.yaml")),
+    *("tables/summary.*", "tables/faults.*", "tables/*--*", "figures/*--*"),
+)
 _NOTICE = (
     '<p class="alerts" role="alert"><b>This report is out of date.</b> '
     "The workflow has been started since, and its config was refused.</p>"
@@ -22,14 +26,14 @@ _NOTICE = (
 
 
 def refuse_foreign_files(layout: Layout) -> None:
-    """Refuse a folder that boardbench has never used, if it would overwrite a file there."""
+    """Refuse a folder that boardbench has never used, if it might overwrite a file there."""
     if _is_ours(layout):
         return
-    tables = [*layout.root.glob("tables/summary.*"), *layout.root.glob("tables/faults.*")]
-    for file in (layout.runs, layout.instances, layout.page, *tables):
+    alike = [file for pattern in _OUR_NAMES for file in layout.root.glob(pattern)]
+    for file in (layout.runs, layout.instances, *alike):
         if file.exists():
             raise InputError(
-                f"{file} was not written by boardbench, and would be replaced; "
+                f"{file} was not written by boardbench, and could be replaced; "
                 "move it, or set `results` to another folder"
             )
 

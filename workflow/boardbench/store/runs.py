@@ -1,7 +1,7 @@
 """Every finished run, kept by its solver, instance and repetition, whichever job made it.
 
 One solver's runs on one size share a folder. Each file in it is a batch: runs that were made
-together under the same terms. A batch is named by its checksum and never changes, so damage shows,
+together under the same limits. A batch is named by its checksum and never changes, so damage shows,
 and the folders of two machines merge by copying. Where several runs fit, the newest counts.
 """
 
@@ -18,8 +18,8 @@ import pyarrow as pa
 
 from boardbench.store import format
 from boardbench.store.layout import Layout
+from boardbench.store.limits import JobLimits, unaffected
 from boardbench.store.receipts import Helpers, unchanged
-from boardbench.store.terms import Terms, unaffected
 from boardsearch.cache.fingerprint import file_digest
 from boardsearch.cache.storage import replacing
 from boardsearch.jit.compiling import Array
@@ -28,17 +28,20 @@ KEY = ["instance_key", "repetition"]
 
 
 @dataclass(frozen=True)
-class Label:
+class BatchInfo:
     """What is true of a whole batch."""
 
     made: int  # nanoseconds since 1970
-    terms: Terms | None  # None if its rows are no runs, but name runs to be measured again
+    all_limits: JobLimits
     machine: dict[str, Any] | None = None
     helpers: Helpers = ()
+    # `boardbench redo` writes batches that have only the key columns. They withdraw every older
+    # run with those keys that would do under these limits.
+    withdraws: bool = False
 
 
 @dataclass(frozen=True)
-class Picks:
+class Locations:
     """Where some runs are stored: for each, an index into `files` and a row, or -1 for both."""
 
     files: Sequence[Path]
@@ -82,10 +85,10 @@ def keys_of(table: pa.Table) -> Array:
     return keys
 
 
-def save_batch(folder: Path, table: pa.Table, label: Label) -> Path:
+def save_batch(folder: Path, table: pa.Table, info: BatchInfo) -> Path:
     """Add a batch to a solver's folder."""
     buffer = pa.BufferOutputStream()
-    format.write_to(buffer, table, label=msgspec.to_builtins(label))
+    format.write_to(buffer, table, info=msgspec.to_builtins(info))
     data = buffer.getvalue()
     with replacing(path := folder / f"{hashlib.sha256(data).hexdigest()[:16]}.parquet") as draft:
         draft.write_bytes(data)
@@ -93,9 +96,9 @@ def save_batch(folder: Path, table: pa.Table, label: Label) -> Path:
 
 
 @cache
-def label_of(batch: Path) -> Label:
-    """A stored batch's label."""
-    return msgspec.convert(format.fact(format.open_file(batch), "label"), Label)
+def batch_info(batch: Path) -> BatchInfo:
+    """The facts of a stored batch."""
+    return msgspec.convert(format.fact(format.open_file(batch), "info"), BatchInfo)
 
 
 def is_intact(path: Path) -> bool:
@@ -109,41 +112,43 @@ class StoredRuns:
     def __init__(self, layout: Layout, name: str) -> None:
         self._layout = layout
         self.damaged: list[Path] = []
-        self.labels: dict[Path, Label] = {}
+        self.infos: dict[Path, BatchInfo] = {}
         self.keys: dict[Path, Array] = {}
         for path in sorted(layout.stored_runs(name).glob("*.parquet")):
             if not is_intact(path):
                 self.damaged.append(path)
                 continue
-            self.labels[path], self.keys[path] = label_of(path), keys_of(format.read(path, KEY))
-        self._newest_first = sorted(self.labels, key=lambda path: -self.labels[path].made)
+            self.infos[path], self.keys[path] = batch_info(path), keys_of(format.read(path, KEY))
+        self._newest_first = sorted(self.infos, key=lambda path: -self.infos[path].made)
         self._index = cache(self._build_index)
 
     def later_than(self, time: int) -> int:
         """A time for a new batch that makes it the newest, even if another clock ran fast."""
-        return max([time, *(label.made + 1 for label in self.labels.values())])
+        return max([time, *(info.made + 1 for info in self.infos.values())])
 
-    def find(self, keys: Array, terms: Terms, since: int = 0) -> Picks:
-        """For each key, the newest run from `since` on that stands under these terms."""
-        known, file, row = self._index(terms, since)
+    def find(self, keys: Array, job_limits: JobLimits, since: int = 0) -> Locations:
+        """For each key, the newest run from `since` on that stands under these limits."""
+        known, file, row = self._index(job_limits, since)
         place = known.searchsorted(keys)
         place[known[place] != keys] = -1
-        return Picks(self._newest_first, file[place], row[place])
+        return Locations(self._newest_first, file[place], row[place])
 
-    def _build_index(self, terms: Terms, since: int) -> tuple[Array, Array, Array]:
+    def _build_index(self, job_limits: JobLimits, since: int) -> tuple[Array, Array, Array]:
         """Sorted keys, with their files and rows. The last entry stands for every missing run."""
         entries = [np.array([[np.iinfo(np.int64).max], [-1], [-1]])]
+        withdrawals = []
         for index, path in enumerate(self._newest_first):
-            label, keys = self.labels[path], self.keys[path]
-            entry = np.array([keys, np.full(len(keys), index), np.arange(len(keys))])
-            if label.terms is None:
-                entry[1:] = -1
-                entries.append(entry)
-            elif label.made >= since and unchanged(label.helpers):
+            info, keys = self.infos[path], self.keys[path]
+            if info.withdraws:
+                withdrawals.append((keys, info.all_limits))
+            elif info.made >= since and unchanged(info.helpers):
                 column = _columns(path)
-                fits = np.full(len(keys), unaffected(column, label.terms, terms))
-                if label.terms.max_solutions is not None:
+                fits = np.full(len(keys), unaffected(column, info.all_limits, job_limits))
+                if info.all_limits.max_solutions is not None:
                     fits &= self._have_solutions(column("solutions_file"))
+                for named, chosen in withdrawals:
+                    fits &= ~(np.isin(keys, named) & unaffected(column, info.all_limits, chosen))
+                entry = np.array([keys, np.full(len(keys), index), np.arange(len(keys))])
                 entries.append(entry[:, fits])
         joined = np.hstack(entries)
         known, file, row = joined[:, np.unique(joined[0], return_index=True)[1]]

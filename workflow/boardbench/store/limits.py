@@ -11,7 +11,7 @@ from boardsearch.runtime.run import Limits
 
 
 @dataclass(frozen=True)
-class Terms:
+class JobLimits:
     """All that may cut a run short."""
 
     limits: Limits
@@ -21,7 +21,7 @@ class Terms:
     reads_limits: bool = False  # whether the solver is told its limits, and may act on them
 
 
-def unaffected(column: Callable[[str], Array], old: Terms, new: Terms) -> Array | bool:
+def unaffected(column: Callable[[str], Array], old: JobLimits, new: JobLimits) -> Array | bool:
     """Which runs, made under `old`, stand for runs under `new`. A null in a column is NaN."""
     if old == new:
         return True
@@ -29,9 +29,8 @@ def unaffected(column: Callable[[str], Array], old: Terms, new: Terms) -> Array 
         return False
     status = column("status")
     # An anytime run that met a limit is solved, and names the limit in its detail.
-    cut_short = ~np.isin(status, ANSWERED) | (status == Status.SOLVED) & column("detail").astype(
-        bool
-    )
+    anytime = (status == Status.SOLVED) & column("detail").astype(bool)
+    cut_short = anytime | ~np.isin(status, ANSWERED)
     keeps = np.ones(len(status), bool)
     seconds = column("wall_seconds")
     if not new.by_wall_clock:  # the wall clock counts too, since a sleeping solver is stopped
@@ -39,18 +38,16 @@ def unaffected(column: Callable[[str], Array], old: Terms, new: Terms) -> Array 
     used = {"time": seconds, "nodes": np.nan_to_num(column("iterations"))}
     reached = np.zeros(len(status), bool)
     for name, stopped in (("time", Status.TIME_LIMIT), ("nodes", Status.NODE_LIMIT)):
-        before, after = (getattr(terms.limits, name) or np.inf for terms in (old, new))
+        before, after = (getattr(one.limits, name) or np.inf for one in (old, new))
         met = (status == stopped) | cut_short & (used[name] >= before)
         reached |= met
         if after != before:
             keeps &= ~met & ((after > before) | (used[name] < after))
-    before, after = (terms.limits.memory or np.inf for terms in (old, new))
+    before, after = (one.limits.memory or np.inf for one in (old, new))
     if after < before:  # a peak is only sampled, so it cannot show that less would have done
         return False
     if after > before:
-        keeps &= (status != Status.MEMORY_LIMIT) & ~(
-            (status == Status.SOLVED) & cut_short & ~reached
-        )
+        keeps &= (status != Status.MEMORY_LIMIT) & (reached | ~anytime)
     if old.setup_time != new.setup_time:
         keeps &= status != Status.ERROR
     if old.max_solutions != new.max_solutions:
