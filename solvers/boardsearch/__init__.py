@@ -7,6 +7,7 @@
 
 from boardsearch.core.errors import InputError, PluginError
 from boardsearch.core.result import Result, Status
+from boardsearch.files.notes import InputWarning
 from boardsearch.plugins.algorithms import Found
 from boardsearch.plugins.loading import load_plugin
 from boardsearch.runtime.run import Limits, Observer
@@ -15,6 +16,7 @@ from boardsearch.runtime.solving import solve
 __all__ = [
     "Found",
     "InputError",
+    "InputWarning",
     "Limits",
     "Observer",
     "PluginError",

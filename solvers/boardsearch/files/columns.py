@@ -1,18 +1,14 @@
-"""CSV, TSV and Parquet files, with an instance in each row."""
+"""The columns of a table with an instance in each row, whatever the table's file format."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import Path
 
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import parse_flag
 from boardsearch.files.lines import LineError
-
-MOST_PARQUET_ROWS = 1_000_000
-_HEADER_WITHIN = 50  # lines
+from boardsearch.files.notes import FileLog, listing, quoted
 
 Fields = Mapping[str, str]  # by column, those of a row that are not empty
 Row = tuple[int, Fields]  # a line's number, and its fields
@@ -20,7 +16,7 @@ Row = tuple[int, Fields]  # a line's number, and its fields
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns that are read, beside `id`. Any others are ignored."""
+    """The columns that are read, beside `id`."""
 
     required: str
     optional: tuple[str, ...]
@@ -29,6 +25,7 @@ class Columns:
     # refused, since ignoring it would change the instances.
     config_keys: bool = False
     also_called: Mapping[str, str] = field(default_factory=dict)  # key: a word that may mean it
+    how_to_name: str = "rename it"  # the mend, if the required column has another name
 
     @property
     def wanted(self) -> tuple[str, ...]:
@@ -37,7 +34,7 @@ class Columns:
 
     def name_of(self, heading: str) -> str:
         """A heading as a column's name."""
-        name = re.sub(r"[\s-]+", "_", heading.strip().lower())
+        name = plain_name(heading)
         singular = name.removesuffix("s")
         return singular if self.config_keys and singular in self.wanted else name
 
@@ -58,8 +55,8 @@ class Columns:
                     )
 
     def row(self, line: int, values: Mapping[str, object]) -> Row:
-        """The wanted fields, as text."""
-        given = (name for name in self.wanted if values.get(name) is not None)
+        """The fields that are not empty, as text."""
+        given = (name for name, value in values.items() if name and value is not None)
         fields = {name: text for name in given if (text := str(values[name]).strip())}
         if self.required not in fields:
             raise LineError(line, f"the {self.required!r} field is empty")
@@ -68,66 +65,23 @@ class Columns:
             raise LineError(line, f"{self.required} {text} is ambiguous; write {small} or {large}")
         return line, fields
 
+    def missing(self, headings: Iterable[str], kind: str = "column") -> str:
+        """What to tell the user of a table that has these headings, but not the required one."""
+        found = listing((quoted(heading) for heading in headings if heading.strip()), 12)
+        return (
+            f"there is no {kind} called {self.required!r}, only {found}; "
+            f"if one of those is meant, {self.how_to_name}"
+        )
 
-def find_header(lines: Sequence[str], columns: Columns) -> tuple[int, str] | None:
-    """The index of the line that names the required column, and its delimiter."""
-    for index, line in enumerate(lines[:_HEADER_WITHIN]):
-        named = columns.required in line.lower()
-        if not named or line.lstrip().startswith("#") or len(line) > 10_000:
-            continue
-        for delimiter in "\t;,|":
-            if columns.required in map(columns.name_of, next(_reader([line], delimiter))):
-                return index, delimiter
-    return None
-
-
-def read_delimited(
-    lines: Sequence[str], columns: Columns, header: int, delimiter: str
-) -> Iterator[Row]:
-    """The rows under a header."""
-    names = [columns.name_of(name) for name in next(_reader([lines[header]], delimiter))]
-    columns.check(names, header + 1)
-    width = max(index for index, name in enumerate(names, 1) if name)
-    alone = not any(name for name in names if name != columns.required)
-    body = ("\n" if line.lstrip().startswith("#") else f"{line}\n" for line in lines[header + 1 :])
-    reader, line = _reader(body, delimiter), header + 2
-    try:
-        for fields in reader:
-            used = [cell for cell in fields if cell.strip()]
-            if alone and used:
-                yield columns.row(line, {columns.required: " ".join(used)})
-            elif any(cell.strip() for cell in fields[max(width, len(names) - 1) :]):
-                raise LineError(
-                    line,
-                    f"{len(fields)} fields under a header of {width}; "
-                    f"put quotes around {columns.with_commas} that are joined by {delimiter!r}",
-                )
-            elif used and [columns.name_of(cell) for cell in fields] != names:
-                yield columns.row(line, dict(zip(names, fields, strict=False)))
-            line = header + 2 + reader.line_num
-    except csv.Error as error:
-        raise LineError(line, f"broken quoting ({error})") from None
+    def describe(self, kind: str, names: Iterable[str], log: FileLog) -> None:
+        """Put a table's kind, and its columns that are not read, in the summary."""
+        log.state("layout", f"{kind} {self.required!r}")
+        log.state("ignored", *(quoted(name) for name in names if name and name not in self.wanted))
 
 
-def read_parquet(path: Path, columns: Columns) -> Iterator[Row]:
-    """The rows of a Parquet file, numbered from 1. A list is read as the text that writes it."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        file = pq.ParquetFile(path)
-        names = {name: columns.name_of(name) for name in file.schema_arrow.names}
-        if columns.required not in names.values():
-            raise InputError(f"it has no column {columns.required!r}, only {', '.join(names)}")
-        columns.check(list(names.values()), 1)
-        if file.metadata.num_rows > MOST_PARQUET_ROWS:
-            raise InputError(f"it has more rows than the limit of {MOST_PARQUET_ROWS:,}; split it")
-        rows = file.read([name for name in names if names[name] in columns.wanted]).to_pylist()
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"it is not a whole Parquet file ({error})") from None
-    for number, row in enumerate(rows, 1):
-        if any(value is not None for value in row.values()):
-            yield columns.row(number, {names[name]: value for name, value in row.items()})
+def plain_name(heading: str) -> str:
+    """A heading in lower case, with underscores between its words."""
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
 
 def parse_flag_field(fields: Fields, name: str, default: bool) -> bool:
@@ -142,7 +96,3 @@ def parse_flag_field(fields: Fields, name: str, default: bool) -> bool:
 def without_decimals(text: str) -> str:
     """A column of whole numbers with an empty cell is often saved as 1.0, 2.0 and so on."""
     return re.sub(r"^(\d+)\.0$", r"\1", text)
-
-
-def _reader(lines: Iterable[str], delimiter: str) -> "csv._reader":  # type: ignore[name-defined]
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

@@ -1,24 +1,25 @@
-"""Reads instances from a file or a glob, in whatever encoding they were saved."""
+"""Reads instances from a file or a glob, and says what it took."""
 
-import codecs
-import glob
-import re
-import unicodedata
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from boardsearch.core.errors import InputError
-from boardsearch.core.notation import format_bytes, parse_path
-from boardsearch.files import columns
-from boardsearch.files.columns import Columns, Fields, Row, without_decimals
-from boardsearch.files.lines import LineError, at_line
+from boardsearch.core.notation import format_bytes
+from boardsearch.files import delimited, json_objects, parquet
+from boardsearch.files.columns import Columns, Row
+from boardsearch.files.decoding import lines_of
+from boardsearch.files.lines import LineError
+from boardsearch.files.notes import FileLog, InputWarning, Notes, summarise
+from boardsearch.files.paths import matches
 
 LARGEST_FILE = 20_000_000  # bytes
 
 Value = TypeVar("Value")
+Found = list[tuple[int, str, Value]]  # each instance after its line and its id, which may be ""
 
 
 @dataclass(frozen=True)
@@ -29,20 +30,45 @@ class Record(Generic[Value]):
     instance: Value
     origin: str  # the file and the line
 
+    @property
+    def source(self) -> str:
+        """The origin, by the name that it has in the results."""
+        return self.origin
+
+
+@dataclass(frozen=True)
+class Reading(Generic[Value]):
+    """What was read from a file or a glob, and what the user should be told about it."""
+
+    items: list[Value]
+    notes: Notes
+    from_glob: bool
+
+    def warn(self) -> list[Value]:
+        """The items, after raising each doubt as a Python warning at the caller of `read`."""
+        for doubt in self.notes.doubts:
+            warnings.warn(doubt.worded("{}={!r}"), InputWarning, stacklevel=3)
+        return self.items
+
 
 @dataclass(frozen=True)
 class Format(Generic[Value]):
-    """How a problem's instances are written: in a table, and perhaps in plain text."""
+    """How a problem's instances are written: in a table, and in text that lacks its header."""
 
     columns: Columns
-    from_row: Callable[[Fields], Value]
-    # Given the lines of a file without a header: each instance after its line number and its id.
-    from_text: Callable[[Sequence[str]], Iterable[tuple[int, str, Value]]] = lambda lines: ()
+    from_rows: Callable[[Iterable[Row], FileLog], Found[Value]]
+    from_text: Callable[[Sequence[str], FileLog], Found[Value]]
 
 
-def read_files(pattern: str | Path, format: Format[Value]) -> list[Record[Value]]:
+def read_files(pattern: str | Path, format: Format[Value]) -> Reading[Record[Value]]:
     """The instances of a file, or of every file that a glob matches. Ids default to 1, 2, 3..."""
-    found = [(path, one) for path in _matches(pattern) for one in _read_file(path, format)]
+    logs = {path: FileLog(name) for path, name in matches(pattern).items()}
+    found = [(path, one) for path, log in logs.items() for one in _read_file(path, format, log)]
+    notes = summarise(str(pattern), len(found), list(logs.values()))
+    return Reading(_with_ids(found), notes, any(log.name != str(pattern) for log in logs.values()))
+
+
+def _with_ids(found: Sequence[tuple[Path, Record[Value]]]) -> list[Record[Value]]:
     named = [(path, one.id or str(number), one) for number, (path, one) in enumerate(found, 1)]
     for key in ("{id}", "{path.stem}:{id}", "{path}:{id}"):
         ids = [key.format(id=name, path=path) for path, name, _ in named]
@@ -53,24 +79,7 @@ def read_files(pattern: str | Path, format: Format[Value]) -> list[Record[Value]
     raise InputError(f"{second[2].origin}: the id {second[1]!r} is also that of {first[2].origin}")
 
 
-def _matches(pattern: str | Path) -> list[Path]:
-    path = parse_path(pattern)
-    if path.is_dir():
-        raise InputError(f"{pattern} is a folder; for the files in it, write {path / '*'}")
-    if path.exists():
-        return [path]
-    files = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-    if files := [file for file in files if file.is_file()]:
-        return sorted(files, key=_natural_order)
-    raise InputError(f"no file matches {str(pattern)!r} (from {Path.cwd()})")
-
-
-def _natural_order(path: Path) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
-
-
-def _read_file(path: Path, format: Format[Value]) -> list[Record[Value]]:
-    unit, table = "line", format.columns
+def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[Value]]:
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
@@ -79,49 +88,47 @@ def _read_file(path: Path, format: Format[Value]) -> list[Record[Value]]:
                 f"it is larger than the limit of {format_bytes(LARGEST_FILE)}; split it"
             )
         if data.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
-            unit = "row"
-            found = list(_from_rows(columns.read_parquet(path, table), format))
+            log.unit = "row"
+            found = format.from_rows(parquet.read_rows(path, format.columns, log), log)
         else:
-            lines = re.split(r"\r*\n|\r", _decode(data))
-            header = columns.find_header(lines, table)
-            found = list(
-                _from_rows(columns.read_delimited(lines, table, *header), format)
-                if header
-                else format.from_text(lines)
-            )
+            found = _read_lines(lines_of(data), format, log)
         if not found:
             raise InputError(
-                f"it holds no boards (a table needs a column called {table.required!r})"
+                f"it holds no boards (a table needs a column called {format.columns.required!r})"
             )
-        return [Record(name, value, f"{path}, {unit} {line}") for line, name, value in found]
+        return [Record(name, value, log.place(line)) for line, name, value in found]
     except LineError as error:
-        raise InputError(f"{path}, {unit} {error.line}: {error}") from None
+        raise InputError(f"{log.place(error.line)}: {error}") from None
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{log.name}: {error}") from None
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        raise InputError(f"{log.name}: {error.strerror}") from None
 
 
-def _from_rows(rows: Iterable[Row], format: Format[Value]) -> Iterator[tuple[int, str, Value]]:
-    for line, fields in rows:
-        with at_line(line):
-            value = format.from_row(fields)
-        yield line, without_decimals(fields.get("id", "")), value
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif 4 * data.count(0) > len(data):
-        encoding = "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    else:
-        encoding = "utf-8"
+def _read_lines(lines: Sequence[str], format: Format[Value], log: FileLog) -> Found[Value]:
+    columns = format.columns
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise InputError("it is not a text file; save a spreadsheet as CSV, and unpack an archive")
-    return unicodedata.normalize("NFKC", re.sub("[\ufeff\u200b\x1a]", "", text))
+        document = json_objects.parse(lines)
+    except InputError as broken:
+        return _read_as_text(lines, format, log, broken)
+    if document:
+        keys = [key for _, key in document.keys]
+        if columns.required in map(columns.name_of, keys):
+            return format.from_rows(json_objects.read_rows(document, columns, log), log)
+        return _read_as_text(lines, format, log, InputError(columns.missing(keys, "key")))
+    if header := delimited.find_header(lines, columns):
+        return format.from_rows(delimited.read_rows(lines, columns, header, log), log)
+    return format.from_text(lines, log)
+
+
+def _read_as_text(
+    lines: Sequence[str], format: Format[Value], log: FileLog, why_not_json: InputError
+) -> Found[Value]:
+    """JSON that is no table may still have a board on each line, like any other text."""
+    try:
+        found = format.from_text(lines, log)
+    except InputError:
+        found = []
+    if not found:
+        raise why_not_json
+    return found

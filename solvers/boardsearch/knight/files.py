@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from boardsearch.files.columns import Columns, Fields, parse_flag_field, without_decimals
-from boardsearch.files.reading import Format, Record, read_files
+from boardsearch.files.reading import Reading, Record, read_files
+from boardsearch.files.tables import table_format
 from boardsearch.knight.instance import DEFAULT_ORDER, Tour, parse
 
 _COLUMNS = Columns(
@@ -19,6 +20,17 @@ def read(
     task: str = "first",
 ) -> list[Record[Tour]]:
     """The instances of a file or a glob. The other arguments are for rows that do not say."""
+    return read_with_notes(pattern, start, order, closed, task).warn()
+
+
+def read_with_notes(
+    pattern: str | Path,
+    start: str = "0,0",
+    order: str = DEFAULT_ORDER,
+    closed: bool = False,
+    task: str = "first",
+) -> Reading[Record[Tour]]:
+    """As `read`, but it returns the warnings and a summary with the instances."""
 
     def from_row(fields: Fields) -> Tour:
         return parse(
@@ -29,4 +41,4 @@ def read(
             fields.get("task", task).lower(),
         )
 
-    return read_files(pattern, Format(_COLUMNS, from_row))
+    return read_files(pattern, table_format(_COLUMNS, from_row))

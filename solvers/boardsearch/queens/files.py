@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from boardsearch.files.columns import Columns, Fields, parse_flag_field
-from boardsearch.files.reading import Format, Record, read_files
+from boardsearch.files.reading import Reading, Record, read_files
+from boardsearch.files.tables import table_format
 from boardsearch.queens.instance import Queens, parse
 
 _COLUMNS = Columns(
@@ -17,6 +18,11 @@ _COLUMNS = Columns(
 
 def read(pattern: str | Path, task: str = "first", distinct: bool = False) -> list[Record[Queens]]:
     """The instances of a file or a glob. The other arguments are for rows that do not say."""
+    return read_with_notes(pattern, task, distinct).warn()
+
+
+def read_with_notes(pattern: str | Path, task: str, distinct: bool) -> Reading[Record[Queens]]:
+    """As `read`, but it returns the warnings and a summary with the instances."""
 
     def from_row(fields: Fields) -> Queens:
         return parse(
@@ -26,4 +32,4 @@ def read(pattern: str | Path, task: str = "first", distinct: bool = False) -> li
             parse_flag_field(fields, "distinct", distinct),
         )
 
-    return read_files(pattern, Format(_COLUMNS, from_row))
+    return read_files(pattern, table_format(_COLUMNS, from_row))

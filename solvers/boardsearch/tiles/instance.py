@@ -20,7 +20,8 @@ COSTS = ("unit", "heavy", "inverse", "sqrt")
 
 _WORD = re.compile(r"""[^\s,;|/()\[\]{}"'“”‘’]+""")  # noqa: RUF001
 _ROW_BREAK = re.compile(r"/|\n|[\])]\s*[,;]?\s*[\[(]")
-_TILE = re.compile(r"([0-9]{1,18})(?:\.0*)?|[_xX]")
+_TILE = re.compile(r"([0-9]{1,18})(?:\.0*)?|[_xX*-]")
+_RUN_OF_TILES = re.compile(r"[0-9_xX*-]{2,10}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,15 +112,22 @@ def words_of(text: str) -> list[str]:
 
 
 def tile_of(word: str) -> int | None:
-    """The tile that a word stands for, or None. `_` and `x` are the blank."""
+    """The tile that a word stands for, or None. `_`, `x`, `-` and `*` are the blank."""
     match = _TILE.fullmatch(word)
     return int(match[1] or 0) if match else None
+
+
+def spread(word: str) -> list[str]:
+    """The tiles of a word such as 236150478, which has a character for each."""
+    return list(word) if _RUN_OF_TILES.fullmatch(word) else [word]
 
 
 def parse_tiles(board: str | Sequence[int]) -> tuple[Board, Shape | None]:
     """The tiles, and the shape if they are written in rows."""
     text = board if isinstance(board, str) else " ".join(map(str, board))
     rows = [words for row in _ROW_BREAK.split(text) if (words := words_of(row))]
+    if all(len(row) == 1 for row in rows):  # no board is one cell wide
+        rows = [spread(word) for [word] in rows]
     tiles = []
     for word in (word for row in rows for word in row):
         if (tile := tile_of(word)) is None:
@@ -132,13 +140,14 @@ def parse_tiles(board: str | Sequence[int]) -> tuple[Board, Shape | None]:
 
 def _square_shape(cells: int) -> Shape:
     side = math.isqrt(cells)
-    if side * side == cells and cells:
+    if side * side == cells and cells > 1:
         return parse_shape(side)
     sides = range(SMALLEST_SIDE, LARGEST_SIDE + 1)
     shapes = [f"{rows}x{cols}" for rows in sides for cols in sides if rows * cols == cells]
     hint = f"; if it is {' or '.join(shapes)}, give its size" if shapes else ""
     raise InputError(
-        f"the board has {cells} numbers, the wrong length for a square board (4, 9, 16, 25…){hint}"
+        f"the board has {cells} number{'s' * (cells != 1)}, "
+        f"the wrong length for a square board (4, 9, 16, 25…){hint}"
     )
 
 
@@ -174,9 +183,18 @@ def make_goal(goal: str | Board | None, rows: int, cols: int) -> Board:
         return _snail(rows, cols)
     if isinstance(goal, str) and not any(letter.isdigit() for letter in goal):
         raise unknown("goal", goal, GOALS)
-    tiles, _ = parse_tiles(goal or ())
+    tiles, shape = parse_tiles(goal or ())
+    check_same_shape(shape, (rows, cols))
     check_board(tiles, rows, cols, "the goal")
     return tiles
+
+
+def check_same_shape(goal: Shape | None, board: Shape | None) -> None:
+    """Refuse a goal whose rows show another shape than the board's."""
+    if goal and board and goal != board:
+        raise InputError(
+            "the shapes differ: the goal is {}x{}, and the board {}x{}".format(*goal, *board)
+        )
 
 
 def goal_name(puzzle: Puzzle) -> str:

@@ -67,7 +67,7 @@ def test_a_row_overrides_the_default(tmp_path):
         (knight, "size,closed tour\n6,true\n", "did you mean 'closed'"),
         (knight, "size,start_row,start_col\n5,2,2\n", "'start_row'; did you mean 'start'"),
         (queens, "size,placed\n8,3\n", "line 2: '3' is not a square"),
-        (queens, "n\n8\n", "needs a column called 'size'"),
+        (queens, "n\n8\n", "line 1: there is no column called 'size', only 'n'"),
         (queens, 'size,placed\n,"0,0"\n', "line 2: the 'size' field is empty"),
         (queens, "size;placed\n1.000;\n", "line 2: size 1.000 is ambiguous; write 1 or 1000"),
         (knight, "size,sizes\n8,8\n", "two columns are called 'size'"),

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from boardsearch import InputError, solve, tiles
 from boardsearch.files.reading import LARGEST_FILE
-from boardsearch.tiles.files.reading import goal_hint
+from boardsearch.tiles.files.goals import goal_doubts
 from tests import known
 
 A, B = "4 1 3 7 2 6 0 5 8", "1 2 3 4 0 6 7 5 8"
@@ -131,8 +131,9 @@ def test_no_text_crashes_the_reader(tmp_path_factory, pieces):
 
 
 def test_the_wrong_goal_is_pointed_out():
-    assert "solvable for blank_first" in goal_hint([tiles.parse([1, 0, *range(2, 16)])])
-    assert goal_hint([tiles.parse(A), tiles.parse("2 1 3 4 5 6 7 8 0")]) is None
+    [doubt] = goal_doubts([tiles.parse([1, 0, *range(2, 16)])], chosen=True)
+    assert "solvable for blank_first" in doubt.worded()
+    assert not goal_doubts([tiles.parse(A), tiles.parse("2 1 3 4 5 6 7 8 0")], chosen=False)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ class Task:
     stated_length: tuple[int, str] | None = None  # what a file says is optimal, and where
     # For a problem that traces the finished path, not the search: its events, each with its text.
     trace_path: Callable[[Solver, Result], Iterable[tuple[Event, str]]] | None = None
+    source: str | None = None  # the file and the line that it came from
 
 
 def as_row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
@@ -35,6 +36,7 @@ def as_row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
         "experiment": None,
         "instance_set": None,
         "instance": task.id,
+        "source": task.source,
         "problem": instance.problem,
         "rows": instance.rows,
         "cols": instance.cols,

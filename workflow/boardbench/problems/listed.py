@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 from boardbench.config.fields import ConfigModel
 from boardbench.config.source import ConfigError
 from boardbench.contract import InstanceInfo, Listing, SetContents
-from boardsearch.files.reading import Record
+from boardsearch.files.notes import Doubt, Notes
+from boardsearch.files.reading import Reading, Record
 
 Item = TypeVar("Item")
 
@@ -31,8 +32,21 @@ def check_source(config: ConfigModel, beside_file: Collection[str]) -> None:
         raise ConfigError(("first",), "this needs a file")
 
 
-def file_set(records: Sequence[Record[Any]], first: int | None) -> SetContents:
+def file_set(reading: Reading[Record[Any]], first: int | None) -> SetContents:
     """The set of a file's instances."""
-    records = first_of(records, first)
+    records = first_of(reading.items, first)
     infos = [InstanceInfo(one.id, one.origin) for one in records]
-    return SetContents(Listing([one.instance for one in records], infos))
+    listing = Listing([one.instance for one in records], infos)
+    return SetContents(listing, [file_note(reading.notes, first)])
+
+
+def file_note(notes: Notes, first: int | None) -> str:
+    """The one line that a study says about a set's files."""
+    taken = f"took the first {first:,} of" if first else "read"
+    warnings = (f"Warning: {in_config_terms(doubt)}" for doubt in notes.doubts)
+    return ". ".join([f"{taken} {notes.summary}", *warnings])
+
+
+def in_config_terms(doubt: Doubt) -> str:
+    """A warning, with its option written as a key of the config."""
+    return doubt.worded("{}: {}")

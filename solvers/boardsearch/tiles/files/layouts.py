@@ -1,190 +1,111 @@
-"""Plain-text layouts, told apart by their shape. docs/instance-files.md shows each."""
+"""Tells the plain-text layouts apart, and finds the line to blame when none fits.
 
-import math
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+docs/instance-files.md shows each layout.
+"""
 
-from boardsearch.files.lines import LineError, at_line
-from boardsearch.tiles.files.entries import Entry
-from boardsearch.tiles.instance import (
-    LARGEST_SIDE,
-    Board,
-    Shape,
-    check_board,
-    parse_shape,
-    parse_tiles,
-    tile_of,
-    words_of,
-)
+from collections.abc import Sequence
 
-_COMMENT = re.compile(r"(#|//|%).*")
-_LABEL = re.compile(r"\W*(starting|goal)\W+positions", re.IGNORECASE)
-_NESTED = re.compile(r"[\[(]\s*[\[(].*[\])]\s*[\])]|^[^/]*(/[^/]*)+$")
-_BOARD_WORDS = {"tiles", "state", "board", "puzzle"}
-_LENGTH_WORDS = {"dist", "distance", "length", "len", "optimal", "optimal_length", "moves", "depth"}
+from boardsearch.core.errors import InputError
+from boardsearch.files.columns import Columns, plain_name
+from boardsearch.files.delimited import Header, possible_headers
+from boardsearch.files.lines import LineError
+from boardsearch.files.notes import FileLog, quoted
+from boardsearch.files.reading import Found
+from boardsearch.tiles.files import doubts, grids, one_a_line, text
+from boardsearch.tiles.files.entries import Entry, Settings, is_goal_label
+from boardsearch.tiles.files.puzzles import Stated, make_puzzles
+from boardsearch.tiles.files.tables import board_in
+from boardsearch.tiles.files.text import Line
 
 
-@dataclass(frozen=True, slots=True)
-class _Line:
-    number: int
-    text: str
-    words: list[str]
+def read_text(
+    texts: Sequence[str], columns: Columns, settings: Settings, log: FileLog
+) -> Found[Stated]:
+    """The puzzles of a file that has no table with the column of the boards."""
+    titles, body = text.split(texts, log)
+    header = titles[-1].words if titles else []
+    table = _table_header(texts)
+    if settings.column and settings.column not in map(plain_name, header):
+        if table:
+            raise LineError(table.line, columns.missing(table.headings))
+        raise InputError(f"no header names the column {settings.column!r}")
+    if settings.layout == "start_goal":
+        body = _without_labels(titles, body, log)
+    try:
+        entries = _entries(body, header, settings, log) if body else []
+        found = make_puzzles(entries, settings, log)
+    except LineError as error:
+        if table and error.line == body[0].number:
+            raise LineError(table.line, columns.missing(table.headings)) from None
+        raise _blamed(error, titles, body, settings, log) from None
+    if table and not found:
+        raise LineError(table.line, columns.missing(table.headings))
+    doubts.about_text(texts, entries, found, settings, log)
+    return found
 
-    def tiles(self, part: slice = slice(None)) -> Board:
-        with at_line(self.number):
-            return parse_tiles(" ".join(self.words[part]))[0]
 
-    @property
-    def is_prose(self) -> bool:
-        """Whether the line is a title or header, rather than a board (even one with a typo)."""
-        numbers = sum(tile_of(word) is not None for word in self.words)
-        return numbers < len(self.words) and (numbers < 3 or 3 * numbers < 2 * len(self.words))
-
-
-def read_text(texts: Sequence[str], size: Shape | None) -> list[Entry]:
-    """The boards of a file in any plain-text layout."""
-    cleaned = ((number, _COMMENT.sub("", text)) for number, text in enumerate(texts, 1))
-    lines = [_Line(number, text, words) for number, text in cleaned if (words := words_of(text))]
-    start = next((at for at, line in enumerate(lines) if not line.is_prose), len(lines))
-    titles, body = lines[:start], lines[start:]
-    if not body:
-        return []
-    if grids := _bare_grids(body, size):
-        return grids
+def _entries(body: list[Line], header: list[str], settings: Settings, log: FileLog) -> list[Entry]:
+    if entries := grids.bare_grids(body, settings.size):
+        log.state("layout", "grids")
+        return entries
     if len(body[0].words) <= 2:
-        return list(_sized_records(body))
-    return _one_a_line(body, titles[-1].words if titles else [], size)
+        log.state("layout", "boards after their size")
+        return list(grids.sized_records(body))
+    return one_a_line.read(body, header, settings, log)
 
 
-def _is_board(tiles: Sequence[int | None]) -> bool:
-    return set(tiles) == set(range(len(tiles)))
-
-
-def _bare_grids(lines: list[_Line], size: Shape | None) -> list[Entry]:
-    """Boards drawn as rows with no size before them; empty if the file does not start with one."""
-    cols = len(lines[0].words)
-    if not 2 <= cols <= LARGEST_SIDE:
-        return []
-    tiles: list[int | None] = []
-    heights = []
-    for rows, line in enumerate(lines[:LARGEST_SIDE], 1):
-        if len(line.words) != cols:
-            break
-        tiles += map(tile_of, line.words)
-        if rows > 1 and _is_board(tiles):
-            heights.append(rows)
-    if not heights:
-        # Lines too short to be boards, or a square of them, can only be a grid with a fault in it.
-        drawn = len(tiles) == cols * cols == cols * len(lines) and cols != 9
-        if size == (len(lines), cols) or (drawn and not _is_board(tiles[:cols]) and cols != 5):
-            heights = [len(lines)]
+def _without_labels(titles: list[Line], body: list[Line], log: FileLog) -> list[Line]:
+    """Drop lines such as `Goal:` from between the boards."""
+    if titles and is_goal_label(titles[-1].text):
+        raise LineError(titles[-1].number, "the goal comes first; put each start before its goal")
+    kept = []
+    for line in body:
+        if line.is_prose and line.words[0][0].isalpha() and "positions" not in line.text.lower():
+            log.skip(line.number, line.text)
         else:
-            return []
-    rows = heights[-1]
-    return [_grid(lines, first, (rows, cols)) for first in range(0, len(lines), rows)]
+            kept.append(line)
+    return kept
 
 
-def _grid(lines: list[_Line], first: int, shape: Shape) -> Entry:
-    rows, cols = shape
-    block = lines[first : first + rows]
-    for line in block:
-        if len(line.tiles()) != cols:
-            raise LineError(
-                line.number, f"{len(line.words)} tiles in a row of a {rows}x{cols} board"
-            )
-    if len(block) < rows:
-        raise LineError(lines[-1].number, f"the file ends after {len(block)} of {rows} rows")
-    return Entry(block[0].number, sum((line.tiles() for line in block), ()), shape)
+def _table_header(texts: Sequence[str]) -> Header | None:
+    """A line of headings above a row that has a whole board in one of its cells."""
+    for header in possible_headers(texts):
+        below = next((line for line in texts[header.line : header.line + 3] if line.strip()), "")
+        cells = header.cells(below)
+        fits = len(cells) == len(header.headings) > 1
+        if fits and any(map(board_in, cells)) and not any(map(board_in, header.headings)):
+            return header
+    return None
 
 
-def _sized_records(lines: list[_Line]) -> Iterator[Entry]:
-    """Records that start with `N` or `ROWS COLS`."""
-    at = 0
-    while at < len(lines):
-        head, rest = lines[at], at + 1
-        if len(head.words) > 2:
-            raise LineError(head.number, "expected the end of the file, or the next board's size")
-        with at_line(head.number):
-            shape = parse_shape(head.tiles())
-        cells = shape[0] * shape[1]
-        if rest == len(lines):
-            raise LineError(head.number, "a size, but no board after it")
-        if _LABEL.match(lines[rest].text):
-            board, at = _positions(lines, rest, shape, "starting")
-            goal, at = _positions(lines, at, shape, "goal")
-            yield Entry(lines[rest].number, board, shape, goal)
-        elif len(lines[rest].words) == cells:
-            # Only after `ROWS COLS` is a second line the goal; after `N` it could be another board.
-            following = lines[rest + 1 : rest + 2]
-            has_goal = len(head.words) == 2 and any(len(line.words) > 2 for line in following)
-            goal_tiles = following[0].tiles() if has_goal else None
-            if goal_tiles:
-                with at_line(following[0].number):
-                    check_board(goal_tiles, *shape, "the goal")
-            yield Entry(lines[rest].number, lines[rest].tiles(), shape, goal_tiles)
-            at = rest + 1 + has_goal
-        else:
-            yield _grid(lines, rest, shape)
-            at = rest + shape[0]
+def _blamed(
+    error: LineError, titles: list[Line], body: list[Line], settings: Settings, log: FileLog
+) -> LineError:
+    """The error, or a better one if the fault lies in how the file starts."""
+    if titles and (title := titles[-1]).number in log.skipped_data:
+        skipped = f"line {title.number}, {quoted(title.text)}, was taken for a title"
+        return LineError(error.line, f"{error} ({skipped})")
+    first, rest = body[0], body[1:]
+    if not rest or not _stands_apart(first, rest[0]):
+        return error
+    try:
+        unused = FileLog(log.name)
+        make_puzzles(_entries(rest, [], settings, unused), settings, unused)
+    except InputError:
+        return error
+    return LineError(
+        first.number,
+        f"{quoted(first.text)} is not understood: it is neither a board like those below nor "
+        "their size; delete the line, or put # before it",
+    )
 
 
-def _positions(lines: list[_Line], at: int, shape: Shape, kind: str) -> tuple[Board, int]:
-    """Read a label and then each tile's cell. Return the board and the next line's index."""
-    label = lines[min(at, len(lines) - 1)]
-    match = _LABEL.match(label.text)
-    if at >= len(lines) or not match or match[1].lower() != kind:
-        raise LineError(label.number, f"expected a line that says '{kind} positions'")
-    cells: Board = ()
-    at += 1
-    while at < len(lines) and len(cells) < shape[0] * shape[1] and not _LABEL.match(lines[at].text):
-        cells += lines[at].tiles()
-        at += 1
-    with at_line(label.number):
-        check_board(cells, *shape, f"the list of {kind} positions")
-    return tuple(cells.index(cell) for cell in range(len(cells))), at
-
-
-def _one_a_line(lines: list[_Line], header: list[str], size: Shape | None) -> list[Entry]:
-    """A board on each line: alone, after an id, or between the columns that a header names."""
-    names = [word.lower() for word in header]
-    column = max((at for at, name in enumerate(names) if name in _BOARD_WORDS), default=None)
-    after = names[column + 1 :] if column is not None else []
-    length_at = next((at for at, name in enumerate(after) if name in _LENGTH_WORDS), None)
-    width = len(lines[0].words)
-    if not _fits(width - len(after), size) or (length_at is None and _fits(width, size)):
-        after, length_at = [], None
-    entries = [_line_entry(line, len(after), length_at, size) for line in lines]
-    for entry in entries:
-        if (entry.id is None) != (entries[0].id is None):
-            first = f"line {entries[0].line} has {'no' if entry.id else 'an'} id"
-            raise LineError(entry.line, f"{first}, so this line is one number too long or short")
-    if size is None and all(e.id == str(len(e.tiles)) and len(e.tiles) in (9, 49) for e in entries):
-        raise LineError(
-            entries[0].line,
-            "this is either an id and a square board, or an oblong one; give its size",
-        )
-    return entries
-
-
-def _is_board_length(count: int, size: Shape | None) -> bool:
-    return count == size[0] * size[1] if size else count >= 4 and math.isqrt(count) ** 2 == count
-
-
-def _fits(count: int, size: Shape | None) -> bool:
-    return _is_board_length(count, size) or _is_board_length(count - 1, size)
-
-
-def _line_entry(line: _Line, extras: int, length_at: int | None, size: Shape | None) -> Entry:
-    with at_line(line.number):
-        if not extras and (nested := _NESTED.search(line.text)):
-            name = " ".join(words_of(line.text[: nested.start()])).rstrip(".:")
-            return Entry(line.number, *parse_tiles(nested[0]), id=name or None)
-        end = len(line.words) - extras
-        has_id = _is_board_length(end - 1, size)
-        tiles = line.tiles(slice(has_id, end))
-        if has_id and not _is_board(tiles) and _is_board(list(map(tile_of, line.words[:end]))):
-            return Entry(line.number, line.tiles(slice(end)))  # an oblong board that lacks its size
-        length = None if length_at is None else line.tiles(slice(end + length_at, None))[0]
-        name = line.words[0].rstrip(".:") if has_id else ""
-    return Entry(line.number, tiles, id=name or None, optimal_length=length)
+def _stands_apart(first: Line, second: Line) -> bool:
+    """Whether the first line may be a count, an option or a header, and no board or size."""
+    width = len(second.words)
+    if size := grids.size_on(first):
+        return width not in (size[1], size[0] * size[1])
+    numbers = [str(number) for number in range(len(first.words) + 1)]
+    if first.words in (numbers[:-1], numbers[1:]):
+        return True
+    return len(first.words) <= 3 or 2 * len(first.words) < width

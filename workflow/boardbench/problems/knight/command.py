@@ -4,11 +4,13 @@ from typing import Annotated
 
 import typer
 
+from boardbench.cli.files import tasks_from
 from boardbench.cli.options import SolveOptions, text_option, with_solve_options
 from boardbench.cli.solving import solve_all
 from boardbench.cli.task import Task
 from boardsearch import knight
 from boardsearch.core.errors import InputError
+from boardsearch.knight.files import read_with_notes
 from boardsearch.knight.instance import DEFAULT_ORDER
 
 
@@ -29,17 +31,17 @@ def solve(
 ) -> None:
     """Find a knight's tour."""
     if size is not None and file is None:
-        tasks = [_task(knight.parse(size, start, order, closed, task), "Knight", "1")]
+        tasks = [_task(knight.parse(size, start, order, closed, task), "Knight")]
     elif size is None and file is not None:
-        records = knight.read(file, start, order, closed, task)
-        tasks = [_task(one.instance, f"Board {one.id}", one.id) for one in records]
+        reading = read_with_notes(file, start, order, closed, task)
+        tasks = tasks_from(reading, lambda one, name: _task(one.instance, name))
     else:
         raise InputError("give a size or --file, but not both")
     solve_all(tasks, options)
 
 
-def _task(tour: knight.Tour, name: str, number: str) -> Task:
+def _task(tour: knight.Tour, name: str) -> Task:
     kind, square = "closed" if tour.closed else "open", "{},{}".format(*tour.start)
     heading = f"{name}, {tour.rows}x{tour.cols}, {kind} tour from {square}, order {tour.order}"
     facts: dict[str, object] = {"start": square, "order": tour.order, "closed": tour.closed}
-    return Task(tour, heading, number, facts)
+    return Task(tour, heading, facts=facts)

@@ -10,12 +10,12 @@ from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Te
 from boardbench.config.source import at
 from boardbench.contract import Series, SetContents, SetReader
 from boardbench.problems.listed import check_source, file_set
-from boardsearch import knight
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
 from boardsearch.core.notation import check_on_board, parse_size, parse_square
 from boardsearch.core.problem import Problem
 from boardsearch.knight import generators
+from boardsearch.knight.files import read_with_notes
 from boardsearch.knight.instance import DEFAULT_ORDER, LARGEST_SIDE, TASKS, Tour, parse_order
 
 
@@ -65,8 +65,8 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     check_source(config, ("closed", "task"))
     if config.file:
         with at("file"):
-            records = knight.read(config.file, closed=config.closed, task=config.task)
-        return file_set(records, config.first)
+            reading = read_with_notes(config.file, closed=config.closed, task=config.task)
+        return file_set(reading, config.first)
     starts, orders, parts = config.starts, config.orders, []
     recorded = (
         {"seed": seed if config.seed is None else config.seed}

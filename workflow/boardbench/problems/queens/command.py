@@ -4,11 +4,13 @@ from typing import Annotated
 
 import typer
 
+from boardbench.cli.files import tasks_from
 from boardbench.cli.options import SolveOptions, text_option, with_solve_options
 from boardbench.cli.solving import solve_all
 from boardbench.cli.task import Task
 from boardsearch import queens
 from boardsearch.core.errors import InputError
+from boardsearch.queens.files import read_with_notes
 
 
 @with_solve_options
@@ -29,16 +31,16 @@ def solve(
 ) -> None:
     """Place N queens so that none attacks another."""
     if n is not None and file is None:
-        tasks = [_task(queens.parse(n, task, placed, distinct), "Queens", "1")]
+        tasks = [_task(queens.parse(n, task, placed, distinct), "Queens")]
     elif n is None and file is not None and not placed:
-        records = queens.read(file, task, distinct)
-        tasks = [_task(one.instance, f"Board {one.id}", one.id) for one in records]
+        reading = read_with_notes(file, task, distinct)
+        tasks = tasks_from(reading, lambda one, name: _task(one.instance, name))
     else:
         raise InputError("give N, perhaps with --placed; or else --file")
     solve_all(tasks, options)
 
 
-def _task(instance: queens.Queens, name: str, number: str) -> Task:
+def _task(instance: queens.Queens, name: str) -> Task:
     placed = f", {len(instance.placed):,} placed" if instance.placed else ""
     heading = f"{name}, n = {instance.n:,}{placed}"
-    return Task(instance, heading, number, {"placed": instance.placed})
+    return Task(instance, heading, facts={"placed": instance.placed})

@@ -23,6 +23,7 @@ from boardsearch.core.components import one_of
 from boardsearch.core.notation import parse_whole
 from boardsearch.core.problem import Problem
 from boardsearch.queens import generators
+from boardsearch.queens.files import read_with_notes
 from boardsearch.queens.instance import TASKS, Queens
 
 _GENERATORS = {"completion": "A random subset of a random solution, already placed (placed)."}
@@ -47,8 +48,8 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     check_source(config, ("task", "distinct"))
     if config.file:
         with at("file"):
-            records = queens.read(config.file, config.task, config.distinct)
-        return file_set(records, config.first)
+            reading = read_with_notes(config.file, config.task, config.distinct)
+        return file_set(reading, config.first)
     sizes = sorted(set(config.sizes))
     check_settings(sizes, config.placed)
     if config.generator:

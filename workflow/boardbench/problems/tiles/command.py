@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from boardbench.cli.checking import Checked, check_heuristic, describe_audit
+from boardbench.cli.files import tasks_from
 from boardbench.cli.options import (
     AsJson,
     Params,
@@ -25,7 +26,8 @@ from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.search.audit import plain
 from boardsearch.tiles.audit import TileAudit, audit, values_on
-from boardsearch.tiles.files.reading import goal_hint
+from boardsearch.tiles.files.goals import goal_doubts
+from boardsearch.tiles.files.reading import Listed, read_with_notes
 from boardsearch.tiles.instance import Puzzle, goal_name, make_goal, parse_cost, parse_shape
 from boardsearch.tiles.text import boards_along, draw
 from boardsearch.tiles.verifier import path_cost
@@ -49,35 +51,42 @@ def solve(
     ] = None,
     goal: Goal = None,
     cost: Cost = "unit",
+    layout: Annotated[
+        str, text_option("NAME", "How to read the file: auto, boards, positions or start_goal.")
+    ] = "auto",
+    column: Annotated[
+        str | None, text_option("NAME", "The file's column, or JSON key, that holds the boards.")
+    ] = None,
     *,
     options: SolveOptions,
 ) -> None:
     """Solve a sliding-tile puzzle."""
     if board is not None and file is None:
-        tasks = [_task(tiles.parse(board, size, goal, cost), "Tiles", "1")]
+        if layout != "auto" or column is not None:
+            raise InputError("--layout and --column say how to read a file, so they need --file")
+        puzzle = tiles.parse(board, size, goal, cost)
+        for doubt in goal_doubts([puzzle], chosen=goal is not None):
+            warn(doubt.worded())
+        tasks = [_task(puzzle, "Tiles")]
     elif board is None and file is not None:
-        tasks = [
-            _task(
-                one.puzzle,
-                f"Board {one.id}",
-                one.id,
-                None
-                if one.optimal_length is None or one.puzzle.weighted
-                else (one.optimal_length, one.origin),
-            )
-            for one in tiles.read(file, size, goal, cost)
-        ]
+        tasks = tasks_from(read_with_notes(file, size, goal, cost, layout, column), _listed_task)
     else:
         raise InputError("give a board or --file, but not both")
-    if hint := goal_hint([task.instance for task in tasks if isinstance(task.instance, Puzzle)]):
-        warn(hint)
     solve_all(tasks, options)
 
 
-def _task(puzzle: Puzzle, name: str, number: str, stated: tuple[int, str] | None = None) -> Task:
+def _listed_task(one: Listed, name: str) -> Task:
+    if one.optimal_length is None or one.puzzle.weighted:
+        return _task(one.puzzle, name)
+    return _task(one.puzzle, name, (one.optimal_length, one.source))
+
+
+def _task(puzzle: Puzzle, name: str, stated: tuple[int, str] | None = None) -> Task:
     heading = f"{name}, {puzzle.rows}x{puzzle.cols}, goal {goal_name(puzzle)}{_costing(puzzle)}"
     facts: dict[str, object] = {"board": puzzle.board, "goal": puzzle.goal, "cost": puzzle.cost}
-    return Task(puzzle, heading, number, facts, stated, partial(_trace, puzzle))
+    return Task(
+        puzzle, heading, facts=facts, stated_length=stated, trace_path=partial(_trace, puzzle)
+    )
 
 
 def _costing(puzzle: Puzzle) -> str:

@@ -21,7 +21,7 @@ from boardbench.config.fields import (
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardbench.problems.generated import generated_set
-from boardbench.problems.listed import first_of
+from boardbench.problems.listed import file_note, first_of, in_config_terms
 from boardsearch import tiles
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
@@ -30,7 +30,9 @@ from boardsearch.core.notation import parse_number, parse_whole
 from boardsearch.core.problem import Problem
 from boardsearch.core.solver import find_in
 from boardsearch.tiles import generators
-from boardsearch.tiles.files.reading import goal_hint
+from boardsearch.tiles.files.entries import LAYOUTS
+from boardsearch.tiles.files.goals import goal_doubts
+from boardsearch.tiles.files.reading import read_with_notes
 from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_cost, parse_shape
 
 _GENERATORS = {
@@ -43,7 +45,7 @@ _KEYS = {
     "random_walk": _ANY_GENERATOR | {"steps", "steps_per_cell", "undo", "rng"},
     "uniform": _ANY_GENERATOR,
     "exact_depth": _ANY_GENERATOR | {"depths"},
-    "file": {"size", "first"},
+    "file": {"size", "first", "layout", "column"},
     "boards": {"size"},
 }
 
@@ -68,6 +70,8 @@ class TileSet(ConfigModel):
     goal: BoardText | None = None
     cost: Annotated[str, parsed(parse_cost)] = "unit"
     first: Positive | None = None
+    layout: Annotated[str, parsed(one_of("layout", LAYOUTS))] = "auto"
+    column: Text | None = None
     size: Size | None = None
     sizes: Many[Size] = ()
     count: Positive = 1
@@ -103,27 +107,31 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
         return _at_cost(generated_set(own, _solved(config), given, config.count, seed), config.cost)
     if config.generator:
         return _at_cost(_generated(config, seed), config.cost)
-    if config.file:
-        with at("file"):
-            boards = tiles.read(config.file, config.size, config.goal, config.cost)
-        listed = first_of(boards, config.first)
-        puzzles = [one.puzzle for one in listed]
-        infos = [InstanceInfo(one.id, one.origin, one.optimal_length) for one in listed]
-    else:
-        numbered = []
-        for index, board in enumerate(config.boards or ()):
-            with at("boards", index):
-                numbered.append(
-                    (
-                        tiles.parse(board, config.size, config.goal, config.cost),
-                        InstanceInfo(str(index + 1)),
-                    )
-                )
-        # Sorted, so that reordering the list changes no job.
-        numbered.sort(key=lambda pair: pair[0].identity)
-        puzzles, infos = [puzzle for puzzle, _ in numbered], [info for _, info in numbered]
-    hint = goal_hint(puzzles)
-    return SetContents(Listing(puzzles, infos), [hint] if hint else [])
+    return _from_file(config.file, config) if config.file else _written_out(config)
+
+
+def _from_file(file: str, config: TileSet) -> SetContents:
+    with at("file"):
+        reading = read_with_notes(
+            file, config.size, config.goal, config.cost, config.layout, config.column
+        )
+    listed = first_of(reading.items, config.first)
+    infos = [InstanceInfo(one.id, one.origin, one.optimal_length) for one in listed]
+    listing = Listing([one.puzzle for one in listed], infos)
+    return SetContents(listing, [file_note(reading.notes, config.first)])
+
+
+def _written_out(config: TileSet) -> SetContents:
+    numbered = []
+    for index, board in enumerate(config.boards or ()):
+        with at("boards", index):
+            puzzle = tiles.parse(board, config.size, config.goal, config.cost)
+        numbered.append((puzzle, InstanceInfo(str(index + 1))))
+    # Sorted, so that reordering the list changes no job.
+    numbered.sort(key=lambda pair: pair[0].identity)
+    puzzles, infos = [puzzle for puzzle, _ in numbered], [info for _, info in numbered]
+    doubts = goal_doubts(puzzles, chosen=config.goal is not None)
+    return SetContents(Listing(puzzles, infos), [in_config_terms(doubt) for doubt in doubts])
 
 
 def _at_cost(contents: SetContents, cost: str) -> SetContents:

@@ -1,0 +1,107 @@
+"""CSV and TSV tables."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from boardsearch.files.columns import Columns, Row
+from boardsearch.files.lines import LineError
+from boardsearch.files.notes import FileLog
+
+_HEADER_WITHIN = 50  # lines
+_DELIMITERS = "\t;,|"
+_TOTAL = re.compile(r"((grand|sub)\W?)?(totals?|sum|average|mean)\W*", re.IGNORECASE)
+_ONE_NUMBER = re.compile(r"\d{0,8}([.,]\d+)?")
+
+
+@dataclass(frozen=True)
+class Header:
+    """A line that may name the columns."""
+
+    line: int
+    delimiter: str
+    headings: list[str]
+
+    def cells(self, text: str) -> list[str]:
+        """Another line, split in the same way."""
+        return _split(text, self.delimiter)
+
+
+def possible_headers(lines: Sequence[str]) -> Iterator[Header]:
+    """Each line near the top, split at each delimiter."""
+    for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
+        if len(line) <= 10_000 and any(map(str.isalpha, line)) and not _is_comment(line):
+            for delimiter in _DELIMITERS:
+                yield Header(number, delimiter, _split(line, delimiter))
+
+
+def find_header(lines: Sequence[str], columns: Columns) -> Header | None:
+    """The line that names the required column."""
+    for header in possible_headers(lines):
+        if columns.required in map(columns.name_of, header.headings):
+            return header
+    return None
+
+
+def read_rows(
+    lines: Sequence[str], columns: Columns, header: Header, log: FileLog
+) -> Iterator[Row]:
+    """The rows under a header, without comments and totals."""
+    names = [columns.name_of(name) for name in header.headings]
+    columns.check(names, header.line)
+    columns.describe("a table with the column", names, log)
+    for number, text in enumerate(lines, 1):
+        if number < header.line:
+            log.skip(number, text)
+        elif _is_comment(text):
+            log.skip(number, text, like_data=len(header.cells(text)) == len(names) > 1)
+    width = max(index for index, name in enumerate(names, 1) if name)
+    alone = not any(name for name in names if name != columns.required)
+    for line, cells in _cells_by_line(lines, header):
+        used = [cell.strip() for cell in cells if cell.strip()]
+        values = (
+            {columns.required: " ".join(used)} if alone else dict(zip(names, cells, strict=False))
+        )
+        if not used or [columns.name_of(cell) for cell in cells] == names:
+            continue
+        if _is_total(used, values.get(columns.required, "")):
+            log.skip(line, lines[line - 1], like_data=True)
+        elif not alone and any(cell.strip() for cell in cells[max(width, len(names) - 1) :]):
+            raise LineError(
+                line,
+                f"{len(cells)} fields under a header of {width}; "
+                f"put quotes around {columns.with_commas} that are joined by {header.delimiter!r}",
+            )
+        else:
+            yield columns.row(line, values)
+
+
+def _cells_by_line(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    body = ("\n" if _is_comment(line) else f"{line}\n" for line in lines[header.line :])
+    reader, line = _reader(body, header.delimiter), header.line + 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = header.line + 1 + reader.line_num
+    except csv.Error as error:
+        raise LineError(line, f"broken quoting ({error})") from None
+
+
+def _is_total(cells: Sequence[str], required: str) -> bool:
+    """Whether a row is labelled as a total, and has at most one number where the instance goes."""
+    return any(map(_TOTAL.fullmatch, cells[:2])) and bool(
+        _ONE_NUMBER.fullmatch(_TOTAL.sub("", required).strip())
+    )
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#")
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return list(next(_reader([line[: csv.field_size_limit()]], delimiter)))
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> "csv._reader":  # type: ignore[name-defined]
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

@@ -1,0 +1,39 @@
+"""Parquet tables."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from boardsearch.core.errors import InputError
+from boardsearch.files.columns import Columns, Row
+from boardsearch.files.notes import FileLog
+
+MOST_ROWS = 1_000_000
+
+
+def read_rows(path: Path, columns: Columns, log: FileLog) -> Iterator[Row]:
+    """The rows, numbered from 1. A list is read as the text that writes it."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(path)
+        names = {name: columns.name_of(name) for name in file.schema_arrow.names}
+        if columns.required not in names.values():
+            raise InputError(columns.missing(names))
+        columns.check(list(names.values()), 1)
+        if file.metadata.num_rows > MOST_ROWS:
+            raise InputError(f"it has more rows than the limit of {MOST_ROWS:,}; split it")
+        # Of the other columns, only text and lists can hold a second board, such as the goal.
+        needed = [
+            column.name
+            for column in file.schema_arrow
+            if names[column.name] in columns.wanted or not pa.types.is_primitive(column.type)
+        ]
+        rows = file.read(needed).to_pylist()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"it is not a whole Parquet file ({error})") from None
+    columns.describe("Parquet with the column", names.values(), log)
+    for number, row in enumerate(rows, 1):
+        values = {names[name]: value for name, value in row.items()}
+        if any(values.get(name) is not None for name in columns.wanted):
+            yield columns.row(number, values)

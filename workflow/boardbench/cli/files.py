@@ -1,0 +1,25 @@
+"""What `solve --file` does for every problem."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from boardbench.cli.output import warn
+from boardbench.cli.task import Task
+from boardsearch.files.reading import Reading, Record
+from boardsearch.tiles.files.reading import Listed
+
+Item = TypeVar("Item", bound=Record[Any] | Listed)
+
+
+def tasks_from(reading: Reading[Item], make: Callable[[Item, str], Task]) -> list[Task]:
+    """Say on stderr what was read, and make a task of each item and its name."""
+    print(f"Read {reading.notes.summary}.", file=sys.stderr, flush=True)
+    for doubt in reading.notes.doubts:
+        warn(doubt.worded())
+    tasks = []
+    for item in reading.items:
+        name = f"Board {item.id} ({item.source})" if reading.from_glob else f"Board {item.id}"
+        tasks.append(replace(make(item, name), id=item.id, source=item.source))
+    return tasks
