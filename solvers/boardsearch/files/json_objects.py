@@ -11,7 +11,7 @@ from boardsearch.files.columns import Columns, Row
 from boardsearch.files.lines import LineError
 from boardsearch.files.notes import FileLog
 
-_OBJECT_FIRST = re.compile(r'[\s\[]*\{\s*"')
+_OBJECT_FIRST = re.compile(r'(\s*(#|//).*\n)*[\s\[]*\{\s*"')
 _STRING = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?')
 _SPACE = re.compile(r"\s*")
 

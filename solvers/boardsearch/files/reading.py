@@ -93,9 +93,7 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         else:
             found = _read_lines(lines_of(data), format, log)
         if not found:
-            raise InputError(
-                f"it holds no boards (a table needs a column called {format.columns.required!r})"
-            )
+            raise InputError("it holds no boards")
         return [Record(name, value, log.place(line)) for line, name, value in found]
     except LineError as error:
         raise InputError(f"{log.place(error.line)}: {error}") from None

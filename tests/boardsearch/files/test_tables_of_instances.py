@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from boardsearch import InputError, knight, queens
+from boardsearch import InputError, InputWarning, knight, queens
 
 QUEENS = [queens.parse(8), queens.parse(8, placed="0,1 3,2")]
 TOURS = [knight.parse(6), knight.parse("6x7", "2,3", 87654321, closed=True)]
@@ -79,3 +79,31 @@ def test_a_row_overrides_the_default(tmp_path):
 def test_faults_name_their_line(tmp_path, problem, content, complaint):
     with pytest.raises(InputError, match=complaint):
         read(problem, tmp_path, content)
+
+
+@pytest.mark.parametrize("problem", [queens, knight])
+@pytest.mark.parametrize(
+    ("content", "sizes", "warning"),
+    [
+        ("id,size\na,6\nb,8\nTotal,14\n", [6, 8], r"skipped numbers in line 4 \('Total,14'\)"),
+        ("size,note\n6,\n8,\n14,Grand total:\n", [6, 8], "skipped numbers in line 4"),
+        ("size\n6\n8\nSum 14\n", [6, 8], "skipped numbers in line 4"),
+        ("id,size\na,6\nb,8\n,14\n", [6, 8, 14], "line 4: its size is the sum of those above"),
+        ("id,size\n#first,6\nb,8\n", [8], "skipped numbers in line 2"),
+    ],
+)
+def test_totals_and_commented_rows_are_named(tmp_path, problem, content, sizes, warning):
+    with pytest.warns(InputWarning, match=warning):
+        assert [one.instance.rows for one in read(problem, tmp_path, content)] == sizes
+
+
+@pytest.mark.filterwarnings("error")
+def test_sizes_that_add_up_by_chance_are_no_total(tmp_path):
+    assert [one.instance.n for one in read(queens, tmp_path, "size\n4\n8\n12\n")] == [4, 8, 12]
+
+
+def test_json_objects_are_rows(tmp_path):
+    content = '[{"size": 8},\n{"size": 8, "placed": [[0, 1], [3, 2]]}]'
+    found = read(queens, tmp_path, content)
+    assert [one.instance for one in found] == QUEENS
+    assert found[1].source.endswith("mine.csv, line 2")

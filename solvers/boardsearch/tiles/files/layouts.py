@@ -37,9 +37,12 @@ def read_text(
     except LineError as error:
         if table and error.line == body[0].number:
             raise LineError(table.line, columns.missing(table.headings)) from None
-        raise _blamed(error, titles, body, settings, log) from None
+        raise _blamed(error, body, settings, log) from None
     if table and not found:
         raise LineError(table.line, columns.missing(table.headings))
+    for title in () if found else titles:
+        if title.number in log.skipped_data:
+            raise title.not_a_board()
     doubts.about_text(texts, entries, found, settings, log)
     return found
 
@@ -78,26 +81,31 @@ def _table_header(texts: Sequence[str]) -> Header | None:
     return None
 
 
-def _blamed(
-    error: LineError, titles: list[Line], body: list[Line], settings: Settings, log: FileLog
-) -> LineError:
+def _blamed(error: LineError, body: list[Line], settings: Settings, log: FileLog) -> LineError:
     """The error, or a better one if the fault lies in how the file starts."""
-    if titles and (title := titles[-1]).number in log.skipped_data:
-        skipped = f"line {title.number}, {quoted(title.text)}, was taken for a title"
-        return LineError(error.line, f"{error} ({skipped})")
     first, rest = body[0], body[1:]
-    if not rest or not _stands_apart(first, rest[0]):
-        return error
+    if rest and _stands_apart(first, rest[0]):
+        if len(first.words) == 2 and first.cells.count([]) == 1:
+            return LineError(first.number, "a cell is empty, and the blank is elsewhere")
+        if _is_readable(rest, settings):
+            return LineError(
+                first.number,
+                f"{quoted(first.text)} is not understood: it is neither a board like those below "
+                "nor their size; delete the line, or put # before it",
+            )
+    if above := log.skipped_data.get(first.number - 1):
+        skipped = f"line {first.number - 1}, {quoted(above)}, was skipped, as it is not all tiles"
+        return LineError(error.line, f"{error} ({skipped})")
+    return error
+
+
+def _is_readable(body: list[Line], settings: Settings) -> bool:
+    unused = FileLog("")
     try:
-        unused = FileLog(log.name)
-        make_puzzles(_entries(rest, [], settings, unused), settings, unused)
+        make_puzzles(_entries(body, [], settings, unused), settings, unused)
     except InputError:
-        return error
-    return LineError(
-        first.number,
-        f"{quoted(first.text)} is not understood: it is neither a board like those below nor "
-        "their size; delete the line, or put # before it",
-    )
+        return False
+    return True
 
 
 def _stands_apart(first: Line, second: Line) -> bool:

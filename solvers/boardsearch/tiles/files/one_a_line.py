@@ -27,7 +27,8 @@ def read(lines: list[Line], header: list[str], settings: Settings, log: FileLog)
     length_at = next((at for at, name in enumerate(after) if name in _LENGTH_WORDS), None)
     width = len(lines[0].words)
     named = length_at is not None or settings.column
-    if not _fits(width - len(after), size) or (not named and _fits(width, size)):
+    whole_line = lines[0].text.rstrip().endswith("]]") or (not named and _fits(width, size))
+    if whole_line or not _fits(width - len(after), size):
         after, length_at = [], None
     entries = [_entry(line, len(after), length_at, size, log) for line in lines]
     if not after:

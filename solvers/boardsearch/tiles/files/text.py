@@ -47,6 +47,11 @@ class Line:
         return LineError(self.number, f"{quoted(self.text)} is not a board; {mend}")
 
     @property
+    def cells(self) -> list[list[str]]:
+        """The words between each two commas, semicolons or tabs."""
+        return [words_of(cell) for cell in _DELIMITER.split(self.text)]
+
+    @property
     def starts_with_board(self) -> bool:
         """Whether the numbers before its first other word are a board, perhaps after an id."""
         tiles = list(takewhile(lambda tile: tile is not None, map(tile_of, self.words)))
@@ -63,25 +68,32 @@ class Line:
 
 def split(texts: Sequence[str], log: FileLog) -> tuple[list[Line], list[Line]]:
     """The titles, and the lines from the first board or size on."""
-    lines = []
-    for number, text in enumerate(texts, 1):
-        if words := words_of(bare := _COMMENT.sub("", text)):
-            lines.append(Line(number, bare, words))
-        else:
-            log.skip(number, text)
+    bare = ((number, _COMMENT.sub("", text)) for number, text in enumerate(texts, 1))
+    lines = [Line(number, text, words) for number, text in bare if (words := words_of(text))]
     start = next((at for at, line in enumerate(lines) if not line.is_prose), len(lines))
-    if 0 < start < len(lines) and _is_row_above(lines[start - 1], lines[start]):
+    if 0 < start < len(lines) and _is_row_above(lines[start - 1], lines[start:]):
         start -= 1
-    for title in lines[:start]:
-        log.skip(title.number, title.text)
-    return lines[:start], _with_empty_cells([_spread_out(line) for line in lines[start:]], log)
+    body = lines[start:]
+    read = {line.number for line in body}
+    for number, text in enumerate(texts, 1):
+        if number not in read:
+            above = bool(body) and number + 1 == body[0].number
+            log.skip(number, text, like_data=above and _is_spoilt_row(text, body[0]))
+    return lines[:start], _with_empty_cells([_spread_out(line) for line in body], log)
 
 
-def _is_row_above(line: Line, below: Line) -> bool:
-    """A short first row such as `2 - 6` looks like a title, until it is seen with the next."""
+def _is_spoilt_row(text: str, below: Line) -> bool:
+    """Whether a line such as `NaN,1,3` has all but one of the numbers of a row."""
+    numbers = sum(word.isdigit() for word in words_of(text))
+    return numbers + 1 == len(below.words) > 2
+
+
+def _is_row_above(line: Line, below: list[Line]) -> bool:
+    """A row such as `2 - 6` looks like a title, but not above rows that have no other blank."""
     tiles = [tile_of(word) for word in line.words]
-    fits = all(tile is not None and tile < 100 for tile in tiles)
-    return fits and len(set(tiles)) == len(tiles) == len(below.words) > 1
+    if None in tiles or not len(set(tiles)) == len(tiles) == len(below[0].words) > 1:
+        return False
+    return all(tile_of(word) != 0 or word in line.words for row in below for word in row.words)
 
 
 def _spread_out(line: Line) -> Line:
@@ -97,7 +109,7 @@ def _with_empty_cells(lines: list[Line], log: FileLog) -> list[Line]:
     """In a file that writes no blank, a line's one empty cell is the blank."""
     if not lines or any(tile_of(word) == 0 for line in lines for word in line.words):
         return lines
-    rows = [[words_of(cell) for cell in _DELIMITER.split(line.text)] for line in lines]
+    rows = [line.cells for line in lines]
     width = max(at for row in rows for at, cell in enumerate(row, 1) if cell)
     if width >= 8 and math.isqrt(width + 1) ** 2 == width + 1:
         width += 1  # a board a line, each with its blank last

@@ -1,0 +1,245 @@
+"""Files that could be read in more than one way, or that are refused for a fault elsewhere."""
+
+import json
+import re
+from itertools import islice
+
+import pandas as pd
+import pytest
+
+from boardsearch import InputError, InputWarning, tiles
+from boardsearch.tiles import generators
+from boardsearch.tiles.files.goals import goal_doubts
+from boardsearch.tiles.files.reading import read_with_notes
+from boardsearch.tiles.instance import make_goal
+from tests.known import ROOT
+
+FILES = ROOT / "tests" / "data" / "instance_files"
+A, B, C = "2 3 6 1 5 0 4 7 8", "4 1 3 7 2 6 0 5 8", "2 6 0 1 3 5 4 7 8"
+SEVEN, SIX, A_TO_C = tiles.parse(A), tiles.parse(B), tiles.parse(A, goal=C)
+GRID_A, GRID_C = "2 3 6\n1 5 0\n4 7 8\n", "2 6 0\n1 3 5\n4 7 8\n"
+LIST_A, LIST_B = ([int(tile) for tile in board.split()] for board in (A, B))
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Reads a file of tests/data by its name, or else text: the puzzles, summary and warnings."""
+
+    def read(given, **settings):
+        path = FILES / given
+        if "\n" in given:
+            (path := tmp_path / "boards.txt").write_text(given)
+        reading = read_with_notes(path, **settings)
+        warnings = "\n".join(doubt.worded() for doubt in reading.notes.doubts)
+        return [one.puzzle for one in reading.items], reading.notes.summary, warnings
+
+    return read
+
+
+def moves(puzzle):
+    """By breadth-first search, which needs no compiling."""
+    layer, seen, depth = {puzzle.board}, set(), 0
+    while puzzle.goal not in layer:
+        assert layer
+        seen |= layer
+        layer, depth = {new for board in layer for new in neighbours(board)} - seen, depth + 1
+    return depth
+
+
+def neighbours(board):
+    blank = board.index(0)
+    for cell, tile in enumerate(board):
+        if abs(cell // 3 - blank // 3) + abs(cell % 3 - blank % 3) == 1:
+            yield tuple({0: tile, tile: 0}.get(one, one) for one in board)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "lengths"),
+    [
+        ("positions-label-holds-board.txt", {}, [21]),
+        ("positions-label-holds-board.txt", {"layout": "boards"}, [23]),
+        ("start-then-goal-grids.txt", {"layout": "start_goal"}, [3]),
+        ("start-then-goal-lines.txt", {"layout": "start_goal"}, [3]),
+        ("weight-start-goal.txt", {"layout": "start_goal"}, [3]),
+        ("blank-first-3x3.txt", {"goal": "blank_first"}, [2, 3]),
+        ("goal-column.csv", {}, [2, 3]),
+        ("digits-without-spaces.txt", {}, [7, 6]),
+        ("other-column-name.csv", {"column": "start_board"}, [7, 6]),
+        ("board.json", {"column": "from"}, [7]),
+        ("one-board-a-file/*", {}, [7, 6]),
+    ],
+)
+def test_the_puzzles_have_their_known_lengths(read, name, settings, lengths):
+    assert [moves(puzzle) for puzzle in read(name, **settings)[0]] == lengths
+
+
+@pytest.mark.parametrize(
+    ("given", "settings", "expected"),
+    [
+        ("blank-dash-first-row.txt", {}, [tiles.parse("2 0 6 1 3 5 4 7 8")]),
+        ("blank-is-empty-cell.csv", {}, [SEVEN]),
+        ("blank-is-highest.txt", {}, [SEVEN]),
+        ("7 * 8\n1 2 3\n4 5 6\n", {}, [tiles.parse("7 0 8 1 2 3 4 5 6")]),
+        (f"1 - 50\n{GRID_A}", {}, [SEVEN]),
+        ("4;1;3;;\n7;2;6;;\n;5;8;;\n", {}, [SIX]),
+        ("2,3,6,1,5,,4,7,8\n", {}, [SEVEN]),
+        ("1,2,3,4,5,6,7,8,\n", {}, [tiles.parse("1 2 3 4 5 6 7 8 0")]),
+        ("tiles\n2 3 6 1 5 9 4 7 8\n", {}, [SEVEN]),
+        ("236\n15_\n478\n", {}, [SEVEN]),
+        ("1 236150478\n2 413726058\n", {}, [SEVEN, SIX]),
+        ("id,tiles\na,236150478\n", {}, [SEVEN]),
+        (f"```text\n{GRID_A}```\n", {}, [SEVEN]),
+        (f"tiles length\n{A} 7\n{B} 6\n", {}, [SEVEN, SIX]),
+        ("A puzzle test set\n[[3, 1], [2, 4], [0, 5]]\n", {}, [tiles.parse("3 1 / 2 4 / 0 5")]),
+        (f"{A}\n{C}\n", {"layout": "boards"}, [SEVEN, tiles.parse(C)]),
+        ("5 3 0 1 6 4 2 7 8\n", {"layout": "positions"}, [SEVEN]),
+        ("tiles,goal\n5 3 0 1 6 4 2 7 8,8 0 1 2 3 4 5 6 7\n", {"layout": "positions"}, [SEVEN]),
+        (f"3\n{GRID_A}{GRID_C}", {"layout": "start_goal"}, [A_TO_C]),
+        (f"Start:\n{GRID_A}Goal:\n{GRID_C}", {"layout": "start_goal"}, [A_TO_C]),
+        (f"start {A}\ngoal {C}\n" * 2, {"layout": "start_goal"}, [A_TO_C] * 2),
+        (f"a,b\n{A},{C}\n", {"layout": "start_goal", "column": "a"}, [A_TO_C]),
+        (f"tiles,goal\n{A},Blank last\n{B},\n", {}, [SEVEN, SIX]),
+        (f"Start Board;tiles\n{A};9\n", {"column": "start board"}, [SEVEN]),
+        (f"no begin nodes\n1 {A} 99\n", {"column": "begin"}, [SEVEN]),
+        (json.dumps({"set": [{"tiles": LIST_A}, {"tiles": B}]}, indent=1), {}, [SEVEN, SIX]),
+        (json.dumps({"all": [LIST_A, LIST_B]}, indent=1), {"column": "all"}, [SEVEN, SIX]),
+        (f'{{"tiles": {LIST_A}}}\n{{"tiles": {LIST_B}}}\n', {}, [SEVEN, SIX]),
+        ('{"board": [[2, 3, 6], [1, 5, 0], [4, 7, 8]]}\n', {}, [SEVEN]),
+    ],
+)
+def test_what_is_plain_or_settled_gets_no_doubt_of_its_reading(read, given, settings, expected):
+    puzzles, _, warnings = read(given, **settings)
+    assert puzzles == expected
+    assert "if so" not in warnings
+
+
+@pytest.mark.parametrize(
+    ("given", "count", "warning"),
+    [
+        ("positions-label-holds-board.txt", 1, "as the cell of each tile.*--layout boards"),
+        ("start-then-goal-grids.txt", 2, "line 5: .*--layout start_goal"),
+        ("start-then-goal-lines.txt", 2, "line 2: .*--layout start_goal"),
+        (f"{A}\n{C}\n{B}\n{C}\n", 4, "line 2: .*--layout start_goal"),
+        (f"Start: {A}\nGoal: {C}\n", 2, "line 2: .*--layout start_goal"),
+        (f"tiles,target\n{A},{C}\n", 1, "'target' also holds a board.*--layout start_goal"),
+        (f"tiles,goal\n{A},fast\n", 1, "line 2: the 'goal' field .* ignored"),
+        ("weight-start-goal.txt", 2, r"skipped numbers in line 1 \('1.5'\)"),
+        (f"id,tiles\n#1,{A}\n2,{B}\n", 1, "skipped numbers in line 2"),
+        (f"{A}\n// {B}\n", 1, "skipped numbers in line 2"),
+        (f"The one that we did in class was {B}\n{A}\n", 1, "skipped numbers in line 1"),
+        ("[[2, 3, 6], [1, 5, 0], [4, 7, 8]] in 7 moves\n", 1, r"line 1 \('in 7 moves'\)"),
+        ("NaN,7,8\n1,2,3\n4,5,0\n", 1, "skipped numbers in line 1"),
+        ("numbered-header.csv", 3, "line 1: .* may only number the columns"),
+        (f"{B} 4\n", 1, "line 1: the first number was taken as an id"),
+        ("blank-first-3x3.txt", 2, "far nearer to blank_first.*--goal blank_first"),
+        ("snail-4x4.txt", 1, "far nearer to snail.*--goal snail"),
+        ("snail-*", 2, "snail-3x3.txt: .* solvable for snail.*\n.*snail-4x4.txt: .*--goal snail"),
+        (f"# goal: blank first\n{A}\n", 1, "line 1: .*--goal blank_first"),
+    ],
+)
+def test_a_second_reading_is_pointed_out(read, given, count, warning):
+    puzzles, _, warnings = read(given)
+    assert len(puzzles) == count
+    assert re.search(warning, warnings), warnings
+
+
+@pytest.mark.parametrize(
+    ("given", "settings", "complaint"),
+    [
+        ("first-board-has-remark.txt", {}, "line 1: 'the' is not a tile; put # before a remark"),
+        ("other-column-name.csv", {}, "line 1: .*'start_board', 'best_moves'.*--column"),
+        ("other-column-name.csv", {"column": "x"}, "no column called 'x', only 'start_board'"),
+        ("snail-3x3.txt", {"column": "x"}, "no header names the column 'x'"),
+        ("board.json", {}, "'side', 'from', 'to'.*--column"),
+        ('{"tiles":\n[1, 2, 3, 0,]}', {}, "line 2: this is not valid JSON"),
+        (f'[{{"tiles": "{A}"}},\n{{"tile": "{B}"}}]', {}, "item 2 has no key 'tiles'"),
+        (f'{{"tiles": "{A}",\n"tiles": "{B}"}}', {}, "the key 'tiles' twice"),
+        ("length-after-board.txt", {}, "line 1: .*the last number, 7,"),
+        (f"1 {A} 7 250\n", {}, "line 1: .*the last 2 numbers, 7 250,"),
+        ("start-goal-then-option.txt", {}, "line 3: '1' is not a board"),
+        ("start-goal-then-option.txt", {"layout": "start_goal"}, "line 3: '1' is not a board"),
+        (f"{GRID_A}1\n", {}, "line 4: '1' is not a board"),
+        (f"3\n{GRID_A}1\n", {}, "line 5: '1' is not a board"),
+        ("width-height-count.txt", {}, "line 1: '3 3 2' is not understood"),
+        (f"100\n{A}\n{B}\n", {}, "line 1: '100' is not understood"),
+        (f"2\n{A}\n{B}\n", {}, "line 1: '2' is not understood"),
+        (f"0 1 2\n{GRID_A}", {}, "line 1: '0 1 2' is not understood"),
+        (f",0,1,2,3,4,5,6,7,8\n0 {A}\n1 {B}\n", {}, "line 1: .* is not understood"),
+        ("2 o 6\n1 3 5\n4 7 8\n", {}, "line 1, '2 o 6', was skipped"),
+        (",1,3\n7,2,6\n0,5,8\n", {}, "line 1: a cell is empty"),
+        (f"3 3\n{A}\n{C}\n{B}\n", {}, "line 1: .* is not understood"),
+        (f"Start:\n{GRID_A}Goal:\n{GRID_C}", {}, "line 5: .*--layout start_goal"),
+        (f"Goal:\n{GRID_C}Start:\n{GRID_A}", {"layout": "start_goal"}, "line 1: the goal comes"),
+        (f"{A}\n{C}\n{B}\n", {"layout": "start_goal"}, "line 3: .*no goal follows"),
+        ("1 2 3 / 4 0 5\n1 2 / 3 4 / 5 0\n", {"layout": "start_goal"}, "line 2: the shapes differ"),
+        ("tiles,goal\n1 2 3 / 4 0 5,1 2 / 3 4 / 5 0\n", {}, "line 2: the shapes differ"),
+        ("goal-column.csv", {"goal": "snail"}, "line 2: the file states its own goal"),
+        ("snail-3x3.txt", {"layout": "board"}, "unknown layout 'board'; did you mean 'boards'"),
+    ],
+)
+def test_a_refusal_names_the_cause(read, given, settings, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read(given, **settings)
+
+
+@pytest.mark.parametrize(
+    ("given", "settings", "words"),
+    [
+        (f"{A}\n", {}, "(layout: a board a line; size: 3x3; goal: blank_last by default)"),
+        (f"{A}\n", {"goal": "blank_first"}, "goal: blank_first)"),
+        ("goal-column.csv", {}, "goal: blank_first from the file"),
+        ("positions-label-holds-board.txt", {}, "read as the cell of each tile"),
+        ("positions-label-holds-board.txt", {"layout": "boards"}, "read as the tile in each cell"),
+        ("blank-is-highest.txt", {}, "blank: 9"),
+        ("other-column-name.csv", {"column": "start_board"}, "ignored: 'best_moves'"),
+        (f"Set 7\nMine\n# the 8-puzzle\n{A}\n", {}, "skipped as text: line 1, line 3)"),
+        (f"Set 7\ntiles\n{A}\n", {}, "skipped as text: line 1)"),
+    ],
+)
+def test_the_summary_says_what_was_taken(read, given, settings, words):
+    assert words in read(given, **settings)[1]
+
+
+def test_a_goal_that_was_given_is_not_doubted_for_its_distance(read):
+    assert read("blank-first-3x3.txt", goal="blank_last")[2] == ""
+
+
+def test_many_boards_show_their_goal_from_further_away():
+    goal = make_goal("blank_first", 5, 5)
+    walks = generators.random_walks(tiles.Puzzle(5, 5, goal, goal), 1, 100, False, "default")
+    puzzles = [tiles.parse(puzzle.board) for puzzle in islice(walks, 30)]
+    assert [doubt.option for doubt in goal_doubts(puzzles, False)] == [("goal", "blank_first")]
+
+
+def test_random_boards_seldom_look_meant_for_another_goal():
+    solved = tiles.parse("1 2 3 4 5 6 7 8 0")
+    puzzles = list(islice(generators.uniform_boards(solved, 1), 500))
+    assert not goal_doubts(puzzles, chosen=False)
+    assert sum(bool(goal_doubts([puzzle], chosen=False)) for puzzle in puzzles) <= 5
+
+
+def test_parquet_takes_a_column(tmp_path):
+    path = tmp_path / "b.parquet"
+    pd.DataFrame({"Start": [LIST_A], "end": [C], "moves": [3]}).to_parquet(path)
+    with pytest.raises(InputError, match=r"'Start', 'end', 'moves'.*--column"):
+        tiles.read(path)
+    [one] = tiles.read(path, column="start", layout="start_goal")
+    assert (one.puzzle, one.source) == (A_TO_C, f"{path}, row 1")
+
+
+def test_the_library_warns_and_gives_each_source():
+    with pytest.warns(InputWarning, match="layout='start_goal'") as caught:
+        listed = tiles.read(path := FILES / "start-then-goal-grids.txt")
+    assert caught[0].filename == __file__
+    assert [one.source for one in listed] == [f"{path}, line 1", f"{path}, line 5"]
+    assert tiles.read(FILES / "board.json", column="to")[0].source.endswith("line 5")
+
+
+@pytest.mark.parametrize("text", ["236150478", "236/15_/478", "2 3 6 1 5 - 4 7 8"])
+def test_a_board_as_an_argument(text):
+    assert tiles.parse(text) == SEVEN
+
+
+def test_a_goal_is_not_reshaped():
+    with pytest.raises(InputError, match="the shapes differ: the goal is 3x2, and the board 2x3"):
+        tiles.parse("1 2 3 / 4 0 5", goal="1 2 / 3 4 / 5 0")
