@@ -76,7 +76,8 @@ class Columns:
     def describe(self, kind: str, names: Iterable[str], log: FileLog) -> None:
         """Put a table's kind, and its columns that are not read, in the summary."""
         log.state("layout", f"{kind} {self.required!r}")
-        log.state("ignored", *(quoted(name) for name in names if name and name not in self.wanted))
+        others = (name for name in dict.fromkeys(names) if name and name not in self.wanted)
+        log.state("ignored", *map(quoted, others))
 
 
 def plain_name(heading: str) -> str:

@@ -12,7 +12,7 @@ _CODE_FENCE = re.compile(r"```\w*\s*")
 
 
 def lines_of(data: bytes) -> list[str]:
-    """The lines, without marks left by editors, and with look-alike digits and spaces made plain."""
+    """The lines, without marks left by editors. Look-alike digits and spaces become plain."""
     import chardet  # slow to import, and most commands read no file
 
     data = _TERMINAL_CODES.sub(b"", data)

@@ -11,7 +11,7 @@ from boardsearch.files.notes import FileLog
 
 _HEADER_WITHIN = 50  # lines
 _DELIMITERS = "\t;,|"
-_TOTAL = re.compile(r"((grand|sub)\W?)?(totals?|sum|average|mean)\W*", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand|sub)\W?)?(totals?|sum|average|mean)\W*(:\s*\d+)?", re.IGNORECASE)
 _ONE_NUMBER = re.compile(r"\d{0,8}([.,]\d+)?")
 
 
@@ -90,8 +90,8 @@ def _cells_by_line(lines: Sequence[str], header: Header) -> Iterator[tuple[int, 
 
 def _is_total(cells: Sequence[str], required: str) -> bool:
     """Whether a row is labelled as a total, and has at most one number where the instance goes."""
-    return any(map(_TOTAL.fullmatch, cells[:2])) and bool(
-        _ONE_NUMBER.fullmatch(_TOTAL.sub("", required).strip())
+    return any(map(_TOTAL.fullmatch, cells[:2])) and any(
+        pattern.fullmatch(required.strip()) for pattern in (_TOTAL, _ONE_NUMBER)
     )
 
 

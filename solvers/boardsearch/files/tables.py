@@ -39,7 +39,7 @@ def table_format(columns: Columns, from_row: Callable[[Fields], Value]) -> Forma
 
 def _ends_in_total(found: Found[Value]) -> bool:
     """Three sizes such as 4, 8 and 12 add up by chance, so there the row must also lack its id."""
-    sizes = [one.rows for _, _, one in found]
+    sizes = [one.rows or 0 for _, _, one in found]
     if len(sizes) < 3 or sizes[-1] != sum(sizes[:-1]):
         return False
     return len(sizes) > 3 or bool(found[0][1] and not found[-1][1])

@@ -87,7 +87,7 @@ def test_faults_name_their_line(tmp_path, problem, content, complaint):
     [
         ("id,size\na,6\nb,8\nTotal,14\n", [6, 8], r"skipped numbers in line 4 \('Total,14'\)"),
         ("size,note\n6,\n8,\n14,Grand total:\n", [6, 8], "skipped numbers in line 4"),
-        ("size\n6\n8\nSum 14\n", [6, 8], "skipped numbers in line 4"),
+        ("size\n6\n8\nSum: 14\n", [6, 8], "skipped numbers in line 4"),
         ("id,size\na,6\nb,8\n,14\n", [6, 8, 14], "line 4: its size is the sum of those above"),
         ("id,size\n#first,6\nb,8\n", [8], "skipped numbers in line 2"),
     ],
