@@ -12,7 +12,7 @@ from typing import TextIO
 def results_stream() -> Iterator[TextIO]:
     """The real standard output. What else is printed, say by a plug-in, goes to stderr."""
     sys.stdout.flush()
-    with os.fdopen(os.dup(1), "w") as results, warnings.catch_warnings():
+    with os.fdopen(os.dup(1), "w", errors="backslashreplace") as results, warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: warn(str(message))
         os.dup2(2, 1)
         try:

@@ -111,6 +111,7 @@ class _Planner:
             list(self.jobs),
             [a.id for a in audits.values()],
             infos,
+            self.notes,
             self.plugins,
         )
         return Plan(
