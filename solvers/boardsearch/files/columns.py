@@ -13,6 +13,8 @@ from boardsearch.files.notes import FileLog, listing, quoted
 Fields = Mapping[str, str]  # by column, those of a row that are not empty
 Row = tuple[int, Fields]  # a line's number, and its fields
 
+SQUARE_WORDS = ("square", "row", "col", "column", "x", "y")  # in headings that give a square
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -24,7 +26,8 @@ class Columns:
     # Whether they are keys of the config. A plural then stands for its singular, and a near miss is
     # refused, since ignoring it would change the instances.
     config_keys: bool = False
-    also_called: Mapping[str, str] = field(default_factory=dict)  # key: a word that may mean it
+    # For an optional column, the words in another heading that may mean it.
+    also_called: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     how_to_name: str = "rename it"  # the mend, if the required column has another name
 
     @property
@@ -44,15 +47,19 @@ class Columns:
         for name in self.wanted:
             if names.count(name) > 1:
                 raise LineError(line, f"two columns are called {name!r}")
-            lacking = self.config_keys and name in self.optional and name not in names
-            for other in others if lacking else ():
-                words = re.findall(r"[a-z]+", other)
-                if get_close_matches(name, words, 1, 0.8) or self.also_called.get(name) in words:
-                    raise LineError(
-                        line,
-                        f"there is a column {other!r}; did you mean {name!r}? "
-                        "If not, remove or rename it",
-                    )
+            if self.config_keys and name in self.optional and name not in names:
+                self._refuse_near_miss(name, others, line)
+
+    def _refuse_near_miss(self, name: str, others: Sequence[str], line: int) -> None:
+        for other in others:
+            words = re.findall(r"[a-z]+", other)
+            alike = other.startswith(name) or get_close_matches(name, words, 1, 0.8)
+            if alike or any(word in words for word in self.also_called.get(name, ())):
+                raise LineError(
+                    line,
+                    f"there is a column {other!r}; did you mean {name!r}? "
+                    "If not, remove or rename it",
+                )
 
     def row(self, line: int, values: Mapping[str, object]) -> Row:
         """The fields that are not empty, as text."""

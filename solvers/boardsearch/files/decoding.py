@@ -7,7 +7,8 @@ from boardsearch.core.errors import InputError
 
 # An instance file has too few letters to tell one 8-bit encoding from another, so only one is here.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_TERMINAL_CODES = re.compile(rb"\x1b\[[0-9;]*m|\x1a\Z")  # colours, and DOS's end of file
+# Terminal colours, DOS's end of file, byte-order marks and zero-width spaces.
+_MARKS = re.compile(r"\x1b\[[0-9;]*m|[\x1a\ufeff\u200b]")
 _CODE_FENCE = re.compile(r"```\w*\s*")
 
 
@@ -15,12 +16,15 @@ def lines_of(data: bytes) -> list[str]:
     """The lines, without marks left by editors. Look-alike digits and spaces become plain."""
     import chardet  # slow to import, and most commands read no file
 
-    data = _TERMINAL_CODES.sub(b"", data)
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    # chardet would take the control bytes of those marks for a sign of a binary file.
+    masked = data.translate(bytes.maketrans(b"\x1a\x1b", b"  "))
+    found = chardet.detect(masked, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)[
+        "encoding"
+    ]
     if found is None or "\0" in (text := data.decode(found, errors="replace")):
         raise InputError(
             "it is not a text file, as it holds NUL or other control bytes; "
             "save a spreadsheet as CSV, and unpack an archive"
         )
-    text = unicodedata.normalize("NFKC", re.sub("[\ufeff\u200b\x1a]", "", text))
+    text = unicodedata.normalize("NFKC", _MARKS.sub("", text))
     return ["" if _CODE_FENCE.fullmatch(line) else line for line in re.split(r"\r*\n|\r", text)]

@@ -31,7 +31,7 @@ class Header:
 def possible_headers(lines: Sequence[str]) -> Iterator[Header]:
     """Each line near the top, split at each delimiter."""
     for number, line in enumerate(lines[:_HEADER_WITHIN], 1):
-        if len(line) <= 10_000 and any(map(str.isalpha, line)) and not _is_comment(line):
+        if len(line) <= 10_000 and any(map(str.isalpha, line)) and not is_comment(line):
             for delimiter in _DELIMITERS:
                 yield Header(number, delimiter, _split(line, delimiter))
 
@@ -54,7 +54,7 @@ def read_rows(
     for number, text in enumerate(lines, 1):
         if number < header.line:
             log.skip(number, text)
-        elif _is_comment(text):
+        elif is_comment(text):
             log.skip(number, text, like_data=len(header.cells(text)) == len(names) > 1)
     width = max(index for index, name in enumerate(names, 1) if name)
     alone = not any(name for name in names if name != columns.required)
@@ -78,7 +78,7 @@ def read_rows(
 
 
 def _cells_by_line(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
-    body = ("\n" if _is_comment(line) else f"{line}\n" for line in lines[header.line :])
+    body = ("\n" if is_comment(line) else f"{line}\n" for line in lines[header.line :])
     reader, line = _reader(body, header.delimiter), header.line + 1
     try:
         for cells in reader:
@@ -95,7 +95,8 @@ def _is_total(cells: Sequence[str], required: str) -> bool:
     )
 
 
-def _is_comment(line: str) -> bool:
+def is_comment(line: str) -> bool:
+    """Whether a line of a table is a comment."""
     return line.lstrip().startswith("#")
 
 

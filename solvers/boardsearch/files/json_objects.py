@@ -9,10 +9,11 @@ from typing import Any
 from boardsearch.core.errors import InputError
 from boardsearch.files.columns import Columns, Row
 from boardsearch.files.lines import LineError
-from boardsearch.files.notes import FileLog
+from boardsearch.files.notes import FileLog, quoted
 
-_OBJECT_FIRST = re.compile(r'(\s*(#|//).*\n)*[\s\[]*\{\s*"')
+_OBJECT_FIRST = re.compile(r'(\s*(#|//|%).*\n)*[\s\[]*\{\s*"')
 _STRING = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?')
+_CODE = re.compile(r'(?:"(?:[^"\\]|\\.)*"?|[^"#%/]+|/(?!/))*')  # a line up to its comment
 _SPACE = re.compile(r"\s*")
 
 
@@ -22,13 +23,15 @@ class Document:
 
     values: list[Any]
     keys: list[tuple[int, str]]
+    lines: list[tuple[str, str]]  # each as its JSON and its comment
 
 
 def parse(lines: Sequence[str]) -> Document | None:
     """None unless the file starts with an object, or with a list of them."""
-    text = "\n".join(lines).strip(" \t")
-    if not _OBJECT_FIRST.match(text):
+    if not _OBJECT_FIRST.match("\n".join(lines)):
         return None
+    parts = [_split_comment(line) for line in lines]
+    text = "\n".join(code for code, _ in parts)
     values, at, decoder = [], 0, json.JSONDecoder()
     try:
         while (space := _SPACE.match(text, at)) and space.end() < len(text):
@@ -43,7 +46,12 @@ def parse(lines: Sequence[str]) -> Document | None:
         if match[2]:
             line, at = line + text.count("\n", at, match.start()), match.start()
             keys.append((line, json.loads(match[1])))
-    return Document(values, keys)
+    return Document(values, keys, parts)
+
+
+def _split_comment(line: str) -> tuple[str, str]:
+    end = match.end() if (match := _CODE.match(line)) else 0
+    return line[:end], line[end:]
 
 
 def read_rows(document: Document, columns: Columns, log: FileLog) -> Iterator[Row]:
@@ -51,33 +59,53 @@ def read_rows(document: Document, columns: Columns, log: FileLog) -> Iterator[Ro
     names = [columns.name_of(key) for _, key in document.keys]
     columns.describe("JSON with the key", names, log)
     lines = [line for line, key in document.keys if columns.name_of(key) == columns.required]
-    objects = list(_objects(document.values, columns))
+    objects = list(_objects(document.values, columns, {}))
     if len(objects) != len(lines):
         raise InputError(f"an object has the key {columns.required!r} twice, or inside itself")
+    in_rows = list(dict.fromkeys(name for fields in objects for name in fields))
+    columns.check(in_rows, lines[0])
+    log.state("ignored", *(quoted(name) for name in names if name and name not in in_rows))
+    for line, (code, comment) in enumerate(document.lines, 1):
+        (log.skip_comment if code.strip() else log.skip)(line, comment)
     for line, fields in zip(lines, objects, strict=True):
-        if not _holds_several(value := fields[columns.required]):
+        if not holds_several(value := fields[columns.required]):
             yield columns.row(line, fields)
         else:
             shared = fields | {"id": None}
             yield from (columns.row(line, shared | {columns.required: one}) for one in value)
 
 
-def _objects(value: Any, columns: Columns) -> Iterator[dict[str, Any]]:
+def _objects(value: Any, columns: Columns, defaults: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The rows. An optional key of an object is the default for the rows inside that object."""
     if isinstance(value, dict):
         fields = {columns.name_of(key): item for key, item in value.items()}
         if columns.required in fields:
-            yield fields
+            yield fields | {
+                name: item for name, item in defaults.items() if fields.get(name) in (None, "")
+            }
         else:
+            given = {
+                name: item
+                for key, item in value.items()
+                if (name := columns.name_of(key)) in columns.optional and _is_default(item)
+            }
             for item in value.values():
-                yield from _objects(item, columns)
+                yield from _objects(item, columns, defaults | given)
     elif isinstance(value, list):
-        found = [list(_objects(item, columns)) for item in value]
+        found = [list(_objects(item, columns, defaults)) for item in value]
         if any(found) and not all(found):
             raise InputError(f"item {found.index([]) + 1} has no key {columns.required!r}")
         yield from (one for some in found for one in some)
 
 
-def _holds_several(value: Any) -> bool:
+def _is_default(value: Any) -> bool:
+    """Whether a value is neither empty nor made of objects, as the rows under `tasks` are."""
+    if isinstance(value, list):
+        return all(map(_is_default, value))
+    return value not in (None, "") and not isinstance(value, dict)
+
+
+def holds_several(value: Any) -> bool:
     """Whether a value is a list of boards. Those share numbers; the rows of one board do not."""
     if not (isinstance(value, list) and value):
         return False

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 
 _MOST_LISTED = 3
 _LONGEST_QUOTE = 40
+_DATE_OR_TIME = re.compile(r"\b(\d{4}([-/.]\d\d?){2}|(\d\d?[-/.]){2}\d{4}|\d\d?(:\d\d){1,2})\b")
+_SIX_TILES = re.compile(r"(\b\d\d?[\W_xX]+){5}\d")
 
 
 class InputWarning(UserWarning):
@@ -43,7 +45,7 @@ class FileLog:
     unit: str = "line"
     facts: dict[str, list[str]] = field(default_factory=dict)  # by topic, such as "layout"
     doubts: list[Doubt] = field(default_factory=list)
-    # Lines that hold numbers but were not read: those that are mostly words, and the others.
+    # Lines that hold numbers but were not read: remarks, and those that may be data.
     skipped_remarks: dict[int, str] = field(default_factory=dict)
     skipped_data: dict[int, str] = field(default_factory=dict)
 
@@ -61,10 +63,24 @@ class FileLog:
 
     def skip(self, line: int, text: str, like_data: bool = False) -> None:
         """Record that a line was not read. If it may be data, that is a warning."""
-        if digits := sum(map(str.isdigit, text)):
-            like_data |= digits > sum(map(str.isalpha, text))
-            like_data |= bool(re.search(r"(\b\d\d?\W+){5}\d", text))
+        if any(map(str.isdigit, text)):
+            like_data = like_data or _looks_like_data(text)
             (self.skipped_data if like_data else self.skipped_remarks)[line] = text
+
+    def skip_comment(self, line: int, comment: str) -> None:
+        """Warn of a comment at the end of a line that was read, if it may be data."""
+        if comment and _looks_like_data(comment):
+            self.skipped_data[line] = comment
+
+
+def _looks_like_data(text: str) -> bool:
+    """Whether a text holds a board, or only numbers. A comment needs three of those."""
+    text = _DATE_OR_TIME.sub("", text)
+    numbers = re.findall(r"\d+", text)
+    if _SIX_TILES.search(text) or any(sorted(number) == list("012345678") for number in numbers):
+        return True
+    least = 3 if text.lstrip().startswith(("#", "//", "%")) else 1
+    return len(numbers) >= least and not any(map(str.isalpha, text))
 
 
 def summarise(pattern: str, count: int, logs: Sequence[FileLog]) -> Notes:

@@ -24,10 +24,11 @@ def read_rows(path: Path, columns: Columns, log: FileLog) -> Iterator[Row]:
         if file.metadata.num_rows > MOST_ROWS:
             raise InputError(f"it has more rows than the limit of {MOST_ROWS:,}; split it")
         # Of the other columns, only text and lists can hold a second board, such as the goal.
+        named = set(columns.wanted).union(*columns.also_called.values())
         needed = [
             column.name
             for column in file.schema_arrow
-            if names[column.name] in columns.wanted or not pa.types.is_primitive(column.type)
+            if names[column.name] in named or not pa.types.is_primitive(column.type)
         ]
         rows = file.read(needed).to_pylist()
     except (pa.ArrowException, OSError) as error:

@@ -13,7 +13,7 @@ from boardsearch.files import delimited, json_objects, parquet
 from boardsearch.files.columns import Columns, Row
 from boardsearch.files.decoding import lines_of
 from boardsearch.files.lines import LineError
-from boardsearch.files.notes import FileLog, InputWarning, Notes, summarise
+from boardsearch.files.notes import FileLog, InputWarning, Notes, listing, quoted, summarise
 from boardsearch.files.paths import matches
 
 LARGEST_FILE = 20_000_000  # bytes
@@ -29,11 +29,6 @@ class Record(Generic[Value]):
     id: str
     instance: Value
     origin: str  # the file and the line
-
-    @property
-    def source(self) -> str:
-        """The origin, by the name that it has in the results."""
-        return self.origin
 
 
 @dataclass(frozen=True)
@@ -93,7 +88,7 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         else:
             found = _read_lines(lines_of(data), format, log)
         if not found:
-            raise InputError("it holds no boards")
+            raise InputError(_no_boards(log))
         return [Record(name, value, log.place(line)) for line, name, value in found]
     except LineError as error:
         raise InputError(f"{log.place(error.line)}: {error}") from None
@@ -101,6 +96,12 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         raise InputError(f"{log.name}: {error}") from None
     except OSError as error:
         raise InputError(f"{log.name}: {error.strerror}") from None
+
+
+def _no_boards(log: FileLog) -> str:
+    skipped = sorted((log.skipped_remarks | log.skipped_data).items())
+    lines = listing(f"line {line} ({quoted(text)})" for line, text in skipped)
+    return "it holds no boards" + f"; skipped as a title, comment or total: {lines}" * bool(lines)
 
 
 def _read_lines(lines: Sequence[str], format: Format[Value], log: FileLog) -> Found[Value]:

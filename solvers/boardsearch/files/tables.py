@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from boardsearch.core.components import Instance
 from boardsearch.files.columns import Columns, Fields, Row, without_decimals
-from boardsearch.files.delimited import possible_headers
+from boardsearch.files.delimited import is_comment, possible_headers
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog
 from boardsearch.files.reading import Format, Found
@@ -30,8 +30,14 @@ def table_format(columns: Columns, from_row: Callable[[Fields], Value]) -> Forma
         return found
 
     def from_text(lines: Sequence[str], log: FileLog) -> Found[Value]:
-        if header := max(possible_headers(lines), key=lambda one: len(one.headings), default=None):
+        headers = (one for one in possible_headers(lines) if not one.headings[0][:1].isdigit())
+        if header := max(headers, key=lambda one: len(one.headings), default=None):
             raise LineError(header.line, columns.missing(header.headings))
+        for line, text in enumerate(lines, 1):
+            if text.strip() and not is_comment(text):
+                mend = f"add a first line that names the columns, such as {columns.required!r}"
+                raise LineError(line, f"the header is missing; {mend}")
+            log.skip(line, text)
         return []
 
     return Format(columns, from_rows, from_text)

@@ -2,13 +2,23 @@
 
 from pathlib import Path
 
-from boardsearch.files.columns import Columns, Fields, parse_flag_field, without_decimals
+from boardsearch.files.columns import (
+    SQUARE_WORDS,
+    Columns,
+    Fields,
+    parse_flag_field,
+    without_decimals,
+)
 from boardsearch.files.reading import Reading, Record, read_files
 from boardsearch.files.tables import table_format
 from boardsearch.knight.instance import DEFAULT_ORDER, Tour, parse
 
 _COLUMNS = Columns(
-    "size", ("start", "order", "closed", "task"), "a row and column", config_keys=True
+    "size",
+    ("start", "order", "closed", "task"),
+    "a row and column",
+    config_keys=True,
+    also_called={"start": SQUARE_WORDS},
 )
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from boardsearch.files.columns import Columns, Fields, parse_flag_field
+from boardsearch.files.columns import SQUARE_WORDS, Columns, Fields, parse_flag_field
 from boardsearch.files.reading import Reading, Record, read_files
 from boardsearch.files.tables import table_format
 from boardsearch.queens.instance import Queens, parse
@@ -12,7 +12,7 @@ _COLUMNS = Columns(
     ("placed", "task", "distinct"),
     "squares",
     config_keys=True,
-    also_called={"placed": "queens"},
+    also_called={"placed": ("queens", *SQUARE_WORDS)},
 )
 
 

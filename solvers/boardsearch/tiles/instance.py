@@ -119,7 +119,8 @@ def tile_of(word: str) -> int | None:
 
 def spread(word: str) -> list[str]:
     """The tiles of a word such as 236150478, which has a character for each."""
-    return list(word) if _RUN_OF_TILES.fullmatch(word) else [word]
+    is_run = _RUN_OF_TILES.fullmatch(word) and sum(not one.isdigit() for one in word) <= 1
+    return list(word) if is_run else [word]
 
 
 def parse_tiles(board: str | Sequence[int]) -> tuple[Board, Shape | None]:

@@ -19,3 +19,8 @@ def test_ids_keep_their_letters(encoding, rows_before):
 @pytest.mark.parametrize("data", [b"1 0\n2 3\x1a", b"\x1b[1m1 0\x1b[0m\r2\xc2\xa03"])
 def test_marks_of_terminals_and_editors_are_dropped(data):
     assert lines_of(data) == ["1 0", "2 3"]
+
+
+@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
+def test_colours_are_dropped_in_every_encoding(encoding):
+    assert lines_of("\x1b[1m1 0\x1b[0m\n2 3\x1a".encode(encoding)) == ["1 0", "2 3"]

@@ -66,6 +66,13 @@ def test_a_row_overrides_the_default(tmp_path):
         (queens, 'size,placed  # mine\n8,"0,0"\n', "did you mean 'placed'"),
         (knight, "size,closed tour\n6,true\n", "did you mean 'closed'"),
         (knight, "size,start_row,start_col\n5,2,2\n", "'start_row'; did you mean 'start'"),
+        (knight, "size,row,col\n8,2,3\n", "line 1: .*'row'; did you mean 'start'"),
+        (knight, "size,StartX,StartY\n8,2,3\n", "did you mean 'start'"),
+        (knight, '{"size": 8, "x": 2, "y": 3}', "'x'; did you mean 'start'"),
+        (queens, "size,row,col\n8,2,3\n", "did you mean 'placed'"),
+        (queens, "8\n10\n", "line 1: the header is missing; .* such as 'size'"),
+        (knight, "# mine\n5x6\n8\n", "line 2: the header is missing"),
+        (queens, "size\n#8\n", r"no boards; skipped .*line 2 \('#8'\)"),
         (queens, "size,placed\n8,3\n", "line 2: '3' is not a square"),
         (queens, "n\n8\n", "line 1: there is no column called 'size', only 'n'"),
         (queens, 'size,placed\n,"0,0"\n', "line 2: the 'size' field is empty"),
@@ -102,8 +109,17 @@ def test_sizes_that_add_up_by_chance_are_no_total(tmp_path):
     assert [one.instance.n for one in read(queens, tmp_path, "size\n4\n8\n12\n")] == [4, 8, 12]
 
 
+@pytest.mark.parametrize("key", ["boards", "tasks", "queens"])
+def test_json_keys_around_the_rows_are_defaults(tmp_path, key):
+    rows = '[{"size": 8}, {"size": 8, "task": null}, {"size": 8, "task": "first"}]'
+    found = read(queens, tmp_path, f'{{"task": "count", "{key}": {rows}}}')
+    assert [one.instance.task for one in found] == ["count", "count", "first"]
+    [one] = read(knight, tmp_path, '{"closed": true, "set": {"boards": [{"size": 6}]}}')
+    assert one.instance == knight.parse(6, closed=True)
+
+
 def test_json_objects_are_rows(tmp_path):
     content = '[{"size": 8},\n{"size": 8, "placed": [[0, 1], [3, 2]]}]'
     found = read(queens, tmp_path, content)
     assert [one.instance for one in found] == QUEENS
-    assert found[1].source.endswith("mine.csv, line 2")
+    assert found[1].origin.endswith("mine.csv, line 2")

@@ -104,6 +104,21 @@ def test_the_puzzles_have_their_known_lengths(read, name, settings, lengths):
         (json.dumps({"set": [{"tiles": LIST_A}, {"tiles": B}]}, indent=1), {}, [SEVEN, SIX]),
         (json.dumps({"all": [LIST_A, LIST_B]}, indent=1), {"column": "all"}, [SEVEN, SIX]),
         (f'{{"tiles": {LIST_A}}}\n{{"tiles": {LIST_B}}}\n', {}, [SEVEN, SIX]),
+        ("no state dist nodes\n1 236150478 7 123456780\n2 413726058 6 9\n", {}, [SEVEN, SIX]),
+        ("easy 236150478\nhard 413726058\n", {}, [SEVEN, SIX]),
+        ("easy 236150478\n2 413726058\n", {}, [SEVEN, SIX]),
+        ("Start: 236150478\nGoal: 260135478\n", {"layout": "start_goal"}, [A_TO_C]),
+        (f"Seed 123456789\n{A}\n", {}, [SEVEN]),
+        (json.dumps([LIST_A, LIST_B] * 6 + [LIST_A]) + "\n", {}, [SEVEN, SIX] * 6 + [SEVEN]),
+        (json.dumps([LIST_A, LIST_B]) + "\n", {"layout": "boards"}, [SEVEN, SIX]),
+        (
+            "[[[1, 2, 3], [4, 0, 5]], [[1, 2, 3], [0, 4, 5]], [[1, 2, 3], [4, 0, 5]]]\n",
+            {},
+            [tiles.parse(f"1 2 3 / {row}") for row in ("4 0 5", "0 4 5", "4 0 5")],
+        ),
+        ("a 1 x 3 2\n", {}, [tiles.parse("1 0 3 2")]),
+        (f'# c\n{{"id": "#1", "tiles": {LIST_A}}} // d\n% e\n', {}, [SEVEN]),
+        (json.dumps({"goal": C, "puzzles": [{"tiles": A}]}, indent=1), {}, [A_TO_C]),
         ('{"board": [[2, 3, 6], [1, 5, 0], [4, 7, 8]]}\n', {}, [SEVEN]),
     ],
 )
@@ -130,6 +145,20 @@ def test_what_is_plain_or_settled_gets_no_doubt_of_its_reading(read, given, sett
         ("[[2, 3, 6], [1, 5, 0], [4, 7, 8]] in 7 moves\n", 1, r"line 1 \('in 7 moves'\)"),
         ("NaN,7,8\n1,2,3\n4,5,0\n", 1, "skipped numbers in line 1"),
         ("numbered-header.csv", 3, "line 1: .* may only number the columns"),
+        ("1,2,3,4,5,6,7,8,9\n2,3,6,1,5,9,4,7,8\n", 2, "line 1: .* may only number the columns"),
+        (f"goal {C}\nstart {A}\n", 2, "line 1: .*--goal 2,6,0,1,3,5,4,7,8$"),
+        (f"a {A}\nb {B}\ngoal 0 1 2 3 4 5 6 7 8\n", 3, "line 3: .*--goal blank_first$"),
+        (f"Goal:\n{GRID_C}\n{GRID_A}", 2, "line 2: .*--goal 2,6,0,1,3,5,4,7,8$"),
+        (f"Goal:\n{GRID_C}\n{GRID_A}\n{GRID_A}", 3, "line 2: .*--goal 2,6,0,1,3,5,4,7,8$"),
+        (f"id,tiles\ngoal,{C}\nstart,{A}\n", 2, "line 2: .*--goal 2,6,0,1,3,5,4,7,8$"),
+        (f"tiles,end\n{A},1 2 3 4 5 6 7 8 0\n{B},{C}\n", 2, "line 3: 'end' also holds a board"),
+        (f"tiles,end\n{A},\n{B},{C}\n", 2, "line 3: 'end' also holds a board"),
+        (f"{B} # goal: 0 1 2 3 4 5 6 7 8\n", 1, r"skipped numbers in line 1 \('# goal: 0 1"),
+        (f"tiles\n{B} # goal: 123456780\n", 1, "skipped numbers in line 2"),
+        (f'# {B}\n{{"tiles": "{A}"}}\n', 1, "skipped numbers in line 1"),
+        (f"# 2 3 6 1 5 x 4 7 8\n{B}\n", 1, "skipped numbers in line 1"),
+        (f"id,tiles,goal\n1,{A},2024-01-05\n", 1, "line 2: the 'goal' field .* ignored"),
+        (f"id,tiles,goal\n1,{A},5/1/24 12:00\n", 1, "line 2: the 'goal' field .* ignored"),
         (f"{B} 4\n", 1, "line 1: the first number was taken as an id"),
         ("blank-first-3x3.txt", 2, "far nearer to blank_first.*--goal blank_first"),
         ("snail-4x4.txt", 1, "far nearer to snail.*--goal snail"),
@@ -173,6 +202,15 @@ def test_a_second_reading_is_pointed_out(read, given, count, warning):
         (f"{A}\n{C}\n{B}\n", {"layout": "start_goal"}, "line 3: .*no goal follows"),
         ("1 2 3 / 4 0 5\n1 2 / 3 4 / 5 0\n", {"layout": "start_goal"}, "line 2: the shapes differ"),
         ("tiles,goal\n1 2 3 / 4 0 5,1 2 / 3 4 / 5 0\n", {}, "line 2: the shapes differ"),
+        (f"{GRID_A}---\n{GRID_C}", {}, "line 4: '---' is not a board; delete the line"),
+        (f"{GRID_A}* * *\n{GRID_C}", {}, r"line 4: '\* \* \*' is not a board"),
+        ('id,tiles\n1,"2,3,6,1,5,,4,7,8"\n', {}, "line 2: .*no blank; write 0 .*cell is empty"),
+        ("id,tiles\n1,12345678\n", {}, "line 2: .*dropped a leading zero"),
+        (f"tiles\n{A}\n12345678\n", {"size": 3}, "line 3: .*dropped a leading zero$"),
+        (f"#1 {A}\n#2 {B}\n", {}, r"no boards; skipped .*line 1 \('#1 2 3.*line 2"),
+        (f"state dist\n{A} x\n", {}, "line 2: dist: 'x' is not a whole number"),
+        (f"tiles,goal\n{A},1 2 3 4 5 6 7 8 o\n", {}, "line 2: goal: 'o' is not a tile"),
+        (f"tiles,end\n{A},\n{B},\n{A},{C}\n", {"layout": "start_goal"}, "line 2: .*'end' has no"),
         ("goal-column.csv", {"goal": "snail"}, "line 2: the file states its own goal"),
         ("snail-3x3.txt", {"layout": "board"}, "unknown layout 'board'; did you mean 'boards'"),
     ],
@@ -193,11 +231,50 @@ def test_a_refusal_names_the_cause(read, given, settings, complaint):
         ("blank-is-highest.txt", {}, "blank: 9"),
         ("other-column-name.csv", {"column": "start_board"}, "ignored: 'best_moves'"),
         (f"Set 7\nMine\n# the 8-puzzle\n{A}\n", {}, "skipped as text: line 1, line 3)"),
+        (
+            f'{{"id": 1, "about": {{"goal": "snail"}},\n"all": [{{"tiles": "{A}"}}]}}',
+            {},
+            "ignored: 'about', 'all', 'id' and 1 more",
+        ),
         (f"Set 7\ntiles\n{A}\n", {}, "skipped as text: line 1)"),
     ],
 )
 def test_the_summary_says_what_was_taken(read, given, settings, words):
     assert words in read(given, **settings)[1]
+
+
+@pytest.mark.parametrize("board", [f"{A}\n", GRID_A, f"tiles\n{A}\n"])
+@pytest.mark.parametrize(
+    "title",
+    ["# 3x3", "# n=100", "# 1", "# created 2024-03-01 12:00:00", "CS 440 - HW 1", "Set 1 - 3 x 3"],
+)
+def test_an_ordinary_title_is_only_in_the_summary(read, title, board):
+    puzzles, summary, warnings = read(f"{title}\n{board}")
+    assert (puzzles, warnings) == ([SEVEN], "")
+    assert "skipped as text: line 1" in summary
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "lengths", "ignored"),
+    [
+        (f"no state dist\n1 {A} -\n2 {B} 6\n", None, [None, 6], None),
+        (f"no state dist\n1 {A} ?\n2 {B} 6.0\n", None, [None, 6], None),
+        ("no state dist nodes\n1 236150478 7 20\n2 413726058 6 9\n", None, [7, 6], None),
+        (f"id,state,dist\n1,{A},7\n2,{B},6\n", None, [7, 6], None),
+        (f"id,state,dist\n1,{A},7\n2,{B},6\n", "state", [None, None], "dist"),
+        (f"tiles\tlength\n{A}\t7\n{B}\t6\n", None, [None, None], "length"),
+        ("depth,state\n7,236150478\n7,236150478\n", None, [None, None], "depth"),
+        (f"tiles,moves,optimal_length\n{A},9,7\n{B},8,6\n", None, [7, 6], None),
+        (f"tiles,moves\n{A},ULLDDRR\n{B},UURDDR\n", None, [None, None], None),
+    ],
+)
+def test_a_length_is_used_or_pointed_out(tmp_path, text, column, lengths, ignored):
+    (path := tmp_path / "boards.txt").write_text(text)
+    reading = read_with_notes(path, column=column)
+    assert [one.optimal_length for one in reading.items] == lengths
+    assert [one.id for one in reading.items] == ["1", "2"]
+    doubts = [doubt.text.partition(";")[0] for doubt in reading.notes.doubts if not doubt.option]
+    assert doubts == ([f"'{ignored}' is ignored"] if ignored else [])
 
 
 def test_a_goal_that_was_given_is_not_doubted_for_its_distance(read):
@@ -223,16 +300,17 @@ def test_parquet_takes_a_column(tmp_path):
     pd.DataFrame({"Start": [LIST_A], "end": [C], "moves": [3]}).to_parquet(path)
     with pytest.raises(InputError, match=r"'Start', 'end', 'moves'.*--column"):
         tiles.read(path)
-    [one] = tiles.read(path, column="start", layout="start_goal")
-    assert (one.puzzle, one.source) == (A_TO_C, f"{path}, row 1")
+    with pytest.warns(InputWarning, match="'moves' is ignored"):
+        [one] = tiles.read(path, column="start", layout="start_goal")
+    assert (one.puzzle, one.origin) == (A_TO_C, f"{path}, row 1")
 
 
-def test_the_library_warns_and_gives_each_source():
+def test_the_library_warns_and_gives_each_origin():
     with pytest.warns(InputWarning, match="layout='start_goal'") as caught:
         listed = tiles.read(path := FILES / "start-then-goal-grids.txt")
     assert caught[0].filename == __file__
-    assert [one.source for one in listed] == [f"{path}, line 1", f"{path}, line 5"]
-    assert tiles.read(FILES / "board.json", column="to")[0].source.endswith("line 5")
+    assert [one.origin for one in listed] == [f"{path}, line 1", f"{path}, line 5"]
+    assert tiles.read(FILES / "board.json", column="to")[0].origin.endswith("line 5")
 
 
 @pytest.mark.parametrize("text", ["236150478", "236/15_/478", "2 3 6 1 5 - 4 7 8"])

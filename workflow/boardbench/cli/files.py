@@ -20,6 +20,6 @@ def tasks_from(reading: Reading[Item], make: Callable[[Item, str], Task]) -> lis
         warn(doubt.worded())
     tasks = []
     for item in reading.items:
-        name = f"Board {item.id} ({item.source})" if reading.from_glob else f"Board {item.id}"
-        tasks.append(replace(make(item, name), id=item.id, source=item.source))
+        name = f"Board {item.id} ({item.origin})" if reading.from_glob else f"Board {item.id}"
+        tasks.append(replace(make(item, name), id=item.id, source=item.origin))
     return tasks

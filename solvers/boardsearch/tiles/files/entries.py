@@ -4,9 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from boardsearch.core.errors import InputError
+from boardsearch.core.notation import parse_whole
 from boardsearch.tiles.instance import Board, Shape
 
 LAYOUTS = ("auto", "boards", "positions", "start_goal")
+LENGTH_WORDS = ("optimal_length", "optimal", "dist", "distance", "length", "len", "moves", "depth")
+UNKNOWN = ("", "na", "n/a", "nan", "null", "none", "-", "?")
 
 _GOAL_LABEL = re.compile(r"\W*(goal|target|final|end|to)([\W_]*(state|board))?\W*", re.IGNORECASE)
 
@@ -38,6 +42,14 @@ class Entry:
 def is_board(tiles: Sequence[int | None], lowest: int = 0) -> bool:
     """Whether each number from `lowest` on is there once."""
     return set(tiles) == set(range(lowest, lowest + len(tiles)))
+
+
+def stated_length(text: str, column: str) -> int | None:
+    """The optimal length in a field, or None if the field says that it is unknown."""
+    try:
+        return None if text.lower() in UNKNOWN else parse_whole(re.sub(",0+$", "", text))
+    except InputError as error:
+        raise InputError(f"{column}: {error}") from None
 
 
 def is_goal_label(text: str) -> bool:

@@ -31,13 +31,22 @@ def bare_grids(lines: list[Line], size: Shape | None) -> list[Entry]:
         rows = heights[-1]
     elif size and size[1] == cols and len(lines) % size[0] == 0:
         rows = size[0]
-    elif cols == 3 or (len(lines) == cols not in (2, 5, 9) and not is_board(tiles[:cols], lowest)):
-        rows = cols  # lines too short to be boards, or a square of them: a grid with a fault in it
-    elif len(lines) == cols == 2 and len(tiles) == 4:
-        rows = 2
+    elif cols == 3 or _is_faulty_square(lines, tiles, lowest):
+        rows = cols  # read as a grid, so that the error names its fault
     else:
         return []
     return [_grid(lines, first, (rows, cols)) for first in range(0, len(lines), rows)]
+
+
+def _is_faulty_square(lines: list[Line], tiles: list[int | None], lowest: int) -> bool:
+    """Whether there are as many lines as words in the first, and they are not a board each."""
+    cols = len(lines[0].words)
+    if len(lines) != cols:
+        return False
+    if cols == 2:
+        return len(tiles) == 4  # else the first line is a size
+    may_be_board = cols in (2 * 2 + 1, 3 * 3)  # an id and a 2x2 board, or a 3x3 board
+    return not may_be_board and not is_board(tiles[:cols], lowest)
 
 
 def _grid(lines: list[Line], first: int, shape: Shape) -> Entry:

@@ -40,10 +40,13 @@ def read_text(
         raise _blamed(error, body, settings, log) from None
     if table and not found:
         raise LineError(table.line, columns.missing(table.headings))
-    for title in () if found else titles:
-        if title.number in log.skipped_data:
-            raise title.not_a_board()
-    doubts.about_text(texts, entries, found, settings, log)
+    if not found:
+        for title in titles:
+            if title.number in log.skipped_data:
+                raise title.not_a_board()
+        return []
+    above = next((line for line in reversed(texts[: body[0].number - 1]) if line.strip()), "")
+    doubts.about_text(texts, above, entries, found, settings, log)
     return found
 
 

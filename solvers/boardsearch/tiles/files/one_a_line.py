@@ -2,18 +2,18 @@
 
 import math
 import re
+from dataclasses import replace
 
 from boardsearch.core.errors import InputError
 from boardsearch.files.columns import plain_name
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog, quoted
-from boardsearch.tiles.files.entries import Entry, Settings, is_board
+from boardsearch.tiles.files.entries import LENGTH_WORDS, Entry, Settings, is_board, stated_length
 from boardsearch.tiles.files.text import Line
 from boardsearch.tiles.instance import Shape, parse_tiles, tile_of, words_of
 
 _NESTED = re.compile(r"[\[(]\s*[\[(].*[\])]\s*[\])]|^[^/]*(/[^/]*)+$")
 _BOARD_WORDS = {"tiles", "state", "board", "puzzle"}
-_LENGTH_WORDS = {"dist", "distance", "length", "len", "optimal", "optimal_length", "moves", "depth"}
 _MOST_EXTRAS = 5  # a line with more numbers after a board is taken for a larger one with a fault
 _NAME_THEM = "add a first line that names the columns, such as 'tiles length'"
 
@@ -24,16 +24,20 @@ def read(lines: list[Line], header: list[str], settings: Settings, log: FileLog)
     board_words = {settings.column} if settings.column else _BOARD_WORDS
     column = max((at for at, name in enumerate(names) if name in board_words), default=None)
     after = names[column + 1 :] if column is not None else []
-    length_at = next((at for at, name in enumerate(after) if name in _LENGTH_WORDS), None)
+    length_at = next((at for at, name in enumerate(after) if name in LENGTH_WORDS), None)
     width = len(lines[0].words)
     named = length_at is not None or settings.column
     whole_line = lines[0].text.rstrip().endswith("]]") or (not named and _fits(width, size))
     if whole_line or not _fits(width - len(after), size):
         after, length_at = [], None
-    entries = [_entry(line, len(after), length_at, size, log) for line in lines]
+    entries = [_entry(line, after, length_at, size, log) for line in lines]
     if not after:
         _check_line_ends(lines, entries, settings, log)
     _check_ids(entries, size)
+    if column == 1 and names[0] in LENGTH_WORDS and length_at is None and entries[0].id:
+        entries = [replace(entry, id=None) for entry in entries]
+        text = f"{quoted(names[0])} is ignored; if it is the optimal length, put it after the board"
+        log.doubt(None, text)
     log.state("layout", f"{'an id and ' * bool(entries[0].id)}a board a line")
     log.state("ignored", *(quoted(name) for at, name in enumerate(after) if at != length_at))
     return entries
@@ -48,10 +52,10 @@ def _fits(count: int, size: Shape | None) -> bool:
 
 
 def _entry(
-    line: Line, extras: int, length_at: int | None, size: Shape | None, log: FileLog
+    line: Line, after: list[str], length_at: int | None, size: Shape | None, log: FileLog
 ) -> Entry:
     with at_line(line.number):
-        if not extras and (nested := _NESTED.search(line.text)):
+        if not after and (nested := _NESTED.search(line.text)):
             name = " ".join(words_of(line.text[: nested.start()])).rstrip(".:")
             log.skip(line.number, line.text[nested.end() :], like_data=True)
             try:
@@ -60,14 +64,16 @@ def _entry(
                 if line.is_prose:
                     raise line.not_a_board() from None
                 raise
-        end = len(line.words) - extras
+        end = len(line.words) - len(after)
         if end < 4:
             raise line.not_a_board()
         has_id = _is_board_length(end - 1, size)
         tiles = line.tiles(slice(has_id, end))
         if has_id and not is_board(tiles) and is_board(list(map(tile_of, line.words[:end]))):
             return Entry(line.number, line.tiles(slice(end)))  # an oblong board that lacks its size
-        length = None if length_at is None else line.tiles(slice(end + length_at, None))[0]
+        length = None
+        if length_at is not None:
+            length = stated_length(line.words[end + length_at], after[length_at])
         name = line.words[0].rstrip(".:") if has_id else ""
     return Entry(line.number, tiles, id=name or None, optimal_length=length)
 
@@ -104,7 +110,8 @@ def _check_ids(entries: list[Entry], size: Shape | None) -> None:
         if (entry.id is None) != (entries[0].id is None):
             first = f"line {entries[0].line} has {'no' if entry.id else 'an'} id"
             raise LineError(entry.line, f"{first}, so this line is one number too long or short")
-    if size is None and all(e.id == str(len(e.tiles)) and len(e.tiles) in (9, 49) for e in entries):
+    # `9` and a 3x3 board are also a whole 2x5 board, and `49` and a 7x7 board a 5x10 one.
+    if size is None and all(e.id == str(len(e.tiles)) and e.id in ("9", "49") for e in entries):
         raise LineError(
             entries[0].line,
             "this is either an id and a square board, or an oblong one; give its size",

@@ -1,5 +1,6 @@
 """Makes checked puzzles of a file's lists of numbers, in the sense that `layout` gives them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -24,6 +25,8 @@ Stated = tuple[Puzzle, int | None]  # with the optimal length, if the file gives
 
 def make_puzzles(entries: Sequence[Entry], settings: Settings, log: FileLog) -> Found[Stated]:
     """The puzzles of one file. Their sizes and goals, and any doubt of the goal, go in the log."""
+    for entry in entries:
+        _refuse_lost_blank(entry, settings)
     if settings.layout != "positions" and not any(0 in entry.tiles for entry in entries):
         entries = [_with_highest_as_blank(entry, log) for entry in entries]
     if settings.layout == "start_goal":
@@ -46,6 +49,19 @@ def make_puzzles(entries: Sequence[Entry], settings: Settings, log: FileLog) -> 
     for doubt in goal_doubts(unstated_goals, chosen=settings.goal is not None):
         log.doubt(None, doubt.text, doubt.option)
     return [(one.line, one.id or "", (puzzle, one.optimal_length)) for one, puzzle in pairs]
+
+
+def _refuse_lost_blank(entry: Entry, settings: Settings) -> None:
+    """Refuse a list that has every tile of a board, but nothing for the blank."""
+    count, shape = len(entry.tiles), entry.shape or settings.size
+    rows, cols = shape or (math.isqrt(count + 1),) * 2
+    if count + 1 == rows * cols and count and is_board(entry.tiles, 1):
+        raise LineError(
+            entry.line,
+            f"the board has tiles 1 to {count} but no blank; write 0 for it, also where a cell is "
+            "empty or a spreadsheet dropped a leading zero"
+            + ("" if shape else f" (if {count} is the blank, give the size)"),
+        )
 
 
 def _with_highest_as_blank(entry: Entry, log: FileLog) -> Entry:

@@ -21,11 +21,6 @@ class Listed:
     origin: str  # the file and the line
     optimal_length: int | None = None
 
-    @property
-    def source(self) -> str:
-        """The origin, by the name that it has in the results."""
-        return self.origin
-
 
 def read(
     pattern: str | Path,

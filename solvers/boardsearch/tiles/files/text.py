@@ -1,11 +1,13 @@
 """Splits a plain-text file into its titles and its lines of tiles."""
 
+import json
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from boardsearch.files.json_objects import holds_several
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog, quoted
 from boardsearch.tiles.files.entries import is_board, is_goal_label
@@ -27,6 +29,8 @@ class Line:
     def tiles(self, part: slice = slice(None)) -> Board:
         """Its words, or some of them, as tiles."""
         tiles = [tile_of(word) for word in self.words[part]]
+        if len(self.words) > 1 and not any(map(str.isdigit, self.text)):  # such as `- - -`
+            raise self.not_a_board()
         if None not in tiles:
             return tuple(tile for tile in tiles if tile is not None)
         if self.is_prose:
@@ -60,8 +64,10 @@ class Line:
     @property
     def is_prose(self) -> bool:
         """Whether the line is a title or header, rather than a board (even one with a typo)."""
-        count = len(self.words)
-        numbers = sum(tile_of(word) is not None and word not in _PUNCTUATION for word in self.words)
+        count, tiles = len(self.words), [tile_of(word) for word in self.words]
+        # Beside other words, x is more often part of a size, as in `3 x 3`, than the blank.
+        signs = _PUNCTUATION + ("x", "X") * (None in tiles and not is_board(tiles[1:]))
+        numbers = count - tiles.count(None) - sum(map(self.words.count, signs))
         few = numbers < count and (numbers < 3 or 3 * numbers < 2 * count)
         return few and not (numbers and self.starts_with_board)
 
@@ -70,22 +76,44 @@ def split(texts: Sequence[str], log: FileLog) -> tuple[list[Line], list[Line]]:
     """The titles, and the lines from the first board or size on."""
     bare = ((number, _COMMENT.sub("", text)) for number, text in enumerate(texts, 1))
     lines = [Line(number, text, words) for number, text in bare if (words := words_of(text))]
-    start = next((at for at, line in enumerate(lines) if not line.is_prose), len(lines))
-    if 0 < start < len(lines) and _is_row_above(lines[start - 1], lines[start:]):
-        start -= 1
-    body = lines[start:]
+    spread_out = [_spread_out(line) for line in lines]
+    start = _first_board(lines)
+    # `easy 236150478` is a title above boards that are written in any other way.
+    if start == len(lines) or 1 < len(lines[start].words) < len(spread_out[start].words):
+        start = _first_board(spread_out)
+    body = [board for line in spread_out[start:] for board in _listed_boards(line)]
     read = {line.number for line in body}
     for number, text in enumerate(texts, 1):
         if number not in read:
             above = bool(body) and number + 1 == body[0].number
             log.skip(number, text, like_data=above and _is_spoilt_row(text, body[0]))
-    return lines[:start], _with_empty_cells([_spread_out(line) for line in body], log)
+        elif comment := _COMMENT.search(text):
+            log.skip_comment(number, comment[0])
+    return lines[:start], _with_empty_cells(body, log)
+
+
+def _first_board(lines: list[Line]) -> int:
+    """The index of the first line after the titles."""
+    start = next((at for at, line in enumerate(lines) if not line.is_prose), len(lines))
+    return start - (0 < start < len(lines) and _is_row_above(lines[start - 1], lines[start:]))
+
+
+def _listed_boards(line: Line) -> list[Line]:
+    """A line for each board, if the line is a JSON list of them."""
+    try:
+        value = json.loads(line.text) if line.text.lstrip().startswith("[") else None
+    except (ValueError, RecursionError):
+        return [line]
+    if not value or not holds_several(value):
+        return [line]
+    return [Line(line.number, text, words_of(text)) for text in map(json.dumps, value)]
 
 
 def _is_spoilt_row(text: str, below: Line) -> bool:
-    """Whether a line such as `NaN,1,3` has all but one of the numbers of a row."""
-    numbers = sum(word.isdigit() for word in words_of(text))
-    return numbers + 1 == len(below.words) > 2
+    """Whether a line such as `NaN,1,3` is a row in all but one of its words."""
+    words = words_of(text)
+    numbers = sum(word.isdigit() and len(word) <= 2 for word in words)
+    return numbers + 1 == len(words) == len(below.words) > 2
 
 
 def _is_row_above(line: Line, below: list[Line]) -> bool:
@@ -97,12 +125,16 @@ def _is_row_above(line: Line, below: list[Line]) -> bool:
 
 
 def _spread_out(line: Line) -> Line:
-    """Tiles without spaces: a board or a row alone on its line, or a 3x3 board beside an id."""
-    if len(line.words) > 3 or "/" in line.text:
+    """Tiles without spaces: a board or a row alone on its line, or a 3x3 board among columns."""
+    words = line.words
+    if len(words) >= 9 or "/" in line.text:
         return line
-    shortest = 3 if len(line.words) == 1 else 9
-    parts = (spread(word) if len(word) >= shortest else [word] for word in line.words)
-    return replace(line, words=[word for part in parts for word in part])
+    for at, word in enumerate(words):
+        # One repeated digit is let through, so that the error can name it.
+        is_tiles = len(word) >= 3 if len(words) == 1 else len(word) >= 9 and len(set(word)) >= 8
+        if is_tiles and len(tiles := spread(word)) > 1:
+            return replace(line, words=[*words[:at], *tiles, *words[at + 1 :]])
+    return line
 
 
 def _with_empty_cells(lines: list[Line], log: FileLog) -> list[Line]:

@@ -78,7 +78,7 @@ def solve(
 def _listed_task(one: Listed, name: str) -> Task:
     if one.optimal_length is None or one.puzzle.weighted:
         return _task(one.puzzle, name)
-    return _task(one.puzzle, name, (one.optimal_length, one.source))
+    return _task(one.puzzle, name, (one.optimal_length, one.origin))
 
 
 def _task(puzzle: Puzzle, name: str, stated: tuple[int, str] | None = None) -> Task:
