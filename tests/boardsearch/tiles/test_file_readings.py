@@ -116,6 +116,7 @@ def test_the_puzzles_have_their_known_lengths(read, name, settings, lengths):
             {},
             [tiles.parse(f"1 2 3 / {row}") for row in ("4 0 5", "0 4 5", "4 0 5")],
         ),
+        ("my board: [[1, x, 3], [4, 2, 5]]\n", {}, [tiles.parse("1 0 3 / 4 2 5")]),
         ("a 1 x 3 2\n", {}, [tiles.parse("1 0 3 2")]),
         (f'# c\n{{"id": "#1", "tiles": {LIST_A}}} // d\n% e\n', {}, [SEVEN]),
         (json.dumps({"goal": C, "puzzles": [{"tiles": A}]}, indent=1), {}, [A_TO_C]),

@@ -34,7 +34,8 @@ def read(lines: list[Line], header: list[str], settings: Settings, log: FileLog)
     if not after:
         _check_line_ends(lines, entries, settings, log)
     _check_ids(entries, size)
-    if column == 1 and names[0] in LENGTH_WORDS and length_at is None and entries[0].id:
+    length_first = column == 1 and names[0] in LENGTH_WORDS and length_at is None
+    if length_first and (entries[0].id or "").isdigit():
         entries = [replace(entry, id=None) for entry in entries]
         text = f"{quoted(names[0])} is ignored; if it is the optimal length, put it after the board"
         log.doubt(None, text)

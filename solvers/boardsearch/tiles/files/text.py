@@ -64,10 +64,11 @@ class Line:
     @property
     def is_prose(self) -> bool:
         """Whether the line is a title or header, rather than a board (even one with a typo)."""
-        count, tiles = len(self.words), [tile_of(word) for word in self.words]
+        count = len(self.words)
+        tiles = [tile for tile in map(tile_of, self.words) if tile is not None]
         # Beside other words, x is more often part of a size, as in `3 x 3`, than the blank.
-        signs = _PUNCTUATION + ("x", "X") * (None in tiles and not is_board(tiles[1:]))
-        numbers = count - tiles.count(None) - sum(map(self.words.count, signs))
+        signs = _PUNCTUATION + ("x", "X") * (len(tiles) < count and not is_board(tiles))
+        numbers = len(tiles) - sum(map(self.words.count, signs))
         few = numbers < count and (numbers < 3 or 3 * numbers < 2 * count)
         return few and not (numbers and self.starts_with_board)
 
