@@ -18,10 +18,8 @@ def lines_of(data: bytes) -> list[str]:
 
     # chardet would take the control bytes of those marks for a sign of a binary file.
     masked = data.translate(bytes.maketrans(b"\x1a\x1b", b"  "))
-    found = chardet.detect(masked, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)[
-        "encoding"
-    ]
-    if found is None or "\0" in (text := data.decode(found, errors="replace")):
+    found = chardet.detect(masked, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    if not found["encoding"] or "\0" in (text := data.decode(found["encoding"], errors="replace")):
         raise InputError(
             "it is not a text file, as it holds NUL or other control bytes; "
             "save a spreadsheet as CSV, and unpack an archive"

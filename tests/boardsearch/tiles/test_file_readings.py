@@ -322,3 +322,8 @@ def test_a_board_as_an_argument(text):
 def test_a_goal_is_not_reshaped():
     with pytest.raises(InputError, match="the shapes differ: the goal is 3x2, and the board 2x3"):
         tiles.parse("1 2 3 / 4 0 5", goal="1 2 / 3 4 / 5 0")
+
+
+def test_a_title_that_looks_like_a_header_leaves_the_ids(tmp_path):
+    (path := tmp_path / "boards.txt").write_text(f"Optimal puzzle\n12 {A}\n34 {B}\n")
+    assert [one.id for one in read_with_notes(path).items] == ["12", "34"]

@@ -75,7 +75,9 @@ def as_list(value: object) -> list[Any]:
 
 def parse_text(value: object) -> str:
     """A name or other single piece of text."""
-    if value is None or isinstance(value, list | dict) or not str(value).strip():
+    if value is None or not str(value).strip():
+        raise InputError("this is empty; give one name or piece of text")
+    if isinstance(value, list | dict):
         raise InputError(f"expected one name or piece of text, not {value!r}")
     return str(value).lower() if isinstance(value, bool) else str(value)
 

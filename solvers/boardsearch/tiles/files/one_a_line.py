@@ -36,9 +36,10 @@ def read(lines: list[Line], header: list[str], settings: Settings, log: FileLog)
     _check_ids(entries, size)
     length_first = column == 1 and names[0] in LENGTH_WORDS and length_at is None
     if length_first and (entries[0].id or "").isdigit():
-        entries = [replace(entry, id=None) for entry in entries]
-        text = f"{quoted(names[0])} is ignored; if it is the optimal length, put it after the board"
-        log.doubt(None, text)
+        repeats = len({entry.id for entry in entries}) < len(entries)
+        entries = [replace(entry, id=None) for entry in entries] if repeats else entries
+        fate = f"{quoted(names[0])} is {'ignored' if repeats else 'taken as the id'}"
+        log.doubt(None, f"{fate}; if it is the optimal length, put it after the board")
     log.state("layout", f"{'an id and ' * bool(entries[0].id)}a board a line")
     log.state("ignored", *(quoted(name) for at, name in enumerate(after) if at != length_at))
     return entries
