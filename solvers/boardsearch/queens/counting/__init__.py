@@ -1,0 +1,1 @@
+"""The two methods of `fast_count`."""
