@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.core.errors import unknown
-from boardsearch.jit.compiling import Array, inlined, signed, struct, target_cpu, unsigned
+from boardsearch.jit.compiling import Array, inlined, signed, target_cpu, unsigned
 from boardsearch.jit.intrinsics import (
     copy_of_8,
     copy_of_16,
@@ -20,6 +20,7 @@ from boardsearch.jit.intrinsics import (
     nonzero_of_8,
     nonzero_of_16,
 )
+from boardsearch.jit.structs import struct
 
 # Rows need this many spare columns, since whole vectors are read and written.
 SPARE = 16

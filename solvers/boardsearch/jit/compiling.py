@@ -1,10 +1,9 @@
-"""The three ways in which code gets compiled: kernels, inlined functions, structs with methods.
+"""How functions get compiled: as kernels, or inlined into them. `structs.py` adds methods.
 
 Compiled code runs without reference counting, so it cannot allocate: Python makes the arrays and
 passes them in. It releases the interpreter lock, so threads can run it side by side.
 """
 
-import inspect
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -17,8 +16,7 @@ import numpy as np
 from llvmlite.binding import get_host_cpu_name
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
-from numba.core.typing.templates import infer_getattr, make_overload_method_template
-from numba.extending import overload, register_jitable
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from boardsearch.cache.fingerprint import code_digest, digest, file_digest
@@ -26,7 +24,6 @@ from boardsearch.cache.storage import cache_folder, locked, writing_cache
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
-Struct = TypeVar("Struct", bound=type)
 
 # Numba tests every signed index for wrap-around, and makes a float of uint64 mixed with int64.
 signed = cast(Callable[[Any], int], np.int64)
@@ -54,20 +51,6 @@ def library_jit(function: Callable[..., Any]) -> Any:
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS | {"_nrt": True})(function)
 
 
-def struct(cls: Struct) -> Struct:
-    """Let kernels call the methods of this NamedTuple.
-
-    The method is chosen by the class while compiling, so one kernel serves every heuristic and
-    each gets its own, fully inlined, machine code. Class names must be unique: Numba tells
-    named tuples apart by name.
-    """
-    for name, member in vars(cls).items():
-        if inspect.isfunction(member) and not name.startswith("_"):
-            inlined(member)
-            _teach_method(name)
-    return cls
-
-
 def modules_of(*values: object) -> tuple[str, ...]:
     """The modules that define the structs and Objects among some values, and those inside them."""
     return _modules_in(numba.typeof(values))
@@ -78,25 +61,6 @@ def _modules_in(kind: Any) -> tuple[str, ...]:
     if cls := getattr(kind, "instance_class", None):
         found.add(cls.__module__)
     return tuple(sorted(found))
-
-
-@cache
-def _teach_method(name: str) -> None:
-    def choose(self, *args):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
-        method = getattr(self.instance_class, name)
-        return lambda self, *args: method(self, *args)
-
-    # This is Numba's overload_method, except that a field of the same name stays a field.
-    options = _OPTIONS | {"forceinline": True}
-    template = make_overload_method_template(
-        numba.types.BaseNamedTuple, name, choose, inline="never", jit_options=options
-    )
-    as_method = template._resolve
-    template._resolve = lambda self, kind, attribute: (
-        None if attribute in kind.fields else as_method(self, kind, attribute)
-    )
-    infer_getattr(template)
-    overload(choose, jit_options=options)(choose)
 
 
 class Kernel:
@@ -153,6 +117,8 @@ class Kernel:
         compile_or_load = dispatcher.compile
 
         def compile_alone(signature: object) -> object:
+            if known := dispatcher.overloads.get(signature):
+                return known.entry_point
             # Unlocked, two processes can file different code under one number in Numba's index.
             with while_compiling.get()(), writing_cache(), _locked_once(folder):
                 return compile_or_load(signature)
@@ -194,6 +160,12 @@ def _checksummed(folder: Path) -> Iterator[None]:
     finally:
         if (now := checksum()) != recorded:
             record.write_bytes(now)
+
+
+@cache
+def start_compiler() -> None:
+    """Do the work that Numba's first compilation in a process needs, so that forks can share it."""
+    numba.njit(lambda array: array[0] + len(array))(np.zeros(1))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""How compiled code calls the methods of an Object: compiled ones, and those left in Python."""
+"""How compiled code calls the methods of an Object or a struct, even those left in Python."""
 
 import inspect
 from abc import ABC, abstractmethod
@@ -19,6 +19,8 @@ from boardsearch.jit.compiling import Kernel
 class Method(ABC):
     """A method, with its typing and its code generation."""
 
+    widens = True  # whether numbers are widened to their annotations, so one version serves all
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function, self.signature = function, inspect.signature(function)
         lower_builtin(self, types.VarArg(types.Any))(self.emit)
@@ -35,7 +37,6 @@ class Method(ABC):
         return _Bound(type(self.function.__name__, (AbstractTemplate,), members), owner)
 
     def _argument_types(self, owner: Any, args: Any, named: Any) -> list[Any]:
-        """Numbers are widened to their annotations, so that one version serves all calls."""
         try:
             bound = self.signature.bind(owner, *args, **named)
         except TypeError as error:
@@ -44,7 +45,7 @@ class Method(ABC):
         for name, parameter in self.signature.parameters.items():
             given = bound.arguments.get(name)
             kind = types.unliteral(numba.typeof(parameter.default) if given is None else given)
-            if wanted := _SCALARS.get(parameter.annotation):
+            if self.widens and (wanted := _SCALARS.get(parameter.annotation)):
                 if not isinstance(getattr(kind, "type", kind), wanted[1]):  # or an Optional one
                     raise numba.TypingError(f"{self.usage}: {name} cannot be of type {kind}")
                 kind = wanted[0]

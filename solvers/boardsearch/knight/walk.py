@@ -9,8 +9,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from boardsearch.core.notation import Square
-from boardsearch.jit.compiling import Array, Struct, inlined, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.intrinsics import lowest_one
+from boardsearch.jit.structs import Struct, struct
 from boardsearch.knight.instance import MOVES, Tour
 from boardsearch.runtime.run import Run
 

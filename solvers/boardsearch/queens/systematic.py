@@ -14,7 +14,8 @@ from boardsearch.core.result import (
     counted,
     solved,
 )
-from boardsearch.jit.compiling import Array, Kernel, struct
+from boardsearch.jit.compiling import Array, Kernel
+from boardsearch.jit.structs import struct
 from boardsearch.queens.instance import Queens
 from boardsearch.queens.symmetry import distinct_count
 from boardsearch.runtime.run import Run

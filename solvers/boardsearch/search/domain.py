@@ -6,7 +6,8 @@ costs a positive real number. Heuristics are described in `heuristics.py`.
 
 from typing import Any, NamedTuple, Protocol
 
-from boardsearch.jit.compiling import Array, struct, unsigned
+from boardsearch.jit.compiling import Array, unsigned
+from boardsearch.jit.structs import struct
 
 # The most moves that a position can be from its start, and so the levels that a heuristic needs.
 DEEPEST = 2048

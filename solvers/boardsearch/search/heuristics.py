@@ -13,7 +13,8 @@ import numpy as np
 from boardsearch.cache.fingerprint import digest
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Heuristic, Instance, Prepared
-from boardsearch.jit.compiling import Array, kernel, modules_of, struct
+from boardsearch.jit.compiling import Array, kernel, modules_of
+from boardsearch.jit.structs import struct
 from boardsearch.search.domain import DEEPEST
 
 
@@ -26,7 +27,7 @@ class Zero(NamedTuple):
     def initial(self, state: Array) -> int:
         return 0
 
-    def update(self, state: Array, depth: int, h: int, *move: int) -> int:
+    def update(self, state: Array, depth: int, h: int, source: int, target: int) -> int:
         return 0
 
 
@@ -45,9 +46,9 @@ class Maximum(NamedTuple):
     def initial(self, state: Array) -> Any:
         return self.remember(0, self.first.initial(state), self.second.initial(state))
 
-    def update(self, state: Array, depth: int, h: Any, *move: int) -> Any:
-        first = self.first.update(state, depth, self.memo[depth, 0], *move)
-        second = self.second.update(state, depth, self.memo[depth, 1], *move)
+    def update(self, state: Array, depth: int, h: Any, source: int, target: int) -> Any:
+        first = self.first.update(state, depth, self.memo[depth, 0], source, target)
+        second = self.second.update(state, depth, self.memo[depth, 1], source, target)
         return self.remember(depth + 1, first, second)
 
 

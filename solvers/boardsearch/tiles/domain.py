@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, inlined, signed, unsigned
+from boardsearch.jit.structs import struct
 from boardsearch.search.domain import Cursor, Domain, Packing
 from boardsearch.search.store import StateStore
 from boardsearch.tiles.costs import tile_costs

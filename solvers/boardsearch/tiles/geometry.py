@@ -6,7 +6,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from boardsearch.core.result import EXPANDED, GENERATED, INITIAL_H, ITERATIONS
-from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, inlined, signed, unsigned
+from boardsearch.jit.structs import struct
 from boardsearch.tiles.instance import Board
 
 UNINFORMED_COUNTERS = (ITERATIONS, EXPANDED, GENERATED)

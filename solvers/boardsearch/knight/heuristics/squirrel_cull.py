@@ -10,7 +10,8 @@ import numpy as np
 
 from boardsearch.core.notation import Square
 from boardsearch.core.registry import heuristic
-from boardsearch.jit.compiling import Array, struct
+from boardsearch.jit.compiling import Array
+from boardsearch.jit.structs import struct
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import Walk, by_degree, square_at
 

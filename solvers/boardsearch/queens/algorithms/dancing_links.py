@@ -19,7 +19,8 @@ from boardsearch.core.result import (
     SOLUTIONS,
     Answer,
 )
-from boardsearch.jit.compiling import Array, kernel, signed, struct
+from boardsearch.jit.compiling import Array, kernel, signed
+from boardsearch.jit.structs import struct
 from boardsearch.queens.instance import TASKS, Queens, up_to
 from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search
 from boardsearch.runtime.run import Run

@@ -14,7 +14,8 @@ from boardsearch.core.result import (
     SOLUTIONS,
     Answer,
 )
-from boardsearch.jit.compiling import Array, inlined, kernel, struct
+from boardsearch.jit.compiling import Array, inlined, kernel
+from boardsearch.jit.structs import struct
 from boardsearch.queens.instance import TASKS, Queens, up_to
 from boardsearch.queens.ordering import Ordering, choose_column
 from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search

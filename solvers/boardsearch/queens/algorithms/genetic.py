@@ -12,7 +12,8 @@ from boardsearch.core.components import Parameter
 from boardsearch.core.notation import parse_number, parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
-from boardsearch.jit.compiling import Array, kernel, struct
+from boardsearch.jit.compiling import Array, kernel
+from boardsearch.jit.structs import struct
 from boardsearch.queens.instance import Queens, up_to
 from boardsearch.queens.local import COUNTERS, Board, improve
 from boardsearch.runtime.randomness import Rng

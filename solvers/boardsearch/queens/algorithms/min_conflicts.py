@@ -14,7 +14,8 @@ from boardsearch.core.components import Parameter
 from boardsearch.core.notation import Square, parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
-from boardsearch.jit.compiling import Array, kernel, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, kernel, signed, unsigned
+from boardsearch.jit.structs import struct
 from boardsearch.queens.instance import Queens
 from boardsearch.runtime.randomness import Rng, new_rng
 from boardsearch.runtime.run import Run

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.core.registry import heuristic
-from boardsearch.jit.compiling import Array, signed, struct
+from boardsearch.jit.compiling import Array, signed
+from boardsearch.jit.structs import struct
 from boardsearch.queens.instance import Queens
 
 

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boardsearch.core.components import Prepared
-from boardsearch.jit.compiling import Array, struct, unsigned
+from boardsearch.jit.compiling import Array, unsigned
+from boardsearch.jit.structs import struct
 from boardsearch.tiles.costs import tile_costs
 from boardsearch.tiles.instance import Puzzle
 

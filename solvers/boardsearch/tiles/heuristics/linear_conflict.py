@@ -11,8 +11,9 @@ import numpy as np
 
 from boardsearch.core.components import Prepared
 from boardsearch.core.registry import heuristic
-from boardsearch.jit.compiling import Array, struct
+from boardsearch.jit.compiling import Array
 from boardsearch.jit.intrinsics import lowest_one
+from boardsearch.jit.structs import struct
 from boardsearch.tiles.costs import tile_costs
 from boardsearch.tiles.geometry import distances_home
 from boardsearch.tiles.heuristics.cell_costs import CellCosts, moves_at_cost

@@ -11,7 +11,8 @@ import numpy as np
 
 from boardsearch.cache.tables import LookupTable, Progress
 from boardsearch.core.registry import heuristic
-from boardsearch.jit.compiling import Array, signed, struct
+from boardsearch.jit.compiling import Array, signed
+from boardsearch.jit.structs import struct
 from boardsearch.search.domain import DEEPEST
 from boardsearch.tiles.instance import Puzzle
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.jit.compiling import Array, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
+from boardsearch.jit.structs import struct
 from boardsearch.runtime.run import Run
 
 _PRIORITY, _HEAD, _TAIL = range(3)  # columns of a bucket

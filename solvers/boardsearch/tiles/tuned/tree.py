@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.jit.compiling import Array, kernel, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
+from boardsearch.jit.structs import struct
 from boardsearch.runtime.run import Run
 from boardsearch.search.store import copy_key, hash_key, room_for
 from boardsearch.tiles.geometry import as_array

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.jit.compiling import Array, inlined, signed, struct, unsigned
+from boardsearch.jit.compiling import Array, inlined, signed, unsigned
+from boardsearch.jit.structs import struct
 from boardsearch.search.domain import DEEPEST
 from boardsearch.tiles.geometry import KORF_ORDER
 from boardsearch.tiles.heuristics.patterns.building import strides

@@ -16,7 +16,8 @@ import numpy as np
 
 from boardsearch.core.result import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
 from boardsearch.jit.compaction import SPARE, Compactor, new_compactor
-from boardsearch.jit.compiling import Array, inlined, kernel, struct, u32
+from boardsearch.jit.compiling import Array, inlined, kernel, u32
+from boardsearch.jit.structs import struct
 from boardsearch.jit.intrinsics import align_frame, shift_left_32
 from boardsearch.runtime.threads import unshared
 from boardsearch.tiles.instance import Board, Puzzle
