@@ -10,7 +10,7 @@ def _timed(solver, instance):
 
 
 def queens():
-    for n in range(1, 19):
+    for n in range(1, 20):
         checked(driver("queens", "fast_count"), parse(n, "count"))
     fast = _timed(driver("queens", "fast_count"), parse(16, "count"))
 
@@ -19,23 +19,28 @@ def queens():
             return fast(_)
 
     repair = _timed(driver("queens", "min_conflicts"), parse(3_000_000))
+    joined = _timed(driver("queens", "fast_count"), parse(18, "count"))
     rate = rates(
         [16],
         c=lambda n: (1, c_program("queens", n)[1]),
         fast=fast,
         portable=portable,
+        joined=joined,
         repair=repair,
     )
     yield row("queens.c, n = 16", 1 / rate["c"], "s")
     target = 12 if vector_path() == "avx512" else 3
     yield row(
-        f"`fast_count`, n = 16 (1 to 18 verified), {vector_path()}",
+        f"`fast_count`, n = 16 (1 to 19 verified), {vector_path()}",
         rate["fast"] / rate["c"],
         "× queens.c",
         at_least=target,
     )
     yield row(
         "`fast_count`, n = 16, portable", rate["portable"] / rate["c"], "× queens.c", at_least=3
+    )
+    yield row(
+        "`fast_count`, n = 18", rate["c"] / rate["joined"], "of queens.c's time on 16", at_most=2
     )
     yield row(
         "`min_conflicts`, n = 3,000,000",

@@ -1,12 +1,14 @@
 """Machine instructions that Numba does not expose, written as LLVM intrinsics."""
 
+import ctypes
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 _BIT, _INT32, _INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
 
@@ -33,6 +35,26 @@ def count_ones(_: Any, bits: Any) -> Any:
         return builder.ctpop(args[0])
 
     return types.int64(types.uint64), emit
+
+
+VECTOR_WORDS = 8  # of 64 bits; LLVM splits such a vector into as many as the CPU needs
+
+
+@_instruction
+def count_common_bits(_: Any, words: Any, starts: Any) -> Any:
+    """How many bits are set in all of the vectors that start at these indices of an array."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, name = ir.VectorType(_INT64, VECTOR_WORDS), f"v{VECTOR_WORDS}i64"
+        common = kind([-1] * VECTOR_WORDS)
+        for start in cgutils.unpack_tuple(builder, args[1]):
+            address = _address(context, builder, words, args[0], start)
+            vector = builder.load(builder.bitcast(address, kind.as_pointer()), align=8)
+            common = builder.and_(common, vector)
+        counts = _call(builder, f"llvm.ctpop.{name}", kind, common)
+        return _call(builder, f"llvm.vector.reduce.add.{name}", _INT64, counts)
+
+    return types.int64(words, types.UniTuple(types.int64, len(starts))), emit
 
 
 @_instruction
@@ -96,6 +118,35 @@ def call_address(_: Any, address: Any, array: Any, like: Any) -> Any:
         return builder.call(target, [data])
 
     return like(types.int64, array, like), emit
+
+
+def bytes_at(address: int, length: int) -> Any:
+    """The signed bytes at an address, read-only. Python gets a copy of 64-bit integers."""
+    copy = np.frombuffer(ctypes.string_at(int(address), length), np.int8).astype(np.int64)
+    copy.flags.writeable = False
+    return copy
+
+
+@_instruction
+def _view_bytes(_: Any, address: Any, length: Any) -> Any:
+    kind = types.Array(types.int8, 1, "C", readonly=True)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array, data = (
+            context.make_array(kind)(context, builder),
+            builder.inttoptr(args[0], cgutils.voidptr_t),
+        )
+        context.populate_array(
+            array, data=data, shape=[args[1]], strides=[_INT64(1)], itemsize=_INT64(1), meminfo=None
+        )
+        return array._getvalue()
+
+    return kind(types.int64, types.int64), emit
+
+
+overload(bytes_at, jit_options={"forceinline": True})(
+    lambda address, length: lambda address, length: _view_bytes(address, length)
+)
 
 
 def _narrow_shift(operation: str) -> Callable[..., int]:

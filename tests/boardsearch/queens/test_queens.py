@@ -49,6 +49,17 @@ def test_counts(algorithm, heuristic):
             assert result.generated == int(row["tested_all"])
 
 
+def test_joining_halves_gives_the_known_counts_on_any_number_of_threads():
+    one, three = (driver("queens", "fast_count", join=True, threads=count) for count in (1, 3))
+    for row in ROWS[3:16]:
+        instance = queens.parse(int(row["n"]), "count")
+        alone, shared = one.run(instance), three.run(instance)
+        assert alone.solution_count == shared.solution_count == int(row["solutions"])
+        assert alone.iterations == shared.iterations
+    with pytest.raises(InputError, match="can join halves for n from 4 to 22"):
+        one.run(queens.parse(3, "count"))
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("path", PATHS)
 def test_fast_count_on_every_vector_path(monkeypatch, path, threads):

@@ -1,36 +1,58 @@
 """Counts solutions with symmetries and vector instructions. The kernels are in `counting/`."""
 
+from collections.abc import Sequence
+
+from boardsearch.core.components import Parameter
+from boardsearch.core.notation import parse_flag
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import ITERATIONS, SOLUTIONS, Answer
+from boardsearch.queens.counting.halves import JOINED_SIZES, HalfJoiner, list_bands
 from boardsearch.queens.counting.rings import RingCounter
 from boardsearch.queens.instance import Queens
 from boardsearch.queens.systematic import total
 from boardsearch.runtime.run import Run
-from boardsearch.runtime.threads import THREADS, WorkerPool
+from boardsearch.runtime.threads import THREADS, Worker, WorkerPool
 
 _LARGEST_N = 32
+_JOINED_BY_DEFAULT = range(18, JOINED_SIZES.stop)  # below these, it gains little
+_JOIN = Parameter(
+    "join",
+    None,
+    parse_flag,
+    "join half boards, in place of backtracking; default: for n from 18 to 22",
+    yields=True,
+)
 
 
-def _unsupported(queens: Queens, threads: int) -> str | None:
+def _unsupported(queens: Queens, threads: int, join: bool | None) -> str | None:
     if queens.placed:
         return "needs an empty board, for its symmetries"
+    if join and queens.n not in JOINED_SIZES:
+        return f"can join halves for n from {JOINED_SIZES[0]} to {JOINED_SIZES[-1]}"
     return f"supports n up to {_LARGEST_N}" if queens.n > _LARGEST_N else None
 
 
 @algorithm(
     title="Fast count",
     tasks=("count",),
-    parameters=(THREADS,),
+    parameters=(THREADS, _JOIN),
     counters=(ITERATIONS, SOLUTIONS),
     unsupported=_unsupported,
 )
-def fast_count(queens: Queens, _: None, run: Run, threads: int) -> Answer:
-    """Count with all eight symmetries, in batches with vector instructions; n up to 32."""
-    workers = [RingCounter(queens.n, 0 if index else queens.n**4) for index in range(threads)]
-    run.trace(
-        lambda: sorted(set(workers[0].ring_queens())),
-        lambda: {"solutions": run.counters.item(SOLUTIONS)},
-    )
+def fast_count(queens: Queens, _: None, run: Run, threads: int, join: bool | None) -> Answer:
+    """Count with symmetries and vector instructions; n up to 32."""
+    n = queens.n
+    workers: Sequence[Worker]
+    if n in _JOINED_BY_DEFAULT if join is None else join:
+        run.meter.begin_search()
+        bands = list_bands(n, run)
+        workers = [HalfJoiner(bands, index == 0, run) for index in range(threads)]
+    else:
+        workers = rings = [RingCounter(n, 0 if index else n**4) for index in range(threads)]
+        run.trace(
+            lambda: sorted(set(rings[0].ring_queens())),
+            lambda: {"solutions": run.counters.item(SOLUTIONS)},
+        )
     with WorkerPool(workers, run.limits.nodes) as pool:
         run.repeat(pool.advance)
     return total(queens, run.counters.item(SOLUTIONS), run)
