@@ -57,7 +57,12 @@ def _with_callees(function: Any, jit: Callable[[Any], Any], convert: Convert, do
 
     def adapt(value: Any) -> Any:
         plain = getattr(value, "py_func", value)
-        if inspect.isfunction(plain) and not plain.__module__.startswith(("numpy", "numba")):
+        known = (
+            "numpy",
+            "numba",
+            "boardsearch.jit.intrinsics",
+        )  # Numba has its own versions of these
+        if inspect.isfunction(plain) and not plain.__module__.startswith(known):
             return _with_callees(plain, jit, convert, done)
         # For `helpers.f(x)`, where helpers.py is beside the function's own file.
         if inspect.ismodule(value) and Path(vars(value).get("__file__") or "/").parent == folder:

@@ -50,6 +50,8 @@ class HeuristicDecorator:
     wrapper: type[StateCallback] = StateCallback
     # If instances differ in their move costs: an instance's, for a function that takes `costs`.
     costs: Callable[[Any], Any] | None = None
+    # If the problem has an incremental form: `(prepared, update, constants, instance)` adds it.
+    with_update: Callable[..., Prepared] | None = None
 
     def __call__(
         self,
@@ -59,6 +61,7 @@ class HeuristicDecorator:
         batch: bool = False,
         any_goal: bool = False,
         setup: Callable[..., Any] | None = None,
+        update: Callable[..., Any] | None = None,
         files: Files = (),
     ) -> Callable[[Function], Function]:
         """Declare a heuristic: a function of a state and some constants, such as the goal.
@@ -66,7 +69,8 @@ class HeuristicDecorator:
         What `setup` makes of the constants, once for each size and goal, is one more argument. Any
         further argument of either that has a default is a parameter. With `batch`, the function is
         plain Python, gets one state a row, and returns a number for each. `any_goal` promises that
-        it is right for every goal. `files` are data files that the results depend on.
+        it is right for every goal. `files` are data files that the results depend on. On tiles,
+        `update(board, h, source, target, home, ...)` gives the value after a move from that before.
         """
 
         def decorate(function: Function) -> Function:
@@ -78,7 +82,15 @@ class HeuristicDecorator:
                     made = run_setup(setup, constants, params)
                     constants += (made if batch else as_argument(made),)
                 constants += tuple(params[name] for name in keyword_defaults(function))
-                return self._prepared(function, constants, len(instance.goal), batch)
+                prepared = self._prepared(function, constants, len(instance.goal), batch)
+                if update and self.with_update:
+                    return self.with_update(prepared, update, constants, instance)
+                return prepared
+
+            if update and (batch or not self.with_update):
+                raise PluginError(
+                    f"{place_of(function)}: `update` is for a tile heuristic without `batch`"
+                )
 
             # In a plug-in for 0.1.0, `costs` may be the name for what its `setup` returns.
             required = [

@@ -12,6 +12,7 @@ from boardsearch.plugins.generators import GeneratorDecorator
 from boardsearch.plugins.heuristics import HeuristicDecorator, StateCallback
 from boardsearch.plugins.loading import Files
 from boardsearch.tiles.costs import tile_costs
+from boardsearch.tiles.incremental import with_update
 from boardsearch.tiles.instance import Puzzle, parse
 
 
@@ -36,6 +37,7 @@ heuristic = HeuristicDecorator(
     _home_and_cols,
     TileCallback,
     lambda puzzle: as_argument(tile_costs(puzzle)),
+    with_update,
 )
 
 # Declares `function(goal, rows, cols, rng)`, which returns a board.

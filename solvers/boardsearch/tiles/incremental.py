@@ -1,0 +1,93 @@
+"""A user's tile heuristic that is updated move by move, in place of reading the whole board."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from boardsearch.core.components import Prepared
+from boardsearch.core.errors import PluginError, place_of
+from boardsearch.jit.compiling import Array, kernel, modules_of, signed
+from boardsearch.jit.intrinsics import bytes_at
+from boardsearch.jit.objects import Fixed, Object
+from boardsearch.plugins.callbacks import ESTIMATES, RANKS, Call, Callback
+from boardsearch.plugins.heuristics import StateCallback
+from boardsearch.runtime.randomness import Stream
+from boardsearch.tiles.geometry import as_array, neighbours
+from boardsearch.tiles.instance import Puzzle
+
+_CHECKED_MOVES, _CHECKED_IN_PYTHON = 20_000, 500
+_BOARD, _H, _SOURCE, _TARGET = range(4)  # the message; the board is not copied, but pointed to
+
+
+class UpdatedCallback(Object):
+    """Asks one function of a plug-in about a new board, and another about each move."""
+
+    afresh: Fixed[StateCallback]
+    callback: Fixed[Callback]
+
+    def initial(self, board: Array) -> Any:
+        return self.afresh.initial(board)
+
+    def update(self, board: Array, depth: int, h: Any, source: int, target: int) -> Any:
+        message = self.callback.message
+        message[_BOARD], message[_H] = board.ctypes.data, h
+        message[_SOURCE], message[_TARGET] = source, target
+        return self.callback.ask()
+
+
+def with_update(
+    prepared: Prepared, update: Callable[..., Any], constants: tuple[Any, ...], puzzle: Puzzle
+) -> Prepared:
+    """The heuristic with its `update`, which is first held against it on a random walk."""
+    cells = len(puzzle.goal)
+
+    def adapter(function: Any) -> Any:
+        def call(message: Array, constants: tuple[Any, ...]) -> Any:
+            board = bytes_at(signed(message[_BOARD]), cells)
+            move = signed(message[_SOURCE]), signed(message[_TARGET])
+            return function(board, message[_H], *move, *constants)
+
+        return call
+
+    def situation(message: Array) -> str:
+        board = " ".join(map(str, bytes_at(int(message[_BOARD]), cells)))
+        return f"moving the tile in cell {int(message[_SOURCE])} of the board {board}"
+
+    call = Call((update,), adapter, constants, RANKS if prepared.whole else ESTIMATES, situation)
+    callback = Callback(call, np.zeros(4, np.int64 if prepared.whole else np.float64))
+    heuristic = UpdatedCallback(afresh=prepared.value, callback=callback)
+    compiled = prepared.compiled and callback.compiled
+    board, values = as_array(puzzle.goal), np.zeros(2)
+    walk = _random_walk(puzzle, _CHECKED_MOVES if compiled else _CHECKED_IN_PYTHON)
+    if not _agrees.compiled_with(modules_of(heuristic))(heuristic, board, walk, values):
+        raise PluginError(
+            f"{place_of(update)}: {update.__name__}, {situation(callback.message)}, returned "
+            f"{values[0]:.12g}, but the heuristic gives {values[1]:.12g} after that move"
+        )
+    return replace(prepared, value=heuristic, compiled=compiled, incremental=True)
+
+
+def _random_walk(puzzle: Puzzle, moves: int) -> Array:
+    """The cells of the blank, from the goal on."""
+    beside, random = neighbours(puzzle.rows, puzzle.cols), Stream("update")
+    walk = [puzzle.goal.index(0)]
+    for _ in range(moves):
+        walk.append(beside[walk[-1]][random.below(len(beside[walk[-1]]))])
+    return np.array(walk)
+
+
+@kernel
+def _agrees(heuristic: UpdatedCallback, board: Array, walk: Array, values: Array) -> bool:
+    """If not, `board` is left as it was before the move, and `values` has the two answers."""
+    h = heuristic.initial(board)
+    for step in range(len(walk) - 1):
+        target, source = walk[step], walk[step + 1]
+        values[0] = heuristic.update(board, 0, h, source, target)
+        board[target], board[source] = board[source], 0
+        values[1] = h = heuristic.initial(board)
+        if abs(values[0] - h) > 1e-9 * max(h, 1):
+            board[source], board[target] = board[target], 0
+            return False
+    return True
