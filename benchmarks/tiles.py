@@ -179,11 +179,34 @@ def patterns():
     )
 
 
+def pruning():
+    if not (easiest := published("korf_felner_24", [38, 40, 25, 32, 44, 37, 30, 13])):
+        yield skipped("pruning on the 24-puzzle")
+        return
+    plain, pruned = (
+        _optimally(driver("tiles", name, "pdb", partition="6-6-6-6", prune=prune), easiest)
+        for name, prune in (("idastar", False), ("idastar_batched", True))
+    )
+    found = alternate([[puzzle] for puzzle in easiest], rounds=1, plain=plain, pruned=pruned)
+    work = "`idastar_batched` with `prune` on the eight easiest 24-puzzles"
+    yield row(f"{work}: speed", found["plain"][1] / found["pruned"][1], "× `idastar`", at_least=3)
+    yield row("its nodes", found["pruned"][0] / found["plain"][0], "× `idastar`'s")
+
+
 def plugins():
     load_plugin(Path(__file__).with_name("manhattan_plugin.py"))
-    solver = generating(driver("tiles", "idastar", "plugin_manhattan"))
-    found = alternate([GAUGE], c=idastar_c, plugin=solver)
-    assert found["plugin"][0] == found["c"][0]
+    load_plugin(Path(__file__).parent.parent / "examples" / "incremental.py")
+    solver, updated = (
+        generating(driver("tiles", "idastar", f"{name}_manhattan")) for name in ("plugin", "quick")
+    )
+    found = alternate([GAUGE], c=idastar_c, plugin=solver, updated=updated)
+    assert found["plugin"][0] == found["updated"][0] == found["c"][0]
+    yield row(
+        "`idastar` + Manhattan as a plug-in with an `update`",
+        found["c"][1] / found["updated"][1],
+        "× idastar.c",
+        at_least=0.5,
+    )
     yield row(
         "`idastar` + Manhattan as a plug-in",
         found["c"][1] / found["plugin"][1],

@@ -88,6 +88,13 @@ TUNED = Parameter(
     "use a faster kernel with the same counts, where there is one",
     yields=True,
 )
+PRUNE = Parameter(
+    "prune",
+    False,
+    parse_flag,
+    "skip move sequences that lead where an earlier one does; tiles at unit cost",
+    yields=True,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -47,6 +47,8 @@ class Problem(Component):
     # The rest is for a problem whose task is a cheapest path, which gets the generic algorithms.
     # Its instances have a `start` and a `goal`, `reversed()`, which swaps them, and `unweighted()`.
     domain: Callable[[Any], Any] | None = None  # a `search.domain.Domain`
+    # The same for one position at unit cost, without duplicate move sequences.
+    pruned_domain: Callable[[Any], Any] | None = None
     path_cost: Callable[[Any, Sequence[int]], float] | None = None  # of a weighted instance
     reversible: bool = False  # whether a search can run backwards from one goal, by the same moves
     default_heuristic: str | None = None

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.core.components import TUNED, Algorithm, Parameter, Prepared
+from boardsearch.core.components import PRUNE, TUNED, Algorithm, Parameter, Prepared
 from boardsearch.core.errors import PluginError, blame, place_of
 from boardsearch.core.parameters import resolve_params
 from boardsearch.core.problem import PROBLEM_DEFAULT, find_problem
@@ -87,7 +87,8 @@ def algorithm(
         runner = _Runner(
             function, given, own, informed, random, guaranteed if complete is None else complete
         )
-        declared |= {"title": title or declared["title"], "parameters": (*own, TUNED)}
+        common = (PRUNE, TUNED) if runner.can_prune else (TUNED,)
+        declared |= {"title": title or declared["title"], "parameters": (*own, *common)}
         component = Algorithm(
             **declared,
             search=runner.search,
@@ -100,19 +101,13 @@ def algorithm(
             complete=runner.complete,
             random=random,
             bound=bound or (lambda: 1 if optimal else None),
-            unsupported=partial(_unsupported, "backward" in given),
+            unsupported=runner.unsupported,
         )
         _check_bound(component, function)
         register(ANY_DOMAIN, component, function)
         return function
 
     return decorate
-
-
-def _unsupported(backward: bool, instance: Any, **params: Any) -> str | None:
-    if backward and not find_problem(instance.problem).reversible:
-        return "searches backwards too, which needs one goal and reversible moves"
-    return None
 
 
 def _check_bound(component: Algorithm, function: Callable[..., Any]) -> None:
@@ -144,11 +139,24 @@ class _Runner:
         self.informed, self.random, self.complete = informed, random, complete
         self.built_in = is_built_in(function)
         self.compiled: dict[object, Callable[..., Any]] = {}  # by the types of the arguments
+        self.can_prune = "position" in given and all(p.name != PRUNE.name for p in parameters)
+
+    def unsupported(self, instance: Any, **params: Any) -> str | None:
+        problem = find_problem(instance.problem)
+        if "backward" in self.given and not problem.reversible:
+            return "searches backwards too, which needs one goal and reversible moves"
+        if self._prunes(params) and (instance.weighted or not problem.pruned_domain):
+            return "can prune only tiles at unit cost"
+        return None
+
+    def _prunes(self, params: dict[str, Any]) -> bool:
+        return self.can_prune and params[PRUNE.name]
 
     def prepare(self, instance: Any, heuristic_for: Any, **params: Any) -> Prepared:
         problem = find_problem(instance.problem)
-        assert problem.domain is not None
-        domain, blind = problem.domain(instance), Prepared(Zero())
+        domain_of = problem.pruned_domain if self._prunes(params) else problem.domain
+        assert domain_of is not None
+        domain, blind = domain_of(instance), Prepared(Zero())
         aimed = heuristic_for if self.informed else lambda instance: blind
         workspace = _WORKSPACES[self.given](domain, instance, aimed)
         values = [p.for_kernel(params[p.name]) for p in self.parameters]

@@ -1,5 +1,7 @@
 """Sliding tiles as a problem."""
 
+from functools import partial
+
 from boardsearch.core.problem import Attempt, Problem
 from boardsearch.search.heuristics import maximum
 from boardsearch.tiles import parity, text, verifier
@@ -35,6 +37,7 @@ PROBLEM = Problem(
     attempts=_attempts,
     render=text.render,
     domain=domain_of,
+    pruned_domain=partial(domain_of, prune=True),
     path_cost=verifier.path_cost,
     lower_bound="linear_conflict",
     reversible=True,

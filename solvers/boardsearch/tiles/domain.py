@@ -22,6 +22,7 @@ from boardsearch.tiles.geometry import (
     same_board,
 )
 from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.pruning import Pruner, new_pruner
 
 
 @struct
@@ -43,11 +44,21 @@ class TileCosts(NamedTuple):
 
 
 @struct
+class AllMoves(NamedTuple):
+    """Every move but the one back."""
+
+    onward: Array  # [last move]
+
+    def moves_at(self, depth: int, blank: int, previous: int) -> int:
+        return signed(self.onward[unsigned(previous << 7 | blank)])
+
+
+@struct
 class TileRules(NamedTuple):
-    """A cursor is an entry of `onward`, and the blank's cell."""
+    """A cursor is a byte for each cell whose tile can move, plus 128; and the blank's cell."""
 
     geometry: Geometry
-    onward: Array  # [last move]: a byte for each cell whose tile can move next, plus 128
+    onward: AllMoves | Pruner
     costs: UnitCosts | TileCosts
 
     def arrival(self, board: Array) -> int:
@@ -57,7 +68,8 @@ class TileRules(NamedTuple):
         return blank << 7 | blank
 
     def successors(self, board: Array, depth: int, last: int) -> Cursor:
-        return signed(self.onward[unsigned(last)]), _ends(last)[0]
+        blank, previous = _ends(last)
+        return self.onward.moves_at(depth, blank, previous), blank
 
     def following(self, board: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
         sources, blank = cursor
@@ -114,13 +126,13 @@ def _onward(rows: int, cols: int) -> Array:
     return table
 
 
-def domain_of(puzzle: Puzzle) -> Domain:
+def domain_of(puzzle: Puzzle, prune: bool = False) -> Domain:
     """The domain of a puzzle's shape, goal and cost."""
     geometry = geometry_of(*puzzle.shape_and_goal)
-    costs = tile_costs(puzzle)
+    costs, shape = tile_costs(puzzle), (puzzle.rows, puzzle.cols)
     rules = TileRules(
         geometry,
-        _onward(puzzle.rows, puzzle.cols),
+        new_pruner(*shape, added=128) if prune else AllMoves(_onward(*shape)),
         TileCosts(costs) if puzzle.weighted else UnitCosts(),
     )
     return Domain(rules, geometry.goal, len(puzzle.goal) - 1, least_cost=float(costs[1:].min()))

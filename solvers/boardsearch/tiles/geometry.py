@@ -57,6 +57,10 @@ class Geometry(NamedTuple):
         """
         return signed(self.move_lists[unsigned(blank * _STRIDE + previous)])
 
+    def moves_at(self, depth: int, blank: int, previous: int) -> int:
+        """The same, by the name under which a `Pruner` can take its place."""
+        return self.moves_from(blank, previous)
+
 
 @inlined
 def next_move(moves: int) -> tuple[int, int]:

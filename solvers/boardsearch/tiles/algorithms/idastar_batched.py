@@ -1,7 +1,8 @@
 """IDA* that expands nodes a batch at a time. The kernels are in `tiles/tuned/batched/`.
 
 A finished threshold visits exactly the nodes that `idastar` does, in another order. So the counts
-of the two differ only in the last threshold, which stops at the first goal.
+of the two differ only in the last threshold, which stops at the first goal. With `prune`, the
+first move of KORF_ORDER is taken first, as in `idastar`, so that their counts there are closer.
 """
 
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from boardsearch.core.components import PRUNE
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import FOUND, GENERATED, INITIAL_H, Answer, solved
 from boardsearch.jit.compiling import Array
@@ -26,7 +28,7 @@ _MOST_CELLS = 25
 _RECOVERY_SLICE = 200_000  # iterations
 
 
-def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
+def _unsupported(puzzle: Puzzle, threads: int, prune: bool) -> str | None:
     return f"supports up to {_MOST_CELLS} cells" if len(puzzle.goal) > _MOST_CELLS else None
 
 
@@ -34,16 +36,16 @@ def _unsupported(puzzle: Puzzle, threads: int) -> str | None:
     title="Batched IDA*",
     default_heuristic="manhattan",
     only_heuristics=("manhattan", "pdb"),
-    parameters=(THREADS,),
+    parameters=(THREADS, PRUNE),
     any_cost=False,
     counters=INFORMED_COUNTERS,
     bound=lambda: 1,
     unsupported=_unsupported,
 )
-def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int) -> Answer:
+def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int, prune: bool) -> Answer:
     """IDA* on batches of nodes, with vector instructions and prefetching; up to 25 cells."""
     kind = PatternStack if isinstance(heuristic, Patterns) else ManhattanStack
-    stacks = [kind(puzzle, heuristic) for _ in range(threads)]
+    stacks = [kind(puzzle, heuristic, prune) for _ in range(threads)]
     threshold = run.counters[INITIAL_H] = stacks[0].estimate(puzzle.board)
     run.counters[GENERATED] = 1
     with WorkerPool(stacks, run.limits.nodes) as pool:

@@ -31,6 +31,7 @@ from boardsearch.tiles.geometry import (
     same_board,
 )
 from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.pruning import Pruner, new_pruner
 
 # The recursion's stack, with a record for each depth.
 _LEVEL = np.dtype([(name, np.int64) for name in ("blank", "h", "untried", "tile")])
@@ -38,22 +39,26 @@ _DEPTH, _THRESHOLD, _NEXT_THRESHOLD, _GOAL_H = range(4)
 _NO_THRESHOLD = 2**62
 
 
-@twin(applies=lambda puzzle, heuristic, weight: heuristic.whole and weight == 1)
-def idastar(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, weight: float) -> Answer:
+@twin(applies=lambda puzzle, heuristic, weight, prune: heuristic.whole and weight == 1)
+def idastar(
+    puzzle: Puzzle, heuristic: TileHeuristic, run: Run, weight: float, prune: bool
+) -> Answer:
     geometry, board = geometry_of(*puzzle.shape_and_goal), as_array(puzzle.board)
+    moves = new_pruner(puzzle.rows, puzzle.cols, added=1) if prune else geometry
     stack, state = np.empty(DEEPEST + 2, _LEVEL), np.zeros(4, np.int64)
     stack["blank"][0] = puzzle.board.index(0)
     run.counters[GENERATED] = 1
     while state[_NEXT_THRESHOLD] <= DEEPEST:
         state[_DEPTH] = -1
-        if run.drive(_advance, geometry, heuristic, board, stack, state) == FOUND:
+        if run.drive(_advance, geometry.goal, moves, heuristic, board, stack, state) == FOUND:
             return solved(stack["tile"][: state[_DEPTH]].tolist())
     return Answer(Status.GAVE_UP, f"the threshold passed {DEEPEST:,} moves")
 
 
 @kernel
 def _advance(
-    geometry: Geometry,
+    goal: Array,
+    moves: Geometry | Pruner,
     heuristic: TileHeuristic,
     board: Array,
     stack: Array,
@@ -63,13 +68,13 @@ def _advance(
 ) -> int:
     """Search within one threshold. A depth of -1 starts on the next."""
     if state[_DEPTH] < 0:
-        state[_GOAL_H] = heuristic.initial(geometry.goal)
+        state[_GOAL_H] = heuristic.initial(goal)
         stack[0]["h"] = counters[INITIAL_H] = heuristic.initial(board)
-        stack[0]["untried"] = geometry.moves_from(stack[0]["blank"], stack[0]["blank"])
+        stack[0]["untried"] = moves.moves_at(0, stack[0]["blank"], stack[0]["blank"])
         state[_DEPTH], state[_THRESHOLD] = 0, max(state[_NEXT_THRESHOLD], stack[0]["h"])
         state[_NEXT_THRESHOLD] = _NO_THRESHOLD
         counters[ITERATIONS] += 1
-        if same_board(board, geometry.goal):
+        if same_board(board, goal):
             return FOUND
         if state[_THRESHOLD] > DEEPEST:
             return EXHAUSTED
@@ -88,13 +93,16 @@ def _advance(
             level, tile = stack[unsigned(depth)], board[cell]
             level["blank"], level["h"], level["untried"], level["tile"] = blank, h, untried, tile
             board[unsigned(blank)], board[cell] = tile, 0
-            depth, blank, h, untried = depth + 1, cell, child_h, geometry.moves_from(cell, blank)
+            untried = moves.moves_at(depth + 1, cell, blank)
+            depth, blank, h = depth + 1, cell, child_h
             left -= 1
-            if h == goal_h and same_board(board, geometry.goal):
+            if h == goal_h and same_board(board, goal):
                 signal = FOUND
                 break
-            continue
-        next_threshold = min(next_threshold, depth + 1 + child_h)
+            if untried:
+                continue
+        else:
+            next_threshold = min(next_threshold, depth + 1 + child_h)
         while not untried and depth:
             depth -= 1
             level = stack[unsigned(depth)]

@@ -17,10 +17,11 @@ import numpy as np
 from boardsearch.core.result import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
 from boardsearch.jit.compaction import SPARE, Compactor, new_compactor
 from boardsearch.jit.compiling import Array, inlined, kernel, u32
-from boardsearch.jit.structs import struct
 from boardsearch.jit.intrinsics import align_frame, shift_left_32
+from boardsearch.jit.structs import struct
 from boardsearch.runtime.threads import unshared
 from boardsearch.tiles.instance import Board, Puzzle
+from boardsearch.tiles.pruning import START, automaton, state_after
 from boardsearch.tiles.tuned.batched.stack import (
     GOAL_TRAIL,
     NEXT_THRESHOLD,
@@ -32,7 +33,8 @@ from boardsearch.tiles.tuned.batched.stack import (
 
 _BATCH = 512
 _WIDTH = _BATCH + SPARE
-# A node's fields are the board's words, its trail, and a word of flags, with these shifts.
+# A node's fields are the board's words, its trail, under `prune` the automaton's state, and a word
+# of flags, with these shifts.
 # The slack is half of threshold - f: a move away from home uses up one.
 _BLANK, _PREVIOUS, _MOVE, _H, _SLACK = 0, 5, 10, 12, 22
 
@@ -42,9 +44,16 @@ class BoardWords(NamedTuple):
     """The board's shape, and how it is packed."""
 
     words: tuple[int, ...]  # 0, 1, …: a tuple has its length in its type, so loops over it unroll
+    carried: tuple[int, ...]  # the rows of the trail and of any state, which children inherit
     cols: int
     cells: int
     reciprocal: int  # 1024 / cols, rounded up, for dividing by a multiplication
+
+    def prunes(self) -> bool:
+        return len(self.carried) == 2
+
+    def flags_row(self) -> int:
+        return len(self.words) + len(self.carried)
 
     def cell_bits(self) -> int:
         """How many bits of a word belong to one cell."""
@@ -71,14 +80,17 @@ class ManhattanStack(NodeStack):
 
     node_axis = 1
 
-    def __init__(self, puzzle: Puzzle, heuristic: object) -> None:
+    def __init__(self, puzzle: Puzzle, heuristic: object, prune: bool) -> None:
         cells, cols = len(puzzle.goal), puzzle.cols
         self._words, self._bits = (2, 2) if cells <= 16 else (5, 1)
-        super().__init__(unshared(self._words + 2, 8 * _BATCH + SPARE, dtype=np.uint32))
-        self._shape = BoardWords(tuple(range(self._words)), cols, cells, -(-1024 // cols))
+        rows = tuple(range(self._words + 1 + prune))
+        super().__init__(unshared(len(rows) + 1, 8 * _BATCH + SPARE, dtype=np.uint32))
+        words, carried = rows[: self._words], rows[self._words :]
+        self._shape = BoardWords(words, carried, cols, cells, -(-1024 // cols))
+        self._automaton = automaton(prune)
         self._home = [puzzle.goal.index(tile) for tile in range(cells)]
         # After a node's own fields come the flags of its four children; 0 where there is none.
-        self._batch = unshared(self._words + 6, _WIDTH, dtype=np.uint32)
+        self._batch = unshared(len(rows) + 5, _WIDTH, dtype=np.uint32)
         self._compactor = new_compactor(_BATCH)
 
     def estimate(self, board: Board) -> int:
@@ -99,12 +111,12 @@ class ManhattanStack(NodeStack):
         slack = (self.state.item(THRESHOLD) - h) // 2
         self.nodes[:, 0] = (
             *words,
-            0,
+            *(0, START)[: len(self._shape.carried)],
             blank << _BLANK | blank << _PREVIOUS | h << _H | slack << _SLACK,
         )
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
-        arrays = (self.nodes, self._batch, self._batch.reshape(-1), self.state)
+        arrays = (self._automaton, self.nodes, self._batch, self._batch.reshape(-1), self.state)
         return int(_advance(self._shape, self._compactor, *arrays, counters, stop, cap))
 
 
@@ -112,6 +124,7 @@ class ManhattanStack(NodeStack):
 def _advance(
     shape: BoardWords,
     compactor: Compactor,
+    table: Array,
     stack: Array,
     batch: Array,
     flat_batch: Array,
@@ -121,7 +134,7 @@ def _advance(
     cap: int,
 ) -> int:
     align_frame()
-    trail, flags = len(shape.words), len(shape.words) + 1
+    trail, flags = len(shape.words), shape.flags_row()
     state[NEXT_THRESHOLD] = state[THRESHOLD] + 2  # a move changes f by 0 or 2
     while state[TOP]:
         if counters[ITERATIONS] >= stop:
@@ -134,6 +147,12 @@ def _advance(
             popped, row = stack[field, top:], batch[field]
             for node in range(count):
                 row[node] = popped[node]
+        root = batch[flags, 0]  # the root is alone in its batch, and only it can have four children
+        is_root = _field(root, _BLANK, _PREVIOUS) == _field(root, _PREVIOUS, _MOVE)
+        if shape.prunes() and not is_root:
+            states, pending = batch[trail + 1], batch[flags]
+            for node in range(count):
+                states[node] = state_after(table, states[node], _field(pending[node], _MOVE, _H))
         generated, goals = _expand(shape, flat_batch, count, state[THRESHOLD])
         counters[ITERATIONS] += count
         counters[EXPANDED] += count - (goals > 0)
@@ -143,12 +162,10 @@ def _advance(
                 if _field(batch[flags, node], _H, _SLACK) == 0:
                     state[GOAL_TRAIL] = batch[trail, node]
             return FOUND
-        root = batch[flags, 0]  # the root is alone in its batch, and only it can have four children
-        is_root = _field(root, _BLANK, _PREVIOUS) == _field(root, _PREVIOUS, _MOVE)
-        for move in range(3 + is_root):
-            top = compactor.append(
-                batch, (*shape.words, trail, flags + 1 + move), count, stack, top
-            )
+        for turn in range(3 + is_root):
+            move = 2 + is_root - turn if shape.prunes() else turn
+            rows = (*shape.words, *shape.carried, flags + 1 + move)
+            top = compactor.append(batch, rows, count, stack, top)
         state[TOP] = top
     return EXHAUSTED
 
@@ -161,7 +178,7 @@ def _field(flags: int, shift: int, end: int) -> int:
 @inlined
 def _expand(shape: BoardWords, batch: Array, count: int, threshold: int) -> tuple[int, int]:
     """Apply each node's pending move and write its children's flags. Count children and goals."""
-    trail, own = len(shape.words) * _WIDTH, (len(shape.words) + 1) * _WIDTH
+    trail, own = len(shape.words) * _WIDTH, shape.flags_row() * _WIDTH
     cols, last_move = u32(shape.cols), u32(threshold - 1)
     generated = goals = u32(0)
     for node in range(count):
@@ -183,11 +200,12 @@ def _expand(shape: BoardWords, batch: Array, count: int, threshold: int) -> tupl
         row_start = u32(blank - col)
         up, down = u32(blank - cols), u32(blank + cols)
         left, right = u32(blank - 1), u32(blank + 1)
+        allowed = batch[trail + _WIDTH + node] if shape.prunes() else u32(15)
         legal = (
-            (row_start != 0) & (up != previous),
-            (col != 0) & (left != previous),
-            (u32(col + 1) != cols) & (right != previous),
-            (down < u32(shape.cells)) & (down != previous),
+            (row_start != 0) & (up != previous) & (allowed & 1 != 0),
+            (col != 0) & (left != previous) & (allowed & 2 != 0),
+            (u32(col + 1) != cols) & (right != previous) & (allowed & 4 != 0),
+            (down < u32(shape.cells)) & (down != previous) & (allowed & 8 != 0),
         )
         # Whether the tile, sliding the opposite way to the blank, comes nearer its home.
         nearer = (

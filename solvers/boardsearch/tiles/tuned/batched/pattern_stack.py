@@ -21,6 +21,7 @@ from boardsearch.runtime.threads import unshared
 from boardsearch.tiles.geometry import KORF_ORDER, as_array
 from boardsearch.tiles.heuristics.patterns.lookup import ENTRY_BITS, ENTRY_MASK, SUMS, Patterns
 from boardsearch.tiles.instance import Board, Puzzle
+from boardsearch.tiles.pruning import START, automaton, state_after
 from boardsearch.tiles.tuned.batched.stack import (
     GOAL_TRAIL,
     NEXT_THRESHOLD,
@@ -33,7 +34,6 @@ from boardsearch.tiles.tuned.batched.stack import (
 _BATCH = 48
 _CELLS = 32
 _SIDEWAYS, _UPRIGHT = range(2)
-_NO_MOVE = 4  # the root's last move
 
 # Nodes, children and effects are NumPy records, so their fields are at constant offsets. A pair
 # holds the [sideways, upright] views. _CHILD is a child that is not yet on the stack: its new table
@@ -54,7 +54,8 @@ class Scratch(NamedTuple):
     """The move tables, and working space for the current batch."""
 
     moves: Array  # [blank × 4 + direction]: the tile's cell, and the cells that it passes
-    onward: Array  # [blank × 8 + last direction]: the number of legal moves, then those moves
+    onward: Array  # [blank × 16 + allowed directions]: the number of moves, then those moves
+    automaton: Array  # which says what a node's "state" allows
     effects: Array  # [direction × _CELLS + tile]
     parents: Array
     children: Array
@@ -66,7 +67,7 @@ class PatternStack(NodeStack):
 
     node_axis = 0
 
-    def __init__(self, puzzle: Puzzle, patterns: Patterns) -> None:
+    def __init__(self, puzzle: Puzzle, patterns: Patterns, prune: bool) -> None:
         # With one view, the other is a spare slot that never changes, and whose sum stays 0.
         node = _node_type(patterns.memo.shape[1] + (patterns.views == 1))
         super().__init__(unshared(16 * _BATCH, dtype=node))
@@ -76,7 +77,9 @@ class PatternStack(NodeStack):
             unshared(4 * _BATCH + 4, dtype=_CHILD),
             unshared(4 * _BATCH + 1, dtype=np.uint16),
         )
-        self._scratch = Scratch(*_moves(puzzle, patterns), _effects(patterns), *batch)
+        self._scratch = Scratch(
+            *_moves(puzzle, patterns, prune), automaton(prune), _effects(patterns), *batch
+        )
 
     def estimate(self, board: Board) -> int:
         return int(_estimate(self._patterns, as_array(board)))
@@ -86,7 +89,7 @@ class PatternStack(NodeStack):
         root, patterns = self.nodes[0], self._patterns
         root["board"][: len(board)] = board
         root["memo"] = np.append(patterns.memo[0], patterns.table[: 2 - patterns.views])
-        root["blank"], root["last"], root["g"], root["trail"] = board.index(0), _NO_MOVE, 0, 0
+        root["blank"], root["state"], root["g"], root["trail"] = board.index(0), START, 0, 0
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
         return int(
@@ -98,7 +101,7 @@ class PatternStack(NodeStack):
 
 @cache
 def _node_type(memo_length: int) -> np.dtype[Any]:
-    small = [(name, np.uint32) for name in ("blank", "last", "g", "trail")]
+    small = [(name, np.uint32) for name in ("blank", "state", "g", "trail")]
     return np.dtype([("board", np.uint8, _CELLS), *small, ("memo", np.int64, memo_length)])
 
 
@@ -109,14 +112,14 @@ def _effect_type(change: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype([*columns, ("advance", np.int64, 2), ("passing", change, _CELLS)], align=True)
 
 
-def _moves(puzzle: Puzzle, patterns: Patterns) -> tuple[Array, Array]:
+def _moves(puzzle: Puzzle, patterns: Patterns, in_order: bool) -> tuple[Array, Array]:
     cells, lengthways = len(puzzle.goal), puzzle.cols - 1
     moves = np.zeros(4 * cells, [("cell", np.uint8), ("passed", np.uint8, (lengthways,))])
-    onward = np.zeros((cells, 8), [("count", np.uint8), ("moves", np.uint8, 4)])
+    onward = np.zeros((cells, 16), [("count", np.uint8), ("moves", np.uint8, 4)])
     for blank, direction, cell in _legal_moves(puzzle.rows, puzzle.cols):
         passed = patterns.cells_passed(cell, blank)
         moves[4 * blank + direction] = cell, passed + [blank] * (lengthways - len(passed))
-    onward["count"], onward["moves"] = _onward(puzzle.rows, puzzle.cols)
+    onward["count"], onward["moves"] = _onward(puzzle.rows, puzzle.cols, in_order)
     return moves, onward.ravel()
 
 
@@ -131,12 +134,14 @@ def _legal_moves(rows: int, cols: int) -> list[tuple[int, int, int]]:
 
 
 @cache
-def _onward(rows: int, cols: int) -> tuple[Array, Array]:
-    counts, lists = np.zeros((rows * cols, 8), int), np.zeros((rows * cols, 8, 4), int)
-    for blank, direction, _ in _legal_moves(rows, cols):
-        for last in {0, 1, 2, 3, _NO_MOVE} - {3 - direction}:
-            lists[blank, last, counts[blank, last]] = 4 * blank + direction
-            counts[blank, last] += 1
+def _onward(rows: int, cols: int, in_order: bool) -> tuple[Array, Array]:
+    """The move that is listed last is searched first."""
+    counts, lists = np.zeros((rows * cols, 16), int), np.zeros((rows * cols, 16, 4), int)
+    for blank, direction, _ in _legal_moves(rows, cols)[:: -1 if in_order else 1]:
+        for allowed in range(16):
+            if allowed >> direction & 1:
+                lists[blank, allowed, counts[blank, allowed]] = 4 * blank + direction
+                counts[blank, allowed] += 1
     return counts, lists
 
 
@@ -204,7 +209,7 @@ def _list_children(scratch: Scratch, parent: Any, node: int, listed: int) -> int
     All four slots are written but only the legal moves are counted, because a loop of varying
     length would cause branch mispredictions.
     """
-    onward = scratch.onward[8 * parent["blank"] + parent["last"]]
+    onward = scratch.onward[16 * parent["blank"] + (parent["state"] & 15)]
     for place in range(4):
         child = scratch.children[unsigned(listed + place)]
         child["parent"], child["move"] = node, onward["moves"][place]
@@ -275,7 +280,8 @@ def _make_move(table: Array, scratch: Scratch, child: Any, node: Any) -> None:
     effect, direction, g = scratch.effects[child["effect"]], child["move"] & 3, child["g"]
     cell = scratch.moves[child["move"]]["cell"]
     node["board"][child["move"] >> 2], node["board"][cell] = child["effect"] % _CELLS, 0
-    node["blank"], node["last"], node["g"] = cell, direction, g
+    node["blank"], node["g"] = cell, g
+    node["state"] = state_after(scratch.automaton, node["state"], direction)
     if g <= TRAIL_MOVES:
         node["trail"] |= direction << 2 * (g - 1)
     for view in (_SIDEWAYS, _UPRIGHT):

@@ -1,0 +1,151 @@
+"""An automaton that skips duplicate move sequences in depth-first search (Taylor and Korf, 1993).
+
+A sequence is a duplicate if another has the same effect, needs no more room, and is shorter, or as
+short and earlier in KORF_ORDER. The first shortest path to any board holds no duplicate, so no
+board is lost or put further away. Duplicates are found by a breadth-first search of the blank's
+moves on an open grid, and matched all at once as in Aho and Corasick's string search.
+
+A sequence is written as a number: a 1, then two bits for each move.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.cache.tables import LookupTable, Progress
+from boardsearch.jit.compiling import Array, inlined, signed, unsigned
+from boardsearch.jit.structs import struct
+from boardsearch.search.domain import DEEPEST
+from boardsearch.tiles.geometry import KORF_ORDER
+
+LONGEST = 14  # moves in a duplicate
+# A state of the automaton is 16 × its number, plus a bit for each direction that may come next.
+START = 15
+
+_ROOM = 5  # the most rows or columns that a sequence may use
+_SIDE = 2 * _ROOM + 1  # of the grid, in whose middle the blank starts
+_WIDEST = 10
+
+
+def duplicates(longest: int) -> Array:
+    """The duplicates of up to so many moves that hold no shorter one."""
+    # A board is hashed by giving each tile, known by its first cell, a random number for each cell.
+    random = np.random.PCG64(1).random_raw(_SIDE**4).reshape(_SIDE**2, _SIDE**2)
+    steps = np.array([down * _SIDE + right for down, right in KORF_ORDER], np.int8)
+    codes, hashes = np.ones(1, np.int64), np.zeros(1, np.uint64)
+    path = np.full((1, 1), _SIDE**2 // 2, np.int8)  # [step, sequence]: the blank's cell
+    earlier, found = [(hashes, _extent(path))], []
+    for length in range(1, longest + 1):
+        parent, move = np.divmod(np.arange(4 * len(codes)), 4)
+        longer, shorter = codes[parent] << 2 | move, codes
+        alive = np.isin(_suffix(longer, length - 1), shorter)
+        parent, move, codes = parent[alive], move[alive], longer[alive]
+        path = np.vstack([path[:, parent], path[-1, parent] + steps[move]])
+        tile = path[-1]
+        for step in range(length - 2, -1, -1):  # follow the moved tile back to where it began
+            tile = np.where(tile == path[step], path[step + 1], tile)
+        hashes = hashes[parent] ^ random[tile, path[-1]] ^ random[tile, path[-2]]
+        extent = _extent(path)
+        # Sequences of odd and even length leave the blank on different cells.
+        repeats = _repeats([*earlier[length % 2 :: 2], (hashes, extent)])[-len(codes) :]
+        fits = np.all(extent[:2] + extent[2:] < _ROOM, axis=0)
+        found.append(codes[repeats & fits])
+        kept = ~repeats & fits
+        codes, hashes, path = codes[kept], hashes[kept], path[:, kept]
+        earlier.append((hashes, extent[:, kept]))
+    return np.concatenate(found)
+
+
+def _suffix(codes: Array, length: int) -> Array:
+    suffix: Array = codes & 4**length - 1 | 4**length
+    return suffix
+
+
+def _extent(path: Array) -> Array:
+    """[side, sequence]: how far the blank goes up, left, down and right."""
+    offsets = np.array(np.divmod(path, _SIDE)) - _ROOM
+    return np.vstack([-offsets.min(axis=1), offsets.max(axis=1)])
+
+
+def _repeats(levels: list[tuple[Array, Array]]) -> Array:
+    """Which sequences end like an earlier one whose extent is within theirs."""
+    hashes, extent = (np.hstack(column) for column in zip(*levels, strict=True))
+    order, repeats, gap = hashes.argsort(kind="stable"), np.zeros(len(hashes), bool), 1
+    hashes = hashes[order]
+    while len(alike := np.flatnonzero(hashes[gap:] == hashes[:-gap])):
+        first, second = order[alike], order[alike + gap]
+        repeats[second[np.all(extent[:, first] <= extent[:, second], axis=0)]] = True
+        gap += 1
+    return repeats
+
+
+def _build(longest: int, progress: Progress, threads: int) -> Array:
+    """A state stands for the longest end of the moves so far that begins a duplicate."""
+    forbidden = duplicates(longest)
+    beginnings = np.unique([forbidden >> 2 * cut for cut in range(1, longest + 1)])
+    beginnings = beginnings[beginnings > 0]
+    longer = beginnings[:, None] << 2 | np.arange(4)
+    following, allowed = np.zeros_like(longer), np.ones(longer.shape, bool)
+    for length in range(1, longest + 1):
+        suffix, has_it = _suffix(longer, length), longer >= 4**length
+        allowed &= ~(has_it & np.isin(suffix, forbidden))
+        matches = has_it & np.isin(suffix, beginnings)
+        following[matches] = beginnings.searchsorted(suffix[matches])
+    directions = allowed @ (1 << np.arange(4))
+    states: Array = (16 * following + directions[following]).astype(np.uint32).ravel()
+    return states
+
+
+@cache
+def automaton(prune: bool) -> Array:
+    """The table for `state_after`. Without `prune`, it only forbids undoing the last move."""
+    title = "the automaton of duplicate moves"
+    table = LookupTable(title, _build, (LONGEST if prune else 2,), 10**6, 5 * 10**8)
+    return table.load().view(np.uint32)
+
+
+@inlined
+def state_after(table: Array, state: int, direction: int) -> int:
+    """The automaton's state after the blank moves."""
+    return signed(table[unsigned((state >> 4) * 4 + direction)])
+
+
+@struct
+class Pruner(NamedTuple):
+    """Follows the automaton down the path of a depth-first search."""
+
+    table: Array
+    states: Array  # [depth]
+    direction: Array  # [the change in the blank's cell + _WIDEST]
+    move_lists: Array  # [16 × blank + directions]: a byte for each cell that the blank may enter
+
+    def moves_at(self, depth: int, blank: int, previous: int) -> int:
+        """Call it at each depth on the way down."""
+        state = START
+        if depth:
+            direction = self.direction[unsigned(blank - previous + _WIDEST)]
+            state = state_after(self.table, self.states[unsigned(depth - 1)], direction)
+        self.states[unsigned(depth)] = state
+        return signed(self.move_lists[unsigned(16 * blank + (state & 15))])
+
+
+def new_pruner(rows: int, cols: int, added: int) -> Pruner:
+    """For one search at a time. In its lists of moves, each cell has `added` added."""
+    states = np.zeros(DEEPEST + 2, np.int64)
+    return Pruner(automaton(True), states, *_move_tables(rows, cols, added))
+
+
+@cache
+def _move_tables(rows: int, cols: int, added: int) -> tuple[Array, Array]:
+    direction = np.zeros(2 * _WIDEST + 1, np.int64)
+    direction[[down * cols + right + _WIDEST for down, right in KORF_ORDER]] = range(4)
+    lists = np.zeros((rows, cols, 16), np.uint32)
+    for row, col, allowed in np.ndindex(lists.shape):
+        cells = bytes(
+            (row + down) * cols + col + right + added
+            for bit, (down, right) in enumerate(KORF_ORDER)
+            if allowed >> bit & 1 and 0 <= row + down < rows and 0 <= col + right < cols
+        )
+        lists[row, col, allowed] = int.from_bytes(cells, "little")
+    return direction, lists.ravel()
