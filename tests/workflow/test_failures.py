@@ -266,6 +266,15 @@ def test_a_users_own_file_is_not_replaced(slow, name):
     assert file.read_text() == "<body>mine"
 
 
+def test_jobs_run_where_no_socket_can_be_made(slow, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import socket\ndef refuse(*arguments): raise PermissionError\nsocket.socket.bind = refuse"
+    )
+    path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
+    slow.run(env=os.environ | {"PYTHONPATH": path})
+    assert slow.runs().verified.tolist() == [True] * 8
+
+
 def test_a_signal_without_a_name_is_one_row():
     result = supervise(lambda meter: os.kill(os.getpid(), signal.SIGRTMIN + 1), Rules(Limits()))
     assert result.detail == f"the solver's process was killed by signal {signal.SIGRTMIN + 1}"

@@ -1,9 +1,11 @@
 """What the rules run: `python -m boardbench.steps PARENT_PID PLAN_FILE STEP ID [ARGUMENTS]`.
 
-Each step imports its own libraries, since most jobs are over in a second.
+Each step imports its own libraries, since most jobs are over in a second. With `launcher SOCKET
+RULES...` for arguments, this is the process that `launcher/` describes.
 """
 
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -11,6 +13,10 @@ import threading
 import time
 from pathlib import Path
 from typing import Any
+
+from boardbench.launcher import server
+
+_MODULES = {"generate": "shards", "audit": "auditing", "run": "job", "aggregate": "aggregation"}
 
 
 def _generate(shard: Any, layout: Any) -> None:
@@ -69,11 +75,24 @@ def _die_with(parent: int) -> None:
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def main(parent: str, plan_file: str, step: str, name: str, *extra: str) -> int:
-    """Run one step, and return the exit status."""
-    threading.Thread(target=_die_with, args=(int(parent),), daemon=True).start()
-    # Idle threads of the linear algebra library spin, and would count as a run's CPU time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def _prepare(plan_file: str, step: str, name: str, *extra: str) -> None:
+    """In the launcher: load what this job and later ones need, but no code of the user's."""
+    from boardbench.planning import handover
+    from boardsearch.jit.compiling import start_compiler
+
+    if step in _MODULES:
+        importlib.import_module(f"boardbench.running.{_MODULES[step]}")
+    if step in ("generate", "audit", "run"):
+        start_compiler()
+        part = handover.load(Path(plan_file), name)[1]
+        if step != "generate" and not part.solver.plugins:
+            from boardbench.running.solvers import load_solver
+
+            load_solver(part.solver)
+    gc.freeze()  # or each job's collector would copy every page
+
+
+def _do(plan_file: str, step: str, name: str, *extra: str) -> int:
     from boardbench.planning import handover
     from boardbench.store.layout import Layout
     from boardsearch.core.errors import InputError
@@ -85,6 +104,25 @@ def main(parent: str, plan_file: str, step: str, name: str, *extra: str) -> int:
         print(f"boardbench: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _serve(listening: str, *rules: str) -> None:
+    def look_ahead(plan_file: str, step: str, *rest: str) -> None:
+        if step == "aggregate" and "write_report" in rules:  # a CPU is free meanwhile
+            importlib.import_module("boardbench.report.writing")
+
+    server.serve(int(listening), _prepare, _do, look_ahead)
+
+
+def main(parent: str, *arguments: str) -> int:
+    """Run one step, and return the exit status."""
+    # Idle threads of the linear algebra library spin, and would count as a run's CPU time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if parent == "launcher":
+        _serve(*arguments)
+        return 0
+    threading.Thread(target=_die_with, args=(int(parent),), daemon=True).start()
+    return _do(*arguments)
 
 
 if __name__ == "__main__":

@@ -7,13 +7,15 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TextIO
 
 from boardbench.config.model import Config
 from boardbench.config.source import read_overrides, read_source
+from boardbench.launcher import client
+from boardbench.launcher.server import launching
 from boardbench.planning import costs, handover
 from boardbench.planning.plan import Plan
 from boardbench.planning.planner import make_plan
@@ -30,6 +32,7 @@ from boardsearch.core.notation import format_bytes, parse_path
 # So this `--config` key, which Snakemake passes on, gives it the plan that it was submitted with.
 _SUBMITTED_PLAN = "boardbench_plan"
 _SINCE = "boardbench_since"
+_SMALL_TABLE_BYTES = 50 * 10**6
 _FAULTS_SHOWN = 10
 _FAULT = "{status}: {solver} on {instance_set_first} {instance_first} in {experiment}: {detail}"
 
@@ -48,7 +51,7 @@ class Study:
 
     def __init__(self, workflow: Any, default_config: str) -> None:
         self._workflow = workflow
-        self._display: ProgressDisplay | None = None
+        self._running = ExitStack()
         # `workflow.dryrun` is still false here, since the executor is chosen later.
         self._dry_run, settings = workflow.output_settings.dryrun, workflow.config_settings
         if _SUBMITTED_PLAN in settings.config:
@@ -122,14 +125,17 @@ class Study:
 
         The function takes `resources` because Snakemake then reruns nothing when its value changes.
         """
-        start = f"exec {shlex.quote(sys.executable)} -P -m boardbench.steps $PPID {self.plan_file}"
+        program = shlex.join([sys.executable, "-I", "-S", client.__file__])
+        start = f"exec {program} $PPID {self.plan_file}"
         return lambda wildcards, resources: (
             f"{start} {step} {wildcards.get('id', handover.WHOLE_PLAN)}"
             + f" {self.since}" * (step == "run")
         )
 
-    def helper_threads(self) -> int:
+    def helper_threads(self, table: str | None = None) -> int:
         """The threads for building a table or drawing figures: at most 4, as more gain little."""
+        if table and self.plan.tables[table].size < _SMALL_TABLE_BYTES:
+            return 1  # it is built in a second, and would wait longer for several CPUs to be free
         return int(min(4, self._capacity.cpus))
 
     def resources(self, rule: str) -> dict[str, Callable[..., int]]:
@@ -191,6 +197,8 @@ class Study:
                 )
             self.layout.runs.unlink(missing_ok=True)
             self.layout.instances.unlink(missing_ok=True)
+        if self._workflow.local_exec:
+            self._running.enter_context(launching(*stages))
         self._follow(due, runs)
 
     def _follow(self, due: list[Any], runs: dict[str, int]) -> None:
@@ -207,12 +215,11 @@ class Study:
                 runs[planned.id] if planned else 0,
             )
         self.layout.report_status.unlink(missing_ok=True)
-        self._display = ProgressDisplay(tasks, self.layout.report_status)
+        self._running.callback(ProgressDisplay(tasks, self.layout.report_status).close)
 
     def stop(self) -> None:
-        """Take the progress display down."""
-        if self._display:
-            self._display.close()
+        """Take down the progress display and the launcher."""
+        self._running.close()
 
     def finish(self) -> None:
         """Print the notes, warnings and faulty runs, and then the findings."""

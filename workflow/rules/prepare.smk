@@ -5,6 +5,7 @@ rule generate_instances:
         instances=layout.shard("{id}"),
     log:
         layout.log("{id}"),
+    priority: 1
     resources:
         **study.resources("generate_instances"),
     params:
@@ -18,7 +19,8 @@ rule build_table:
         marker=layout.table_marker("{id}"),
     log:
         layout.log("{id}"),
-    threads: lambda wildcards: study.helper_threads()
+    priority: 1
+    threads: lambda wildcards: study.helper_threads(wildcards.id)
     resources:
         **study.resources("build_table"),
     params:
