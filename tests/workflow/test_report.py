@@ -1,6 +1,7 @@
 """Whole studies, through Snakemake, down to the page."""
 
 import csv
+import os
 import re
 import shutil
 import subprocess
@@ -201,9 +202,17 @@ def test_the_same_data_gives_the_same_bytes_and_a_users_file_stays(smoke):
             for path in (smoke.results / name).rglob("*.*")
         }
 
-    before = published()
-    assert "write_report" in smoke.run("--forcerun", "write_report", report=True)
+    before, cache = published(), smoke.folder / "cache"
+    fresh = {"report": True, "env": os.environ | {"BOARDBENCH_CACHE": str(cache)}}
+    assert "write_report" in smoke.run("--forcerun", "write_report", **fresh)
     assert published() == before
+
+    # A figure is drawn again only if it is damaged in the cache, or has changed.
+    kept = set(cache.glob("report/*"))
+    (largest := max(kept, key=lambda path: path.stat().st_size)).write_bytes(b"junk")
+    smoke.run("--forcerun", "write_report", **fresh)
+    assert (published(), set(cache.glob("report/*"))) == (before, kept)
+    assert largest.read_bytes() != b"junk"
 
 
 def test_snakemakes_own_report_has_the_captions(smoke):

@@ -75,6 +75,10 @@ def test_damaged_and_deleted_outputs_are_made_again(tmp_path):
     flip_a_bit(study.results / "instances.parquet")
     assert is_due("aggregate_runs")
 
+    study.config["experiments"]["q"]["figures"][0]["y"] = "backtracks"
+    assert study.jobs_run(report=True) == []
+    assert figure.read_bytes() != whole[figure]
+
     shutil.rmtree(study.results / "work")
     study.config["experiments"]["q"]["figures"][0]["name"] = "g"
     assert len(study.jobs_run(report=True)) == 3

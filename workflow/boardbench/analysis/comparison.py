@@ -1,6 +1,7 @@
 """Paired comparisons between two solvers."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -89,7 +90,8 @@ class Group:
         self.by_run: Group | None = None
         self.solvers: list[str] = list(rows.solver.drop_duplicates().sort_values())
         instance, keys = pd.factorize(rows.instance_key, sort=True)
-        self._rows, self._places = rows, {}
+        self._column = cache(lambda name: rows[name].to_numpy())
+        self._places = {}
         for solver in self.solvers:
             own = np.flatnonzero(rows.solver == solver)
             self._places[solver] = np.full(len(keys), -1, np.int32)
@@ -98,7 +100,7 @@ class Group:
     def paired(self, column: str, *solvers: str) -> list[NDArray[np.float64]]:
         """Each solver's values of `column`, on the instances that all of these solvers ran on."""
         places = np.array([self._places[solver] for solver in solvers])
-        return list(self._rows[column].to_numpy()[places[:, (places >= 0).all(axis=0)]])
+        return list(self._column(column)[places[:, (places >= 0).all(axis=0)]])
 
     def successes(self, solver: str, other: str) -> tuple[Floats, Floats]:
         """Both solvers' success on each instance.

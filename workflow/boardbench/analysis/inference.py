@@ -47,7 +47,8 @@ def signed_rank_p(differences: Floats) -> float:
     chances = np.zeros(ranks.sum() + 1)  # of each sum of ranks, if every sign is a coin's toss
     chances[0] = 1
     for rank in ranks:
-        chances = (chances + np.roll(chances, rank)) / 2
+        chances[rank:] += chances[:-rank]
+        chances /= 2
     return min(1.0, float(2 * chances[: smaller + 1].sum()))
 
 

@@ -6,7 +6,7 @@ that is too long between its rows; each piece is a float with the row labels and
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from boardbench.presentation import escaping
@@ -79,17 +79,18 @@ def floats(
 
 def _broken(cells: list[Cell], heading: str, letters: int | None, most: int) -> list[Cell]:
     """A column under its heading, with line breaks. Numbers are never broken."""
-
-    def broken(text: str, length: int) -> str:
-        return textwrap.fill(escaping.one_line(text), length, max_lines=24, placeholder=" …")
-
-    cells = [cell._replace(text=broken(cell.text, letters or 200)) for cell in cells]
+    cells = [cell._replace(text=_filled(cell.text, letters or 200)) for cell in cells]
     longest = max((len(line) for cell in cells for line in cell.text.split("\n")), default=0)
     word = min(max(map(len, heading.split()), default=1), most)
     return [
-        Cell(broken(heading, most if most == _LETTERS[0] else max(longest, word, most // 3))),
+        Cell(_filled(heading, most if most == _LETTERS[0] else max(longest, word, most // 3))),
         *cells,
     ]
+
+
+@lru_cache(maxsize=4096)
+def _filled(text: str, length: int) -> str:
+    return textwrap.fill(escaping.one_line(text), length, max_lines=24, placeholder=" …")
 
 
 def _width(cell: Cell) -> float:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -78,6 +78,12 @@ class Section:
         self._contests: dict[tuple[str, ...], dict[int, Group]] = {}
         self._verdicts: dict[object, dict[int, ranking.Verdict]] = {}
         self._pooling: dict[tuple[str, ...], str] = {}
+
+    @property
+    def choices(self) -> dict[str, object]:
+        """All that it holds which does not follow from the rows of the two result files."""
+        names = {field.name for field in fields(self)} - {"runs", "machine", "layout"}
+        return {name: getattr(self, name) for name in sorted(names)}
 
     def narrowed(self, request: Request) -> "Section":
         """This section restricted to the solvers and size that a figure or table asks for."""

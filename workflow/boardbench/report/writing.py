@@ -10,16 +10,19 @@ from functools import partial
 from multiprocessing.pool import AsyncResult, Pool
 from pathlib import Path
 
+import pandas as pd
 import yaml
 
 from boardbench.figures.figure import Figure, render
 from boardbench.figures.styles import Styles, number_solvers, style
 from boardbench.presentation.escaping import file_names, one_line
 from boardbench.presentation.reading import StoredStudy
+from boardbench.presentation.section import Section
 from boardbench.presentation.table import Table, write_csv
 from boardbench.report import overview
 from boardbench.report.chapter import Chapter, chapter_of
 from boardbench.report.glossary import Glossary
+from boardbench.report.reuse import kept, place_for
 from boardbench.report.site import TABLE_FORMATS, Site
 from boardbench.store import format, publishing
 from boardsearch.cache.storage import replacing
@@ -50,17 +53,23 @@ def write_report(
         numbers = number_solvers(list(section.solvers) for section in sections)
         anchors = file_names(section.title for section in sections)
         summary, endings, names = [], {}, {}
+        data = list(map(format.data_digest, (study.layout.runs, study.layout.instances)))
         while sections:  # each is freed in its turn
             section = sections.pop(0)
             step = f"at {one_line(section.title)} ({len(site.chapters) + 1} of {len(anchors)}), on "
-            chapter = chapter_of(section, anchors[section.title], partial(_after, progress, step))
+            anchor = anchors[section.title]
+            chapter, rows = kept(
+                place_for(data, repr(section.choices), anchor),
+                _analysed,
+                *(section, anchor, partial(_after, progress, step)),
+            )
             writer.chapter(
                 chapter, {key: style(name, numbers[key]) for key, name in section.names.items()}
             )
             site.chapters.append(chapter)
             site.glossary.add(section)
             site.cpus.update(section.runs.cpu.dropna().unique())
-            summary.append(overview.summary_rows(section))
+            summary.append(rows)
             endings[section.title] = overview.endings(section)
             for key, info in section.solvers.items():
                 names[section.experiment.name, info.label] = section.names[key]
@@ -82,6 +91,12 @@ def write_report(
     return written
 
 
+def _analysed(
+    section: Section, anchor: str, progress: Callable[[str], None]
+) -> tuple[Chapter, pd.DataFrame]:
+    return chapter_of(section, anchor, progress), overview.summary_rows(section)
+
+
 def _after(progress: Callable[[str], None], start: str, words: str) -> None:
     progress(start + words)
 
@@ -93,7 +108,7 @@ class _Writer:
         self._study, self._painters, self._gallery = study, painters, gallery
         self._layout, self._settings = study.layout, study.settings
         self._painting: list[tuple[str, Figure, AsyncResult[dict[str, bytes]]]] = []
-        self._written: list[Path] = []
+        self._written: list[str] = []  # within the results folder
         self.image_format = "svg" if "svg" in study.settings.formats else "png"
         self._formats = {self.image_format, *study.settings.formats}
         if gallery:
@@ -101,21 +116,19 @@ class _Writer:
 
     def chapter(self, chapter: Chapter, styles: Styles) -> None:
         for stem, figure in chapter.figures.items():
-            arguments = (
-                figure,
-                styles,
-                self._settings,
-                self._formats.union(["png"] * self._gallery),
-            )
-            self._painting.append((stem, figure, self._painters.apply_async(render, arguments)))
+            formats = sorted(self._formats.union(["png"] * self._gallery))
+            inputs = figure, styles, self._settings, formats
+            files = self._painters.apply_async(kept, (place_for(*inputs), render, *inputs))
+            self._painting.append((stem, figure, files))
         for stem, table in chapter.tables.items():
             self.table(stem, table)
 
     def table(self, stem: str, table: Table) -> None:
         paths = self._claim_both("tables", stem, TABLE_FORMATS)
         table.write_csv(paths["csv"])
-        paths["md"].write_text(table.markdown(), encoding="utf-8")
-        paths["tex"].write_text(table.latex(f"tab:{stem}"), encoding="utf-8")
+        texts = kept(place_for(table, stem), lambda: (table.markdown(), table.latex(f"tab:{stem}")))
+        for kind, text in zip(("md", "tex"), texts, strict=True):
+            paths[kind].write_text(text, encoding="utf-8")
         self._copy_to_site(paths)
 
     def finish_figures(self, progress: Callable[[str], None]) -> None:
@@ -140,7 +153,7 @@ class _Writer:
     def finish(self, written: Written) -> None:
         """Keep the findings for the terminal, and record that the report is whole."""
         self._claim(self._layout.findings)[0].write_text(json.dumps(vars(written)))
-        publishing.confirm(self._layout, filter(Path.exists, self._written))
+        publishing.confirm(self._layout, self._written)
 
     def _figure(self, stem: str, figure: Figure, files: Mapping[str, bytes]) -> None:
         paths = self._claim_both("figures", stem, (*sorted(self._formats), "csv", "txt"))
@@ -165,7 +178,7 @@ class _Writer:
         return paths
 
     def _claim(self, *paths: Path) -> tuple[Path, ...]:
-        self._written += paths
+        self._written += (str(path.relative_to(self._layout.root)) for path in paths)
         publishing.announce(self._layout, self._written)
         for path in paths:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -101,6 +101,7 @@ def in_cache(days: float, needed_tables: Collection[Path]) -> Iterator[Leftover]
                 yield path
 
     yield from _whole("cached tables", unused("tables/*.bin"))
+    yield from _whole("cached parts of reports", unused("report/*"))
     yield from _whole("cached code", [*unused("compiled/*"), *unused("sources/*")])
 
 

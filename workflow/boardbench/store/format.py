@@ -1,5 +1,6 @@
 """The columns of the result files, and their version. docs/results.md gives the meanings."""
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -166,6 +167,13 @@ def take(path: Path, rows: Sequence[int], columns: list[str]) -> pa.Table:
             parts.append(file.read_row_group(group, columns).take(inside - first))
         first = end
     return pa.concat_tables(parts).take(wanted.argsort().argsort())
+
+
+def data_digest(path: Path) -> str:
+    """A hash of a result file's rows. The footer, which has the metadata, is left out."""
+    with pa.memory_map(str(path)) as file:
+        rows = file.read_buffer(file.size() - open_file(path).metadata.serialized_size - 8)
+        return hashlib.sha256(rows).hexdigest()
 
 
 def fact(file: pq.ParquetFile, key: str) -> Any:

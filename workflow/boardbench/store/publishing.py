@@ -101,14 +101,14 @@ def keep_earlier(layout: Layout, experiments: Collection[str]) -> list[str]:
     return others
 
 
-def announce(layout: Layout, files: Iterable[Path]) -> None:
+def announce(layout: Layout, names: list[str]) -> None:
     """Record the files that are about to be written, so that a failed report can be removed."""
-    _write(layout.manifests[0], [str(file.relative_to(layout.root)) for file in files])
+    _write(layout.manifests[0], names)
 
 
-def confirm(layout: Layout, files: Iterable[Path]) -> None:
+def confirm(layout: Layout, names: Iterable[str]) -> None:
     """Record the files of a finished report, with their checksums."""
-    checksums = {str(file.relative_to(layout.root)): file_digest(file) for file in files}
+    checksums = {name: file_digest(path) for name in names if (path := layout.root / name).exists()}
     for path in layout.manifests:
         _write(path, checksums)
 
