@@ -9,11 +9,13 @@ from boardsearch.jit.compaction import vector_path
 GROUPS = {
     # First, while this process is small: a child's peak memory starts at its parent's.
     "pipeline": pipeline.pipeline,
+    "studies": pipeline.studies,
     "verdicts": verdicts.verdicts,
     "tiles": tiles.manhattan,
     "astar": tiles.astar,
     "core": core.core,
     "patterns": tiles.patterns,
+    "pruning": tiles.pruning,
     "plugins": tiles.plugins,
     "queens": queens.queens,
     "threads": threads.threads,

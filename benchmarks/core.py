@@ -18,6 +18,7 @@ from benchmarks.harness import (
     idastar_c,
     published,
     rates,
+    released,
     row,
     skipped,
 )
@@ -25,8 +26,6 @@ from boardsearch import load_plugin, tiles
 from boardsearch.core.problem import find_problem
 from boardsearch.tiles.generators import boards_at_depth
 
-RELEASE = "e76c896"
-ROOT = Path(__file__).parent.parent
 # Solves each board that it is sent, with whichever boardsearch comes first on its path.
 SERVER = """
 import sys
@@ -39,10 +38,8 @@ for line in sys.stdin:
 
 @contextmanager
 def released_astar():
-    """A contender that runs the A* of release 0.1.0, taken from the repository's history."""
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "solvers"], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    """A contender that runs the A* of release 0.1.0."""
+    with released() as folder:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         environment = os.environ | {"PYTHONPATH": f"{folder}/solvers"}
         with subprocess.Popen([sys.executable, "-c", SERVER], env=environment, **pipes) as server:

@@ -1,10 +1,12 @@
 """The pipeline's own cost, on very many tiny instances."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from unittest import mock
 
@@ -12,19 +14,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import yaml
 
-from benchmarks.harness import median_of, row
-
-ROOT = Path(__file__).parent.parent
+from benchmarks.harness import ROOT, median_of, released, row
 
 
-def snakemake(folder, *arguments):
+def snakemake(folder, *arguments, root=ROOT):
     """Wall seconds, CPU seconds and the gigabytes of the largest process."""
     command = [
         Path(sys.executable).with_name("snakemake"),
         "--cores",
         "8",
         "--snakefile",
-        ROOT / "Snakefile",
+        root / "Snakefile",
     ]
     began = time.monotonic()
     process = subprocess.Popen(
@@ -81,10 +81,51 @@ def pipeline():
     yield row("its peak memory", large[2], "GB", at_most=2)
     for index, name in enumerate(["CPU time of the jobs", "time to publish", "memory to publish"]):
         yield row(f"{name}, 1,000,000 runs ÷ 100,000", large[index] / small[index], "×", at_most=10)
+
+
+def _from_nothing(root, config):
+    """The wall seconds of a study with an empty cache, and its CPU seconds outside search."""
+    source = os.pathsep.join(str(root / name) for name in ("solvers", "workflow"))
+    with mock.patch.dict(os.environ, PYTHONPATH=source):
+        wall, cpu, _ = snakemake(".", "--configfile", config, root=root)
+    runs = pq.read_table("results/runs.parquet", columns=["instance_key", "cpu_seconds"])
+    # Experiments may share a run, which then has several rows.
+    searching = runs.group_by(runs.column_names).aggregate([])["cpu_seconds"]
+    return wall, cpu - pc.sum(searching).as_py()
+
+
+@contextmanager
+def _empty_folder():
     with (
         tempfile.TemporaryDirectory() as folder,
+        chdir(folder),
         mock.patch.dict(os.environ, BOARDBENCH_CACHE=f"{folder}/cache"),
     ):
-        yield row("the default study, from an empty cache", snakemake(folder)[0], "s", at_most=300)
-        idle = median_of(lambda: snakemake(folder)[0])
-        yield row("the same with nothing to do", idle, "s", at_most=5)
+        yield
+
+
+def studies():
+    with released() as old:
+        with _empty_folder():
+            before = _from_nothing(old, old / "config" / "config.yaml")
+        with _empty_folder():
+            after = _from_nothing(ROOT, old / "config" / "config.yaml")
+    work = "CPU time outside search, for 0.1.0's default config from an empty cache"
+    yield row(work, after[1] / before[1], "× 0.1.0's", at_most=0.5)
+    with _empty_folder():
+        config = Path(shutil.copy(ROOT / "config" / "config.yaml", "."))
+        wall, _ = _from_nothing(ROOT, config)
+        yield row("the default study, from an empty cache", wall, "s")
+        yield row("the same", wall / before[0], "× 0.1.0's default study", at_most=0.75)
+        idle = median_of(lambda: snakemake(".", "--configfile", config)[0])
+        yield row("the same with nothing to do", idle, "s")
+
+        def retitle():
+            values = yaml.safe_load(config.read_text())
+            values["experiments"]["weights"]["figures"][1]["title"] = f"At {time.monotonic()}"
+            config.write_text(yaml.safe_dump(values, sort_keys=False))
+            return snakemake(".", "--configfile", config)[0]
+
+        yield row(
+            "after changing one figure's title", median_of(retitle) / idle, "× that", at_most=3
+        )
