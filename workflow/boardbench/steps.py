@@ -107,6 +107,10 @@ def _do(plan_file: str, step: str, name: str, *extra: str) -> int:
 
 
 def _serve(listening: str, *rules: str) -> None:
+    # Idle threads of a linear algebra library spin, and would count as a run's CPU time.
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
+        os.environ[f"{library}_THREADS"] = "1"
+
     def look_ahead(plan_file: str, step: str, *rest: str) -> None:
         if step == "aggregate" and "write_report" in rules:  # a CPU is free meanwhile
             importlib.import_module("boardbench.report.writing")
@@ -116,8 +120,6 @@ def _serve(listening: str, *rules: str) -> None:
 
 def main(parent: str, *arguments: str) -> int:
     """Run one step, and return the exit status."""
-    # Idle threads of the linear algebra library spin, and would count as a run's CPU time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if parent == "launcher":
         _serve(*arguments)
         return 0

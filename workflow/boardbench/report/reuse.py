@@ -10,14 +10,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import cloudpickle
+from matplotlib import matplotlib_fname
 
 from boardbench.provenance import pipeline_digest, versions
-from boardsearch.cache.fingerprint import digest
+from boardsearch.cache.fingerprint import digest, file_digest
 from boardsearch.cache.storage import cache_folder
 
 Value = TypeVar("Value")
 
-_code = cache(lambda: digest(pipeline_digest(), versions()))
+
+@cache
+def _code() -> str:
+    return digest(pipeline_digest(), versions(), file_digest(Path(matplotlib_fname())))
 
 
 def place_for(*inputs: object) -> Path:
