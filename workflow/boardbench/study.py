@@ -189,11 +189,10 @@ class Study:
             inventory.waiting or not self.state.same_plan
         ):
             publishing.withdraw(self.layout)
-            names = [experiment.name for experiment in self.plan.experiments]
-            if others := publishing.keep_earlier(self.layout, names):
+            if replaced := publishing.keep_earlier(self.layout):
                 _say(
-                    f"Warning: this replaces the stored runs of {', '.join(others)}, which work/ "
-                    f"does not have. The old files are kept in {self.layout.earlier.root}."
+                    f"Warning: this replaces the stored runs of {', '.join(replaced)}, which work/"
+                    f" does not have. The old files are kept in {self.layout.earlier.root}."
                 )
             self.layout.runs.unlink(missing_ok=True)
             self.layout.instances.unlink(missing_ok=True)

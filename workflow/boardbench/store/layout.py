@@ -43,7 +43,7 @@ class Layout:
 
     @property
     def earlier(self) -> "Layout":
-        """Where stored results are backed up before a partial run replaces them."""
+        """Where stored results are backed up if `work/` could not make them again."""
         return Layout(self.work / "earlier")
 
     @property

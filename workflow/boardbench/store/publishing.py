@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -83,22 +83,18 @@ def withdraw(layout: Layout) -> None:
             folder.rmdir()
 
 
-def keep_earlier(layout: Layout, experiments: Collection[str]) -> list[str]:
-    """Back up the stored results if they have other experiments and `work/` has no runs.
-
-    Returns the names of those other experiments.
-    """
+def keep_earlier(layout: Layout) -> list[str]:
+    """Back up the stored results if `work/` has no runs. Returns their experiments' names."""
     if any(layout.stored_runs("").glob("*/*.parquet")) or not layout.instances.exists():
         return []
     try:
-        stored = format.read(layout.runs, ["experiment"])[0].unique().to_pylist()
+        stored: list[str] = format.read(layout.runs, ["experiment"])[0].unique().to_pylist()
     except InputError:
         return []
-    if others := [name for name in stored if name not in experiments]:
-        layout.earlier.root.mkdir(parents=True, exist_ok=True)
-        for file in (layout.runs, layout.instances):
-            shutil.copy(file, layout.earlier.root)
-    return others
+    layout.earlier.root.mkdir(parents=True, exist_ok=True)
+    for file in (layout.runs, layout.instances):
+        shutil.copy(file, layout.earlier.root)
+    return stored
 
 
 def announce(layout: Layout, names: list[str]) -> None:
