@@ -48,7 +48,7 @@ def test_damaged_and_deleted_outputs_are_made_again(tmp_path):
     def is_due(rule):
         untouched = contents(study.results)
         said = study.run("--dry-run", report=True)
-        return f"rule {rule}:" in said and contents(study.results) == untouched
+        return f"\n{rule} " in said and contents(study.results) == untouched
 
     flip_a_bit(figure := one("figures/*.svg"))
     assert is_due("write_report")

@@ -152,7 +152,8 @@ class _Writer:
 
     def finish(self, written: Written) -> None:
         """Keep the findings for the terminal, and record that the report is whole."""
-        self._claim(self._layout.findings)[0].write_text(json.dumps(vars(written)))
+        if self._layout.work.is_dir():  # otherwise no workflow has run here
+            self._claim(self._layout.findings)[0].write_text(json.dumps(vars(written)))
         publishing.confirm(self._layout, self._written)
 
     def _figure(self, stem: str, figure: Figure, files: Mapping[str, bytes]) -> None:

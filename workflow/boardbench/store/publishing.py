@@ -106,7 +106,8 @@ def confirm(layout: Layout, names: Iterable[str]) -> None:
     """Record the files of a finished report, with their checksums."""
     checksums = {name: file_digest(path) for name in names if (path := layout.root / name).exists()}
     for path in layout.manifests:
-        _write(path, checksums)
+        if path.parent.is_dir():
+            _write(path, checksums)
 
 
 def _write(path: Path, manifest: object) -> None:

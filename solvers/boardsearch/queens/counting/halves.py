@@ -53,7 +53,7 @@ class Bands(NamedTuple):
     outer_start: Array
 
 
-class Arrays(NamedTuple):
+class JoinArrays(NamedTuple):
     """One thread's state."""
 
     state: Array
@@ -97,7 +97,7 @@ class HalfJoiner:
         n, room = bands.n, math.factorial(bands.n // 2) + 1
         self._bands, self._state = bands, unshared(5)
         self._state[_LAST_CHOICE] = is_first * (n if n % 2 else 1) * 2**n
-        self._arrays = Arrays(
+        self._arrays = JoinArrays(
             self._state,
             run.zeros(room, np.int64, lazy=True),
             run.zeros((2, room), np.int64, lazy=True),
@@ -120,7 +120,7 @@ class HalfJoiner:
 
 
 @kernel
-def _advance(bands: Bands, arrays: Arrays, counters: Array, stop: int, cap: int) -> int:
+def _advance(bands: Bands, arrays: JoinArrays, counters: Array, stop: int, cap: int) -> int:
     """An iteration is a half that is listed, or matched against a group.
 
     They are done many at a time, and then counted as far as `cap` allows.
@@ -145,7 +145,7 @@ def _advance(bands: Bands, arrays: Arrays, counters: Array, stop: int, cap: int)
 
 
 @inlined
-def _begin_choice(bands: Bands, arrays: Arrays, choice: int) -> None:
+def _begin_choice(bands: Bands, arrays: JoinArrays, choice: int) -> None:
     """List both halves, unless the choice is illegal or not the least of its family."""
     n, state = bands.n, arrays.state
     top, middle = choice & (1 << n) - 1, (n & 1) << (choice >> n)
@@ -205,7 +205,7 @@ def _key(bands: Bands, crossing: int) -> int:
 
 
 @inlined
-def _sort_half(bands: Bands, arrays: Arrays, side: int, count: int, attacked: int) -> None:
+def _sort_half(bands: Bands, arrays: JoinArrays, side: int, count: int, attacked: int) -> None:
     """Keep each half's crossing diagonals, and sort them by key."""
     unsorted, halves, start = arrays.unsorted, arrays.halves[side], arrays.key_start[side]
     width = bands.crossing
@@ -238,7 +238,7 @@ def _chunk_bits(bands: Bands) -> int:
 
 
 @inlined
-def _match_group(bands: Bands, arrays: Arrays, first: int) -> tuple[int, int]:
+def _match_group(bands: Bands, arrays: JoinArrays, first: int) -> tuple[int, int]:
     """The solutions with a group of top halves, and how many bottom halves were tried."""
     tops = arrays.halves[_TOP, first : min(first + _GROUP, arrays.key_start[_TOP, _KEYS])]
     start, common = arrays.key_start[_TOP], -1
