@@ -61,6 +61,10 @@ class Geometry(NamedTuple):
         """The same, by the name under which a `Pruner` can take its place."""
         return self.moves_from(blank, previous)
 
+    def is_dead_end(self, moves: int) -> bool:
+        """Never. As a constant, it costs the search no test."""
+        return False
+
 
 @inlined
 def next_move(moves: int) -> tuple[int, int]:

@@ -129,6 +129,9 @@ class Pruner(NamedTuple):
         self.states[unsigned(depth)] = state
         return signed(self.move_lists[unsigned(16 * blank + (state & 15))])
 
+    def is_dead_end(self, moves: int) -> bool:
+        return moves == 0
+
 
 def new_pruner(rows: int, cols: int, added: int) -> Pruner:
     """For one search at a time. In its lists of moves, each cell has `added` added."""

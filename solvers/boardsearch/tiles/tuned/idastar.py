@@ -99,7 +99,7 @@ def _advance(
             if h == goal_h and same_board(board, goal):
                 signal = FOUND
                 break
-            if untried:
+            if not moves.is_dead_end(untried):
                 continue
         else:
             next_threshold = min(next_threshold, depth + 1 + child_h)
