@@ -16,13 +16,14 @@ Why it is fast:
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from boardsearch.core.result import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import VECTOR_WORDS, count_common_bits, count_ones
+from boardsearch.queens.counting.ranges import LAST, NEXT, WEIGHT, RangeWorker
 from boardsearch.runtime.run import Run
 from boardsearch.runtime.threads import unshared
 
@@ -32,7 +33,7 @@ _GROUP = 64 * VECTOR_WORDS  # top halves that are matched at once
 _CHUNKS = 6
 _KEY_BITS = 6  # the diagonals that the lists are sorted by: three in each direction
 _KEYS = 2**_KEY_BITS
-_NEXT_CHOICE, _LAST_CHOICE, _WEIGHT, _NEXT_TOP, _OWED = range(5)
+_NEXT_TOP, _OWED = WEIGHT + 1, WEIGHT + 2
 _TOP, _BOTTOM = range(2)
 
 
@@ -90,13 +91,13 @@ def list_bands(n: int, run: Run) -> Bands:
     return Bands(n, crossing, first_crossing, inner_rows, *inner, *outer)
 
 
-class HalfJoiner:
+class HalfJoiner(RangeWorker):
     """A worker over a range of choices. A choice is the middle queen's column, then the top's."""
 
     def __init__(self, bands: Bands, is_first: bool, run: Run) -> None:
         n, room = bands.n, math.factorial(bands.n // 2) + 1
         self._bands, self._state = bands, unshared(5)
-        self._state[_LAST_CHOICE] = is_first * (n if n % 2 else 1) * 2**n
+        self._state[LAST] = is_first * (n if n % 2 else 1) * 2**n
         self._arrays = JoinArrays(
             self._state,
             run.zeros(room, np.int64, lazy=True),
@@ -108,15 +109,6 @@ class HalfJoiner:
 
     def advance(self, counters: Array, stop: int, cap: int) -> int:
         return int(_advance(self._bands, self._arrays, counters, stop, cap))
-
-    def pending(self) -> int:
-        state = self._state
-        return int(state[_LAST_CHOICE] - state[_NEXT_CHOICE] + (state[_WEIGHT] > 0))
-
-    def take_over(self, other: Self) -> None:
-        first, last = other._state[_NEXT_CHOICE], other._state[_LAST_CHOICE]
-        self._state[_LAST_CHOICE] = last
-        self._state[_NEXT_CHOICE] = other._state[_LAST_CHOICE] = (first + last) // 2
 
 
 @kernel
@@ -133,13 +125,13 @@ def _advance(bands: Bands, arrays: JoinArrays, counters: Array, stop: int, cap: 
             state[_OWED] -= paid
         elif state[_NEXT_TOP] < arrays.key_start[_TOP, _KEYS]:
             found, state[_OWED] = _match_group(bands, arrays, state[_NEXT_TOP])
-            counters[SOLUTIONS] += state[_WEIGHT] * found
+            counters[SOLUTIONS] += state[WEIGHT] * found
             state[_NEXT_TOP] += _GROUP
-        elif state[_NEXT_CHOICE] < state[_LAST_CHOICE]:
-            _begin_choice(bands, arrays, state[_NEXT_CHOICE])
-            state[_NEXT_CHOICE] += 1
+        elif state[NEXT] < state[LAST]:
+            _begin_choice(bands, arrays, state[NEXT])
+            state[NEXT] += 1
         else:
-            state[_WEIGHT] = 0
+            state[WEIGHT] = 0
             return EXHAUSTED
     return PAUSED
 
@@ -159,7 +151,7 @@ def _begin_choice(bands: Bands, arrays: JoinArrays, choice: int) -> None:
         if image < (middle, top):
             return
         unchanged += image == (middle, top)
-    state[_WEIGHT], state[_NEXT_TOP] = 4 // unchanged, 0
+    state[WEIGHT], state[_NEXT_TOP] = 4 // unchanged, 0
     # The middle queen's diagonals. In an end column it has only one.
     leftward, rightward = middle & (2 << bands.crossing) - 1, middle >> 1 << bands.crossing + 1
     attacked = (leftward | rightward) << bands.first_crossing - 1

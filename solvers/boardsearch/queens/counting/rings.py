@@ -10,7 +10,7 @@ live on are compacted onto this stack and the next. Arithmetic is cheap beside t
 board is dropped as soon as any of the next three rows has no legal square.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from boardsearch.core.result import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS
 from boardsearch.jit.compaction import SPARE, Compactor, new_compactor
 from boardsearch.jit.compiling import Array, inlined, kernel, u32, unsigned
 from boardsearch.jit.intrinsics import align_frame, shift_left_32, shift_right_32
+from boardsearch.queens.counting.ranges import LAST, NEXT, WEIGHT, RangeWorker
 from boardsearch.runtime.threads import unshared
 
 _BATCH = 512
@@ -26,7 +27,7 @@ _WIDTH, _HEIGHT = _BATCH + SPARE, 2 * _BATCH + SPARE
 # A partial board is four masks over the columns of the next row to fill.
 _MASKS = _TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = 0, 1, 2, 3
 _TOP, _ALLOWED, _ROW = range(3)  # per level: stack height, allowed columns, and board row
-_NEXT_RING, _LAST_RING, _WEIGHT, _LAST_LEVEL = range(4)
+_LAST_LEVEL = WEIGHT + 1
 
 
 class Arrays(NamedTuple):
@@ -40,33 +41,24 @@ class Arrays(NamedTuple):
     flat_batch: Array
 
 
-class RingCounter:
+class RingCounter(RangeWorker):
     """A worker over a range of rings. A ring is four digits in base n: top, bottom, left, right."""
 
     def __init__(self, n: int, rings: int) -> None:
         stacks = unshared(n, 4, _HEIGHT, dtype=np.uint32)
         batch = unshared(2, 4, _WIDTH, dtype=np.uint32)
         self._state, levels = unshared(4), unshared(n, 3)
-        self._state[_LAST_RING] = rings
+        self._state[LAST] = rings
         self._arrays = Arrays(self._state, levels, stacks, batch, stacks.ravel(), batch.ravel())
         self._n, self._compactor = n, new_compactor(_BATCH)
 
     def advance(self, counters: Array, stop: int, cap: int) -> int:
         return int(_advance(self._n, self._arrays, self._compactor, counters, stop, cap))
 
-    def pending(self) -> int:
-        state = self._state
-        return int(state[_LAST_RING] - state[_NEXT_RING] + (state[_WEIGHT] > 0))
-
     def ring_queens(self) -> list[Square]:
         """Those of the ring that is being searched, for a trace."""
-        ring = _digits(self._n, self._state.item(_NEXT_RING) - 1)
-        return list(_squares(self._n, *ring)) if self._state[_WEIGHT] else []
-
-    def take_over(self, other: Self) -> None:
-        first, last = other._state[_NEXT_RING], other._state[_LAST_RING]
-        self._state[_LAST_RING] = last
-        self._state[_NEXT_RING] = other._state[_LAST_RING] = (first + last) // 2
+        ring = _digits(self._n, self._state.item(NEXT) - 1)
+        return list(_squares(self._n, *ring)) if self._state[WEIGHT] else []
 
 
 @kernel
@@ -81,14 +73,14 @@ def _advance(
             count = min(_BATCH, levels[level, _TOP], cap - counters[ITERATIONS])
             _place_batch(arrays, compactor, level, count)
             counters[ITERATIONS] += count
-        elif state[_NEXT_RING] < state[_LAST_RING]:
-            _begin_ring(n, arrays, state[_NEXT_RING])
-            state[_NEXT_RING] += 1
+        elif state[NEXT] < state[LAST]:
+            _begin_ring(n, arrays, state[NEXT])
+            state[NEXT] += 1
         else:
-            state[_WEIGHT] = 0
+            state[WEIGHT] = 0
             return EXHAUSTED
         # One column is left for the last row, so a board that has a square there is a solution.
-        counters[SOLUTIONS] += state[_WEIGHT] * levels[state[_LAST_LEVEL], _TOP]
+        counters[SOLUTIONS] += state[WEIGHT] * levels[state[_LAST_LEVEL], _TOP]
         levels[state[_LAST_LEVEL], _TOP] = 0
     return PAUSED
 
@@ -169,8 +161,8 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
     state, levels, edge = arrays.state, arrays.levels, n - 1
     top, bottom, left, right = _digits(n, ring)
     queens = _squares(n, top, bottom, left, right)
-    state[_LAST_LEVEL], state[_WEIGHT] = 0, _family_size(n, top, bottom, left, right)
-    if not (state[_WEIGHT] and _is_legal(queens)):
+    state[_LAST_LEVEL], state[WEIGHT] = 0, _family_size(n, top, bottom, left, right)
+    if not (state[WEIGHT] and _is_legal(queens)):
         return
     depth = 0
     for row in range(1, edge):
