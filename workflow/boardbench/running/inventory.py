@@ -32,9 +32,7 @@ class Inventory:
             for name in plan.audits
             if receipt_holds(layout.receipt(name), [layout.audit(name)])
         }
-        self.locations: dict[
-            str, Locations
-        ] = {}  # for the jobs whose instances have been generated
+        self.locations: dict[str, Locations] = {}  # for the jobs whose instances are generated
         self.waiting: dict[str, int] = {}  # for each unfinished job, at most how many runs it lacks
         self.exact = True  # whether it is known that none of those runs is stored
         self.batches: list[Path] = []
@@ -56,10 +54,6 @@ class Inventory:
                     self.waiting[job.id] = lacking
         # What runs.parquet is made from.
         self.inputs = plan.id, sorted(path.name for path in self.batches)
-        self.complete = not self.waiting and len(self.audits) == len(plan.audits)
-        self.aggregated = self.complete and receipt_holds(
-            layout.receipt(AGGREGATE), [layout.runs, layout.instances], self.inputs
-        )
 
 
 def _by_folder(plan: Plan, layout: Layout) -> Iterator[tuple[StoredRuns, list[RunJob]]]:

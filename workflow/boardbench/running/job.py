@@ -54,9 +54,7 @@ class _Job:
             layout.shard(job.shard), job.solver.problem
         )
         self.done = 0
-        self.failed_attempts = Counter[
-            int
-        ]()  # for each of `runs`, the attempts that the machine spoilt
+        self.failed_attempts = Counter[int]()  # by index in `runs`; only the machine's faults
 
     def finish(self) -> None:
         """Do the runs in a worker process, starting a new one whenever it ends early."""

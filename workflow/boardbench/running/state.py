@@ -16,9 +16,10 @@ from snakemake.io import ancient
 from boardbench.planning.handover import FOLDER
 from boardbench.planning.plan import Plan
 from boardbench.running.claims import store_abandoned
-from boardbench.running.inventory import Inventory
+from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
+from boardbench.store.receipts import receipt_holds
 from boardsearch.cache.fingerprint import digest
 from boardsearch.core.errors import InputError
 
@@ -46,7 +47,9 @@ class State:
         }
         self._due = {*plan.shards, *plan.audits} - inventory.shards - inventory.audits
         self._due |= {*inventory.waiting, *self._interrupted}
-        if not inventory.aggregated or self._interrupted:
+        outputs = layout.runs, layout.instances
+        unfinished = inventory.waiting or self._interrupted or inventory.audits != set(plan.audits)
+        if unfinished or not receipt_holds(layout.receipt(AGGREGATE), outputs, inventory.inputs):
             self._due.add("aggregate_runs")
         if not publishing.is_published(layout):
             self._due.add("write_report")
