@@ -18,14 +18,17 @@ from boardsearch.jit.compiling import Array
 from boardsearch.runtime.run import Run
 from boardsearch.runtime.threads import THREADS, WorkerPool
 from boardsearch.tiles.geometry import INFORMED_COUNTERS, KORF_ORDER
+from boardsearch.tiles.heuristics.patterns.catalogue import Catalogue
 from boardsearch.tiles.heuristics.patterns.lookup import Patterns
 from boardsearch.tiles.instance import Board, Puzzle
+from boardsearch.tiles.tuned.batched.catalogue_stack import CatalogueStack
 from boardsearch.tiles.tuned.batched.manhattan_stack import ManhattanStack
 from boardsearch.tiles.tuned.batched.pattern_stack import PatternStack
 from boardsearch.tiles.tuned.batched.stack import GOAL_TRAIL, NEXT_THRESHOLD, TRAIL_MOVES, NodeStack
 
 _MOST_CELLS = 25
 _RECOVERY_SLICE = 200_000  # iterations
+_STACKS: dict[type, Any] = {Patterns: PatternStack, Catalogue: CatalogueStack}
 
 
 def _unsupported(puzzle: Puzzle, threads: int, prune: bool) -> str | None:
@@ -44,7 +47,7 @@ def _unsupported(puzzle: Puzzle, threads: int, prune: bool) -> str | None:
 )
 def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int, prune: bool) -> Answer:
     """IDA* on batches of nodes, with vector instructions and prefetching; up to 25 cells."""
-    kind = PatternStack if isinstance(heuristic, Patterns) else ManhattanStack
+    kind = _STACKS.get(type(heuristic), ManhattanStack)
     stacks = [kind(puzzle, heuristic, prune) for _ in range(threads)]
     threshold = run.counters[INITIAL_H] = stacks[0].estimate(puzzle.board)
     run.counters[GENERATED] = 1

@@ -1,6 +1,7 @@
 """Additive disjoint pattern databases. The implementation is in `tiles/heuristics/patterns/`.
 
-An entry is the least over the blank's regions, which keeps it admissible but not consistent.
+An entry is the least over the blank's regions, which keeps it admissible but not consistent. Only
+`strongest` keeps the regions apart.
 """
 
 import numpy as np
@@ -10,14 +11,17 @@ from boardsearch.core.components import Parameter
 from boardsearch.core.notation import parse_flag
 from boardsearch.core.registry import heuristic
 from boardsearch.tiles.heuristics.patterns.building import pattern_table
+from boardsearch.tiles.heuristics.patterns.catalogue import Catalogue, new_catalogue
 from boardsearch.tiles.heuristics.patterns.lookup import Patterns, new_patterns
 from boardsearch.tiles.heuristics.patterns.partitions import (
     DEFAULTS,
     NAMED,
+    STRONGEST,
     fit_partition,
     parse_partition,
     why_unsupported,
 )
+from boardsearch.tiles.heuristics.patterns.strongest import strongest
 from boardsearch.tiles.instance import Puzzle
 
 _PARAMETERS = (
@@ -25,7 +29,8 @@ _PARAMETERS = (
         "partition",
         None,
         parse_partition,
-        f'{", ".join(NAMED)}, or tiles written out like "1 2 3 4 / 5 6 7 8"; default: by shape',
+        f'{", ".join(NAMED)}, {STRONGEST}, or tiles written out like "1 2 3 4 / 5 6 7 8"; '
+        "default: by shape",
         by_shape=lambda rows, cols: DEFAULTS.get((rows, cols)),
     ),
     Parameter(
@@ -38,6 +43,8 @@ _PARAMETERS = (
 
 
 def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list[LookupTable]:
+    if partition == STRONGEST:
+        return [strongest(puzzle, reflect).table]
     fitted = fit_partition(puzzle, partition, reflect)
     # A heavy tile costs its number. The table knows a tile by its goal cell in the first view.
     costs = tuple(tile for _, tile in sorted(zip(fitted.views[0], puzzle.goal, strict=True)))
@@ -55,8 +62,10 @@ def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list
     tables=_tables,
     unsupported=why_unsupported,
 )
-def pdb(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Patterns:
+def pdb(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Patterns | Catalogue:
     """The sum, over groups of tiles, of the moves that each group needs; read from tables."""
     [table] = _tables(puzzle, partition, reflect)
     entries = table.load().view(np.uint16 if puzzle.weighted else np.uint8)
+    if partition == STRONGEST:
+        return new_catalogue(strongest(puzzle, reflect), entries)
     return new_patterns(puzzle, fit_partition(puzzle, partition, reflect), entries)

@@ -1,9 +1,8 @@
 """Builds additive pattern databases (Korf and Felner, 2002).
 
-An entry is the fewest moves *of a group's own tiles* that bring them home, or their least cost. The
-blank is tracked: it roams for free within the region that those tiles wall off, so a state is a set
-of occupied cells, a region, and the order of the tiles over the cells. The entry is the least over
-regions.
+An entry is the fewest moves *of a group's own tiles* that bring them home, or their least cost.
+`states.py` says what a state is. A blank-aware table has an entry for each. An ordinary table has
+one for each placement of the tiles: the least over the blank's regions.
 
 Why it is fast: all orders of one set and region lie together in a block that fits the cache. A move
 maps a whole block onto another, in place if it is sideways (which vectorises) and through a fixed
@@ -13,7 +12,7 @@ Bellman-Ford, so there is no queue and no scattered access to memory.
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -21,23 +20,30 @@ import numpy as np
 
 from boardsearch.cache.tables import LookupTable, Progress
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
+from boardsearch.tiles.heuristics.patterns.states import (
+    OCCUPIED,
+    Pattern,
+    blocks_of,
+    orders_of,
+    reorderings,
+    set_number,
+)
 
 _UNREACHED_BY_COST = 60_000
 _UNREACHED = 254  # one less than a byte's greatest, so that adding a move cannot wrap
-_OCCUPIED = 255
 _PIECES = 64  # a sweep is cut into this many, for the threads and the progress bar
 
 
 class Space(NamedTuple):
-    """The states of one group."""
+    """The states of one group. `states.py` explains the first fields."""
 
-    beside: Array  # [cell]: the cells beside it, padded with itself
+    beside: Array
+    sets: Array
+    region: Array
+    first_block: Array
     binomial: Array
-    sets: Array  # [set]: its cells, rising; in the order that `_set_number` counts
-    region: Array  # [set, cell]: the number of a free cell's region
-    first_block: Array  # [set]: the block of its region 0
-    orders: Array  # [order]: the tile in each of a set's cells
-    reorder: Array  # [from, to, order]: the order after a tile moves from one place to another
+    orders: Array
+    reorder: Array
     weights: Array  # [place, order]: the cost of the tile in that place; empty if each costs 1
     distance: Array  # [block, order]
     changed: Array  # [block]: the last sweep that lowered any of it
@@ -66,6 +72,19 @@ def pattern_table(
     )
 
 
+def blank_aware_table(rows: int, cols: int, patterns: tuple[Pattern, ...]) -> LookupTable:
+    """The patterns' distances by [block, order], end to end. Under costs each has two bytes."""
+    size = sum(blank_aware_entries(rows, cols, len(pattern.homes)) for pattern in patterns)
+    size *= 2 if patterns[0].costs else 1
+    title = f"the blank-aware pattern database of {rows}x{cols}"
+    return LookupTable(title, _build_blank_aware, (rows, cols, patterns), size, size + 3 * 10**8)
+
+
+def blank_aware_entries(rows: int, cols: int, tiles: int) -> int:
+    """How many states a group of so many tiles has."""
+    return int(blocks_of(rows, cols, tiles).first_block[-1]) * math.factorial(tiles)
+
+
 def _build(
     rows: int,
     cols: int,
@@ -75,101 +94,73 @@ def _build(
     progress: Progress,
     threads: int,
 ) -> Array:
-    ends = np.cumsum([0, *(math.perm(rows * cols, len(group)) for group in groups)])
-    table = np.empty(ends[-1], np.uint16 if costs else np.uint8)
+    sizes = [math.perm(rows * cols, len(group)) for group in groups]
+    table = np.empty(sum(sizes), np.uint16 if costs else np.uint8)
     with ThreadPoolExecutor(threads) as pool:
-        for group, start, end in zip(groups, ends, ends[1:], strict=False):
-
-            def report(done: float, start: int = start, end: int = end) -> None:
-                progress((start + done * (end - start)) / len(table))
-
-            _fill(table[start:end], _new_space(rows, cols, blank, group, costs), pool, report)
+        for group, (entries, report) in zip(groups, _parts(table, sizes, progress), strict=True):
+            pattern = Pattern(group, blank, tuple(costs[home] for home in group if costs))
+            distance = np.empty(blank_aware_entries(rows, cols, len(group)), table.dtype)
+            space = _solved(rows, cols, pattern, distance, pool, report)
+            stride, orders = np.array(strides(rows * cols, len(group))), space.orders
+            # Cells rise along a set, so "earlier tiles in lower cells" depends on the order alone.
+            below = np.tril(orders[:, None, :] < orders[:, :, None], -1).sum(axis=2)
+            less = (below * stride[orders]).sum(axis=1)
+            _in_pieces(pool, _collect, 1, space, stride[orders], less, entries)
+            del distance, space  # before the next group's are made
     return table
 
 
-def _fill(entries: Array, space: Space, pool: ThreadPoolExecutor, progress: Progress) -> None:
-    cuts = np.linspace(0, len(space.sets), _PIECES + 1, dtype=int).tolist()
-    pieces = list(itertools.pairwise(cuts))
-
-    def in_pieces(step: Callable[..., None], direction: int, *args: object) -> None:
-        for _ in pool.map(lambda piece: step(space, *piece, *args), pieces[::direction]):
-            pass
-
-    sweep = 0
-    while space.changed.max() == sweep:
-        sweep += 1
-        in_pieces(_relax, 1 if sweep % 2 else -1, sweep)
-        progress(0.95 * (1 - 0.85**sweep))  # the number of sweeps is not known beforehand
-    stride = np.array(strides(len(space.beside), space.sets.shape[1]))
-    # Cells rise along a set, so "earlier tiles in lower cells" depends on the order alone.
-    orders = space.orders
-    below = np.tril(orders[:, None, :] < orders[:, :, None], -1).sum(axis=2)
-    in_pieces(_collect, 1, stride[orders], (below * stride[orders]).sum(axis=1), entries)
+def _build_blank_aware(
+    rows: int, cols: int, patterns: tuple[Pattern, ...], progress: Progress, threads: int
+) -> Array:
+    sizes = [blank_aware_entries(rows, cols, len(pattern.homes)) for pattern in patterns]
+    table = np.empty(sum(sizes), np.uint16 if patterns[0].costs else np.uint8)
+    with ThreadPoolExecutor(threads) as pool:
+        for pattern, (part, report) in zip(patterns, _parts(table, sizes, progress), strict=True):
+            _solved(rows, cols, pattern, part, pool, report)
+    return table
 
 
-def _new_space(
-    rows: int, cols: int, blank: int, homes: tuple[int, ...], costs: tuple[int, ...]
-) -> Space:
-    cells, tiles = rows * cols, len(homes)
-    grid = np.pad(np.arange(cells).reshape(rows, cols), 1, mode="edge")
-    sides = (grid[:-2, 1:-1], grid[2:, 1:-1], grid[1:-1, :-2], grid[1:-1, 2:])
-    beside = np.stack(sides, axis=-1).reshape(cells, 4)
-    binomial = np.array([[math.comb(n, k) for k in range(tiles + 1)] for n in range(cells)])
-    falling = np.array(list(itertools.combinations(range(cells - 1, -1, -1), tiles)), np.uint8)
-    sets = np.ascontiguousarray(falling[::-1, ::-1])
-    region = np.empty((len(sets), cells), np.uint8)
-    first_block = np.zeros(len(sets) + 1, np.int64)
-    _find_regions(beside, sets, region, first_block, np.empty(cells, np.int64))
-    orders = np.array(list(itertools.permutations(range(tiles))), np.uint8)
-    unreached = np.uint16(_UNREACHED_BY_COST) if costs else np.uint8(_UNREACHED)
-    distance = np.full((first_block[-1], len(orders)), unreached)
-    weights = np.array([costs[home] for home in homes] if costs else [], np.uint16)
-    weights = np.ascontiguousarray(weights[orders].T) if costs else weights.reshape(0, 0)
-    changed = np.full(len(distance), -1, np.int32)
-    goal = sum(math.comb(cell, place + 1) for place, cell in enumerate(homes))
-    goal_block = first_block[goal] + region[goal, blank]
-    distance[goal_block, 0] = changed[goal_block] = 0
-    reorder = _reorderings(orders)
-    return Space(
-        beside, binomial, sets, region, first_block, orders, reorder, weights, distance, changed
-    )
+def _parts(table: Array, sizes: list[int], progress: Progress) -> Iterator[tuple[Array, Progress]]:
+    """Each part of a table, with a callback that turns its progress into that of the whole."""
+    for start, size in zip(itertools.accumulate(sizes, initial=0), sizes, strict=False):
+
+        def report(done: float, start: int = start, size: int = size) -> None:
+            progress((start + done * size) / len(table))
+
+        yield table[start : start + size], report
 
 
-def _reorderings(orders: Array) -> Array:
-    tiles = orders.shape[1]
-    digits = tiles ** np.arange(tiles)[::-1]
-    codes = orders @ digits
-    reorder = np.empty((tiles, tiles, len(orders)), np.uint32)
-    for source, target in itertools.product(range(tiles), repeat=2):
-        places = list(range(tiles))
-        places.insert(target, places.pop(source))
-        reorder[source, target] = np.searchsorted(codes, orders[:, places] @ digits)
-    return reorder
-
-
-@kernel
-def _find_regions(
-    beside: Array, sets: Array, region: Array, first_block: Array, todo: Array
+def _in_pieces(
+    pool: ThreadPoolExecutor, step: Callable[..., None], direction: int, space: Space, *args: object
 ) -> None:
-    unlabelled = _OCCUPIED - 1
-    for number in range(len(sets)):
-        label, regions = region[number], 0
-        for cell in range(len(label)):
-            label[cell] = unlabelled
-        for cell in sets[number]:
-            label[cell] = _OCCUPIED
-        for seed in range(len(label)):
-            if label[seed] != unlabelled:
-                continue
-            label[seed], todo[0], waiting = regions, seed, 1
-            while waiting:
-                waiting -= 1
-                for cell in beside[todo[waiting]]:
-                    if label[cell] == unlabelled:
-                        label[cell], todo[waiting] = regions, cell
-                        waiting += 1
-            regions += 1
-        first_block[number + 1] = first_block[number] + regions
+    cuts = np.linspace(0, len(space.sets), _PIECES + 1, dtype=int).tolist()
+    pieces = list(itertools.pairwise(cuts))[::direction]
+    for _ in pool.map(lambda piece: step(space, *piece, *args), pieces):
+        pass
+
+
+def _solved(
+    rows: int, cols: int, pattern: Pattern, into: Array, pool: ThreadPoolExecutor, report: Progress
+) -> Space:
+    """A pattern's states, with their distances written to `into`."""
+    tiles = len(pattern.homes)
+    blocks, orders = blocks_of(rows, cols, tiles), orders_of(tiles)
+    binomial = np.array([[math.comb(n, k) for k in range(tiles + 1)] for n in range(rows * cols)])
+    weights = np.array(pattern.costs, np.uint16)
+    weights = np.ascontiguousarray(weights[orders].T) if pattern.costs else weights.reshape(0, 0)
+    distance = into.reshape(-1, len(orders))
+    distance[:] = _UNREACHED_BY_COST if pattern.costs else _UNREACHED
+    changed = np.full(len(distance), -1, np.int32)
+    goal = set_number(pattern.homes)
+    goal_block = blocks.first_block[goal] + blocks.region[goal, pattern.blank]
+    distance[goal_block, 0] = changed[goal_block] = sweep = 0
+    space = Space(*blocks, binomial, orders, reorderings(tiles), weights, distance, changed)
+    while changed.max() == sweep:
+        sweep += 1
+        _in_pieces(pool, _relax, 1 if sweep % 2 else -1, space, sweep)
+        report(0.95 * (1 - 0.85**sweep))  # the number of sweeps is not known beforehand
+    return space
 
 
 @inlined
@@ -193,7 +184,7 @@ def _relax(space: Space, first: int, last: int, sweep: int) -> None:
         cells = space.sets[number]
         for place in range(len(cells)):
             for target in space.beside[cells[place]]:
-                if space.region[number, target] == _OCCUPIED:
+                if space.region[number, target] == OCCUPIED:
                     continue
                 other, new_place = _set_number(space, cells, place, target)
                 there = space.first_block[other] + space.region[other, cells[place]]

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from boardsearch.core.errors import InputError, unknown
+from boardsearch.jit.compiling import Array
 from boardsearch.tiles.instance import Board, Puzzle, tile_of, words_of
 
 Groups = tuple[tuple[int, ...], ...]
@@ -24,6 +25,7 @@ NAMED: dict[str, tuple[int, str]] = {
     "5-5-5-5-4": (5, "2 3 4 8 9 / 10 15 16 20 21 / 13 14 19 23 24 / 7 12 17 18 22 / 1 5 6 11"),
     "6-6-6-6": (5, "1 5 6 10 11 12 / 2 3 4 7 8 9 / 13 14 18 19 23 24 / 15 16 17 20 21 22"),
 }
+STRONGEST = "strongest"  # several partitions at once; see `strongest.py`
 DEFAULTS = {(3, 3): "4-4", (4, 4): "6-6-3", (5, 5): "5-5-5-5-4"}
 _DEFAULT_ENTRIES = 8_000_000  # the most in one table of a default, so that it builds in seconds
 _MOST_CELLS = 36
@@ -41,10 +43,10 @@ class Partition:
 def parse_partition(value: object) -> str:
     """Check a partition, given by name or as groups of tiles, and return it in standard form."""
     text = str(value).strip()
-    if text in NAMED:
+    if text in NAMED or text == STRONGEST:
         return text
     if isinstance(value, list) or any(tile_of(word) is None for word in words_of(text)):
-        hint = unknown("partition", text, NAMED)
+        hint = unknown("partition", text, [*NAMED, STRONGEST])
         raise InputError(f'{hint} (or write the tiles out, like "1 2 3 4 / 5 6 7 8")')
     groups = _groups(text)
     seen = Counter(tile for group in groups for tile in group)
@@ -64,14 +66,14 @@ def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None)
         return f"supports boards of up to {_MOST_CELLS} cells"
     if puzzle.cost not in ("unit", "heavy"):
         return "needs whole costs, unit or heavy"
-    if reflect and len(_views(puzzle)) == 1:
+    if reflect and len(views_of(puzzle, reflect)) == 1:
         return (
             "can reflect only a square board whose goal has the blank on a diagonal, at unit cost"
         )
     if partition in NAMED:
         side = NAMED[partition][0]
         return None if rows == cols == side else f"partition {partition} is for {side}x{side}"
-    if partition:
+    if partition and partition != STRONGEST:
         given, wanted = set().union(*_groups(partition)), set(range(1, cells))
         if given - wanted:
             return f"partition has tile {min(given - wanted)}, which {rows}x{cols} lacks"
@@ -82,43 +84,49 @@ def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None)
 
 def fit_partition(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> Partition:
     """Fit a partition to a puzzle. The caller has checked it with `why_unsupported`."""
-    views = _views(puzzle)[: 1 if reflect is False else 2]
+    views = views_of(puzzle, reflect)
     cell_of = [views[0][cell] for cell in np.argsort(puzzle.goal)]
     blank = cell_of[0]
     partition = partition or DEFAULTS.get((puzzle.rows, puzzle.cols))
     if partition is None:
-        groups = _bands(puzzle.rows, puzzle.cols, blank)
+        groups = _even_bands(puzzle.rows, puzzle.cols, blank)
     elif partition in NAMED:
-        # Named partitions assume the blank's goal is cell 0. If it is another cell, the group that
-        # has that cell gets cell 0 instead.
-        named = _groups(NAMED[partition][1])
-        groups = tuple(tuple(0 if cell == blank else cell for cell in group) for group in named)
+        groups = around_blank(NAMED[partition][1], blank)
     else:
         groups = tuple(tuple(cell_of[tile] for tile in group) for group in _groups(partition))
     return Partition(blank, tuple(sorted(tuple(sorted(group)) for group in groups)), views)
+
+
+def around_blank(cells: str, blank: int) -> Groups:
+    """Groups that were written for the blank in cell 0. The one with its real cell gets cell 0."""
+    return tuple(tuple(0 if cell == blank else cell for cell in group) for group in _groups(cells))
 
 
 def _groups(text: str) -> Groups:
     return tuple(tuple(tile_of(word) or 0 for word in words_of(part)) for part in text.split("/"))
 
 
-def _views(puzzle: Puzzle) -> tuple[Board, ...]:
+def views_of(puzzle: Puzzle, reflect: bool | None) -> tuple[Board, ...]:
+    """Where each cell goes in the flipped board and, if that can be used, in its mirror."""
     rows, cols, blank = puzzle.rows, puzzle.cols, puzzle.goal.index(0)
     row, col = np.divmod(np.arange(rows * cols), cols)
     row = row if 2 * row[blank] < rows else rows - 1 - row
     col = col if 2 * col[blank] < cols else cols - 1 - col
     direct, mirrored = tuple((row * cols + col).tolist()), tuple((col * cols + row).tolist())
     symmetric = rows == cols and row[blank] == col[blank] and not puzzle.weighted
-    return (direct, mirrored) if symmetric else (direct,)
+    return (direct, mirrored) if symmetric and reflect is not False else (direct,)
 
 
-def _bands(rows: int, cols: int, blank: int) -> Groups:
-    """Compact groups for any shape: snake through bands two cells wide, and cut evenly."""
-    grid = np.arange(rows * cols).reshape(rows, cols)
-    grid = grid if rows >= cols else grid.T
+def snake_through(grid: Array, blank: int) -> Array:
+    """The tiles' cells along upright bands two cells wide. Any stretch is a compact group."""
     width = grid.shape[1] if grid.shape[1] <= 3 else 2
     bands = [grid[:, first : first + width] for first in range(0, grid.shape[1], width)]
     snake = np.concatenate([band[:: -1 if n % 2 else 1].ravel() for n, band in enumerate(bands)])
-    cells = snake[snake != blank]
+    return np.extract(snake != blank, snake)
+
+
+def _even_bands(rows: int, cols: int, blank: int) -> Groups:
+    grid = np.arange(rows * cols).reshape(rows, cols)
+    cells = snake_through(grid if rows >= cols else grid.T, blank)
     most = max(size for size in range(1, 7) if math.perm(grid.size, size) <= _DEFAULT_ENTRIES)
     return tuple(tuple(part.tolist()) for part in np.array_split(cells, -(-len(cells) // most)))

@@ -18,10 +18,11 @@ from boardsearch.core.result import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED,
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
 from boardsearch.runtime.threads import unshared
-from boardsearch.tiles.geometry import KORF_ORDER, as_array
+from boardsearch.tiles.geometry import KORF_ORDER
 from boardsearch.tiles.heuristics.patterns.lookup import ENTRY_BITS, ENTRY_MASK, SUMS, Patterns
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.pruning import START, automaton, state_after
+from boardsearch.tiles.tuned.batched.moves import legal_moves, onward_moves
 from boardsearch.tiles.tuned.batched.stack import (
     GOAL_TRAIL,
     NEXT_THRESHOLD,
@@ -29,6 +30,7 @@ from boardsearch.tiles.tuned.batched.stack import (
     TOP,
     TRAIL_MOVES,
     NodeStack,
+    estimate_of,
 )
 
 _BATCH = 48
@@ -54,7 +56,7 @@ class Scratch(NamedTuple):
     """The move tables, and working space for the current batch."""
 
     moves: Array  # [blank × 4 + direction]: the tile's cell, and the cells that it passes
-    onward: Array  # [blank × 16 + allowed directions]: the number of moves, then those moves
+    onward: Array  # see `onward_moves`
     automaton: Array  # which says what a node's "state" allows
     effects: Array  # [direction × _CELLS + tile]
     parents: Array
@@ -82,7 +84,7 @@ class PatternStack(NodeStack):
         )
 
     def estimate(self, board: Board) -> int:
-        return int(_estimate(self._patterns, as_array(board)))
+        return estimate_of(self._patterns, board)
 
     def add_root(self, board: Board) -> None:
         self.estimate(board)
@@ -115,34 +117,10 @@ def _effect_type(change: np.dtype[Any]) -> np.dtype[Any]:
 def _moves(puzzle: Puzzle, patterns: Patterns, in_order: bool) -> tuple[Array, Array]:
     cells, lengthways = len(puzzle.goal), puzzle.cols - 1
     moves = np.zeros(4 * cells, [("cell", np.uint8), ("passed", np.uint8, (lengthways,))])
-    onward = np.zeros((cells, 16), [("count", np.uint8), ("moves", np.uint8, 4)])
-    for blank, direction, cell in _legal_moves(puzzle.rows, puzzle.cols):
+    for blank, direction, cell in legal_moves(puzzle.rows, puzzle.cols):
         passed = patterns.cells_passed(cell, blank)
         moves[4 * blank + direction] = cell, passed + [blank] * (lengthways - len(passed))
-    onward["count"], onward["moves"] = _onward(puzzle.rows, puzzle.cols, in_order)
-    return moves, onward.ravel()
-
-
-@cache
-def _legal_moves(rows: int, cols: int) -> list[tuple[int, int, int]]:
-    return [
-        (row * cols + col, direction, (row + down) * cols + col + right)
-        for row, col in np.ndindex(rows, cols)
-        for direction, (down, right) in enumerate(KORF_ORDER)
-        if 0 <= row + down < rows and 0 <= col + right < cols
-    ]
-
-
-@cache
-def _onward(rows: int, cols: int, in_order: bool) -> tuple[Array, Array]:
-    """The move that is listed last is searched first."""
-    counts, lists = np.zeros((rows * cols, 16), int), np.zeros((rows * cols, 16, 4), int)
-    for blank, direction, _ in _legal_moves(rows, cols)[:: -1 if in_order else 1]:
-        for allowed in range(16):
-            if allowed >> direction & 1:
-                lists[blank, allowed, counts[blank, allowed]] = 4 * blank + direction
-                counts[blank, allowed] += 1
-    return counts, lists
+    return moves, onward_moves(puzzle.rows, puzzle.cols, in_order)
 
 
 def _effects(patterns: Patterns) -> Array:
@@ -158,11 +136,6 @@ def _effects(patterns: Patterns) -> Array:
         effects["slot"][direction] = slots[:_CELLS, views]
         effects["advance"][direction] = advance[direction, :_CELLS][:, views]
     return effects.ravel()
-
-
-@kernel
-def _estimate(patterns: Patterns, board: Array) -> int:
-    return patterns.initial(board)
 
 
 @kernel

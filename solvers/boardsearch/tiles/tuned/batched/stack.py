@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from boardsearch.core.result import FULL, PAUSED
-from boardsearch.jit.compiling import Array
+from boardsearch.jit.compiling import Array, kernel
 from boardsearch.runtime.threads import unshared
+from boardsearch.tiles.geometry import TileHeuristic, as_array
 from boardsearch.tiles.instance import Board
 
 # Nodes have no parent pointers. Each carries the first moves of its path, its trail: two bits a
@@ -16,6 +17,16 @@ TRAIL_MOVES = 16
 
 TOP, THRESHOLD, NEXT_THRESHOLD, GOAL_TRAIL = range(4)  # slots of `state`
 NO_THRESHOLD = 2**62
+
+
+def estimate_of(heuristic: TileHeuristic, board: Board) -> int:
+    """A root's value. It also fills the heuristic's memo for depth 0."""
+    return int(_initial.compiled_with((type(heuristic).__module__,))(heuristic, as_array(board)))
+
+
+@kernel
+def _initial(heuristic: TileHeuristic, board: Array) -> int:
+    return heuristic.initial(board)
 
 
 class NodeStack(ABC):

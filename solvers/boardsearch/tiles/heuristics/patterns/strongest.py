@@ -1,0 +1,119 @@
+"""Chooses the partitions and tables of `partition: strongest`.
+
+The choice depends on the puzzle alone and never on the machine, so node counts are the same
+everywhere. Groups whose goals are mirror images or rotations of each other share a table.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.cache.tables import LookupTable
+from boardsearch.tiles.heuristics.patterns.building import blank_aware_table
+from boardsearch.tiles.heuristics.patterns.partitions import (
+    NAMED,
+    Groups,
+    around_blank,
+    snake_through,
+    views_of,
+)
+from boardsearch.tiles.heuristics.patterns.states import Pattern, blocks_of, set_number
+from boardsearch.tiles.instance import Board, Puzzle
+
+MOST_TILES = 8  # in a group
+_MOST_PLACEMENTS = 6 * 10**8  # of a group, so that its table builds in a minute or two
+_MOST_BYTES = 6.5e9  # of all tables, so that they can be built and used in 8 GB
+
+# The "small compound" catalogue of Clausecker and Reinefeld (2019).
+_OF_5X5 = (
+    NAMED["6-6-6-6"][1],
+    "1 2 5 6 10 11 / 3 4 7 8 9 12 / 13 14 18 19 23 24 / 15 16 17 20 21 22",
+    "1 5 6 10 11 12 / 2 3 4 7 8 9 / 13 14 15 16 17 18 / 19 20 21 22 23 24",
+    "1 2 5 6 10 11 / 3 4 7 8 9 12 / 13 14 15 16 17 18 / 19 20 21 22 23 24",
+    "1 5 6 10 15 20 / 2 3 4 7 8 9 / 11 12 16 17 21 22 / 13 14 18 19 23 24",
+    "1 2 5 6 10 11 / 3 4 9 14 19 24 / 7 8 12 13 18 23 / 15 16 17 20 21 22",
+    "1 5 6 10 15 20 / 2 3 4 7 8 9 / 11 12 13 16 17 18 / 14 19 21 22 23 24",
+)
+
+
+class Group(NamedTuple):
+    """Some tiles, and how they are looked up."""
+
+    pattern: Pattern
+    tiles: tuple[int, ...]  # in the order of the pattern's homes
+    symmetry: Board  # [cell]: that cell in the pattern
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Partitions, mirrored ones included, and the table of all their patterns."""
+
+    rows: int
+    cols: int
+    partitions: tuple[tuple[Group, ...], ...]
+
+    @property
+    def groups(self) -> list[Group]:
+        """Each once."""
+        return sorted({group for partition in self.partitions for group in partition})
+
+    @property
+    def patterns(self) -> tuple[Pattern, ...]:
+        """Each once, in the table's order."""
+        return tuple(sorted({group.pattern for group in self.groups}))
+
+    @property
+    def table(self) -> LookupTable:
+        """Their table."""
+        return blank_aware_table(self.rows, self.cols, self.patterns)
+
+
+def strongest(puzzle: Puzzle, reflect: bool | None) -> Choice:
+    """The choice with the largest groups whose tables fit."""
+    views = views_of(puzzle, reflect)
+    candidates = _candidates(puzzle.rows, puzzle.cols, views[0][puzzle.goal.index(0)])
+    choices = (choice_of(puzzle, partitions, views) for partitions in candidates)
+    return next(choice for choice in choices if choice.table.size <= _MOST_BYTES)
+
+
+def choice_of(puzzle: Puzzle, partitions: Sequence[Groups], views: Sequence[Board]) -> Choice:
+    """Fit partitions of the flipped board's cells to a puzzle, in each view."""
+    found = {
+        tuple(sorted(_group(puzzle, [view.index(cell) for cell in cells]) for cells in partition))
+        for view in views
+        for partition in partitions
+    }
+    return Choice(puzzle.rows, puzzle.cols, tuple(sorted(found)))
+
+
+def _candidates(rows: int, cols: int, blank: int) -> Iterator[list[Groups]]:
+    """Lists of partitions, the strongest first. Full groups start far from the blank's corner."""
+    if rows == cols == 5:
+        yield [around_blank(cells, blank) for cells in _OF_5X5]
+    grid = np.arange(rows * cols).reshape(rows, cols)
+    snakes = [snake_through(one, blank)[::-1].tolist() for one in (grid, grid.T)]
+    for size in range(MOST_TILES, 0, -1):
+        if math.perm(grid.size, size) <= _MOST_PLACEMENTS:
+            yield [
+                tuple(tuple(snake[at : at + size]) for at in range(0, len(snake), size))
+                for snake in snakes[: 1 if rows == cols else 2]  # a square's second is its mirror
+            ]
+
+
+def _group(puzzle: Puzzle, homes: Sequence[int]) -> Group:
+    """The tiles that belong in these cells, under the symmetry that gives the least pattern."""
+    region = blocks_of(puzzle.rows, puzzle.cols, len(homes)).region
+
+    def under(symmetry: Board) -> Group:
+        cells, tiles = zip(*sorted((symmetry[at], puzzle.goal[at]) for at in homes), strict=True)
+        labels = region[set_number(cells)].tolist()
+        blank = labels.index(labels[symmetry[puzzle.goal.index(0)]])  # its region's first cell
+        return Group(Pattern(cells, blank, tiles * puzzle.weighted), tiles, symmetry)
+
+    grid = np.arange(len(puzzle.goal)).reshape(puzzle.rows, puzzle.cols)
+    turned = [grid, grid.T] if puzzle.rows == puzzle.cols else [grid]
+    images = (np.flip(one, axes) for one in turned for axes in ((), 0, 1, (0, 1)))
+    return min(under(tuple(image.ravel().tolist())) for image in images)

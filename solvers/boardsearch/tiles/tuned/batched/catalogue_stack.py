@@ -1,0 +1,136 @@
+"""Batched IDA* under `partition: strongest`.
+
+Why it is fast: a child needs several entries from main memory. A whole batch's entries are asked
+for before the first is read, so the waits overlap.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from boardsearch.core.result import EXHAUSTED, EXPANDED, FOUND, FULL, GENERATED, ITERATIONS, PAUSED
+from boardsearch.jit.compiling import Array, kernel, signed, unsigned
+from boardsearch.runtime.threads import unshared
+from boardsearch.tiles.heuristics.patterns.catalogue import PENDING, Catalogue
+from boardsearch.tiles.instance import Board, Puzzle
+from boardsearch.tiles.pruning import START, automaton, state_after
+from boardsearch.tiles.tuned.batched.moves import legal_moves, onward_moves
+from boardsearch.tiles.tuned.batched.stack import (
+    GOAL_TRAIL,
+    NEXT_THRESHOLD,
+    THRESHOLD,
+    TOP,
+    TRAIL_MOVES,
+    NodeStack,
+    estimate_of,
+)
+
+_BATCH = 12
+_CHILD = np.dtype([(name, np.uint8) for name in ("parent", "move", "source", "tile")])
+
+
+class Workspace(NamedTuple):
+    """The move tables, and room for the current batch."""
+
+    sources: Array  # [move]: the cell of the tile that slides
+    onward: Array  # see `onward_moves`
+    automaton: Array  # which says what a node's "state" allows
+    parents: Array
+    children: Array
+    pending: Array  # [child]
+
+
+class CatalogueStack(NodeStack):
+    """Each node is a NumPy record."""
+
+    node_axis = 0
+
+    def __init__(self, puzzle: Puzzle, catalogue: Catalogue, prune: bool) -> None:
+        small = [(name, np.uint32) for name in ("blank", "state", "g", "trail")]
+        memo = ("memo", np.int64, catalogue.memo.shape[1])
+        node = np.dtype([("board", np.uint8, 32), *small, memo])
+        super().__init__(unshared(16 * _BATCH, dtype=node))
+        self._catalogue = catalogue
+        sources = np.zeros(4 * len(puzzle.goal), np.uint8)
+        for blank, direction, cell in legal_moves(puzzle.rows, puzzle.cols):
+            sources[4 * blank + direction] = cell
+        self._work = Workspace(
+            sources,
+            onward_moves(puzzle.rows, puzzle.cols, True),
+            automaton(prune),
+            unshared(_BATCH, dtype=node),
+            unshared(4 * _BATCH + 4, dtype=_CHILD),
+            unshared(4 * _BATCH, len(catalogue.pending), dtype=PENDING),
+        )
+
+    def estimate(self, board: Board) -> int:
+        return estimate_of(self._catalogue, board)
+
+    def add_root(self, board: Board) -> None:
+        self.estimate(board)
+        root = self.nodes[0]
+        root["board"][: len(board)], root["memo"] = board, self._catalogue.memo[0]
+        root["blank"], root["state"], root["g"], root["trail"] = board.index(0), START, 0, 0
+
+    def search(self, counters: Array, stop: int, cap: int) -> int:
+        arrays = self._work, self.nodes, self.state, counters
+        return int(_advance(self._catalogue, *arrays, stop, cap))
+
+
+@kernel
+def _advance(
+    catalogue: Catalogue,
+    work: Workspace,
+    stack: Array,
+    state: Array,
+    counters: Array,
+    stop: int,
+    cap: int,
+) -> int:
+    while state[TOP]:
+        if counters[ITERATIONS] >= stop:
+            return PAUSED
+        if state[TOP] + 3 * _BATCH > len(stack):
+            return FULL
+        count = min(_BATCH, state[TOP], cap - counters[ITERATIONS])
+        top, children = state[TOP] - count, 0
+        counters[ITERATIONS] += count
+        for number in range(count):
+            work.parents[number] = stack[unsigned(top + number)]
+        for number in range(count):
+            parent = work.parents[number]
+            if parent["memo"][0] == 0:  # a partition holds every tile, so only the goal sums to 0
+                state[GOAL_TRAIL] = parent["trail"]
+                return FOUND
+            onward = work.onward[16 * parent["blank"] + (parent["state"] & 15)]
+            for place in range(4):  # always four, so that the branch is predicted
+                child = work.children[unsigned(children + place)]
+                child["parent"], child["move"] = number, onward["moves"][place]
+            children += signed(onward["count"])
+        counters[EXPANDED] += count
+        counters[GENERATED] += children
+        for number in range(children):
+            child = work.children[number]
+            parent, source = work.parents[child["parent"]], work.sources[child["move"]]
+            child["source"], child["tile"] = source, parent["board"][source]
+            catalogue.locate(
+                parent["memo"], child["tile"], source, parent["blank"], work.pending[number]
+            )
+        threshold = state[THRESHOLD]
+        least_excess = unsigned(state[NEXT_THRESHOLD] - threshold - 1)
+        for number in range(children):
+            child = work.children[number]
+            stack[unsigned(top)] = work.parents[child["parent"]]
+            node, direction = stack[unsigned(top)], child["move"] & 3
+            h = catalogue.evaluate(node["memo"], child["tile"], work.pending[number])
+            node["board"][node["blank"]], node["board"][child["source"]] = child["tile"], 0
+            node["blank"] = child["source"]
+            node["state"] = state_after(work.automaton, node["state"], direction)
+            if node["g"] < TRAIL_MOVES:
+                node["trail"] |= direction << 2 * node["g"]
+            node["g"] += 1
+            excess = node["g"] + h - threshold - 1
+            top += excess < 0  # otherwise the next child overwrites it
+            least_excess = min(least_excess, unsigned(excess))  # a negative excess wraps to huge
+        state[TOP], state[NEXT_THRESHOLD] = top, threshold + 1 + signed(least_excess)
+    return EXHAUSTED
