@@ -183,14 +183,22 @@ def pruning():
     if not (easiest := published("korf_felner_24", [38, 40, 25, 32, 44, 37, 30, 13])):
         yield skipped("pruning on the 24-puzzle")
         return
-    plain, pruned = (
-        _optimally(driver("tiles", name, "pdb", partition="6-6-6-6", prune=prune), easiest)
-        for name, prune in (("idastar", False), ("idastar_batched", True))
+    plain, pruned, strongest = (
+        _optimally(driver("tiles", name, "pdb", partition=partition, prune=prune), easiest)
+        for name, partition, prune in (
+            ("idastar", "6-6-6-6", False),
+            ("idastar_batched", "6-6-6-6", True),
+            ("idastar_batched", "strongest", True),
+        )
     )
-    found = alternate([[puzzle] for puzzle in easiest], rounds=1, plain=plain, pruned=pruned)
+    cases = [[puzzle] for puzzle in easiest]
+    found = alternate(cases, rounds=1, plain=plain, pruned=pruned, strongest=strongest)
     work = "`idastar_batched` with `prune` on the eight easiest 24-puzzles"
     yield row(f"{work}: speed", found["plain"][1] / found["pruned"][1], "× `idastar`", at_least=3)
     yield row("its nodes", found["pruned"][0] / found["plain"][0], "× `idastar`'s")
+    speed = found["plain"][1] / found["strongest"][1]
+    yield row("the same with `strongest` for `6-6-6-6`: speed", speed, "× `idastar`")
+    yield row("its nodes", found["strongest"][0] / found["plain"][0], "× `idastar`'s")
 
 
 def plugins():
