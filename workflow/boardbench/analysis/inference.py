@@ -44,12 +44,11 @@ def signed_rank_p(differences: Floats) -> float:
     if len(ranks) > _MOST_EXACT:
         deviation = np.sqrt((ranks.astype(float) ** 2).sum()) / 2
         return float(2 * special.ndtr((smaller - ranks.sum() / 2) / deviation))
-    chances = np.zeros(ranks.sum() + 1)  # of each sum of ranks, if every sign is a coin's toss
-    chances[0] = 1
-    for rank in ranks:
-        chances[rank:] += chances[:-rank]
-        chances /= 2
-    return min(1.0, float(2 * chances[: smaller + 1].sum()))
+    ways = np.zeros(smaller + 1)  # to choose the signs so that the positive ranks have each sum
+    ways[0] = 1
+    for rank in ranks[ranks <= smaller].tolist():
+        ways[rank:] += ways[:-rank]
+    return min(1.0, float(2 * ways.sum() / 2.0 ** len(ranks)))
 
 
 def share_interval(share: pd.Series, trials: pd.Series) -> tuple[pd.Series, pd.Series]:

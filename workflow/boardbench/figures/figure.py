@@ -3,14 +3,17 @@
 import io
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any
+from unittest import mock
 
 import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
+from fontTools import subset
 from matplotlib.figure import Figure as Canvas
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from boardbench.config.figure_settings import FigureSettings
@@ -62,13 +65,13 @@ def drawn(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
     (width, height), styles = settings.size, figure.styles or styles
     with _styled(settings) as points:
         height = figure.aspect * width if figure.aspect else height
-        canvas = _ShownCanvas((width, height), layout="constrained")
+        canvas = _ShownCanvas((width, height), layout=(layout := ConstrainedLayoutEngine()))
         figure.draw(canvas, figure.data, styles)
         if figure.legend:
             present = set(figure.data["series" if figure.styles else "solver"])
             listed = [style for key, style in styles.items() if key in present]
             _add_legend(canvas, listed, figure.joined, points)
-        canvas.draw_without_rendering()
+        layout.execute(canvas)
     return canvas
 
 
@@ -77,13 +80,22 @@ def render(
 ) -> dict[str, bytes]:
     """A figure's file in each format."""
     canvas, files = drawn(figure, styles, settings), {}
-    canvas.set_layout_engine("none")
-    with _styled(settings):
+    with _styled(settings), _without_shaping_tables():
+        canvas.set_layout_engine(None)  # with "none", each file would still be drawn twice
         for kind in formats:
             buffer = io.BytesIO()
             canvas.savefig(buffer, format=kind, dpi=_PNG_DPI, metadata=_METADATA[kind])
             files[kind] = buffer.getvalue()
     return files
+
+
+def _without_shaping_tables() -> AbstractContextManager[object]:
+    """Leave kerning and ligature rules out of embedded fonts, since a PDF places each glyph itself.
+
+    Cutting them down takes most of a PDF's time, and Matplotlib has no setting for it.
+    """
+    dropped = [*subset.Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
+    return mock.patch.object(subset.Options, "_drop_tables_default", dropped, create=True)
 
 
 @contextmanager
@@ -108,6 +120,7 @@ def _style(points: float) -> dict[str, Any]:
         ),
         **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
         **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
+        **dict.fromkeys(("figure.autolayout", "figure.constrained_layout.use"), False),
         "font.family": "DejaVu Sans",  # it ships with Matplotlib, so it is the same everywhere
         "lines.linewidth": 1.1,
         "lines.markersize": 4.2,

@@ -103,11 +103,10 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
 def _values(section: Section, by: list[str], metric: Metric, statistic: str) -> pd.DataFrame:
     if metric == SUCCESS:
         return summary.success_rates(section.runs, by, section.random, [])
-    reduced = section.reduced(*by)
-    data = summary.quartiles(reduced, by, metric)
+    data = summary.quartiles(section.reduced(*by), by, metric)
     if statistic == "median":
         return data
-    means = summary.averages(reduced, by, metric, reduced.common)
+    means = section.averages(metric, *by)
     means = means[["group", "solver", "n", statistic, f"least_{statistic}"]]
     return data.drop(columns=["lower", "median", "upper"]).merge(means, on=["group", "solver"])
 

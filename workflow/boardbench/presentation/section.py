@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from boardbench.analysis import ranking
+from boardbench.analysis import ranking, summary
 from boardbench.analysis.comparison import Group, groups_of
 from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.analysis.machine import Machine
@@ -75,6 +75,7 @@ class Section:
 
     def __post_init__(self) -> None:
         self._reduced: dict[tuple[str, ...], pd.DataFrame] = {}
+        self._averages: dict[object, pd.DataFrame] = {}
         self._contests: dict[tuple[str, ...], dict[int, Group]] = {}
         self._verdicts: dict[object, dict[int, ranking.Verdict]] = {}
         self._pooling: dict[tuple[str, ...], str] = {}
@@ -291,6 +292,13 @@ class Section:
             frame = per_instance(self.runs, by, self.time_limit)
             self._reduced[by] = frame.assign(common=common_instances(frame))
         return self._reduced[by]
+
+    def averages(self, metric: Metric, *by: str) -> pd.DataFrame:
+        """`summary.averages` for a grouping. Several tables and figures need the same ones."""
+        if (metric, by) not in self._averages:
+            reduced = self.reduced(*by)
+            self._averages[metric, by] = summary.averages(reduced, by, metric, reduced.common)
+        return self._averages[metric, by].copy()
 
     def contests(self, *by: str) -> dict[int, Group]:
         """The groups to find winners in; none if there are too many to test.

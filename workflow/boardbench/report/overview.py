@@ -33,7 +33,7 @@ def summary_rows(section: Section) -> pd.DataFrame:
     for metric in COSTS:
         columns, best = pd.DataFrame({"n": 0}, parts[0].index), False
         if metric in section.metrics:
-            columns = summary.averages(reduced, by, metric, reduced.common)
+            columns = section.averages(metric, *by)
             best = marks(section, columns, "median", metric, by)
         parts.append(columns.reindex(columns=["n", *STATISTICS]).add_prefix(f"{metric.name}_"))
         parts[0][f"best_{metric.name}_median"] = best

@@ -71,7 +71,7 @@ def metrics_table(section: Section, request: TableRequest) -> Table:
         if metric == SUCCESS:
             data[metric.name] = covered.coverage
         else:
-            averages = summary.averages(reduced, by, metric, reduced.common)
+            averages = section.averages(metric, *by)
             data[metric.name] = averages[statistic]
             if statistic != "median" and averages[f"least_{statistic}"].notna().any():
                 data[bound := f"least_{metric.name}"] = averages[f"least_{statistic}"]
@@ -150,8 +150,8 @@ def success_table(section: Section, request: TableRequest) -> Table:
 def averages_table(section: Section, request: TableRequest) -> Table:
     """Every statistic of one metric."""
     by, metric = _grouping(section, request), METRICS.get(request.metric or "", section.rank_by)
-    metric, reduced = TIME if metric == SUCCESS else metric, section.reduced(*by)
-    data = summary.averages(reduced, by, metric, reduced.common)
+    metric = TIME if metric == SUCCESS else metric
+    data = section.averages(metric, *by)
     return Table(
         metric.axis_label,
         f"{MEANS}n is how many of them it answered. {MEDIANS}{section.pooling(*by)}"

@@ -1,6 +1,5 @@
 """Keeps track of the published files, so that old ones can be removed and no others."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterable, Mapping
@@ -112,7 +111,7 @@ def confirm(layout: Layout, names: Iterable[str]) -> None:
 
 def _write(path: Path, manifest: object) -> None:
     with replacing(path) as draft:
-        draft.write_text(json.dumps(manifest, indent=0))
+        draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1))
 
 
 def mark_outdated(layout: Layout, outdated: bool) -> None:
