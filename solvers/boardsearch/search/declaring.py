@@ -23,7 +23,7 @@ from boardsearch.core.result import (
     WrongAnswerError,
     solved,
 )
-from boardsearch.jit import user_code
+from boardsearch.jit import failures, user_code
 from boardsearch.jit.compiling import Function
 from boardsearch.plugins.callbacks import as_argument, warn_of
 from boardsearch.plugins.loading import SOLVER_KEYS, Files, declaration
@@ -188,7 +188,7 @@ class _Runner:
         solution: Any = None
         if not self.built_in:
             _seed(run.seed if self.random else 0)
-            user_code.reset_failure()
+            failures.reset_failure()
         try:
             workspace.counts.on_report = partial(_report, workspace, run)
             initial_h = workspace.begin(instance, run)
@@ -203,7 +203,7 @@ class _Runner:
             if self.built_in:
                 raise
             code = self.function.__code__
-            place = user_code.failed_line() or (code.co_filename, code.co_firstlineno)
+            place = failures.failed_line() or (code.co_filename, code.co_firstlineno)
             raise blame(error, code.co_filename, self.function.__name__, place) from None
         finally:
             workspace.counts.publish(found=solution is not None)
