@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from boardsearch.cache.sources import parse_source
+from boardsearch.cache.storage import bytes_digest
 
 _LIBRARY = Path(__file__).parent.parent
 
@@ -23,8 +24,7 @@ _plugin_stamps: dict[str, dict[Path, tuple[int, int]]] = {}
 
 def digest(*parts: object) -> str:
     """A short hash of JSON-like values, the same on any machine."""
-    text = json.dumps(parts, sort_keys=True, default=str)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return bytes_digest(json.dumps(parts, sort_keys=True, default=str).encode())
 
 
 def file_digest(path: Path) -> str:

@@ -1,16 +1,14 @@
 """What a Python file does and what it imports, whatever its comments, docstrings and layout."""
 
 import ast
-import hashlib
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
-from boardsearch.cache.storage import cache_folder
+from boardsearch.cache.storage import bytes_digest, cache_folder, read_entry, write_entry
 
 _THIS_FILE = Path(__file__).read_bytes()
 
@@ -25,23 +23,17 @@ class Source(NamedTuple):
 @cache
 def parse_source(text: bytes) -> Source:
     """Every job needs some fifty files, so the answers are kept in the cache folder."""
-    path = cache_folder() / "sources" / _short_hash(_THIS_FILE + text)
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(path.read_bytes(), type=Source)
+    path = cache_folder() / "sources" / bytes_digest(_THIS_FILE + text)
+    if stored := read_entry(path):
+        return msgspec.json.decode(stored, type=Source)
     try:
         tree = ast.parse(text)
     except (SyntaxError, ValueError):  # it is reported, with its line, when the file is imported
-        return Source(_short_hash(text), [])
+        return Source(bytes_digest(text), [])
     outline = ascii(list(_outline(tree, keep_docstrings=b"__doc__" in text)))
-    source = Source(_short_hash(outline.encode()), list(_imported_names(tree)))
-    with suppress(OSError):  # a file that is cut short is only parsed again
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(msgspec.json.encode(source))
+    source = Source(bytes_digest(outline.encode()), list(_imported_names(tree)))
+    write_entry(path, msgspec.json.encode(source))
     return source
-
-
-def _short_hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def _outline(tree: ast.AST, keep_docstrings: bool) -> Iterator[object]:

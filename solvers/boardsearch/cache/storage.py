@@ -1,10 +1,12 @@
 """The cache folder, and ways to write files that survive crashes and rival processes."""
 
 import fcntl
+import hashlib
 import os
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -16,6 +18,28 @@ def cache_folder() -> Path:
     """Where compiled code and tables are kept."""
     chosen = os.environ.get("BOARDBENCH_CACHE")
     return parse_path(chosen or platformdirs.user_cache_dir("boardbench")).absolute()
+
+
+def bytes_digest(data: bytes) -> str:
+    """A short hash, fit to name a file."""
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def read_entry(path: Path) -> bytes | None:
+    """What `write_entry` put in a file, unless that is missing or fails zlib's checksum."""
+    try:
+        data = zlib.decompress(path.read_bytes())
+        path.touch()  # the date says when it was last used
+    except (OSError, zlib.error):
+        return None
+    return data
+
+
+def write_entry(path: Path, data: bytes) -> None:
+    """Keep something that can be made again, if the cache folder has room."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(zlib.compress(data, 1))
 
 
 class CacheError(OSError):

@@ -1,10 +1,7 @@
 """Keeps chapters, tables and figures in the cache folder, by a hash of what they are made from."""
 
-import hashlib
 import pickle
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +11,7 @@ from matplotlib import matplotlib_fname
 
 from boardbench.provenance import pipeline_digest, versions
 from boardsearch.cache.fingerprint import digest, file_digest
-from boardsearch.cache.storage import cache_folder
+from boardsearch.cache.storage import bytes_digest, cache_folder, read_entry, write_entry
 
 Value = TypeVar("Value")
 
@@ -26,8 +23,7 @@ def _code() -> str:
 
 def place_for(*inputs: object) -> Path:
     """Where the thing that is made from these is kept."""
-    hashed = hashlib.sha256(cloudpickle.dumps((_code(), inputs)))
-    return cache_folder() / "report" / hashed.hexdigest()[:16]
+    return cache_folder() / "report" / bytes_digest(cloudpickle.dumps((_code(), inputs)))
 
 
 def kept(path: Path, make: Callable[..., Value], *arguments: Any) -> Value:
@@ -35,13 +31,8 @@ def kept(path: Path, make: Callable[..., Value], *arguments: Any) -> Value:
 
     A new value is returned as it will be read next time, so that it hashes alike now and then.
     """
-    try:
-        pickled = zlib.decompress(path.read_bytes())
-        path.touch()  # the date says when it was last used
-    except (OSError, zlib.error):
+    if not (pickled := read_entry(path)):
         pickled = cloudpickle.dumps(make(*arguments))
-        with suppress(OSError):  # a report needs no cache
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(zlib.compress(pickled, 1))
+        write_entry(path, pickled)
     value: Value = pickle.loads(pickled)
     return value

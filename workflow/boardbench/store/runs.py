@@ -5,7 +5,6 @@ together under the same limits. A batch is named by its checksum and never chang
 and the folders of two machines merge by copying. Where several runs fit, the newest counts.
 """
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -21,7 +20,7 @@ from boardbench.store.layout import Layout
 from boardbench.store.limits import JobLimits, unaffected
 from boardbench.store.receipts import Helpers, unchanged
 from boardsearch.cache.fingerprint import file_digest
-from boardsearch.cache.storage import replacing
+from boardsearch.cache.storage import bytes_digest, replacing
 from boardsearch.jit.compiling import Array
 
 KEY = ["instance_key", "repetition"]
@@ -90,7 +89,7 @@ def save_batch(folder: Path, table: pa.Table, info: BatchInfo) -> Path:
     buffer = pa.BufferOutputStream()
     format.write_to(buffer, table, info=msgspec.to_builtins(info))
     data = buffer.getvalue()
-    with replacing(path := folder / f"{hashlib.sha256(data).hexdigest()[:16]}.parquet") as draft:
+    with replacing(path := folder / f"{bytes_digest(data)}.parquet") as draft:
         draft.write_bytes(data)
     return path
 
