@@ -37,8 +37,12 @@ while_compiling: ContextVar[Callable[[], AbstractContextManager[object]]] = Cont
 )
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-# NUMBA_OPT and the like. They change the machine code, but Numba's cache takes no notice of them.
-_CODE_SETTINGS = "OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT"
+
+
+def code_settings() -> list[object]:
+    """NUMBA_OPT and the like. They change the machine code, but Numba's cache ignores them."""
+    names = "OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT"
+    return [getattr(numba.config, name) for name in names]
 
 
 def inlined(function: Function) -> Function:
@@ -61,6 +65,11 @@ def _modules_in(kind: Any) -> tuple[str, ...]:
     if cls := getattr(kind, "instance_class", None):
         found.add(cls.__module__)
     return tuple(sorted(found))
+
+
+def type_digest(kind: Any) -> str:
+    """A hash of a Numba type and those inside it. It is the same in every process."""
+    return digest(str(kind), list(map(type_digest, getattr(kind, "types", ()))))
 
 
 class Kernel:
@@ -100,8 +109,8 @@ class Kernel:
         return self._by_type[kind._code]
 
     def _new_dispatcher(self, modules: tuple[str, ...]) -> Callable[..., Any]:
-        settings = [getattr(numba.config, name) for name in _CODE_SETTINGS]
-        name = digest(code_digest(self._function.__module__, *modules), self._inline, settings)
+        sources = code_digest(self._function.__module__, *modules)
+        name = digest(sources, self._inline, code_settings())
         folder = cache_folder() / "compiled" / name
         with writing_cache():
             folder.mkdir(parents=True, exist_ok=True)

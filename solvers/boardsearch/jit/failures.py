@@ -1,10 +1,11 @@
 """Finds the line at which a user's compiled function raised, and stops a runaway recursion."""
 
 import resource
+import zlib
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils
 from numba.core import ir as numba_ir
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
@@ -16,19 +17,33 @@ _WORD = ir.IntType(64)
 
 # Compiled code leaves no traceback. So in a user's function, each way out by an exception notes its
 # line here, unless a deeper function has done so. That costs nothing until an exception is raised.
-_FAILED, _STACK_FLOOR = range(2)
-_shared = np.zeros(2, np.int64)
-_lines: list[tuple[str, int] | None] = [None]
+# Cached code outlives the process, so it finds the array by name and notes a file by its checksum.
+_FAILED_FILE, _FAILED_LINE, _STACK_FLOOR, _STACK_ROOM = range(4)
+_shared, _SYMBOL = np.zeros(4, np.int64), "boardsearch_failure"
+binding.add_symbol(_SYMBOL, _shared.ctypes.data)
+_files: dict[int, str] = {}
+
+
+def watch_file(name: str) -> int:
+    """Let `failed_line` name this file. Returns its number, which is never 0."""
+    number = 1 + zlib.crc32(ascii(name).encode())
+    _files[number] = name
+    return number
 
 
 def failed_line() -> tuple[str, int] | None:
     """The file and line at which a `checked_function` raised, since `reset_failure`."""
-    return _lines[_shared.item(_FAILED)]
+    file = _files.get(_shared.item(_FAILED_FILE))
+    return (file, _shared.item(_FAILED_LINE)) if file else None
 
 
 def reset_failure() -> None:
     """Call this before a `checked_function`."""
+    limit = resource.getrlimit(resource.RLIMIT_STACK)[0]
     _shared[:] = 0
+    _shared[_STACK_ROOM] = (
+        (2**23 if limit == resource.RLIM_INFINITY else min(limit, 2**23)) * 3 // 4
+    )
 
 
 class _TracedLower(Lower):  # type: ignore[misc]
@@ -43,29 +58,33 @@ class _TracedLower(Lower):  # type: ignore[misc]
         super().lower_inst(instruction)
         if isinstance(instruction, numba_ir.Return):
             return
-        _lines.append((instruction.loc.filename, instruction.loc.line))
+        place = {
+            _FAILED_FILE: watch_file(instruction.loc.filename),
+            _FAILED_LINE: instruction.loc.line,
+        }
         for block in (first, *self.function.blocks[known:]):
             if isinstance(block.terminator, ir.Ret):
                 noting = ir.IRBuilder(block)
                 noting.position_before(block.terminator)
-                earlier = noting.load(slot := _slot(_FAILED))
-                unset = noting.icmp_signed("==", earlier, _WORD(0))
-                noting.store(noting.select(unset, _WORD(len(_lines) - 1), earlier), slot)
+                unset = noting.icmp_signed("==", noting.load(_slot(noting, _FAILED_FILE)), _WORD(0))
+                for index, value in place.items():
+                    slot = _slot(noting, index)
+                    noting.store(noting.select(unset, _WORD(value), noting.load(slot)), slot)
 
     def _guard_stack(self) -> None:
         """Raise RecursionError before the stack overflows. The first call sets the floor."""
-        builder, slot = self.builder, _slot(_STACK_FLOOR)
+        builder, slot = self.builder, _slot(self.builder, _STACK_FLOOR)
         here = builder.ptrtoint(cgutils.alloca_once(builder, _WORD), _WORD)
         with builder.if_then(builder.icmp_signed("==", builder.load(slot), _WORD(0)), likely=False):
-            limit = resource.getrlimit(resource.RLIMIT_STACK)[0]
-            room = (2**23 if limit == resource.RLIM_INFINITY else min(limit, 2**23)) * 3 // 4
-            builder.store(builder.sub(here, _WORD(room)), slot)
+            builder.store(builder.sub(here, builder.load(_slot(builder, _STACK_ROOM))), slot)
         with builder.if_then(builder.icmp_signed("<", here, builder.load(slot)), likely=False):
             self.call_conv.return_user_exc(builder, RecursionError, ("the recursion is too deep",))
 
 
-def _slot(index: int) -> Any:
-    return _WORD(_shared[index:].ctypes.data).inttoptr(_WORD.as_pointer())
+def _slot(builder: Any, index: int) -> Any:
+    module, kind = builder.module, ir.ArrayType(_WORD, len(_shared))
+    array = module.globals.get(_SYMBOL) or ir.GlobalVariable(module, kind, _SYMBOL)
+    return cgutils.gep_inbounds(builder, array, 0, index)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)

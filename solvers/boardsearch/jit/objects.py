@@ -14,7 +14,6 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.itanium_mangler import mangle_type
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -29,8 +28,7 @@ from numba.extending import (
     unbox,
 )
 
-from boardsearch.cache.fingerprint import digest
-from boardsearch.jit.compiling import Function
+from boardsearch.jit.compiling import Function, type_digest
 from boardsearch.jit.methods import Compiled, Method, PythonMethod
 
 _WORD = ir.IntType(64)
@@ -141,8 +139,7 @@ class _ObjectType(types.Type):  # type: ignore[misc]
     @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
         """Machine code for different types must differ in name, also when loaded from the cache."""
-        inner = [mangle_type(kind) for kind in self.types]
-        return f"{self.name}_{digest(inner)}", ()
+        return f"{self.name}_{type_digest(self)}", ()
 
 
 @register_model(_ObjectType)

@@ -12,8 +12,18 @@ from typing import Any
 import numba
 import numpy as np
 
-from boardsearch.jit.compiling import Array, Kernel, library_jit, modules_of, while_compiling
-from boardsearch.jit.failures import Traced
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.jit.compiling import (
+    Array,
+    Kernel,
+    library_jit,
+    modules_of,
+    type_digest,
+    while_compiling,
+)
+from boardsearch.jit.failures import Traced, watch_file
+from boardsearch.jit.outline import Excerpt, names_used
+from boardsearch.jit.user_cache import compiled_once
 
 _INLINE = dict.fromkeys(("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True)
 FAULT = -(2**63)  # exact both as an integer and as a double
@@ -58,25 +68,20 @@ def _with_callees(function: Any, jit: Callable[[Any], Any], convert: Convert, do
             return _with_callees(plain, jit, convert, done)
         # For `helpers.f(x)`, where helpers.py is beside the function's own file.
         if inspect.ismodule(value) and Path(vars(value).get("__file__") or "/").parent == folder:
-            module, names = types.ModuleType(value.__name__), used & vars(value).keys()
-            members = {name: vars(value)[name] for name in names}
+            module, names = Excerpt(value.__name__), used & vars(value).keys()
+            members = {name: vars(value)[name] for name in sorted(names)}
             vars(module).update(
                 {k: v if inspect.ismodule(v) else adapt(v) for k, v in members.items()}
             )
             return module
         return convert(value)
 
-    used, folder = _names_used(function.__code__), Path(function.__code__.co_filename).parent
-    for name in used & scope.keys():
+    used, folder = names_used(function.__code__), Path(function.__code__.co_filename).parent
+    for name in sorted(used & scope.keys()):
         scope[name] = adapt(scope[name])
     for cell, original in zip(cells, function.__closure__ or (), strict=True):
         cell.cell_contents = adapt(original.cell_contents)
     return done[function]
-
-
-def _names_used(code: types.CodeType) -> set[str]:
-    inner = (_names_used(const) for const in code.co_consts if isinstance(const, types.CodeType))
-    return set(code.co_names).union(*inner)
 
 
 def _without_literals(dispatcher: Any) -> Any:
@@ -106,18 +111,28 @@ def cached_function(function: Callable[..., Any], arguments: tuple[Any, ...]) ->
 def checked_function(
     function: Callable[..., Any], arguments: tuple[Any, ...], convert: Convert
 ) -> Callable[..., Any]:
-    """A user's function, compiled afresh with bounds checks. See also `failures.py`."""
+    """A user's function, compiled with bounds checks. See also `failures.py`."""
 
     def jit(copy: Any) -> Any:
+        watch_file(copy.__code__.co_filename)
         return _without_literals(
             numba.njit(copy, boundscheck=True, no_cfunc_wrapper=True, pipeline_class=Traced)
         )
 
+    def compile() -> Any:
+        dispatcher.compile(kinds)
+        return dispatcher.overloads[kinds]
+
+    kinds, done = types_of(arguments), dict[Any, Any]()
+    given = tuple(map(type_digest, kinds))
     try:
         with warnings.catch_warnings(), while_compiling.get()():
             warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
-            dispatcher = _with_callees(function, jit, convert, {})
-            dispatcher.compile(types_of(arguments))
+            dispatcher = _with_callees(function, jit, convert, done)
+            library = code_digest(__name__, *modules_of(*arguments))
+            result = compiled_once(list(done.values()), (given, library), compile)
+            if kinds not in dispatcher.overloads:
+                dispatcher.add_overload(result)
     except Exception as error:  # Numba refuses code with many kinds of exception
         raise NotCompilableError(function, error) from None
     return dispatcher  # type: ignore[no-any-return]
@@ -143,30 +158,40 @@ class CFunction:
     ) -> None:
         jit = numba.njit(boundscheck=True, **_INLINE)
         length, dtype = len(message), message.dtype
+
+        def compile() -> Any:
+            view = numba.typeof(message)
+            as_given = numba.njit(view(view), **_INLINE)(lambda array: array)
+            call.compile((view, numba.typeof(constants)))
+            returned = call.nopython_signatures[0].return_type
+            integer = whole or isinstance(returned, numba.types.Integer | numba.types.Boolean)
+            kind = numba.int64 if integer else numba.float64
+
+            def entry(data: Any) -> Any:
+                try:
+                    value = call(as_given(numba.carray(data, length, dtype)), constants)
+                    return kind(value) if accept(value) else FAULT
+                except Exception:
+                    return FAULT
+
+            entry.__qualname__ = f"{call.py_func.__qualname__}_entry"
+            compiled = numba.njit(kind(numba.types.voidptr), no_cpython_wrapper=True)(entry)
+            return compiled.overloads[numba.types.voidptr,]
+
+        done: dict[Any, Any] = {}
+        built_in = numba.typeof(message), length, constants, accept, whole, code_digest(__name__)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
-                call = _with_callees(adapter(*functions), jit, convert, {})
-                view = numba.typeof(message)
-                as_given = numba.njit(view(view), **_INLINE)(lambda array: array)
-                call.compile((view, numba.typeof(constants)))
-                returned = call.nopython_signatures[0].return_type
-                self.whole = whole or isinstance(
-                    returned, numba.types.Integer | numba.types.Boolean
-                )
-                kind = numba.int64 if self.whole else numba.float64
-
-                def entry(data: Any) -> Any:
-                    try:
-                        value = call(as_given(numba.carray(data, length, dtype)), constants)
-                        return kind(value) if accept(value) else FAULT
-                    except Exception:
-                        return FAULT
-
-                self._compiled = numba.cfunc(kind(numba.types.voidptr))(entry)
+                call = _with_callees(adapter(*functions), jit, convert, done)
+                result = compiled_once(list(done.values()), built_in, compile)
         except Exception as error:
             raise NotCompilableError(functions[0], error) from None
-        self.address: int = self._compiled.address
+        self.whole = result.signature.return_type == numba.int64
+        self._library = result.library
+        self.address: int = self._library.get_pointer_to_function(
+            result.fndesc.llvm_cfunc_wrapper_name
+        )
 
 
 @Kernel

@@ -1,8 +1,7 @@
 """Makes a user's function callable from the kernels, through a C function pointer.
 
-The kernels see only an address, so they stay cached while the plug-in is compiled afresh in each
-process and can never be stale. A compiled call that fails is made again in plain Python, which
-raises an error with the user's line.
+The kernels see only an address, so an edit to the plug-in does not compile them again. A compiled
+call that fails is made again in plain Python, which raises an error with the user's line.
 """
 
 import numbers

@@ -102,7 +102,8 @@ def in_cache(days: float, needed_tables: Collection[Path]) -> Iterator[Leftover]
 
     yield from _whole("cached tables", unused("tables/*.bin"))
     yield from _whole("cached parts of reports", unused("report/*"))
-    yield from _whole("cached code", [*unused("compiled/*"), *unused("sources/*")])
+    for folder in ("compiled", "plugins", "sources"):
+        yield from _whole("cached code", unused(f"{folder}/*"))
 
 
 def _whole(kind: str, paths: Iterable[Path]) -> Iterator[Leftover]:
