@@ -35,15 +35,22 @@ def snakemake(folder, *arguments, root=ROOT):
     return time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
 
 
+def _search_seconds(folder):
+    """Those of each distinct run. A run that experiments or equal boards share has several rows."""
+    columns = ["instance_key", "algorithm", "heuristic", "cpu_seconds"]
+    runs = pq.read_table(Path(folder, "results/runs.parquet"), columns=columns)
+    return runs.group_by(columns).aggregate([])["cpu_seconds"]
+
+
 def _study(runs):
-    """The CPU seconds beside search in running, and the wall seconds and memory of publishing."""
+    """The CPU seconds beside search, the time and memory of publishing, and the distinct runs."""
     config = {
         "instance_sets": {
             "s": {
                 "problem": "tiles",
                 "generator": "random_walk",
                 "sizes": 4,
-                "steps": 10,
+                "steps": 22,  # so that few boards repeat
                 "undo": False,
                 "count": runs // 2,
             }
@@ -51,7 +58,7 @@ def _study(runs):
         "experiments": {
             "e": {
                 "instances": "s",
-                "solvers": {"algorithm": "idastar", "heuristic": ["misplaced", "manhattan"]},
+                "solvers": {"algorithm": "idastar", "heuristic": ["manhattan", "linear_conflict"]},
             }
         },
     }
@@ -61,11 +68,10 @@ def _study(runs):
             folder, "--configfile", "c.yaml", "--until", "run_solver", "audit_heuristic"
         )
         publishing = snakemake(folder, "--configfile", "c.yaml")
-        table = pq.read_table(
-            Path(folder, "results/runs.parquet"), columns=["cpu_seconds", "verified"]
-        )
+        table = pq.read_table(Path(folder, "results/runs.parquet"), columns=["verified"])
+        searching = _search_seconds(folder)
     assert pc.sum(table["verified"]).as_py() == runs
-    return running[1] - pc.sum(table["cpu_seconds"]).as_py(), publishing[0], publishing[2]
+    return running[1] - pc.sum(searching).as_py(), publishing[0], publishing[2], len(searching)
 
 
 def pipeline():
@@ -73,7 +79,7 @@ def pipeline():
     small, large = _study(10**5), _study(10**6)
     yield row(
         "generating, running, verifying and storing a tiny instance, beside its search",
-        large[0],
+        large[0] / large[3] * 1e6,
         "µs of CPU",
         at_most=100,
     )
@@ -88,10 +94,7 @@ def _from_nothing(root, config):
     source = os.pathsep.join(str(root / name) for name in ("solvers", "workflow"))
     with mock.patch.dict(os.environ, PYTHONPATH=source):
         wall, cpu, _ = snakemake(".", "--configfile", config, root=root)
-    runs = pq.read_table("results/runs.parquet", columns=["instance_key", "cpu_seconds"])
-    # Experiments may share a run, which then has several rows.
-    searching = runs.group_by(runs.column_names).aggregate([])["cpu_seconds"]
-    return wall, cpu - pc.sum(searching).as_py()
+    return wall, cpu - pc.sum(_search_seconds(".")).as_py()
 
 
 @contextmanager
