@@ -62,6 +62,13 @@ class _ShownCanvas(Canvas):
 
 def drawn(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
     """Draw a figure on a new Matplotlib canvas. `styles` are those of the experiment's solvers."""
+    canvas = _laid_out(figure, styles, settings)
+    with _styled(settings):
+        canvas.draw_without_rendering()  # only this gives each text of a legend its place
+    return canvas
+
+
+def _laid_out(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
     (width, height), styles = settings.size, figure.styles or styles
     with _styled(settings) as points:
         height = figure.aspect * width if figure.aspect else height
@@ -79,7 +86,7 @@ def render(
     figure: Figure, styles: Styles, settings: FigureSettings, formats: Iterable[str]
 ) -> dict[str, bytes]:
     """A figure's file in each format."""
-    canvas, files = drawn(figure, styles, settings), {}
+    canvas, files = _laid_out(figure, styles, settings), {}
     with _styled(settings), _without_shaping_tables():
         canvas.set_layout_engine(None)  # with "none", each file would still be drawn twice
         for kind in formats:
