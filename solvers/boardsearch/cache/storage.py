@@ -29,9 +29,10 @@ def read_entry(path: Path) -> bytes | None:
     """What `write_entry` put in a file, unless that is missing or fails zlib's checksum."""
     try:
         data = zlib.decompress(path.read_bytes())
-        path.touch()  # the date says when it was last used
     except (OSError, zlib.error):
         return None
+    with suppress(OSError):  # a shared cache may be read-only
+        os.utime(path)  # the date says when it was last used
     return data
 
 

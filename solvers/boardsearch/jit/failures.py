@@ -25,7 +25,7 @@ _files: dict[int, str] = {}
 
 
 def watch_file(name: str) -> int:
-    """Let `failed_line` name this file. Returns its number, which is never 0."""
+    """Let `failed_line` name this file. Returns what compiled code notes for it, never 0."""
     number = 1 + zlib.crc32(ascii(name).encode())
     _files[number] = name
     return number

@@ -13,18 +13,14 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core.typing.templates import builtin_registry
 
-from boardsearch.cache.fingerprint import (
-    code_digest,
-    digest,
-    meaning_digest,
-    with_helpers,
-)
+from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.storage import bytes_digest
 
 _LARGEST_FROZEN_ARRAY = 10**6  # bytes; Numba builds in the address of a larger one
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)
-_KNOWN_BY_VERSION = sys.stdlib_module_names | {"numpy", "numba"}
+_STANDARD_LIBRARY = Path(inspect.__file__).parent
 _COMPREHENSIONS = {"<listcomp>", "<setcomp>", "<dictcomp>"}
 
 
@@ -40,6 +36,22 @@ def names_used(code: types.CodeType) -> set[str]:
     """The globals and attributes that some code names."""
     inner = (names_used(const) for const in code.co_consts if isinstance(const, types.CodeType))
     return set(code.co_names).union(*inner)
+
+
+def is_known(module: str) -> bool:
+    """Whether a module is part of Python, NumPy, Numba or this library."""
+    package = module.partition(".")[0]
+    if package in sys.stdlib_module_names:  # a user's file may have such a name too
+        file = getattr(sys.modules.get(package), "__file__", None)
+        return file is None or Path(file).is_relative_to(_STANDARD_LIBRARY)
+    return package in ("numpy", "numba", "boardsearch")
+
+
+def user_overloads() -> list[Any]:
+    """What other modules have taught Numba with `overload` and its kin."""
+    overloads = filter(lambda one: hasattr(one, "_overload_func"), builtin_registry.functions)
+    # Those that Numba generates with `exec` have no module.
+    return [one.key for one in overloads if not is_known(one._overload_func.__module__ or "numba")]
 
 
 def outline_digest(dispatchers: Sequence[Any], *values: object) -> str | None:
@@ -83,18 +95,16 @@ def outline_digest(dispatchers: Sequence[Any], *values: object) -> str | None:
         frozen = describe((function.__module__, defaults, cells, used))
         return describe_code(function.__code__), frozen
 
-    functions = [dispatcher.py_func for dispatcher in dispatchers]
-    # A user's files may also teach Numba something, with `overload`, that no global shows.
-    files = filter(Path.is_file, {Path(function.__code__.co_filename) for function in functions})
-    sources = sorted({meaning_digest(one) for file in files for one in with_helpers(file)})
+    if user_overloads():  # no global shows whether a function uses one
+        return None
     try:
-        return digest(list(map(describe_function, functions)), describe(values), sources)
+        return digest([describe_function(one.py_func) for one in dispatchers], describe(values))
     except _UnknownError:
         return None
 
 
 def _public_name(value: Any) -> tuple[str, ...]:
-    """A module, function or class of Python, NumPy, Numba or this library."""
+    """A known module, or a function or class of one."""
     name = getattr(value, "__name__", "")
     owner = type(getattr(value, "__self__", value))  # `random.random` is a method
     module = getattr(value, "__module__", None) or owner.__module__
@@ -102,6 +112,6 @@ def _public_name(value: Any) -> tuple[str, ...]:
         module = name
     elif not (name and callable(value)):
         raise _UnknownError
-    if module.partition(".")[0] not in _KNOWN_BY_VERSION and not module.startswith("boardsearch."):
+    if not is_known(module):
         raise _UnknownError
     return module, name, code_digest(module)

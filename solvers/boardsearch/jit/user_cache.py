@@ -47,7 +47,7 @@ def compiled_once(
 
 
 def _stands_alone(result: Any) -> bool:
-    """Whether code needs no address in this process. Functions that call each other do."""
+    """Whether code is free of this process's addresses, which link mutually recursive functions."""
     names = (variable.name for variable in result.library._final_module.global_variables)
     linked_late = any(name.startswith(".numba.unresolved$") for name in names)
     return not (linked_late or result.library.has_dynamic_globals or result.lifted)

@@ -6,7 +6,6 @@ import re
 import types
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numba
@@ -22,7 +21,7 @@ from boardsearch.jit.compiling import (
     while_compiling,
 )
 from boardsearch.jit.failures import Traced, watch_file
-from boardsearch.jit.outline import Excerpt, names_used
+from boardsearch.jit.outline import Excerpt, is_known, names_used, user_overloads
 from boardsearch.jit.user_cache import compiled_once
 
 _INLINE = dict.fromkeys(("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True)
@@ -57,31 +56,31 @@ def _with_callees(function: Any, jit: Callable[[Any], Any], convert: Convert, do
     copy.__kwdefaults__ = function.__kwdefaults__
     done[function] = jit(copy)
 
-    def adapt(value: Any) -> Any:
+    def adapt(value: Any, within: tuple[Any, ...] = ()) -> Any:
         plain = getattr(value, "py_func", value)
-        known = (
-            "numpy",
-            "numba",
-            "boardsearch.jit.intrinsics",
-        )  # Numba has its own versions of these
-        if inspect.isfunction(plain) and not plain.__module__.startswith(known):
+        if inspect.isfunction(plain) and not _numba_has(plain):
             return _with_callees(plain, jit, convert, done)
-        # For `helpers.f(x)`, where helpers.py is beside the function's own file.
-        if inspect.ismodule(value) and Path(vars(value).get("__file__") or "/").parent == folder:
-            module, names = Excerpt(value.__name__), used & vars(value).keys()
-            members = {name: vars(value)[name] for name in sorted(names)}
-            vars(module).update(
-                {k: v if inspect.ismodule(v) else adapt(v) for k, v in members.items()}
-            )
+        if inspect.ismodule(value) and not is_known(value.__name__):  # for `helpers.f(x)`
+            module, within = Excerpt(value.__name__), (*within, value)
+            for name in sorted(used & vars(value).keys()):
+                member = vars(value)[name]
+                if not any(member is outer for outer in within):  # modules may import each other
+                    setattr(module, name, adapt(member, within))
             return module
         return convert(value)
 
-    used, folder = names_used(function.__code__), Path(function.__code__.co_filename).parent
+    used = names_used(function.__code__)
     for name in sorted(used & scope.keys()):
         scope[name] = adapt(scope[name])
     for cell, original in zip(cells, function.__closure__ or (), strict=True):
         cell.cell_contents = adapt(original.cell_contents)
     return done[function]
+
+
+def _numba_has(function: Any) -> bool:
+    """Whether Numba has its own version of a function."""
+    built_in = ("numpy.", "numba.", "boardsearch.jit.intrinsics.")
+    return f"{function.__module__}.".startswith(built_in) or function in user_overloads()
 
 
 def _without_literals(dispatcher: Any) -> Any:

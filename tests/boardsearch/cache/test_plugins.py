@@ -158,3 +158,66 @@ def test_what_setup_returns_is_never_stale(tmp_path, monkeypatch):
     for value in (1, 2):
         monkeypatch.setenv("VALUE", str(value))
         assert run(file, "astar fixed")[1][0][0] == value
+
+
+OVERLOADS = """
+import os
+from numba import types
+from numba.extending import overload, overload_method
+
+VALUE = int(os.environ["VALUE"])
+
+@overload_method(types.Array, "value")
+def _value(array):
+    return lambda array: VALUE
+
+def stub():
+    pass
+
+@overload(stub)
+def _stub():
+    return lambda: 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "expression"),
+    [
+        ("far", OVERLOADS, "board.value() + far.stub()"),
+        ("wave", "import os\nVALUE = int(os.environ['VALUE'])", "wave.VALUE"),
+    ],
+    ids=["an overload", "a standard module's name"],
+)
+def test_a_module_in_another_folder_is_never_stale(tmp_path, monkeypatch, name, source, expression):
+    (folder := tmp_path / "lib").mkdir()
+    (folder / f"{name}.py").write_text(source)
+    (file := tmp_path / "mine.py").write_text(
+        textwrap.dedent(f"""
+            import sys
+            sys.path.insert(0, {str(folder)!r})
+            import {name}
+            from boardsearch import tiles
+
+            @tiles.heuristic()
+            def fixed(board, home, cols):
+                return {expression}
+        """)
+    )
+    for value in (1, 2):
+        monkeypatch.setenv("VALUE", str(value))
+        assert run(file, "astar fixed")[1][0][0] == value
+
+
+def test_a_helper_in_a_package_is_compiled(tmp_path, plugin):
+    (package := tmp_path / "numpy_aids").mkdir()
+    (package / "__init__.py").write_text("import numpy_aids.inner")
+    (package / "inner.py").write_text("import numpy_aids\ndef get():\n    return 3")
+    plugin("""
+        import numpy_aids
+
+        @tiles.heuristic()
+        def fixed(board, home, cols):
+            return numpy_aids.inner.get()
+    """)
+    result = solve(tiles.parse(BOARD), "astar", heuristic="fixed")
+    assert (result.initial_h, result.compiled) == (3, True)
