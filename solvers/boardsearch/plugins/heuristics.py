@@ -109,6 +109,8 @@ class HeuristicDecorator:
                 any_cost=takes_costs or not self.costs,
                 **declaration(function, arguments, files, self.wrapper.__module__, setup),
             )
+            if update:
+                _check_update(update, function)
             register(self.problem, component, function)
             return function
 
@@ -157,6 +159,18 @@ class HeuristicDecorator:
 
     def _situation(self, state: Array) -> str:
         return f"on the {self.arguments[0]} {' '.join(map(str, state))}"
+
+
+def _check_update(update: Any, function: Callable[..., Any]) -> None:
+    board, *further = inspect.signature(function).parameters
+    names = [board, "h", "source", "target", *further]
+    try:
+        inspect.signature(update).bind(*names)
+    except TypeError:
+        raise PluginError(
+            f"{place_of(function)}: the `update` of {function.__name__} must be a function that "
+            f"takes ({', '.join(names)})"
+        ) from None
 
 
 def _adapter(function: Any) -> Any:

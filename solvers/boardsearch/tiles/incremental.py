@@ -8,10 +8,10 @@ import numpy as np
 
 from boardsearch.core.components import Prepared
 from boardsearch.core.errors import PluginError, place_of
-from boardsearch.jit.compiling import Array, kernel, modules_of, signed
+from boardsearch.jit.compiling import Array, inlined, kernel, modules_of, signed
 from boardsearch.jit.intrinsics import bytes_at
 from boardsearch.jit.objects import Fixed, Object
-from boardsearch.plugins.callbacks import ESTIMATES, RANKS, Call, Callback
+from boardsearch.plugins.callbacks import ESTIMATES, LARGEST_VALUE, RANKS, Call, Callback
 from boardsearch.plugins.heuristics import StateCallback
 from boardsearch.runtime.randomness import Stream
 from boardsearch.tiles.geometry import as_array, neighbours
@@ -19,6 +19,15 @@ from boardsearch.tiles.instance import Puzzle
 
 _CHECKED_MOVES, _CHECKED_IN_PYTHON = 20_000, 500
 _BOARD, _H, _SOURCE, _TARGET = range(4)  # the message; the board is not copied, but pointed to
+_ROUNDING = 1e-9  # how far a sum of real updates may stray from the heuristic's own value
+
+
+@inlined
+def _nearly_in_range(value: Any) -> bool:
+    return bool(value >= -_ROUNDING and value <= LARGEST_VALUE)
+
+
+_UPDATES = ESTIMATES._replace(accept=_nearly_in_range)
 
 
 class UpdatedCallback(Object):
@@ -34,7 +43,7 @@ class UpdatedCallback(Object):
         message = self.callback.message
         message[_BOARD], message[_H] = board.ctypes.data, h
         message[_SOURCE], message[_TARGET] = source, target
-        return self.callback.ask()
+        return max(self.callback.ask(), self.callback.zero)
 
 
 def with_update(
@@ -55,7 +64,7 @@ def with_update(
         board = " ".join(map(str, bytes_at(int(message[_BOARD]), cells)))
         return f"moving the tile in cell {int(message[_SOURCE])} of the board {board}"
 
-    call = Call((update,), adapter, constants, RANKS if prepared.whole else ESTIMATES, situation)
+    call = Call((update,), adapter, constants, RANKS if prepared.whole else _UPDATES, situation)
     callback = Callback(call, np.zeros(4, np.int64 if prepared.whole else np.float64))
     heuristic = UpdatedCallback(afresh=prepared.value, callback=callback)
     compiled = prepared.compiled and callback.compiled
@@ -87,7 +96,7 @@ def _agrees(heuristic: UpdatedCallback, board: Array, walk: Array, values: Array
         values[0] = heuristic.update(board, 0, h, source, target)
         board[target], board[source] = board[source], 0
         values[1] = h = heuristic.initial(board)
-        if abs(values[0] - h) > 1e-9 * max(h, 1):
+        if abs(values[0] - h) > _ROUNDING * max(h, 1):
             board[source], board[target] = board[target], 0
             return False
     return True

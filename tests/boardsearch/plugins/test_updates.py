@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from boardsearch import solve, tiles
+from boardsearch import PluginError, solve, tiles
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from tests.known import ROOT
 
@@ -50,3 +50,28 @@ def test_a_wrong_update_is_an_error_with_its_move(plugin, change, complaint):
     plugin(MISPLACED.format(scale=1, first="pass", change=change))
     result = solve(BOARD, "idastar", "mine")
     assert (result.status, complaint in result.detail) == ("error", True), result.detail
+
+
+def test_rounding_below_zero_is_no_error(plugin):
+    # 0.3 - 0.1 - 0.1 - 0.1 is -2.8e-17.
+    plugin("""
+        def slide(board, h, source, target, home, cols):
+            place = home[board[source]]
+            return h + 0.1 * (int(place == source) - int(place == target))
+
+        @tiles.heuristic(update=slide)
+        def mine(board, home, cols):
+            return sum([home[tile] != cell for cell, tile in enumerate(board) if tile]) / 10
+    """)
+    result = solve(tiles.parse("1 2 3 0 5 6 4 7 8"), "idastar", "mine")
+    assert (result.path_length, result.compiled) == (3, True), result.detail
+
+
+@pytest.mark.parametrize("update", ["True", "lambda board, h, source, target, home, cols: h"])
+def test_an_update_with_other_arguments_is_refused_at_once(plugin, update):
+    with pytest.raises(PluginError, match=r"takes \(board, h, source, target, home, cols, k\)"):
+        plugin(f"""
+            @tiles.heuristic(update={update})
+            def mine(board, home, cols, k=1):
+                return 0
+        """)
