@@ -2,6 +2,7 @@ import random
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, permutations
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from boardsearch import InputError, Observer, queens, solve
 from boardsearch.core.result import Answer, Status, WrongAnswerError, counted, solved
 from boardsearch.jit.compaction import PATHS
+from boardsearch.queens.counting import halves
 from boardsearch.queens.generators import completions
 from boardsearch.queens.verifier import verify
 from tests import known
@@ -58,6 +60,16 @@ def test_joining_halves_gives_the_known_counts_on_any_number_of_threads():
         assert alone.iterations == shared.iterations
     with pytest.raises(InputError, match="can join halves for n from 4 to 22"):
         one.run(queens.parse(3, "count"))
+
+
+def test_bands_are_sorted_in_pieces_between_looks_at_the_clock(monkeypatch):
+    looks, whole = [], halves.list_bands(12, mock.Mock())
+    for piece in (halves._PIECE, 10):
+        monkeypatch.setattr(halves, "_PIECE", piece)
+        bands = halves.list_bands(12, run := mock.Mock())
+        assert bands.outer.tolist() == whole.outer.tolist()
+        looks.append(run.check.call_count)
+    assert looks[1] - looks[0] >= len(whole.outer) // 10
 
 
 @pytest.mark.parametrize("threads", [1, 3])

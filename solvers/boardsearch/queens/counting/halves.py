@@ -9,7 +9,7 @@ N-Queens-Count-Sol.
 
 Why it is fast:
 - A half is not searched, but joined in turn from two bands of rows, which are listed beforehand.
-- 512 top halves are transposed into bit vectors, and tabled by six bits of a bottom half at a time.
+- 512 top halves are transposed into bit vectors, and tabled by a sixth of a bottom half at a time.
   Six look-ups then match a bottom half against them all.
 - Both lists are sorted by the busiest diagonals. Where all 512 take one, the bottom halves that
   take it too are skipped in a block.
@@ -33,6 +33,8 @@ _GROUP = 64 * VECTOR_WORDS  # top halves that are matched at once
 _CHUNKS = 6
 _KEY_BITS = 6  # the diagonals that the lists are sorted by: three in each direction
 _KEYS = 2**_KEY_BITS
+_PIECE = 2**20  # placements that are sorted between two looks at the clock
+# More of a worker's state: the next group's first top half, and iterations not yet counted.
 _NEXT_TOP, _OWED = WEIGHT + 1, WEIGHT + 2
 _TOP, _BOTTOM = range(2)
 
@@ -74,21 +76,36 @@ def list_bands(n: int, run: Run) -> Bands:
     def band(rows: range) -> tuple[Array, Array]:
         columns, diagonals = np.zeros((2, 1), np.uint64)
         for row in rows:  # counted outwards from the middle
+            # [column]: the bits of that square's two diagonals
             squares = (1 << half - row - 1 | 1 << first_crossing + crossing + row) << col
-            run.require(24 * n * len(columns))
-            free = [
-                np.flatnonzero(columns & 1 << c | diagonals & squares[c] == 0) for c in range(n)
-            ]
-            columns = np.concatenate([columns[free[c]] | 1 << c for c in range(n)])
-            diagonals = np.concatenate([diagonals[free[c]] | squares[c] for c in range(n)])
-            run.check()
-        sizes = np.bincount(columns.view(np.int64) + 1, minlength=2**n + 1)
-        return diagonals[columns.argsort(kind="stable")].view(np.int64), sizes.cumsum(
-            dtype=np.int32
-        )
+            run.require(32 * n * len(columns))
+            pieces = []
+            for c in range(n):
+                free = np.flatnonzero(columns & 1 << c | diagonals & squares[c] == 0)
+                pieces.append((columns[free] | 1 << c, diagonals[free] | squares[c]))
+                run.check()
+            columns, diagonals = map(np.concatenate, zip(*pieces, strict=True))
+        return _by_columns(columns.view(np.int64), diagonals.view(np.int64), n, run)
 
     inner, outer = band(range(inner_rows)), band(range(inner_rows, half))
     return Bands(n, crossing, first_crossing, inner_rows, *inner, *outer)
+
+
+def _by_columns(columns: Array, diagonals: Array, n: int, run: Run) -> tuple[Array, Array]:
+    """A counting sort, in pieces so that a limit can stop it. See `Bands` for what it returns."""
+    start = np.bincount(columns + 1, minlength=2**n + 1).cumsum(dtype=np.int32)
+    ordered, place = np.empty_like(diagonals), start.copy()
+    for first in range(0, len(columns), _PIECE):
+        run.check()
+        _scatter(columns[first : first + _PIECE], diagonals[first:], place, ordered)
+    return ordered, start
+
+
+@kernel
+def _scatter(columns: Array, diagonals: Array, place: Array, ordered: Array) -> None:
+    for index in range(len(columns)):
+        ordered[place[columns[index]]] = diagonals[index]
+        place[columns[index]] += 1
 
 
 class HalfJoiner(RangeWorker):
@@ -152,7 +169,7 @@ def _begin_choice(bands: Bands, arrays: JoinArrays, choice: int) -> None:
             return
         unchanged += image == (middle, top)
     state[WEIGHT], state[_NEXT_TOP] = 4 // unchanged, 0
-    # The middle queen's diagonals. In an end column it has only one.
+    # The middle queen's diagonals, laid out as in `Bands`. In an end column it has only one.
     leftward, rightward = middle & (2 << bands.crossing) - 1, middle >> 1 << bands.crossing + 1
     attacked = (leftward | rightward) << bands.first_crossing - 1
     for side, columns in ((_TOP, top), (_BOTTOM, bottom)):
