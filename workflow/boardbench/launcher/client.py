@@ -19,7 +19,8 @@ def main(parent: str, *arguments: str) -> int:
     """Returns the step's exit status."""
     connection = socket.socket(socket.AF_UNIX)
     # The launcher's NumPy has one thread, and a solver that was given several may want them there.
-    threaded = arguments[1] == "run" and os.environ.get("OMP_NUM_THREADS", "1") != "1"
+    step = arguments[1]
+    threaded = step == "run" and os.environ.get("OMP_NUM_THREADS", "1") != "1"
     if threaded or connection.connect_ex(address_of(int(parent))):
         os.execl(sys.executable, sys.executable, "-P", "-m", "boardbench.steps", parent, *arguments)
     socket.send_fds(connection, [b"\n"], [0, 1, 2])
