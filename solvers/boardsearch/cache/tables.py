@@ -62,7 +62,7 @@ class LookupTable:
         if self.build_memory > (memory := usable_memory()):
             raise InputError(
                 f"{about}, and {format_bytes(self.build_memory)} of memory to build; "
-                f"this machine has {format_bytes(memory)}. Use smaller groups of tiles"
+                f"this machine has {format_bytes(memory)}. Use a smaller partition"
             )
         folder = next(parent for parent in self.path.parents if parent.exists())
         if self.size > (free := shutil.disk_usage(folder).free):

@@ -211,9 +211,14 @@ class Heuristic(Component):
 
     prepare: Callable[..., Any]
     admissible: bool = False
-    consistent: bool = False
+    consistent: bool = False  # whatever its parameters
+    consistent_if: Callable[..., bool] = lambda **params: False
     any_goal: bool = True  # whether it can aim at any state, as a backward search needs
     tables: Callable[..., Sequence[LookupTable]] = lambda instance, **params: ()
+
+    def is_consistent(self, params: Params) -> bool:
+        """Whether it claims consistency under a solver's parameters."""
+        return self.consistent or self.consistent_if(**self.own(params))
 
     def prepared(self, instance: Any, params: Params) -> Prepared:
         """Ready for an instance's goal, under a solver's parameters."""

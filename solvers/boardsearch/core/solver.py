@@ -53,7 +53,8 @@ class Solver:
         heuristic = self.heuristic
         if not self.problem.has_shortest or (heuristic and not heuristic.admissible):
             return None
-        return self.algorithm.bound_with(self.params, not heuristic or heuristic.consistent)
+        consistent = not heuristic or heuristic.is_consistent(self.params)
+        return self.algorithm.bound_with(self.params, consistent)
 
     @property
     def needs_consistency(self) -> bool:

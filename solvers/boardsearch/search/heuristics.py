@@ -90,6 +90,7 @@ def maximum(members: Sequence[Heuristic]) -> Heuristic:
         plugin_digest=digest(plugins) if plugins else None,
         admissible=all(member.admissible for member in members),
         consistent=all(member.consistent for member in members),
+        consistent_if=lambda **params: all(member.is_consistent(params) for member in members),
         any_goal=all(member.any_goal for member in members),
         prepare=prepare,
         tables=tables,

@@ -25,7 +25,7 @@ START = 15
 
 _ROOM = 5  # the most rows or columns that a sequence may use
 _SIDE = 2 * _ROOM + 1  # of the grid, in whose middle the blank starts
-_WIDEST = 10
+_WIDEST = 10  # columns of a board, so the most by which a move changes the blank's cell
 
 
 def duplicates(longest: int) -> Array:
@@ -134,7 +134,10 @@ class Pruner(NamedTuple):
 
 
 def new_pruner(rows: int, cols: int, added: int) -> Pruner:
-    """For one search at a time. In its lists of moves, each cell has `added` added."""
+    """For one search at a time. A list of moves has a byte for each cell, and ends with a 0.
+
+    So that no cell is 0, each has `added` added, as in the caller's own lists.
+    """
     states = np.zeros(DEEPEST + 2, np.int64)
     return Pruner(automaton(True), states, *_move_tables(rows, cols, added))
 

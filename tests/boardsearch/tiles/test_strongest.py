@@ -11,6 +11,7 @@ from boardsearch import tiles
 from boardsearch.core.problem import find_problem
 from boardsearch.tiles.audit import audit
 from boardsearch.tiles.generators import random_walks, uniform_boards
+from boardsearch.tiles.heuristics.patterns import catalogue
 from boardsearch.tiles.heuristics.patterns import strongest as choosing
 from boardsearch.tiles.instance import GOALS, Puzzle, make_goal
 from tests import known
@@ -93,6 +94,17 @@ def test_it_is_consistent(small_groups):
     assert (found.admissible, found.consistent, found.exhaustive) == (True, True, True)
 
 
+@pytest.mark.parametrize("heuristic", ["pdb", "max(pdb, manhattan)"])
+def test_only_strongest_has_the_bound_that_needs_consistency(small_groups, heuristic):
+    puzzle = tiles.parse("5 3 6 1 8 4 7 2 0")
+    strong, usual = (
+        driver("tiles", "astar", heuristic, reopen=False, **params).run(puzzle)
+        for params in (STRONGEST, {})
+    )
+    assert (strong.bound, usual.bound) == (1, None)
+    assert strong.path_length == known.distances(puzzle.goal, 3)[puzzle.board]
+
+
 def test_it_is_exact_on_the_8_puzzle():
     puzzle = solved(3, 3, "blank_last")
     truth = known.distances(puzzle.goal, 3)
@@ -119,6 +131,7 @@ def test_partitions_hold_each_tile_once_and_fit_in_memory(rows, cols, goal):
     for groups in choice.partitions:
         assert sorted(tile for group in groups for tile in group.tiles) == [*range(1, rows * cols)]
     assert choice.table.size < 7e9
+    assert len(choice.partitions) <= catalogue._MOST_PARTITIONS
 
 
 def test_the_24_puzzle_includes_korf_and_felners_partition():

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import typer
@@ -57,6 +57,7 @@ def check_heuristic(
             print(f"Error: {fault}", file=sys.stderr)
             raise typer.Exit(1) from None
         name, found = heuristic.name + changed_params([heuristic], params), outcome.value
+        heuristic = replace(heuristic, consistent=heuristic.is_consistent(params))
         declared = {"admissible": heuristic.admissible, "consistent": heuristic.consistent}
         record = {"heuristic": name, **facts, "declared": declared, **asdict(found)}
         print(

@@ -338,7 +338,7 @@ class _Planner:
         setup_time = self.config.setup_time if any(plugins) else None
         hashed = digest(
             (heuristic.name, heuristic.own(solver.params), solver.problem.name, plugins, code),
-            (settings, setup_time, heuristic.consistent),
+            (settings, setup_time, heuristic.is_consistent(solver.params)),
         )
         return AuditJob(
             id=f"{_plain(heuristic.name)}-{hashed}",

@@ -39,6 +39,7 @@ def run_audit(job: AuditJob, layout: Layout) -> None:
 def _verdict(job: AuditJob, solver: Solver) -> dict[str, str | None]:
     audit = recorder_of(job.solver.problem).audit
     assert audit is not None
+    consistent = solver.heuristic and solver.heuristic.is_consistent(solver.params)
 
     def work(meter: Meter) -> dict[str, str]:
         warnings.simplefilter("ignore", PlainPythonWarning)  # the runs report it
@@ -52,7 +53,7 @@ def _verdict(job: AuditJob, solver: Solver) -> dict[str, str | None]:
                 return {
                     "counterexample": f"on the {noun} {state} it gives {over.h:.9g}, but {truth}"
                 }
-            if solver.heuristic and solver.heuristic.consistent and (jump := found.inconsistency):
+            if consistent and (jump := found.inconsistency):
                 faults["inconsistency"] = (
                     f"one move from {' '.join(map(str, jump.board))} takes it from {jump.h:.9g} "
                     f"to {jump.neighbour_h:.9g}"

@@ -58,6 +58,7 @@ def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list
 @heuristic(
     title="pattern database {partition}",
     admissible=True,
+    consistent_if=lambda partition, reflect: partition == STRONGEST,
     parameters=_PARAMETERS,
     tables=_tables,
     unsupported=why_unsupported,

@@ -33,11 +33,12 @@ _GROUP = np.dtype(
     ],
     align=True,
 )
+_MOST_PARTITIONS = 15  # mirrors included; 5×5 has 14
 _TILE = np.dtype(
     [
         ("count", np.uint8),  # of the groups that hold it
-        ("groups", np.uint8, 15),
-        ("in_partition", np.uint8, 16),  # which of those groups each partition has
+        ("groups", np.uint8, _MOST_PARTITIONS),
+        ("in_partition", np.uint8, _MOST_PARTITIONS + 1),  # its group there; padded to 32 bytes
     ]
 )
 # What a move does to one group, before its table is read.
@@ -74,7 +75,9 @@ class Catalogue(NamedTuple):
             group, cells, earlier, order = self.groups[number], 0, 0, 0
             for tile in range(group["size"]):
                 cells |= 1 << group["cell"][self.where[group["tiles"][tile]]]
-            digits = 0  # of the order's Lehmer code: the earlier tiles in higher cells, by place
+            # The order is numbered by its Lehmer code. Each occupied cell has a digit of four bits,
+            # which counts the group's earlier tiles that stand in higher cells.
+            digits = 0
             for tile in range(group["size"]):
                 cell = signed(group["cell"][self.where[group["tiles"][tile]]])
                 digits |= count_ones(earlier >> cell) << 4 * count_ones(cells & (1 << cell) - 1)

@@ -56,7 +56,7 @@ class CatalogueStack(NodeStack):
             sources[4 * blank + direction] = cell
         self._work = Workspace(
             sources,
-            onward_moves(puzzle.rows, puzzle.cols, True),
+            onward_moves(puzzle.rows, puzzle.cols, in_order=True),
             automaton(prune),
             unshared(_BATCH, dtype=node),
             unshared(4 * _BATCH + 4, dtype=_CHILD),
