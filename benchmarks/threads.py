@@ -10,9 +10,9 @@ from boardsearch.queens import parse
 ROUNDS = 9
 
 
-def _rows(work, problem, algorithm, instance, **params):
+def _rows(work, problem, algorithm, instance):
     def search(threads):
-        return checked(driver(problem, algorithm, threads=threads, **params), instance)
+        return checked(driver(problem, algorithm, threads=threads), instance)
 
     def rate(*results):
         return (
@@ -33,13 +33,7 @@ def _rows(work, problem, algorithm, instance, **params):
 
 
 def threads():
-    yield from _rows(
-        "`fast_count`, n = 18, `join: false`",
-        "queens",
-        "fast_count",
-        parse(18, "count"),
-        join=False,
-    )
+    yield from _rows("`fast_count`, n = 18", "queens", "fast_count", parse(18, "count"))
     if korf := published("korf100", [88]):
         yield from _rows("`idastar_batched`, Korf's 88", "tiles", "idastar_batched", *korf)
     else:

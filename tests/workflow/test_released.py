@@ -18,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("released")
 RELEASES = sorted((ROOT / "tests" / "data" / "released").iterdir())
 FILES = ["runs.parquet", "instances.parquet"]
 ADDED_PARAMETERS = {"priority": "linear", "tuned": True, "reopen": True, "weight": 1}
-ADDED_PARAMETERS |= {"prune": False, "join": None}
+ADDED_PARAMETERS |= {"prune": False, "join": False}
 # These name the machine or the code, or hold a hash of the code.
 CIRCUMSTANCES = [*MEASURED, "host", "cpu", "code_version", "solutions_file"]
 

@@ -12,6 +12,8 @@ from boardsearch import InputError, Observer, queens, solve
 from boardsearch.core.result import Answer, Status, WrongAnswerError, counted, solved
 from boardsearch.jit.compaction import PATHS
 from boardsearch.queens.counting import halves
+from boardsearch.queens.counting.halves import JOINED_SIZES
+from boardsearch.queens.definition import PROBLEM
 from boardsearch.queens.generators import completions
 from boardsearch.queens.verifier import verify
 from tests import known
@@ -49,6 +51,17 @@ def test_counts(algorithm, heuristic):
             assert result.iterations == result.backtracks == int(row["placements_all"])
         if algorithm == "backtracking":
             assert result.generated == int(row["tested_all"])
+
+
+@pytest.mark.parametrize(("n", "iterations"), [(8, 259), (14, 3_890_312), (18, 7_589_578_511)])
+def test_fast_count_keeps_the_iterations_of_release_0_1_0(n, iterations):
+    assert solve(queens.parse(n, "count"), "fast_count").iterations == iterations
+
+
+@pytest.mark.parametrize("n", [17, 18, JOINED_SIZES[-1], JOINED_SIZES[-1] + 1])
+def test_the_default_count_joins_halves_where_that_is_faster(n):
+    (attempt,) = PROBLEM.attempts(queens.parse(n, "count"))
+    assert (attempt.algorithm, attempt.params) == ("fast_count", {"join": 18 <= n <= 22})
 
 
 def test_joining_halves_gives_the_known_counts_on_any_number_of_threads():

@@ -71,9 +71,12 @@ def test_a_failure_reaches_the_caller_and_leaves_no_thread():
 
 @pytest.mark.parametrize("nodes", [1, 30_001, 20_000_003])
 @pytest.mark.parametrize(
-    ("instance", "algorithm"),
-    [(HARD_BOARD, "idastar_batched"), (queens.parse(20, "count"), "fast_count")],
+    ("instance", "algorithm", "params"),
+    [
+        (HARD_BOARD, "idastar_batched", {}),
+        *((queens.parse(20, "count"), "fast_count", {"join": join}) for join in (False, True)),
+    ],
 )
-def test_threads_stop_exactly_at_the_node_limit(instance, algorithm, nodes):
-    result = solve(instance, algorithm, limits=Limits(nodes=nodes), threads=4)
+def test_threads_stop_exactly_at_the_node_limit(instance, algorithm, params, nodes):
+    result = solve(instance, algorithm, limits=Limits(nodes=nodes), threads=4, **params)
     assert (result.status, result.iterations) == ("node_limit", nodes)

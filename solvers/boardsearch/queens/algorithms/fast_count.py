@@ -14,17 +14,16 @@ from boardsearch.runtime.run import Run
 from boardsearch.runtime.threads import THREADS, Worker, WorkerPool
 
 _LARGEST_N = 32
-_JOINED_BY_DEFAULT = range(18, JOINED_SIZES.stop)  # below these, it gains little
 _JOIN = Parameter(
     "join",
-    None,
+    False,
     parse_flag,
-    "join half boards, in place of backtracking; default: for n from 18 to 22",
+    "join half boards, in place of backtracking, which is faster for n from 18 to 22",
     yields=True,
 )
 
 
-def _unsupported(queens: Queens, threads: int, join: bool | None) -> str | None:
+def _unsupported(queens: Queens, threads: int, join: bool) -> str | None:
     if queens.placed:
         return "needs an empty board, for its symmetries"
     if join and queens.n not in JOINED_SIZES:
@@ -39,11 +38,11 @@ def _unsupported(queens: Queens, threads: int, join: bool | None) -> str | None:
     counters=(ITERATIONS, SOLUTIONS),
     unsupported=_unsupported,
 )
-def fast_count(queens: Queens, _: None, run: Run, threads: int, join: bool | None) -> Answer:
+def fast_count(queens: Queens, _: None, run: Run, threads: int, join: bool) -> Answer:
     """Count with symmetries and vector instructions; n up to 32."""
     n = queens.n
     workers: Sequence[Worker]
-    if n in _JOINED_BY_DEFAULT if join is None else join:
+    if join:
         run.meter.begin_search()
         bands = list_bands(n, run)
         workers = [HalfJoiner(bands, index == 0, run) for index in range(threads)]
