@@ -4,17 +4,13 @@ from boardsearch.core.problem import Attempt, Problem
 from boardsearch.queens import text, verifier
 from boardsearch.queens.instance import Queens
 
-_BEST_JOINED = range(18, 23)  # below these, joining gains little, and above them it cannot be done
-
 
 def _attempts(queens: Queens) -> list[Attempt]:
     systematic = Attempt("forward_checking", "mrv_centre")
     if queens.task != "first":
         if queens.placed:
             return [systematic]
-        if queens.task == "all":
-            return [Attempt("bitmask")]
-        return [Attempt("fast_count", params={"join": queens.n in _BEST_JOINED})]
+        return [Attempt("fast_count" if queens.task == "count" else "bitmask")]
     if queens.n <= 12:
         return [systematic]
     if not queens.placed:

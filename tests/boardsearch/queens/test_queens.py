@@ -8,12 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boardsearch import InputError, Observer, queens, solve
+from boardsearch import InputError, Limits, Observer, queens, solve
 from boardsearch.core.result import Answer, Status, WrongAnswerError, counted, solved
 from boardsearch.jit.compaction import PATHS
 from boardsearch.queens.counting import halves
-from boardsearch.queens.counting.halves import JOINED_SIZES
-from boardsearch.queens.definition import PROBLEM
 from boardsearch.queens.generators import completions
 from boardsearch.queens.verifier import verify
 from tests import known
@@ -58,10 +56,10 @@ def test_fast_count_keeps_the_iterations_of_release_0_1_0(n, iterations):
     assert solve(queens.parse(n, "count"), "fast_count").iterations == iterations
 
 
-@pytest.mark.parametrize("n", [17, 18, JOINED_SIZES[-1], JOINED_SIZES[-1] + 1])
-def test_the_default_count_joins_halves_where_that_is_faster(n):
-    (attempt,) = PROBLEM.attempts(queens.parse(n, "count"))
-    assert (attempt.algorithm, attempt.params) == ("fast_count", {"join": 18 <= n <= 22})
+@pytest.mark.parametrize("n", [18, 22])
+def test_the_default_count_backtracks_in_little_memory_as_in_release_0_1_0(n):
+    result = solve(queens.parse(n, "count"), limits=Limits(nodes=10**9, memory=10**7))
+    assert (result.status, result.iterations) == ("node_limit", 10**9)
 
 
 def test_joining_halves_gives_the_known_counts_on_any_number_of_threads():

@@ -18,7 +18,7 @@ _JOIN = Parameter(
     "join",
     False,
     parse_flag,
-    "join half boards, in place of backtracking, which is faster for n from 18 to 22",
+    "join half boards in place of backtracking, for n from 4 to 22; joining is faster from 18",
     yields=True,
 )
 
