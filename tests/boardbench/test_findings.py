@@ -62,6 +62,21 @@ def test_heuristics_rank_by_work_and_algorithms_by_time():
     assert said(frame, rank_by="time").startswith("b wins.")
 
 
+@pytest.mark.parametrize(
+    ("params", "metric"),
+    [
+        ({"threads": 2}, "time"),
+        ({"tuned": False}, "time"),
+        ({"join": True}, "time"),
+        ({"threads": 1, "tuned": True, "join": False}, "expanded"),
+        ({"weight": 2}, "expanded"),
+    ],
+)
+def test_settings_that_change_what_an_iteration_costs_rank_by_time(params, metric):
+    made = section(runs(a=BOARDS, b=BOARDS), solvers=[solver("b", params=params)])
+    assert made.rank_by.name == metric
+
+
 def test_longer_paths_make_a_trade_off_and_no_winner():
     frame = runs(exact=BOARDS * 8, weighted=BOARDS * 2, greedy=BOARDS, poor=BOARDS * 9)
     lengths = frame.solver.astype(str).map({"exact": 20, "weighted": 22, "greedy": 60, "poor": 30})

@@ -36,6 +36,8 @@ from boardsearch.core.result import ANSWERED, Status, exceeds
 from boardsearch.runtime.run import Limits
 
 MOST_GROUPS_TESTED = 100
+# The settings that change what an iteration is or costs, each with its value where it is absent.
+_METHOD_SETTINGS = {"threads": 1, "tuned": True, "join": False}
 # The columns of a section's runs and of the tables made from them, beside those that are stored. A
 # generator's parameter cannot go by one of these names.
 _WORKING_COLUMNS = """
@@ -187,7 +189,7 @@ class Section:
         if self.anytime and self._paths_differ:
             return self.quality
         kinds = {
-            (info.algorithm, info.params.get("threads"), info.params.get("tuned", True))
+            (info.algorithm, *(info.params.get(*setting) for setting in _METHOD_SETTINGS.items()))
             for info in self.solvers.values()
         }
         return self.work if self.work and len(kinds) == 1 else TIME
