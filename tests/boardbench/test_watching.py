@@ -65,6 +65,11 @@ def test_a_plugin_that_gives_nothing_to_trace_is_named(tmp_path):
     assert frames_of(tmp_path / "a.gif") == 1
 
 
+def test_a_search_that_hides_its_steps_is_not_said_to_have_taken_none():
+    done = command("solve", "queens", "8", "--task", "count", "--param", "join=true", "--trace")
+    assert "fast_count(join=true) does not report its steps" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("size", "name", "complaint"),
     [("8", "a.mp4", ".gif or .html"), ("8", "no/a.gif", "folder"), ("65", "a.gif", "up to 64")],

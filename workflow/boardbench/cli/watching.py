@@ -65,7 +65,8 @@ class Watcher:
             text = f"The trace stops after {seen:,} events; --trace-limit sets that."
             self._show({"event": "trace_limit", "events": seen}, text)
         elif not seen:
-            warn(f"the search has no events to show: {solver.label} {self._why_silent(solver)}")
+            why = self._why_silent(solver, result)
+            warn(f"the search has no events to show: {solver.label} {why}")
 
     def animate(self, path: Path, solver: Solver, result: Result) -> None:
         """Draw the events, if there is anything to see."""
@@ -89,12 +90,12 @@ class Watcher:
         print(f"Drawing {path}", file=sys.stderr, flush=True)
         save(path, heading, chain([first], frames), f"{ending}.")
 
-    def _why_silent(self, solver: Solver) -> str:
+    def _why_silent(self, solver: Solver, result: Result) -> str:
         if self._task.trace_path:
             return "found no path"
         if solver.algorithm.opaque:
             return "is a plug-in that reports only its answer"
-        return "ended before its first step"
+        return "does not report its steps" if result.iterations else "ended before its first step"
 
     def _add(self, event: Event, text: str) -> None:
         if self._options.trace:
