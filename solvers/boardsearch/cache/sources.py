@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from boardsearch.cache.storage import bytes_digest, cache_folder, read_entry, write_entry
+from boardsearch.cache.storage import bytes_digest, cache_part, read_entry, write_entry
 
 _THIS_FILE = Path(__file__).read_bytes()
 
@@ -23,7 +23,7 @@ class Source(NamedTuple):
 @cache
 def parse_source(text: bytes) -> Source:
     """Every job needs some fifty files, so the answers are kept in the cache folder."""
-    path = cache_folder() / "sources" / bytes_digest(_THIS_FILE + text)
+    path = cache_part("sources") / bytes_digest(_THIS_FILE + text)
     if stored := read_entry(path):
         return msgspec.json.decode(stored, type=Source)
     try:

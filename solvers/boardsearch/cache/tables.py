@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from boardsearch.cache.fingerprint import code_digest, digest
-from boardsearch.cache.storage import cache_folder, locked, remove_drafts, replacing, writing_cache
+from boardsearch.cache.storage import cache_part, locked, remove_drafts, replacing, writing_cache
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import format_bytes
 from boardsearch.jit.compiling import Array
@@ -52,7 +52,7 @@ class LookupTable:
     @property
     def path(self) -> Path:
         """Where the table is kept."""
-        return cache_folder() / "tables" / f"{self.name}.bin"
+        return cache_part("tables") / f"{self.name}.bin"
 
     def check_fits(self) -> None:
         """Refuse a table that is missing and that this machine cannot build."""
@@ -74,7 +74,7 @@ class LookupTable:
     def load(self, threads: int | None = None) -> Array:
         """The table, mapped read-only. It is built first if it is missing or damaged."""
         if (table := self._map()) is not None:
-            with suppress(OSError):  # a shared cache may be read-only
+            with suppress(OSError):  # the file system may be read-only
                 os.utime(self.path)  # the date says when it was last used
             return table
         with writing_cache(), locked(self.path.with_suffix(".lock")):

@@ -20,7 +20,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from boardsearch.cache.fingerprint import code_digest, digest, file_digest
-from boardsearch.cache.storage import cache_folder, locked, writing_cache
+from boardsearch.cache.storage import cache_part, locked, writing_cache
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -111,7 +111,7 @@ class Kernel:
     def _new_dispatcher(self, modules: tuple[str, ...]) -> Callable[..., Any]:
         sources = code_digest(self._function.__module__, *modules)
         name = digest(sources, self._inline, code_settings())
-        folder = cache_folder() / "compiled" / name
+        folder = cache_part("compiled") / name
         with writing_cache():
             folder.mkdir(parents=True, exist_ok=True)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)

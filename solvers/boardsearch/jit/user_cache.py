@@ -12,7 +12,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from boardsearch.cache.fingerprint import digest
-from boardsearch.cache.storage import cache_folder, read_entry, write_entry
+from boardsearch.cache.storage import cache_part, read_entry, write_entry
 from boardsearch.jit.compiling import code_settings, target_cpu
 from boardsearch.jit.outline import outline_digest
 
@@ -33,7 +33,7 @@ def compiled_once(
     for index, dispatcher in enumerate(dispatchers):
         dispatcher.py_func.__qualname__ += f"_{key}_{index}"
     if key not in _results:
-        path = cache_folder() / "plugins" / key
+        path = cache_part("plugins") / key
         if stored := read_entry(path):
             with global_compiler_lock:
                 cpu_target.target_context.refresh()

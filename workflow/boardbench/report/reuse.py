@@ -11,7 +11,7 @@ from matplotlib import matplotlib_fname
 
 from boardbench.provenance import pipeline_digest, versions
 from boardsearch.cache.fingerprint import digest, file_digest
-from boardsearch.cache.storage import bytes_digest, cache_folder, read_entry, write_entry
+from boardsearch.cache.storage import bytes_digest, cache_part, read_entry, write_entry
 
 Value = TypeVar("Value")
 
@@ -23,7 +23,7 @@ def _code() -> str:
 
 def place_for(*inputs: object) -> Path:
     """Where the thing that is made from these is kept."""
-    return cache_folder() / "report" / bytes_digest(cloudpickle.dumps((_code(), inputs)))
+    return cache_part("report") / bytes_digest(cloudpickle.dumps((_code(), inputs)))
 
 
 def kept(path: Path, make: Callable[..., Value], *arguments: Any) -> Value:
