@@ -11,9 +11,9 @@ import pandas as pd
 import yaml
 
 from boardbench.config.source import read_source
-from boardbench.planning.planner import make_plan
 from boardbench.running.aggregation import aggregate
 from boardbench.running.auditing import run_audit
+from boardbench.running.choosing import plan_of_workflow
 from boardbench.running.inventory import Inventory
 from boardbench.running.job import run_job
 from boardbench.running.shards import write_shard
@@ -140,7 +140,7 @@ class QuickStudy(Study):
 
     def run(self, forced=False):
         with chdir(self.folder):
-            plan = make_plan(read_source([self.write_config()]))
+            plan = plan_of_workflow(read_source([self.write_config()]))
             layout = Layout(Path(plan.results))
             try:
                 found = Inventory(plan, layout)

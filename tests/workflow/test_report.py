@@ -296,10 +296,6 @@ def test_the_publishing_page_on_two_machines_and_a_rule_of_ones_own(tmp_path):
     assert here.jobs_run() == []
     assert here.runs().experiment.tolist() == ["backtracking", "bitmask"]
 
-    shutil.rmtree(there.results / "work")
-    assert "replaces the stored runs of backtracking" in there.run("--config", "only=bitmask")
-    assert boardbench.load(there.results / "work" / "earlier").experiments == ["backtracking"]
-
     [rule] = re.findall(
         r"```python\n(rule .*?)```", (ROOT / "docs" / "publishing.md").read_text(), re.DOTALL
     )

@@ -88,9 +88,8 @@ def test_damaged_and_deleted_outputs_are_made_again(tmp_path):
 
     (study.results / "figures" / "mine.svg").touch()
     study.run("--delete-all-output", report=True)
-    assert set(contents(study.results)) - {*study.results.glob("solutions/*")} == {
-        study.results / "figures" / "mine.svg"
-    }
+    kept = {*study.results.glob("solutions/*"), *study.results.glob("earlier/*/*")}
+    assert set(contents(study.results)) - kept == {study.results / "figures" / "mine.svg"}
 
 
 @pytest.fixture

@@ -18,11 +18,11 @@ from boardbench.launcher import client
 from boardbench.launcher.server import launching
 from boardbench.planning import costs, handover
 from boardbench.planning.plan import Plan
-from boardbench.planning.planner import make_plan
 from boardbench.running.capacity import Capacity
+from boardbench.running.choosing import plan_of_workflow
 from boardbench.running.display import ProgressDisplay, Task, WhenIdle
 from boardbench.running.state import State
-from boardbench.store import format, publishing
+from boardbench.store import backups, format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
 from boardsearch.core.errors import InputError
@@ -64,9 +64,24 @@ class Study:
         self.layout = Layout(Path(self.plan.results))
         self._capacity = Capacity(workflow)
         self.state = State(self.plan, self.layout, workflow.is_main_process, self._dry_run)
+        self._backup: Path | None = None
         if workflow.is_main_process:
+            # This cannot wait for `start`, which a Snakefile's own `onstart` would replace.
+            if self.state.replaces_results and not self._dry_run:
+                self._back_up()
             WhenIdle(self.finish)
             workflow.delete_output = partial(self._delete_output, workflow.delete_output)
+
+    def _back_up(self, since: int = 0) -> None:
+        """Keep a copy of the result files, unless `work/` can make their rows again."""
+        if self._backup or backups.can_be_made_again(self.layout, since):
+            return
+        self._backup = backups.back_up(self.layout)
+        if self._backup:
+            _say(
+                f"The results so far are backed up in {self._backup}, "
+                f"since {self.layout.work} cannot make them again."
+            )
 
     def _pass_on(self, key: str, value: object) -> None:
         settings = self._workflow.config_settings
@@ -91,6 +106,9 @@ class Study:
             return self.state.inventory.now
         return 0
 
+    def _since_of(self, job: str) -> int:
+        return 0 if job in self.plan.only_reported else self.since
+
     def _planned(self, default_config: str) -> Plan:
         workflow, settings = self._workflow, self._workflow.config_settings
         # A config given on the command line replaces the default, where Snakemake would merge them.
@@ -102,7 +120,8 @@ class Study:
             overrides = read_overrides(settings.config, settings.config_args)
             source = read_source(list(map(Path, files)), overrides)
             values = source.values
-            plan = make_plan(source)
+            plan = plan_of_workflow(source)
+            publishing.refuse_links(Layout(Path(plan.results)))
             publishing.refuse_foreign_files(Layout(Path(plan.results)))
         except InputError as error:
             if not self._dry_run:
@@ -118,7 +137,8 @@ class Study:
         usual(only_temp=only_temp, dryrun=dryrun)
         if not only_temp and not dryrun:
             publishing.withdraw(self.layout)
-            _say(f"The finished runs are kept. To start afresh, delete {self.layout.work}.")
+            if any(self.layout.stored_runs("").glob("*/*.parquet")):
+                _say(f"The runs in {self.layout.work} are kept. To start afresh, delete it.")
 
     def command(self, step: str) -> Callable[..., str]:
         """How a rule's shell command starts.
@@ -127,10 +147,14 @@ class Study:
         """
         program = shlex.join([sys.executable, "-I", "-S", client.__file__])
         start = f"exec {program} $PPID {self.plan_file}"
-        return lambda wildcards, resources: (
-            f"{start} {step} {wildcards.get('id', handover.WHOLE_PLAN)}"
-            + f" {self.since}" * (step == "run")
-        )
+
+        def words(wildcards: Any, resources: Any) -> str:
+            name = wildcards.get("id", handover.WHOLE_PLAN)
+            if step == "run":
+                return f"{start} {step} {name} {self._since_of(name)}"
+            return f"{start} {step} {name}"
+
+        return words
 
     def helper_threads(self, table: str | None = None) -> int:
         """The threads for building a table or drawing figures: at most 4, as more gain little."""
@@ -171,7 +195,8 @@ class Study:
         _say(*(f"Warning: {path} was damaged." for path in inventory.damaged))
         waiting = [self.plan.jobs[job.wildcards.id] for job in due if job.name == "run_solver"]
         runs = {
-            job.id: job.rows if self.since else inventory.waiting.get(job.id, 0) for job in waiting
+            job.id: job.rows if self._since_of(job.id) else inventory.waiting.get(job.id, 0)
+            for job in waiting
         }
         lacking = {name: count for name, count in runs.items() if count}
         _say(costs.ahead(self.plan, lacking, inventory.exact or bool(self.since)), *self.plan.notes)
@@ -184,16 +209,13 @@ class Study:
                 "usable here."
             )
         stages = {job.name for job in due}
+        if self.since:
+            self._back_up(self.since)
         # Results that are only being measured again stay until the new ones replace them.
         if stages & {"run_solver", "aggregate_runs"} and (
             inventory.waiting or not self.state.same_plan
         ):
             publishing.withdraw(self.layout)
-            if replaced := publishing.keep_earlier(self.layout):
-                _say(
-                    f"Warning: this replaces the stored runs of {', '.join(replaced)}, which work/"
-                    f" does not have. The old files are kept in {self.layout.earlier.root}."
-                )
             self.layout.runs.unlink(missing_ok=True)
             self.layout.instances.unlink(missing_ok=True)
         if self._workflow.local_exec:

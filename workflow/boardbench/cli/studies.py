@@ -27,11 +27,11 @@ def plan(config: ConfigFile = None) -> None:
     """Check a config, and show its jobs, rows, tables to build and worst-case CPU time."""
     from boardbench.config.source import read_source
     from boardbench.planning import costs
-    from boardbench.planning.planner import make_plan
+    from boardbench.running.choosing import plan_of_workflow
     from boardbench.running.inventory import Inventory
     from boardbench.store.layout import Layout
 
-    planned = make_plan(read_source([config or default_config()]))
+    planned = plan_of_workflow(read_source([config or default_config()]))
     layout = Layout(Path(planned.results))
     for experiment in planned.experiments:
         jobs = [

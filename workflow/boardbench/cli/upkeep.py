@@ -23,11 +23,15 @@ def _choice(*flag: str, help: str) -> Any:
 
 
 def _whole_plan(config: Path | None) -> "Plan":
-    """The plan of every experiment, whatever `only` says."""
+    """The plan of every experiment, whatever `only` says. Its folder is safe to change."""
     from boardbench.config.source import read_source
     from boardbench.planning.planner import make_plan
+    from boardbench.store.layout import Layout
+    from boardbench.store.publishing import refuse_links
 
-    return make_plan(read_source([config or default_config()], {"only": None}))
+    plan = make_plan(read_source([config or default_config()], {"only": None}))
+    refuse_links(Layout(Path(plan.results)))
+    return plan
 
 
 def redo(
@@ -101,7 +105,9 @@ def clean(
         plan = _whole_plan(config)
         tables = [table.path for table in plan.tables.values()]
         found = leftovers.in_results(plan, Layout(Path(plan.results)))
-        places[f"In {plan.results}, not needed by {config or default_config()}"] = list(found)
+        places[
+            f"In {plan.results}, needed by neither {config or default_config()} nor runs.parquet"
+        ] = list(found)
     places[f"In {cache_folder()}, unused for {days:g} days"] = list(
         leftovers.in_cache(days, tables)
     )

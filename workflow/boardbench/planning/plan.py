@@ -114,3 +114,4 @@ class Plan:
     experiments: Sequence[Experiment]
     notes: Sequence[str]
     axes: Mapping[str, str]  # the columns of users' generators, with their Arrow type aliases
+    only_reported: frozenset[str] = frozenset()  # the finished jobs that `only` leaves out

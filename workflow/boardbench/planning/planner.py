@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import astuple, replace
 from functools import cache
 from typing import Any
@@ -41,10 +41,14 @@ from boardsearch.plugins.loading import plugin_files
 from boardsearch.runtime.run import Limits
 
 
-def make_plan(source: Source) -> Plan:
-    """The plan of a config, or an InputError that names the first fault and its place."""
+def make_plan(source: Source, experiments: Collection[str] | None = None) -> Plan:
+    """The plan of a config, or an InputError that names the first fault and its place.
+
+    It has these experiments, or by default those that the config's `only` leaves.
+    """
     with source.explaining():
-        return _Planner(Config.parse(source.values)).plan(source.values)
+        config = Config.parse(source.values)
+        return _Planner(config).plan(source.values, experiments or config.chosen())
 
 
 class _Planner:
@@ -63,14 +67,14 @@ class _Planner:
         self.axes: dict[str, str] = {}
         self.cut = cache(self._cut)
 
-    def plan(self, written: dict[str, Any]) -> Plan:
+    def plan(self, written: dict[str, Any], names: Collection[str]) -> Plan:
         config = self.config
         for index, pattern in enumerate(config.plugins):
             with at("plugins", index):
                 for file in plugin_files(pattern):
                     load_plugin(file)
                     self.plugins += (str(file),)
-        chosen = config.chosen()
+        chosen = {name: given for name, given in config.experiments.items() if name in names}
         wanted, used = (
             {name for given in experiments.values() for name in given.instances}
             for experiments in (chosen, config.experiments)

@@ -70,7 +70,7 @@ class StoredStudy:
             chosen = self.config.chosen()
         self.settings = FigureSettings(**dict(self.config.figures))
         by_name = {experiment.name: experiment for experiment in stored}
-        self.experiments = [by_name[name] for name in chosen if name in by_name]
+        self.experiments = [by_name[name] for name in self.config.experiments if name in by_name]
         if not self.experiments:
             raise InputError(
                 f"{layout.runs} has none of the config's experiments, but {', '.join(by_name)}"
@@ -100,7 +100,7 @@ class StoredStudy:
         for place, experiment in enumerate(self.experiments):
             name = experiment.name
             if not self.ran_with:
-                limits = self.config.limits_of(chosen[name])
+                limits = self.config.limits_of(self.config.experiments[name])
                 self.experiments[place] = replace(experiment, limits=limits)
             elif _what_runs(self.ran_with, name) != _what_runs(self.config, name):
                 self.alerts.append(

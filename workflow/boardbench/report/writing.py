@@ -45,6 +45,7 @@ def write_report(
 
     With `gallery`, the figures are also put where `snakemake --report` finds them.
     """
+    publishing.refuse_links(study.layout)
     with multiprocessing.get_context("fork").Pool(processes) as painters:
         progress(f"reading {study.rows:,} runs")
         sections = list(study.sections())  # this checks the config, before any file is removed

@@ -15,8 +15,9 @@ from boardbench.planning.handover import FOLDER
 from boardbench.planning.plan import Plan
 from boardbench.running.inventory import Inventory
 from boardbench.store import format
+from boardbench.store.backups import backups_in
 from boardbench.store.layout import Layout
-from boardbench.store.runs import batch_info, save_batch
+from boardbench.store.runs import MEASUREMENT, StoredRuns, batch_info, measurements_of, save_batch
 from boardsearch.cache.storage import cache_folder
 from boardsearch.core.errors import InputError
 from boardsearch.jit.compiling import Array
@@ -44,9 +45,9 @@ class Leftover:
 
 
 def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
-    """All that this plan does not use."""
+    """All that neither this plan nor the present runs.parquet uses."""
     needed = _needed_rows(plan, layout)
-    stores = {job.store for job in plan.jobs.values()}
+    stores = {job.store for job in plan.jobs.values()} | {batch.parent.name for batch in needed}
     for folder in layout.stored_runs("").glob("*"):
         if folder.name not in stores:
             yield from _whole("runs", [folder])
@@ -57,12 +58,14 @@ def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
             elif (share := len(needed[batch]) / format.open_file(batch).metadata.num_rows) < 1:
                 yield Leftover("runs", batch, int(_size(batch) * (1 - share)), needed[batch])
     named = set()
-    for path, rows in (*needed.items(), (layout.runs, None)):
+    results = [(one.runs, None) for one in (layout, *backups_in(layout))]
+    batches = [(batch, rows) for batch, rows in needed.items() if not batch_info(batch).withdraws]
+    for path, rows in (*batches, *results):
         with suppress(InputError):
             column = format.read(path, ["solutions_file"])[0]
             names = (column if rows is None else column.take(rows)).drop_null().to_pylist()
             named |= {layout.root / name for name in names}
-    solutions = set(layout.solutions("").parent.glob("*")) - named
+    solutions = set(layout.solutions_folder.glob("*")) - named
     yield from _whole("solutions", solutions)
     ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *stores, plan.id}
     places = (
@@ -88,7 +91,31 @@ def _needed_rows(plan: Plan, layout: Layout) -> dict[Path, Array]:
     for batch in inventory.batches:
         if batch.parent.name in unsure:
             parts[batch].append(np.arange(format.open_file(batch).metadata.num_rows))
+    for batch, rows in _rows_behind_the_results(layout):
+        parts[batch].append(rows)
     return {batch: np.unique(np.concatenate(rows)) for batch, rows in parts.items()}
+
+
+def _rows_behind_the_results(layout: Layout) -> Iterator[tuple[Path, Array]]:
+    """The stored runs that runs.parquet was made from, whichever config asked for them.
+
+    Where `boardbench redo` has withdrawn one, its request is needed too, or the run would stand.
+    """
+    if not layout.runs.exists():
+        return
+    format.open_results(layout.runs, MEASUREMENT)
+    reported = measurements_of(format.read(layout.runs, MEASUREMENT))
+    for folder in layout.stored_runs("").glob("*"):
+        stored = StoredRuns(layout, folder.name)
+        kept_keys = np.empty(0, np.int64)
+        for batch in sorted(stored.infos, key=lambda path: stored.infos[path].made):
+            if stored.infos[batch].withdraws:
+                needed = np.isin(stored.keys[batch], kept_keys)
+            else:
+                needed = np.isin(measurements_of(format.read(batch, MEASUREMENT)), reported)
+                kept_keys = np.append(kept_keys, stored.keys[batch][needed])
+            if needed.any():
+                yield batch, np.flatnonzero(needed)
 
 
 def in_cache(days: float, needed_tables: Collection[Path]) -> Iterator[Leftover]:

@@ -59,6 +59,11 @@ class State:
             os.utime(self.marker(name), (1, 1))
         _NOW.write_text(str(time.time_ns()))  # Snakemake ignores a new date on the same contents
 
+    @property
+    def replaces_results(self) -> bool:
+        """Whether runs.parquet and instances.parquet are to be written anew."""
+        return "aggregate_runs" in self._due
+
     def marker(self, job: str) -> Path:
         """A solver job's output."""
         return self._markers / job

@@ -118,6 +118,8 @@ def to_numpy(column: pa.ChunkedArray) -> NDArray[Any]:
     """
     if pa.types.is_string(column.type):
         return np.array(column.to_pylist(), object)
+    if not len(column):
+        return np.empty(0, column.type.to_pandas_dtype())
     if column.null_count:
         return np.array(column.to_pylist(), float)
     return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])

@@ -23,6 +23,11 @@ class Layout:
         return self.root / "report" / "index.html"
 
     @property
+    def report_folders(self) -> tuple[Path, ...]:
+        """The folders that a report is written to."""
+        return self.root / "figures", self.root / "tables", self.page.parent
+
+    @property
     def work(self) -> Path:
         return self.root / "work"
 
@@ -42,9 +47,12 @@ class Layout:
         return self.work / "report-status.txt"
 
     @property
-    def earlier(self) -> "Layout":
-        """Where stored results are backed up if `work/` could not make them again."""
-        return Layout(self.work / "earlier")
+    def backups(self) -> Path:
+        """Holds a folder for each pair of result files that `work/` could not make again.
+
+        It is not within `work/`, which users delete to start afresh.
+        """
+        return self.root / "earlier"
 
     @property
     def gallery(self) -> Path:
@@ -80,5 +88,9 @@ class Layout:
     def log(self, name: str) -> Path:
         return self.work / "logs" / f"{name}.log"
 
+    @property
+    def solutions_folder(self) -> Path:
+        return self.root / "solutions"
+
     def solutions(self, name: str) -> Path:
-        return self.root / "solutions" / f"{name}.txt"
+        return self.solutions_folder / f"{name}.txt"

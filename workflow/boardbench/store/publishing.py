@@ -1,8 +1,7 @@
 """Keeps track of the published files, so that old ones can be removed and no others."""
 
 import os
-import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,6 +21,28 @@ _NOTICE = (
     '<p class="alerts" role="alert"><b>This report is out of date.</b> '
     "The workflow has been started since, and its config was refused.</p>"
 )
+
+
+def refuse_links(layout: Layout) -> None:
+    """Refuse a folder in which a symbolic link would lead boardbench's writing elsewhere."""
+    for path in _written_paths(layout):
+        if path.is_symlink():
+            raise InputError(
+                f"{path} is a link to {path.readlink()}, which boardbench would overwrite; "
+                "delete the link, or put a copy in its place"
+            )
+
+
+def _written_paths(layout: Layout) -> Iterator[Path]:
+    """All that exists where boardbench may write. A folder comes before what it holds."""
+    for folder in layout.report_folders:
+        yield folder
+        if folder.is_dir():
+            yield from (file for file in folder.iterdir() if any(map(file.match, _OUR_NAMES)))
+    for folder in (layout.page.parent, layout.work, layout.solutions_folder, layout.backups):
+        yield folder
+        for parent, folders, files in os.walk(folder):
+            yield from (Path(parent, name) for name in (*folders, *files))
 
 
 def refuse_foreign_files(layout: Layout) -> None:
@@ -55,7 +76,17 @@ def _manifest(path: Path) -> Mapping[str, str | None]:
 
 
 def _published(layout: Layout) -> set[Path]:
-    return {layout.root / name for path in layout.manifests for name in _manifest(path)}
+    """The manifests may be from someone else, so only what a report could have written counts."""
+    listed = {layout.root / name for path in layout.manifests for name in _manifest(path)}
+    return {path for path in listed if _may_be_published(path, layout)}
+
+
+def _may_be_published(path: Path, layout: Layout) -> bool:
+    if path != layout.findings and not any(map(path.is_relative_to, layout.report_folders)):
+        return False
+    # The two differ if the way to the file has `..` or a link in it.
+    direct = layout.root.resolve() / path.parent.relative_to(layout.root)
+    return os.path.realpath(path.parent) == str(direct) and not path.is_dir()
 
 
 def is_published(layout: Layout) -> bool:
@@ -64,6 +95,7 @@ def is_published(layout: Layout) -> bool:
     return (
         bool(first)
         and first == second
+        and len(first) == len(_published(layout))
         and all(
             (path := layout.root / name).is_file() and file_digest(path) == checksum
             for name, checksum in first.items()
@@ -80,20 +112,6 @@ def withdraw(layout: Layout) -> None:
     for folder in sorted({file.parent for file in files}, reverse=True):
         with suppress(OSError):  # it holds someone else's files
             folder.rmdir()
-
-
-def keep_earlier(layout: Layout) -> list[str]:
-    """Back up the stored results if `work/` has no runs. Returns their experiments' names."""
-    if any(layout.stored_runs("").glob("*/*.parquet")) or not layout.instances.exists():
-        return []
-    try:
-        stored: list[str] = format.read(layout.runs, ["experiment"])[0].unique().to_pylist()
-    except InputError:
-        return []
-    layout.earlier.root.mkdir(parents=True, exist_ok=True)
-    for file in (layout.runs, layout.instances):
-        shutil.copy(file, layout.earlier.root)
-    return stored
 
 
 def announce(layout: Layout, names: list[str]) -> None:
@@ -118,8 +136,9 @@ def mark_outdated(layout: Layout, outdated: bool) -> None:
     """Add or remove each page's out-of-date notice. File times are kept, for Snakemake's sake."""
     if not (layout.page.exists() and _is_ours(layout)):
         return
+    refuse_links(layout)
     for path in {layout.page, *_published(layout)}:
-        if path.suffix != ".html" or not path.exists():
+        if path.suffix != ".html" or path.is_symlink() or not path.exists():
             continue
         page, dates = path.read_text(encoding="utf-8"), path.stat()
         if (_NOTICE in page) != outdated:

@@ -24,6 +24,7 @@ from boardsearch.cache.storage import bytes_digest, replacing
 from boardsearch.jit.compiling import Array
 
 KEY = ["instance_key", "repetition"]
+MEASUREMENT = [*KEY, "wall_seconds", "cpu_seconds"]
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,18 @@ def keys_of(table: pa.Table) -> Array:
     return keys
 
 
+def measurements_of(table: pa.Table) -> Array:
+    """A number for each row that is the same in a batch and in runs.parquet.
+
+    It is made from the run's times, so two measurements of one run have different numbers.
+    """
+    wall, cpu = (
+        format.to_numpy(table[name]).view(np.int64) for name in ("wall_seconds", "cpu_seconds")
+    )
+    numbers: Array = keys_of(table) ^ (3 * wall + cpu)
+    return numbers
+
+
 def save_batch(folder: Path, table: pa.Table, info: BatchInfo) -> Path:
     """Add a batch to a solver's folder."""
     buffer = pa.BufferOutputStream()
@@ -131,6 +144,16 @@ class StoredRuns:
         place = known.searchsorted(keys)
         place[known[place] != keys] = -1
         return Locations(self._newest_first, file[place], row[place])
+
+    def standing(self, since: int = 0) -> Array:
+        """The `measurements_of` the runs that have been neither replaced nor withdrawn."""
+        found = [np.empty(0, np.int64)]
+        for job_limits in {info.all_limits for info in self.infos.values()}:
+            _, file, row = self._index(job_limits, since)
+            if len(row) > 1:
+                runs = Locations(self._newest_first, file[:-1], row[:-1])
+                found.append(measurements_of(runs.table(MEASUREMENT)))
+        return np.concatenate(found)
 
     def _build_index(self, job_limits: JobLimits, since: int) -> tuple[Array, Array, Array]:
         """Sorted keys, with their files and rows. The last entry stands for every missing run."""
