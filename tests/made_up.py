@@ -5,9 +5,9 @@ import pandas as pd
 
 from boardbench.analysis.machine import Machine
 from boardbench.metrics import COSTS
-from boardbench.planning.outline import Experiment, SolverInfo
 from boardbench.planning.views import View
 from boardbench.presentation.section import Section
+from boardbench.store.outline import Experiment, SolverInfo
 from boardsearch import Limits
 
 LIMIT = 10

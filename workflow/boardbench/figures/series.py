@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from boardbench.figures.styles import Style, style
-from boardbench.planning.outline import SolverInfo
 from boardbench.presentation.naming import setting, titles
 from boardbench.presentation.section import Section
 from boardbench.presentation.wording import label
+from boardbench.store.outline import SolverInfo
 
 
 def solver_values(section: Section, axis: str) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from boardbench.contract import InstanceInfo, Series
-from boardbench.planning.outline import Experiment
 from boardbench.store.limits import JobLimits
+from boardbench.store.outline import Experiment
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, Params
 from boardsearch.runtime.run import Limits

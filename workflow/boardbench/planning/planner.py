@@ -15,7 +15,6 @@ from boardbench.config.source import ConfigError, Source, at
 from boardbench.contract import Listing, SetContents, module_of, recorder_of
 from boardbench.planning import sharding
 from boardbench.planning.grid import LabelledSolver, expand
-from boardbench.planning.outline import Experiment, ProblemInfo, describe_solver
 from boardbench.planning.plan import (
     AuditJob,
     ExperimentJob,
@@ -29,6 +28,7 @@ from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
 from boardbench.store.limits import JobLimits
+from boardbench.store.outline import Experiment, ProblemInfo, describe_solver
 from boardsearch import load_plugin
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.tables import LookupTable

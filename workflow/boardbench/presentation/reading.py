@@ -12,13 +12,12 @@ from boardbench.config.figure_settings import FigureSettings
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import Source, at
 from boardbench.contract import Recorder
-from boardbench.planning.outline import Experiment
 from boardbench.planning.views import Scope, View, check_labels, views_of
-from boardbench.presentation import version1
 from boardbench.presentation.naming import display_names
 from boardbench.presentation.section import Section, scope_of
-from boardbench.store import format
+from boardbench.store import format, migration
 from boardbench.store.layout import Layout
+from boardbench.store.outline import Experiment
 from boardsearch.core.errors import InputError
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
@@ -61,8 +60,8 @@ class StoredStudy:
             stored = msgspec.convert(described, list[Experiment])
             self._failed_audits = format.fact(file, "failed_audit")
         else:
-            stored = version1.experiments_in(layout.runs)
-            self._failed_audits = version1.failed_audits(stored, self.alerts)
+            stored = migration.experiments_in(layout.runs)
+            self._failed_audits = migration.failed_audits(stored, self.alerts)
         ran_with = format.fact(file, "config")
         self.source = source or Source(ran_with or _bare_config(stored), {(): str(layout.runs)})
         with self.source.explaining():

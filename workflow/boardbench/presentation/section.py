@@ -25,11 +25,11 @@ from boardbench.metrics import (
     TIME,
     Metric,
 )
-from boardbench.planning.outline import Experiment, ProblemInfo, SolverInfo
 from boardbench.planning.views import Scope, View
 from boardbench.presentation.wording import counted, factor, label, listed, percent
 from boardbench.store import format
 from boardbench.store.layout import Layout
+from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import format_bytes
 from boardsearch.core.result import ANSWERED, Status, exceeds

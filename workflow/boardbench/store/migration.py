@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from boardbench.planning.outline import Experiment, SolverInfo, describe_solver
 from boardbench.store import format
+from boardbench.store.outline import Experiment, SolverInfo, describe_solver
 from boardsearch.core.components import title_from
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import find_problem
