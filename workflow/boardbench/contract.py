@@ -19,8 +19,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from boardsearch.core.components import Instance
-from boardsearch.core.problem import Problem, built_in_problems
+from boardsearch.core.problem import Problem, plugin_problems
 
+CUSTOM = "custom"
 Event = Mapping[str, Any]  # of a trace, as `--json` prints it
 
 
@@ -88,7 +89,7 @@ class Recorder:
     tables: tuple[str, ...] = ()
     facts: Mapping[str, str] = field(default_factory=dict)  # column: heading, in lists of instances
     one_stands_for_all: bool = True  # whether a curve may rest on one instance of each size
-    # `audit(heuristic, params, instance, heartbeat=…)` tests a heuristic on its size and goal.
+    # `audit(heuristic, params, instance, seed, heartbeat)` tests a heuristic on its size and goal.
     audit: Callable[..., Any] | None = None
 
     def with_axes(self, axes: Sequence[str]) -> "Recorder":
@@ -100,17 +101,22 @@ class Recorder:
         )
 
 
-def package_of(problem: str) -> str:
+def folder_of(problem: str) -> str:
+    """The folder that serves a problem, given the plug-ins that are loaded."""
+    return CUSTOM if problem in plugin_problems() else problem
+
+
+def package_of(folder: str) -> str:
     """The name of a problem's folder, as a package."""
-    return f"boardbench.problems.{problem if problem in built_in_problems() else 'custom'}"
+    return f"boardbench.problems.{folder}"
 
 
-def module_of(problem: str, name: str) -> Any:
+def module_of(folder: str, name: str) -> Any:
     """One of a problem's modules."""
-    return importlib.import_module(f"{package_of(problem)}.{name}")
+    return importlib.import_module(f"{package_of(folder)}.{name}")
 
 
-def recorder_of(problem: str) -> Recorder:
+def recorder_of(folder: str) -> Recorder:
     """A problem's recorder."""
-    recorder: Recorder = module_of(problem, "records").RECORDS
+    recorder: Recorder = module_of(folder, "records").RECORDS
     return recorder

@@ -2,6 +2,7 @@
 
 import platform
 import time
+from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -11,7 +12,8 @@ from boardsearch.cache.fingerprint import digest, meaning_digest
 from boardsearch.jit.compiling import target_cpu
 from boardsearch.runtime.machine import usable_cpus, usable_memory
 
-_PACKAGES = "boardbench snakemake numba llvmlite numpy pandas pyarrow scipy matplotlib seaborn"
+RUNNING = ("boardbench", "snakemake", "numba", "llvmlite", "numpy")  # the packages behind a run
+DRAWING = ("boardbench", "numpy", "pandas", "pyarrow", "scipy", "matplotlib", "seaborn")
 
 
 @cache
@@ -27,10 +29,10 @@ def pipeline_digest() -> str:
     return digest(sorted(map(meaning_digest, files)))
 
 
-def versions() -> dict[str, str]:
-    """Of Python and the packages that results depend on."""
-    packages = {name: metadata.version(name) for name in _PACKAGES.split()}
-    return {"Python": platform.python_version(), **packages}
+def versions(packages: Sequence[str]) -> dict[str, str]:
+    """Of Python and of these packages, as they are installed now."""
+    installed = {name: metadata.version(name) for name in packages}
+    return {"Python": platform.python_version(), **installed}
 
 
 def circumstances() -> dict[str, object]:

@@ -40,7 +40,7 @@ class Results:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """All of runs.parquet. A column that is newer than the file is null."""
+        """All of runs.parquet. A column that is newer than the file is worked out, or null."""
         return format.read(self._study.layout.runs, format.RUNS.names).to_pandas()
 
     @cached_property

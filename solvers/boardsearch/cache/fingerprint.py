@@ -11,6 +11,7 @@ from boardsearch.cache.sources import parse_source
 from boardsearch.cache.storage import bytes_digest
 
 _LIBRARY = Path(__file__).parent.parent
+_STANDARD_LIBRARY = Path(json.__file__).parent.parent
 
 
 def _stamp(file: Path) -> tuple[int, int]:
@@ -20,6 +21,14 @@ def _stamp(file: Path) -> tuple[int, int]:
 
 _STAMPS = {file: _stamp(file) for file in _LIBRARY.rglob("*.py")}  # as this process starts
 _plugin_stamps: dict[str, dict[Path, tuple[int, int]]] = {}
+
+
+def is_installed(file: str | Path) -> bool:
+    """Whether a file belongs to Python, a package or this library, and so is not the user's."""
+    path = Path(file).absolute()
+    if {"site-packages", "dist-packages"}.intersection(path.parts):
+        return True
+    return path.is_relative_to(_STANDARD_LIBRARY) or path.is_relative_to(_LIBRARY)
 
 
 def digest(*parts: object) -> str:

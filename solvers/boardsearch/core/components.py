@@ -64,9 +64,9 @@ class Parameter:
     find: Callable[[str], "Component"] | None = None
     # What a generic algorithm is given for a value, since compiled code is slow with text.
     for_kernel: Callable[[Any], Any] = lambda value: value
-    # For one that a released algorithm gained later. It leaves its bare name to any other parameter
-    # of that name, so that older configs and plug-ins mean what they meant.
-    yields: bool = False
+    # Whether it changes how the answer is found, and so what an iteration costs, but not the
+    # answer. A report ranks solvers that differ in such a parameter by time.
+    changes_method: bool = False
 
 
 def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:
@@ -86,14 +86,13 @@ TUNED = Parameter(
     True,
     parse_flag,
     "use a faster kernel with the same counts, where there is one",
-    yields=True,
+    changes_method=True,
 )
 PRUNE = Parameter(
     "prune",
     False,
     parse_flag,
     "skip move sequences that lead where an earlier one does; tiles at unit cost",
-    yields=True,
 )
 
 
@@ -111,6 +110,7 @@ class Component:
     random: bool = False
     any_cost: bool = True  # False if it is right only where every move costs 1
     plugin_digest: str | None = None  # a hash of a plug-in's source and data
+    functions: tuple[Callable[..., Any], ...] = ()  # that a plug-in has declared for it
     # Given an instance and the parameters: why this component cannot take it, or None.
     unsupported: Callable[..., str | None] = lambda instance, **params: None
     members: tuple["Component", ...] = ()  # of one made of others, which then has their parameters

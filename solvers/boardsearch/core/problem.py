@@ -41,6 +41,8 @@ class Problem(Component):
     verify: Callable[[Any, Answer], bool | None]
     attempts: Callable[[Any], Sequence[Attempt]]
     render: Callable[[Any, Sequence[int]], str]
+    # For a heuristic or parameters that none of the attempts takes.
+    default_algorithm: str = "astar"
     path_length: Callable[[Any, Sequence[int]], int | None] = no_path
     # Why an instance has no solution, where that is decided before any algorithm starts.
     why_unsolvable: Callable[[Any], str | None] = lambda instance: None
@@ -62,9 +64,15 @@ class Problem(Component):
         return self.domain is not None
 
     @property
+    def scope(self) -> str:
+        """Where its components are registered."""
+        return plugin_scope(self.name) if self.plugin_digest else self.name
+
+    @property
     def algorithms(self) -> dict[str, Algorithm]:
         """By name: its own, and the generic ones if it is a domain."""
-        found = components(Algorithm, *[ANY_DOMAIN] * self.has_shortest, self.name)
+        scopes = [ANY_DOMAIN, self.scope] if self.has_shortest else [self.scope]
+        found = components(Algorithm, *scopes)
         return {
             name: replace(one, default_heuristic=self.default_heuristic)
             if one.default_heuristic == PROBLEM_DEFAULT
@@ -75,17 +83,22 @@ class Problem(Component):
     @property
     def heuristics(self) -> dict[str, Heuristic]:
         """By name."""
-        return components(Heuristic, self.name)
+        return components(Heuristic, self.scope)
 
     @property
     def generators(self) -> dict[str, Generator]:
         """By name, those that are plain functions. The pipeline has others of its own."""
-        return components(Generator, self.name)
+        return components(Generator, self.scope)
 
     @property
     def twins(self) -> dict[str, Twin]:
         """By the name of the algorithm that each stands in for."""
-        return components(Twin, self.name)
+        return components(Twin, self.scope)
+
+
+def plugin_scope(problem: str) -> str:
+    """The scope of a plug-in's problem. It shares nothing with a built-in problem of that name."""
+    return f"{problem} (plug-in)"
 
 
 @cache
@@ -95,15 +108,25 @@ def built_in_problems() -> tuple[str, ...]:
     return tuple(sorted((file.parent.name for file in files), reverse=True))
 
 
+def plugin_problems() -> dict[str, Problem]:
+    """By name, the problems of the plug-ins that are loaded."""
+    return components(Problem, ANY_DOMAIN)
+
+
 def problem_names() -> tuple[str, ...]:
-    """The built-in problems, and those of the plug-ins that are loaded."""
-    return *built_in_problems(), *components(Problem, ANY_DOMAIN)
+    """The built-in problems, and then those of plug-ins."""
+    return tuple(dict.fromkeys([*built_in_problems(), *plugin_problems()]))
 
 
 def find_problem(name: str) -> Problem:
-    """The problem of this name."""
-    if name in built_in_problems():
-        return cast(Problem, importlib.import_module(f"boardsearch.{name}.definition").PROBLEM)
-    if name not in (declared := components(Problem, ANY_DOMAIN)):
+    """The problem of this name. A plug-in's comes before a built-in one."""
+    if name in plugin_problems():
+        return plugin_problems()[name]
+    return built_in_problem(name)
+
+
+def built_in_problem(name: str) -> Problem:
+    """The built-in problem of this name, whatever the plug-ins declare."""
+    if name not in built_in_problems():
         raise unknown("problem", name, problem_names())
-    return declared[name]
+    return cast(Problem, importlib.import_module(f"boardsearch.{name}.definition").PROBLEM)

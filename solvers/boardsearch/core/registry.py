@@ -10,41 +10,35 @@ import pkgutil
 import sys
 import traceback
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from boardsearch.core.components import Algorithm, Component, Heuristic, Twin, describe
-from boardsearch.core.errors import PluginError, file_of, place_of
+from boardsearch.core.components import Algorithm, Component, Generator, Heuristic, Twin, describe
+from boardsearch.core.errors import InputError, PluginError, file_of, place_of, unknown
 
 Kind = TypeVar("Kind", bound=Component)
 
 ANY_DOMAIN = "search"
+BUILT_IN = "builtin"  # as in builtin.astar, which no plug-in's astar can be mistaken for
 _LIBRARY = Path(__file__).parent.parent
-# The names that release 0.1.0 refused to plug-ins. A plug-in may take the name of any built-in that
-# came later, and then hides it, so that a new release breaks no plug-in.
-_RESERVED = {
-    ("tiles", "algorithms"): "astar beam bfs bidirectional_bfs classic_astar greedy idastar "
-    "idastar_batched reduction",
-    ("tiles", "heuristics"): "linear_conflict manhattan misplaced misplaced_with_blank pdb "
-    "walking_distance zero",
-    ("tiles", "priorities"): "linear",  # which the tuned A* knows by its name
-    ("queens", "algorithms"): "backtracking bitmask fast_count forward_checking min_conflicts",
-    ("queens", "heuristics"): "in_order mrv mrv_centre",
-    ("knight", "algorithms"): "backtracking greedy rotation",
-    ("knight", "heuristics"): "fixed pohl random roth squirrel_cull warnsdorff",
-}
 
-# By scope and kind, then by name and the file that declared it.
-_declared = defaultdict[tuple[str, str], dict[tuple[str, str], Any]](dict)
+
+class _Key(NamedTuple):
+    name: str
+    file: str  # that declared it
+    from_plugin: bool  # a user's problem has built-in parts too, which its file declares
+
+
+_declared = defaultdict[tuple[str, str], dict[_Key, Any]](dict)  # by scope and kind
 
 
 def components(kind: type[Kind], *scopes: str) -> dict[str, Kind]:
     """By name: the built-in ones in order of their names, then the plug-ins as they were declared.
 
-    Where several files use one name, each is known as FILE.NAME.
+    A plug-in that shares its name with another, or with a built-in one, is known as FILE.NAME.
     """
     found: dict[str, Kind] = _by_name(kind.kind, scopes)
     return found
@@ -55,21 +49,23 @@ def _by_name(kind: str, scopes: tuple[str, ...]) -> dict[str, Any]:
     for scope in scopes:
         _import_built_in(scope, kind)
     declared = {key: one for scope in scopes for key, one in _declared[scope, kind].items()}
-    built_in = {one.name: one for one in declared.values() if not one.plugin_digest}
+    built_in = {key.name: one for key, one in declared.items() if not key.from_plugin}
     by_file = defaultdict[str, dict[str, Component]](dict)
-    for (name, file), component in declared.items():
-        if component.plugin_digest:
-            by_file[name][file] = component
-    found = {name: built_in[name] for name in sorted(built_in) if name not in by_file}
+    for key, component in declared.items():
+        if key.from_plugin:
+            by_file[key.name][key.file] = component
+    found = {name: built_in[name] for name in sorted(built_in)}
     for name, namesakes in by_file.items():
-        if len(namesakes) == 1:
+        # A set has one generator, so there a plug-in's takes the place of a built-in one.
+        if len(namesakes) == 1 and (name not in built_in or kind == Generator.kind):
             [found[name]] = namesakes.values()
             continue
-        for file, short in _short_names(namesakes).items():
-            component, full_name = namesakes[file], f"{short}.{name}"
-            found[full_name] = replace(
-                component, name=full_name, title=f"{component.title} ({short})"
-            )
+        short_names = _short_names([*namesakes, BUILT_IN])
+        for file in sorted(namesakes):
+            component = namesakes[file]
+            full_name = f"{short_names[file]}.{name}"
+            title = f"{component.title} ({short_names[file]})"
+            found[full_name] = replace(component, name=full_name, title=title)
     return found
 
 
@@ -79,9 +75,23 @@ def _import_built_in(scope: str, kind: str) -> None:
         importlib.import_module(f"boardsearch.{scope}.{kind}.{module.name}")
 
 
-def released_names(problem: str, kind: str) -> list[str]:
-    """Those of the components that release 0.1.0 had, in order."""
-    return _RESERVED.get((problem, kind), "").split()
+def namesakes(name: str, known: Mapping[str, Component]) -> list[str]:
+    """The components that a user may mean by a name, which may be FILE.NAME or builtin.NAME."""
+    source, _, bare_name = name.rpartition(".")
+    if source == BUILT_IN:
+        return [key for key, one in known.items() if key == bare_name and not one.plugin_digest]
+    return [key for key in known if name in (key, key.rpartition(".")[2])]
+
+
+def find_in(known: Mapping[str, Kind], kind: str, name: str) -> Kind:
+    """The one component that a name can mean, or an InputError with the names to choose from."""
+    meant = namesakes(name, known)
+    if not meant:
+        raise unknown(kind, name, known)
+    if len(meant) > 1:
+        choices = [key if known[key].plugin_digest else f"{BUILT_IN}.{key}" for key in meant]
+        raise InputError(f"more than one {kind} is called {name!r}; write {' or '.join(choices)}")
+    return known[meant[0]]
 
 
 def is_built_in(function: Callable[..., Any]) -> bool:
@@ -97,29 +107,26 @@ def declaring_file(function: Callable[..., Any]) -> str:
 
 def register(scope: str, component: Component, function: Callable[..., Any]) -> None:
     """Make a component known. A notebook may declare one name again, which replaces it."""
-    name, file = component.name, declaring_file(function)
+    key = _Key(component.name, declaring_file(function), bool(component.plugin_digest))
     declared = _declared[scope, component.kind]
-    if component.plugin_digest:
-        owner = "tiles" if scope == ANY_DOMAIN else scope
-        reserved = name in released_names(owner, component.kind)
-        in_notebook = not hasattr(sys.modules.get(function.__module__), "__file__")
-        earlier = declared.get((name, file))
-        if reserved or (earlier and earlier.plugin_digest and not in_notebook):
-            raise PluginError(
-                f"{place_of(function)}: the name {name!r} is taken by one of the {scope} "
-                f"{component.kind} ({'built in' if reserved else file}); rename the function"
-            )
-        for key, other in list(declared.items()) if in_notebook else ():
-            if other.name == name and other.plugin_digest:
-                del declared[key]
-    declared[name, file] = component
+    in_notebook = not hasattr(sys.modules.get(function.__module__), "__file__")
+    if key.from_plugin and in_notebook:
+        for other in list(declared):
+            if other.name == key.name and other.from_plugin:
+                del declared[other]
+    elif key.from_plugin and key in declared:
+        raise PluginError(
+            f"{place_of(function)}: the name {key.name!r} is taken by another of the "
+            f"{component.kind} in {key.file}; rename the function"
+        )
+    declared[key] = component
     _by_name.cache_clear()
 
 
 def forget(file: str) -> None:
     """Remove all that a file declared."""
     for declared in _declared.values():
-        for key in [key for key in declared if key[1] == file]:
+        for key in [key for key in declared if key.file == file]:
             del declared[key]
     _by_name.cache_clear()
 

@@ -40,6 +40,8 @@ STATUS_MEANINGS = {
 }
 ANSWERED = (Status.SOLVED, Status.UNSOLVABLE)
 FAULTY = (Status.INVALID, Status.ERROR)
+# The name of the limit that each of these stands for.
+LIMIT_OF = {Status.TIME_LIMIT: "time", Status.NODE_LIMIT: "nodes", Status.MEMORY_LIMIT: "memory"}
 
 
 class Answer(NamedTuple):
@@ -107,3 +109,5 @@ class Result(NamedTuple):
     tuned: bool | None = None
     initial_estimate: float | None = None
     improvements: Sequence[Improvement] | None = None
+    limit: str | None = None  # that ended it, also where an anytime search has a path to show
+    random: bool | None = None  # whether it depends on the seed; None if it was killed

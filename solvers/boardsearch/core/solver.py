@@ -1,21 +1,20 @@
 """A solver is an algorithm, a heuristic and the values of their parameters."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from boardsearch.cache.fingerprint import code_digest, digest, edited_files, plugin_files_of
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params, Twin
-from boardsearch.core.errors import InputError, unknown
+from boardsearch.core.errors import InputError
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import Problem, find_problem, problem_names
+from boardsearch.core.registry import find_in, namesakes
 from boardsearch.core.result import Result
-
-Kind = TypeVar("Kind")
 
 
 class UninformedError(InputError):
@@ -84,7 +83,7 @@ class Solver:
 
     @property
     def random(self) -> bool:
-        """Whether the seed matters."""
+        """Whether it declares that the seed matters. A plug-in may draw numbers without that."""
         return any(component.random for component in self.components)
 
     @property
@@ -114,6 +113,12 @@ class Solver:
     def plugin_files(self) -> set[Path]:
         """The user's files, of code and of data, that `code` stands for."""
         return {file for hashed in self._plugin_digests for file in plugin_files_of(hashed)}
+
+    @property
+    def functions(self) -> list[Callable[..., Any]]:
+        """The plain functions that it is declared by."""
+        leaves = (leaf for component in self._all_code for leaf in component.leaves)
+        return [function for leaf in leaves for function in leaf.functions]
 
     @cached_property
     def _plugin_digests(self) -> set[str]:
@@ -173,38 +178,46 @@ def find_components(
 
 def find_heuristic(problem: Problem, name: str) -> Heuristic:
     """The heuristic of this name, which may be `max(A, B, ...)`."""
-    if problem.maximum and re.match(r"\s*max\s*\(", name):
-        if name.count("(") != name.count(")") or not name.rstrip().endswith(")"):
-            raise InputError(f'{name!r} is not closed; write "max(A, B)", in quotes')
-        # The maximum is associative, so nested ones flatten.
-        names = re.sub(r"\bmax\s*\(|\)", "", name).split(",")
-        members = [find_heuristic(problem, n) for n in dict.fromkeys(map(str.strip, names))]
-        return problem.maximum(members) if len(members) > 1 else members[0]
-    found: Heuristic = _find_here(problem, "heuristic", name)
-    return found
+    found = [_find_here(problem, "heuristic", member) for member in _members(problem, name)]
+    members: list[Heuristic] = list({member.name: member for member in found}.values())
+    if problem.maximum and len(members) > 1:
+        return problem.maximum(members)
+    return members[0]
 
 
-def namesakes(name: str, known: Iterable[str]) -> list[str]:
-    """The FILE.NAME of each plug-in that shares this name with another file's."""
-    return [other for other in known if other != name and other.rpartition(".")[2] == name]
+def refuse_shared_names(problem: Problem, algorithm: str | None, heuristic: str | None) -> None:
+    """Refuse a name that a user wrote for one solver, if a plug-in and a built-in both have it.
+
+    In a solver's label and in stored runs such a name is the built-in's, so the functions above
+    take it for that.
+    """
+    if algorithm in problem.algorithms:
+        find_in(problem.algorithms, f"{problem.name} algorithm", algorithm)
+    for member in _members(problem, heuristic) if heuristic else []:
+        if member in problem.heuristics:
+            find_in(problem.heuristics, f"{problem.name} heuristic", member)
 
 
-def find_in(known: Mapping[str, Kind], kind: str, name: str) -> Kind:
-    """A component by its name, or an InputError with the names that may be meant."""
-    if name in known:
-        return known[name]
-    if shared := namesakes(name, known):
-        noun = kind.rpartition(" ")[2]
-        raise InputError(f"several files have the {noun} {name!r}; choose from {', '.join(shared)}")
-    raise unknown(kind, name, known)
+def _members(problem: Problem, heuristic: str) -> list[str]:
+    """The names within `max(A, B, ...)`, or the name of a single heuristic."""
+    if not (problem.maximum and re.match(r"\s*max\s*\(", heuristic)):
+        return [heuristic]
+    if heuristic.count("(") != heuristic.count(")") or not heuristic.rstrip().endswith(")"):
+        raise InputError(f'{heuristic!r} is not closed; write "max(A, B)", in quotes')
+    # The maximum is associative, so nested ones flatten.
+    names = re.sub(r"\bmax\s*\(|\)", "", heuristic).split(",")
+    return [name.strip() for name in names]
 
 
 def _find_here(problem: Problem, kind: str, name: str) -> Any:
     choices = getattr(problem, f"{kind}s")
-    for other in problem_names() if name not in choices and not namesakes(name, choices) else ():
-        if name in getattr(find_problem(other), f"{kind}s"):
-            raise InputError(
-                f"{kind} {name!r} is for {other}, not {problem.name}; "
-                f"choose from {', '.join(choices)}"
-            )
+    if name in choices:
+        return choices[name]
+    if not namesakes(name, choices):
+        for other in problem_names():
+            if name in getattr(find_problem(other), f"{kind}s"):
+                raise InputError(
+                    f"{kind} {name!r} is for {other}, not {problem.name}; "
+                    f"choose from {', '.join(choices)}"
+                )
     return find_in(choices, f"{problem.name} {kind}", name)

@@ -1,7 +1,6 @@
 """Compiles ordinary Python functions, such as a user's, with the functions that they call."""
 
 import inspect
-import random
 import re
 import types
 import warnings
@@ -9,7 +8,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-import numpy as np
 
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.jit.compiling import (
@@ -191,10 +189,3 @@ class CFunction:
         self.address: int = self._library.get_pointer_to_function(
             result.fndesc.llvm_cfunc_wrapper_name
         )
-
-
-@Kernel
-def seed_compiled(seed: int) -> None:
-    """Compiled code has generators of its own behind `random` and `numpy.random`."""
-    random.seed(seed)
-    np.random.seed(seed)

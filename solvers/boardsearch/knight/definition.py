@@ -26,5 +26,6 @@ PROBLEM = Problem(
     verify=verifier.verify,
     path_length=verifier.path_length,
     attempts=_attempts,
+    default_algorithm="backtracking",
     render=text.render,
 )

@@ -2,7 +2,6 @@
 
 import inspect
 import operator
-import random
 import reprlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from boardsearch.core.registry import register
 from boardsearch.core.result import (
     COUNTER_NAMES,
     ITERATIONS,
+    LIMIT_OF,
     Answer,
     Status,
     WrongAnswerError,
@@ -26,7 +26,7 @@ from boardsearch.jit.compiling import Function
 from boardsearch.plugins.loading import Files, declaration, keyword_defaults, run_setup
 from boardsearch.runtime.run import LimitError, Run
 
-_LIMITS = {"time": Status.TIME_LIMIT, "nodes": Status.NODE_LIMIT, "memory": Status.MEMORY_LIMIT}
+_LIMITS = {name: status for status, name in LIMIT_OF.items()}
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,6 @@ def algorithm_decorator(
         def search(instance: Instance, prepared: Any, run: Run, **params: object) -> Answer:
             arguments = (instance, prepared)[: len(fixed)] + (run.limits,) * reads_limits
             params = {name: params[name] for name in own}
-            random.seed(run.seed)
-            np.random.seed(run.seed % 2**32)
             run.meter.begin_search()
             try:
                 # A generator runs the plug-in's code only as its answer is read.
@@ -92,7 +90,7 @@ def algorithm_decorator(
             tasks=tuple(tasks),
             complete=False,
             reads_limits=reads_limits,
-            random=True,
+            random=True,  # since another program may draw numbers unseen
             any_cost=any_cost,
             bound=lambda: 1 if optimal else None,
             **declaration(function, fixed + ("limits",) * reads_limits, files, __name__, setup),

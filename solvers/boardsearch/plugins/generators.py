@@ -14,9 +14,10 @@ from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Function
 from boardsearch.plugins.loading import Files, declaration
 from boardsearch.runtime.randomness import derive_seed
+from boardsearch.runtime.seeding import generators_in, seeded
 
 # These are keys of an instance set in a config, so a parameter of that name could not be set.
-_RESERVED = (
+_SET_KEYS = (
     "problem",
     "generator",
     "sizes",
@@ -36,7 +37,7 @@ _RESERVED = (
 class GeneratorDecorator:
     """A problem's `generator`."""
 
-    problem: str
+    scope: str  # the problem's, in the registry
     arguments: tuple[str, ...]  # the names of a function's arguments before `rng`
     constants: Callable[[Any], tuple[Any, ...]]  # their values, given the solved instance
     starting_at: Callable[[Any, Any], Instance]  # a checked instance, from that one and a state
@@ -62,8 +63,8 @@ class GeneratorDecorator:
                     ) from None
 
             fixed = (*self.arguments, "rng")
-            declared = declaration(function, fixed, files, __name__, reserved=_RESERVED)
-            register(self.problem, Generator(make=make, **declared), function)
+            declared = declaration(function, fixed, files, __name__, reserved=_SET_KEYS)
+            register(self.scope, Generator(make=make, **declared), function)
             return function
 
         return decorate
@@ -74,6 +75,9 @@ def generated(
 ) -> Iterator[Instance]:
     """Instances from that index on. Each depends on the seed, the settings and its index alone."""
     settings = tuple(f"{name}={value!r}" for name, value in sorted(params.items()))
+    own = generators_in(generator.functions)
     for index in count(first):
-        rng = np.random.default_rng(derive_seed(seed, solved.setting, settings, index))
-        yield generator.make(solved, rng, **params)
+        its_seed = derive_seed(seed, solved.setting, settings, index)
+        with seeded(its_seed, own):
+            instance = generator.make(solved, np.random.default_rng(its_seed), **params)
+        yield instance

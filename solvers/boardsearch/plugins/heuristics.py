@@ -44,7 +44,7 @@ class StateCallback(Object):
 class HeuristicDecorator:
     """A problem's `heuristic`."""
 
-    problem: str
+    scope: str  # the problem's, in the registry
     arguments: tuple[str, ...]  # the names of a function's first few: the state, then the constants
     constants: Callable[[Any], tuple[Any, ...]]  # their values for an instance
     wrapper: type[StateCallback] = StateCallback
@@ -92,15 +92,12 @@ class HeuristicDecorator:
                     f"{place_of(function)}: `update` is for a tile heuristic without `batch`"
                 )
 
-            # In a plug-in for 0.1.0, `costs` may be the name for what its `setup` returns.
-            required = [
-                a.name
-                for a in inspect.signature(function).parameters.values()
-                if a.default is a.empty
-            ]
-            extra = required[len(self.arguments) : len(required) - bool(setup)]
-            takes_costs = bool(self.costs) and extra == ["costs"]
-            arguments = (*self.arguments, *["costs"] * takes_costs, *["tables"] * bool(setup))
+            takes_costs = self._takes_costs(function)
+            arguments = self.arguments
+            if takes_costs:
+                arguments += ("costs",)
+            if setup:
+                arguments += ("tables",)
             component = Heuristic(
                 prepare=prepare,
                 admissible=admissible or consistent,
@@ -111,10 +108,17 @@ class HeuristicDecorator:
             )
             if update:
                 _check_update(update, function)
-            register(self.problem, component, function)
+            register(self.scope, component, function)
             return function
 
         return decorate
+
+    def _takes_costs(self, function: Callable[..., Any]) -> bool:
+        """Whether the argument after the constants is called `costs`, and is no parameter."""
+        further = list(inspect.signature(function).parameters.values())[len(self.arguments) :]
+        if not (self.costs and further):
+            return False
+        return further[0].name == "costs" and further[0].default is inspect.Parameter.empty
 
     def _prepared(
         self, function: Callable[..., Any], constants: tuple[Any, ...], length: int, batch: bool

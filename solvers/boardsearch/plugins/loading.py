@@ -16,6 +16,7 @@ from boardsearch.core.components import Parameter, describe
 from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.core.notation import parse_flag, parse_number, parse_path, parse_whole
 from boardsearch.core.registry import declaring_file, forget, is_built_in
+from boardsearch.runtime.seeding import keep, seeded
 
 Files = Iterable[str | Path] | str | Path  # data files that a plug-in's results depend on
 
@@ -27,6 +28,8 @@ _PARSERS: dict[type, Callable[[Any], Any]] = {
     float: lambda value: parse_number(value, least=-float("inf")),
     str: str,
 }
+
+_LOADING_SEED = 0  # for what a file draws at its top level, which every process must see alike
 
 _loaded: dict[Path, str] = {}
 
@@ -59,7 +62,8 @@ def load_plugin(file: str | Path) -> None:
     sys.modules[module.__name__] = module
     try:
         # Not `import`: its cached byte code can miss an edit that keeps the size and the second.
-        exec(compile(source, str(path), "exec"), vars(module))
+        with seeded(_LOADING_SEED):
+            exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
         unload_plugin(path)
         if isinstance(error, PluginError):
@@ -123,6 +127,7 @@ def declaration(
     return describe(function) | {
         "modules": (adapter, function.__module__) if is_built_in(function) else (adapter,),
         "parameters": tuple(parameters),
+        "functions": (function, setup) if setup else (function,),
         "plugin_digest": None if is_built_in(function) else source_digest(function, files),
     }
 
@@ -130,9 +135,11 @@ def declaration(
 def run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: Mapping[str, Any]) -> Any:
     """Call a plug-in's `setup` with those of the parameters that are its own."""
     try:
-        return setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)})
+        made = setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)})
     except (Exception, SystemExit) as error:
         raise blame(error, file_of(setup), setup.__name__) from None
+    keep(made)
+    return made
 
 
 def keyword_defaults(function: Callable[..., Any], after: int = 0) -> dict[str, Any]:

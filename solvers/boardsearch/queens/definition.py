@@ -28,5 +28,6 @@ PROBLEM = Problem(
     instance_type=Queens,
     verify=verifier.verify,
     attempts=_attempts,
+    default_algorithm="forward_checking",
     render=text.render,
 )

@@ -1,7 +1,8 @@
 """Runs a solver on instances: set-up, the timed search, and the check of the answer."""
 
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from boardsearch.core.result import (
     COUNTER_NAMES,
     FAULTY,
     ITERATIONS,
+    LIMIT_OF,
     NOT_COUNTED,
     Answer,
     Result,
@@ -27,7 +29,9 @@ from boardsearch.jit.compiling import modules_of, while_compiling
 from boardsearch.runtime.anytime import Incumbent
 from boardsearch.runtime.enumeration import Enumeration
 from boardsearch.runtime.meter import Meter
+from boardsearch.runtime.randomness import derive_seed
 from boardsearch.runtime.run import FIRST_SLICE, LimitError, Limits, Observer, Run
+from boardsearch.runtime.seeding import Draws, Source, generators_in, restoring, seeded
 
 DEFAULT_SEED = 2020103732
 _WARM_UP_NODES = 64
@@ -51,12 +55,13 @@ class Driver:
         self._solver = solver
         self._limits = limits
         self._seed = seed
-        self._meter = meter or Meter(solver.has_plugin)
+        self._has_plugin = solver.has_plugin
+        self._meter = meter or Meter(self._has_plugin)
         self._params = solver.algorithm.own(solver.params)
         self._twin = solver.twin if self._params.pop(TUNED.name, False) else None
         self._by_wall_clock = solver.threads > 1
         # A plug-in may be thousands of times slower than a built-in heuristic.
-        self._first_slice = 8 if solver.has_plugin else FIRST_SLICE
+        self._first_slice = 8 if self._has_plugin else FIRST_SLICE
         self._fresh_counters = np.full(len(COUNTER_NAMES), NOT_COUNTED)
         self._fresh_counters[list(solver.algorithm.counters)] = 0
         self._setting: Hashable = None
@@ -64,6 +69,9 @@ class Driver:
         # By whether it is the twin: the search that is ready for this setting, and if it has run.
         self._ready: dict[bool, _Search] = {}
         self._warm: set[bool] = set()
+        # The generator objects of a plug-in, and what its set-up for this setting drew and made.
+        self._generators: list[Source] = []
+        self._set_up_draws = Draws()
 
     def run(
         self, instance: Instance, repetition: int = 1, observer: Observer = _UNOBSERVED
@@ -71,7 +79,8 @@ class Driver:
         """Solve one instance and check the answer. A plug-in's failure becomes an `error`."""
         meter, problem = self._meter, self._solver.problem
         setup = cpu = wall = 0.0
-        listed = search = estimate = None
+        listed = search = estimate = limit = None
+        random = self._solver.random
         algorithm, cut_short = self._solver.algorithm, False
         incumbent = (
             Incumbent(partial(self._checked_cost, instance)) if problem.has_shortest else None
@@ -88,7 +97,10 @@ class Driver:
                     observer = replace(observer, solution=listed.pass_on)
                 run = self._new_run(search, instance, repetition, observer, self._limits)
                 run.incumbent = incumbent
-                answer, cpu, wall = self._search(search, instance, run)
+                with self._seeded(lambda: run.seed, self._generators) as draws:
+                    answer, cpu, wall = self._search(search, instance, run)
+                random |= draws.drew or self._set_up_draws.drew
+                limit = LIMIT_OF.get(answer.status)
                 if incumbent and incumbent.solution is not None:
                     answer, cut_short = self._with_incumbent(answer, incumbent, run, cpu)
                 estimate = run.initial_h
@@ -96,6 +108,7 @@ class Driver:
         except PluginError as error:
             self._clear()
             answer = Answer(Status.ERROR, str(error))
+            random |= self._set_up_draws.drew
         verified = None
         if answer.status in ANSWERED:
             try:
@@ -143,6 +156,8 @@ class Driver:
             initial_estimate=float(initial_h)
             if estimate is None and initial_h is not None
             else estimate,
+            limit=limit,
+            random=random,
         )
 
     def _cost(self, instance: Instance, solution: Sequence[int], length: int) -> float:
@@ -180,19 +195,41 @@ class Driver:
             if reason := solver.unsupported(instance):
                 raise InputError(reason)
             self._setting, self._ready = None, {}
-            self._heuristic = self._heuristic_for(instance)
+            self._set_up_draws = Draws()
+            with self._setting_up(instance, "heuristic"):
+                self._heuristic = self._heuristic_for(instance)
             self._setting = instance.setting
         twin = None if instance.weighted else self._twin
         tuned = bool(twin and twin.applies(instance, self._heuristic, **self._params))
         if tuned not in self._ready:
             self._clear()
-            self._ready[tuned] = self._prepare(instance, tuned)
+            with self._setting_up(instance, "algorithm"):
+                self._ready[tuned] = self._prepare(instance, tuned)
         search = self._ready[tuned]
         if tuned not in self._warm and not solver.algorithm.opaque:
             brief = replace(self._limits, nodes=_WARM_UP_NODES)
-            self._search(search, instance, self._new_run(search, instance, 0, _UNOBSERVED, brief))
+            run = self._new_run(search, instance, 0, _UNOBSERVED, brief)
+            with self._seeded(lambda: run.seed, self._generators):
+                self._search(search, instance, run)
             self._warm.add(tuned)
         return search, time.monotonic() - began
+
+    def _seeded(
+        self, seed: Callable[[], int], own: Sequence[Source]
+    ) -> AbstractContextManager[Draws]:
+        """Built-in solvers draw from their run's own generator, so they are spared this."""
+        return seeded(seed(), own) if self._has_plugin else nullcontext(Draws())
+
+    @contextmanager
+    def _setting_up(self, instance: Instance, part: str) -> Iterator[None]:
+        """Seed a part's set-up, which many runs share. Its own generators keep their seeds."""
+        functions = self._solver.functions if self._has_plugin else []
+        seed = partial(derive_seed, self._seed, instance.setting, part)
+        with restoring(generators_in(functions)), self._seeded(seed, ()) as draws:
+            yield
+        self._set_up_draws.drew |= draws.drew
+        self._set_up_draws.kept += draws.kept
+        self._generators = generators_in([*functions, *self._set_up_draws.kept])
 
     def _heuristic_for(self, instance: Instance) -> Prepared:
         heuristic = self._solver.heuristic

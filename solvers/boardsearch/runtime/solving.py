@@ -8,9 +8,8 @@ import numpy as np
 from boardsearch.core.components import Instance, Params
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import Problem, find_problem
-from boardsearch.core.registry import released_names
 from boardsearch.core.result import Result, Status
-from boardsearch.core.solver import Solver, UninformedError, make_solver
+from boardsearch.core.solver import Solver, UninformedError, make_solver, refuse_shared_names
 from boardsearch.runtime.driver import DEFAULT_SEED, Driver
 from boardsearch.runtime.machine import usable_memory
 from boardsearch.runtime.run import Limits, Observer
@@ -57,37 +56,41 @@ def choose(
     With no memory limit, a search is still stopped before it would exhaust the machine.
     """
     problem = find_problem(instance.problem)
+    if not isinstance(instance, problem.instance_type):
+        raise InputError(f"this is a built-in instance, but a plug-in has declared {problem.name}")
     limits = replace(limits, memory=limits.memory or usable_memory() * 3 // 4)
     if algorithm is None and heuristic is None and not params:
         yield from _defaults(problem, instance, limits)
         return
-    # If no algorithm was named, use the first one that accepts the heuristic, the parameters and
-    # the instance: the problem's defaults, then those of release 0.1.0, and then the others.
-    candidates = [(algorithm, heuristic)]
-    if algorithm is None:
-        candidates = [(a.algorithm, heuristic or a.heuristic) for a in problem.attempts(instance)]
-        names = dict.fromkeys([*released_names(problem.name, "algorithms"), *problem.algorithms])
-        candidates += [(name, heuristic) for name in names]
-    fitting, refusals = [], []
+    refuse_shared_names(problem, algorithm, heuristic)
+    candidates = (
+        [(algorithm, heuristic)] if algorithm else _candidates(problem, instance, heuristic)
+    )
+    refusals = []
     for name, chosen in candidates:
         try:
-            solver = make_solver(problem, str(name), chosen, params)
+            solver = make_solver(problem, name, chosen, params)
             if reason := solver.unsupported(instance):
                 raise InputError(reason)
         except InputError as refusal:
             refusals.append(refusal)
         else:
-            fitting.append(solver)
-    if not fitting:
-        raise min(refusals, key=lambda refusal: isinstance(refusal, UninformedError))
-    yield min(fitting, key=lambda solver: _yielding(solver, params)), limits
+            yield solver, limits
+            return
+    raise min(refusals, key=lambda refusal: isinstance(refusal, UninformedError))
 
 
-def _yielding(solver: Solver, params: Params) -> int:
-    """How many of these parameters it has only in a form that yields, as `idastar` has `weight`."""
-    own = (p for one in solver.components for leaf in one.leaves for p in leaf.parameters)
-    firm = {parameter.name for parameter in own if not parameter.yields}
-    return sum(name not in firm for name in params)
+def _candidates(
+    problem: Problem, instance: Instance, heuristic: str | None
+) -> list[tuple[str, str | None]]:
+    """The algorithms that may go with a heuristic or parameters, each with its heuristic.
+
+    The problem's defaults come first. The anytime algorithms come last, as they run to a limit.
+    """
+    defaults = [(one.algorithm, heuristic or one.heuristic) for one in problem.attempts(instance)]
+    others = sorted(problem.algorithms.values(), key=lambda algorithm: algorithm.anytime)
+    names = [problem.default_algorithm, *(algorithm.name for algorithm in others)]
+    return defaults + [(name, heuristic) for name in names]
 
 
 def _defaults(problem: Problem, instance: Instance, limits: Limits) -> list[tuple[Solver, Limits]]:

@@ -21,6 +21,7 @@ THREADS = Parameter(
     1,
     lambda value: parse_whole(value, 1, 1024),
     "how many threads share the search; with more than one, time means wall seconds",
+    changes_method=True,
 )
 
 _WORTH_THREADS = 20_000  # iterations in a slice; with fewer, waking them costs more than it saves

@@ -14,6 +14,7 @@ from boardsearch.core.result import exceeds
 from boardsearch.jit.compiling import Array, kernel, modules_of
 from boardsearch.plugins.generators import generated
 from boardsearch.runtime.driver import DEFAULT_SEED
+from boardsearch.runtime.randomness import Stream
 from boardsearch.runtime.run import unlimited_run
 from boardsearch.search.counts import Counts
 from boardsearch.search.domain import Domain
@@ -28,6 +29,8 @@ _EDGE = np.dtype([("parent", "i8"), ("child", "i8"), ("cost", "f8")], align=True
 _BLOCK = 512  # states
 _STARTS = 8  # from each generator
 _MOST_EDGES = 1_000_000  # of an exploration, which is enough for every state of 8 pancakes
+_OTHER_GOALS = 4
+_FEW_EDGES = 50_000  # of the exploration around each of them
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Sample:
     states: Array
     edges: Array  # records of parent, child and cost
     distance: Array  # to a goal, of each expanded state; infinite where none is known
-    exhaustive: bool  # whether it has every state that can be reached
+    exhaustive: bool  # whether it has every state from which a goal can be reached
     exact: bool = True  # if not, a distance is the cost of some path, and the best may be less
 
 
@@ -76,6 +79,10 @@ class Audit:
     inconsistency: Jump | None
     mean_ratio: float | None  # of h to the distance, over the states that are no goal
     compiled: bool
+
+    def refutes(self, consistent: bool) -> bool:
+        """Whether it refutes a claim to be admissible, or also consistent."""
+        return not self.admissible or (consistent and not self.consistent)
 
 
 def values_of(heuristic: Prepared, states: Array, heartbeat: Heartbeat = lambda: None) -> Array:
@@ -149,8 +156,42 @@ def audit_by_exploring(
     domain, exact = problem.domain(solved), problem.reversible and not instance.weighted
     prepared = heuristic.prepared(solved, params)
     sample = explore(domain, np.array([root.start for root in roots]), exact, heartbeat)
+    if not problem.reversible:  # states that no root leads to may lead to a goal too
+        sample = replace(sample, exhaustive=False)
     h = values_of(prepared, sample.states, heartbeat)
     return judge(sample, h, prepared.compiled, problem.reversible)
+
+
+def audit_other_goals(
+    heuristic: Heuristic,
+    params: Params,
+    instance: Any,
+    seed: int = DEFAULT_SEED,
+    heartbeat: Heartbeat = lambda: None,
+) -> dict[State, Audit]:
+    """Test a plug-in's claim of `any_goal`, by aiming it at a few states far from its goal.
+
+    The result is empty if there is no claim to test, or if no search could rely on it.
+    """
+    problem = find_problem(instance.problem)
+    claims = heuristic.plugin_digest and heuristic.any_goal and heuristic.admissible
+    if not (claims and problem.reversible and problem.domain):
+        return {}
+    domain = problem.domain(instance)
+    states = explore(domain, np.array([instance.goal]), False, lambda: None).states
+    far = states[len(states) // 2 :]
+    chosen = islice(Stream("other goals", seed).shuffled(len(far)), _OTHER_GOALS)
+    goals = [tuple(far[index].tolist()) for index in chosen]
+    # Every set-up comes before the first heartbeat, as it may take long.
+    aimed = {goal: heuristic.prepared(replace(instance, goal=goal), params) for goal in goals}
+    audits = {}
+    for goal, prepared in aimed.items():
+        found, edges, goal_flags = _explore(domain, np.array([goal]), _until(_FEW_EDGES, heartbeat))
+        is_root = np.arange(len(goal_flags)) == 0
+        sample = _sample(found, edges, is_root, exact=not instance.weighted)
+        h = values_of(prepared, sample.states, heartbeat)
+        audits[goal] = judge(sample, h, prepared.compiled, reversible=True)
+    return audits
 
 
 def around(domain: Domain, states: Array, distance: Array, exhaustive: bool) -> Sample:
@@ -164,13 +205,24 @@ def explore(domain: Domain, roots: Array, exact: bool, heartbeat: Heartbeat) -> 
 
     `exact` says that this gives true distances even if the search is cut short.
     """
-    from scipy.sparse import coo_array, csgraph  # slow to import, and tiles never need it
+    states, edges, goals = _explore(domain, roots, _until(_MOST_EDGES, heartbeat))
+    return _sample(states, edges, goals, exact)
+
+
+def _until(most_edges: int, heartbeat: Heartbeat) -> Callable[[int, int], int]:
+    """Tells `_explore` to go on, a block at a time, until it has so many edges."""
 
     def more(expanded: int, edges: int) -> int:
         heartbeat()
-        return _BLOCK * (edges < _MOST_EDGES)
+        return _BLOCK if edges < most_edges else 0
 
-    states, edges, goals = _explore(domain, roots, more)
+    return more
+
+
+def _sample(states: Array, edges: Array, goals: Array, exact: bool) -> Sample:
+    """An exploration, with the distance from each expanded state to the nearest of its goals."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and most audits never need it
+
     inside = np.sort(edges[edges["child"] < len(goals)], order=["child", "parent", "cost"])
     # Of several moves between two states the cheapest counts; SciPy would add them up.
     _, cheapest = np.unique(inside["child"] * len(goals) + inside["parent"], return_index=True)

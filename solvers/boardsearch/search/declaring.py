@@ -1,12 +1,9 @@
 """`@search.algorithm`, with which we and users alike write an algorithm for any domain."""
 
 import inspect
-import random as python_random
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from boardsearch.core.components import PRUNE, TUNED, Algorithm, Parameter, Prepared
 from boardsearch.core.errors import PluginError, blame, place_of
@@ -84,9 +81,8 @@ def algorithm(
         )
         own = declared["parameters"]
         guaranteed = optimal or bound is not None
-        runner = _Runner(
-            function, given, own, informed, random, guaranteed if complete is None else complete
-        )
+        is_complete = guaranteed if complete is None else complete
+        runner = _Runner(function, given, own, informed, is_complete)
         common = (PRUNE, TUNED) if runner.can_prune else (TUNED,)
         declared |= {"title": title or declared["title"], "parameters": (*own, *common)}
         component = Algorithm(
@@ -132,11 +128,10 @@ class _Runner:
         given: tuple[str, ...],
         parameters: Sequence[Parameter],
         informed: bool,
-        random: bool,
         complete: bool,
     ) -> None:
         self.function, self.given, self.parameters = function, given, parameters
-        self.informed, self.random, self.complete = informed, random, complete
+        self.informed, self.complete = informed, complete
         self.built_in = is_built_in(function)
         self.compiled: dict[object, Callable[..., Any]] = {}  # by the types of the arguments
         self.can_prune = "position" in given and all(p.name != PRUNE.name for p in parameters)
@@ -187,7 +182,6 @@ class _Runner:
         workspace = ready.workspace
         solution: Any = None
         if not self.built_in:
-            _seed(run.seed if self.random else 0)
             failures.reset_failure()
         try:
             workspace.counts.on_report = partial(_report, workspace, run)
@@ -222,9 +216,3 @@ def _report(workspace: Workspace, run: Run, where: int | bool) -> None:
         path = workspace.solution(where)
     assert path is not None
     run.report(path)
-
-
-def _seed(seed: int) -> None:
-    python_random.seed(seed)
-    np.random.seed(seed % 2**32)
-    user_code.seed_compiled(seed % 2**32)

@@ -10,8 +10,7 @@ import numpy as np
 from boardsearch.core.components import Parameter, Prepared, Priority, one_of
 from boardsearch.core.errors import PluginError, place_of
 from boardsearch.core.notation import parse_flag, parse_number
-from boardsearch.core.registry import ANY_DOMAIN, components, register
-from boardsearch.core.solver import find_in
+from boardsearch.core.registry import ANY_DOMAIN, components, find_in, register
 from boardsearch.jit.compiling import Array, Function
 from boardsearch.jit.objects import Fixed, Object
 from boardsearch.plugins.callbacks import NUMBERS, Call, Callback
@@ -65,8 +64,12 @@ def _situation(message: Array) -> str:
     return "at g = {:g}, h = {:g} and weight = {:g}".format(*message)
 
 
-def _find(name: object) -> Priority:
-    return find_in(components(Priority, ANY_DOMAIN), "priority", str(name))
+def _parse_priority(name: object) -> str:
+    return find_in(components(Priority, ANY_DOMAIN), "priority", str(name)).name
+
+
+def _find(name: str) -> Priority:
+    return components(Priority, ANY_DOMAIN)[name]
 
 
 def thousandths(weight: float) -> int:
@@ -107,14 +110,12 @@ REOPEN = Parameter(
     True,
     parse_flag,
     "expand a node again if it is reached more cheaply; if not, the bound needs a consistent h",
-    yields=True,
 )
 PRIORITY = Parameter(
     "priority",
     "linear",
-    lambda name: _find(name).name,
+    _parse_priority,
     "the formula that makes f of g, h and the weight",
     find=_find,
-    yields=True,
     for_kernel=lambda name: _find(name).prepare(),
 )

@@ -17,10 +17,9 @@ import numpy as np
 from boardsearch.core.components import Generator, Heuristic, Parameter, title_from
 from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.core.notation import parse_whole
-from boardsearch.core.problem import Attempt, Problem, built_in_problems
-from boardsearch.core.registry import ANY_DOMAIN, components, declaring_file, register
+from boardsearch.core.problem import Attempt, Problem, plugin_problems, plugin_scope
+from boardsearch.core.registry import ANY_DOMAIN, declaring_file, find_in, register
 from boardsearch.core.result import Answer, Status, WrongAnswerError
-from boardsearch.core.solver import find_in
 from boardsearch.jit.compiling import Array
 from boardsearch.plugins.callbacks import as_argument
 from boardsearch.plugins.generators import GeneratorDecorator
@@ -85,12 +84,12 @@ class UserProblem:
     @property
     def heuristic(self) -> HeuristicDecorator:
         """Declares `function(state, goal)` as a heuristic. A `setup` takes `(goal)`."""
-        return HeuristicDecorator(self.name, ("state", "goal"), _goal_alone)
+        return HeuristicDecorator(plugin_scope(self.name), ("state", "goal"), _goal_alone)
 
     @property
     def generator(self) -> GeneratorDecorator:
         """Declares `function(goal, rng)`, which returns a start state."""
-        return GeneratorDecorator(self.name, ("goal",), _own_goal, self.starting_at)
+        return GeneratorDecorator(plugin_scope(self.name), ("goal",), _own_goal, self.starting_at)
 
     def parse(self, state: str | Sequence[int], size: object = None) -> UserInstance:
         """An instance from its start. The size is the state's length unless it is given."""
@@ -238,10 +237,10 @@ def problem(
     `goal(size)` is the goal state, `moves(state)` lists the legal moves, and `apply(state, move)`
     makes one in place. docs/problems.md explains the rest.
     """
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in (*built_in_problems(), ANY_DOMAIN):
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise PluginError(
             f"{declaring_file(moves)}: a problem cannot be called {name!r}; use small letters, "
-            "digits and _, and not the name of a built-in problem"
+            "digits and _"
         )
     defined = UserProblem(name, goal, moves, apply, cost, is_goal, largest, reversible)
     about = inspect.getdoc(sys.modules.get(moves.__module__)) or ""
@@ -251,6 +250,7 @@ def problem(
         description=about.partition("\n")[0] or f"The problem {name}.",
         modules=(__name__,),
         plugin_digest=source_digest(moves, files),
+        functions=tuple(filter(None, (moves, apply, cost, is_goal))),
         instance_type=UserInstance,
         verify=defined.verify,
         attempts=lambda instance: [Attempt("astar")],
@@ -264,7 +264,7 @@ def problem(
         definition=defined,
     )
     register(ANY_DOMAIN, component, moves)
-    if name not in components(Problem, ANY_DOMAIN):
+    if name not in plugin_problems():
         raise PluginError(f"{declaring_file(moves)}: another file declares the problem {name!r}")
     _add_built_in(defined)
     return defined
@@ -272,9 +272,7 @@ def problem(
 
 def declared(name: str) -> UserProblem:
     """The problem that a file loaded earlier has declared, so that another can add to it."""
-    definition: UserProblem = find_in(
-        components(Problem, ANY_DOMAIN), "plug-in problem", name
-    ).definition
+    definition: UserProblem = find_in(plugin_problems(), "plug-in problem", name).definition
     return definition
 
 
@@ -298,7 +296,7 @@ def _add_built_in(defined: UserProblem) -> None:
         parameters=(Parameter("steps", 20, partial(parse_whole, most=10**6), "a walk's length"),),
     )
     for component in (zero, walk) if defined.reversible else (zero,):
-        register(defined.name, component, defined.moves)
+        register(plugin_scope(defined.name), component, defined.moves)
 
 
 @lru_cache(maxsize=8)

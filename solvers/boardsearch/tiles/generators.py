@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 
 from boardsearch.core.errors import InputError
-from boardsearch.core.problem import find_problem
+from boardsearch.core.problem import built_in_problem
 from boardsearch.core.solver import make_solver
 from boardsearch.runtime.driver import Driver
 from boardsearch.runtime.randomness import Stream
@@ -112,7 +112,7 @@ def exact_solver() -> Driver:
     It is looked up by name rather than imported, so that its code is not part of the generators'
     source hash. Optimal distances do not depend on that code.
     """
-    return Driver(make_solver(find_problem("tiles"), "idastar", "linear_conflict"), Limits())
+    return Driver(make_solver(built_in_problem("tiles"), "idastar", "linear_conflict"), Limits())
 
 
 @cache

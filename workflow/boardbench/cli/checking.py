@@ -4,20 +4,22 @@ import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import typer
 
-from boardbench.cli.options import Params, Plugins, load_plugins, parse_params
+from boardbench.cli.options import Params, parse_params
 from boardbench.cli.output import results_stream
-from boardbench.running.auditing import AUDIT_RULES
+from boardbench.contract import folder_of, recorder_of
+from boardbench.running.auditing import AUDIT_RULES, audit_claims, why_not_any_goal
 from boardbench.running.progress import table_bars
 from boardbench.running.supervisor import Finished, supervise
 from boardsearch.core.components import Heuristic, Instance
 from boardsearch.core.errors import InputError, PluginError
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import find_problem
-from boardsearch.core.solver import find_heuristic
+from boardsearch.core.solver import find_heuristic, refuse_shared_names
 from boardsearch.search.audit import Audit
 
 
@@ -27,28 +29,31 @@ class Checked(NamedTuple):
     name: str
     heuristic: Heuristic
     found: Any
+    other_goals: int  # how many it was aimed at
+    not_any_goal: str | None  # what one of them showed
 
 
 def check_heuristic(
     solved: Instance,
     name: str,
     param: Params,
-    plugins: Plugins,
-    audit: Callable[..., Audit],
+    seed: int,
     facts: Mapping[str, object],
     describe: Callable[[Checked], str] | None,
 ) -> None:
     """Print the verdict, as JSON unless it is to be described. Exits 1 if a claim is false."""
     with results_stream() as stream, table_bars(sys.stderr):
-        load_plugins(plugins)
-        heuristic = find_heuristic(find_problem(solved.problem), name)
+        problem = find_problem(solved.problem)
+        refuse_shared_names(problem, None, name)
+        heuristic = find_heuristic(problem, name)
         params = resolve_params([heuristic], parse_params(param))
         if reason := heuristic.why_unfit(solved, params):
             raise InputError(reason)
+        audit = recorder_of(folder_of(solved.problem)).audit
+        assert audit is not None
         try:
-            outcome = supervise(
-                lambda meter: audit(heuristic, params, solved, heartbeat=meter.start), AUDIT_RULES
-            )
+            work = partial(audit_claims, audit, heuristic, params, solved, seed=seed)
+            outcome = supervise(work, AUDIT_RULES)
             if not isinstance(outcome, Finished):
                 raise PluginError(
                     f"{heuristic.name} hung or crashed on some board: {outcome.detail}"
@@ -56,15 +61,18 @@ def check_heuristic(
         except PluginError as fault:
             print(f"Error: {fault}", file=sys.stderr)
             raise typer.Exit(1) from None
-        name, found = heuristic.name + changed_params([heuristic], params), outcome.value
+        found, others = outcome.value
+        name = heuristic.name + changed_params([heuristic], params)
         heuristic = replace(heuristic, consistent=heuristic.is_consistent(params))
+        noun = "board" if solved.rows else "state"
+        not_any_goal = why_not_any_goal(others, heuristic.consistent, noun)
         declared = {"admissible": heuristic.admissible, "consistent": heuristic.consistent}
         record = {"heuristic": name, **facts, "declared": declared, **asdict(found)}
-        print(
-            describe(Checked(name, heuristic, found)) if describe else json.dumps(record),
-            file=stream,
-        )
-    raise typer.Exit(any(claimed and not getattr(found, key) for key, claimed in declared.items()))
+        record |= {"any_goal": not not_any_goal if others else None, "other_goal": not_any_goal}
+        checked = Checked(name, heuristic, found, len(others), not_any_goal)
+        print(describe(checked) if describe else json.dumps(record), file=stream)
+    refuted = heuristic.admissible and found.refutes(heuristic.consistent)
+    raise typer.Exit(1 if refuted or not_any_goal else 0)
 
 
 def describe_audit(
@@ -92,9 +100,12 @@ def describe_audit(
         f"Zero at the goal: {'yes' if found.zero_at_goal else 'no'}",
         f"Admissible: {verdict(found.admissible, checked.heuristic.admissible)}",
         f"Consistent: {verdict(found.consistent, checked.heuristic.consistent)}",
-        f"Mean h ÷ {distance}: {mean}{comparison[0]}",
-        *comparison[1:],
     ]
+    if checked.not_any_goal:
+        lines.append(f"Right for any goal: NO, though it is declared so: {checked.not_any_goal}")
+    elif checked.other_goals:
+        lines.append(f"Right for any goal: no violation around {checked.other_goals} other goals")
+    lines += [f"Mean h ÷ {distance}: {mean}{comparison[0]}", *comparison[1:]]
     if over := found.counterexample:
         text = " ".join(map(str, over.board))
         lines += [

@@ -1,7 +1,9 @@
 """The `boardbench` command. Exit status: 0 answered; 1 no answer, or a fault found; 2 bad input."""
 
+import argparse
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 # Idle threads of the linear algebra library spin, and would count as a run's CPU time.
@@ -11,18 +13,31 @@ import typer
 from typer.core import TyperGroup
 
 from boardbench.cli import comparing, listing, reporting, studies, upkeep
-from boardbench.contract import module_of
+from boardbench.cli.options import load_plugins
+from boardbench.cli.output import results_stream
+from boardbench.contract import CUSTOM, module_of
 from boardsearch.core.errors import InputError
-from boardsearch.core.problem import built_in_problems
+from boardsearch.core.problem import built_in_problems, plugin_problems
 
 _ANY_PROBLEM = "PROBLEM"
 
 
 class _ProblemGroup(TyperGroup):
-    """A name that is no built-in problem's is taken for that of a plug-in's."""
+    """Its commands are problems. One command serves all that plug-ins declare."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        # The plug-ins are loaded before the command is chosen, since one may declare its problem.
+        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+        parser.add_argument("--plugin", action="append", nargs="?", type=Path, default=[])
+        with results_stream():
+            load_plugins([file for file in parser.parse_known_args(args)[0].plugin if file])
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        return super().get_command(ctx, cmd_name) or super().get_command(ctx, _ANY_PROBLEM)
+        built_in = super().get_command(ctx, cmd_name)
+        if built_in is None or cmd_name in plugin_problems():
+            return super().get_command(ctx, _ANY_PROBLEM)
+        return built_in
 
 
 def _group(summary: str, kind: type[TyperGroup] = TyperGroup) -> typer.Typer:
@@ -45,9 +60,9 @@ def build_app() -> typer.Typer:
     }
     for name, group in groups.items():
         app.add_typer(group, name=name)
-        for problem in (*built_in_problems(), _ANY_PROBLEM):
-            if command := getattr(module_of(problem, "command"), name, None):
-                group.command(problem)(command)
+        for folder in (*built_in_problems(), CUSTOM):
+            if command := getattr(module_of(folder, "command"), name, None):
+                group.command(_ANY_PROBLEM if folder == CUSTOM else folder)(command)
     app.command("list")(listing.list_components)
     app.command()(studies.plan)
     app.command()(reporting.report)

@@ -10,7 +10,7 @@ from typing import TextIO
 
 import typer
 
-from boardbench.cli.options import SolveOptions, load_plugins, naming, parse_params
+from boardbench.cli.options import SolveOptions, naming, parse_params
 from boardbench.cli.output import results_stream, warn
 from boardbench.cli.task import Task, as_row, as_text
 from boardbench.cli.watching import Watcher, check_animation
@@ -36,7 +36,6 @@ def solve_all(tasks: Sequence[Task], options: SolveOptions) -> None:
         with naming("--animate"):
             check_animation(options.animate, tasks)
     with results_stream() as stream:
-        load_plugins(options.plugin)
         session = _Session(tasks, options, stream)
         while session.done < len(tasks):
             session.resume()

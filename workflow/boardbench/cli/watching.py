@@ -9,7 +9,7 @@ from pathlib import Path
 from boardbench.cli.options import SolveOptions
 from boardbench.cli.output import warn
 from boardbench.cli.task import Task
-from boardbench.contract import Event, module_of
+from boardbench.contract import Event, folder_of, module_of
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import Square
 from boardsearch.core.result import Result, Status
@@ -73,7 +73,7 @@ class Watcher:
         from boardbench.animation.saving import save  # Matplotlib is slow to import
 
         instance, events = self._task.instance, self._events[:_MOST_ANIMATED]
-        frames = module_of(instance.problem, "frames").frames(instance, events, result)
+        frames = module_of(folder_of(instance.problem), "frames").frames(instance, events, result)
         if (first := next(frames, None)) is None:
             warn(f"there is nothing to animate, so {path} was not written")
             return

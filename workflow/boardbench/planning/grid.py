@@ -11,16 +11,10 @@ from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
 from boardsearch.core.components import Algorithm, Heuristic
 from boardsearch.core.errors import InputError, nearest, unknown
-from boardsearch.core.parameters import (
-    Declared,
-    declared_params,
-    format_value,
-    meant_by,
-    resolve_params,
-    settable_names,
-)
+from boardsearch.core.parameters import format_value, resolve_params, settable_names
 from boardsearch.core.problem import Problem
-from boardsearch.core.solver import Solver, find_components, namesakes
+from boardsearch.core.registry import namesakes
+from boardsearch.core.solver import Solver, find_components, refuse_shared_names
 
 Pair = tuple[Problem, Algorithm, Heuristic | None]
 
@@ -59,7 +53,6 @@ def _parse(given: Any) -> SolverEntry:
 def _entry(
     entry: SolverEntry, problems: Sequence[Problem], most: int
 ) -> Iterator[tuple[str, Solver]]:
-    entry = _with_namesakes(entry, problems)
     pairs, axes = list(_pairs(entry, problems)), {}
     names = [
         name for _, *components in pairs for name in settable_names(list(filter(None, components)))
@@ -75,70 +68,68 @@ def _entry(
             f"this grid has {size:,} solvers, more than the limit of {most:,} jobs (max_jobs)"
         )
     varied = [key for key in axes if len(axes[key]) > 1]
-    declared = [one for pair in pairs for one in _declared(pair)]
-    meant = {key: meant_by(key, declared) for key in axes}
-    for solver, given in (found for pair in pairs for found in _settings(pair, axes, meant)):
+    algorithms = {algorithm.name for _, algorithm, _ in pairs}
+    heuristics = {heuristic.name for *_, heuristic in pairs if heuristic and entry.heuristic}
+    for solver, given in (found for pair in pairs for found in _settings(pair, axes)):
         if entry.name is None:
             yield solver.label, solver
             continue
         # A named grid tells its solvers apart by the axes that vary.
-        details = [solver.algorithm.name] if len(entry.algorithm) > 1 else []
-        details += (
-            [solver.heuristic.name] if solver.heuristic and len(entry.heuristic or ()) > 1 else []
-        )
+        details = [solver.algorithm.name] if len(algorithms) > 1 else []
+        if solver.heuristic and len(heuristics) > 1:
+            details.append(solver.heuristic.name)
         details += [f"{key}={format_value(solver.value_of(key))}" for key in varied if key in given]
         yield entry.name + (f"({', '.join(details)})" if details else ""), solver
-
-
-def _with_namesakes(entry: SolverEntry, problems: Sequence[Problem]) -> SolverEntry:
-    """Expand a name that several plug-in files define into all of those components."""
-    names = {}
-    for kind in ("algorithm", "heuristic"):
-        known = [name for problem in problems for name in getattr(problem, f"{kind}s")]
-        if given := getattr(entry, kind):
-            names[kind] = tuple(one for name in given for one in namesakes(name, known) or [name])
-    return entry.model_copy(update=names)
 
 
 def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
     """Yield each (problem, algorithm, heuristic) that an entry names.
 
-    An algorithm that takes no heuristic ignores the entry's, provided that another algorithm in the
-    entry does take one.
+    A name stands for every component that has it. An algorithm that takes no heuristic ignores the
+    entry's, provided that another algorithm in the entry does take one.
     """
-    found = {name: [p for p in problems if name in p.algorithms] for name in entry.algorithm}
-    any_guided = any(p.algorithms[name].default_heuristic for name in found for p in found[name])
-    for name, owners in found.items():
-        if not owners:
-            with at("algorithm"):
-                find_components(problems[0], name, None)
-        for heuristic in entry.heuristic or [None]:
+    found = {name: _algorithms_called(name, problems) for name in entry.algorithm}
+    any_guided = any(one.default_heuristic for owned in found.values() for _, one in owned)
+    for owned in found.values():
+        for written in entry.heuristic or [None]:
             fits, refusals = [], []
-            for problem in owners:
-                ignored = any_guided and not problem.algorithms[name].default_heuristic
-                try:
-                    fits.append(
-                        (problem, *find_components(problem, name, None if ignored else heuristic))
-                    )
-                except InputError as refusal:
-                    refusals.append(refusal)
+            for problem, algorithm in owned:
+                ignored = any_guided and not algorithm.default_heuristic
+                for heuristic in _heuristics_called(None if ignored else written, problem):
+                    try:
+                        fits.append((problem, *find_components(problem, algorithm.name, heuristic)))
+                    except InputError as refusal:
+                        refusals.append(refusal)
             if not fits:
                 raise ConfigError(("heuristic",), str(refusals[0]))
             yield from fits
 
 
-def _declared(pair: Pair) -> list[Declared]:
-    return list(declared_params(list(filter(None, pair[1:]))).values())
+def _algorithms_called(name: str, problems: Sequence[Problem]) -> list[tuple[Problem, Algorithm]]:
+    found = [
+        (problem, problem.algorithms[key])
+        for problem in problems
+        for key in namesakes(name, problem.algorithms)
+    ]
+    if not found:
+        with at("algorithm"):
+            find_components(problems[0], name, None)  # for its error
+    return found
 
 
-def _settings(
-    pair: Pair, axes: Mapping[str, list[Any]], meant: Mapping[str, list[Declared]]
-) -> Iterator[tuple[Solver, list[str]]]:
+def _heuristics_called(name: str | None, problem: Problem) -> Sequence[str | None]:
+    if name and (found := namesakes(name, problem.heuristics)):
+        return found
+    with at("heuristic"):
+        refuse_shared_names(problem, None, name)  # within max(...), a name must mean just one
+    return [name]
+
+
+def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[tuple[Solver, list[str]]]:
     """Yield a solver for each combination of parameter values, with the axes that apply to it."""
     problem, algorithm, heuristic = pair
     components = (algorithm, heuristic) if heuristic else (algorithm,)
-    declared = _declared(pair)
-    own = [key for key in axes if any(one in meant[key] for one in declared)]
+    own = [key for key in axes if key in settable_names(components)]
     for values in product(*(axes[key] for key in own)):
         params = resolve_params(components, dict(zip(own, values, strict=True)))
         yield Solver(problem, algorithm, heuristic, params), own

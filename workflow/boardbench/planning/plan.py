@@ -44,8 +44,9 @@ class RunJob:
     id: str
     title: str
     solver: SolverSpec
-    store: str  # the folder of its runs, named by a hash of all that decides them but the limits
+    store: str  # the folder of its runs, named by a hash of its solver
     shard: str
+    size: str
     count: int
     repetitions: range
     all_limits: JobLimits
@@ -53,6 +54,7 @@ class RunJob:
     threads: int
     tables: tuple[str, ...]
     needs_consistency: bool  # whether its bound rests on a consistent heuristic
+    backward: bool  # whether it also aims its heuristic at the start
 
     @property
     def limits(self) -> Limits:

@@ -12,7 +12,7 @@ import msgspec
 from boardbench.config.fields import parse_text
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
-from boardbench.contract import Listing, SetContents, module_of, recorder_of
+from boardbench.contract import Listing, SetContents, folder_of, module_of, recorder_of
 from boardbench.planning import sharding
 from boardbench.planning.grid import LabelledSolver, expand
 from boardbench.planning.plan import (
@@ -35,10 +35,11 @@ from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, size_name
 from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.parameters import changed_params
-from boardsearch.core.problem import find_problem, problem_names
+from boardsearch.core.problem import find_problem, plugin_problems, problem_names
 from boardsearch.core.solver import Solver
 from boardsearch.plugins.loading import plugin_files
 from boardsearch.runtime.run import Limits
+from boardsearch.search.audit import audit_other_goals
 
 
 def make_plan(source: Source, experiments: Collection[str] | None = None) -> Plan:
@@ -139,7 +140,9 @@ class _Planner:
         with at("problem"):
             problem = find_problem(parse_text(given["problem"]))
         keys = {key: value for key, value in given.items() if key != "problem"}
-        contents = module_of(problem.name, "sets").SETS.read(problem, keys, self.config.seed)
+        contents = module_of(folder_of(problem.name), "sets").SETS.read(
+            problem, keys, self.config.seed
+        )
         self.sets[name] = problem.name, contents
         for axis, kind in _axis_types(contents).items():
             if self.axes.setdefault(axis, kind) != kind:
@@ -192,8 +195,10 @@ class _Planner:
     def _cut(self, name: str, time_limit: float | None) -> list[tuple[SetShard, Shard]]:
         contents, pieces = self.sets[name][1], []
         for set_shard, shard in sharding.cut(name, contents, time_limit, self.config.shard_size):
-            plugins = self.plugins * any(series.uses_plugins for series, *_ in shard.ranges)
-            pieces.append((set_shard, replace(shard, plugins=plugins)))
+            own_problem = shard.example.problem in plugin_problems()
+            if own_problem or any(series.uses_plugins for series, *_ in shard.ranges):
+                shard = replace(shard, plugins=self.plugins)
+            pieces.append((set_shard, shard))
         self.set_shards.setdefault(name, [set_shard for set_shard, _ in pieces])
         self.shards |= {shard.id: shard for _, shard in pieces}
         return pieces
@@ -262,7 +267,7 @@ class _Planner:
         scopes = []
         for problem in dict.fromkeys(shard.example.problem for shard in shards):
             own = [shard for shard in shards if shard.example.problem == problem]
-            known = {*recorder_of(problem).describe(own[0].example), "depth"}
+            known = {*recorder_of(folder_of(problem)).describe(own[0].example), "depth"}
             known.update(key for shard in own for part in shard.ranges for key in part[0].settings)
             sizes = {size_name(shard.example): None for shard in own}
             solvers = [info for info in experiment.solvers if info.problem == problem]
@@ -298,11 +303,9 @@ class _Planner:
             config.max_solutions if example.task == "all" else None,
             solver.threads > 1,
             solver.algorithm.reads_limits,
+            config.seed if solver.random or solver.has_plugin else None,
         )
-        hashed = digest(
-            (FORMAT_VERSION, spec.algorithm, spec.heuristic, spec.params, spec.code),
-            config.seed if solver.random else None,
-        )
+        hashed = digest(FORMAT_VERSION, spec.algorithm, spec.heuristic, spec.params, spec.code)
         size = size_name(example)
         names = "-".join(component.name for component in solver.components)
         stem = f"{spec.problem}-{size}-{_plain(names)}"
@@ -314,6 +317,7 @@ class _Planner:
                 solver=spec,
                 store=f"{stem}-{hashed}",
                 shard=shard.id,
+                size=size,
                 count=shard.count,
                 repetitions=repetitions,
                 all_limits=job_limits,
@@ -321,13 +325,16 @@ class _Planner:
                 threads=solver.threads,
                 tables=tuple(self._tables(solver, example)),
                 needs_consistency=solver.needs_consistency,
+                backward=solver.algorithm.backward,
             )
         return self.jobs[name]
 
     def _claim(self, solver: Solver, example: Instance) -> str | None:
         """Note that a heuristic claims admissibility on this setting; returns the claim's name."""
         heuristic = solver.heuristic
-        if not (heuristic and heuristic.admissible and recorder_of(example.problem).audit):
+        if not (
+            heuristic and heuristic.admissible and recorder_of(folder_of(example.problem)).audit
+        ):
             return None
         name = f"{example.problem} {heuristic.name}{changed_params([heuristic], solver.params)}"
         self.claims.setdefault(name, (solver, {}))[1].setdefault(example.setting, example)
@@ -336,13 +343,14 @@ class _Planner:
     def _audit(self, solver: Solver, examples: dict[Any, Instance]) -> AuditJob:
         heuristic, settings = solver.heuristic, sorted(examples, key=repr)
         assert heuristic is not None
-        audit = recorder_of(solver.problem.name).audit
-        code = code_digest(*heuristic.modules, *solver.problem.modules, audit.__module__)
+        audit = recorder_of(folder_of(solver.problem.name)).audit
+        modules = (*heuristic.modules, *solver.problem.modules)
+        code = code_digest(*modules, audit.__module__, audit_other_goals.__module__)
         plugins = heuristic.plugin_digest, solver.problem.plugin_digest
         setup_time = self.config.setup_time if any(plugins) else None
         hashed = digest(
             (heuristic.name, heuristic.own(solver.params), solver.problem.name, plugins, code),
-            (settings, setup_time, heuristic.is_consistent(solver.params)),
+            (settings, setup_time, heuristic.is_consistent(solver.params), FORMAT_VERSION),
         )
         return AuditJob(
             id=f"{_plain(heuristic.name)}-{hashed}",
@@ -371,7 +379,12 @@ def _problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
         weighted = any(shard.example.weighted for shard in own)
         mixed = len({getattr(shard.example, "cost", None) for shard in own}) > 1
         found[name] = ProblemInfo(
-            problem.description, problem.has_shortest, weighted, tuple(axes), mixed
+            problem.description,
+            problem.has_shortest,
+            weighted,
+            tuple(axes),
+            mixed,
+            from_plugin=bool(problem.plugin_digest),
         )
     return found
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from boardbench.contract import Listing, Series, SetContents, module_of, recorder_of
+from boardbench.contract import Listing, Series, SetContents, folder_of, module_of, recorder_of
 from boardbench.planning.plan import SetShard, Shard
 from boardsearch.cache.fingerprint import code_digest, digest, meaning_digest
 from boardsearch.core.components import size_name
@@ -68,7 +68,7 @@ def cut(
 
 def _sets_digest(problem: str) -> str:
     """A problem's `sets` has its own code that makes instances, beside the library's generators."""
-    return meaning_digest(Path(module_of(problem, "sets").__file__))
+    return meaning_digest(Path(module_of(folder_of(problem), "sets").__file__))
 
 
 def _of_series(batch: Sequence[Series], code: str, first: int, last: int) -> Shard:
@@ -83,6 +83,6 @@ def _of_series(batch: Sequence[Series], code: str, first: int, last: int) -> Sha
 
 
 def _key(example: Any, contents: object) -> str:
-    columns = recorder_of(example.problem).columns
+    columns = recorder_of(folder_of(example.problem)).columns
     hashed = digest(contents, columns, code_digest(type(example).__module__))
     return f"{example.problem}-{size_name(example)}-{hashed}"

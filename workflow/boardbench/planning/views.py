@@ -64,7 +64,7 @@ class Scope:
         needs = {
             "counts": ({"count", "all"}.intersection(self.tasks), "a set with task: count or all"),
             "anytime": (
-                self.experiment.about(self.problem).has_shortest,
+                self.experiment.problems[self.problem].has_shortest,
                 "paths that differ in cost",
             ),
             "spread": (self.experiment.repetitions > 1, "repetitions"),
@@ -94,7 +94,7 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
     with at("baseline"):
         baseline = find_solver(given.baseline, solvers) if given.baseline else None
     known = [key for scope in scopes for key in scope.recorder.groupings]
-    mixed = any(scope.experiment.about(scope.problem).mixed_costs for scope in scopes)
+    mixed = any(scope.experiment.problems[scope.problem].mixed_costs for scope in scopes)
     group_by = ["size", *["cost"] * mixed] if given.group_by is None else list(given.group_by)
     for scope in scopes:
         group_by = list(map(scope.column_of, group_by))
@@ -308,7 +308,7 @@ def _check_metric(metric: str | None, solvers: Sequence[SolverInfo]) -> None:
 def _check_ranking(metric: str, scope: Scope) -> None:
     if (
         metric in (PATH_LENGTH.name, PATH_COST.name)
-        and not scope.experiment.about(scope.problem).has_shortest
+        and not scope.experiment.problems[scope.problem].has_shortest
     ):
         raise InputError(f"all solutions of a {scope.problem} instance are equally long")
     for info in scope.solvers:

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
-import msgspec
 import pandas as pd
 
 from boardbench.analysis.machine import Machine
@@ -15,7 +13,7 @@ from boardbench.contract import Recorder
 from boardbench.planning.views import Scope, View, check_labels, views_of
 from boardbench.presentation.naming import display_names
 from boardbench.presentation.section import Section, scope_of
-from boardbench.store import format, migration
+from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardbench.store.outline import Experiment
 from boardsearch.core.errors import InputError
@@ -23,16 +21,11 @@ from boardsearch.core.errors import InputError
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
 _NUMBERS = [
     *("iterations", "expanded", "generated", "backtracks", "path_length", "path_cost"),
-    *("initial_h", "initial_estimate", "optimal_cost"),
+    *("initial_estimate", "optimal_cost"),
     *("optimal_length", "peak_memory_bytes", "reference_seconds", "setup_seconds"),
 ]
 _SMALL = ["rows", "cols", "size", "repetition", "threads"]
 _OTHERS = ["instance", "instance_key", "compiled", "tuned", "cpu_seconds", "wall_seconds"]
-_WHOLE_COLUMN_OF = {
-    "path_cost": "path_length",
-    "optimal_cost": "optimal_length",
-    "initial_estimate": "initial_h",
-}
 _RENAMED = {
     "initial_estimate": "initial_h",
     "optimal_length": "depth",
@@ -53,17 +46,12 @@ class StoredStudy:
         self.layout, file = layout, format.open_results(layout.runs, format.RUNS.names)
         format.open_results(layout.instances, format.instance_schema().names)
         self.rows: int = file.metadata.num_rows
-        self.alerts: list[str] = format.fact(file, "alerts") or []
-        self.notes: list[str] = format.fact(file, "notes") or []
-        self.facts = {key: format.fact(file, key) for key in ("machines", "versions", "code")}
-        if described := format.fact(file, "experiments"):
-            stored = msgspec.convert(described, list[Experiment])
-            self._failed_audits = format.fact(file, "failed_audit")
-        else:
-            stored = migration.experiments_in(layout.runs)
-            self._failed_audits = migration.failed_audits(stored, self.alerts)
-        ran_with = format.fact(file, "config")
-        self.source = source or Source(ran_with or _bare_config(stored), {(): str(layout.runs)})
+        self.facts = format.facts_of(file)
+        self.alerts = list(self.facts.alerts)
+        self.notes = list(self.facts.notes)
+        stored = self.facts.experiments
+        ran_with = self.facts.config if self.facts.config_is_recorded else None
+        self.source = source or Source(self.facts.config, {(): str(layout.runs)})
         with self.source.explaining():
             self.config = Config.parse(self.source.values)
             chosen = self.config.chosen()
@@ -117,11 +105,7 @@ class StoredStudy:
             dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL, "int32")
         )
         runs["tuned"] = runs.tuned.eq(True)
-        stored = format.open_file(self.layout.runs).schema_arrow.names
-        for new, old in _WHOLE_COLUMN_OF.items():
-            if new not in stored:  # as in a file of format version 1
-                runs[new] = runs[old]
-        runs = runs.drop(columns="initial_h").rename(columns=_RENAMED)
+        runs = runs.rename(columns=_RENAMED)
         for experiment in self.experiments:
             chosen, parts = runs.experiment == experiment.name, {}
             for problem in runs.problem[chosen].unique():
@@ -150,7 +134,9 @@ class StoredStudy:
         runs["solver"] = runs.solver.cat.rename_categories(keys)
         runs["set"] = runs["set"].cat.set_categories(list(runs["set"].unique()), ordered=True)
         failed = [
-            key for label, key in keys.items() if [experiment.name, label] in self._failed_audits
+            key
+            for label, key in keys.items()
+            if (experiment.name, label) in self.facts.failed_audit
         ]
         return Section(
             title=title,
@@ -164,15 +150,6 @@ class StoredStudy:
             machine=Machine.of(runs.reference),
             layout=self.layout,
         )
-
-
-def _bare_config(experiments: list[Experiment]) -> dict[str, Any]:
-    """A minimal config for results stored without one. The report then uses its defaults."""
-    unknown = {"instances": "unknown", "solvers": "unknown"}
-    return {
-        "instance_sets": {"unknown": None},
-        "experiments": {experiment.name: unknown for experiment in experiments},
-    }
 
 
 def _what_runs(config: Config, name: str) -> object:

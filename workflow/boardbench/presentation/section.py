@@ -36,8 +36,6 @@ from boardsearch.core.result import ANSWERED, Status, exceeds
 from boardsearch.runtime.run import Limits
 
 MOST_GROUPS_TESTED = 100
-# The settings that change what an iteration is or costs, each with its value where it is absent.
-_METHOD_SETTINGS = {"threads": 1, "tuned": True, "join": False}
 # The columns of a section's runs and of the tables made from them, beside those that are stored. A
 # generator's parameter cannot go by one of these names.
 _WORKING_COLUMNS = """
@@ -134,7 +132,12 @@ class Section:
     @property
     def about(self) -> ProblemInfo:
         """The stored description of this section's problem."""
-        return self.experiment.about(self.problem)
+        return self.experiment.problems[self.problem]
+
+    @property
+    def folder(self) -> str:
+        """The folder of `problems/` that serves this section's problem."""
+        return self.experiment.folder(self.problem)
 
     @property
     def recorder(self) -> Recorder:
@@ -188,11 +191,11 @@ class Section:
             return METRICS[self.view.rank_by]
         if self.anytime and self._paths_differ:
             return self.quality
-        kinds = {
-            (info.algorithm, *(info.params.get(*setting) for setting in _METHOD_SETTINGS.items()))
+        methods = {
+            (info.algorithm, *(info.params[name] for name in info.method))
             for info in self.solvers.values()
         }
-        return self.work if self.work and len(kinds) == 1 else TIME
+        return self.work if self.work and len(methods) == 1 else TIME
 
     @cached_property
     def _paths_differ(self) -> bool:

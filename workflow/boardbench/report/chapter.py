@@ -1,5 +1,6 @@
 """All that the report has on one section."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ class Chapter:
     title: str
     anchor: str
     problem: str
+    folder: str  # of `problems/`, which has the script that draws its instances
     question: str | None
     findings: Findings
     about: dict[str, str]
@@ -48,6 +50,7 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
         section.title,
         anchor,
         section.problem,
+        section.folder,
         section.view.description,
         findings_of(section),
         _about(section),
@@ -96,8 +99,28 @@ def _about(section: Section) -> dict[str, str]:
         "Solvers": f"{listed(section.names.values(), 30)}. {section.left_out(reasons=True)}",
         "Ranking": f"By {section.rank_by.noun}. Ratios are to {section.names[section.baseline]}.",
         "Limits": section.conditions,
+        **({"Audits": _audits(section)} if section.about.has_shortest else {}),
         "Time": f"The searches took {seconds(runs.time.sum())} in all. Set-up time is left out of "
         "every time shown. Compiling, loading tables and warming up took "
         f"{seconds(runs.setup.sum())} in all, and up to {seconds(runs.setup.max())} for one run. "
         f"Building the tables beforehand is left out too. {section.machine_note}",
     }
+
+
+def _audits(section: Section) -> str:
+    """How far the claims of the heuristics were tested."""
+    if section.experiment.audits is None:
+        return "These results do not record whether an audit covered every state or a sample."
+    heuristics = defaultdict[tuple[str, int, bool], list[str]](list)
+    for scope in section.experiment.audits:
+        if scope.problem == section.problem:
+            heuristics[scope.size, scope.states, scope.exhaustive].append(scope.heuristic)
+    if not heuristics:
+        return "No heuristic here has passed an audit."
+    sentences = []
+    for (size, states, exhaustive), names in heuristics.items():
+        extent = "all" if exhaustive else "a sample of"
+        sentences.append(f"Size {size}, on {extent} {states:,} states: {listed(names, 30)}.")
+    if not all(exhaustive for *_, exhaustive in heuristics):
+        sentences.append("A sample can refute a claim to be admissible, but cannot prove it.")
+    return " ".join(sentences)

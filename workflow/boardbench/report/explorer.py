@@ -46,12 +46,7 @@ def explorer_of(section: Section) -> Explorer:
         *recorder.facts,
         *recorder.columns,
     ]
-    present = format.open_file(section.layout.instances).schema_arrow.names
-    columns = [name for name in dict.fromkeys(columns) if name in present]
-    facts = dict(recorder.facts)
-    if "optimal_cost" in facts and "optimal_cost" not in present:  # a file of format version 1
-        facts["optimal_length"] = facts.pop("optimal_cost")
-        columns.append("optimal_length")
+    columns = list(dict.fromkeys(columns))
     instances: dict[int, dict[str, Any]] = {
         place: {name: _short(value) for name, value in row.items() if _fits(value)} | {"runs": []}
         for place, row in zip(places, section.instances(places, *columns), strict=True)
@@ -85,7 +80,7 @@ def explorer_of(section: Section) -> Explorer:
         "solvers": list(section.names.values()),
         "metrics": [{"name": m.name, "title": m.title, "spent": m.spent} for m in section.metrics],
         "rankBy": section.rank_by.name,
-        "facts": facts,
+        "facts": dict(recorder.facts),
         "meanings": STATUS_MEANINGS,
         "instances": list(instances.values()),
     }

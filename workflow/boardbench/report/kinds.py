@@ -44,14 +44,14 @@ _LINE_AXES = ("steps", "steps_per_cell", "placed", "cost", "set")
 
 def make_figure(section: Section, request: FigureRequest) -> Figure:
     """Make the requested figure. Raises NothingToShowError if the runs have no data for it."""
-    make = (_FIGURES | module_of(section.problem, "outputs").FIGURES)[request.kind]
+    make = (_FIGURES | module_of(section.folder, "outputs").FIGURES)[request.kind]
     figure: Figure = make(section.narrowed(request), request)
     return replace(figure, title=request.title or figure.title)
 
 
 def make_table(section: Section, request: TableRequest) -> Table:
     """Make the requested table. Raises NothingToShowError if the runs have no data for it."""
-    make = (_TABLES | module_of(section.problem, "outputs").TABLES)[request.kind]
+    make = (_TABLES | module_of(section.folder, "outputs").TABLES)[request.kind]
     table: Table = make(section.narrowed(request), request)
     data, shown = table.data, dict(table.shown)
     if "solver" in data:
@@ -130,4 +130,4 @@ def table_requests(section: Section) -> list[TableRequest]:
 
 
 def _of_problem(section: Section) -> list[Any]:
-    return list(module_of(section.problem, "outputs").automatic(section))
+    return list(module_of(section.folder, "outputs").automatic(section))

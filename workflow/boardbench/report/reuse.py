@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import cloudpickle
 from matplotlib import matplotlib_fname
 
-from boardbench.provenance import pipeline_digest, versions
+from boardbench.provenance import DRAWING, pipeline_digest, versions
 from boardsearch.cache.fingerprint import digest, file_digest
 from boardsearch.cache.storage import bytes_digest, cache_part, read_entry, write_entry
 
@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 
 @cache
 def _code() -> str:
-    return digest(pipeline_digest(), versions(), file_digest(Path(matplotlib_fname())))
+    return digest(pipeline_digest(), versions(DRAWING), file_digest(Path(matplotlib_fname())))
 
 
 def place_for(*inputs: object) -> Path:

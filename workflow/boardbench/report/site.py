@@ -68,8 +68,8 @@ class Site:
         assets = files(__package__ or "") / "templates"
         yield "style.css", (assets / "style.css").read_text("utf-8")
         yield "explorer.js", (assets / "explorer.js").read_text("utf-8")
-        for problem in dict.fromkeys(chapter.problem for chapter in self.chapters):
-            script = files(package_of(problem)) / "board.js"
+        for problem, folder in {one.problem: one.folder for one in self.chapters}.items():
+            script = files(package_of(folder)) / "board.js"
             yield f"board-{problem}.js", script.read_text("utf-8")
         for chapter in self.chapters:
             yield f"data/{chapter.anchor}.js", chapter.explorer.script
@@ -96,7 +96,7 @@ class Site:
 
     def _provenance(self) -> dict[str, str]:
         facts, config = self.study.facts, self.study.ran_with or self.study.config
-        machines = facts["machines"] or []
+        machines = facts.machines
 
         def each(key: str) -> list[str]:
             return sorted({machine[key] for machine in machines})
@@ -106,7 +106,6 @@ class Site:
             name: given for name, given in config.instance_sets.items() if isinstance(given, dict)
         }
         seeds = [f"set {name}: {given['seed']}" for name, given in sets.items() if "seed" in given]
-        versions = (facts["versions"] or {}).items()
         found = {
             "Date": " to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
             "System": "; ".join(each("system")),
@@ -115,11 +114,16 @@ class Site:
             "Memory": listed(format_bytes(int(amount)) for amount in each("memory")),
             "Seeds": "; ".join([str(config.seed), *seeds])
             + " (as the config now says)" * (not self.study.ran_with),
-            "Versions": ", ".join(f"{name} {version}" for name, version in versions),
-            "Code": f"Source hash {facts['code'] or _UNKNOWN}. Each run has its solver's own in "
-            f"the column code_version. Drawn by boardbench {provenance.versions()['boardbench']}.",
+            "Run with": _versions(facts.versions),
+            "Drawn with": _versions(provenance.versions(provenance.DRAWING)),
+            "Code": f"Source hash {facts.code or _UNKNOWN}. Each run has its solver's own in "
+            "the column code_version.",
         }
         return {term: text or _UNKNOWN for term, text in found.items()}
+
+
+def _versions(versions: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {version}" for name, version in versions.items())
 
 
 def _tally(counts: pd.Series) -> str:

@@ -5,7 +5,9 @@ the output, so memory grows only slowly with the number of runs.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -20,9 +22,11 @@ import pyarrow.parquet as pq
 from boardbench import provenance
 from boardbench.analysis import crosscheck
 from boardbench.planning.plan import ExperimentJob, Plan, SetShard
+from boardbench.running.auditing import read_verdict
 from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
+from boardbench.store.outline import AuditScope, Experiment, Facts
 from boardbench.store.receipts import write_receipt
 from boardbench.store.runs import Locations, batch_info
 from boardsearch.cache.storage import replacing
@@ -61,20 +65,20 @@ def aggregate(plan: Plan, layout: Layout) -> None:
         for job_entry in plan.experiment_jobs
         if job_entry.job in aggregator.distrusted
     }
-    facts = {
-        "plan": plan.id,
-        "alerts": aggregator.alerts,
-        "notes": aggregator.notes,
-        "config": plan.config,
-        "experiments": msgspec.to_builtins(plan.experiments),
-        "failed_audit": sorted(distrusted),
-        "machines": aggregator.machines,
-        "versions": provenance.versions(),
-        "code": provenance.pipeline_digest(),
-    }
+    facts = Facts(
+        experiments=[aggregator.described(experiment) for experiment in plan.experiments],
+        config=dict(plan.config),
+        plan=plan.id,
+        alerts=aggregator.alerts,
+        notes=aggregator.notes,
+        failed_audit=sorted(distrusted),
+        machines=aggregator.machines,
+        versions={name: " and ".join(sorted(used)) for name, used in aggregator.versions.items()},
+        code=provenance.pipeline_digest(),
+    )
     _stream(
         map(aggregator.run_table, plan.experiment_jobs),
-        format.stamped(format.RUNS, **facts),
+        format.stamped(format.RUNS, **msgspec.to_builtins(facts)),
         layout.runs,
     )
     write_receipt(
@@ -88,6 +92,8 @@ class _Aggregator:
         self.alerts: list[str] = []
         self.notes = list(plan.notes)
         self.machines: list[Any] = []
+        self.versions = defaultdict[str, set[str]](set)  # by package, those that made the runs
+        self.random: set[str] = set()  # the jobs in which some run drew random numbers
         self.weighted: set[str] = set()  # the shards whose moves have costs
         self.shard = lru_cache(maxsize=64)(
             lambda name: format.read(
@@ -99,13 +105,15 @@ class _Aggregator:
         runs, self.first_row = self._first_pass()
         audits = pd.Categorical([audit_of[name] or "" for name in plan.jobs])
         runs["audit"] = audits.repeat([job.rows for job in plan.jobs.values()])
-        inadmissible, inconsistent = self._failed_audits(runs, instances)
+        self.verdicts = {name: read_verdict(layout.audit(name)) for name in plan.audits}
+        self._hold_estimates_against_paths(runs, instances)
+        for name, verdict in self.verdicts.items():
+            self.alerts += verdict.alerts(plan.audits[name].title)
         # The jobs whose claims rest on what an audit has refuted.
         self.distrusted = {
             name
-            for name, job in plan.jobs.items()
-            if audit_of[name] in inadmissible
-            or (audit_of[name] in inconsistent and job.needs_consistency)
+            for name, audit in audit_of.items()
+            if audit and self.verdicts[audit].refutes(plan.jobs[name])
         }
         rows = [job.rows for job in plan.jobs.values()]
         runs.loc[np.repeat([name in self.distrusted for name in plan.jobs], rows), "bound"] = np.nan
@@ -138,48 +146,50 @@ class _Aggregator:
     def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:
         tables, first_row, rows, warnings = [], {}, 0, dict[str, None]()
         for name in self.plan.jobs:
-            table = self.locations[name].table([*_CHECKED, "instance_key", "warning"])
-            for batch in self.locations[name].used:
-                if (machine := batch_info(batch).machine) not in self.machines:
-                    self.machines.append(machine)
+            table = self.locations[name].table([*_CHECKED, "instance_key", "warning", "random"])
+            for info in map(batch_info, self.locations[name].used):
+                if info.machine not in self.machines:
+                    self.machines.append(info.machine)
+                for package, version in info.versions.items():
+                    self.versions[package].add(version)
+            if pc.any(table["random"]).as_py():
+                self.random.add(name)
             warnings |= dict.fromkeys(pc.unique(table["warning"].drop_null()).to_pylist())
-            tables.append(table.drop_columns("warning"))
+            tables.append(table.drop_columns(["warning", "random"]))
             first_row[name], rows = rows, rows + len(table)
         self.notes += [f"{warning}." for warning in warnings]
         return pa.concat_tables(tables).to_pandas(strings_to_categorical=True), first_row
 
-    def _failed_audits(
-        self, runs: pd.DataFrame, instances: pd.DataFrame
-    ) -> tuple[set[str], set[str]]:
-        """The audits that failed, or whose heuristic overestimated on an instance of the study."""
+    def _hold_estimates_against_paths(self, runs: pd.DataFrame, instances: pd.DataFrame) -> None:
+        """An estimate above the cost of a path that was found is a counterexample too."""
         cheapest = runs.instance_key.map(crosscheck.cheapest_costs(runs, instances))
         over = runs.assign(cheapest=cheapest)[exceeds(runs.initial_estimate, cheapest)]
-        distrusted, inconsistent = set(), set()
-        for name, audit in self.plan.audits.items():
-            verdict = json.loads(self.layout.audit(name).read_text())
-            reason = verdict["counterexample"]
-            for run in over[over.audit == name].head(0 if reason else 1).itertuples():
-                reason = (
+        for run in over.drop_duplicates("audit").itertuples():
+            verdict = self.verdicts.get(run.audit)
+            if verdict and not verdict.counterexample:
+                verdict.counterexample = (
                     f"it gives {run.initial_estimate:.9g} on an instance that was solved at a cost "
                     f"of {run.cheapest:.9g}"
                 )
-            if reason:
-                problem = f"is declared admissible, but is not: {reason}"
-            elif verdict["failure"]:
-                problem = f"could not be audited: {verdict['failure']}"
-            else:
-                if verdict["inconsistency"]:
-                    inconsistent.add(name)
-                    self.alerts.append(
-                        f"The heuristic {audit.title} is declared consistent, but is not: "
-                        f"{verdict['inconsistency']}. Runs that need that claim no bound."
-                    )
+
+    def described(self, experiment: Experiment) -> Experiment:
+        """With what only running it has shown: who drew random numbers, and what was audited."""
+        random = set()
+        scopes = dict[AuditScope, None]()
+        for entry in self.plan.experiment_jobs:
+            if entry.experiment != experiment.name:
                 continue
-            distrusted.add(name)
-            self.alerts.append(
-                f"The heuristic {audit.title} {problem}. Its runs do not claim optimality."
-            )
-        return distrusted, inconsistent
+            job = self.plan.jobs[entry.job]
+            if job.id in self.random:
+                random.add((job.solver.problem, entry.label))
+            if entry.audit:
+                tested = self.verdicts[entry.audit].scopes
+                scopes |= {scope: None for scope in tested if scope.size == job.size}
+        solvers = tuple(
+            replace(info, random=True) if (info.problem, info.label) in random else info
+            for info in experiment.solvers
+        )
+        return replace(experiment, solvers=solvers, audits=tuple(scopes))
 
     def _named(self, set_shard: SetShard, table: pa.Table) -> dict[str, Any]:
         numbers = pa.array(np.arange(len(table)) + set_shard.first_number).cast(pa.string())

@@ -1,76 +1,174 @@
-"""The job that tests a heuristic's claim to be admissible."""
+"""The job that tests a heuristic's claims: admissible, consistent and right for any goal."""
 
-import json
 import warnings
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from boardbench.contract import recorder_of
-from boardbench.planning.plan import AuditJob
-from boardbench.running.imports import ImportLog, read_log
+import msgspec
+
+from boardbench.contract import folder_of, recorder_of
+from boardbench.planning.plan import AuditJob, RunJob
 from boardbench.running.solvers import load_solver
 from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, Rules, supervise
+from boardbench.running.used_files import UsageLog, read_log
 from boardbench.store.layout import Layout
+from boardbench.store.outline import AuditScope
 from boardbench.store.receipts import write_receipt
 from boardsearch.cache.storage import replacing
+from boardsearch.core.components import Heuristic, Instance, Params, size_name
 from boardsearch.core.errors import PluginError
-from boardsearch.core.solver import Solver
 from boardsearch.plugins.callbacks import PlainPythonWarning
+from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
+from boardsearch.runtime.seeding import generators_in, seeded
+from boardsearch.search.audit import Audit, State, audit_other_goals
+from boardsearch.search.user_problem import words
 
 # These limits apply to each block of a few hundred boards. Only a heuristic that hangs should reach
 # the time limit.
 AUDIT_RULES = Rules(Limits(time=10, memory=4 * 10**9))
 
 
+@dataclass
+class Verdict:
+    """What an audit job found. Each text says why a claim is false, and is None if it stands."""
+
+    counterexample: str | None = None
+    inconsistency: str | None = None
+    other_goal: str | None = None
+    failure: str | None = None  # why the heuristic could not be audited
+    scopes: list[AuditScope] = field(default_factory=list)
+
+    def refutes(self, job: RunJob) -> bool:
+        """Whether the bound of a job rests on a claim that does not stand."""
+        if self.counterexample or self.failure:
+            return True
+        if self.inconsistency and job.needs_consistency:
+            return True
+        return bool(self.other_goal) and job.backward
+
+    def alerts(self, name: str) -> list[str]:
+        """What the report says about the heuristic of this name."""
+        no_claim = "Its runs do not claim optimality."
+        faults = []
+        if self.counterexample:
+            faults.append(f"is declared admissible, but is not: {self.counterexample}. {no_claim}")
+        elif self.failure:
+            faults.append(f"could not be audited: {self.failure}. {no_claim}")
+        else:
+            if self.inconsistency:
+                faults.append(
+                    f"is declared consistent, but is not: {self.inconsistency}. "
+                    "Runs that need that claim no bound."
+                )
+            if self.other_goal:
+                faults.append(
+                    f"is declared right for any goal, but is not: {self.other_goal}. "
+                    "Searches from both ends claim no bound with it."
+                )
+        return [f"The heuristic {name} {fault}" for fault in faults]
+
+
+def read_verdict(path: Path) -> Verdict:
+    """The verdict that an audit job wrote."""
+    return msgspec.json.decode(path.read_bytes(), type=Verdict)
+
+
 def run_audit(job: AuditJob, layout: Layout) -> None:
-    """Write the verdict: a `counterexample`, a `failure` of the heuristic itself, or neither."""
+    """Audit a heuristic in a worker process, and write the verdict."""
     path, receipt = layout.audit(job.id), layout.receipt(job.id)
-    with ImportLog() as imports:
+    with UsageLog() as usage:
         solver = load_solver(job.solver)
-        imports.follow(solver.plugin_files, log := receipt.with_suffix(".imports"))
-        verdict = _verdict(job, solver)
+        usage.follow(solver.plugin_files, log := receipt.with_suffix(".used"))
+        assert solver.heuristic is not None
+        verdict = _supervised(job, solver.heuristic, solver.params)
     solver.check_unedited()
     with replacing(path) as draft:
-        draft.write_text(json.dumps(verdict))
+        draft.write_bytes(msgspec.json.encode(verdict))
     write_receipt(receipt, [path], read_log(log))
 
 
-def _verdict(job: AuditJob, solver: Solver) -> dict[str, str | None]:
-    audit = recorder_of(job.solver.problem).audit
-    assert audit is not None
-    consistent = solver.heuristic and solver.heuristic.is_consistent(solver.params)
-
-    def work(meter: Meter) -> dict[str, str]:
-        warnings.simplefilter("ignore", PlainPythonWarning)  # the runs report it
-        faults: dict[str, str] = {}
-        for example in job.examples:
-            found = audit(solver.heuristic, solver.params, example, heartbeat=meter.start)
-            if over := found.counterexample:
-                noun, state = "board" if example.rows else "state", " ".join(map(str, over.board))
-                distance = "the true distance is" if found.exact else "a path from it costs"
-                truth = f"{distance} {over.distance:.9g}"
-                return {
-                    "counterexample": f"on the {noun} {state} it gives {over.h:.9g}, but {truth}"
-                }
-            if consistent and (jump := found.inconsistency):
-                faults["inconsistency"] = (
-                    f"one move from {' '.join(map(str, jump.board))} takes it from {jump.h:.9g} "
-                    f"to {jump.neighbour_h:.9g}"
-                )
+def audit_claims(
+    audit: Callable[..., Audit],
+    heuristic: Heuristic,
+    params: Params,
+    instance: Instance,
+    meter: Meter,
+    seed: int = DEFAULT_SEED,
+    other_goals: bool = True,
+) -> tuple[Audit, dict[State, Audit]]:
+    """In a worker: the audit for an instance's goal, and those for other goals."""
+    functions = [function for leaf in heuristic.leaves for function in leaf.functions]
+    others = {}
+    with seeded(seed, generators_in(functions)):
+        found = audit(heuristic, params, instance, seed, meter.start)
+        meter.stop()
+        if other_goals and found.admissible:
+            others = audit_other_goals(heuristic, params, instance, seed, meter.start)
             meter.stop()
-        return faults
+    return found, others
 
-    verdict: dict[str, str | None] = dict.fromkeys(("counterexample", "inconsistency", "failure"))
+
+def why_not_any_goal(others: dict[State, Audit], consistent: bool, noun: str) -> str | None:
+    """What refutes `any_goal`, if anything does. `noun` is what a state is called."""
+    for goal, found in others.items():
+        if found.refutes(consistent):
+            reason = _overestimate(found, noun) or _jump(found)
+            return f"aimed at {words(goal)}, {reason}"
+    return None
+
+
+def _supervised(job: AuditJob, heuristic: Heuristic, params: Params) -> Verdict:
+    rules = replace(AUDIT_RULES, setup_time=job.setup_time)
     try:
         for _ in range(ATTEMPTS):
-            outcome = supervise(work, replace(AUDIT_RULES, setup_time=job.setup_time))
+            outcome = supervise(lambda meter: _verdict(job, heuristic, params, meter), rules)
             if not isinstance(outcome, MachineFault):
                 break
-        if isinstance(outcome, Finished):
-            verdict |= outcome.value
-        else:
-            verdict["failure"] = outcome.detail
     except PluginError as error:
-        verdict["failure"] = str(error)
+        return Verdict(failure=str(error))
+    return outcome.value if isinstance(outcome, Finished) else Verdict(failure=outcome.detail)
+
+
+def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) -> Verdict:
+    warnings.simplefilter("ignore", PlainPythonWarning)  # the runs report it
+    audit = recorder_of(folder_of(job.solver.problem)).audit
+    assert audit is not None
+    consistent = heuristic.is_consistent(params)
+    verdict = Verdict()
+    by_size = defaultdict[str, list[Audit]](list)
+    for example in job.examples:
+        noun = "board" if example.rows else "state"
+        of_this_size = by_size[size_name(example)]
+        found, others = audit_claims(
+            audit, heuristic, params, example, meter, other_goals=not of_this_size
+        )
+        of_this_size.append(found)
+        if counterexample := _overestimate(found, noun):
+            return Verdict(counterexample)
+        if consistent:
+            verdict.inconsistency = verdict.inconsistency or _jump(found)
+        verdict.other_goal = verdict.other_goal or why_not_any_goal(others, consistent, noun)
+    for size, audits in by_size.items():
+        states = max(found.states for found in audits)
+        exhaustive = all(found.exhaustive for found in audits)
+        verdict.scopes.append(AuditScope(job.solver.problem, job.title, size, states, exhaustive))
     return verdict
+
+
+def _overestimate(found: Audit, noun: str) -> str | None:
+    if not (over := found.counterexample):
+        return None
+    truth = "the true distance is" if found.exact else "a path from it costs"
+    return (
+        f"on the {noun} {words(over.board)} it gives {over.h:.9g}, but {truth} {over.distance:.9g}"
+    )
+
+
+def _jump(found: Audit) -> str | None:
+    if not (jump := found.inconsistency):
+        return None
+    return f"one move from {words(jump.board)} takes it from {jump.h:.9g} to {jump.neighbour_h:.9g}"

@@ -15,9 +15,9 @@ import numpy as np
 import pyarrow as pa
 
 from boardbench.planning.plan import RunJob
-from boardbench.provenance import circumstances
-from boardbench.running.imports import read_log
+from boardbench.provenance import RUNNING, circumstances, versions
 from boardbench.running.journal import read_journal
+from boardbench.running.used_files import read_log
 from boardbench.store.layout import Layout
 from boardbench.store.runs import BatchInfo, StoredRuns, save_batch
 from boardsearch.cache.storage import is_locked, locked, replacing
@@ -47,9 +47,8 @@ def claiming(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[l
                     wanted &= ~np.isin(keys, other.keys)
             firsts = np.unique(keys, return_index=True)[1]  # a set may hold a board twice
             runs = np.sort(firsts[wanted[firsts]])
-            info = BatchInfo(
-                stored.later_than(max(time.time_ns(), since)), job.all_limits, circumstances()
-            )
+            made = stored.later_than(max(time.time_ns(), since))
+            info = BatchInfo(made, job.all_limits, circumstances(), versions=versions(RUNNING))
             with replacing(journal.with_suffix(".claim")) as draft:
                 draft.write_bytes(msgspec.json.encode(_Claim(info, keys[runs].tolist())))
         yield runs.tolist()
@@ -82,7 +81,7 @@ def _read_claim(path: Path) -> _Claim | None:
 
 
 def _store_journal(journal: Path) -> None:
-    claim_file, log = journal.with_suffix(".claim"), journal.with_suffix(".imports")
+    claim_file, log = journal.with_suffix(".claim"), journal.with_suffix(".used")
     with suppress(pa.ArrowInvalid):  # the runs of a damaged journal are done again
         if (claim := _read_claim(claim_file)) and (table := read_journal(journal)):
             save_batch(journal.parent, table, replace(claim.info, helpers=read_log(log)))

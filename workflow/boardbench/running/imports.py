@@ -1,56 +1,68 @@
-"""Notes which of the user's modules a job really imports.
+"""Notes which of the user's modules a process really imports.
 
 A solver's hash covers the modules beside its plug-in that it imports by name. One that is found
-through `sys.path` or `importlib` shows only when it is imported, perhaps in a worker that is later
-killed. So each is written to a log at once, and a result holds only while they stay unchanged.
+through `sys.path` or `importlib`, or that is compiled, shows only when it is imported.
 """
 
-import json
-import os
 import sys
-import sysconfig
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import ExtensionFileLoader, ModuleSpec, SourceFileLoader
 from pathlib import Path
-from types import CodeType
-from typing import Self
+from types import CodeType, ModuleType
+from typing import NamedTuple, Self
 
-import boardsearch
-from boardbench.store.receipts import Helpers
+from boardsearch.cache.fingerprint import file_digest, is_installed
 from boardsearch.cache.sources import Source, parse_source
 
-_INSTALLED = (sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]), *boardsearch.__path__)
+_PIPELINE = Path(__file__).parents[1]
 
 
-class ImportLog:
+def is_users(file: Path) -> bool:
+    """Whether a file is neither Python's, nor a package's, nor boardbench's."""
+    return not is_installed(file) and not file.is_relative_to(_PIPELINE)
+
+
+class _Module(NamedTuple):
+    top_level_name: str
+    source: Source
+
+
+class ImportWatcher:
     """Enter it before any plug-in is loaded, and then say with `follow` whose imports matter."""
 
-    def __init__(self) -> None:
-        self._modules: dict[Path, tuple[str, Source]] = {}  # each with its top-level name
+    def __init__(self, after_import: Callable[[], None]) -> None:
+        self._after_import = after_import
+        self._modules: dict[Path, _Module] = {}
         self._missing: dict[Path, str] = {}  # where modules were not, with their top-level names
-        self._after_import: Callable[[], None] = lambda: None
-        self._usual = SourceFileLoader.get_code
+        self._own: dict[Path, Source] = {}
+        self._others: set[Path] = set()  # the modules that only other plug-ins may have imported
+        self._usual_get_code = SourceFileLoader.get_code
+        self._usual_create_module = ExtensionFileLoader.create_module
 
     def __enter__(self) -> Self:
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
             file = Path(loader.path).absolute()
-            if {"site-packages", "dist-packages"} & {*file.parts} or any(
-                map(file.is_relative_to, _INSTALLED)
-            ):
-                return self._usual(loader, name)
+            if not is_users(file):
+                return self._usual_get_code(loader, name)
             text = file.read_bytes()  # not cached byte code, which can be older than the file
-            self._modules[file.resolve()] = name.partition(".")[0], parse_source(text)
-            self._after_import()
+            self._add(file, name, parse_source(text))
             return compile(text, loader.path, "exec", dont_inherit=True)
 
+        def create_module(loader: ExtensionFileLoader, spec: ModuleSpec) -> ModuleType:
+            file = Path(loader.path).absolute()
+            if is_users(file):
+                self._add(file, spec.name, Source(file_digest(file), []))
+            return self._usual_create_module(loader, spec)
+
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
+        ExtensionFileLoader.create_module = create_module  # type: ignore[method-assign, assignment]
         sys.meta_path.append(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
         sys.meta_path.remove(self)
-        SourceFileLoader.get_code = self._usual  # type: ignore[method-assign]
+        SourceFileLoader.get_code = self._usual_get_code  # type: ignore[method-assign]
+        ExtensionFileLoader.create_module = self._usual_create_module  # type: ignore[method-assign]
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         """Python asks this last, for a module that is nowhere. It may be supplied later."""
@@ -60,42 +72,38 @@ class ImportLog:
                 self._missing[file.absolute()] = name.partition(".")[0]
         self._after_import()
 
-    def follow(self, hashed: Collection[Path], path: Path) -> None:
-        """Log what these files have imported, and all that is imported from now on."""
-        own = {file.resolve() for file in hashed if file.suffix == ".py"}
-        sources = [parse_source(file.read_bytes()) for file in own]
-        others = set(self._modules) - own  # so far, they may be another plug-in's
-        own_names = {self._modules[file][0] for file in own & self._modules.keys()}
-        logged = set[tuple[Path, str]]()
+    def follow(self, files: Collection[Path]) -> None:
+        """Name the Python files whose imports matter. All that is imported from now on does too."""
+        self._own = {file: parse_source(file.read_bytes()) for file in files}
+        self._others = self._modules.keys() - self._own.keys()
 
-        def may_import(name: str) -> bool:
-            used = [*sources, *(self._modules[file][1] for file in self._modules.keys() - others)]
-            names = {module.partition(".")[0] for one in used for _, module in one.imports}
-            return name not in own_names and bool({name, "importlib"} & names)
+    def imported(self) -> dict[Path, str]:
+        """The modules that those files may have imported, with their digests."""
+        while True:
+            names = self._names_imported()
+            reached = {file for file in self._others if self._modules[file].top_level_name in names}
+            if not reached:
+                break
+            self._others -= reached
+        files = self._modules.keys() - self._others - self._own.keys()
+        return {file: self._modules[file].source.digest for file in files}
 
-        def write() -> None:
-            while reached := {file for file in others if may_import(self._modules[file][0])}:
-                others.difference_update(reached)
-            found = {(f, self._modules[f][1].digest) for f in self._modules.keys() - others - own}
-            wanted = set(filter(may_import, set(self._missing.values())))
-            found |= {(file, "") for file, name in self._missing.items() if name in wanted}
-            with path.open("a") as log:
-                for file, digest in found - logged:
-                    print(json.dumps([os.path.relpath(file), digest]), file=log)
-            logged.update(found)
+    def missing(self) -> list[Path]:
+        """The places in which they looked for a module in vain."""
+        names = self._names_imported()
+        return [file for file, name in self._missing.items() if name in names]
 
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)
-        self._after_import = write
-        write()
+    def _add(self, file: Path, name: str, source: Source) -> None:
+        self._modules[file.resolve()] = _Module(name.partition(".")[0], source)
+        self._after_import()
 
-
-def read_log(path: Path) -> Helpers:
-    """The modules in a log."""
-    helpers = set()
-    with suppress(FileNotFoundError, ValueError):  # a kill may have cut the last line short
-        for line in path.read_bytes().splitlines():
-            name, hashed = json.loads(line)
-            helpers.add((name, hashed))
-    found = {name for name, hashed in helpers if hashed}  # a plug-in may write what it lacked
-    return sorted((name, hashed) for name, hashed in helpers if hashed or name not in found)
+    def _names_imported(self) -> set[str]:
+        """The top-level names that the followed files and their modules may import."""
+        sources = [*self._own.values()]
+        sources += [self._modules[file].source for file in self._modules.keys() - self._others]
+        names = {module.partition(".")[0] for one in sources for _, module in one.imports}
+        if "importlib" in names:  # then it may be any
+            names.update(module.top_level_name for module in self._modules.values())
+            names.update(self._missing.values())
+        hashed = self._own.keys() & self._modules.keys()
+        return names - {self._modules[file].top_level_name for file in hashed}

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from boardbench.planning.plan import RunJob
 from boardbench.provenance import cpu_name
 from boardbench.running.claims import claiming
-from boardbench.running.imports import ImportLog
 from boardbench.running.journal import Journal
 from boardbench.running.reference import Reference
 from boardbench.running.shards import read_instances, read_keys
 from boardbench.running.solvers import load_solver, rules_for
 from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, supervise
+from boardbench.running.used_files import UsageLog
 from boardbench.store.layout import Layout
 from boardbench.store.runs import run_keys
 from boardsearch.cache.fingerprint import file_digest
@@ -38,9 +38,9 @@ def run_job(job: RunJob, layout: Layout, since: int) -> None:
         if not runs:
             return
         path = layout.journal(job.store, job.id)
-        with ImportLog() as imports, Journal(path, platform.node(), cpu_name()) as journal:
+        with UsageLog() as usage, Journal(path, platform.node(), cpu_name()) as journal:
             work = _Job(job, layout, journal, keys.tolist(), runs)
-            imports.follow(work.solver.plugin_files, path.with_suffix(".imports"))
+            usage.follow(work.solver.plugin_files, path.with_suffix(".used"))
             work.finish()
 
 

@@ -10,9 +10,9 @@ from types import GenericAlias
 import msgspec
 import pyarrow as pa
 
-from boardbench.contract import recorder_of
+from boardbench.contract import folder_of, recorder_of
 from boardbench.planning.plan import Shard
-from boardbench.running.imports import ImportLog, read_log
+from boardbench.running.used_files import UsageLog, read_log
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt
@@ -28,17 +28,17 @@ _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
 def write_shard(shard: Shard, layout: Layout) -> None:
     """Write a shard's instances as rows of instances.parquet, without set and instance names."""
     path, receipt = layout.shard(shard.id), layout.receipt(shard.id)
-    with ImportLog() as imports:
+    with UsageLog() as usage:
         for file in shard.plugins:
             load_plugin(file)
-        imports.follow(list(map(Path, shard.plugins)), log := receipt.with_suffix(".imports"))
+        usage.follow(list(map(Path, shard.plugins)), log := receipt.with_suffix(".used"))
         _write(shard, path)
     write_receipt(receipt, [path], read_log(log))
 
 
 def _write(shard: Shard, path: Path) -> None:
     example = shard.example
-    describe = recorder_of(example.problem).describe
+    describe = recorder_of(folder_of(example.problem)).describe
     arguments = attrgetter(*(field.name for field in fields(example)))  # type: ignore[arg-type]
     shared = {
         "problem": example.problem,

@@ -5,7 +5,7 @@ from boardbench.running.supervisor import Rules
 from boardsearch import load_plugin
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import find_problem
-from boardsearch.core.solver import Solver, make_solver
+from boardsearch.core.solver import Solver, find_components
 from boardsearch.runtime.run import Limits
 
 
@@ -13,7 +13,9 @@ def load_solver(spec: SolverSpec) -> Solver:
     """Rebuild a solver. Refuse if its code changed since planning, as its hash would be stale."""
     for file in spec.plugins:
         load_plugin(file)
-    solver = make_solver(find_problem(spec.problem), spec.algorithm, spec.heuristic, spec.params)
+    problem = find_problem(spec.problem)
+    algorithm, heuristic = find_components(problem, spec.algorithm, spec.heuristic)
+    solver = Solver(problem, algorithm, heuristic, spec.params)
     if solver.code != spec.code:
         raise InputError(
             f"the code of {solver.label} changed while the workflow ran; start it again"

@@ -22,7 +22,7 @@ from typing import Generic, NoReturn, TypeVar
 import psutil
 
 from boardsearch.core.errors import InputError
-from boardsearch.core.result import COUNTER_NAMES, NOT_COUNTED, Result, Status
+from boardsearch.core.result import COUNTER_NAMES, LIMIT_OF, NOT_COUNTED, Result, Status
 from boardsearch.runtime import meter as slots
 from boardsearch.runtime.machine import private_memory
 from boardsearch.runtime.meter import Meter, Phase
@@ -284,5 +284,6 @@ class _Watch:
             cpu_seconds=self._cpu,
             wall_seconds=self._wall,
             peak_memory_bytes=self._memory,
+            limit=LIMIT_OF.get(status),
         )
         return result._replace(**{name: count for name, count in counts if count != NOT_COUNTED})

@@ -2,22 +2,25 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from boardbench.contract import recorder_of
+from boardbench.contract import CUSTOM, recorder_of
+from boardbench.store import migration
+from boardbench.store.outline import Facts
 from boardsearch.cache.storage import replacing
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import built_in_problems
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LONGEST_STORED_SOLUTION = 10_000
 
 
@@ -43,8 +46,7 @@ OUTCOME = _schema(
         "solutions_file host cpu": "string",
     }
 )
-# These columns were added after format version 1. They come last, so that the older columns keep
-# their positions.
+# A new column goes at the end of a file, so that the others keep their positions.
 _ADDED_OUTCOME = _schema(
     {"reference_seconds path_cost bound initial_estimate": "float64", "tuned": "bool"}
 )
@@ -52,8 +54,14 @@ _ADDED_INSTANCE = _schema({"optimal_cost": "float64", "size": "int64"})
 _SOURCE = _schema({"source": "string"})
 _IMPROVEMENT = pa.struct(_schema({"seconds": "float64", "iterations": "int64", "cost": "float64"}))
 _ADDED_OUTCOME = _ADDED_OUTCOME.append(pa.field("improvements", pa.list_(_IMPROVEMENT)))
+_CAUSES = _schema({"limit": "string", "random": "bool"})
 BATCH = pa.schema(
-    [*_schema({"instance_key repetition": "int64", "warning": "string"}), *OUTCOME, *_ADDED_OUTCOME]
+    [
+        *_schema({"instance_key repetition": "int64", "warning": "string"}),
+        *OUTCOME,
+        *_ADDED_OUTCOME,
+        *_CAUSES,
+    ]
 )
 RUNS = pa.schema(
     [
@@ -63,24 +71,16 @@ RUNS = pa.schema(
         *_schema({"optimal_length instance_key threads": "int64", "code_version": "string"}),
         *_ADDED_OUTCOME,
         *_ADDED_INSTANCE,
+        *_CAUSES,
     ]
 )
-ADDED_COLUMNS = {
-    field.name: field.type
-    for field in (
-        *_ADDED_OUTCOME,
-        *_ADDED_INSTANCE,
-        *_SOURCE,
-        *_schema({"steps_per_cell": "float64", "state": "list", "cost": "string"}),
-    )
-}
 
 
 def instance_schema(axes: Mapping[str, str] | None = None) -> pa.Schema:
     """The columns that all problems share, each problem's own, and those of users' generators."""
     shared = {"instance_set instance problem": "string", "rows cols": "int64", "task": "string"}
     shared |= {"instance_key optimal_length seed": "int64", "generator": "string"}
-    own = [_schema(recorder_of(problem).columns) for problem in (*built_in_problems(), "custom")]
+    own = [_schema(recorder_of(folder).columns) for folder in (*built_in_problems(), CUSTOM)]
     return pa.unify_schemas(
         [_schema(shared), *own, _ADDED_INSTANCE, _SOURCE, pa.schema((axes or {}).items())]
     )
@@ -144,31 +144,50 @@ def open_results(path: Path, columns: Sequence[str]) -> pq.ParquetFile:
     """Open runs.parquet or instances.parquet, refusing a Parquet file without these columns."""
     file = open_file(path)
     for name in columns:
-        if name not in (*file.schema_arrow.names, *ADDED_COLUMNS):
+        if name not in (*file.schema_arrow.names, *migration.ADDED_COLUMNS):
             raise InputError(f"{path} is not a boardbench result: it has no column {name!r}")
     return file
 
 
 def read(path: Path, columns: list[str] | None = None, categories: Sequence[str] = ()) -> pa.Table:
-    """Read a result file, or some columns. A column added in a later format is read as nulls."""
+    """Some columns of a result file of any format version, or else all that it has."""
     file = open_file(path, categories)
-    stored = file.schema_arrow.names
-    table = file.read(columns and [name for name in columns if name in stored], use_threads=False)
-    for name in set(columns or ()).intersection(ADDED_COLUMNS).difference(stored):
-        table = table.append_column(name, pa.nulls(len(table), ADDED_COLUMNS[name]))
-    return table.select(columns) if columns else table
+    return _migrated(file, columns, lambda names: file.read(names, use_threads=False))
 
 
 def take(path: Path, rows: Sequence[int], columns: list[str]) -> pa.Table:
     """Some rows by their numbers, in that order. Only the row groups that hold them are read."""
-    file, wanted, first = open_file(path), np.asarray(rows, np.int64), 0
-    parts = [file.schema_arrow.empty_table().select(columns)]
-    for group in range(file.num_row_groups):
-        end = first + file.metadata.row_group(group).num_rows
-        if len(inside := np.sort(wanted[(first <= wanted) & (wanted < end)])):
-            parts.append(file.read_row_group(group, columns).take(inside - first))
-        first = end
-    return pa.concat_tables(parts).take(wanted.argsort().argsort())
+    file = open_file(path)
+    wanted = np.asarray(rows, np.int64)
+
+    def read_rows(names: list[str]) -> pa.Table:
+        parts = [file.schema_arrow.empty_table().select(names)]
+        first = 0
+        for group in range(file.num_row_groups):
+            end = first + file.metadata.row_group(group).num_rows
+            if len(inside := np.sort(wanted[(first <= wanted) & (wanted < end)])):
+                parts.append(file.read_row_group(group, names).take(inside - first))
+            first = end
+        return pa.concat_tables(parts).take(wanted.argsort().argsort())
+
+    return _migrated(file, columns, read_rows)
+
+
+def _migrated(
+    file: pq.ParquetFile, columns: list[str] | None, read_stored: Callable[[list[str]], pa.Table]
+) -> pa.Table:
+    """The columns that are asked for, including those that are newer than the file."""
+    stored = file.schema_arrow.names
+    columns = columns or stored
+    if not (missing := [name for name in columns if name not in stored]):
+        return read_stored(columns)
+    sources = [source for name in missing for source in migration.ADDED_COLUMNS[name]]
+    needed = dict.fromkeys([*columns, *sources, "instance_key"])
+    table = read_stored([name for name in needed if name in stored])
+    schema = pa.unify_schemas([RUNS, instance_schema()])
+    for name in missing:
+        table = table.append_column(name, migration.added_column(schema.field(name), table))
+    return table.select(columns)
 
 
 def data_digest(path: Path) -> str:
@@ -181,3 +200,13 @@ def data_digest(path: Path) -> str:
 def fact(file: pq.ParquetFile, key: str) -> Any:
     """One of the facts in a file's metadata; None if it is not there."""
     return json.loads((file.schema_arrow.metadata or {}).get(f"boardbench.{key}".encode(), "null"))
+
+
+def facts_of(runs: pq.ParquetFile) -> Facts:
+    """All the facts of a runs.parquet of any format version."""
+    stored = {
+        key.decode().removeprefix("boardbench."): json.loads(value)
+        for key, value in (runs.schema_arrow.metadata or {}).items()
+        if key.startswith(b"boardbench.")
+    }
+    return msgspec.convert(migration.current_facts(stored, runs), Facts)

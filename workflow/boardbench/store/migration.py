@@ -1,44 +1,117 @@
-"""Reconstructs, from the rows, the experiment metadata that format version 1 did not store."""
+"""Brings the columns and the facts of an older result file up to the current format, as it is read.
+
+No other module knows what the older formats lacked.
+"""
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
-from boardbench.store import format
-from boardbench.store.outline import Experiment, SolverInfo, describe_solver
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo, describe_solver
 from boardsearch.core.components import title_from
 from boardsearch.core.errors import InputError
-from boardsearch.core.problem import find_problem
+from boardsearch.core.problem import built_in_problem
+from boardsearch.core.result import LIMIT_OF, Status
 from boardsearch.core.solver import find_components, make_solver
 
+# Each column that an older file may lack, with those from which it follows. The others are null.
+ADDED_COLUMNS: dict[str, tuple[str, ...]] = {
+    # Since version 2. Before it every move cost 1, and every estimate was whole.
+    "path_cost": ("path_length",),
+    "optimal_cost": ("optimal_length",),
+    "initial_estimate": ("initial_h",),
+    **dict.fromkeys(("reference_seconds", "bound", "tuned", "improvements"), ()),
+    **dict.fromkeys(("size", "source", "steps_per_cell", "state", "cost"), ()),
+    # Since version 3.
+    "limit": ("status", "detail"),
+    "random": (),
+}
 _SOLVER = ["experiment", "problem", "solver", "algorithm", "heuristic", "params"]
 
 
-def experiments_in(runs: Path) -> list[Experiment]:
-    """The experiments in a version 1 file. Their limits were not recorded, so they are None."""
+def added_column(field: pa.Field, table: pa.Table) -> pa.Array | pa.ChunkedArray:
+    """A column that a table from an older file lacks."""
+    sources = ADDED_COLUMNS[field.name]
+    if field.name == "limit":
+        endings = zip(*(table[name].to_pylist() for name in sources), strict=True)
+        return pa.array([_limit(status, detail) for status, detail in endings], field.type)
+    if sources:
+        return table[sources[0]].cast(field.type)
+    return pa.nulls(len(table), field.type)
+
+
+def _limit(status: Status, detail: str | None) -> str | None:
+    """An anytime run that a limit ended was stored as solved, with the limit in its detail."""
+    if status == Status.SOLVED and detail:
+        words = {"time limit": "time", "memory": "memory", "reached the limit of": "nodes"}
+        return next((name for word, name in words.items() if word in detail), None)
+    return LIMIT_OF.get(status)
+
+
+def current_facts(facts: dict[str, Any], runs: pq.ParquetFile) -> dict[str, Any]:
+    """The facts in the metadata of a runs.parquet, as the current format has them."""
+    if "experiments" not in facts:
+        return _from_version_1(facts, runs)
+    if facts["format_version"] == 2:
+        return _from_version_2(facts)
+    return facts
+
+
+def _from_version_2(facts: dict[str, Any]) -> dict[str, Any]:
+    """It did not say which problems came from plug-ins, or which parameters change the method."""
+    for experiment in facts["experiments"]:
+        for name, problem in experiment["problems"].items():
+            problem["from_plugin"] = name not in ("tiles", "queens", "knight")
+        for solver in experiment["solvers"]:
+            solver["method"] = [
+                key for key in ("threads", "tuned", "join") if key in solver["params"]
+            ]
+    return facts
+
+
+def _from_version_1(facts: dict[str, Any], runs: pq.ParquetFile) -> dict[str, Any]:
+    """It described neither the experiments nor the config. The rows give all but the limits."""
+    experiments = _experiments_in(runs)
+    unknown = {"instances": "unknown", "solvers": "unknown"}
+    config = {
+        "instance_sets": {"unknown": None},
+        "experiments": {experiment.name: unknown for experiment in experiments},
+    }
+    return facts | {
+        "experiments": msgspec.to_builtins(experiments),
+        "config": config,
+        "config_is_recorded": False,
+        "failed_audit": _failed_audits(experiments, facts.get("alerts", [])),
+    }
+
+
+def _experiments_in(runs: pq.ParquetFile) -> list[Experiment]:
     keys = [*_SOLVER, "rows", "cols"]
-    table = format.read(runs, [*keys, "repetition"]).group_by(keys, use_threads=False)
+    table = runs.read([*keys, "repetition"]).group_by(keys, use_threads=False)
     shapes: dict[tuple[str, ...], set[tuple[int, int]]] = {}
     repetitions: dict[str, int] = {}
     for row in table.aggregate([("repetition", "max")]).to_pylist():
         shapes.setdefault(tuple(row[key] for key in _SOLVER), set()).add((row["rows"], row["cols"]))
         repetitions[row["experiment"]] = row["repetition_max"]
-    return [
-        Experiment(
-            name,
-            tuple(_info(own, *key[1:]) for key, own in shapes.items() if key[0] == name),
-            None,
-            most,
-        )
-        for name, most in repetitions.items()
-    ]
+    experiments = []
+    for name, most in repetitions.items():
+        solvers = tuple(_info(own, *key[1:]) for key, own in shapes.items() if key[0] == name)
+        problems = {}
+        for problem in (built_in_problem(solver.problem) for solver in solvers):
+            problems[problem.name] = ProblemInfo(problem.description, problem.has_shortest)
+        experiments.append(Experiment(name, solvers, None, most, problems=problems))
+    return experiments
 
 
 def _info(shapes: set[tuple[int, int]], *stored: str) -> SolverInfo:
     problem, label, algorithm, heuristic, text = stored
     params = json.loads(text)
     try:
-        solver = make_solver(find_problem(problem), algorithm, heuristic, params)
+        solver = make_solver(built_in_problem(problem), algorithm, heuristic, params)
     except InputError:  # it has a plug-in, which is not loaded
         return _of_plugin(problem, label, algorithm, heuristic, params)
     return describe_solver(label, solver, shapes)
@@ -48,10 +121,11 @@ def _of_plugin(
     problem: str, label: str, algorithm: str, heuristic: str | None, params: dict[str, object]
 ) -> SolverInfo:
     try:
-        built_in, _ = find_components(find_problem(problem), algorithm, None)
+        built_in, _ = find_components(built_in_problem(problem), algorithm, None)
         title, random = built_in.title, built_in.random
+        method = [one.name for one in built_in.parameters if one.changes_method]
     except InputError:
-        title, random = title_from(algorithm), True
+        title, random, method = title_from(algorithm), True, []
     # An automatic label is the component names, then any changed parameters in brackets. Any other
     # label is a name from the config.
     parts = "+".join(filter(None, (algorithm, heuristic)))
@@ -62,14 +136,15 @@ def _of_plugin(
         full_label=parts if named else label,
         algorithm=algorithm,
         heuristic=heuristic,
-        title=", ".join([title, *[title_from(heuristic or "")] * bool(heuristic)]),
+        title=f"{title}, {title_from(heuristic)}" if heuristic else title,
         params=params,
         changed=tuple(name for name in params if f"{name}=" in label),
         random=random,
+        method=tuple(name for name in method if name in params),
     )
 
 
-def failed_audits(experiments: Sequence[Experiment], alerts: Sequence[str]) -> list[list[str]]:
+def _failed_audits(experiments: Sequence[Experiment], alerts: Sequence[str]) -> list[list[str]]:
     """The [experiment, label] of each failed audit. Version 1 has these only in its alert text."""
     return [
         [experiment.name, info.label]

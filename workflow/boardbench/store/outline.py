@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from boardbench.contract import Recorder, recorder_of
+from boardbench.contract import CUSTOM, Recorder, recorder_of
 from boardbench.metrics import METRICS, PATH_COST, PATH_LENGTH
 from boardsearch.core.parameters import declared_params
-from boardsearch.core.problem import find_problem, no_path
+from boardsearch.core.problem import no_path
 from boardsearch.core.result import COUNTER_NAMES
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.run import Limits
@@ -34,6 +34,7 @@ class SolverInfo:
     metrics: tuple[str, ...] = tuple(METRICS)  # the metrics that it may report
     random: bool = False
     anytime: bool = False
+    method: tuple[str, ...] = ()  # the parameters that change the method and not the answer
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,18 @@ class ProblemInfo:
     weighted: bool = False  # whether some moves have costs other than 1
     axes: tuple[str, ...] = ()  # the columns of users' generators
     mixed_costs: bool = False  # whether its instances have several kinds of move cost
+    from_plugin: bool = False
+
+
+@dataclass(frozen=True)
+class AuditScope:
+    """The states of one size on which a heuristic's claims were tested."""
+
+    problem: str
+    heuristic: str
+    size: str
+    states: int
+    exhaustive: bool
 
 
 @dataclass(frozen=True)
@@ -57,17 +70,15 @@ class Experiment:
     repetitions: int
     omissions: tuple[tuple[str, str, str], ...] = ()  # a label, the sizes that it skips, and why
     problems: Mapping[str, ProblemInfo] = field(default_factory=dict)
+    audits: tuple[AuditScope, ...] | None = None  # None if they were not recorded
 
-    def about(self, problem: str) -> ProblemInfo:
-        """The problem's info. Format version 1 did not store it, but had only built-in problems."""
-        if problem in self.problems:
-            return self.problems[problem]
-        built_in = find_problem(problem)
-        return ProblemInfo(built_in.description, built_in.has_shortest)
+    def folder(self, problem: str) -> str:
+        """The folder of `problems/` that serves one of its problems."""
+        return CUSTOM if self.problems[problem].from_plugin else problem
 
     def recorder(self, problem: str) -> Recorder:
         """The problem's recorder, plus the groupings that this experiment's generators add."""
-        return recorder_of(problem).with_axes(self.about(problem).axes)
+        return recorder_of(self.folder(problem)).with_axes(self.problems[problem].axes)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -78,6 +89,22 @@ class Experiment:
     def left_out(self) -> tuple[str, ...]:
         """The omissions as sentences."""
         return tuple("{} is left out on {}: {}.".format(*omission) for omission in self.omissions)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the metadata of runs.parquet holds."""
+
+    experiments: list[Experiment]
+    config: dict[str, Any]  # as it was written
+    config_is_recorded: bool = True  # if not, `config` only names the experiments
+    plan: str | None = None
+    alerts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    failed_audit: list[tuple[str, str]] = field(default_factory=list)  # experiments and labels
+    machines: list[dict[str, Any]] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)  # of what made the runs
+    code: str | None = None
 
 
 def describe_solver(
@@ -127,4 +154,5 @@ def describe_solver(
         metrics=tuple(name for name in METRICS if name not in missing),
         random=solver.random,
         anytime=algorithm.anytime,
+        method=tuple(key for key, parameter in parameters.items() if parameter.changes_method),
     )

@@ -2,22 +2,41 @@
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from boardsearch.cache.fingerprint import digest, file_digest, meaning_digest
 from boardsearch.cache.storage import replacing
 
-# Modules of the user's that were imported, but are in no id: each path, with its `meaning_digest`.
-# That is empty for a place where a module was looked for in vain.
+# The user's files that were imported or opened, but are in no id: each path, with its
+# `current_digest` at the time.
 Helpers = Sequence[tuple[str, str]]
+
+_LARGE_BYTES = 10**6
 
 
 def unchanged(helpers: Helpers) -> bool:
-    """Whether each still holds the same code."""
-    return all(
-        hashed == (meaning_digest(Path(name)) if Path(name).is_file() else "")
-        for name, hashed in helpers
-    )
+    """Whether each still holds the same code or data."""
+    return all(hashed == current_digest(Path(name)) for name, hashed in helpers)
+
+
+def current_digest(file: Path) -> str:
+    """A hash of a user's file, or the empty string if there is none to read."""
+    try:
+        status = file.stat()
+        if not file.is_file():
+            return ""
+        if status.st_size < _LARGE_BYTES:
+            return meaning_digest(file)
+        return _digest_of_large(file.absolute(), status.st_ctime_ns, status.st_size)
+    except (OSError, ValueError):
+        return ""
+
+
+@cache
+def _digest_of_large(file: Path, changed: int, size: int) -> str:
+    """A model may be behind hundreds of batches, and is read only once for them."""
+    return meaning_digest(file)
 
 
 def write_receipt(

@@ -6,7 +6,7 @@ and the folders of two machines merge by copying. Where several runs fit, the ne
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -38,6 +38,7 @@ class BatchInfo:
     # `boardbench redo` writes batches that have only the key columns. They withdraw every older
     # run with those keys that would do under these limits.
     withdraws: bool = False
+    versions: dict[str, str] = field(default_factory=dict)  # of Python and of packages
 
 
 @dataclass(frozen=True)
@@ -182,5 +183,4 @@ class StoredRuns:
 
 def _columns(path: Path) -> Callable[[str], Array]:
     """Reads a batch's columns as they are asked for; most often, none is."""
-    file = cache(lambda: format.open_file(path))
-    return cache(lambda name: format.to_numpy(file().read([name], use_threads=False)[0]))
+    return cache(lambda name: format.to_numpy(format.read(path, [name])[0]))

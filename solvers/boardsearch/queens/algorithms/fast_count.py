@@ -14,16 +14,19 @@ from boardsearch.runtime.run import Run
 from boardsearch.runtime.threads import THREADS, Worker, WorkerPool
 
 _LARGEST_N = 32
+_FASTER_JOINED = range(18, JOINED_SIZES[-1] + 1)
 _JOIN = Parameter(
     "join",
-    False,
+    None,
     parse_flag,
-    "join half boards in place of backtracking, for n from 4 to 22; joining is faster from 18",
-    yields=True,
+    "join half boards in place of backtracking, for n from 4 to 22; by default from 18, where "
+    "it is faster",
+    by_shape=lambda rows, cols: rows in _FASTER_JOINED,
+    changes_method=True,
 )
 
 
-def _unsupported(queens: Queens, threads: int, join: bool) -> str | None:
+def _unsupported(queens: Queens, threads: int, join: bool | None) -> str | None:
     if queens.placed:
         return "needs an empty board, for its symmetries"
     if join and queens.n not in JOINED_SIZES:
@@ -38,10 +41,12 @@ def _unsupported(queens: Queens, threads: int, join: bool) -> str | None:
     counters=(ITERATIONS, SOLUTIONS),
     unsupported=_unsupported,
 )
-def fast_count(queens: Queens, _: None, run: Run, threads: int, join: bool) -> Answer:
+def fast_count(queens: Queens, _: None, run: Run, threads: int, join: bool | None) -> Answer:
     """Count with symmetries and vector instructions; n up to 32."""
     n = queens.n
     workers: Sequence[Worker]
+    if join is None:
+        join = n in _FASTER_JOINED
     if join:
         run.meter.begin_search()
         bands = list_bands(n, run)

@@ -1,6 +1,5 @@
 """Iterative-deepening A* (Korf, 1985), and its weighted form (Korf, 1993)."""
 
-from dataclasses import replace
 from math import inf
 
 from boardsearch import search
@@ -10,9 +9,7 @@ FOUND = -inf
 ROUNDING = 1 + 1e-10  # values of f within this factor count as one threshold
 
 
-@search.algorithm(
-    title="IDA*", parameters=(replace(WEIGHT, yields=True),), bound=lambda weight: weight
-)
+@search.algorithm(title="IDA*", parameters=(WEIGHT,), bound=lambda weight: weight)
 def idastar(position: Position, weight: float) -> bool:
     """Depth-first search within a threshold on f = g + h, raised until the goal is inside it."""
     threshold = position.h()

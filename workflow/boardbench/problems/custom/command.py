@@ -13,24 +13,21 @@ from boardbench.cli.options import (
     Params,
     Plugins,
     SolveOptions,
-    load_plugins,
     text_option,
     with_solve_options,
 )
-from boardbench.cli.output import results_stream
 from boardbench.cli.solving import solve_all
 from boardbench.cli.task import Task
 from boardsearch.core.problem import find_problem
 from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import DEFAULT_SEED
-from boardsearch.search.audit import audit_by_exploring, plain, values_of
+from boardsearch.search.audit import plain, values_of
 from boardsearch.search.user_problem import UserInstance, UserProblem, words
 
 
-def _definition(context: typer.Context, plugins: Any) -> UserProblem:
-    with results_stream():  # which keeps what a plug-in prints out of the results
-        load_plugins(plugins)
+def _definition(context: typer.Context) -> UserProblem:
+    """The problem that the command line names. Its plug-ins have been loaded."""
     definition: UserProblem = find_problem(str(context.info_name)).definition
     return definition
 
@@ -44,7 +41,7 @@ def solve(
     options: SolveOptions,
 ) -> None:
     """Solve an instance of a problem that a --plugin declares, given by its name."""
-    instance = _definition(context, options.plugin).parse(state, size)
+    instance = _definition(context).parse(state, size)
     facts: dict[str, object] = {
         "size": instance.size,
         "state": instance.start,
@@ -76,12 +73,11 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Test a heuristic of a problem that a --plugin declares, given by its name."""
-    solved = _definition(context, plugin).solved(size)
+    solved = _definition(context).solved(size)
 
     def describe(checked: Checked) -> str:
         heading = f"{checked.name} on {solved.problem}, size {solved.size}"
         return describe_audit(checked, heading, "state", words)
 
     facts = {"size": solved.size, "goal": solved.goal}
-    audit = partial(audit_by_exploring, seed=seed)
-    check_heuristic(solved, heuristic, param, plugin, audit, facts, None if as_json else describe)
+    check_heuristic(solved, heuristic, param, seed, facts, None if as_json else describe)

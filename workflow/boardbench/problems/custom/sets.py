@@ -9,7 +9,7 @@ from boardbench.contract import InstanceInfo, Listing, SetContents, SetReader
 from boardbench.problems.generated import generated_set
 from boardsearch.core.errors import InputError
 from boardsearch.core.problem import Problem
-from boardsearch.core.solver import find_in
+from boardsearch.core.registry import find_in
 
 
 def _state_text(value: object) -> str:

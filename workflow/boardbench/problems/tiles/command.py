@@ -25,7 +25,7 @@ from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.search.audit import plain
-from boardsearch.tiles.audit import TileAudit, audit, values_on
+from boardsearch.tiles.audit import TileAudit, values_on
 from boardsearch.tiles.files.goals import goal_doubts
 from boardsearch.tiles.files.reading import Listed, read_with_notes
 from boardsearch.tiles.instance import Puzzle, goal_name, make_goal, parse_cost, parse_shape
@@ -124,7 +124,7 @@ def check(
     solved = Puzzle(*shape, make_goal(goal, *shape), make_goal(goal, *shape), parse_cost(cost))
     facts = {"rows": solved.rows, "cols": solved.cols, "goal": solved.goal, "cost": solved.cost}
     describe = None if as_json else partial(_describe, solved)
-    check_heuristic(solved, heuristic, param, plugin, partial(audit, seed=seed), facts, describe)
+    check_heuristic(solved, heuristic, param, seed, facts, describe)
 
 
 def _describe(solved: Puzzle, checked: Checked) -> str:

@@ -25,10 +25,10 @@ from boardbench.problems.listed import file_note, first_of, in_config_terms
 from boardsearch import tiles
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
-from boardsearch.core.errors import InputError
+from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.notation import parse_number, parse_whole
 from boardsearch.core.problem import Problem
-from boardsearch.core.solver import find_in
+from boardsearch.core.registry import find_in, namesakes
 from boardsearch.tiles import generators
 from boardsearch.tiles.files.entries import LAYOUTS
 from boardsearch.tiles.files.goals import goal_doubts
@@ -89,8 +89,11 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     own = None
     if given.get("generator") is not None:
         with at("generator"):
-            known = dict.fromkeys(_GENERATORS) | problem.generators
-            own = find_in(known, "generator", parse_text(given["generator"]))
+            name = parse_text(given["generator"])
+            if namesakes(name, problem.generators):
+                own = find_in(problem.generators, "generator", name)
+            elif name not in _GENERATORS:
+                raise unknown("generator", name, [*_GENERATORS, *problem.generators])
     config = TileSet.parse(given, [parameter.name for parameter in own.parameters] if own else ())
     sources = [key for key in ("generator", "file", "boards") if getattr(config, key)]
     if len(sources) != 1:

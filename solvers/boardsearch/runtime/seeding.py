@@ -1,0 +1,203 @@
+"""Seeds the random numbers that a user's code draws, and tells whether it drew any.
+
+They may come from `random` and `numpy.random`, in Python or in compiled code; from a generator
+object that the code keeps; or from one that it makes without a seed.
+"""
+
+import random
+import sys
+import types
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+from boardsearch.cache.fingerprint import is_installed
+from boardsearch.jit.generators import compiled_generators
+from boardsearch.runtime.randomness import Stream, derive_seed
+
+_DEEPEST = 4  # containers and objects within each other, in which a generator is looked for
+_LARGEST_CONTAINER = 1000  # a larger one holds data
+
+
+class Source(Protocol):
+    """A generator of random numbers."""
+
+    def seed(self, seed: int, /) -> None: ...
+
+    def getstate(self) -> Any: ...
+
+    def setstate(self, state: Any, /) -> None: ...
+
+
+class _NumpySource:
+    """A NumPy Generator or RandomState, with the methods of a `random.Random`."""
+
+    def __init__(self, generator: Any) -> None:
+        self._generator = generator
+
+    def seed(self, seed: int) -> None:
+        if isinstance(self._generator, np.random.Generator):
+            bits = self._generator.bit_generator
+            bits.state = type(bits)(seed).state
+        else:
+            self._generator.seed(seed % 2**32)
+
+    def getstate(self) -> Any:
+        if isinstance(self._generator, np.random.Generator):
+            return _comparable(self._generator.bit_generator.state)
+        return _comparable(self._generator.get_state(legacy=False))
+
+    def setstate(self, state: Any) -> None:
+        if isinstance(self._generator, np.random.Generator):
+            self._generator.bit_generator.state = state
+        else:
+            self._generator.set_state(state)
+
+
+def _comparable(state: Any) -> Any:
+    """A state with lists for its arrays, so that == compares two."""
+    if isinstance(state, dict):
+        return {key: _comparable(value) for key, value in state.items()}
+    return state.tolist() if isinstance(state, np.ndarray) else state
+
+
+@dataclass
+class Draws:
+    """What the code in a `seeded` block did with random numbers."""
+
+    drew: bool = False
+    kept: list[object] = field(default_factory=list)  # what was passed to `keep`
+
+
+_current = ContextVar[Draws | None]("draws", default=None)
+
+
+@contextmanager
+def seeded(seed: int, own: Sequence[Source] = ()) -> Iterator[Draws]:
+    """Seed the shared generators and the user's `own` for a block, and then put them back."""
+    seeds: dict[Source, int] = {random: seed, _NumpySource(np.random): seed}
+    seeds |= dict.fromkeys(compiled_generators(), seed % 2**32)
+    seeds |= {source: derive_seed(seed, index) for index, source in enumerate(own)}
+    draws = Draws()
+    token = _current.set(draws)
+    with restoring(seeds), _seeding_new_generators(seed, draws):
+        for source, its_seed in seeds.items():
+            source.seed(its_seed)
+        states = [source.getstate() for source in seeds]
+        try:
+            yield draws
+        finally:
+            _current.reset(token)
+            draws.drew |= states != [source.getstate() for source in seeds]
+
+
+@contextmanager
+def restoring(sources: Iterable[Source]) -> Iterator[None]:
+    """Put these generators back as they were before a block."""
+    states = {source: source.getstate() for source in sources}
+    try:
+        yield
+    finally:
+        for source, state in states.items():
+            source.setstate(state)
+
+
+def keep(value: object) -> None:
+    """Say that the user's code will use a value after this `seeded` block, as with a `setup`."""
+    if draws := _current.get():
+        draws.kept.append(value)
+
+
+@contextmanager
+def _seeding_new_generators(seed: int, draws: Draws) -> Iterator[None]:
+    """Give `default_rng()` and `random.Random()` seeds, where they would ask the system for one."""
+    seeds = Stream("new generators", seed)
+    numpy_module: Any = np.random.bit_generator
+    usual_bits, usual_seed = numpy_module.randbits, random.Random.seed
+
+    def next_seed(bits: int = 64) -> int:
+        draws.drew = True
+        return seeds.below(2**64)
+
+    def seed_random(generator: random.Random, a: Any = None, version: int = 2) -> None:
+        if a is None and not _called_by_the_standard_library():
+            a = next_seed()
+        usual_seed(generator, a, version)
+
+    numpy_module.randbits = next_seed
+    random.Random.seed = seed_random  # type: ignore[method-assign, assignment]
+    try:
+        yield
+    finally:
+        numpy_module.randbits = usual_bits
+        random.Random.seed = usual_seed  # type: ignore[method-assign]
+
+
+def _called_by_the_standard_library() -> bool:
+    """Whether a `random.Random` is being made for a module such as `tempfile`."""
+    frame: Any = sys._getframe(2)
+    while frame.f_globals is vars(random):
+        frame = frame.f_back
+    return str(frame.f_globals.get("__name__")).partition(".")[0] in sys.stdlib_module_names
+
+
+def generators_in(values: Iterable[object]) -> list[Source]:
+    """The generator objects that some values hold, or that some functions of the user's name."""
+    found: list[Source] = []
+    seen: dict[int, object] = {}
+
+    def visit(value: object, depth: int) -> None:
+        if id(value) in seen or depth > _DEEPEST:
+            return
+        seen[id(value)] = value
+        if isinstance(value, np.random.Generator | np.random.RandomState):
+            found.append(_NumpySource(value))
+        elif isinstance(value, random.Random):
+            if not isinstance(value, random.SystemRandom):  # which has no state
+                found.append(value)
+        elif isinstance(value, types.FunctionType):
+            for named in _named_by(value):
+                visit(named, 0)
+        else:
+            for part in _parts_of(value):
+                visit(part, depth + 1)
+
+    # `from random import choice` names a method of a generator that `seeded` covers anyway.
+    for shared in (random.random, np.random.random):
+        owner = getattr(shared, "__self__", None)
+        seen[id(owner)] = owner
+    for value in values:
+        visit(value, 0)
+    return found
+
+
+def _named_by(function: Callable[..., Any]) -> list[object]:
+    """The globals, the enclosed variables and the defaults of a function of the user's."""
+    if is_installed(function.__code__.co_filename):
+        return []
+    codes = [function.__code__]
+    for code in codes:  # which grows, with the functions within
+        codes.extend(one for one in code.co_consts if isinstance(one, types.CodeType))
+    names = [name for code in codes for name in code.co_names if name in function.__globals__]
+    named = [function.__globals__[name] for name in names]
+    for cell in function.__closure__ or ():
+        if cell != types.CellType():  # it has a value
+            named.append(cell.cell_contents)
+    return [*named, function.__defaults__, function.__kwdefaults__]
+
+
+def _parts_of(value: object) -> list[object]:
+    if isinstance(value, types.MethodType | types.BuiltinMethodType):
+        return [value.__self__, getattr(value, "__func__", None)]
+    if isinstance(value, types.ModuleType | type):
+        module = sys.modules.get(value.__module__) if isinstance(value, type) else value
+        file = getattr(module, "__file__", None)
+        return list(vars(value).values()) if file and not is_installed(file) else []
+    if isinstance(value, dict | list | tuple):
+        parts = value.values() if isinstance(value, dict) else value
+        return list(parts) if len(parts) <= _LARGEST_CONTAINER else []
+    return list(getattr(value, "__dict__", {}).values())
