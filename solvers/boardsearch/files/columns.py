@@ -14,6 +14,8 @@ Fields = Mapping[str, str]  # by column, those of a row that are not empty
 Row = tuple[int, Fields]  # a line's number, and its fields
 
 SQUARE_WORDS = ("square", "row", "col", "column", "x", "y")  # in headings that give a square
+ROWS_WORDS = ("rows", "height", "nrows", "n_rows", "num_rows")
+COLS_WORDS = ("cols", "columns", "width", "ncols", "n_cols", "num_cols")
 
 
 @dataclass(frozen=True)
@@ -72,13 +74,11 @@ class Columns:
             raise LineError(line, f"{self.required} {text} is ambiguous; write {small} or {large}")
         return line, fields
 
-    def missing(self, headings: Iterable[str], kind: str = "column") -> str:
+    def missing(self, headings: Iterable[str], kind: str = "column", mend: str = "") -> str:
         """What to tell the user of a table that has these headings, but not the required one."""
         found = listing((quoted(heading) for heading in headings if heading.strip()), 12)
-        return (
-            f"there is no {kind} called {self.required!r}, only {found}; "
-            f"if one of those is meant, {self.how_to_name}"
-        )
+        mend = mend or f"if one of those is meant, {self.how_to_name}"
+        return f"there is no {kind} called {self.required!r}, only {found}; {mend}"
 
     def describe(self, kind: str, names: Iterable[str], log: FileLog) -> None:
         """Put a table's kind, and its columns that are not read, in the summary."""

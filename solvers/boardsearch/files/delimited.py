@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from boardsearch.files.columns import Columns, Row
 from boardsearch.files.lines import LineError
-from boardsearch.files.notes import FileLog
+from boardsearch.files.notes import FileLog, has_digit, quoted
 
 _HEADER_WITHIN = 50  # lines
 _DELIMITERS = "\t;,|"
@@ -51,14 +51,10 @@ def read_rows(
     names = [columns.name_of(name) for name in header.headings]
     columns.check(names, header.line)
     columns.describe("a table with the column", names, log)
-    for number, text in enumerate(lines, 1):
-        if number < header.line:
-            log.skip(number, text)
-        elif is_comment(text):
-            log.skip(number, text, like_data=len(header.cells(text)) == len(names) > 1)
+    body = _without_remarks(lines, header, names.index(columns.required), log)
     width = max(index for index, name in enumerate(names, 1) if name)
     alone = not any(name for name in names if name != columns.required)
-    for line, cells in _cells_by_line(lines, header):
+    for line, cells in _cells_by_line(body, header):
         used = [cell.strip() for cell in cells if cell.strip()]
         values = (
             {columns.required: " ".join(used)} if alone else dict(zip(names, cells, strict=False))
@@ -66,7 +62,7 @@ def read_rows(
         if not used or [columns.name_of(cell) for cell in cells] == names:
             continue
         if _is_total(used, values.get(columns.required, "")):
-            log.skip(line, lines[line - 1], like_data=True)
+            log.totals.append(line)
         elif not alone and any(cell.strip() for cell in cells[max(width, len(names) - 1) :]):
             raise LineError(
                 line,
@@ -77,9 +73,37 @@ def read_rows(
             yield columns.row(line, values)
 
 
-def _cells_by_line(lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
-    body = ("\n" if is_comment(line) else f"{line}\n" for line in lines[header.line :])
-    reader, line = _reader(body, header.delimiter), header.line + 1
+def _without_remarks(lines: Sequence[str], header: Header, column: int, log: FileLog) -> list[str]:
+    """The lines under the header, with comments emptied. A remark that may be a row is refused."""
+
+    def is_row(text: str) -> bool:
+        cells = header.cells(text)
+        return len(cells) == len(header.headings) and has_digit(cells[column])
+
+    for number, text in enumerate(lines[: header.line - 1], 1):
+        if not any(map(str.isalpha, text)) and not is_comment(text) and is_row(text):
+            raise LineError(number, f"this row is above the header, which is line {header.line}")
+        log.skip(number, text)
+    body = list(lines[header.line :])
+    has_plain_rows = any(is_row(text) and not is_comment(text) for text in body)
+    for index, text in enumerate(body):
+        number = header.line + 1 + index
+        if column > 0 and re.match(r"\s*#\S", text) and is_row(text):
+            if has_plain_rows:
+                raise LineError(
+                    number,
+                    f"{quoted(text)} may be a row or a comment; "
+                    "put quotes around its first field, or a space after the #",
+                )
+        elif is_comment(text):
+            log.skip(number, text)
+            body[index] = ""
+    return body
+
+
+def _cells_by_line(body: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    reader = _reader((f"{text}\n" for text in body), header.delimiter)
+    line = header.line + 1
     try:
         for cells in reader:
             yield line, cells

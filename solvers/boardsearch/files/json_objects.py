@@ -23,7 +23,7 @@ class Document:
 
     values: list[Any]
     keys: list[tuple[int, str]]
-    lines: list[tuple[str, str]]  # each as its JSON and its comment
+    comments: list[str]  # one for each line
 
 
 def parse(lines: Sequence[str]) -> Document | None:
@@ -46,7 +46,7 @@ def parse(lines: Sequence[str]) -> Document | None:
         if match[2]:
             line, at = line + text.count("\n", at, match.start()), match.start()
             keys.append((line, json.loads(match[1])))
-    return Document(values, keys, parts)
+    return Document(values, keys, [comment for _, comment in parts])
 
 
 def _split_comment(line: str) -> tuple[str, str]:
@@ -57,16 +57,18 @@ def _split_comment(line: str) -> tuple[str, str]:
 def read_rows(document: Document, columns: Columns, log: FileLog) -> Iterator[Row]:
     """The rows, each at the line of its required key."""
     names = [columns.name_of(key) for _, key in document.keys]
-    columns.describe("JSON with the key", names, log)
+    if columns.required not in names:
+        raise InputError(columns.missing((key for _, key in document.keys), "key"))
     lines = [line for line, key in document.keys if columns.name_of(key) == columns.required]
     objects = list(_objects(document.values, columns, {}))
     if len(objects) != len(lines):
         raise InputError(f"an object has the key {columns.required!r} twice, or inside itself")
     in_rows = list(dict.fromkeys(name for fields in objects for name in fields))
     columns.check(in_rows, lines[0])
+    columns.describe("JSON with the key", names, log)
     log.state("ignored", *(quoted(name) for name in names if name and name not in in_rows))
-    for line, (code, comment) in enumerate(document.lines, 1):
-        (log.skip_comment if code.strip() else log.skip)(line, comment)
+    for line, comment in enumerate(document.comments, 1):
+        log.skip(line, comment)
     for line, fields in zip(lines, objects, strict=True):
         if not holds_several(value := fields[columns.required]):
             yield columns.row(line, fields)

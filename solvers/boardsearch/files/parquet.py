@@ -23,14 +23,7 @@ def read_rows(path: Path, columns: Columns, log: FileLog) -> Iterator[Row]:
         columns.check(list(names.values()), 1)
         if file.metadata.num_rows > MOST_ROWS:
             raise InputError(f"it has more rows than the limit of {MOST_ROWS:,}; split it")
-        # Of the other columns, only text and lists can hold a second board, such as the goal.
-        named = set(columns.wanted).union(*columns.also_called.values())
-        needed = [
-            column.name
-            for column in file.schema_arrow
-            if names[column.name] in named or not pa.types.is_primitive(column.type)
-        ]
-        rows = file.read(needed).to_pylist()
+        rows = file.read().to_pylist()
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"it is not a whole Parquet file ({error})") from None
     columns.describe("Parquet with the column", names.values(), log)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -13,7 +13,7 @@ from boardsearch.files import delimited, json_objects, parquet
 from boardsearch.files.columns import Columns, Row
 from boardsearch.files.decoding import lines_of
 from boardsearch.files.lines import LineError
-from boardsearch.files.notes import FileLog, InputWarning, Notes, listing, quoted, summarise
+from boardsearch.files.notes import FileLog, InputWarning, listing, quoted, summarise
 from boardsearch.files.paths import matches
 
 LARGEST_FILE = 20_000_000  # bytes
@@ -36,13 +36,14 @@ class Reading(Generic[Value]):
     """What was read from a file or a glob, and what the user should be told about it."""
 
     items: list[Value]
-    notes: Notes
+    summary: str
+    warnings: list[str]
     from_glob: bool
 
     def warn(self) -> list[Value]:
-        """The items, after raising each doubt as a Python warning at the caller of `read`."""
-        for doubt in self.notes.doubts:
-            warnings.warn(doubt.worded("{}={!r}"), InputWarning, stacklevel=3)
+        """The items, after raising each warning at the caller of `read`."""
+        for text in self.warnings:
+            warnings.warn(text, InputWarning, stacklevel=3)
         return self.items
 
 
@@ -53,14 +54,18 @@ class Format(Generic[Value]):
     columns: Columns
     from_rows: Callable[[Iterable[Row], FileLog], Found[Value]]
     from_text: Callable[[Sequence[str], FileLog], Found[Value]]
+    skip: Collection[int] = ()  # the numbers of lines that the user leaves out
 
 
 def read_files(pattern: str | Path, format: Format[Value]) -> Reading[Record[Value]]:
     """The instances of a file, or of every file that a glob matches. Ids default to 1, 2, 3..."""
     logs = {path: FileLog(name) for path, name in matches(pattern).items()}
     found = [(path, one) for path, log in logs.items() for one in _read_file(path, format, log)]
-    notes = summarise(str(pattern), len(found), list(logs.values()))
-    return Reading(_with_ids(found), notes, any(log.name != str(pattern) for log in logs.values()))
+    summary = summarise(str(pattern), len(found), list(logs.values()))
+    totals = listing(log.place(line) for log in logs.values() for line in log.totals)
+    from_glob = any(log.name != str(pattern) for log in logs.values())
+    warned = [f"skipped as a total: {totals}"] if totals else []
+    return Reading(_with_ids(found), summary, warned, from_glob)
 
 
 def _with_ids(found: Sequence[tuple[Path, Record[Value]]]) -> list[Record[Value]]:
@@ -79,16 +84,19 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
         if len(data) > LARGEST_FILE:
-            raise InputError(
-                f"it is larger than the limit of {format_bytes(LARGEST_FILE)}; split it"
-            )
+            raise InputError(f"it is over the limit of {format_bytes(LARGEST_FILE)}; split it")
         if data.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
             log.unit = "row"
-            found = format.from_rows(parquet.read_rows(path, format.columns, log), log)
+            rows = parquet.read_rows(path, format.columns, log)
+            found = format.from_rows((row for row in rows if row[0] not in format.skip), log)
         else:
-            found = _read_lines(lines_of(data), format, log)
+            numbered = enumerate(lines_of(data), 1)
+            lines = ["" if number in format.skip else text for number, text in numbered]
+            found = _read_lines(lines, format, log)
+        log.state("left out", *(f"{log.unit} {number}" for number in sorted(format.skip)))
         if not found:
-            raise InputError(_no_boards(log))
+            skipped = listing(f"line {line} ({quoted(text)})" for line, text in log.skipped.items())
+            raise InputError(f"it holds no boards; skipped as text: {skipped or 'nothing'}")
         return [Record(name, value, log.place(line)) for line, name, value in found]
     except LineError as error:
         raise InputError(f"{log.place(error.line)}: {error}") from None
@@ -98,36 +106,10 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         raise InputError(f"{log.name}: {error.strerror}") from None
 
 
-def _no_boards(log: FileLog) -> str:
-    skipped = sorted((log.skipped_remarks | log.skipped_data).items())
-    lines = listing(f"line {line} ({quoted(text)})" for line, text in skipped)
-    return "it holds no boards" + f"; skipped as a title, comment or total: {lines}" * bool(lines)
-
-
 def _read_lines(lines: Sequence[str], format: Format[Value], log: FileLog) -> Found[Value]:
     columns = format.columns
-    try:
-        document = json_objects.parse(lines)
-    except InputError as broken:
-        return _read_as_text(lines, format, log, broken)
-    if document:
-        keys = [key for _, key in document.keys]
-        if columns.required in map(columns.name_of, keys):
-            return format.from_rows(json_objects.read_rows(document, columns, log), log)
-        return _read_as_text(lines, format, log, InputError(columns.missing(keys, "key")))
+    if document := json_objects.parse(lines):
+        return format.from_rows(json_objects.read_rows(document, columns, log), log)
     if header := delimited.find_header(lines, columns):
         return format.from_rows(delimited.read_rows(lines, columns, header, log), log)
     return format.from_text(lines, log)
-
-
-def _read_as_text(
-    lines: Sequence[str], format: Format[Value], log: FileLog, why_not_json: InputError
-) -> Found[Value]:
-    """JSON that is no table may still have a board on each line, like any other text."""
-    try:
-        found = format.from_text(lines, log)
-    except InputError:
-        found = []
-    if not found:
-        raise why_not_json
-    return found

@@ -1,51 +1,111 @@
-"""Problems whose instances come only in tables, one in each row: queens and the knight."""
+"""Problems whose instances come in tables, one in each row: queens and the knight."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from boardsearch.core.components import Instance
-from boardsearch.files.columns import Columns, Fields, Row, without_decimals
-from boardsearch.files.delimited import is_comment, possible_headers
+from boardsearch.core.errors import InputError
+from boardsearch.files.columns import COLS_WORDS, ROWS_WORDS, Columns, Fields, Row, without_decimals
+from boardsearch.files.delimited import possible_headers
 from boardsearch.files.lines import LineError, at_line
-from boardsearch.files.notes import FileLog
+from boardsearch.files.notes import FileLog, quoted
 from boardsearch.files.reading import Format, Found
 
 Value = TypeVar("Value", bound=Instance)
 
+_SIZE = re.compile(r"\d+(\.0+)?(\s*[xX×]\s*\d+)?")
+_DRAWN_ROW = re.compile(r"([.QKN_*xX01-][\s,;|]*){4,}")
+_KEY_AND_VALUE = re.compile(r"\W*(\w+)\s*[:=,;\t]\s*(.+?)[\s,;]*")
+
 
 def table_format(columns: Columns, from_row: Callable[[Fields], Value]) -> Format[Value]:
     """The format in which `from_row` makes an instance of each row."""
+    from_rows = partial(_instances, columns, from_row)
+    return Format(
+        columns, from_rows, lambda lines, log: from_rows(_sizes(lines, columns, log), log)
+    )
 
-    def from_rows(rows: Iterable[Row], log: FileLog) -> Found[Value]:
-        found = []
-        for line, fields in rows:
-            with at_line(line):
-                found.append((line, without_decimals(fields.get("id", "")), from_row(fields)))
-        log.state("size", *(f"{one.rows}x{one.cols}" for _, _, one in found))
-        log.state("task", *(str(one.task) for _, _, one in found))
-        if _ends_in_total(found):
-            log.doubt(
-                found[-1][0], "its size is the sum of those above; delete it if it is a total"
+
+def _instances(
+    columns: Columns, from_row: Callable[[Fields], Value], rows: Iterable[Row], log: FileLog
+) -> Found[Value]:
+    rows = list(rows)
+    found = []
+    for line, fields in rows:
+        with at_line(line):
+            instance = from_row(fields)
+            _check_sides(fields, instance)
+        found.append((line, without_decimals(fields.get("id", "")), instance))
+    for line, text in log.skipped.items():
+        setting = _KEY_AND_VALUE.fullmatch(text)
+        key = columns.name_of(setting[1]) if setting else ""
+        if setting and key in columns.optional and _changes(rows, {key: setting[2]}, from_row):
+            mend = f"make {key!r} a column, or delete the line"
+            raise LineError(line, f"{quoted(text)} is outside the table; {mend}")
+    _refuse_unlabelled_total(found)
+    log.state("size", *(f"{one.rows}x{one.cols}" for _, _, one in found))
+    log.state("task", *(str(one.task) for _, _, one in found))
+    return found
+
+
+def _changes(rows: Sequence[Row], default: Fields, from_row: Callable[[Fields], Value]) -> bool:
+    """Whether a default is a valid one, and would give some row another instance."""
+    with suppress(InputError):
+        return any(from_row({**default, **fields}) != from_row(fields) for _, fields in rows)
+    return False
+
+
+def _check_sides(fields: Fields, instance: Instance) -> None:
+    """Refuse a column such as `width` that contradicts the size."""
+    for name in (*ROWS_WORDS, *COLS_WORDS):
+        side = without_decimals(fields.get(name, ""))
+        expected = instance.rows if name in ROWS_WORDS else instance.cols
+        if side.isdecimal() and side != str(expected):
+            raise InputError(
+                f"{name!r} is {side}, but the size is {instance.rows}x{instance.cols}; "
+                "write both sides in 'size', as ROWSxCOLS, or rename the column"
             )
-        return found
-
-    def from_text(lines: Sequence[str], log: FileLog) -> Found[Value]:
-        headers = (one for one in possible_headers(lines) if not one.headings[0][:1].isdigit())
-        if header := max(headers, key=lambda one: len(one.headings), default=None):
-            raise LineError(header.line, columns.missing(header.headings))
-        for line, text in enumerate(lines, 1):
-            if text.strip() and not is_comment(text):
-                mend = f"add a first line that names the columns, such as {columns.required!r}"
-                raise LineError(line, f"the header is missing; {mend}")
-            log.skip(line, text)
-        return []
-
-    return Format(columns, from_rows, from_text)
 
 
-def _ends_in_total(found: Found[Value]) -> bool:
-    """Three sizes such as 4, 8 and 12 add up by chance, so there the row must also lack its id."""
-    sizes = [one.rows or 0 for _, _, one in found]
-    if len(sizes) < 3 or sizes[-1] != sum(sizes[:-1]):
-        return False
-    return len(sizes) > 3 or bool(found[0][1] and not found[-1][1])
+def _refuse_unlabelled_total(found: Found[Value]) -> None:
+    """Sizes such as 4, 8 and 12 add up by chance, so only a row that also lacks its id is odd."""
+    if len(found) < 3:
+        return
+    *above, (line, name, last) = found
+    is_sum = last.rows == sum(one.rows or 0 for _, _, one in above)
+    if is_sum and not name and all(name for _, name, _ in above):
+        mend = "give it an id, or 'Total' if it is one"
+        raise LineError(line, f"this row has no id, and its size is the sum of those above; {mend}")
+
+
+def _sizes(lines: Sequence[str], columns: Columns, log: FileLog) -> list[Row]:
+    """The rows of a file without a header, which can only be a list of sizes."""
+    rows: list[Row] = []
+    for line, text in enumerate(lines, 1):
+        size, mark, comment = text.partition("#")
+        size = size.strip().strip(',;"')
+        log.skip(line, mark + comment)
+        if _SIZE.fullmatch(size):
+            rows.append(columns.row(line, {columns.required: size}))
+        elif size:
+            raise _no_header(lines, line, columns)
+    log.state("layout", "a size a line")
+    return rows
+
+
+def _no_header(lines: Sequence[str], line: int, columns: Columns) -> LineError:
+    """The error for a line that is no size, in a file that lacks the column of sizes."""
+    if _DRAWN_ROW.fullmatch(lines[line - 1].strip(" |")):
+        names = ",".join((columns.required, columns.optional[0]))
+        return LineError(line, f"a drawn board is not read; write a table with the header {names}")
+    headers = (one for one in possible_headers(lines) if not one.headings[0][:1].isdigit())
+    header = max(headers, key=lambda one: len(one.headings), default=None)
+    if header and (header.line == line or len(header.headings) > 1):
+        return LineError(header.line, columns.missing(header.headings))
+    mend = f"add a first line that names the columns, such as {columns.required!r}"
+    return LineError(
+        line, f"{quoted(lines[line - 1])} is not a size, and there is no header; {mend}"
+    )

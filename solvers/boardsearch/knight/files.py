@@ -18,7 +18,10 @@ _COLUMNS = Columns(
     ("start", "order", "closed", "task"),
     "a row and column",
     config_keys=True,
-    also_called={"start": SQUARE_WORDS},
+    also_called={
+        "start": ("from", "origin", *SQUARE_WORDS),
+        "closed": ("open", "circuit", "cycle", "reentrant"),
+    },
 )
 
 

@@ -12,7 +12,7 @@ _COLUMNS = Columns(
     ("placed", "task", "distinct"),
     "squares",
     config_keys=True,
-    also_called={"placed": ("queens", *SQUARE_WORDS)},
+    also_called={"placed": ("queens", "fixed", "given", *SQUARE_WORDS)},
 )
 
 

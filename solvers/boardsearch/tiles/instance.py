@@ -20,7 +20,7 @@ COSTS = ("unit", "heavy", "inverse", "sqrt")
 
 _WORD = re.compile(r"""[^\s,;|/()\[\]{}"'“”‘’]+""")  # noqa: RUF001
 _ROW_BREAK = re.compile(r"/|\n|[\])]\s*[,;]?\s*[\[(]")
-_TILE = re.compile(r"([0-9]{1,18})(?:\.0*)?|[_xX*-]")
+_TILE = re.compile(r"([0-9]{1,18})(?:\.0*)?|[_xX*.-]|-1(?:\.0*)?")
 _RUN_OF_TILES = re.compile(r"[0-9_xX*-]{2,10}")
 
 
@@ -112,7 +112,7 @@ def words_of(text: str) -> list[str]:
 
 
 def tile_of(word: str) -> int | None:
-    """The tile that a word stands for, or None. `_`, `x`, `-` and `*` are the blank."""
+    """The tile that a word stands for, or None. `_`, `x`, `-`, `*`, `.` and -1 are the blank."""
     match = _TILE.fullmatch(word)
     return int(match[1] or 0) if match else None
 

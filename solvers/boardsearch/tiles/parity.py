@@ -1,6 +1,8 @@
 """Which boards can reach their goal (Johnson and Story, 1879)."""
 
-from boardsearch.tiles.instance import Puzzle
+from collections.abc import Sequence
+
+from boardsearch.tiles.instance import GOALS, Puzzle, make_puzzle
 
 
 def is_solvable(puzzle: Puzzle) -> bool:
@@ -19,3 +21,14 @@ def is_solvable(puzzle: Puzzle) -> bool:
 def why_unsolvable(puzzle: Puzzle) -> str | None:
     """Why a puzzle has no solution, or None if it has one."""
     return None if is_solvable(puzzle) else "the board and the goal differ in parity"
+
+
+def parity_hint(puzzles: Sequence[Puzzle], spelling: str) -> str | None:
+    """For typed boards, none of which can reach the default goal: the goals that all can reach."""
+    choices = []
+    for goal in GOALS:
+        if all(is_solvable(make_puzzle(one.board, (one.rows, one.cols), goal)) for one in puzzles):
+            choices.append(spelling.format("goal", goal))
+    if not choices or any(map(is_solvable, puzzles)):
+        return None
+    return f"unsolvable for the default goal, blank_last, but solvable with {' or '.join(choices)}"

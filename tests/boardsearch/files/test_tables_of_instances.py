@@ -70,8 +70,11 @@ def test_a_row_overrides_the_default(tmp_path):
         (knight, "size,StartX,StartY\n8,2,3\n", "did you mean 'start'"),
         (knight, '{"size": 8, "x": 2, "y": 3}', "'x'; did you mean 'start'"),
         (queens, "size,row,col\n8,2,3\n", "did you mean 'placed'"),
-        (queens, "8\n10\n", "line 1: the header is missing; .* such as 'size'"),
-        (knight, "# mine\n5x6\n8\n", "line 2: the header is missing"),
+        (queens, "8\n10,0\n", "line 2: '10,0' is not a size, and there is no header"),
+        (queens, "id,size\na,6\nb,8\n,14\n", "line 4: this row has no id, and its size is the sum"),
+        (queens, "id,size\n#first,6\nb,8\n", "line 2: .*may be a row or a comment"),
+        (queens, "task: count\nsize\n8\n", "line 1: 'task: count' is outside the table"),
+        (knight, "size,width\n5,6\n", "line 2: 'width' is 6, but the size is 5x5"),
         (queens, "size\n#8\n", r"no boards; skipped .*line 2 \('#8'\)"),
         (queens, "size,placed\n8,3\n", "line 2: '3' is not a square"),
         (queens, "n\n8\n", "line 1: there is no column called 'size', only 'n'"),
@@ -92,14 +95,12 @@ def test_faults_name_their_line(tmp_path, problem, content, complaint):
 @pytest.mark.parametrize(
     ("content", "sizes", "warning"),
     [
-        ("id,size\na,6\nb,8\nTotal,14\n", [6, 8], r"skipped numbers in line 4 \('Total,14'\)"),
-        ("size,note\n6,\n8,\n14,Grand total:\n", [6, 8], "skipped numbers in line 4"),
-        ("size\n6\n8\nSum: 14\n", [6, 8], "skipped numbers in line 4"),
-        ("id,size\na,6\nb,8\n,14\n", [6, 8, 14], "line 4: its size is the sum of those above"),
-        ("id,size\n#first,6\nb,8\n", [8], "skipped numbers in line 2"),
+        ("id,size\na,6\nb,8\nTotal,14\n", [6, 8], "skipped as a total: .*line 4"),
+        ("size,note\n6,\n8,\n14,Grand total:\n", [6, 8], "skipped as a total: .*line 4"),
+        ("size\n6\n8\nSum: 14\n", [6, 8], "skipped as a total: .*line 4"),
     ],
 )
-def test_totals_and_commented_rows_are_named(tmp_path, problem, content, sizes, warning):
+def test_a_row_that_is_labelled_as_a_total_is_skipped(tmp_path, problem, content, sizes, warning):
     with pytest.warns(InputWarning, match=warning):
         assert [one.instance.rows for one in read(problem, tmp_path, content)] == sizes
 
@@ -123,3 +124,8 @@ def test_json_objects_are_rows(tmp_path):
     found = read(queens, tmp_path, content)
     assert [one.instance for one in found] == QUEENS
     assert found[1].origin.endswith("mine.csv, line 2")
+
+
+def test_a_list_of_sizes_needs_no_header(tmp_path):
+    found = read(knight, tmp_path, "# mine\n5x6\n8\n")
+    assert [one.instance for one in found] == [knight.parse("5x6"), knight.parse(8)]

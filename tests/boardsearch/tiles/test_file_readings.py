@@ -1,17 +1,13 @@
 """Files that could be read in more than one way, or that are refused for a fault elsewhere."""
 
 import json
-import re
-from itertools import islice
 
 import pandas as pd
 import pytest
 
-from boardsearch import InputError, InputWarning, tiles
-from boardsearch.tiles import generators
-from boardsearch.tiles.files.goals import goal_doubts
+from boardsearch import InputError, tiles
 from boardsearch.tiles.files.reading import read_with_notes
-from boardsearch.tiles.instance import make_goal
+from boardsearch.tiles.files.settings import ON_COMMAND_LINE
 from tests.known import ROOT
 
 FILES = ROOT / "tests" / "data" / "instance_files"
@@ -23,15 +19,22 @@ LIST_A, LIST_B = ([int(tile) for tile in board.split()] for board in (A, B))
 
 @pytest.fixture
 def read(tmp_path):
-    """Reads a file of tests/data by its name, or else text: the puzzles, summary and warnings."""
+    """Reads a file of tests/data by its name, or else text: the puzzles, summary and warnings.
+
+    The goal is blank_last where the file states none, unless a test gives one, or None.
+    """
 
     def read(given, **settings):
         path = FILES / given
         if "\n" in given:
             (path := tmp_path / "boards.txt").write_text(given)
-        reading = read_with_notes(path, **settings)
-        warnings = "\n".join(doubt.worded() for doubt in reading.notes.doubts)
-        return [one.puzzle for one in reading.items], reading.notes.summary, warnings
+        try:
+            reading = read_with_notes(path, spelling=ON_COMMAND_LINE, **settings)
+        except InputError as refusal:
+            if "goal" in settings or "states no goal" not in str(refusal):
+                raise
+            return read(given, goal="blank_last", **settings)
+        return [one.puzzle for one in reading.items], reading.summary, reading.warnings
 
     return read
 
@@ -56,7 +59,7 @@ def neighbours(board):
 @pytest.mark.parametrize(
     ("name", "settings", "lengths"),
     [
-        ("positions-label-holds-board.txt", {}, [21]),
+        ("positions-label-holds-board.txt", {"layout": "positions"}, [21]),
         ("positions-label-holds-board.txt", {"layout": "boards"}, [23]),
         ("start-then-goal-grids.txt", {"layout": "start_goal"}, [3]),
         ("start-then-goal-lines.txt", {"layout": "start_goal"}, [3]),
@@ -65,7 +68,7 @@ def neighbours(board):
         ("goal-column.csv", {}, [2, 3]),
         ("digits-without-spaces.txt", {}, [7, 6]),
         ("other-column-name.csv", {"column": "start_board"}, [7, 6]),
-        ("board.json", {"column": "from"}, [7]),
+        ("board.json", {"column": "from", "layout": "boards"}, [7]),
         ("one-board-a-file/*", {}, [7, 6]),
     ],
 )
@@ -104,7 +107,11 @@ def test_the_puzzles_have_their_known_lengths(read, name, settings, lengths):
         (json.dumps({"set": [{"tiles": LIST_A}, {"tiles": B}]}, indent=1), {}, [SEVEN, SIX]),
         (json.dumps({"all": [LIST_A, LIST_B]}, indent=1), {"column": "all"}, [SEVEN, SIX]),
         (f'{{"tiles": {LIST_A}}}\n{{"tiles": {LIST_B}}}\n', {}, [SEVEN, SIX]),
-        ("no state dist nodes\n1 236150478 7 123456780\n2 413726058 6 9\n", {}, [SEVEN, SIX]),
+        (
+            "no state dist nodes\n1 236150478 7 123456789\n2 413726058 6 9\n",
+            {"layout": "boards"},
+            [SEVEN, SIX],
+        ),
         ("easy 236150478\nhard 413726058\n", {}, [SEVEN, SIX]),
         ("easy 236150478\n2 413726058\n", {}, [SEVEN, SIX]),
         ("Start: 236150478\nGoal: 260135478\n", {"layout": "start_goal"}, [A_TO_C]),
@@ -120,57 +127,93 @@ def test_the_puzzles_have_their_known_lengths(read, name, settings, lengths):
         ("a 1 x 3 2\n", {}, [tiles.parse("1 0 3 2")]),
         (f'# c\n{{"id": "#1", "tiles": {LIST_A}}} // d\n% e\n', {}, [SEVEN]),
         (json.dumps({"goal": C, "puzzles": [{"tiles": A}]}, indent=1), {}, [A_TO_C]),
-        ('{"board": [[2, 3, 6], [1, 5, 0], [4, 7, 8]]}\n', {}, [SEVEN]),
+        ('{"board": [[2, 3, 6], [1, 5, 0], [4, 7, 8]]}\n', {"column": "board"}, [SEVEN]),
+        (f"Start:\n{GRID_A}Goal:\n{GRID_C}", {}, [A_TO_C]),
+        (f"Start: {A}\nGoal: {C}\n", {}, [A_TO_C]),
+        (f"goal {C}\nstart {A}\n", {"skip": 1, "goal": C}, [A_TO_C]),
+        (f"goal {C}\nstart {A}\n", {"layout": "boards"}, [tiles.parse(C), SEVEN]),
+        (f"tiles,target\n{A},{C}\n", {"layout": "boards"}, [SEVEN]),
+        (f"tiles,goal\n{A},2024-01-05\n", {"goal": C}, [A_TO_C]),
+        (f"{GRID_A}---\n{GRID_C}", {}, [SEVEN, tiles.parse(C)]),
+        (f"{A}\nthe end\n", {}, [SEVEN]),
+        (f"2\n{A}\n{B}\n", {}, [SEVEN, SIX]),
+        (f"{A}\n// {B}\n", {}, [SEVEN]),
+        (f"{B} 4\n", {"header": "tiles,length"}, [SIX]),
+        (f"{B} 4\n", {"header": "id,tiles"}, [tiles.parse("1 3 7 2 6 0 5 8 4")]),
+        ("numbered-header.csv", {"skip": 1}, [SEVEN, SIX]),
+        (f"id,tiles\n#1,{A}\n#2,{B}\n", {}, [SEVEN, SIX]),
+        (f"tiles,cost\n{A},heavy\n{B},17\n", {}, [tiles.parse(A, cost="heavy"), SIX]),
+        (f"tiles,cost\n{A},heavy\n", {"cost": "unit"}, [SEVEN]),
     ],
 )
-def test_what_is_plain_or_settled_gets_no_doubt_of_its_reading(read, given, settings, expected):
+def test_what_is_plain_or_settled_is_read(read, given, settings, expected):
     puzzles, _, warnings = read(given, **settings)
     assert puzzles == expected
-    assert "if so" not in warnings
+    assert warnings == []
 
 
 @pytest.mark.parametrize(
-    ("given", "count", "warning"),
+    ("given", "question"),
     [
-        ("positions-label-holds-board.txt", 1, "as the cell of each tile.*--layout boards"),
-        ("start-then-goal-grids.txt", 2, "line 5: .*--layout start_goal"),
-        ("start-then-goal-lines.txt", 2, "line 2: .*--layout start_goal"),
-        (f"{A}\n{C}\n{B}\n{C}\n", 4, "line 2: .*--layout start_goal"),
-        (f"Start: {A}\nGoal: {C}\n", 2, "line 2: .*--layout start_goal"),
-        (f"tiles,target\n{A},{C}\n", 1, "'target' also holds a board.*--layout start_goal"),
-        (f"tiles,goal\n{A},fast\n", 1, "line 2: the 'goal' field .* ignored"),
-        ("weight-start-goal.txt", 2, r"skipped numbers in line 1 \('1.5'\)"),
-        (f"id,tiles\n#1,{A}\n2,{B}\n", 1, "skipped numbers in line 2"),
-        (f"{A}\n// {B}\n", 1, "skipped numbers in line 2"),
-        (f"The one that we did in class was {B}\n{A}\n", 1, "skipped numbers in line 1"),
-        ("[[2, 3, 6], [1, 5, 0], [4, 7, 8]] in 7 moves\n", 1, r"line 1 \('in 7 moves'\)"),
-        ("NaN,7,8\n1,2,3\n4,5,0\n", 1, "skipped numbers in line 1"),
-        ("numbered-header.csv", 3, "line 1: .* may only number the columns"),
-        ("1,2,3,4,5,6,7,8,9\n2,3,6,1,5,9,4,7,8\n", 2, "line 1: .* may only number the columns"),
-        (f"goal {C}\nstart {A}\n", 2, "line 1: .*--goal 2,6,0,1,3,5,4,7,8$"),
-        (f"a {A}\nb {B}\ngoal 0 1 2 3 4 5 6 7 8\n", 3, "line 3: .*--goal blank_first$"),
-        (f"Goal:\n{GRID_C}\n{GRID_A}", 2, "line 2: .*--goal 2,6,0,1,3,5,4,7,8$"),
-        (f"Goal:\n{GRID_C}\n{GRID_A}\n{GRID_A}", 3, "line 2: .*--goal 2,6,0,1,3,5,4,7,8$"),
-        (f"id,tiles\ngoal,{C}\nstart,{A}\n", 2, "line 2: .*--goal 2,6,0,1,3,5,4,7,8$"),
-        (f"tiles,end\n{A},1 2 3 4 5 6 7 8 0\n{B},{C}\n", 2, "line 3: 'end' also holds a board"),
-        (f"tiles,end\n{A},\n{B},{C}\n", 2, "line 3: 'end' also holds a board"),
-        (f"{B} # goal: 0 1 2 3 4 5 6 7 8\n", 1, r"skipped numbers in line 1 \('# goal: 0 1"),
-        (f"tiles\n{B} # goal: 123456780\n", 1, "skipped numbers in line 2"),
-        (f'# {B}\n{{"tiles": "{A}"}}\n', 1, "skipped numbers in line 1"),
-        (f"# 2 3 6 1 5 x 4 7 8\n{B}\n", 1, "skipped numbers in line 1"),
-        (f"id,tiles,goal\n1,{A},2024-01-05\n", 1, "line 2: the 'goal' field .* ignored"),
-        (f"id,tiles,goal\n1,{A},5/1/24 12:00\n", 1, "line 2: the 'goal' field .* ignored"),
-        (f"{B} 4\n", 1, "line 1: the first number was taken as an id"),
-        ("blank-first-3x3.txt", 2, "far nearer to blank_first.*--goal blank_first"),
-        ("snail-4x4.txt", 1, "far nearer to snail.*--goal snail"),
-        ("snail-*", 2, "snail-3x3.txt: .* solvable for snail.*\n.*snail-4x4.txt: .*--goal snail"),
-        (f"# goal: blank first\n{A}\n", 1, "line 1: .*--goal blank_first"),
+        ("positions-label-holds-board.txt", "line 2: .*--layout positions.*--layout boards"),
+        (f"tiles,target\n{A},{C}\n", "'target' also holds a board.*--layout start_goal"),
+        (f"tiles,end\n{A},\n{B},{C}\n", "line 3: 'end' also holds a board"),
+        (f"id,tiles\n#1,{A}\n2,{B}\n", "line 2: .*may be a row or a comment"),
+        (f"The one that we did in class was {B}\n{A}\n", "line 1: .*put # before a remark"),
+        (f"Seen in class: {B}\ntiles\n{A}\n", "line 1: .*has a board.*--skip 1"),
+        ("NaN,7,8\n1,2,3\n4,5,0\n", "line 1: .*--skip 1"),
+        ("numbered-header.csv", "line 1: .*numbers the columns.*--layout boards or --skip 1"),
+        ("1,2,3,4,5,6,7,8,9\n2,3,6,1,5,9,4,7,8\n", "line 1: .*numbers the columns"),
+        (f"goal {C}\nstart {A}\n", "line 1: .*labelled as a goal.*--skip 1.*--goal"),
+        (f"a {A}\nb {B}\ngoal 0 1 2 3 4 5 6 7 8\n", "line 3: .*labelled as a goal"),
+        (f"Goal:\n{GRID_C}\n{GRID_A}\n{GRID_A}", "line 2: .*labelled as a goal"),
+        (f"id,tiles\ngoal,{C}\nstart,{A}\n", "line 2: .*labelled as a goal"),
+        (f"{B} 4\n", "line 1: .*--header id,tiles or --header tiles,length"),
+        ("# 2 rows, 8 columns\n" + " ".join(map(str, range(16))), "line 1: .*2x8 or --size 4x4"),
+        ("width,tiles\n8," + " ".join(map(str, range(16))), "line 2: 'width' is '8'.*--size"),
+        (f"# cost: heavy\n{A}\n", "line 1: .*--cost heavy or --cost unit"),
+        (f"tiles,cost\n{A},steep\n", "line 2: the cost 'steep'.*--cost unit"),
+        (f"tiles,blank\n{A},8\n", "line 2: 'blank' is 8"),
     ],
 )
-def test_a_second_reading_is_pointed_out(read, given, count, warning):
-    puzzles, _, warnings = read(given)
-    assert len(puzzles) == count
-    assert re.search(warning, warnings), warnings
+def test_a_file_with_two_readings_is_refused_even_with_a_goal(read, given, question):
+    with pytest.raises(InputError, match=question):
+        read(given, goal="blank_last")
+
+
+@pytest.mark.parametrize(
+    ("given", "offers_pairs"),
+    [
+        (f"{A}\n", False),
+        (f"# goal: blank first\n{A}\n", False),
+        (f"tiles,goal\n{A},fast\n", False),
+        (f"1 {A}\n2 {B}\n", False),
+        ("one-board-a-file/*", False),
+        ("start-then-goal-grids.txt", True),
+        ("weight-start-goal.txt", True),
+        (f"{A}\n{C}\n{B}\n{C}\n", True),
+    ],
+)
+def test_a_file_that_states_no_goal_is_refused(read, given, offers_pairs):
+    with pytest.raises(InputError, match="states no goal") as refusal:
+        read(given, goal=None)
+    assert all(f"--goal {name}" in str(refusal.value) for name in ("blank_last", "snail"))
+    assert ("--layout start_goal" in str(refusal.value)) == offers_pairs
+
+
+def test_the_refusal_counts_the_boards_that_each_goal_solves(read):
+    with pytest.raises(InputError) as refusal:
+        read(f"{A}\n{B}\n1 2 3 8 0 4 7 6 5\n", goal=None)
+    assert str(refusal.value).splitlines()[1:] == [
+        "  --goal blank_last   2 of 3 solvable; 1 2 3 / 4 5 6 / 7 8 0",
+        "  --goal blank_first  2 of 3 solvable; 0 1 2 / 3 4 5 / 6 7 8",
+        "  --goal snail        1 of 3 solvable; 1 2 3 / 8 0 4 / 7 6 5",
+    ]
+
+
+def test_one_row_without_a_goal_is_named(read):
+    with pytest.raises(InputError, match="line 3 states no goal"):
+        read(f"tiles,goal\n{A},snail\n{B},\n", goal=None)
 
 
 @pytest.mark.parametrize(
@@ -184,27 +227,23 @@ def test_a_second_reading_is_pointed_out(read, given, count, warning):
         ('{"tiles":\n[1, 2, 3, 0], "id": a}', {}, "line 2: this is not valid JSON"),
         (f'[{{"tiles": "{A}"}},\n{{"tile": "{B}"}}]', {}, "item 2 has no key 'tiles'"),
         (f'{{"tiles": "{A}",\n"tiles": "{B}"}}', {}, "the key 'tiles' twice"),
-        ("length-after-board.txt", {}, "line 1: .*the last number, 7,"),
-        (f"1 {A} 7 250\n", {}, "line 1: .*the last 2 numbers, 7 250,"),
+        ("length-after-board.txt", {}, "line 1: '7' after the board.*--header tiles,length"),
+        (f"1 {A} 7 250\n", {}, "line 1: '7 250' after .*--header id,tiles,length,other"),
         ("start-goal-then-option.txt", {}, "line 3: '1' is not a board"),
         ("start-goal-then-option.txt", {"layout": "start_goal"}, "line 3: '1' is not a board"),
         (f"{GRID_A}1\n", {}, "line 4: '1' is not a board"),
         (f"3\n{GRID_A}1\n", {}, "line 5: '1' is not a board"),
-        ("width-height-count.txt", {}, "line 1: '3 3 2' is not understood"),
-        (f"100\n{A}\n{B}\n", {}, "line 1: '100' is not understood"),
-        (f"2\n{A}\n{B}\n", {}, "line 1: '2' is not understood"),
-        (f"0 1 2\n{GRID_A}", {}, "line 1: '0 1 2' is not understood"),
-        (f",0,1,2,3,4,5,6,7,8\n0 {A}\n1 {B}\n", {}, "line 1: .* is not understood"),
-        ("2 o 6\n1 3 5\n4 7 8\n", {}, "line 1, '2 o 6', was skipped"),
+        ("width-height-count.txt", {}, "line 1: '3 3 2' is neither a board"),
+        (f"100\n{A}\n{B}\n", {}, "line 1: '100' is neither a board"),
+        (f"0 1 2\n{GRID_A}", {}, "line 1: '0 1 2' is neither a board"),
+        (f",0,1,2,3,4,5,6,7,8\n0 {A}\n1 {B}\n", {}, "line 1: .* is neither a board"),
+        ("2 o 6\n1 3 5\n4 7 8\n", {}, "line 1: '2 o 6' is not a board"),
         (",1,3\n7,2,6\n0,5,8\n", {}, "line 1: a cell is empty"),
         (f"3 3\n{A}\n{C}\n{B}\n", {}, "line 4: expected the end of the file"),
-        (f"Start:\n{GRID_A}Goal:\n{GRID_C}", {}, "line 5: .*--layout start_goal"),
-        (f"Goal:\n{GRID_C}Start:\n{GRID_A}", {"layout": "start_goal"}, "line 1: the goal comes"),
+        (f"Goal:\n{GRID_C}Start:\n{GRID_A}", {"layout": "start_goal"}, "line 2: .*labelled as"),
         (f"{A}\n{C}\n{B}\n", {"layout": "start_goal"}, "line 3: .*no goal follows"),
         ("1 2 3 / 4 0 5\n1 2 / 3 4 / 5 0\n", {"layout": "start_goal"}, "line 2: the shapes differ"),
         ("tiles,goal\n1 2 3 / 4 0 5,1 2 / 3 4 / 5 0\n", {}, "line 2: the shapes differ"),
-        (f"{GRID_A}---\n{GRID_C}", {}, "line 4: '---' is not a board; delete the line"),
-        (f"{GRID_A}* * *\n{GRID_C}", {}, r"line 4: '\* \* \*' is not a board"),
         ('id,tiles\n1,"2,3,6,1,5,,4,7,8"\n', {}, "line 2: .*no blank; write 0 .*cell is empty"),
         ("id,tiles\n1,12345678\n", {}, "line 2: .*dropped a leading zero"),
         (f"tiles\n{A}\n12345678\n", {"size": 3}, "line 3: .*dropped a leading zero$"),
@@ -224,12 +263,11 @@ def test_a_refusal_names_the_cause(read, given, settings, complaint):
 @pytest.mark.parametrize(
     ("given", "settings", "words"),
     [
-        (f"{A}\n", {}, "(layout: a board a line; size: 3x3; goal: blank_last by default)"),
+        (f"{A}\n", {}, "(layout: a board a line; size: 3x3; goal: blank_last)"),
         (f"{A}\n", {"goal": "blank_first"}, "goal: blank_first)"),
         ("goal-column.csv", {}, "goal: blank_first from the file"),
-        ("positions-label-holds-board.txt", {}, "read as the cell of each tile"),
-        ("positions-label-holds-board.txt", {"layout": "boards"}, "read as the tile in each cell"),
-        ("blank-is-highest.txt", {}, "blank: 9"),
+        ("positions-label-holds-board.txt", {"layout": "positions"}, "the cell of each tile"),
+        ("blank-is-highest.txt", {}, "blank: the highest number"),
         ("other-column-name.csv", {"column": "start_board"}, "ignored: 'best_moves'"),
         (f"Set 7\nMine\n# the 8-puzzle\n{A}\n", {}, "skipped as text: line 1, line 3)"),
         (
@@ -251,7 +289,7 @@ def test_the_summary_says_what_was_taken(read, given, settings, words):
 )
 def test_an_ordinary_title_is_only_in_the_summary(read, title, board):
     puzzles, summary, warnings = read(f"{title}\n{board}")
-    assert (puzzles, warnings) == ([SEVEN], "")
+    assert (puzzles, warnings) == ([SEVEN], [])
     assert "skipped as text: line 1" in summary
 
 
@@ -264,54 +302,36 @@ def test_an_ordinary_title_is_only_in_the_summary(read, title, board):
         (f"id,state,dist\n1,{A},7\n2,{B},6\n", None, [7, 6], None),
         (f"id,state,dist\n1,{A},7\n2,{B},6\n", "state", [None, None], "dist"),
         (f"tiles\tlength\n{A}\t7\n{B}\t6\n", None, [None, None], "length"),
-        ("depth,state\n7,236150478\n7,236150478\n", None, [None, None], "depth"),
+        ("depth,state\n7,236150478\n7,236150478\n", None, [None, None], None),
         (f"tiles,moves,optimal_length\n{A},9,7\n{B},8,6\n", None, [7, 6], None),
         (f"tiles,moves\n{A},ULLDDRR\n{B},UURDDR\n", None, [None, None], None),
     ],
 )
 def test_a_length_is_used_or_pointed_out(tmp_path, text, column, lengths, ignored):
     (path := tmp_path / "boards.txt").write_text(text)
-    reading = read_with_notes(path, column=column)
+    reading = read_with_notes(path, goal="blank_last", column=column)
     assert [one.optimal_length for one in reading.items] == lengths
     assert [one.id for one in reading.items] == ["1", "2"]
-    doubts = [doubt.text.partition(";")[0] for doubt in reading.notes.doubts if not doubt.option]
-    assert doubts == ([f"'{ignored}' is ignored"] if ignored else [])
-
-
-def test_a_goal_that_was_given_is_not_doubted_for_its_distance(read):
-    assert read("blank-first-3x3.txt", goal="blank_last")[2] == ""
-
-
-def test_many_boards_show_their_goal_from_further_away():
-    goal = make_goal("blank_first", 5, 5)
-    walks = generators.random_walks(tiles.Puzzle(5, 5, goal, goal), 1, 100, False, "default")
-    puzzles = [tiles.parse(puzzle.board) for puzzle in islice(walks, 30)]
-    assert [doubt.option for doubt in goal_doubts(puzzles, False)] == [("goal", "blank_first")]
-
-
-def test_random_boards_seldom_look_meant_for_another_goal():
-    solved = tiles.parse("1 2 3 4 5 6 7 8 0")
-    puzzles = list(islice(generators.uniform_boards(solved, 1), 500))
-    assert not goal_doubts(puzzles, chosen=False)
-    assert sum(bool(goal_doubts([puzzle], chosen=False)) for puzzle in puzzles) <= 5
+    assert not ignored or f"ignored: '{ignored}'" in reading.summary
 
 
 def test_parquet_takes_a_column(tmp_path):
     path = tmp_path / "b.parquet"
     pd.DataFrame({"Start": [LIST_A], "end": [C], "moves": [3]}).to_parquet(path)
-    with pytest.raises(InputError, match=r"'Start', 'end', 'moves'.*--column"):
+    with pytest.raises(InputError, match=r"'Start', 'end', 'moves'.*column='NAME'"):
         tiles.read(path)
-    with pytest.warns(InputWarning, match="'moves' is ignored"):
-        [one] = tiles.read(path, column="start", layout="start_goal")
+    [one] = tiles.read(path, column="start", layout="start_goal")
     assert (one.puzzle, one.origin) == (A_TO_C, f"{path}, row 1")
 
 
-def test_the_library_warns_and_gives_each_origin():
-    with pytest.warns(InputWarning, match="layout='start_goal'") as caught:
-        listed = tiles.read(path := FILES / "start-then-goal-grids.txt")
-    assert caught[0].filename == __file__
+def test_the_library_asks_in_its_own_terms_and_gives_each_origin():
+    path = FILES / "start-then-goal-grids.txt"
+    with pytest.raises(InputError, match="(?s)goal='blank_last'.*layout='start_goal'"):
+        tiles.read(path)
+    listed = tiles.read(path, goal="blank_last")
     assert [one.origin for one in listed] == [f"{path}, line 1", f"{path}, line 5"]
-    assert tiles.read(FILES / "board.json", column="to")[0].origin.endswith("line 5")
+    [one] = tiles.read(FILES / "board.json", column="to", layout="start_goal")
+    assert one.origin.endswith("line 5")
 
 
 @pytest.mark.parametrize("text", ["236150478", "236/15_/478", "2 3 6 1 5 - 4 7 8"])
@@ -326,4 +346,4 @@ def test_a_goal_is_not_reshaped():
 
 def test_a_title_that_looks_like_a_header_leaves_the_ids(tmp_path):
     (path := tmp_path / "boards.txt").write_text(f"Optimal puzzle\n12 {A}\n34 {B}\n")
-    assert [one.id for one in read_with_notes(path).items] == ["12", "34"]
+    assert [one.id for one in tiles.read(path, goal="blank_last")] == ["12", "34"]

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from boardsearch import InputError, solve, tiles
 from boardsearch.files.reading import LARGEST_FILE
-from boardsearch.tiles.files.goals import goal_doubts
 from tests import known
 
 A, B = "4 1 3 7 2 6 0 5 8", "1 2 3 4 0 6 7 5 8"
@@ -28,9 +27,9 @@ LAYOUTS = {
 }
 
 
-def read(tmp_path, text, *options, encoding="utf-8"):
+def read(tmp_path, text, encoding="utf-8", goal="blank_last", **settings):
     (tmp_path / "boards.txt").write_bytes(text.encode(encoding))
-    return tiles.read(tmp_path / "boards.txt", *options)
+    return tiles.read(tmp_path / "boards.txt", goal=goal, **settings)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -51,14 +50,14 @@ def test_every_layout_reads_the_same(tmp_path, layout, encoding, newline):
 
 def test_layouts_that_state_their_goal(tmp_path):
     expected = tiles.parse("1 2 0 3 4 5", "2x3", "blank_first")
-    assert read(tmp_path, "2 3\n1 2 0 3 4 5\n0 1 2 3 4 5")[0].puzzle == expected
+    assert read(tmp_path, "2 3\n1 2 0 3 4 5\n0 1 2 3 4 5", goal=None)[0].puzzle == expected
     labelled = (
         "2 3\nstarting positions for each tile:\n2\n0\n1\n3\n4\n5\ngoal positions:\n0\n1\n2\n3\n"
         "4\n5"
     )
-    assert read(tmp_path, labelled)[0].puzzle == expected
+    assert read(tmp_path, labelled, goal=None, layout="positions")[0].puzzle == expected
     with pytest.raises(InputError, match="states its own goal"):
-        read(tmp_path, labelled, None, "snail")
+        read(tmp_path, labelled, goal="snail", layout="positions")
 
 
 @pytest.mark.parametrize("column", [[A, B], [list(map(int, board.split())) for board in (A, B)]])
@@ -66,14 +65,16 @@ def test_parquet(tmp_path, column):
     pd.DataFrame({"Tiles": column, "id": ["a", "b"], "optimal_length": [6, None]}).to_parquet(
         tmp_path / "b.parquet"
     )
-    found = [(one.id, one.puzzle, one.optimal_length) for one in tiles.read(tmp_path / "b.parquet")]
+    listed = tiles.read(tmp_path / "b.parquet", goal="blank_last")
+    found = [(one.id, one.puzzle, one.optimal_length) for one in listed]
     assert found == [("a", tiles.parse(A), 6), ("b", tiles.parse(B), None)]
 
 
 def test_a_glob_keeps_ids_apart(tmp_path):
     for name in ("set10", "set9"):
         (tmp_path / f"{name}.txt").write_text(f"7 {A}")
-    assert [one.id for one in tiles.read(tmp_path / "*.txt")] == ["set9:7", "set10:7"]
+    listed = tiles.read(tmp_path / "*.txt", goal="blank_last")
+    assert [one.id for one in listed] == ["set9:7", "set10:7"]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +82,6 @@ def test_a_glob_keeps_ids_apart(tmp_path):
     [
         (f"{A}\n1 2 3 4 0 6 7 5 5", "line 2: .*tile 5 is repeated"),
         (f"4 1 3 7 2 6 o 5 8\n{B}", "line 1: 'o' is not a tile"),
-        (f"{A}\nthe end", "line 2"),
         (f"1 {A}\n1 {B}", "line 2: the id '1' is also"),
         (f"1 {A}\n4 1 2 3 0 6 7 5 8", "line 2: line 1 has an id"),
         (f"{A} 6", "line 1"),
@@ -130,12 +130,6 @@ def test_no_text_crashes_the_reader(tmp_path_factory, pieces):
     assert all(sorted(one.puzzle.board) == list(range(len(one.puzzle.board))) for one in listed)
 
 
-def test_the_wrong_goal_is_pointed_out():
-    [doubt] = goal_doubts([tiles.parse([1, 0, *range(2, 16)])], chosen=True)
-    assert "solvable for blank_first" in doubt.worded()
-    assert not goal_doubts([tiles.parse(A), tiles.parse("2 1 3 4 5 6 7 8 0")], chosen=False)
-
-
 @pytest.mark.parametrize(
     ("name", "reference"),
     [
@@ -158,15 +152,15 @@ def test_published_sets(name, reference):
 
 
 @pytest.mark.parametrize(
-    ("name", "length"),
+    ("name", "settings", "length"),
     [
-        ("burns_labelled", 45),
-        ("burns_two_lines", 45),
-        ("grid_puzzle30", 30),
-        ("grid_unsolvable", None),
+        ("burns_labelled", {"layout": "positions"}, 45),
+        ("burns_two_lines", {}, 45),
+        ("grid_puzzle30", {"goal": "blank_last"}, 30),
+        ("grid_unsolvable", {"goal": "blank_last"}, None),
     ],
 )
-def test_published_single_boards(name, length):
-    [one] = tiles.read(known.published("samples") / f"{name}.txt")
+def test_published_single_boards(name, settings, length):
+    [one] = tiles.read(known.published("samples") / f"{name}.txt", **settings)
     result = solve(one.puzzle)
     assert (result.path_length, result.verified) == (length, True)

@@ -15,9 +15,9 @@ Item = TypeVar("Item", bound=Record[Any] | Listed)
 
 def tasks_from(reading: Reading[Item], make: Callable[[Item, str], Task]) -> list[Task]:
     """Say on stderr what was read, and make a task of each item and its name."""
-    print(f"Read {reading.notes.summary}.", file=sys.stderr, flush=True)
-    for doubt in reading.notes.doubts:
-        warn(doubt.worded())
+    print(f"Read {reading.summary}.", file=sys.stderr, flush=True)
+    for warning in reading.warnings:
+        warn(warning)
     tasks = []
     for item in reading.items:
         name = f"Board {item.id} ({item.origin})" if reading.from_glob else f"Board {item.id}"

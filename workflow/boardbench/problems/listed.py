@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 from boardbench.config.fields import ConfigModel
 from boardbench.config.source import ConfigError
 from boardbench.contract import InstanceInfo, Listing, SetContents
-from boardsearch.files.notes import Doubt, Notes
 from boardsearch.files.reading import Reading, Record
 
 Item = TypeVar("Item")
@@ -37,16 +36,11 @@ def file_set(reading: Reading[Record[Any]], first: int | None) -> SetContents:
     records = first_of(reading.items, first)
     infos = [InstanceInfo(one.id, one.origin) for one in records]
     listing = Listing([one.instance for one in records], infos)
-    return SetContents(listing, [file_note(reading.notes, first)])
+    return SetContents(listing, [file_note(reading, first)])
 
 
-def file_note(notes: Notes, first: int | None) -> str:
+def file_note(reading: Reading[Any], first: int | None) -> str:
     """The one line that a study says about a set's files."""
     taken = f"took the first {first:,} of" if first else "read"
-    warnings = (f"Warning: {in_config_terms(doubt)}" for doubt in notes.doubts)
-    return ". ".join([f"{taken} {notes.summary}", *warnings])
-
-
-def in_config_terms(doubt: Doubt) -> str:
-    """A warning, with its option written as a key of the config."""
-    return doubt.worded("{}: {}")
+    warnings = (f"Warning: {warning}" for warning in reading.warnings)
+    return ". ".join([f"{taken} {reading.summary}", *warnings])

@@ -1,61 +1,71 @@
-"""Notices boards that were probably meant for another of the named goals."""
+"""Gives the user's goal to the boards that state none, or asks for it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from boardsearch.files.notes import Doubt
-from boardsearch.tiles.instance import GOALS, Puzzle, Shape, goal_name, make_goal
+from boardsearch.core.errors import InputError
+from boardsearch.files.reading import Record
+from boardsearch.tiles.files.entries import Entry
+from boardsearch.tiles.files.settings import Settings
+from boardsearch.tiles.instance import GOALS, Board, Puzzle, goal_name, make_puzzle
 from boardsearch.tiles.parity import is_solvable
 
-_SAMPLE = 200  # boards of one size whose distances are compared
-_MANY = 20  # so many boards do not nearly all lie nearer to another goal by chance
+
+def settle_goals(name: str, records: Sequence[Record[Entry]], settings: Settings) -> list[Puzzle]:
+    """The puzzle of each record, with its goal. `name` is that of the file or the glob."""
+    goalless = [record for record in records if record.instance.goal is None]
+    if goalless and not settings.goal:
+        where = name if len(goalless) == len(records) else goalless[0].origin
+        raise InputError(_question(where, goalless, settings))
+    puzzles = []
+    for record in records:
+        puzzle = _aimed(record, record.instance.goal or settings.goal)
+        if settings.goal and not goalless and puzzle != _aimed(record, settings.goal):
+            raise InputError(
+                f"{record.origin}: the file states its own goal, {goal_name(puzzle)}, "
+                f"not {settings.goal}"
+            )
+        puzzles.append(replace(puzzle, cost=settings.cost or record.instance.cost or "unit"))
+    return puzzles
 
 
-def goal_doubts(puzzles: Sequence[Puzzle], chosen: bool) -> list[Doubt]:
-    """At most one for each size. Of a goal that the user has `chosen`, only parity is checked."""
-    by_shape: dict[Shape, list[Puzzle]] = defaultdict(list)
-    for puzzle in puzzles:
-        by_shape[puzzle.rows, puzzle.cols].append(puzzle)
-    return [doubt for alike in by_shape.values() if (doubt := _doubt(alike, chosen))]
+def _aimed(record: Record[Entry], goal: Board | str | None) -> Puzzle:
+    try:
+        return make_puzzle(record.instance.tiles, record.instance.shape, goal)
+    except InputError as error:
+        raise InputError(f"{record.origin}: {error}") from None
 
 
-def _doubt(puzzles: Sequence[Puzzle], chosen: bool) -> Doubt | None:
-    first, sample = puzzles[0], puzzles[:_SAMPLE]
-    distances = {}
-    for name in GOALS:
-        goal = make_goal(name, first.rows, first.cols)
-        if goal != first.goal and all(is_solvable(replace(p, goal=goal)) for p in sample):
-            distances[name] = [_manhattan(replace(p, goal=goal)) for p in sample]
-    if not distances:
-        return None
-    others = sorted(distances, key=lambda name: sum(distances[name]))
-    subject = f"the {first.rows}x{first.cols} {'boards are' if len(puzzles) > 1 else 'board is'}"
-    if not any(map(is_solvable, puzzles)):
-        text = (
-            f"{subject} unsolvable for the goal {goal_name(first)}, "
-            f"but solvable for {' and '.join(others)}, which may be meant"
-        )
-    elif not chosen and _far_nearer(distances[others[0]], [_manhattan(p) for p in sample]):
-        text = (
-            f"{subject} far nearer to {others[0]}, which may be meant, than to {goal_name(first)}"
-        )
-    else:
-        return None
-    return Doubt(text, ("goal", others[0]))
+def _question(where: str, records: Sequence[Record[Entry]], settings: Settings) -> str:
+    """The refusal of boards that have no goal, with each setting that would give them one."""
+    choices = {}
+    for goal in GOALS:
+        puzzles = [_aimed(record, goal) for record in records]
+        choices[settings.spell("goal", goal)] = f"{_solvable(puzzles)}; {_in_rows(puzzles[0])}"
+    if _may_be_pairs(records):
+        pairs = zip(records[::2], records[1::2], strict=True)
+        puzzles = [_aimed(start, end.instance.tiles) for start, end in pairs]
+        choice = settings.spell("layout", "start_goal")
+        choices[choice] = f"{_solvable(puzzles)}; each board is followed by its goal"
+    width = max(map(len, choices))
+    lines = [f"  {choice:<{width}}  {meaning}" for choice, meaning in choices.items()]
+    question = f"{where} states no goal. Add one of these, or give a board as the goal:"
+    return "\n".join([question, *lines])
 
 
-def _far_nearer(other: Sequence[int], own: Sequence[int]) -> bool:
-    nearer = sum(a < b for a, b in zip(other, own, strict=True))
-    if len(own) >= _MANY and nearer >= 0.9 * len(own):
-        return True
-    return (3 if len(own) == 1 else 2) * sum(other) < sum(own)
+def _may_be_pairs(records: Sequence[Record[Entry]]) -> bool:
+    """Whether the boards come in twos of one size and file, and are not a numbered set."""
+    kinds = [(record.origin.rpartition(",")[0], record.instance.shape) for record in records]
+    is_numbered = all((record.instance.id or "").isdigit() for record in records)
+    return kinds[::2] == kinds[1::2] and not is_numbered
 
 
-def _manhattan(puzzle: Puzzle) -> int:
-    home = {tile: divmod(cell, puzzle.cols) for cell, tile in enumerate(puzzle.goal)}
-    return sum(
-        abs(cell // puzzle.cols - home[tile][0]) + abs(cell % puzzle.cols - home[tile][1])
-        for cell, tile in enumerate(puzzle.board)
-        if tile
-    )
+def _solvable(puzzles: Sequence[Puzzle]) -> str:
+    return f"{sum(map(is_solvable, puzzles)):,} of {len(puzzles):,} solvable"
+
+
+def _in_rows(puzzle: Puzzle) -> str:
+    """A puzzle's goal in one line. Of a large one, only the first and the last row."""
+    starts = range(0, len(puzzle.goal), puzzle.cols)
+    rows = [" ".join(map(str, puzzle.goal[start : start + puzzle.cols])) for start in starts]
+    return " / ".join(rows if len(rows) <= 4 else [rows[0], "…", rows[-1]])

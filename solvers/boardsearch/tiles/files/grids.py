@@ -1,24 +1,25 @@
 """Layouts in which a board takes several lines: grids, and records that start with a size."""
 
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from boardsearch.core.errors import InputError
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import quoted
 from boardsearch.tiles.files.entries import Entry, is_board
-from boardsearch.tiles.files.text import Line
+from boardsearch.tiles.files.labels import POSITIONS
+from boardsearch.tiles.files.settings import Settings
+from boardsearch.tiles.files.text import Line, writes_blank
 from boardsearch.tiles.instance import LARGEST_SIDE, Board, Shape, check_board, parse_shape, tile_of
 
-_LABEL = re.compile(r"\W*(starting|goal)\W+positions", re.IGNORECASE)
 
-
-def bare_grids(lines: list[Line], size: Shape | None) -> list[Entry]:
+def bare_grids(lines: list[Line], settings: Settings) -> list[Entry]:
     """Boards drawn as rows with no size before them; empty if the file does not start with one."""
     cols = len(lines[0].words)
-    if not 2 <= cols <= LARGEST_SIDE:
+    size = settings.size
+    if lines[0].is_size or not 2 <= cols <= LARGEST_SIDE:
         return []
-    lowest = 0 if any(tile_of(word) == 0 for line in lines for word in line.words) else 1
+    lowest = 0 if writes_blank(lines) else 1
     tiles: list[int | None] = []
     heights = []
     for rows, line in enumerate(lines[:LARGEST_SIDE], 1):
@@ -27,81 +28,83 @@ def bare_grids(lines: list[Line], size: Shape | None) -> list[Entry]:
         tiles += map(tile_of, line.words)
         if rows > 1 and is_board(tiles, lowest):
             heights.append(rows)
+    is_one_a_line = cols > 3 and (cols in (5, 9) or is_board(tiles[:cols], lowest))
     if heights:
         rows = heights[-1]
     elif size and size[1] == cols and len(lines) % size[0] == 0:
         rows = size[0]
-    elif cols == 3 or _is_faulty_square(lines, tiles, lowest):
+    elif cols == 3 or (len(tiles) == cols * cols == cols * len(lines) and not is_one_a_line):
         rows = cols  # read as a grid, so that the error names its fault
     else:
         return []
-    return [_grid(lines, first, (rows, cols)) for first in range(0, len(lines), rows)]
+    return [_grid(lines, first, (rows, cols), settings) for first in range(0, len(lines), rows)]
 
 
-def _is_faulty_square(lines: list[Line], tiles: list[int | None], lowest: int) -> bool:
-    """Whether there are as many lines as words in the first, and they are not a board each."""
-    cols = len(lines[0].words)
-    if len(lines) != cols:
-        return False
-    if cols == 2:
-        return len(tiles) == 4  # else the first line is a size
-    may_be_board = cols in (2 * 2 + 1, 3 * 3)  # an id and a 2x2 board, or a 3x3 board
-    return not may_be_board and not is_board(tiles[:cols], lowest)
-
-
-def _grid(lines: list[Line], first: int, shape: Shape) -> Entry:
+def _grid(lines: list[Line], first: int, shape: Shape, settings: Settings) -> Entry:
     rows, cols = shape
     block = lines[first : first + rows]
     if first and len(block) == 1 and len(block[0].words) != cols:
-        raise block[0].not_a_board()
+        raise block[0].not_a_board(settings)
     for line in block:
+        if line.above and line is not block[0]:
+            raise line.above.not_a_board(settings)
         if len(line.tiles()) != cols:
             raise LineError(
                 line.number, f"{len(line.words)} tiles in a row of a {rows}x{cols} board"
             )
     if len(block) < rows:
         raise LineError(lines[-1].number, f"the file ends after {len(block)} of {rows} rows")
-    return Entry(block[0].number, sum((line.tiles() for line in block), ()), shape)
+    tiles = sum((line.tiles() for line in block), ())
+    return Entry(block[0].number, tiles, shape, label=block[0].label)
 
 
 def size_on(line: Line) -> Shape | None:
-    """The size that a line gives as `N` or `ROWS COLS`."""
+    """The size that a line gives as `N`, `ROWS COLS` or `ROWSxCOLS`."""
     try:
         return parse_shape(line.tiles())
     except InputError:
         return None
 
 
-def sized_records(lines: list[Line]) -> Iterator[Entry]:
+def sized_records(lines: list[Line], settings: Settings) -> Iterator[Entry]:
     """Boards after their size, which holds until the next size."""
-    at, head, shape, has_goal = 0, lines[0], None, False
+    at = 0
     while at < len(lines):
-        if len(lines[at].words) <= 2:
-            head, shape, at = lines[at], _size_before_board(lines, at), at + 1
-        elif shape is None or has_goal:
-            raise LineError(
-                lines[at].number, "expected the end of the file, or the next board's size"
-            )
-        if _LABEL.match(lines[at].text):
-            line = lines[at].number
-            start, at = _labelled_list(lines, at, shape, "starting")
-            goal, at = _labelled_list(lines, at, shape, "goal")
-            entry = Entry(line, start, shape, goal, labelled_positions=True)
-        elif len(lines[at].words) == shape[0] * shape[1]:
-            # Only after `ROWS COLS` is a second line the goal; after `N` it could be another board.
-            paired = len(head.words) == 2 and at + 1 < len(lines) and len(lines[at + 1].words) > 2
-            its_goal = _goal_on(lines[at + 1], shape) if paired else None
-            entry, at = Entry(lines[at].number, lines[at].tiles(), shape, its_goal), at + 1 + paired
-        else:
-            entry, at = _grid(lines, at, shape), at + shape[0]
-        has_goal = entry.goal is not None
+        head = lines[at]
+        shape = _size_before_board(lines, at, settings)
+        entry, at = _sized_board(lines, at + 1, shape, settings)
+        entry = replace(entry, label=entry.label or head.label)
+        # Only after `ROWS COLS` is a second line the goal; after `N` it could be another board.
+        is_pair = len(head.words) == 2 and not head.is_size and entry.line == lines[at - 1].number
+        if is_pair and _starts_board(lines, at) and not (entry.label and lines[at].label):
+            yield replace(entry, goal=_goal_on(lines[at], shape))
+            at += 1
+            if _starts_board(lines, at):
+                raise LineError(
+                    lines[at].number,
+                    "expected the end of the file, or a size, after a start and its goal; "
+                    f"if each line is a puzzle, give {settings.spell('skip', head.number)}",
+                )
+            continue
         yield entry
+        while _starts_board(lines, at):
+            entry, at = _sized_board(lines, at, shape, settings)
+            yield entry
 
 
-def _size_before_board(lines: list[Line], at: int) -> Shape:
+def _starts_board(lines: list[Line], at: int) -> bool:
+    """Whether there is a line at this index, and it cannot be a size."""
+    return at < len(lines) and (len(lines[at].words) > 2 or _starts_list(lines[at]))
+
+
+def _starts_list(line: Line) -> bool:
+    return bool(POSITIONS.search(line.label))
+
+
+def _size_before_board(lines: list[Line], at: int, settings: Settings) -> Shape:
     line = lines[at]
-    if at and (at + 1 == len(lines) or line.is_prose):
-        raise line.not_a_board()
+    if at and at + 1 == len(lines):
+        raise line.not_a_board(settings)
     if not (shape := size_on(line)):
         raise LineError(
             line.number,
@@ -112,25 +115,25 @@ def _size_before_board(lines: list[Line], at: int) -> Shape:
     return shape
 
 
+def _sized_board(lines: list[Line], at: int, shape: Shape, settings: Settings) -> tuple[Entry, int]:
+    """The board that starts at this index, and the index after it."""
+    first = lines[at]
+    cells = shape[0] * shape[1]
+    if first.above and _starts_list(first):  # a labelled list, broken into lines in any way
+        tiles = first.tiles()
+        at += 1
+        while at < len(lines) and len(tiles) < cells and not lines[at].above:
+            tiles += lines[at].tiles()
+            at += 1
+        return Entry(first.above.number, tiles, shape, label=first.label), at
+    if len(first.words) == cells:
+        return Entry(first.number, first.tiles(), shape, label=first.label), at + 1
+    return _grid(lines, at, shape, settings), at + shape[0]
+
+
 def _goal_on(line: Line, shape: Shape) -> Board:
     tiles = line.tiles()
     if not (is_board(tiles, 1) and len(tiles) == shape[0] * shape[1]):
         with at_line(line.number):
             check_board(tiles, *shape, "the goal")
     return tiles
-
-
-def _labelled_list(lines: list[Line], at: int, shape: Shape, kind: str) -> tuple[Board, int]:
-    """Read a label and then a number for each cell. Return those and the next line's index."""
-    label = lines[min(at, len(lines) - 1)]
-    match = _LABEL.match(label.text)
-    if at >= len(lines) or not match or match[1].lower() != kind:
-        raise LineError(label.number, f"expected a line that says '{kind} positions'")
-    cells: Board = ()
-    at += 1
-    while at < len(lines) and len(cells) < shape[0] * shape[1] and not _LABEL.match(lines[at].text):
-        cells += lines[at].tiles()
-        at += 1
-    with at_line(label.number):
-        check_board(cells, *shape, f"the list of {kind} positions")
-    return cells, at

@@ -6,117 +6,127 @@ docs/instance-files.md shows each layout.
 from collections.abc import Sequence
 
 from boardsearch.core.errors import InputError
-from boardsearch.files.columns import Columns, plain_name
-from boardsearch.files.delimited import Header, possible_headers
+from boardsearch.files.columns import plain_name
+from boardsearch.files.delimited import possible_headers
 from boardsearch.files.lines import LineError
 from boardsearch.files.notes import FileLog, quoted
-from boardsearch.files.reading import Found
-from boardsearch.tiles.files import doubts, grids, one_a_line, text
-from boardsearch.tiles.files.entries import Entry, Settings, is_goal_label
-from boardsearch.tiles.files.puzzles import Stated, make_puzzles
-from boardsearch.tiles.files.tables import board_in
-from boardsearch.tiles.files.text import Line
+from boardsearch.tiles.files import grids, one_a_line
+from boardsearch.tiles.files.entries import Entry, is_board
+from boardsearch.tiles.files.puzzles import checked
+from boardsearch.tiles.files.settings import Settings
+from boardsearch.tiles.files.tables import board_in, columns_for
+from boardsearch.tiles.files.text import Line, data_lines
+from boardsearch.tiles.instance import tile_of, words_of
 
 
-def read_text(
-    texts: Sequence[str], columns: Columns, settings: Settings, log: FileLog
-) -> Found[Stated]:
-    """The puzzles of a file that has no table with the column of the boards."""
-    titles, body = text.split(texts, log)
-    header = titles[-1].words if titles else []
-    table = _table_header(texts)
-    if settings.column and settings.column not in map(plain_name, header):
-        if table:
-            raise LineError(table.line, columns.missing(table.headings))
-        raise InputError(f"no header names the column {settings.column!r}")
-    if settings.layout == "start_goal":
-        body = _without_labels(titles, body, log)
+def text_entries(texts: Sequence[str], settings: Settings, log: FileLog) -> list[Entry]:
+    """The boards of a file that has no table with the column of the boards."""
     try:
-        entries = _entries(body, header, settings, log) if body else []
-        found = make_puzzles(entries, settings, log)
+        lines = data_lines(texts, settings, log)
+        header = words_of(settings.header or lines[0].label) if lines else []
+        is_named = not settings.column or settings.column in map(plain_name, header)
+        if lines and is_named:
+            return _entries(_without_count(lines, settings, log), settings, log)
     except LineError as error:
-        if table and error.line == body[0].number:
-            raise LineError(table.line, columns.missing(table.headings)) from None
-        raise _blamed(error, body, settings, log) from None
-    if table and not found:
-        raise LineError(table.line, columns.missing(table.headings))
-    if not found:
-        for title in titles:
-            if title.number in log.skipped_data:
-                raise title.not_a_board()
-        return []
-    above = next((line for line in reversed(texts[: body[0].number - 1]) if line.strip()), "")
-    doubts.about_text(texts, above, entries, found, settings, log)
-    return found
+        _refuse_table(texts, settings, error.line)
+        raise
+    _refuse_table(texts, settings)
+    if settings.column:
+        raise InputError(f"no header names the column {settings.column!r}")
+    return []
 
 
-def _entries(body: list[Line], header: list[str], settings: Settings, log: FileLog) -> list[Entry]:
-    if entries := grids.bare_grids(body, settings.size):
+def _entries(lines: list[Line], settings: Settings, log: FileLog) -> list[Entry]:
+    if settings.header:
+        return one_a_line.read(lines, settings, log)
+    if entries := grids.bare_grids(lines, settings):
         log.state("layout", "grids")
         return entries
-    if len(body[0].words) <= 2:
+    if len(lines[0].words) <= 2:
         log.state("layout", "boards after their size")
-        return list(grids.sized_records(body))
-    return one_a_line.read(body, header, settings, log)
+        return list(grids.sized_records(lines, settings))
+    return one_a_line.read(lines, settings, log)
 
 
-def _without_labels(titles: list[Line], body: list[Line], log: FileLog) -> list[Line]:
-    """Drop lines such as `Goal:` from between the boards."""
-    if titles and is_goal_label(titles[-1].text):
-        raise LineError(titles[-1].number, "the goal comes first; put each start before its goal")
-    kept = []
-    for line in body:
-        if line.is_prose and line.words[0][0].isalpha() and "positions" not in line.text.lower():
-            log.skip(line.number, line.text)
-        else:
-            kept.append(line)
-    return kept
-
-
-def _table_header(texts: Sequence[str]) -> Header | None:
-    """A line of headings above a row that has a whole board in one of its cells."""
-    for header in possible_headers(texts):
-        below = next((line for line in texts[header.line : header.line + 3] if line.strip()), "")
-        cells = header.cells(below)
-        fits = len(cells) == len(header.headings) > 1
-        if fits and any(map(board_in, cells)) and not any(map(board_in, header.headings)):
-            return header
-    return None
-
-
-def _blamed(error: LineError, body: list[Line], settings: Settings, log: FileLog) -> LineError:
-    """The error, or a better one if the fault lies in how the file starts."""
-    first, rest = body[0], body[1:]
-    if rest and _stands_apart(first, rest[0]):
-        if len(first.words) == 2 and first.cells.count([]) == 1:
-            return LineError(first.number, "a cell is empty, and the blank is elsewhere")
-        if _is_readable(rest, settings):
-            return LineError(
-                first.number,
-                f"{quoted(first.text)} is not understood: it is neither a board like those below "
-                "nor their size; delete the line, or put # before it",
-            )
-    if above := log.skipped_data.get(first.number - 1):
-        skipped = f"line {first.number - 1}, {quoted(above)}, was skipped, as it is not all tiles"
-        return LineError(error.line, f"{error} ({skipped})")
-    return error
-
-
-def _is_readable(body: list[Line], settings: Settings) -> bool:
-    unused = FileLog("")
+def _attempt(lines: list[Line], settings: Settings) -> list[Entry] | LineError:
+    """The checked boards of these lines, or why there are none."""
     try:
-        make_puzzles(_entries(body, [], settings, unused), settings, unused)
-    except InputError:
-        return False
-    return True
+        return checked(_entries(lines, settings, FileLog("")), settings)
+    except LineError as error:
+        return error
 
 
-def _stands_apart(first: Line, second: Line) -> bool:
-    """Whether the first line may be a count, an option or a header, and no board or size."""
-    width = len(second.words)
-    if size := grids.size_on(first):
-        return width not in (size[1], size[0] * size[1])
-    numbers = [str(number) for number in range(len(first.words) + 1)]
-    if first.words in (numbers[:-1], numbers[1:]):
-        return True
-    return len(first.words) <= 3 or 2 * len(first.words) < width
+def _without_count(lines: list[Line], settings: Settings, log: FileLog) -> list[Line]:
+    """The lines, without a first one that counts the boards. Another odd first line is refused."""
+    first, *rest = lines
+    if not rest:
+        return lines
+    whole = _attempt(lines, settings)
+    if isinstance(whole, list):
+        is_row = whole[0].tiles[len(first.words) :]  # of a grid
+        if settings.layout == "auto" and _numbers_columns(first) and not is_row:
+            raise LineError(
+                first.number,
+                f"this may be a board, or a header that numbers the columns; give "
+                f"{settings.spell('layout', 'boards')} or {settings.spell('skip', first.number)}",
+            )
+        return lines
+    boards = _attempt(rest, settings)
+    if isinstance(boards, list) and first.words == [str(len(boards))]:
+        log.skip(first.number, first.text)
+        return rest
+    _refuse_short_row(lines)
+    size = grids.size_on(first)
+    is_size = size and len(rest[0].words) in (size[1], size[0] * size[1])
+    if is_size or (len(first.words) > 3 and not _numbers_columns(first)):
+        raise whole
+    if isinstance(boards, list):
+        raise LineError(
+            first.number,
+            f"{quoted(first.text)} is neither a board like the {len(boards):,} below, nor their "
+            f"size or their number; {settings.how_to_skip(first.number)}",
+        )
+    raise boards if len(first.words) == 1 and not size else whole
+
+
+def _numbers_columns(line: Line) -> bool:
+    """Whether a line is `0,1,2,…` or `1,2,3,…`, as a spreadsheet or pandas writes a header."""
+    numbers = [str(number) for number in range(len(line.words) + 1)]
+    is_delimited = len(line.cells) >= len(line.words) > 3 and "[" not in line.text
+    return is_delimited and line.words in (numbers[:-1], numbers[1:])
+
+
+def _refuse_short_row(lines: list[Line]) -> None:
+    """Name a row of a grid whose blank is left empty, rather than the full row after it."""
+    first, second = lines[:2]
+    has_gap = first.cells.count([]) == 1 and not _numbers_columns(first)
+    if has_gap and len(second.words) == len(first.words) + 1:
+        raise LineError(first.number, "a cell is empty, and the blank is elsewhere")
+    width = max(len(line.words) for line in lines)
+    short = [line for line in lines if len(line.words) == width - 1]
+    tiles = {tile_of(word) for line in lines for word in line.words}
+    if short and is_board(list(tiles), 1) and (len(tiles) + 1) % width == 0:
+        raise LineError(short[0].number, "this line lacks a blank; write 0 for it")
+
+
+def _refuse_table(texts: Sequence[str], settings: Settings, fault: int | None = None) -> None:
+    """Explain a table that lacks the column of the boards, if the fault is in its first row."""
+    for header in possible_headers(texts):
+        below = range(header.line + 1, min(header.line + 3, len(texts)) + 1)
+        line = next((number for number in below if texts[number - 1].strip()), None)
+        cells = header.cells(texts[line - 1]) if line else []
+        if not line or fault not in (None, line) or not len(cells) == len(header.headings) > 1:
+            continue
+        row = dict(zip(header.headings, cells, strict=True))
+        with_boards = [plain_name(name) for name, cell in row.items() if board_in(cell)]
+        if with_boards and not any(map(board_in, header.headings)):
+            column = with_boards[0]
+            mend = f"if {column!r} has the boards, give {settings.spell('column', column)}"
+            raise LineError(header.line, columns_for(settings).missing(header.headings, mend=mend))
+        for name, cell in row.items():
+            if plain_name(name) in one_a_line.BOARD_WORDS and not with_boards:
+                raise LineError(
+                    line,
+                    f"{quoted(cell)} in the column {quoted(name)} is not a board; "
+                    "use numbers, with 0 for the blank",
+                )

@@ -4,45 +4,56 @@ import math
 import re
 from dataclasses import replace
 
-from boardsearch.core.errors import InputError
-from boardsearch.files.columns import plain_name
-from boardsearch.files.lines import LineError, at_line
+from boardsearch.files.columns import Row, plain_name
+from boardsearch.files.lines import LineError
 from boardsearch.files.notes import FileLog, quoted
-from boardsearch.tiles.files.entries import LENGTH_WORDS, Entry, Settings, is_board, stated_length
+from boardsearch.tiles.files.entries import Entry, is_board
+from boardsearch.tiles.files.labels import is_goal_label
+from boardsearch.tiles.files.settings import Settings
+from boardsearch.tiles.files.tables import LENGTH_WORDS, PUZZLE_COLUMNS, table_entries
 from boardsearch.tiles.files.text import Line
-from boardsearch.tiles.instance import Shape, parse_tiles, tile_of, words_of
+from boardsearch.tiles.instance import Shape, tile_of, words_of
 
+BOARD_WORDS = ("tiles", "state", "board", "puzzle")
 _NESTED = re.compile(r"[\[(]\s*[\[(].*[\])]\s*[\])]|^[^/]*(/[^/]*)+$")
-_BOARD_WORDS = {"tiles", "state", "board", "puzzle"}
 _MOST_EXTRAS = 5  # a line with more numbers after a board is taken for a larger one with a fault
-_NAME_THEM = "add a first line that names the columns, such as 'tiles length'"
 
 
-def read(lines: list[Line], header: list[str], settings: Settings, log: FileLog) -> list[Entry]:
-    """The boards. `header` has the words of the title line just above them."""
-    size, names = settings.size, [plain_name(word) for word in header]
-    board_words = {settings.column} if settings.column else _BOARD_WORDS
-    column = max((at for at, name in enumerate(names) if name in board_words), default=None)
-    after = names[column + 1 :] if column is not None else []
-    length_at = next((at for at, name in enumerate(after) if name in LENGTH_WORDS), None)
-    width = len(lines[0].words)
-    named = length_at is not None or settings.column
-    whole_line = lines[0].text.rstrip().endswith("]]") or (not named and _fits(width, size))
-    if whole_line or not _fits(width - len(after), size):
-        after, length_at = [], None
-    entries = [_entry(line, after, length_at, size, log) for line in lines]
+def read(lines: list[Line], settings: Settings, log: FileLog) -> list[Entry]:
+    """The boards. Each line is split into fields, and read as a row of a table."""
+    before, after = _columns_around_board(lines[0], settings)
     if not after:
-        _check_line_ends(lines, entries, settings, log)
-    _check_ids(entries, size)
-    length_first = column == 1 and names[0] in LENGTH_WORDS and length_at is None
-    if length_first and (entries[0].id or "").isdigit():
-        repeats = len({entry.id for entry in entries}) < len(entries)
-        entries = [replace(entry, id=None) for entry in entries] if repeats else entries
-        fate = f"{quoted(names[0])} is {'ignored' if repeats else 'taken as the id'}"
-        log.doubt(None, f"{fate}; if it is the optimal length, put it after the board")
-    log.state("layout", f"{'an id and ' * bool(entries[0].id)}a board a line")
-    log.state("ignored", *(quoted(name) for at, name in enumerate(after) if at != length_at))
-    return entries
+        _check_line_ends(lines, bool(before), settings)
+    rows = [_row(line, before, after, settings, log) for line in lines]
+    length_column = next((name for name in after if name in LENGTH_WORDS), "optimal_length")
+    entries = table_entries(rows, settings, log, length_column)
+    _check_ids(entries, settings)
+    if before in LENGTH_WORDS and len({entry.id for entry in entries}) < len(entries):
+        entries = [replace(entry, id=None) for entry in entries]
+    log.state("layout", "an id and a board a line" if entries[0].id else "a board a line")
+    unread = [name for name in after if name not in (length_column, *PUZZLE_COLUMNS)]
+    log.state("ignored", *map(quoted, unread))
+    return [replace(entry, label=line.label) for entry, line in zip(entries, lines, strict=True)]
+
+
+def _columns_around_board(first: Line, settings: Settings) -> tuple[str, list[str]]:
+    """The names that a header gives to the one column before the board, and to those after it."""
+    names = [plain_name(word) for word in words_of(settings.header or first.label)]
+    board_words = (settings.column,) if settings.column else BOARD_WORDS
+    column = max((at for at, name in enumerate(names) if name in board_words), default=None)
+    if column is None:
+        return "", []
+    before = names[0] if column else ""
+    after = names[column + 1 :]
+    if settings.header:
+        return before, after
+    # The line above may be a title, such as `Puzzle set`, so its words must fit the columns.
+    width = len(first.words)
+    is_header = settings.column or {*LENGTH_WORDS, *PUZZLE_COLUMNS}.intersection(after)
+    is_whole = first.text.rstrip().endswith("]]") or (not is_header and _fits(width, settings.size))
+    if is_whole or not _fits(width - len(after), settings.size):
+        return ("" if after else before), []
+    return before, after
 
 
 def _is_board_length(count: int, size: Shape | None) -> bool:
@@ -53,68 +64,69 @@ def _fits(count: int, size: Shape | None) -> bool:
     return _is_board_length(count, size) or _is_board_length(count - 1, size)
 
 
-def _entry(
-    line: Line, after: list[str], length_at: int | None, size: Shape | None, log: FileLog
-) -> Entry:
-    with at_line(line.number):
-        if not after and (nested := _NESTED.search(line.text)):
-            name = " ".join(words_of(line.text[: nested.start()])).rstrip(".:")
-            log.skip(line.number, line.text[nested.end() :], like_data=True)
-            try:
-                return Entry(line.number, *parse_tiles(nested[0]), id=name or None)
-            except InputError:
-                if line.is_prose:
-                    raise line.not_a_board() from None
-                raise
-        end = len(line.words) - len(after)
-        if end < 4:
-            raise line.not_a_board()
-        has_id = _is_board_length(end - 1, size)
-        tiles = line.tiles(slice(has_id, end))
-        if has_id and not is_board(tiles) and is_board(list(map(tile_of, line.words[:end]))):
-            return Entry(line.number, line.tiles(slice(end)))  # an oblong board that lacks its size
-        length = None
-        if length_at is not None:
-            length = stated_length(line.words[end + length_at], after[length_at])
-        name = line.words[0].rstrip(".:") if has_id else ""
-    return Entry(line.number, tiles, id=name or None, optimal_length=length)
+def _row(line: Line, before: str, after: list[str], settings: Settings, log: FileLog) -> Row:
+    end = len(line.words) - len(after)
+    if not after and (nested := _NESTED.search(line.text)):
+        name = " ".join(words_of(line.text[: nested.start()]))
+        board = nested[0]
+        log.skip(line.number, line.text[nested.end() :])
+    elif end < 4:
+        raise line.not_a_board(settings)
+    else:
+        numbers = [tile_of(word) for word in line.words[:end]]
+        is_oblong = is_board(numbers) and not is_board(numbers[1:])  # and lacks its size
+        start = 1 if _is_board_length(end - 1, settings.size) and not is_oblong else 0
+        name = line.words[0] if start else ""
+        board = " ".join(map(str, line.tiles(slice(start, end))))
+    fields = dict(zip(after, line.words[end:], strict=True))
+    fields[settings.column or "tiles"] = board
+    if name and before in (*LENGTH_WORDS, *PUZZLE_COLUMNS):
+        fields[before] = name
+    if name and before not in PUZZLE_COLUMNS:
+        fields["id"] = name.rstrip(".:")
+    return line.number, fields
 
 
-def _check_line_ends(
-    lines: list[Line], entries: list[Entry], settings: Settings, log: FileLog
-) -> None:
-    """Refuse numbers after every board, or warn if the lines also read as an id and a board."""
-    first, width = lines[0], len(lines[0].words)
+def _check_line_ends(lines: list[Line], id_is_named: bool, settings: Settings) -> None:
+    """Refuse numbers after every board, even if the lines also read as an id and a board."""
+    first = lines[0]
+    width = len(first.words)
+
+    def all_boards(start: int, end: int | None) -> bool:
+        return all(is_board(list(map(tile_of, line.words[start:end]))) for line in lines)
+
     for end in range(width - 1, max(width - _MOST_EXTRAS - 1, 0), -1):
         for start in (0, 1):
-            if not _is_board_length(end - start, settings.size) or (end < 9 and not settings.size):
+            is_sized = _is_board_length(end - start, settings.size) and (end >= 9 or settings.size)
+            if not is_sized or not all_boards(start, end) or all_boards(0, None):
                 continue
-            if not all(is_board(list(map(tile_of, line.words[start:end]))) for line in lines):
-                continue
-            if not all(is_board(entry.tiles) for entry in entries):
-                last = "number" if end + 1 == width else f"{width - end} numbers"
+            names = ["id"] * start + ["tiles", "length"] + ["other"] * (width - end - 1)
+            header = settings.spell("header", ",".join(names))
+            if not all_boards(1, None):
+                extra = quoted(" ".join(first.words[end:]))
+                mend = f"name the columns in a first line, or as in {header}"
+                raise LineError(first.number, f"{extra} after the board cannot be placed; {mend}")
+            if not id_is_named and settings.layout != "boards":
                 raise LineError(
                     first.number,
-                    f"after the board, the last {last}, {' '.join(first.words[end:])}, "
-                    f"cannot be placed; {_NAME_THEM}",
-                )
-            if entries[0].id and settings.layout == "auto":
-                log.doubt(
-                    first.number,
-                    "the first number was taken as an id, but the line is also a board "
-                    f"and one more number; if so, {_NAME_THEM}",
+                    "this is either an id and a board, or a board and a number; "
+                    f"give {settings.spell('header', 'id,tiles')} or {header}",
                 )
             return
 
 
-def _check_ids(entries: list[Entry], size: Shape | None) -> None:
-    for entry in entries:
-        if (entry.id is None) != (entries[0].id is None):
-            first = f"line {entries[0].line} has {'no' if entry.id else 'an'} id"
+def _check_ids(entries: list[Entry], settings: Settings) -> None:
+    starts = [entry for entry in entries if not is_goal_label(entry.id or "")]
+    for entry in starts:
+        if (entry.id is None) != (starts[0].id is None):
+            first = f"line {starts[0].line} has {'no' if entry.id else 'an'} id"
             raise LineError(entry.line, f"{first}, so this line is one number too long or short")
     # `9` and a 3x3 board are also a whole 2x5 board, and `49` and a 7x7 board a 5x10 one.
-    if size is None and all(e.id == str(len(e.tiles)) and e.id in ("9", "49") for e in entries):
+    if not settings.size and all(
+        e.id == str(len(e.tiles)) and e.id in ("9", "49") for e in entries
+    ):
         raise LineError(
             entries[0].line,
-            "this is either an id and a square board, or an oblong one; give its size",
+            "this is either an id and a square board, or an oblong one; "
+            f"give its size, with {settings.spell('size', 'ROWSxCOLS')}",
         )

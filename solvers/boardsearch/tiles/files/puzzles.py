@@ -1,54 +1,58 @@
-"""Makes checked puzzles of a file's lists of numbers, in the sense that `layout` gives them."""
+"""Checks a file's lists of numbers, and takes them in the sense that `layout` gives them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from boardsearch.core.errors import InputError
 from boardsearch.files.lines import LineError, at_line
-from boardsearch.files.notes import FileLog
+from boardsearch.files.notes import FileLog, quoted
 from boardsearch.files.reading import Found
-from boardsearch.tiles.files.entries import Entry, Settings, is_board, is_goal_label
-from boardsearch.tiles.files.goals import goal_doubts
-from boardsearch.tiles.instance import (
-    GOALS,
-    Board,
-    Puzzle,
-    check_same_shape,
-    goal_name,
-    make_goal,
-    make_puzzle,
-)
-
-Stated = tuple[Puzzle, int | None]  # with the optimal length, if the file gives one
+from boardsearch.tiles.files.entries import Entry, is_board
+from boardsearch.tiles.files.labels import POSITIONS, with_goals
+from boardsearch.tiles.files.remarks import check_remarks
+from boardsearch.tiles.files.settings import Settings
+from boardsearch.tiles.instance import GOALS, Board, goal_name, make_puzzle
 
 
-def make_puzzles(entries: Sequence[Entry], settings: Settings, log: FileLog) -> Found[Stated]:
-    """The puzzles of one file. Their sizes and goals, and any doubt of the goal, go in the log."""
+def checked(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
+    """The entries, each a whole board with its shape, and with 0 as the blank."""
+    lacks_zero = settings.layout != "positions" and not any(0 in entry.tiles for entry in entries)
+    boards = []
     for entry in entries:
         _refuse_lost_blank(entry, settings)
-    if settings.layout != "positions" and not any(0 in entry.tiles for entry in entries):
-        entries = [_with_highest_as_blank(entry, log) for entry in entries]
-    if settings.layout == "start_goal":
-        log.state("layout", "each start with its goal")
-        entries = list(_paired(entries, settings))
-    if any(_has_positions(entry, settings) for entry in entries):
+        if lacks_zero and is_board(entry.tiles, 1):
+            entry = _with_highest_as_blank(entry)
+        size = settings.size
+        with at_line(entry.line):
+            if size and entry.shape and size != entry.shape:
+                raise InputError("the board is {}x{}, not {}x{}".format(*entry.shape, *size))
+            puzzle = make_puzzle(entry.tiles, entry.shape or size, entry.goal)
+        boards.append(replace(entry, shape=(puzzle.rows, puzzle.cols)))
+    return boards
+
+
+def settled_entries(entries: Sequence[Entry], settings: Settings, log: FileLog) -> Found[Entry]:
+    """The starts of one file, with the goals that it states. What was taken goes in the log."""
+    boards = checked(entries, settings)
+    check_remarks(entries, settings, log)
+    _check_positions(boards, settings)
+    if boards and boards[0].tiles != entries[0].tiles:
+        log.state("blank", "the highest number")
+    if settings.layout == "positions":
         log.state("layout", "read as the cell of each tile")
-    elif any(entry.labelled_positions for entry in entries):
-        log.state("layout", "read as the tile in each cell")
-    pairs = [(entry, _puzzle(entry, settings)) for entry in entries]
-    kinds = {(puzzle.shape_and_goal, entry.goal is None): puzzle for entry, puzzle in pairs}
-    for (_, unstated), puzzle in kinds.items():
+        boards = [_from_positions(entry) for entry in boards]
+    starts = with_goals(boards, settings)
+    if len(starts) < len(boards):
+        log.state("layout", "each start with its goal")
+    for entry in starts:
+        puzzle = make_puzzle(entry.tiles, entry.shape, entry.goal)
         log.state("size", f"{puzzle.rows}x{puzzle.cols}")
-        name = goal_name(puzzle)
-        if unstated:
-            log.state("goal", name if settings.goal else f"{name} by default")
-        else:
-            log.state("goal", f"{name} from the file" if name in GOALS else "a board in the file")
-    unstated_goals = [puzzle for entry, puzzle in pairs if entry.goal is None]
-    for doubt in goal_doubts(unstated_goals, chosen=settings.goal is not None):
-        log.doubt(None, doubt.text, doubt.option)
-    return [(one.line, one.id or "", (puzzle, one.optimal_length)) for one, puzzle in pairs]
+        name = goal_name(puzzle) if goal_name(puzzle) in GOALS else "a board"
+        log.state("goal", f"{name} from the file" if entry.goal else str(settings.goal))
+        if entry.cost:
+            log.state("cost", f"{entry.cost} from the file")
+    return [(entry.line, entry.id or "", entry) for entry in starts]
 
 
 def _refuse_lost_blank(entry: Entry, settings: Settings) -> None:
@@ -64,57 +68,33 @@ def _refuse_lost_blank(entry: Entry, settings: Settings) -> None:
         )
 
 
-def _with_highest_as_blank(entry: Entry, log: FileLog) -> Entry:
+def _with_highest_as_blank(entry: Entry) -> Entry:
     cells = len(entry.tiles)
-    if not is_board(entry.tiles, 1):
-        return entry
-    log.state("blank", str(cells))
     goal = entry.goal
     if isinstance(goal, tuple) and is_board(goal, 1):
         goal = tuple(tile % cells for tile in goal)
     return replace(entry, tiles=tuple(tile % cells for tile in entry.tiles), goal=goal)
 
 
-def _paired(entries: Sequence[Entry], settings: Settings) -> Iterator[Entry]:
-    """Give each start that lacks a goal the next board as its goal."""
-    remaining = iter(entries)
-    for start in remaining:
-        if start.goal is not None:
-            yield start
-            continue
-        board = _puzzle(start, replace(settings, goal=None))
-        if is_goal_label(start.id or ""):
-            raise LineError(start.line, "the goal comes first; put each start before its goal")
-        end = next(remaining, None)
-        if end is None or end.goal is not None:
-            raise LineError(start.line, "the layout is start_goal, but no goal follows this board")
-        goal = _puzzle(end, replace(settings, goal=None))
-        with at_line(end.line):
-            check_same_shape((goal.rows, goal.cols), (board.rows, board.cols))
-        name = None if is_goal_label(end.id or "") else start.id  # `Start:` is a label, not an id
-        yield replace(start, goal=end.tiles, id=name)
+def _check_positions(boards: Sequence[Entry], settings: Settings) -> None:
+    """Files that label their lists `positions` use the word in both senses."""
+    labelled = [entry for entry in boards if POSITIONS.search(entry.label)]
+    if not labelled or settings.layout in ("boards", "positions"):
+        return
+    if any(_inverse(entry.tiles) != entry.tiles for entry in boards):
+        raise LineError(
+            labelled[0].line,
+            f"{quoted(labelled[0].label)} has two meanings; "
+            f"give {settings.spell('layout', 'positions')} if a list has the cell of each tile, "
+            f"or {settings.spell('layout', 'boards')} if it has the tile in each cell",
+        )
 
 
-def _has_positions(entry: Entry, settings: Settings) -> bool:
-    return settings.layout == "positions" or (
-        entry.labelled_positions and settings.layout != "boards"
-    )
+def _from_positions(entry: Entry) -> Entry:
+    goal = _inverse(entry.goal) if isinstance(entry.goal, tuple) else entry.goal
+    return replace(entry, tiles=_inverse(entry.tiles), goal=goal)
 
 
-def _puzzle(entry: Entry, settings: Settings) -> Puzzle:
-    size, goal = settings.size, settings.goal
-    with at_line(entry.line):
-        if size and entry.shape and size != entry.shape:
-            raise InputError("the board is {}x{}, not {}x{}".format(*entry.shape, *size))
-        puzzle = make_puzzle(entry.tiles, entry.shape or size, entry.goal or goal)
-        if _has_positions(entry, settings):
-            its_goal = inverse(puzzle.goal) if isinstance(entry.goal, tuple) else puzzle.goal
-            puzzle = replace(puzzle, board=inverse(puzzle.board), goal=its_goal)
-        if goal and puzzle.goal != make_goal(goal, puzzle.rows, puzzle.cols):
-            raise InputError(f"the file states its own goal, {goal_name(puzzle)}, not {goal}")
-    return replace(puzzle, cost=settings.cost)
-
-
-def inverse(cells: Board) -> Board:
+def _inverse(cells: Board) -> Board:
     """The tile in each cell, from the cell of each tile; or the other way round."""
     return tuple(sorted(range(len(cells)), key=cells.__getitem__))

@@ -1,15 +1,23 @@
 """Reads tile boards from files, in whatever layout they were saved."""
 
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from boardsearch.core.errors import InputError, unknown
-from boardsearch.files.columns import plain_name
-from boardsearch.files.reading import Format, Reading, read_files
-from boardsearch.tiles.files.entries import LAYOUTS, Settings
-from boardsearch.tiles.files.layouts import read_text
-from boardsearch.tiles.files.tables import columns_for, read_table
-from boardsearch.tiles.instance import Puzzle, parse_cost, parse_shape
+from boardsearch.core.notation import parse_whole
+from boardsearch.files.columns import Row, plain_name
+from boardsearch.files.notes import FileLog
+from boardsearch.files.reading import Format, Found, Reading, read_files
+from boardsearch.tiles.files.entries import Entry
+from boardsearch.tiles.files.goals import settle_goals
+from boardsearch.tiles.files.layouts import text_entries
+from boardsearch.tiles.files.one_a_line import BOARD_WORDS
+from boardsearch.tiles.files.puzzles import settled_entries
+from boardsearch.tiles.files.settings import IN_PYTHON, LAYOUTS, Settings
+from boardsearch.tiles.files.tables import columns_for, table_entries
+from boardsearch.tiles.instance import Puzzle, parse_cost, parse_shape, words_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,39 +34,52 @@ def read(
     pattern: str | Path,
     size: object = None,
     goal: str | None = None,
-    cost: str = "unit",
-    *,
-    layout: str = "auto",
-    column: str | None = None,
+    cost: str | None = None,
+    **settings: Any,
 ) -> list[Listed]:
     """The boards of a file, or of every file that a glob matches. Ids default to numbers from 1.
 
-    `layout` is auto, boards, positions or start_goal. `column` names the column or the JSON key
-    that holds the boards. A doubt about the reading is raised as an `InputWarning`.
+    `goal` is needed unless the file states one. A file with two readings raises an `InputError`
+    that names the setting which decides: `layout`, `column`, `header` or `skip`.
     """
-    return read_with_notes(pattern, size, goal, cost, layout, column).warn()
+    return read_with_notes(pattern, size, goal, cost, **settings).warn()
 
 
 def read_with_notes(
     pattern: str | Path,
     size: object = None,
     goal: str | None = None,
-    cost: str = "unit",
+    cost: str | None = None,
     layout: str = "auto",
     column: str | None = None,
+    header: str | None = None,
+    skip: int | Collection[int | str] = (),
+    spelling: str = IN_PYTHON,
 ) -> Reading[Listed]:
     """As `read`, but it returns the warnings and a summary with the boards."""
     if layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
     if column is not None and not (column := plain_name(column)):
         raise InputError("the column's name is empty")
+    if header is not None and {column, *BOARD_WORDS}.isdisjoint(map(plain_name, words_of(header))):
+        raise InputError(f"the header {header!r} must call the board 'tiles'")
     shape = None if size is None else parse_shape(size)
-    settings, columns = Settings(shape, goal, parse_cost(cost), layout, column), columns_for(column)
-    format = Format(
-        columns,
-        lambda rows, log: read_table(rows, columns, settings, log),
-        lambda lines, log: read_text(lines, columns, settings, log),
-    )
-    reading = read_files(pattern, format)
-    boards = [Listed(one.id, one.instance[0], one.origin, one.instance[1]) for one in reading.items]
-    return Reading(boards, reading.notes, reading.from_glob)
+    cost = None if cost is None else parse_cost(cost)
+    settings = Settings(shape, goal, cost, layout, column, header, spelling)
+
+    def from_rows(rows: Iterable[Row], log: FileLog) -> Found[Entry]:
+        if header:
+            raise InputError(f"it has a header, so leave out {settings.spell('header', header)}")
+        return settled_entries(table_entries(rows, settings, log), settings, log)
+
+    def from_text(lines: Sequence[str], log: FileLog) -> Found[Entry]:
+        return settled_entries(text_entries(lines, settings, log), settings, log)
+
+    left_out = {parse_whole(line, 1) for line in ([skip] if isinstance(skip, int) else skip)}
+    reading = read_files(pattern, Format(columns_for(settings), from_rows, from_text, left_out))
+    puzzles = settle_goals(str(pattern), reading.items, settings)
+    boards = [
+        Listed(record.id, puzzle, record.origin, record.instance.optimal_length)
+        for record, puzzle in zip(reading.items, puzzles, strict=True)
+    ]
+    return Reading(boards, reading.summary, reading.warnings, reading.from_glob)

@@ -1,4 +1,4 @@
-"""Splits a plain-text file into its titles and its lines of tiles."""
+"""Splits a plain-text file into its lines of tiles and the remarks around them."""
 
 import json
 import math
@@ -9,13 +9,17 @@ from itertools import takewhile
 
 from boardsearch.files.json_objects import holds_several
 from boardsearch.files.lines import LineError, at_line
-from boardsearch.files.notes import FileLog, quoted
-from boardsearch.tiles.files.entries import is_board, is_goal_label
-from boardsearch.tiles.instance import Board, parse_tiles, spread, tile_of, words_of
+from boardsearch.files.notes import FileLog, has_digit, quoted
+from boardsearch.tiles.files.entries import is_board
+from boardsearch.tiles.files.settings import Settings
+from boardsearch.tiles.instance import LARGEST_SIDE, Board, parse_tiles, spread, tile_of, words_of
 
-_COMMENT = re.compile(r"(#|//|%).*")
+COMMENT = re.compile(r"(#|//|%).*")
 _DELIMITER = re.compile(r"[,;\t]")
-_PUNCTUATION = ("-", "*")  # the blank in a board, but not in a title
+_FIELD = re.compile(r"[^\s,;|]+")
+_SIZE = re.compile(r"\W*(?:size\W*)?([2-9]|10)\s*[x×]\s*([2-9]|10)\W*", re.IGNORECASE)
+_DECIMAL = re.compile(r"\W*\d+\.\d+\W*")
+_SIGNS = ("-", "*", ".", "x", "X")  # the blank in a board, but punctuation in a title
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,30 +29,30 @@ class Line:
     number: int
     text: str
     words: list[str]
+    above: "Line | None" = None  # the remark just above it
+    is_size: bool = False  # whether it is written ROWSxCOLS
 
     def tiles(self, part: slice = slice(None)) -> Board:
         """Its words, or some of them, as tiles."""
         tiles = [tile_of(word) for word in self.words[part]]
-        if len(self.words) > 1 and not any(map(str.isdigit, self.text)):  # such as `- - -`
-            raise self.not_a_board()
         if None not in tiles:
             return tuple(tile for tile in tiles if tile is not None)
-        if self.is_prose:
-            raise self.not_a_board()
-        if not any(tiles[tiles.index(None) :]) and self.starts_with_board:
+        ends_in_words = self.starts_with_board and not any(tiles[tiles.index(None) :])
+        if ends_in_words or tiles.count(None) > 2:
             word = self.words[part][tiles.index(None)]
             raise LineError(self.number, f"{quoted(word)} is not a tile; put # before a remark")
         with at_line(self.number):
             return parse_tiles(" ".join(self.words[part]))[0]
 
-    def not_a_board(self) -> LineError:
+    def not_a_board(self, settings: Settings) -> LineError:
         """The error for a line that has no place in the file's layout."""
-        mend = (
-            "if the goal comes next, give --layout start_goal (`layout` in a config)"
-            if is_goal_label(self.text)
-            else "delete the line, or put # before it"
-        )
-        return LineError(self.number, f"{quoted(self.text)} is not a board; {mend}")
+        mend = settings.how_to_skip(self.number)
+        return LineError(self.number, f"{quoted(self.text)} is not a board or a row of one; {mend}")
+
+    @property
+    def label(self) -> str:
+        """The text of the remark just above it."""
+        return self.above.text if self.above else ""
 
     @property
     def cells(self) -> list[list[str]]:
@@ -63,40 +67,78 @@ class Line:
 
     @property
     def is_prose(self) -> bool:
-        """Whether the line is a title or header, rather than a board (even one with a typo)."""
+        """Whether the line is a title or a remark, rather than tiles (even with a typo)."""
         count = len(self.words)
         tiles = [tile for tile in map(tile_of, self.words) if tile is not None]
-        # Beside other words, x is more often part of a size, as in `3 x 3`, than the blank.
-        signs = _PUNCTUATION + ("x", "X") * (len(tiles) < count and not is_board(tiles))
-        numbers = len(tiles) - sum(map(self.words.count, signs))
+        if len(tiles) == count and max(tiles) < LARGEST_SIDE * count:
+            return False
+        numbers = len(tiles) - sum(map(self.words.count, _SIGNS))
         few = numbers < count and (numbers < 3 or 3 * numbers < 2 * count)
-        return few and not (numbers and self.starts_with_board)
+        return few and not self.starts_with_board and not (len(tiles) >= 4 and is_board(tiles))
 
 
-def split(texts: Sequence[str], log: FileLog) -> tuple[list[Line], list[Line]]:
-    """The titles, and the lines from the first board or size on."""
-    bare = ((number, _COMMENT.sub("", text)) for number, text in enumerate(texts, 1))
-    lines = [Line(number, text, words) for number, text in bare if (words := words_of(text))]
-    spread_out = [_spread_out(line) for line in lines]
-    start = _first_board(lines)
-    # `easy 236150478` is a title above boards that are written in any other way.
-    if start == len(lines) or 1 < len(lines[start].words) < len(spread_out[start].words):
-        start = _first_board(spread_out)
-    body = [board for line in spread_out[start:] for board in _listed_boards(line)]
-    read = {line.number for line in body}
+def data_lines(texts: Sequence[str], settings: Settings, log: FileLog) -> list[Line]:
+    """The lines that give boards and sizes. The others are logged as skipped."""
+    lines = []
     for number, text in enumerate(texts, 1):
-        if number not in read:
-            above = bool(body) and number + 1 == body[0].number
-            log.skip(number, text, like_data=above and _is_spoilt_row(text, body[0]))
-        elif comment := _COMMENT.search(text):
-            log.skip_comment(number, comment[0])
-    return lines[:start], _with_empty_cells(body, log)
+        if comment := COMMENT.search(text):
+            log.skip(number, comment[0])
+            text = text[: comment.start()]
+        if any(map(str.isalnum, text)):  # not empty, nor a rule such as `---`
+            lines.append(Line(number, text, words_of(text)))
+    lines = _with_sizes(_with_runs_spread(lines))
+    data: list[Line] = []
+    remarks: list[tuple[Line, int]] = []  # each with the number of data lines above it
+    above = None
+    for index, line in enumerate(lines):
+        if line.is_prose or (not data and _is_weight(line, lines[index + 1 : index + 2])):
+            log.skip(line.number, line.text)
+            remarks.append((line, len(data)))
+            above = line
+        else:
+            data += _listed_boards(replace(line, above=above))
+            above = None
+    for remark, index in remarks:
+        if any(_is_spoilt(remark, other) for other in data[max(index - 1, 0) : index + 1]):
+            raise remark.not_a_board(settings)
+    return _with_empty_cells(data, log)
 
 
-def _first_board(lines: list[Line]) -> int:
-    """The index of the first line after the titles."""
-    start = next((at for at, line in enumerate(lines) if not line.is_prose), len(lines))
-    return start - (0 < start < len(lines) and _is_row_above(lines[start - 1], lines[start:]))
+def writes_blank(lines: Sequence[Line]) -> bool:
+    """Whether any word of these lines is a blank."""
+    return any(tile_of(word) == 0 for line in lines for word in line.words)
+
+
+def _is_weight(line: Line, below: list[Line]) -> bool:
+    """Whether a line is one decimal number, such as 1.0, above tiles that have no decimals."""
+    return bool(_DECIMAL.fullmatch(line.text)) and not any(".0" in one.text for one in below)
+
+
+def _is_spoilt(remark: Line, neighbour: Line) -> bool:
+    """Whether a remark is much like the data next to it, as `NaN,1,3` and `9 A B C` are."""
+    fields = _FIELD.findall(remark.text)
+    if len(fields) != len(_FIELD.findall(neighbour.text)) or not has_digit(remark.text):
+        return False
+    if any(len(set(field) & set("012345678")) >= 7 for field in fields):
+        return True  # a board without spaces, such as 1234o6758
+    tiles = [tile_of(field) for field in fields]
+    if None not in tiles:
+        return False  # a title such as `1 - 50`
+    short = sum(len(field) == 1 or (len(field) == 2 and field.isdigit()) for field in fields)
+    return 2 * short > len(fields) > 2
+
+
+def _with_sizes(lines: list[Line]) -> list[Line]:
+    """Mark the lines such as `2x8`. One may instead be a row of three, with x as its blank."""
+    others = [line for line in lines if not _SIZE.fullmatch(line.text) and not line.is_prose]
+    may_be_row = not writes_blank(others)
+    marked = []
+    for line in lines:
+        size = _SIZE.fullmatch(line.text)
+        if size and not (may_be_row and len(line.words) == 3):
+            line = replace(line, words=[size[1], size[2]], is_size=True)
+        marked.append(line)
+    return marked
 
 
 def _listed_boards(line: Line) -> list[Line]:
@@ -110,19 +152,11 @@ def _listed_boards(line: Line) -> list[Line]:
     return [Line(line.number, text, words_of(text)) for text in map(json.dumps, value)]
 
 
-def _is_spoilt_row(text: str, below: Line) -> bool:
-    """Whether a line such as `NaN,1,3` is a row in all but one of its words."""
-    words = words_of(text)
-    numbers = sum(word.isdigit() and len(word) <= 2 for word in words)
-    return numbers + 1 == len(words) == len(below.words) > 2
-
-
-def _is_row_above(line: Line, below: list[Line]) -> bool:
-    """A row such as `2 - 6` looks like a title, but not above rows that have no other blank."""
-    tiles = [tile_of(word) for word in line.words]
-    if None in tiles or not len(set(tiles)) == len(tiles) == len(below[0].words) > 1:
-        return False
-    return all(tile_of(word) != 0 or word in line.words for row in below for word in row.words)
+def _with_runs_spread(lines: list[Line]) -> list[Line]:
+    """Split boards such as 236150478. Beside boards with spaces, `Seed 123456789` is a title."""
+    pairs = [(line, _spread_out(line)) for line in lines]
+    has_spaces = any(new is old and len(old.words) > 2 and not old.is_prose for old, new in pairs)
+    return [old if has_spaces and old.is_prose else new for old, new in pairs]
 
 
 def _spread_out(line: Line) -> Line:
@@ -140,7 +174,7 @@ def _spread_out(line: Line) -> Line:
 
 def _with_empty_cells(lines: list[Line], log: FileLog) -> list[Line]:
     """In a file that writes no blank, a line's one empty cell is the blank."""
-    if not lines or any(tile_of(word) == 0 for line in lines for word in line.words):
+    if not lines or writes_blank(lines):
         return lines
     rows = [line.cells for line in lines]
     width = max(at for row in rows for at, cell in enumerate(row, 1) if cell)

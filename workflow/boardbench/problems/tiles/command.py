@@ -26,18 +26,18 @@ from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.search.audit import plain
 from boardsearch.tiles.audit import TileAudit, values_on
-from boardsearch.tiles.files.goals import goal_doubts
 from boardsearch.tiles.files.reading import Listed, read_with_notes
+from boardsearch.tiles.files.settings import ON_COMMAND_LINE
 from boardsearch.tiles.instance import Puzzle, goal_name, make_goal, parse_cost, parse_shape
+from boardsearch.tiles.parity import parity_hint
 from boardsearch.tiles.text import boards_along, draw
 from boardsearch.tiles.verifier import path_cost
 
 Goal = Annotated[
     str | None, text_option("GOAL", "blank_last (default), blank_first, snail, or a board.")
 ]
-Cost = Annotated[
-    str, text_option("COST", "Moving tile t costs 1 (unit), t (heavy), 1/t (inverse) or √t (sqrt).")
-]
+_COSTS = "Moving tile t costs 1 (unit), t (heavy), 1/t (inverse) or √t (sqrt)."
+Cost = Annotated[str, text_option("COST", _COSTS)]
 
 
 @with_solve_options
@@ -49,27 +49,49 @@ def solve(
     size: Annotated[
         str | None, text_option("RxC", "Needed for a board that is not square.")
     ] = None,
-    goal: Goal = None,
-    cost: Cost = "unit",
+    goal: Annotated[
+        str | None,
+        text_option(
+            "GOAL",
+            "blank_last (default for a typed board), blank_first, snail, or a board. "
+            "Needed for a file that states no goal.",
+        ),
+    ] = None,
+    cost: Annotated[
+        str | None,
+        text_option("COST", f"{_COSTS} Default: the file's, or else unit."),
+    ] = None,
     layout: Annotated[
         str, text_option("NAME", "How to read the file: auto, boards, positions or start_goal.")
     ] = "auto",
     column: Annotated[
         str | None, text_option("NAME", "The file's column, or JSON key, that holds the boards.")
     ] = None,
+    header: Annotated[
+        str | None, text_option("NAMES", "The columns of a file with no header: id,tiles,length.")
+    ] = None,
+    skip: Annotated[
+        str | None, text_option("LINES", "The numbers of the file's lines to leave out: 1,12.")
+    ] = None,
     *,
     options: SolveOptions,
 ) -> None:
     """Solve a sliding-tile puzzle."""
     if board is not None and file is None:
-        if layout != "auto" or column is not None:
-            raise InputError("--layout and --column say how to read a file, so they need --file")
-        puzzle = tiles.parse(board, size, goal, cost)
-        for doubt in goal_doubts([puzzle], chosen=goal is not None):
-            warn(doubt.worded())
+        if layout != "auto" or (column, header, skip) != (None, None, None):
+            raise InputError(
+                "--layout, --column, --header and --skip are for a file, so they need --file"
+            )
+        puzzle = tiles.parse(board, size, goal, "unit" if cost is None else cost)
+        if goal is None and (hint := parity_hint([puzzle], ON_COMMAND_LINE)):
+            warn(hint)
         tasks = [_task(puzzle, "Tiles")]
     elif board is None and file is not None:
-        tasks = tasks_from(read_with_notes(file, size, goal, cost, layout, column), _listed_task)
+        lines = skip.split(",") if skip else []
+        reading = read_with_notes(
+            file, size, goal, cost, layout, column, header, lines, ON_COMMAND_LINE
+        )
+        tasks = tasks_from(reading, _listed_task)
     else:
         raise InputError("give a board or --file, but not both")
     solve_all(tasks, options)

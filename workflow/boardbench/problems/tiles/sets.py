@@ -21,7 +21,7 @@ from boardbench.config.fields import (
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardbench.problems.generated import generated_set
-from boardbench.problems.listed import file_note, first_of, in_config_terms
+from boardbench.problems.listed import file_note, first_of
 from boardsearch import tiles
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
@@ -30,10 +30,10 @@ from boardsearch.core.notation import parse_number, parse_whole
 from boardsearch.core.problem import Problem
 from boardsearch.core.registry import find_in, namesakes
 from boardsearch.tiles import generators
-from boardsearch.tiles.files.entries import LAYOUTS
-from boardsearch.tiles.files.goals import goal_doubts
 from boardsearch.tiles.files.reading import read_with_notes
+from boardsearch.tiles.files.settings import IN_CONFIG, LAYOUTS
 from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_cost, parse_shape
+from boardsearch.tiles.parity import parity_hint
 
 _GENERATORS = {
     "random_walk": "Seeded random walks from the goal (steps or steps_per_cell, undo, rng).",
@@ -45,7 +45,7 @@ _KEYS = {
     "random_walk": _ANY_GENERATOR | {"steps", "steps_per_cell", "undo", "rng"},
     "uniform": _ANY_GENERATOR,
     "exact_depth": _ANY_GENERATOR | {"depths"},
-    "file": {"size", "first", "layout", "column"},
+    "file": {"size", "first", "layout", "column", "header", "skip"},
     "boards": {"size"},
 }
 
@@ -72,6 +72,8 @@ class TileSet(ConfigModel):
     first: Positive | None = None
     layout: Annotated[str, parsed(one_of("layout", LAYOUTS))] = "auto"
     column: Text | None = None
+    header: Text | None = None
+    skip: Many[Positive] = ()
     size: Size | None = None
     sizes: Many[Size] = ()
     count: Positive = 1
@@ -114,14 +116,23 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
 
 
 def _from_file(file: str, config: TileSet) -> SetContents:
+    cost = config.cost if "cost" in config.model_fields_set else None
     with at("file"):
         reading = read_with_notes(
-            file, config.size, config.goal, config.cost, config.layout, config.column
+            file,
+            config.size,
+            config.goal,
+            cost,
+            config.layout,
+            config.column,
+            config.header,
+            config.skip,
+            IN_CONFIG,
         )
     listed = first_of(reading.items, config.first)
     infos = [InstanceInfo(one.id, one.origin, one.optimal_length) for one in listed]
     listing = Listing([one.puzzle for one in listed], infos)
-    return SetContents(listing, [file_note(reading.notes, config.first)])
+    return SetContents(listing, [file_note(reading, config.first)])
 
 
 def _written_out(config: TileSet) -> SetContents:
@@ -133,8 +144,8 @@ def _written_out(config: TileSet) -> SetContents:
     # Sorted, so that reordering the list changes no job.
     numbered.sort(key=lambda pair: pair[0].identity)
     puzzles, infos = [puzzle for puzzle, _ in numbered], [info for _, info in numbered]
-    doubts = goal_doubts(puzzles, chosen=config.goal is not None)
-    return SetContents(Listing(puzzles, infos), [in_config_terms(doubt) for doubt in doubts])
+    hint = None if config.goal else parity_hint(puzzles, IN_CONFIG)
+    return SetContents(Listing(puzzles, infos), [hint] if hint else [])
 
 
 def _at_cost(contents: SetContents, cost: str) -> SetContents:

@@ -1,0 +1,52 @@
+"""Gives each start the goal that a label, or the layout start_goal, assigns to it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from boardsearch.files.lines import LineError, at_line
+from boardsearch.tiles.files.entries import Entry
+from boardsearch.tiles.files.settings import Settings
+from boardsearch.tiles.instance import check_same_shape
+
+POSITIONS = re.compile(r"(starting|goal)\W+positions|(for|of) each tile", re.IGNORECASE)
+
+_GOAL = re.compile(
+    r"\W*(goal|target)([\W_]*(state|board|configuration|positions?( for each tile)?))?[\W\d_]*",
+    re.IGNORECASE,
+)
+
+
+def is_goal_label(text: str) -> bool:
+    """Whether an id or a line, such as `Goal state:`, says that its board is the goal."""
+    return bool(_GOAL.fullmatch(text))
+
+
+def with_goals(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
+    """The starts. Boards that are goals become the goals of those."""
+    loose = [entry for entry in entries if entry.goal is None]
+    goals = [entry for entry in loose if _is_called_goal(entry, settings)]
+    if not goals and settings.layout != "start_goal":
+        return list(entries)
+    if goals and goals != loose[1::2]:
+        raise LineError(
+            goals[0].line,
+            "this board is labelled as a goal, but the file is not starts and goals in turn; "
+            f"{settings.how_to_skip(goals[0].line)}, and give it as {settings.spell('goal', '…')}; "
+            f"if that is only its id, give {settings.spell('layout', 'boards')}",
+        )
+    if len(loose) % 2:
+        raise LineError(loose[-1].line, "the boards are starts and goals, but no goal follows this")
+    paired = [entry for entry in entries if entry.goal is not None]
+    for start, goal in zip(loose[::2], loose[1::2], strict=True):
+        with at_line(goal.line):
+            check_same_shape(goal.shape, start.shape)
+        name = None if is_goal_label(goal.id or "") else start.id  # `start` is no id either
+        paired.append(replace(start, goal=goal.tiles, id=name))
+    return sorted(paired, key=lambda entry: entry.line)
+
+
+def _is_called_goal(entry: Entry, settings: Settings) -> bool:
+    """Whether the line above a board, or its id, says that it is a goal."""
+    id_is_label = settings.layout in ("auto", "start_goal") and is_goal_label(entry.id or "")
+    return id_is_label or is_goal_label(entry.label)
