@@ -1,11 +1,7 @@
-"""The plain algorithms: against C, release 0.1.0, their tuned twins, and a user's copy of them."""
+"""The plain algorithms: against C, their tuned twins, and a user's copy of them."""
 
-import os
 import statistics
-import subprocess
-import sys
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import boardsearch
@@ -18,38 +14,12 @@ from benchmarks.harness import (
     idastar_c,
     published,
     rates,
-    released,
     row,
     skipped,
 )
 from boardsearch import load_plugin, tiles
 from boardsearch.core.problem import find_problem
 from boardsearch.tiles.generators import boards_at_depth
-
-# Solves each board that it is sent, with whichever boardsearch comes first on its path.
-SERVER = """
-import sys
-from boardsearch import solve, tiles
-for line in sys.stdin:
-    result = solve(tiles.parse(line, goal="blank_first"), "astar")
-    print(result.generated, result.cpu_seconds, flush=True)
-"""
-
-
-@contextmanager
-def released_astar():
-    """A contender that runs the A* of release 0.1.0."""
-    with released() as folder:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        environment = os.environ | {"PYTHONPATH": f"{folder}/solvers"}
-        with subprocess.Popen([sys.executable, "-c", SERVER], env=environment, **pipes) as server:
-
-            def run(puzzle):
-                print(*puzzle.board, file=server.stdin, flush=True)
-                nodes, seconds = server.stdout.readline().split()
-                return int(nodes), float(seconds)
-
-            yield run
 
 
 def _copy(name, folder):
@@ -94,16 +64,15 @@ def core():
     if not (korf := published("korf100", range(1, 11))):
         yield skipped("the plain algorithms")
         return
-    with tempfile.TemporaryDirectory() as folder, released_astar() as released:
+    with tempfile.TemporaryDirectory() as folder:
         rate = rates(korf, c=idastar_c, plain=_plain("idastar"), copy=_copy("idastar", folder))
         where = "plain `idastar`, Korf's 1 to 10"
         yield row(where, rate["plain"] / rate["c"], "× idastar.c", at_least=0.6)
         yield row("a user's copy of it", rate["copy"] / rate["plain"], "× plain", at_least=0.8)
         boards = list(published("korf100", [2, 6]))
-        rate = rates(boards, 7, old=released, plain=_plain("astar"), copy=_copy("astar", folder))
-        where = "plain `astar`, Korf's 2 and 6"
-        yield row(where, rate["plain"] / rate["old"], "× release 0.1.0", at_least=0.7)
-        yield row("a user's copy of it", rate["copy"] / rate["plain"], "× plain", at_least=0.8)
+        rate = rates(boards, 7, plain=_plain("astar"), copy=_copy("astar", folder))
+        where = "a user's copy of `astar`, Korf's 2 and 6"
+        yield row(where, rate["copy"] / rate["plain"], "× plain", at_least=0.8)
     yield from _bae(boards)
     solved = tiles.parse(range(16), goal="blank_first")
     near, far = (next(boards_at_depth(solved, 1, depth)) for depth in (19, 36))

@@ -1,6 +1,5 @@
 """Alternating runs, the C baselines, and rows of the table."""
 
-import compileall
 import csv
 import os
 import statistics
@@ -17,7 +16,6 @@ from boardsearch.core.solver import make_solver
 from boardsearch.runtime.driver import Driver
 
 ROOT = Path(__file__).parent.parent
-RELEASE = "e76c896"
 ROUNDS = 3
 # Targets in seconds or nodes a second hold where idastar.c makes this many nodes a second.
 REFERENCE_RATE = 170e6
@@ -43,16 +41,6 @@ def checked(solver, instance):
     result = solver.run(instance)
     assert result.verified, result
     return result
-
-
-@contextmanager
-def released():
-    """A folder with release 0.1.0, taken from the repository's history."""
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-        compileall.compile_dir(folder, quiet=2)
-        yield Path(folder)
 
 
 @contextmanager

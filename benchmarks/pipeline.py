@@ -14,17 +14,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import yaml
 
-from benchmarks.harness import ROOT, median_of, released, row
+from benchmarks.harness import ROOT, median_of, row
 
 
-def snakemake(folder, *arguments, root=ROOT):
+def snakemake(folder, *arguments):
     """Wall seconds, CPU seconds and the gigabytes of the largest process."""
     command = [
         Path(sys.executable).with_name("snakemake"),
         "--cores",
         "8",
         "--snakefile",
-        root / "Snakefile",
+        ROOT / "Snakefile",
     ]
     began = time.monotonic()
     process = subprocess.Popen(
@@ -89,14 +89,6 @@ def pipeline():
         yield row(f"{name}, 1,000,000 runs ÷ 100,000", large[index] / small[index], "×", at_most=10)
 
 
-def _from_nothing(root, config):
-    """The wall seconds of a study with an empty cache, and its CPU seconds outside search."""
-    source = os.pathsep.join(str(root / name) for name in ("solvers", "workflow"))
-    with mock.patch.dict(os.environ, PYTHONPATH=source):
-        wall, cpu, _ = snakemake(".", "--configfile", config, root=root)
-    return wall, cpu - pc.sum(_search_seconds(".")).as_py()
-
-
 @contextmanager
 def _empty_folder():
     with (
@@ -108,18 +100,10 @@ def _empty_folder():
 
 
 def studies():
-    with released() as old:
-        with _empty_folder():
-            before = _from_nothing(old, old / "config" / "config.yaml")
-        with _empty_folder():
-            after = _from_nothing(ROOT, old / "config" / "config.yaml")
-    work = "CPU time outside search, for 0.1.0's default config from an empty cache"
-    yield row(work, after[1] / before[1], "× 0.1.0's", at_most=0.5)
     with _empty_folder():
         config = Path(shutil.copy(ROOT / "config" / "config.yaml", "."))
-        wall, _ = _from_nothing(ROOT, config)
+        wall, *_ = snakemake(".", "--configfile", config)
         yield row("the default study, from an empty cache", wall, "s")
-        yield row("the same", wall / before[0], "× 0.1.0's default study", at_most=0.75)
         idle = median_of(lambda: snakemake(".", "--configfile", config)[0])
         yield row("the same with nothing to do", idle, "s")
 

@@ -33,7 +33,7 @@ def test_a_file_without_a_goal_is_bad_input_in_the_terms_of_each_user(monkeypatc
     assert "--goal snail " in done.stderr
     assert done.stdout == ""
     monkeypatch.chdir(FILES)
-    with pytest.raises(InputError, match="`goal: snail` +1 of 1 solvable"):
+    with pytest.raises(InputError, match=r"`goal: snail` +1 of 1 solvable"):
         read_set("tiles", file="snail-4x4.txt")
 
 

@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 import boardsearch
-from boardsearch.cache.fingerprint import digest, meaning_digest
+from boardsearch.cache.fingerprint import digest, file_digest, meaning_digest
 from boardsearch.jit.compiling import target_cpu
 from boardsearch.runtime.machine import usable_cpus, usable_memory
 
@@ -27,6 +27,13 @@ def pipeline_digest() -> str:
         if file.suffix in (".py", ".j2", ".css", ".js")
     )
     return digest(sorted(map(meaning_digest, files)))
+
+
+def matplotlibrc_digest() -> str:
+    """A hash of the file from which Matplotlib takes its settings here."""
+    from matplotlib import matplotlib_fname  # slow to import, and a solver's job has no need of it
+
+    return file_digest(Path(matplotlib_fname()))
 
 
 def versions(packages: Sequence[str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from boardsearch.core.components import Generator, Instance, Params
 from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Function
-from boardsearch.plugins.loading import Files, declaration
+from boardsearch.plugins.loading import Files, declaration, prefer_helpers_of
 from boardsearch.runtime.randomness import derive_seed
 from boardsearch.runtime.seeding import generators_in, seeded
 
@@ -75,6 +75,7 @@ def generated(
 ) -> Iterator[Instance]:
     """Instances from that index on. Each depends on the seed, the settings and its index alone."""
     settings = tuple(f"{name}={value!r}" for name, value in sorted(params.items()))
+    prefer_helpers_of(generator.functions)
     own = generators_in(generator.functions)
     for index in count(first):
         its_seed = derive_seed(seed, solved.setting, settings, index)

@@ -79,6 +79,13 @@ def unload_plugin(file: str | Path) -> None:
     forget(str(path))
 
 
+def prefer_helpers_of(functions: Iterable[Callable[..., Any]]) -> None:
+    """Before these functions run: let an import inside them find their own folder's module."""
+    for file in dict.fromkeys(Path(file_of(function)) for function in functions):
+        if file in _loaded:
+            _prefer_modules_in(file.parent)
+
+
 def _prefer_modules_in(folder: Path) -> None:
     """Let `import helper` find this folder's, though another plug-in's folder has one too."""
     others = {str(path.parent) for path in _loaded} - {str(folder)}

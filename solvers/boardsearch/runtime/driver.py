@@ -26,6 +26,7 @@ from boardsearch.core.result import (
 )
 from boardsearch.core.solver import Solver
 from boardsearch.jit.compiling import modules_of, while_compiling
+from boardsearch.plugins.loading import prefer_helpers_of
 from boardsearch.runtime.anytime import Incumbent
 from boardsearch.runtime.enumeration import Enumeration
 from boardsearch.runtime.meter import Meter
@@ -224,6 +225,7 @@ class Driver:
     def _setting_up(self, instance: Instance, part: str) -> Iterator[None]:
         """Seed a part's set-up, which many runs share. Its own generators keep their seeds."""
         functions = self._solver.functions if self._has_plugin else []
+        prefer_helpers_of(functions)
         seed = partial(derive_seed, self._seed, instance.setting, part)
         with restoring(generators_in(functions)), self._seeded(seed, ()) as draws:
             yield

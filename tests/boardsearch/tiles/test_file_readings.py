@@ -326,7 +326,7 @@ def test_parquet_takes_a_column(tmp_path):
 
 def test_the_library_asks_in_its_own_terms_and_gives_each_origin():
     path = FILES / "start-then-goal-grids.txt"
-    with pytest.raises(InputError, match="(?s)goal='blank_last'.*layout='start_goal'"):
+    with pytest.raises(InputError, match=r"(?s)goal='blank_last'.*layout='start_goal'"):
         tiles.read(path)
     listed = tiles.read(path, goal="blank_last")
     assert [one.origin for one in listed] == [f"{path}, line 1", f"{path}, line 5"]

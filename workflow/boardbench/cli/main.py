@@ -3,8 +3,9 @@
 import argparse
 import os
 import sys
+from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 # Idle threads of the linear algebra library spin, and would count as a run's CPU time.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -51,9 +52,25 @@ def _group(summary: str, kind: type[TyperGroup] = TyperGroup) -> typer.Typer:
     )
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"boardbench {metadata.version('boardbench')}")
+        raise typer.Exit
+
+
+def _common_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """The options that come before a command."""
+
+
 def build_app() -> typer.Typer:
     """The commands, with each problem's own beneath `solve` and `check`."""
     app = _group("Compare search algorithms and heuristics on board problems.")
+    app.callback()(_common_options)
     groups = {
         "solve": _group("Solve one instance, or a file of them.", _ProblemGroup),
         "check": _group("Audit a heuristic.", _ProblemGroup),

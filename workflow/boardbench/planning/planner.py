@@ -25,7 +25,7 @@ from boardbench.planning.plan import (
     SolverSpec,
 )
 from boardbench.planning.views import Scope, check_labels, views_of
-from boardbench.provenance import pipeline_digest
+from boardbench.provenance import matplotlibrc_digest, pipeline_digest
 from boardbench.store.format import FORMAT_VERSION
 from boardbench.store.limits import JobLimits
 from boardbench.store.outline import Experiment, ProblemInfo, describe_solver
@@ -120,7 +120,7 @@ class _Planner:
             self.plugins,
         )
         return Plan(
-            id=digest(contents, pipeline_digest()),
+            id=digest(contents, pipeline_digest(), matplotlibrc_digest()),
             results=config.results,
             config=written,
             shards=self.shards,

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import cloudpickle
-from matplotlib import matplotlib_fname
 
-from boardbench.provenance import DRAWING, pipeline_digest, versions
-from boardsearch.cache.fingerprint import digest, file_digest
+from boardbench.provenance import DRAWING, matplotlibrc_digest, pipeline_digest, versions
+from boardsearch.cache.fingerprint import digest
 from boardsearch.cache.storage import bytes_digest, cache_part, read_entry, write_entry
 
 Value = TypeVar("Value")
@@ -18,7 +17,7 @@ Value = TypeVar("Value")
 
 @cache
 def _code() -> str:
-    return digest(pipeline_digest(), versions(DRAWING), file_digest(Path(matplotlib_fname())))
+    return digest(pipeline_digest(), versions(DRAWING), matplotlibrc_digest())
 
 
 def place_for(*inputs: object) -> Path:

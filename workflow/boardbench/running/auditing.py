@@ -20,6 +20,7 @@ from boardsearch.cache.storage import replacing
 from boardsearch.core.components import Heuristic, Instance, Params, size_name
 from boardsearch.core.errors import PluginError
 from boardsearch.plugins.callbacks import PlainPythonWarning
+from boardsearch.plugins.loading import prefer_helpers_of
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
@@ -102,6 +103,7 @@ def audit_claims(
 ) -> tuple[Audit, dict[State, Audit]]:
     """In a worker: the audit for an instance's goal, and those for other goals."""
     functions = [function for leaf in heuristic.leaves for function in leaf.functions]
+    prefer_helpers_of(functions)
     others = {}
     with seeded(seed, generators_in(functions)):
         found = audit(heuristic, params, instance, seed, meter.start)
