@@ -7,10 +7,11 @@ from boardbench.analysis.machine import Machine
 from boardbench.metrics import COSTS
 from boardbench.planning.views import View
 from boardbench.presentation.section import Section
-from boardbench.store.outline import Experiment, SolverInfo
+from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo
 from boardsearch import Limits
 
 LIMIT = 10
+PROBLEMS = {"tiles": ProblemInfo("Sliding tiles.", has_shortest=True)}
 
 
 def runs(size="3x3", first=0, **costs):
@@ -60,7 +61,7 @@ def section(*frames, solvers=(), random=(), rank_by=None, by=("size",), nodes=No
     limits, repetitions = Limits(time=LIMIT, nodes=nodes), frame.repetition.nunique()
     return Section(
         title="e",
-        experiment=Experiment("e", tuple(infos.values()), limits, repetitions),
+        experiment=Experiment("e", tuple(infos.values()), limits, repetitions, problems=PROBLEMS),
         view=View(None, next(iter(infos)), by, rank_by),
         problem="tiles",
         runs=frame,

@@ -140,9 +140,9 @@ class QuickStudy(Study):
 
     def run(self, forced=False):
         with chdir(self.folder):
-            plan = plan_of_workflow(read_source([self.write_config()]))
-            layout = Layout(Path(plan.results))
             try:
+                plan = plan_of_workflow(read_source([self.write_config()]))
+                layout = Layout(Path(plan.results))
                 found = Inventory(plan, layout)
                 for name in plan.shards.keys() - found.shards:
                     write_shard(plan.shards[name], layout)

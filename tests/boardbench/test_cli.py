@@ -1,6 +1,8 @@
 import os
 import pty
+import re
 import subprocess
+import tomllib
 from importlib import metadata
 
 import pytest
@@ -81,6 +83,7 @@ def test_a_file_goes_on_after_a_crash_and_keeps_stdout_clean(tmp_path):
         "tiles",
         "--file",
         tmp_path / "b.txt",
+        "--goal=blank_last",
         "--plugin",
         tmp_path / "p.py",
         "--algorithm",
@@ -185,3 +188,9 @@ def test_a_lower_bound_rests_on_no_claim_of_a_plugin(tmp_path):
 def test_a_path_that_meets_the_lower_bound_is_called_shortest():
     done = command("solve", "tiles", "1 2 3 4 5 6 0 7 8", "--algorithm", "greedy")
     assert "Solved in 2 moves, the shortest possible (verified)." in done.stdout
+
+
+def test_the_version_is_that_of_the_project_and_of_its_changelog():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert command("--version").stdout == f"boardbench {version}\n"
+    assert re.findall(r"^## (.+)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[0] == version

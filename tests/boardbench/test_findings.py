@@ -5,6 +5,9 @@ import pytest
 
 from boardbench.report import kinds
 from boardbench.report.findings import findings_of
+from boardbench.store.outline import describe_solver
+from boardsearch.core.problem import find_problem
+from boardsearch.core.solver import make_solver
 from tests.made_up import runs, section, solver
 
 BOARDS = np.linspace(1, 2, 12)
@@ -63,18 +66,21 @@ def test_heuristics_rank_by_work_and_algorithms_by_time():
 
 
 @pytest.mark.parametrize(
-    ("params", "metric"),
+    ("problem", "algorithm", "params", "metric"),
     [
-        ({"threads": 2}, "time"),
-        ({"tuned": False}, "time"),
-        ({"join": True}, "time"),
-        ({"threads": 1, "tuned": True, "join": False}, "expanded"),
-        ({"weight": 2}, "expanded"),
+        ("tiles", "idastar_batched", {"threads": 2}, "time"),
+        ("tiles", "astar", {"tuned": False}, "time"),
+        ("queens", "fast_count", {"join": True}, "time"),
+        ("tiles", "idastar_batched", {"threads": 1}, "expanded"),
+        ("tiles", "astar", {"weight": 2}, "expanded"),
     ],
 )
-def test_settings_that_change_what_an_iteration_costs_rank_by_time(params, metric):
-    made = section(runs(a=BOARDS, b=BOARDS), solvers=[solver("b", params=params)])
-    assert made.rank_by.name == metric
+def test_settings_that_change_the_method_rank_by_time(problem, algorithm, params, metric):
+    infos = [
+        describe_solver(label, make_solver(find_problem(problem), algorithm, None, given), [(8, 8)])
+        for label, given in (("a", {}), ("b", params))
+    ]
+    assert section(runs(a=BOARDS, b=BOARDS), solvers=infos).rank_by.name == metric
 
 
 def test_longer_paths_make_a_trade_off_and_no_winner():

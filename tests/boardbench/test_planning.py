@@ -312,6 +312,10 @@ def test_short_forms(plan, instances):
         ({"algorithm": "idastar", "weight": 2}, ("idastar+manhattan(weight=2)",)),
         (
             {"algorithm": ["astar", "idastar"], "weight": 2},
+            ("astar+manhattan(weight=2)", "idastar+manhattan(weight=2)"),
+        ),
+        (
+            {"algorithm": ["astar", "idastar"], "astar.weight": 2},
             ("astar+manhattan(weight=2)", "idastar+manhattan"),
         ),
         (
@@ -320,7 +324,7 @@ def test_short_forms(plan, instances):
         ),
     ],
 )
-def test_a_parameter_that_is_new_since_the_release_changes_no_older_entry(plan, entry, labels):
+def test_a_parameter_goes_to_every_part_that_has_it_unless_a_part_is_named(plan, entry, labels):
     [experiment] = plan(edited(EXPERIMENT, solvers=[entry])).experiments
     assert experiment.labels == labels
 
@@ -340,6 +344,7 @@ def test_a_grid_and_its_labels(plan):
         "astar+walking_distance",
         "astar+walking_distance(weight=1.5)",
         "idastar+walking_distance",
+        "idastar+walking_distance(weight=1.5)",
         "bfs",
         "wide(width=10)",
         "wide(width=20)",
@@ -384,9 +389,8 @@ def test_the_setup_time_matters_only_to_plugins(plan, plugin):
 def test_a_file_matters_by_its_boards(plan, tmp_path):
     def jobs(text):
         (tmp_path / "b.txt").write_text(text)
-        return plan(
-            with_set({"algorithm": "astar"}, problem="tiles", file=str(tmp_path / "b.txt"))
-        ).jobs.keys()
+        keys = {"problem": "tiles", "file": str(tmp_path / "b.txt"), "goal": "blank_last"}
+        return plan(with_set({"algorithm": "astar"}, **keys)).jobs.keys()
 
     first = jobs("1 2 3 0\n1 2 3 4 5 6 7 0 8")
     assert jobs("# a comment\n1,2,3,0\n1 2 3 4 5 6 7 0 8") == first

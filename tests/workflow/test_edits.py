@@ -71,7 +71,7 @@ def write_study(kind, folder, values):
         "instance_sets": {
             "walks": generated | {"generator": "random_walk", "steps": 9},
             "deep": generated | {"generator": "exact_depth", "depths": values["depths"]},
-            "file": {"problem": "tiles", "file": "boards.txt", "size": "2x3"},
+            "file": {"problem": "tiles", "file": "boards.txt", "goal": "blank_last", "size": "2x3"},
         },
         "experiments": {
             "e": {key: values[key] for key in ("solvers", "repetitions")}

@@ -58,7 +58,7 @@ def test_doubts_are_at_the_top_of_the_report(tmp_path):
     config = {
         "plugins": "claims.py",
         "figures": {"formats": "svg"},
-        "instance_sets": {"s": {"problem": "tiles", "file": "b.csv"}},
+        "instance_sets": {"s": {"problem": "tiles", "file": "b.csv", "goal": "blank_last"}},
         "experiments": {"e": {"instances": "s", "solvers": solvers}},
     }
     study = Study(tmp_path, config)
@@ -205,4 +205,4 @@ def test_many_files_with_one_name_and_helpers_of_one_name(tmp_path):
         "mine",
     ]
     refusal = command(*arguments, cwd=tmp_path, status=2).stderr
-    assert "choose from alice/answer.mine, bob/answer.mine" in refusal
+    assert "write alice/answer.mine or bob/answer.mine" in refusal

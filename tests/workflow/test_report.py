@@ -314,6 +314,7 @@ def jumpy(board, home, cols, costs):
 
 def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
     (tmp_path / "liar.py").write_text(f"from boardsearch import tiles{LIAR}")
+    first_board = {"problem": "tiles", "file": "b.csv", "goal": "blank_last", "first": 1}
     (tmp_path / "b.csv").write_text(
         "tiles,optimal_length\n8 6 7 2 5 4 3 0 1,31\n1 2 3 4 5 6 7 0 8,1\n"
     )
@@ -323,9 +324,9 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
         "figures": {"formats": "svg"},
         "instance_sets": {
             "s": walks | {"cost": "inverse"},
-            "f": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "inverse"},
-            "g": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "heavy"},
-            "h": {"problem": "tiles", "file": "b.csv", "first": 1, "cost": "sqrt"},
+            "f": {**first_board, "cost": "inverse"},
+            "g": {**first_board, "cost": "heavy"},
+            "h": {**first_board, "cost": "sqrt"},
         },
         "experiments": {
             "e": {

@@ -126,3 +126,14 @@ def test_a_process_older_than_an_edit_files_nothing_under_the_new_code(tmp_path)
 
     assert status(f"open({str(file)!r}, 'w').write({edited!r})") == b"solved\n"
     assert status("") == b"gave_up\n"
+
+
+def test_a_new_matplotlibrc_redraws_the_figures(tmp_path):
+    experiment = {"instances": "s", "solvers": {"algorithm": "backtracking"}, "tables": []}
+    experiment["figures"] = {"name": "f", "kind": "line"}
+    config = {"instance_sets": {"s": {"problem": "queens", "sizes": [4, 5]}}}
+    study = Study(tmp_path, config | {"experiments": {"e": experiment}})
+    study.run(report=True)
+    (tmp_path / "matplotlibrc").write_text("savefig.facecolor: 123456")
+    assert study.jobs_run(report=True) == []
+    assert "#123456" in (study.results / "figures" / "e--f.svg").read_text()

@@ -1,22 +1,28 @@
 """What a stored run depends on, and what is retried. The workflow's steps are called directly."""
 
 import importlib
+import shutil
+import subprocess
 import sys
+import sysconfig
 import textwrap
 from dataclasses import replace
+from importlib import metadata
 
 import numpy as np
 import pytest
 
 from boardbench.config.source import read_source
 from boardbench.planning.planner import make_plan
+from boardbench.running.choosing import plan_of_workflow
 from boardbench.running.claims import claiming
+from boardbench.store.format import facts_of, open_file
 from boardbench.store.layout import Layout
 from boardbench.store.limits import JobLimits, unaffected
 from boardsearch import Limits
 from boardsearch.cache.storage import is_locked
 from boardsearch.plugins.loading import unload_plugin
-from tests.running import QuickStudy
+from tests.running import QuickStudy, Study
 
 HEADER = """
 import importlib, importlib.util, os, signal, sys, time
@@ -45,11 +51,11 @@ def study_of(tmp_path, monkeypatch):
 
     def forgetful_plan(source):
         forget()
-        plan = make_plan(source)
+        plan = plan_of_workflow(source)
         forget()
         return plan
 
-    monkeypatch.setattr("tests.running.make_plan", forgetful_plan)
+    monkeypatch.setattr("tests.running.plan_of_workflow", forgetful_plan)
 
     def make(source, **solver):
         (tmp_path / "mine.py").write_text(HEADER + textwrap.dedent(source))
@@ -120,6 +126,118 @@ def test_a_helper_that_was_missing_is_tried_once_it_is_there(study_of, tmp_path)
     (tmp_path / "lib" / "aide.py").write_text("SOLUTION = 1, 3, 0, 2")
     importlib.invalidate_caches()
     assert (len(study.jobs_run()), study.runs().status[0]) == (1, "solved")
+
+
+@pytest.mark.parametrize(
+    ("at_the_top", "in_the_run"),
+    [
+        ("VALUE = int(open('value.txt').read())", "VALUE"),
+        ("from pathlib import Path", "int(Path(__file__).with_name('value.txt').read_text())"),
+        ("import numpy", "int(numpy.loadtxt('value.txt'))"),
+        ("import pandas", "int(pandas.read_csv('value.txt', header=None).iloc[0, 0])"),
+        ("import aide", "aide.VALUE"),
+        ("", "int(open('value.txt', 'r+').read())"),
+    ],
+)
+def test_a_file_that_a_plugin_opens_is_hashed(study_of, tmp_path, at_the_top, in_the_run):
+    study = study_of(
+        f"{at_the_top}\n@queens.algorithm()\n"
+        f"def mine(instance):\n    return Found(iterations={in_the_run})"
+    )
+    study.config["plugins"] = "mine.py"
+    (tmp_path / "aide.py").write_text("VALUE = int(open('value.txt').read())")
+    for value, runs in [(1, 1), (1, 0), (2, 1), (1, 0)]:
+        (tmp_path / "value.txt").write_text(str(value))
+        assert (len(study.jobs_run()), study.runs().iterations[0]) == (runs, value)
+
+
+def test_a_file_that_was_missing_is_tried_once_it_is_there(study_of, tmp_path):
+    study = study_of("""
+        @queens.algorithm()
+        def mine(instance):
+            return map(int, open("solution.txt").read().split())
+    """)
+    assert (len(study.jobs_run()), len(study.jobs_run()), study.runs().status[0]) == (1, 0, "error")
+    (tmp_path / "solution.txt").write_text("1 3 0 2")
+    assert (len(study.jobs_run()), study.runs().status[0]) == (1, "solved")
+
+
+def test_what_a_plugin_writes_or_another_one_reads_repeats_nothing(study_of, tmp_path):
+    study = study_of("""
+        import subprocess, tempfile
+
+        @queens.algorithm()
+        def mine(instance):
+            with open("log.txt", "a") as log:
+                print("called", file=log)
+            with tempfile.TemporaryDirectory() as folder:
+                subprocess.run(f"echo 1 3 > {folder}/out; echo 0 2 > out", shell=True)
+                return map(int, (open(f"{folder}/out").read() + open("out").read()).split())
+    """)
+    (tmp_path / "other.py").write_text("VALUE = open('value.txt').read()")
+    (tmp_path / "value.txt").write_text("1")
+    assert (len(study.jobs_run()), study.runs().status[0]) == (1, "solved")
+    for name in ("log.txt", "out", "value.txt"):
+        (tmp_path / name).write_text("changed")
+    assert study.jobs_run() == []
+
+
+EXTENSION = """
+#include <Python.h>
+static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, "compiled", NULL, -1, NULL};
+PyMODINIT_FUNC PyInit_compiled(void) {
+    PyObject *module = PyModule_Create(&definition);
+    PyModule_AddIntConstant(module, "VALUE", NUMBER);
+    return module;
+}
+"""
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+def test_a_compiled_extension_is_hashed(tmp_path):
+    (tmp_path / "compiled.c").write_text(EXTENSION)
+    (tmp_path / "mine.py").write_text(
+        f"{HEADER}import compiled\n@queens.algorithm()\n"
+        "def mine(instance): return Found(iterations=compiled.VALUE)"
+    )
+    experiments = {"e": {"instances": "s", "solvers": {"algorithm": "mine"}}}
+    sets = {"s": {"problem": "queens", "sizes": 4}}
+    config = {"plugins": "mine.py", "instance_sets": sets, "experiments": experiments}
+    study = Study(tmp_path, config)  # as a process cannot load an extension twice
+    for value in (1, 2):
+        flags = ["-shared", "-fPIC", f"-DNUMBER={value}", f"-I{sysconfig.get_path('include')}"]
+        subprocess.run(["cc", *flags, "compiled.c", "-o", "compiled.so"], cwd=tmp_path, check=True)
+        study.run()
+        assert study.runs().iterations[0] == value
+
+
+def test_an_import_in_a_function_finds_the_helper_of_its_own_folder(study_of, tmp_path):
+    study = study_of("")
+    study.config["plugins"] = "*/answer.py"
+    for value, folder in enumerate((tmp_path / "alice", tmp_path / "bob")):
+        folder.mkdir()
+        (folder / "aide.py").write_text(f"VALUE = {value}")
+        (folder / "answer.py").write_text(
+            f"{HEADER}@queens.algorithm()\n"
+            "def mine(instance):\n    import aide\n    return Found(iterations=aide.VALUE)"
+        )
+    study.run()
+    assert study.runs().iterations.tolist() == [0, 1]
+
+
+def test_provenance_names_the_versions_that_made_the_runs(study_of, monkeypatch):
+    study = study_of("")
+    study.config["experiments"]["e"]["solvers"] = [{"algorithm": "backtracking"}]
+    with monkeypatch.context() as patch:
+        patch.setattr("boardbench.provenance.metadata.version", lambda package: "0.0.1")
+        study.run()
+    study.config["title"] = "Aggregated again"
+    assert study.jobs_run() == []
+    assert facts_of(open_file(study.results / "runs.parquet")).versions["numba"] == "0.0.1"
+    study.config["experiments"]["e"]["solvers"].append({"algorithm": "bitmask"})
+    study.run()
+    versions = facts_of(open_file(study.results / "runs.parquet")).versions
+    assert versions["numba"] == f"0.0.1 and {metadata.version('numba')}"
 
 
 def test_helpers_are_told_apart_by_name_and_by_folder(study_of, tmp_path):
@@ -201,7 +319,7 @@ def test_jobs_side_by_side_share_out_their_common_runs(tmp_path):
         assert [path for path in files if is_locked(path)] == [layout.lock(job.id)]
 
 
-RUNS = {  # status, detail, seconds, iterations; made with 10 s, 1 GB and 100 iterations
+RUNS = {  # status, limit, seconds, iterations; made with 10 s, 1 GB and 100 iterations
     "quick": ("solved", None, 1, 5),
     "slow": ("solved", None, 9, 90),
     "timed out": ("time_limit", "time", 10, 50),
@@ -210,7 +328,8 @@ RUNS = {  # status, detail, seconds, iterations; made with 10 s, 1 GB and 100 it
     "anytime, timed out": ("solved", "time", 10.01, 50),
     "anytime, counted out": ("solved", "nodes", 2, 100),
     "anytime, too large": ("solved", "memory", 2, 50),
-    "error": ("error", "set-up", 0, np.nan),
+    "anytime, too large and late": ("solved", "memory", 11, 50),
+    "error": ("error", None, 0, np.nan),
 }
 
 
@@ -219,18 +338,22 @@ RUNS = {  # status, detail, seconds, iterations; made with 10 s, 1 GB and 100 it
     [
         ({"time": 20}, {}, {"timed out", "anytime, timed out"}),
         ({"time": None}, {}, {"timed out", "anytime, timed out"}),
-        ({"time": 5}, {}, {"slow", "timed out", "anytime, timed out"}),
+        (
+            {"time": 5},
+            {},
+            {"slow", "timed out", "anytime, timed out", "anytime, too large and late"},
+        ),
         ({"nodes": 200}, {}, {"counted out", "anytime, counted out"}),
         ({"nodes": 80}, {}, {"slow", "counted out", "anytime, counted out"}),
-        ({"memory": None}, {}, {"too large", "anytime, too large"}),
+        ({"memory": None}, {}, {"too large", "anytime, too large", "anytime, too large and late"}),
         ({"memory": 10**8}, {}, set(RUNS)),
         ({"time": 20}, {"reads_limits": True}, set(RUNS)),
         ({}, {"setup_time": 5}, {"error"}),
     ],
 )
 def test_which_runs_a_new_limit_repeats(limits, others, repeated):
-    status, detail, seconds, iterations = zip(*RUNS.values(), strict=True)
-    columns = {"status": np.array(status, object), "detail": np.array(detail, object)}
+    status, limit, seconds, iterations = zip(*RUNS.values(), strict=True)
+    columns = {"status": np.array(status, object), "limit": np.array(limit, object)}
     columns |= dict.fromkeys(("cpu_seconds", "wall_seconds"), np.array(seconds))
     columns["iterations"] = np.array(iterations)
     old = Limits(10, 10**9, 100)

@@ -28,7 +28,7 @@ def declared_params(components: Sequence[Component]) -> dict[str, Declared]:
         for p in leaf.parameters
     ]
     keyed = {
-        one.parameter.name if _meant_by(one.parameter.name, found) == [one] else one.full_name: one
+        one.parameter.name if meant_by(one.parameter.name, found) == [one] else one.full_name: one
         for one in found
     }
     if len(keyed) < len(found):
@@ -38,7 +38,7 @@ def declared_params(components: Sequence[Component]) -> dict[str, Declared]:
     return keyed
 
 
-def _meant_by(name: str, declared: Iterable[Declared]) -> list[Declared]:
+def meant_by(name: str, declared: Iterable[Declared]) -> list[Declared]:
     """The parameters that a bare name, or PART.NAME, stands for."""
     return [one for one in declared if name in (one.full_name, one.parameter.name)]
 
@@ -57,7 +57,7 @@ def resolve_params(components: Sequence[Component], given: Params) -> dict[str, 
     declared, seen = declared_params(components), dict[str, str]()
     values = {key: one.parameter.default for key, one in declared.items()}
     for name, value in given.items():
-        meant = _meant_by(name, declared.values())
+        meant = meant_by(name, declared.values())
         keys = [key for key, one in declared.items() if one in meant]
         if not keys:
             raise unknown(

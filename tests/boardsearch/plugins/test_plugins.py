@@ -81,7 +81,10 @@ def test_a_fault_points_at_the_users_line_or_value(plugin, plain, line, complain
     [
         ("\nimport no_such_module", "line 3 .*ModuleNotFoundError"),
         ("\ndef broken(:", "line 3 .*SyntaxError"),
-        ("\n@tiles.heuristic()\ndef manhattan(board, home, cols): ...", "'manhattan' is taken"),
+        (
+            "\n@tiles.heuristic(setup=len)\ndef mine(board, home, cols, costs): ...",
+            r"must take \(board, home, cols, costs, tables\)",
+        ),
         (
             "\n@tiles.heuristic()\ndef twice(a, b, c): ...\n@tiles.heuristic()\ndef twice(a, b, "
             "c): ...",
@@ -263,10 +266,9 @@ def test_a_heuristics_parameter_is_not_the_algorithms(plugin):
     assert (solver.label, solver.claims_optimal) == ("astar+low", True)
     weighted = make_solver(find_problem("tiles"), "astar", "low", {"astar.weight": 3})
     assert (weighted.label, weighted.claims_optimal) == ("astar+low(astar.weight=3)", False)
-    as_released = make_solver(find_problem("tiles"), "idastar", "low", {"weight": 3})
-    assert (as_released.label, as_released.claims_optimal) == ("idastar+low(weight=3)", True)
-    with pytest.raises(InputError, match=r"'weight' could be astar.weight or low.weight"):
-        solve(BOARD, "astar", "low", weight=3)
+    for algorithm in ("astar", "idastar"):
+        with pytest.raises(InputError, match=f"'weight' could be {algorithm}.weight or low.weight"):
+            solve(BOARD, algorithm, "low", weight=3)
     with pytest.raises(InputError, match="are one parameter"):
         solve(BOARD, "astar", **{"weight": 3, "astar.weight": 2})
 

@@ -52,14 +52,15 @@ def test_counts(algorithm, heuristic):
 
 
 @pytest.mark.parametrize(("n", "iterations"), [(8, 259), (14, 3_890_312), (18, 7_589_578_511)])
-def test_fast_count_keeps_the_iterations_of_release_0_1_0(n, iterations):
-    assert solve(queens.parse(n, "count"), "fast_count").iterations == iterations
+def test_the_iterations_of_fast_count_when_it_backtracks(n, iterations):
+    assert solve(queens.parse(n, "count"), "fast_count", join=False).iterations == iterations
 
 
-@pytest.mark.parametrize("n", [18, 22])
-def test_the_default_count_backtracks_in_little_memory_as_in_release_0_1_0(n):
-    result = solve(queens.parse(n, "count"), limits=Limits(nodes=10**9, memory=10**7))
-    assert (result.status, result.iterations) == ("node_limit", 10**9)
+@pytest.mark.parametrize(("n", "joins"), [(17, False), (18, True), (22, True), (23, False)])
+def test_fast_count_joins_where_that_is_faster(n, joins):
+    # Joining starts by listing half boards, for which this is too little memory.
+    result = solve(queens.parse(n, "count"), limits=Limits(nodes=10**8, memory=10**7))
+    assert result.status == ("memory_limit" if joins else "node_limit")
 
 
 def test_joining_halves_gives_the_known_counts_on_any_number_of_threads():

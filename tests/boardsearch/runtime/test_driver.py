@@ -201,13 +201,14 @@ def test_the_library_needs_nothing_of_the_pipeline():
     [
         (HARD_BOARD, "linear_conflict", {}, "astar+linear_conflict"),
         (HARD_BOARD, None, {"weight": 2}, "astar+manhattan(weight=2)"),
-        (tiles.parse(range(36)), None, {"weight": 2}, "astar+manhattan(weight=2)"),
+        (tiles.parse(range(36)), None, {"weight": 2}, "idastar+manhattan(weight=2)"),
         (tiles.parse(range(36)), "misplaced", {}, "idastar+misplaced"),
         (HARD_BOARD, None, {"batch": 5}, "batch_astar+manhattan(batch=5)"),
+        (HARD_BOARD, None, {"width": 5}, "beam+manhattan(width=5)"),
         (queens.parse(20), "mrv", {}, "forward_checking+mrv"),
     ],
 )
-def test_a_new_algorithm_does_not_change_which_one_is_picked(instance, heuristic, params, label):
+def test_which_algorithm_goes_with_a_heuristic_or_a_parameter(instance, heuristic, params, label):
     assert [solver.label for solver, _ in choose(instance, None, heuristic, params, Limits())] == [
         label
     ]

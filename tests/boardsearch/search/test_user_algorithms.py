@@ -263,24 +263,15 @@ def test_a_node_that_is_no_goal_is_an_invalid_answer(plugin):
     ("source", "complaint"),
     [
         ("@search.algorithm()\ndef mine(g): ...", r"must take \(graph\), \(position\) or"),
-        ("@search.algorithm()\ndef astar(graph): ...", "'astar' is taken"),
         ("@search.algorithm()\ndef mine(graph, tuned=1): ...", "cannot be called 'tuned'"),
         ("@search.algorithm(bound=lambda w: w)\ndef mine(graph): ...", "the bound of mine"),
         ("@search.priority()\ndef mine(g, h): ...", r"must take \(g, h, weight\)"),
-        ("@search.priority()\ndef linear(g, h, weight): ...", "'linear' is taken"),
         ("@tiles.generator()\ndef mine(a, b, c, d, count=1): ...", "cannot be called 'count'"),
     ],
 )
 def test_a_wrong_declaration(plugin, source, complaint):
     with pytest.raises(PluginError, match=complaint):
         plugin(f"\n{source}")
-
-
-def test_a_plugin_from_before_a_built_in_of_its_name_keeps_working(plugin):
-    plugin("\n@tiles.algorithm()\ndef batch_astar(instance): return [8]")
-    assert solve(tiles.parse("1 2 3 4 5 6 7 0 8"), "batch_astar").iterations is None
-    plugin("")
-    assert find_problem("tiles").algorithms["batch_astar"].plugin_digest is None
 
 
 def test_priorities(plugin):

@@ -143,7 +143,7 @@ def test_a_bad_state(state, size, complaint):
 
 
 @pytest.mark.parametrize(
-    ("name", "complaint"), [("tiles", "cannot be called"), ("pancake", "another file")]
+    ("name", "complaint"), [("Tiles 2", "cannot be called"), ("pancake", "another file")]
 )
 def test_a_problems_name_must_be_free(plugin, name, complaint):
     with pytest.raises(PluginError, match=complaint):

@@ -98,3 +98,18 @@ def test_the_default_solver_always_has_an_answer_that_beats_reduction(side, cost
     result = solve(puzzle, limits=Limits(time=0.5))
     assert (result.verified, result.claims_optimal) == (True, False)
     assert result.path_cost < solve(puzzle, "reduction").path_cost
+
+
+@pytest.mark.parametrize(
+    ("limits", "name"),
+    [
+        (Limits(nodes=5000), "nodes"),
+        (Limits(memory=2 * 10**7), "memory"),
+        (Limits(time=0.2), "time"),
+    ],
+)
+def test_a_run_records_the_limit_that_ended_it(limits, name):
+    board = tiles.parse("14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3", goal="blank_first")
+    anytime = solve(board, "anytime_astar", weight=5, limits=limits)
+    plain = solve(board, "astar", limits=limits)
+    assert (anytime.status, anytime.limit, plain.limit) == ("solved", name, name)

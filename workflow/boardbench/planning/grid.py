@@ -11,7 +11,13 @@ from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
 from boardsearch.core.components import Algorithm, Heuristic
 from boardsearch.core.errors import InputError, nearest, unknown
-from boardsearch.core.parameters import format_value, resolve_params, settable_names
+from boardsearch.core.parameters import (
+    declared_params,
+    format_value,
+    meant_by,
+    resolve_params,
+    settable_names,
+)
 from boardsearch.core.problem import Problem
 from boardsearch.core.registry import namesakes
 from boardsearch.core.solver import Solver, find_components, refuse_shared_names
@@ -129,7 +135,12 @@ def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[tuple[Solve
     """Yield a solver for each combination of parameter values, with the axes that apply to it."""
     problem, algorithm, heuristic = pair
     components = (algorithm, heuristic) if heuristic else (algorithm,)
-    own = [key for key in axes if key in settable_names(components)]
+    own = []
+    for key in axes:
+        meant = meant_by(key, declared_params(components).values())
+        # A key PART.NAME comes before the bare name, which may be there for other solvers.
+        if any(one.full_name == key or one.full_name not in axes for one in meant):
+            own.append(key)
     for values in product(*(axes[key] for key in own)):
         params = resolve_params(components, dict(zip(own, values, strict=True)))
         yield Solver(problem, algorithm, heuristic, params), own

@@ -191,10 +191,7 @@ class Section:
             return METRICS[self.view.rank_by]
         if self.anytime and self._paths_differ:
             return self.quality
-        methods = {
-            (info.algorithm, *(info.params[name] for name in info.method))
-            for info in self.solvers.values()
-        }
+        methods = {(info.algorithm, info.method_settings) for info in self.solvers.values()}
         return self.work if self.work and len(methods) == 1 else TIME
 
     @cached_property

@@ -22,8 +22,8 @@ import pyarrow.parquet as pq
 from boardbench import provenance
 from boardbench.analysis import crosscheck
 from boardbench.planning.plan import ExperimentJob, Plan, SetShard
-from boardbench.running.auditing import read_verdict
 from boardbench.running.inventory import AGGREGATE, Inventory
+from boardbench.running.verdict import read_verdict
 from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
 from boardbench.store.outline import AuditScope, Experiment, Facts

@@ -3,16 +3,16 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import replace
 
 import msgspec
 
 from boardbench.contract import folder_of, recorder_of
-from boardbench.planning.plan import AuditJob, RunJob
+from boardbench.planning.plan import AuditJob
 from boardbench.running.solvers import load_solver
 from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, Rules, supervise
 from boardbench.running.used_files import UsageLog, read_log
+from boardbench.running.verdict import Verdict
 from boardbench.store.layout import Layout
 from boardbench.store.outline import AuditScope
 from boardbench.store.receipts import write_receipt
@@ -31,51 +31,6 @@ from boardsearch.search.user_problem import words
 # These limits apply to each block of a few hundred boards. Only a heuristic that hangs should reach
 # the time limit.
 AUDIT_RULES = Rules(Limits(time=10, memory=4 * 10**9))
-
-
-@dataclass
-class Verdict:
-    """What an audit job found. Each text says why a claim is false, and is None if it stands."""
-
-    counterexample: str | None = None
-    inconsistency: str | None = None
-    other_goal: str | None = None
-    failure: str | None = None  # why the heuristic could not be audited
-    scopes: list[AuditScope] = field(default_factory=list)
-
-    def refutes(self, job: RunJob) -> bool:
-        """Whether the bound of a job rests on a claim that does not stand."""
-        if self.counterexample or self.failure:
-            return True
-        if self.inconsistency and job.needs_consistency:
-            return True
-        return bool(self.other_goal) and job.backward
-
-    def alerts(self, name: str) -> list[str]:
-        """What the report says about the heuristic of this name."""
-        no_claim = "Its runs do not claim optimality."
-        faults = []
-        if self.counterexample:
-            faults.append(f"is declared admissible, but is not: {self.counterexample}. {no_claim}")
-        elif self.failure:
-            faults.append(f"could not be audited: {self.failure}. {no_claim}")
-        else:
-            if self.inconsistency:
-                faults.append(
-                    f"is declared consistent, but is not: {self.inconsistency}. "
-                    "Runs that need that claim no bound."
-                )
-            if self.other_goal:
-                faults.append(
-                    f"is declared right for any goal, but is not: {self.other_goal}. "
-                    "Searches from both ends claim no bound with it."
-                )
-        return [f"The heuristic {name} {fault}" for fault in faults]
-
-
-def read_verdict(path: Path) -> Verdict:
-    """The verdict that an audit job wrote."""
-    return msgspec.json.decode(path.read_bytes(), type=Verdict)
 
 
 def run_audit(job: AuditJob, layout: Layout) -> None:

@@ -112,7 +112,7 @@ def write_to(target: Path | pa.NativeFile, table: pa.Table, **facts: object) -> 
 
 
 def to_numpy(column: pa.ChunkedArray) -> NDArray[Any]:
-    """A column as an array, in which a null number is NaN.
+    """A column as an array, in which a null number is NaN, and true is 1.
 
     PyArrow's own method imports pandas, which would take longer than most jobs' runs.
     """
@@ -120,7 +120,7 @@ def to_numpy(column: pa.ChunkedArray) -> NDArray[Any]:
         return np.array(column.to_pylist(), object)
     if not len(column):
         return np.empty(0, column.type.to_pandas_dtype())
-    if column.null_count:
+    if column.null_count or pa.types.is_boolean(column.type):
         return np.array(column.to_pylist(), float)
     return np.concatenate([np.from_dlpack(chunk) for chunk in column.chunks])
 

@@ -36,6 +36,11 @@ class SolverInfo:
     anytime: bool = False
     method: tuple[str, ...] = ()  # the parameters that change the method and not the answer
 
+    @property
+    def method_settings(self) -> frozenset[tuple[str, Any]]:
+        """Those of its `method` parameters that are not at their defaults, with their values."""
+        return frozenset((name, self.params[name]) for name in self.method if name in self.changed)
+
 
 @dataclass(frozen=True)
 class ProblemInfo:
