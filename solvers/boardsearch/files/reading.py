@@ -96,7 +96,7 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         log.state("left out", *(f"{log.unit} {number}" for number in sorted(format.skip)))
         if not found:
             skipped = listing(f"line {line} ({quoted(text)})" for line, text in log.skipped.items())
-            raise InputError(f"it holds no boards; skipped as text: {skipped or 'nothing'}")
+            raise InputError("it holds no boards" + (skipped and f"; skipped as text: {skipped}"))
         return [Record(name, value, log.place(line)) for line, name, value in found]
     except LineError as error:
         raise InputError(f"{log.place(error.line)}: {error}") from None

@@ -173,6 +173,7 @@ def test_what_is_plain_or_settled_is_read(read, given, settings, expected):
         ("width,tiles\n8," + " ".join(map(str, range(16))), "line 2: 'width' is '8'.*--size"),
         (f"# cost: heavy\n{A}\n", "line 1: .*--cost heavy or --cost unit"),
         (f"tiles,cost\n{A},steep\n", "line 2: the cost 'steep'.*--cost unit"),
+        (f"tiles,cost\n{A},heavy 2\n", "line 2: the cost 'heavy 2'"),
         (f"tiles,blank\n{A},8\n", "line 2: 'blank' is 8"),
     ],
 )

@@ -17,7 +17,7 @@ from boardsearch.files.columns import (
     without_decimals,
 )
 from boardsearch.files.lines import LineError, at_line
-from boardsearch.files.notes import FileLog, has_digit, quoted
+from boardsearch.files.notes import FileLog, quoted
 from boardsearch.tiles.files.entries import Entry, is_board
 from boardsearch.tiles.files.settings import Settings
 from boardsearch.tiles.instance import (
@@ -168,7 +168,7 @@ def _check_blank(text: str, tiles: Board, settings: Settings) -> None:
 
 def _cost(text: str, settings: Settings) -> str | None:
     """The name of a move cost. A number in that column is the cost of some path."""
-    if settings.cost or text.lower() in _UNKNOWN or has_digit(text):
+    if settings.cost or text.lower() in _UNKNOWN or re.fullmatch(r"[\d.,eE+-]+|inf", text):
         return None
     if text.lower() not in COSTS:
         raise InputError(
