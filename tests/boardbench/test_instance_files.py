@@ -29,12 +29,14 @@ def test_solve_keeps_its_notes_out_of_the_json():
 
 
 def test_a_file_without_a_goal_is_bad_input_in_the_terms_of_each_user(monkeypatch):
-    done = command("solve", "tiles", "--file", "snail-4x4.txt", status=2, cwd=FILES)
+    done = command(
+        "solve", "tiles", "--file", "ambiguous/snail-4x4-shuffled.txt", status=2, cwd=FILES
+    )
     assert "--goal snail " in done.stderr
     assert done.stdout == ""
     monkeypatch.chdir(FILES)
     with pytest.raises(InputError, match=r"`goal: snail` +1 of 1 solvable"):
-        read_set("tiles", file="snail-4x4.txt")
+        read_set("tiles", file="ambiguous/snail-4x4-shuffled.txt")
 
 
 def test_each_result_of_a_glob_names_its_file():

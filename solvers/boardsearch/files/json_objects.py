@@ -60,7 +60,9 @@ def read_rows(document: Document, columns: Columns, log: FileLog) -> Iterator[Ro
     if columns.required not in names:
         raise InputError(columns.missing((key for _, key in document.keys), "key"))
     lines = [line for line, key in document.keys if columns.name_of(key) == columns.required]
-    objects = list(_objects(document.values, columns, {}))
+    unread: dict[str, Any] = {}
+    objects = list(_objects(document.values, columns, {}, unread))
+    log.unread += [(line, f"{key}: {unread[key]}") for line, key in document.keys if key in unread]
     if len(objects) != len(lines):
         raise InputError(f"an object has the key {columns.required!r} twice, or inside itself")
     in_rows = list(dict.fromkeys(name for fields in objects for name in fields))
@@ -77,7 +79,9 @@ def read_rows(document: Document, columns: Columns, log: FileLog) -> Iterator[Ro
             yield from (columns.row(line, shared | {columns.required: one}) for one in value)
 
 
-def _objects(value: Any, columns: Columns, defaults: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _objects(
+    value: Any, columns: Columns, defaults: dict[str, Any], unread: dict[str, Any]
+) -> Iterator[dict[str, Any]]:
     """The rows. An optional key of an object is the default for the rows inside that object."""
     if isinstance(value, dict):
         fields = {columns.name_of(key): item for key, item in value.items()}
@@ -91,10 +95,13 @@ def _objects(value: Any, columns: Columns, defaults: dict[str, Any]) -> Iterator
                 for key, item in value.items()
                 if (name := columns.name_of(key)) in columns.optional and _is_default(item)
             }
-            for item in value.values():
-                yield from _objects(item, columns, defaults | given)
+            for key, item in value.items():
+                rows = list(_objects(item, columns, defaults | given, unread))
+                if not rows and columns.name_of(key) not in given:
+                    unread[key] = item
+                yield from rows
     elif isinstance(value, list):
-        found = [list(_objects(item, columns, defaults)) for item in value]
+        found = [list(_objects(item, columns, defaults, unread)) for item in value]
         if any(found) and not all(found):
             raise InputError(f"item {found.index([]) + 1} has no key {columns.required!r}")
         yield from (one for some in found for one in some)

@@ -21,6 +21,7 @@ class FileLog:
     facts: dict[str, list[str]] = field(default_factory=dict)  # by topic, such as "layout"
     totals: list[int] = field(default_factory=list)  # the rows that were left out as totals
     skipped: dict[int, str] = field(default_factory=dict)  # titles, remarks and comments, by line
+    unread: list[tuple[int, str]] = field(default_factory=list)  # other keys, as `key: value`
 
     def place(self, line: int) -> str:
         """The file and a line."""

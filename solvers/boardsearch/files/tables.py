@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from boardsearch.core.components import Instance
 from boardsearch.core.errors import InputError
 from boardsearch.files.columns import COLS_WORDS, ROWS_WORDS, Columns, Fields, Row, without_decimals
-from boardsearch.files.delimited import possible_headers
+from boardsearch.files.delimited import is_comment, possible_headers
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog, quoted
 from boardsearch.files.reading import Format, Found
@@ -32,7 +31,6 @@ def table_format(columns: Columns, from_row: Callable[[Fields], Value]) -> Forma
 def _instances(
     columns: Columns, from_row: Callable[[Fields], Value], rows: Iterable[Row], log: FileLog
 ) -> Found[Value]:
-    rows = list(rows)
     found = []
     for line, fields in rows:
         with at_line(line):
@@ -42,20 +40,13 @@ def _instances(
     for line, text in log.skipped.items():
         setting = _KEY_AND_VALUE.fullmatch(text)
         key = columns.name_of(setting[1]) if setting else ""
-        if setting and key in columns.optional and _changes(rows, {key: setting[2]}, from_row):
-            mend = f"make {key!r} a column, or delete the line"
+        if key in columns.optional and not is_comment(text):
+            mend = f"make {key!r} a column, or put # before the line"
             raise LineError(line, f"{quoted(text)} is outside the table; {mend}")
     _refuse_unlabelled_total(found)
     log.state("size", *(f"{one.rows}x{one.cols}" for _, _, one in found))
     log.state("task", *(str(one.task) for _, _, one in found))
     return found
-
-
-def _changes(rows: Sequence[Row], default: Fields, from_row: Callable[[Fields], Value]) -> bool:
-    """Whether a default is a valid one, and would give some row another instance."""
-    with suppress(InputError):
-        return any(from_row({**default, **fields}) != from_row(fields) for _, fields in rows)
-    return False
 
 
 def _check_sides(fields: Fields, instance: Instance) -> None:
@@ -92,6 +83,9 @@ def _sizes(lines: Sequence[str], columns: Columns, log: FileLog) -> list[Row]:
             rows.append(columns.row(line, {columns.required: size}))
         elif size:
             raise _no_header(lines, line, columns)
+    if rows and rows[0][1][columns.required] == str(len(rows) - 1):
+        mend = f"delete it if so, or else put a line {columns.required!r} above it"
+        raise LineError(rows[0][0], f"this may be the number of lines below; {mend}")
     log.state("layout", "a size a line")
     return rows
 

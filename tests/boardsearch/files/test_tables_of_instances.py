@@ -70,6 +70,7 @@ def test_a_row_overrides_the_default(tmp_path):
         (knight, "size,StartX,StartY\n8,2,3\n", "did you mean 'start'"),
         (knight, '{"size": 8, "x": 2, "y": 3}', "'x'; did you mean 'start'"),
         (queens, "size,row,col\n8,2,3\n", "did you mean 'placed'"),
+        (queens, "3\n8\n10\n12\n", "line 1: this may be the number of lines below"),
         (queens, "8\n10,0\n", "line 2: '10,0' is not a size, and there is no header"),
         (queens, "id,size\na,6\nb,8\n,14\n", "line 4: this row has no id, and its size is the sum"),
         (queens, "id,size\n#first,6\nb,8\n", "line 2: .*may be a row or a comment"),

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from boardsearch.tiles.instance import Board, Shape
+from boardsearch.core.errors import InputError
+from boardsearch.tiles.instance import Board, Shape, parse_tiles
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +24,13 @@ class Entry:
 def is_board(tiles: Sequence[int | None], lowest: int = 0) -> bool:
     """Whether each number from `lowest` on is there once."""
     return set(tiles) == set(range(lowest, lowest + len(tiles)))
+
+
+def board_in(text: str) -> Board | None:
+    """The board in a text, if it is one and not just a number such as 1023."""
+    try:
+        tiles, _ = parse_tiles(text)
+    except InputError:
+        return None
+    is_whole = is_board(tiles) or is_board(tiles, 1)
+    return tiles if is_whole and len(tiles) >= (9 if text.isdigit() else 4) else None

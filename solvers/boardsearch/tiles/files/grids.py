@@ -4,13 +4,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from boardsearch.core.errors import InputError
-from boardsearch.files.lines import LineError, at_line
+from boardsearch.files.lines import LineError
 from boardsearch.files.notes import quoted
 from boardsearch.tiles.files.entries import Entry, is_board
 from boardsearch.tiles.files.labels import POSITIONS
 from boardsearch.tiles.files.settings import Settings
 from boardsearch.tiles.files.text import Line, writes_blank
-from boardsearch.tiles.instance import LARGEST_SIDE, Board, Shape, check_board, parse_shape, tile_of
+from boardsearch.tiles.instance import (
+    GOALS,
+    LARGEST_SIDE,
+    Board,
+    Shape,
+    make_goal,
+    parse_shape,
+    tile_of,
+)
 
 
 def bare_grids(lines: list[Line], settings: Settings) -> list[Entry]:
@@ -76,15 +84,10 @@ def sized_records(lines: list[Line], settings: Settings) -> Iterator[Entry]:
         entry = replace(entry, label=entry.label or head.label)
         # Only after `ROWS COLS` is a second line the goal; after `N` it could be another board.
         is_pair = len(head.words) == 2 and not head.is_size and entry.line == lines[at - 1].number
-        if is_pair and _starts_board(lines, at) and not (entry.label and lines[at].label):
-            yield replace(entry, goal=_goal_on(lines[at], shape))
+        is_pair &= _starts_board(lines, at) and not _starts_board(lines, at + 1)
+        if is_pair and not lines[at].label and (goal := _goal_on(lines[at], shape, settings)):
+            yield replace(entry, goal=goal)
             at += 1
-            if _starts_board(lines, at):
-                raise LineError(
-                    lines[at].number,
-                    "expected the end of the file, or a size, after a start and its goal; "
-                    f"if each line is a puzzle, give {settings.spell('skip', head.number)}",
-                )
             continue
         yield entry
         while _starts_board(lines, at):
@@ -131,9 +134,13 @@ def _sized_board(lines: list[Line], at: int, shape: Shape, settings: Settings) -
     return _grid(lines, at, shape, settings), at + shape[0]
 
 
-def _goal_on(line: Line, shape: Shape) -> Board:
+def _goal_on(line: Line, shape: Shape, settings: Settings) -> Board | None:
+    """The second of just two boards after a size, unless it is a puzzle too."""
     tiles = line.tiles()
-    if not (is_board(tiles, 1) and len(tiles) == shape[0] * shape[1]):
-        with at_line(line.number):
-            check_board(tiles, *shape, "the goal")
-    return tiles
+    blank_as_zero = tuple(tile % len(tiles) for tile in tiles)
+    if settings.layout == "positions" or any(blank_as_zero == make_goal(n, *shape) for n in GOALS):
+        return tiles
+    if settings.layout == "auto":
+        choices = " or ".join(settings.spell("layout", name) for name in ("start_goal", "boards"))
+        raise LineError(line.number, f"this may be a goal or a second puzzle; give {choices}")
+    return None

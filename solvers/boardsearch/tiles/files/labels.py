@@ -12,7 +12,8 @@ from boardsearch.tiles.instance import check_same_shape
 POSITIONS = re.compile(r"(starting|goal)\W+positions|(for|of) each tile", re.IGNORECASE)
 
 _GOAL = re.compile(
-    r"\W*(goal|target)([\W_]*(state|board|configuration|positions?( for each tile)?))?[\W\d_]*",
+    r"\W*(goal|target|final)([\W_]*(state|board|configuration|positions?( for each tile)?))?"
+    r"( is|_?\d+| \d+:)?\W*",
     re.IGNORECASE,
 )
 
@@ -28,12 +29,14 @@ def with_goals(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
     goals = [entry for entry in loose if _is_called_goal(entry, settings)]
     if not goals and settings.layout != "start_goal":
         return list(entries)
+    if goals == loose[::2] and len(loose) == 2 * len(goals):  # each goal comes before its start
+        loose[::2], loose[1::2] = loose[1::2], goals
     if goals and goals != loose[1::2]:
         raise LineError(
             goals[0].line,
             "this board is labelled as a goal, but the file is not starts and goals in turn; "
-            f"{settings.how_to_skip(goals[0].line)}, and give it as {settings.spell('goal', '…')}; "
-            f"if that is only its id, give {settings.spell('layout', 'boards')}",
+            f"give it as {settings.spell('goal', 'BOARD')}, and all its lines to "
+            f"{settings.spell('skip', 'LINES')}; or {settings.spell('layout', 'boards')} for an id",
         )
     if len(loose) % 2:
         raise LineError(loose[-1].line, "the boards are starts and goals, but no goal follows this")

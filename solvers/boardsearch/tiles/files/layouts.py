@@ -11,10 +11,10 @@ from boardsearch.files.delimited import possible_headers
 from boardsearch.files.lines import LineError
 from boardsearch.files.notes import FileLog, quoted
 from boardsearch.tiles.files import grids, one_a_line
-from boardsearch.tiles.files.entries import Entry, is_board
+from boardsearch.tiles.files.entries import Entry, board_in, is_board
 from boardsearch.tiles.files.puzzles import checked
 from boardsearch.tiles.files.settings import Settings
-from boardsearch.tiles.files.tables import board_in, columns_for
+from boardsearch.tiles.files.tables import columns_for
 from boardsearch.tiles.files.text import Line, data_lines
 from boardsearch.tiles.instance import tile_of, words_of
 
@@ -26,7 +26,7 @@ def text_entries(texts: Sequence[str], settings: Settings, log: FileLog) -> list
         header = words_of(settings.header or lines[0].label) if lines else []
         is_named = not settings.column or settings.column in map(plain_name, header)
         if lines and is_named:
-            return _entries(_without_count(lines, settings, log), settings, log)
+            return _all_entries(lines, settings, log)
     except LineError as error:
         _refuse_table(texts, settings, error.line)
         raise
@@ -36,57 +36,57 @@ def text_entries(texts: Sequence[str], settings: Settings, log: FileLog) -> list
     return []
 
 
-def _entries(lines: list[Line], settings: Settings, log: FileLog) -> list[Entry]:
-    if settings.header:
-        return one_a_line.read(lines, settings, log)
-    if entries := grids.bare_grids(lines, settings):
-        log.state("layout", "grids")
-        return entries
-    if len(lines[0].words) <= 2:
-        log.state("layout", "boards after their size")
-        return list(grids.sized_records(lines, settings))
-    return one_a_line.read(lines, settings, log)
-
-
-def _attempt(lines: list[Line], settings: Settings) -> list[Entry] | LineError:
-    """The checked boards of these lines, or why there are none."""
+def _all_entries(lines: list[Line], settings: Settings, log: FileLog) -> list[Entry]:
+    first = lines[0]
     try:
-        return checked(_entries(lines, settings, FileLog("")), settings)
-    except LineError as error:
-        return error
+        entries = _entries(lines, settings, log)
+    except LineError as fault:
+        return _entries_after_count(lines, fault, settings, log)
+    is_board_a_line = len(entries) > 1 and len(entries[0].tiles) <= len(first.words)
+    if is_board_a_line and settings.layout == "auto" and _numbers_columns(first):
+        choices = f"{settings.spell('layout', 'boards')} or {settings.spell('skip', first.number)}"
+        raise LineError(
+            first.number, f"this may be a header that numbers the columns; give {choices}"
+        )
+    return entries
 
 
-def _without_count(lines: list[Line], settings: Settings, log: FileLog) -> list[Line]:
-    """The lines, without a first one that counts the boards. Another odd first line is refused."""
+def _entries(lines: list[Line], settings: Settings, log: FileLog) -> list[Entry]:
+    """The boards in the layout that the first line suggests, or a LineError."""
+    if not settings.header and (entries := grids.bare_grids(lines, settings)):
+        log.state("layout", "grids")
+    elif not settings.header and len(lines[0].words) <= 2:
+        entries = list(grids.sized_records(lines, settings))
+        log.state("layout", "boards after their size")
+    else:
+        entries = one_a_line.read(lines, settings, log)
+    checked(entries, settings)
+    return entries
+
+
+def _entries_after_count(
+    lines: list[Line], fault: LineError, settings: Settings, log: FileLog
+) -> list[Entry]:
+    """For lines with a fault: their boards, if the first line only counts those. Else an error."""
     first, *rest = lines
     if not rest:
-        return lines
-    whole = _attempt(lines, settings)
-    if isinstance(whole, list):
-        is_row = whole[0].tiles[len(first.words) :]  # of a grid
-        if settings.layout == "auto" and _numbers_columns(first) and not is_row:
-            raise LineError(
-                first.number,
-                f"this may be a board, or a header that numbers the columns; give "
-                f"{settings.spell('layout', 'boards')} or {settings.spell('skip', first.number)}",
-            )
-        return lines
-    boards = _attempt(rest, settings)
-    if isinstance(boards, list) and first.words == [str(len(boards))]:
+        raise fault
+    log.facts.pop("layout", None)
+    try:
+        entries = _entries(rest, settings, log)
+    except LineError as later_fault:
+        _refuse_short_row(lines)
+        is_count = len(first.words) == 1 and not grids.size_on(first)
+        raise (later_fault if is_count else fault) from None
+    if first.words == [str(len(entries))]:
         log.skip(first.number, first.text)
-        return rest
-    _refuse_short_row(lines)
+        return entries
     size = grids.size_on(first)
-    is_size = size and len(rest[0].words) in (size[1], size[0] * size[1])
-    if is_size or (len(first.words) > 3 and not _numbers_columns(first)):
-        raise whole
-    if isinstance(boards, list):
-        raise LineError(
-            first.number,
-            f"{quoted(first.text)} is neither a board like the {len(boards):,} below, nor their "
-            f"size or their number; {settings.how_to_skip(first.number)}",
-        )
-    raise boards if len(first.words) == 1 and not size else whole
+    if size and len(rest[0].words) in (size[1], size[0] * size[1]):
+        raise fault  # it is their size
+    _refuse_short_row(lines)
+    is_faulty_board = len(first.words) > 3 and not _numbers_columns(first)
+    raise fault if is_faulty_board else first.not_a_board(settings)
 
 
 def _numbers_columns(line: Line) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from boardsearch.files.columns import Row, plain_name
 from boardsearch.files.lines import LineError
 from boardsearch.files.notes import FileLog, quoted
-from boardsearch.tiles.files.entries import Entry, is_board
+from boardsearch.tiles.files.entries import Entry, board_in, is_board
 from boardsearch.tiles.files.labels import is_goal_label
 from boardsearch.tiles.files.settings import Settings
 from boardsearch.tiles.files.tables import LENGTH_WORDS, PUZZLE_COLUMNS, table_entries
@@ -100,7 +100,11 @@ def _check_line_ends(lines: list[Line], id_is_named: bool, settings: Settings) -
             is_sized = _is_board_length(end - start, settings.size) and (end >= 9 or settings.size)
             if not is_sized or not all_boards(start, end) or all_boards(0, None):
                 continue
-            names = ["id"] * start + ["tiles", "length"] + ["other"] * (width - end - 1)
+            names = (
+                ["id"] * start
+                + ["tiles", "goal" if board_in(first.words[end]) else "length"]
+                + ["other"] * (width - end - 1)
+            )
             header = settings.spell("header", ",".join(names))
             if not all_boards(1, None):
                 extra = quoted(" ".join(first.words[end:]))

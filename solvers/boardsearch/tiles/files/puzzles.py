@@ -35,7 +35,6 @@ def checked(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
 def settled_entries(entries: Sequence[Entry], settings: Settings, log: FileLog) -> Found[Entry]:
     """The starts of one file, with the goals that it states. What was taken goes in the log."""
     boards = checked(entries, settings)
-    check_remarks(entries, settings, log)
     _check_positions(boards, settings)
     if boards and boards[0].tiles != entries[0].tiles:
         log.state("blank", "the highest number")
@@ -43,6 +42,8 @@ def settled_entries(entries: Sequence[Entry], settings: Settings, log: FileLog) 
         log.state("layout", "read as the cell of each tile")
         boards = [_from_positions(entry) for entry in boards]
     starts = with_goals(boards, settings)
+    taken_as_square = {len(entry.tiles) for entry in entries if not (entry.shape or settings.size)}
+    check_remarks(starts, taken_as_square, settings, log)
     if len(starts) < len(boards):
         log.state("layout", "each start with its goal")
     for entry in starts:

@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from boardsearch.core.errors import InputError
+from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.notation import parse_whole
 from boardsearch.files.columns import (
     COLS_WORDS,
@@ -18,18 +19,18 @@ from boardsearch.files.columns import (
 )
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog, quoted
-from boardsearch.tiles.files.entries import Entry, is_board
+from boardsearch.tiles.files.entries import Entry, board_in
+from boardsearch.tiles.files.remarks import SETTING
 from boardsearch.tiles.files.settings import Settings
 from boardsearch.tiles.instance import (
     COSTS,
     GOALS,
-    LARGEST_SIDE,
-    SMALLEST_SIDE,
     Board,
     Shape,
     check_same_shape,
     parse_shape,
     parse_tiles,
+    spread,
     tile_of,
     words_of,
 )
@@ -58,8 +59,12 @@ def table_entries(
     others = [name for name in names if name not in ("id", length_column)]
     goals = "goal" if "goal" in names else _goal_column(rows, boards, others, settings)
     log.facts["ignored"] = [name for name in log.facts.get("ignored", []) if name != quoted(goals)]
+    unread = [
+        name for name in others if name not in (goals, *PUZZLE_COLUMNS) and SETTING.search(name)
+    ]
     entries = []
     for line, fields in rows:
+        log.unread += [(line, f"{name}: {fields[name]}") for name in unread if name in fields]
         with at_line(line):
             entry = _entry(line, fields, boards, goals, settings, log)
             length = _stated_length(fields.get(length_column, ""), length_column)
@@ -89,16 +94,6 @@ def _goal_column(rows: Sequence[Row], boards: str, others: list[str], settings: 
     return name
 
 
-def board_in(text: str) -> Board | None:
-    """The board in a cell, if it holds one and not just a number such as 1023."""
-    try:
-        tiles, _ = parse_tiles(text)
-    except InputError:
-        return None
-    is_whole = is_board(tiles) or is_board(tiles, 1)
-    return tiles if is_whole and len(tiles) >= (9 if text.isdigit() else 4) else None
-
-
 def _entry(
     line: int, fields: Fields, boards: str, goals: str, settings: Settings, log: FileLog
 ) -> Entry:
@@ -107,11 +102,9 @@ def _entry(
     tiles, drawn = parse_tiles(text)
     others = {name: without_decimals(value) for name, value in fields.items() if name != boards}
     goal_text = fields.get(goals, "").partition("#")[0].strip()
-    goal, goal_shape = _goal(goal_text, len(tiles))
+    goal, goal_shape = _goal(goal_text, len(tiles), settings)
     if goal is None and goals and settings.layout == "start_goal":
         raise InputError(f"the layout is start_goal, but {goals!r} has no goal here")
-    if goal is None and goal_text.lower() not in _UNKNOWN:
-        log.state("ignored", f"the goal {quoted(goal_text)}")
     shape = _shape(others, len(tiles), drawn, settings)
     check_same_shape(goal_shape, shape or settings.size)
     _check_blank(others.get("blank", ""), tiles, settings)
@@ -119,40 +112,39 @@ def _entry(
     return Entry(line, tiles, shape or goal_shape, goal, others.get("id"), cost=cost)
 
 
-def _goal(text: str, cells: int) -> tuple[Board | str | None, Shape | None]:
+def _goal(text: str, cells: int, settings: Settings) -> tuple[Board | str | None, Shape | None]:
     """A goal's name or tiles, and its shape if it is written in rows."""
     if plain_name(text) in GOALS:
         return plain_name(text), None
-    # With tiles for most of the cells, it is a board with a fault and not, say, a date.
-    count = sum(tile_of(word) in range(cells + 1) for word in words_of(text))
-    if 2 * count <= cells and not board_in(text):
-        return None, None
-    try:
-        return parse_tiles(text)
-    except InputError as error:
-        raise InputError(f"goal: {error}") from None
+    # With tiles for most of the cells, it is a board, if perhaps a faulty one, and not a date.
+    words = [tile for word in words_of(text) for tile in spread(word)]
+    if 2 * sum(tile_of(word) in range(cells + 1) for word in words) > cells:
+        try:
+            return parse_tiles(text)
+        except InputError as error:
+            raise InputError(f"goal: {error}") from None
+    if text.lower() not in _UNKNOWN and not settings.goal:
+        mend = f"give {settings.spell('goal', 'GOAL')} for such rows"
+        raise InputError(f"{unknown('goal', text, GOALS)}; or {mend}")
+    return None, None
 
 
 def _shape(fields: Fields, cells: int, drawn: Shape | None, settings: Settings) -> Shape | None:
     """The shape that a row's board shows or that its other columns give, if there is one."""
-    numbers = {name: re.findall(r"\d+", fields[name]) for name in _SIZE_WORDS if name in fields}
-    sides = [fields[name] for name in (*ROWS_WORDS, *COLS_WORDS) if fields.get(name, "").isdigit()]
-    for pair in (sides, *numbers.values()):
-        if len(pair) == 2 and int(pair[0]) * int(pair[1]) == cells:
-            stated = parse_shape(tuple(pair))
-            if drawn and drawn != stated:
-                raise InputError("the board is drawn as {}x{}, not {}x{}".format(*drawn, *stated))
-            return stated
-    if drawn or settings.size:
-        return drawn
+    sides = " ".join(fields[name] for name in _SIZE_WORDS if name in fields)
+    numbers = [int(number) for number in re.findall(r"\d{1,9}", sides)]
+    if stated := next((pair for pair in pairwise(numbers) if math.prod(pair) == cells), None):
+        if drawn and drawn != stated:
+            raise InputError("the board is drawn as {}x{}, not {}x{}".format(*drawn, *stated))
+        return parse_shape(stated)
     # One number may as well count the tiles, or be a solver's beam width.
-    square = math.isqrt(cells)
-    for name, values in numbers.items():
-        rivals = [int(value) for value in values if int(value) not in (square, cells - 1, cells)]
-        if any(SMALLEST_SIDE <= side <= LARGEST_SIDE and cells % side == 0 for side in rivals):
-            mend = f"give {settings.spell('size', 'ROWSxCOLS')}"
-            raise InputError(f"{name!r} is {quoted(fields[name])} for {cells} cells; {mend}")
-    return None
+    rivals = [
+        side for side in numbers if 1 < side < cells and not cells % side and side**2 != cells
+    ]
+    if rivals and not (drawn or settings.size):
+        mend = f"give {settings.spell('size', 'ROWSxCOLS')}"
+        raise InputError(f"a column gives the side {rivals[0]} for {cells} cells; {mend}")
+    return drawn
 
 
 def _check_blank(text: str, tiles: Board, settings: Settings) -> None:

@@ -10,13 +10,14 @@ from itertools import takewhile
 from boardsearch.files.json_objects import holds_several
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog, has_digit, quoted
-from boardsearch.tiles.files.entries import is_board
+from boardsearch.tiles.files.entries import board_in, is_board
 from boardsearch.tiles.files.settings import Settings
 from boardsearch.tiles.instance import LARGEST_SIDE, Board, parse_tiles, spread, tile_of, words_of
 
 COMMENT = re.compile(r"(#|//|%).*")
 _DELIMITER = re.compile(r"[,;\t]")
 _FIELD = re.compile(r"[^\s,;|]+")
+_LABELLED = re.compile(r"\s*([^\W\d][^:]*):(.+)")
 _SIZE = re.compile(r"\W*(?:size\W*)?([2-9]|10)\s*[x×]\s*([2-9]|10)\W*", re.IGNORECASE)
 _DECIMAL = re.compile(r"\W*\d+\.\d+\W*")
 _SIGNS = ("-", "*", ".", "x", "X")  # the blank in a board, but punctuation in a title
@@ -85,7 +86,7 @@ def data_lines(texts: Sequence[str], settings: Settings, log: FileLog) -> list[L
             log.skip(number, comment[0])
             text = text[: comment.start()]
         if any(map(str.isalnum, text)):  # not empty, nor a rule such as `---`
-            lines.append(Line(number, text, words_of(text)))
+            lines.append(Line(number, text, _words(text)))
     lines = _with_sizes(_with_runs_spread(lines))
     data: list[Line] = []
     remarks: list[tuple[Line, int]] = []  # each with the number of data lines above it
@@ -126,6 +127,14 @@ def _is_spoilt(remark: Line, neighbour: Line) -> bool:
         return False  # a title such as `1 - 50`
     short = sum(len(field) == 1 or (len(field) == 2 and field.isdigit()) for field in fields)
     return 2 * short > len(fields) > 2
+
+
+def _words(text: str) -> list[str]:
+    """The words of a line. A label before a board, such as `Start state:`, is one word."""
+    labelled = _LABELLED.fullmatch(text)
+    if labelled and (board := board_in(labelled[2].strip())):
+        return [labelled[1], *map(str, board)]
+    return words_of(text)
 
 
 def _with_sizes(lines: list[Line]) -> list[Line]:
