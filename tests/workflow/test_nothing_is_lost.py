@@ -164,7 +164,10 @@ def test_only_limits_what_is_run_and_keeps_what_is_finished(tmp_path):
     assert study.runs().experiment.tolist() == ["a", "b"]
     assert study.runs().cpu_seconds[0] == first.cpu_seconds[0]
     assert {path.name[0] for path in study.results.glob("tables/*--*")} == {"a", "b"}
-    assert "left out by `only`: c." in (study.results / "report" / "index.html").read_text()
+    assert (
+        "`only` leaves out c, as it is not finished."
+        in (study.results / "report" / "index.html").read_text()
+    )
     assert backed_up(study) == [before], "--forceall backs up what it may measure again"
     quick.write_config()
     command("report", cwd=tmp_path)

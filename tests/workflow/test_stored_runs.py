@@ -2,10 +2,12 @@
 
 import importlib
 import shutil
+import sqlite3
 import subprocess
 import sys
 import sysconfig
 import textwrap
+from contextlib import closing
 from dataclasses import replace
 from importlib import metadata
 
@@ -19,7 +21,7 @@ from boardbench.running.claims import claiming
 from boardbench.store.format import facts_of, open_file
 from boardbench.store.layout import Layout
 from boardbench.store.limits import JobLimits, unaffected
-from boardsearch import Limits
+from boardsearch import InputError, Limits
 from boardsearch.cache.storage import is_locked
 from boardsearch.plugins.loading import unload_plugin
 from tests.running import QuickStudy, Study
@@ -137,6 +139,10 @@ def test_a_helper_that_was_missing_is_tried_once_it_is_there(study_of, tmp_path)
         ("import pandas", "int(pandas.read_csv('value.txt', header=None).iloc[0, 0])"),
         ("import aide", "aide.VALUE"),
         ("", "int(open('value.txt', 'r+').read())"),
+        (
+            "import numpy\nfrom concurrent.futures import ThreadPoolExecutor",
+            "int(ThreadPoolExecutor().submit(numpy.loadtxt, 'value.txt').result())",
+        ),
     ],
 )
 def test_a_file_that_a_plugin_opens_is_hashed(study_of, tmp_path, at_the_top, in_the_run):
@@ -149,6 +155,81 @@ def test_a_file_that_a_plugin_opens_is_hashed(study_of, tmp_path, at_the_top, in
     for value, runs in [(1, 1), (1, 0), (2, 1), (1, 0)]:
         (tmp_path / "value.txt").write_text(str(value))
         assert (len(study.jobs_run()), study.runs().iterations[0]) == (runs, value)
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        "int(Path('parts/a.txt').exists())",
+        "int(os.path.isfile('parts/a.txt'))",
+        "len(glob.glob('parts/*.txt'))",
+        "len(list(Path().rglob('*.txt')))",
+        "len(list(Path('parts').iterdir()))",
+        "len(os.listdir('parts'))",
+    ],
+)
+def test_a_file_that_a_plugin_only_looks_for_counts_too(study_of, tmp_path, count):
+    study = study_of(
+        "import glob\nfrom pathlib import Path\n@queens.algorithm()\n"
+        f"def mine(instance): return Found(iterations={count})"
+    )
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts" / "a.txt").touch()
+    assert (len(study.jobs_run()), len(study.jobs_run()), study.runs().iterations[0]) == (1, 0, 1)
+    (tmp_path / "parts" / "a.txt").unlink()
+    assert (len(study.jobs_run()), len(study.jobs_run()), study.runs().iterations[0]) == (1, 0, 0)
+    (tmp_path / "parts" / "a.txt").touch()
+    assert (len(study.jobs_run()), study.runs().iterations[0]) == (0, 1)
+
+
+def test_a_database_is_hashed(study_of, tmp_path):
+    study = study_of("""
+        import sqlite3
+
+        @queens.algorithm()
+        def mine(instance):
+            database = sqlite3.connect("file:my.db?mode=ro", uri=True)
+            return Found(iterations=database.execute("PRAGMA user_version").fetchone()[0])
+    """)
+    for value in (1, 2):
+        with closing(sqlite3.connect(tmp_path / "my.db")) as database:
+            database.execute(f"PRAGMA user_version = {value}")
+        study.run()
+        assert study.runs().iterations[0] == value
+
+
+def test_a_table_that_is_built_once_counts_for_the_job_that_built_it(study_of, tmp_path):
+    study = study_of("""
+        def load(n):
+            if not os.path.exists("table.txt"):
+                with open("table.txt", "w") as file:
+                    file.write("1")
+            return int(open("table.txt").read())
+
+        @queens.algorithm(setup=load)
+        def mine(instance, value):
+            return Found(iterations=value)
+    """)
+    study.config["experiments"]["e"]["repetitions"] = 2  # which are two jobs
+    assert (len(study.jobs_run()), len(study.jobs_run())) == (2, 0)
+    (tmp_path / "table.txt").write_text("2")
+    study.run()
+    assert study.runs().iterations.tolist() == [2, 2]
+
+
+def test_a_file_that_changes_while_the_workflow_runs_is_named(study_of, tmp_path):
+    study = study_of("""
+        @queens.algorithm()
+        def mine(instance):
+            if instance.n == 5:
+                open("value.txt", "w").close()
+            return Found(iterations=len(open("value.txt").read()))
+    """)
+    study.config["instance_sets"]["s"]["sizes"] = [4, 5]
+    (tmp_path / "value.txt").write_text("1")
+    with pytest.raises(InputError, match=r"value\.txt changed after mine on queens 4x4 ran"):
+        study.run()
+    assert study.jobs_run() == ["queens-4x4-mine"]
 
 
 def test_a_file_that_was_missing_is_tried_once_it_is_there(study_of, tmp_path):
@@ -171,13 +252,15 @@ def test_what_a_plugin_writes_or_another_one_reads_repeats_nothing(study_of, tmp
             with open("log.txt", "a") as log:
                 print("called", file=log)
             with tempfile.TemporaryDirectory() as folder:
-                subprocess.run(f"echo 1 3 > {folder}/out; echo 0 2 > out", shell=True)
-                return map(int, (open(f"{folder}/out").read() + open("out").read()).split())
+                subprocess.run(f"echo 1 3 > {folder}/out; echo $$ > out", shell=True)
+                open("out").close()
+                return [*map(int, open(f"{folder}/out").read().split()), 0, 2]
     """)
     (tmp_path / "other.py").write_text("VALUE = open('value.txt').read()")
     (tmp_path / "value.txt").write_text("1")
-    assert (len(study.jobs_run()), study.runs().status[0]) == (1, "solved")
-    for name in ("log.txt", "out", "value.txt"):
+    study.config["experiments"]["e"]["repetitions"] = 2  # two jobs, which both write `out`
+    assert (len(study.jobs_run()), study.runs().status[0]) == (2, "solved")
+    for name in ("log.txt", "value.txt"):
         (tmp_path / name).write_text("changed")
     assert study.jobs_run() == []
 

@@ -14,7 +14,7 @@ import platformdirs
 from boardsearch.core.errors import InputError
 from boardsearch.core.notation import parse_path
 
-CACHE_PARTS = {"compiled", "plugins", "report", "sources", "tables"}
+CACHE_PARTS = {"compiled", "plugins", "report", "sources", "tables", "written"}
 _OWNER_ONLY = 0o700
 
 

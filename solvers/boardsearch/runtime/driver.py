@@ -73,6 +73,7 @@ class Driver:
         # The generator objects of a plug-in, and what its set-up for this setting drew and made.
         self._generators: list[Source] = []
         self._set_up_draws = Draws()
+        self._has_run = False
 
     def run(
         self, instance: Instance, repetition: int = 1, observer: Observer = _UNOBSERVED
@@ -101,6 +102,9 @@ class Driver:
                 with self._seeded(lambda: run.seed, self._generators) as draws:
                     answer, cpu, wall = self._search(search, instance, run)
                 random |= draws.drew or self._set_up_draws.drew
+                if not self._has_run:  # a plug-in may make a generator when it first needs one
+                    random |= self._find_generators()
+                    self._has_run = True
                 limit = LIMIT_OF.get(answer.status)
                 if incumbent and incumbent.solution is not None:
                     answer, cut_short = self._with_incumbent(answer, incumbent, run, cpu)
@@ -213,6 +217,7 @@ class Driver:
             with self._seeded(lambda: run.seed, self._generators):
                 self._search(search, instance, run)
             self._warm.add(tuned)
+            self._find_generators()
         return search, time.monotonic() - began
 
     def _seeded(
@@ -231,7 +236,14 @@ class Driver:
             yield
         self._set_up_draws.drew |= draws.drew
         self._set_up_draws.kept += draws.kept
-        self._generators = generators_in([*functions, *self._set_up_draws.kept])
+        self._find_generators()
+
+    def _find_generators(self) -> bool:
+        """Look for a plug-in's generator objects, and say whether there are new ones."""
+        known = len(self._generators)
+        if self._has_plugin:
+            self._generators = generators_in([*self._solver.functions, *self._set_up_draws.kept])
+        return len(self._generators) > known
 
     def _heuristic_for(self, instance: Instance) -> Prepared:
         heuristic = self._solver.heuristic

@@ -4,9 +4,11 @@ They may come from `random` and `numpy.random`, in Python or in compiled code; f
 object that the code keeps; or from one that it makes without a seed.
 """
 
+import gc
 import random
 import sys
 import types
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -19,7 +21,7 @@ from boardsearch.cache.fingerprint import is_installed
 from boardsearch.jit.generators import compiled_generators
 from boardsearch.runtime.randomness import Stream, derive_seed
 
-_DEEPEST = 4  # containers and objects within each other, in which a generator is looked for
+_MOST_OBJECTS = 10_000  # among which generators are looked for, the nearest first
 _LARGEST_CONTAINER = 1000  # a larger one holds data
 
 
@@ -33,29 +35,37 @@ class Source(Protocol):
     def setstate(self, state: Any, /) -> None: ...
 
 
-class _NumpySource:
-    """A NumPy Generator or RandomState, with the methods of a `random.Random`."""
+class _RandomState:
+    """NumPy's older generator, or the module `numpy.random`, as a `Source`."""
 
     def __init__(self, generator: Any) -> None:
         self._generator = generator
 
     def seed(self, seed: int) -> None:
-        if isinstance(self._generator, np.random.Generator):
-            bits = self._generator.bit_generator
-            bits.state = type(bits)(seed).state
-        else:
-            self._generator.seed(seed % 2**32)
+        self._generator.seed(seed % 2**32)
 
     def getstate(self) -> Any:
-        if isinstance(self._generator, np.random.Generator):
-            return _comparable(self._generator.bit_generator.state)
         return _comparable(self._generator.get_state(legacy=False))
 
     def setstate(self, state: Any) -> None:
-        if isinstance(self._generator, np.random.Generator):
-            self._generator.bit_generator.state = state
-        else:
-            self._generator.set_state(state)
+        self._generator.set_state(state)
+
+
+class _Generator:
+    """A NumPy Generator as a `Source`. Its state includes the sequence that `spawn` draws from."""
+
+    def __init__(self, generator: np.random.Generator) -> None:
+        self._bits: Any = generator.bit_generator
+
+    def seed(self, seed: int) -> None:
+        self._bits.__setstate__(type(self._bits)(seed).__getstate__())
+
+    def getstate(self) -> Any:
+        sequence = self._bits.seed_seq
+        return _comparable(self._bits.state), sequence, getattr(sequence, "n_children_spawned", 0)
+
+    def setstate(self, state: Any) -> None:
+        self._bits.__setstate__(state[:2])
 
 
 def _comparable(state: Any) -> Any:
@@ -79,7 +89,7 @@ _current = ContextVar[Draws | None]("draws", default=None)
 @contextmanager
 def seeded(seed: int, own: Sequence[Source] = ()) -> Iterator[Draws]:
     """Seed the shared generators and the user's `own` for a block, and then put them back."""
-    seeds: dict[Source, int] = {random: seed, _NumpySource(np.random): seed}
+    seeds: dict[Source, int] = {random: seed, _RandomState(np.random): seed}
     seeds |= dict.fromkeys(compiled_generators(), seed % 2**32)
     seeds |= {source: derive_seed(seed, index) for index, source in enumerate(own)}
     draws = Draws()
@@ -147,31 +157,25 @@ def _called_by_the_standard_library() -> bool:
 
 def generators_in(values: Iterable[object]) -> list[Source]:
     """The generator objects that some values hold, or that some functions of the user's name."""
+    # `from random import choice` names a method of a generator that `seeded` covers anyway.
+    shared = [getattr(function, "__self__", None) for function in (random.random, np.random.random)]
+    seen = {id(one): one for one in shared}
+    waiting = deque(values)
     found: list[Source] = []
-    seen: dict[int, object] = {}
-
-    def visit(value: object, depth: int) -> None:
-        if id(value) in seen or depth > _DEEPEST:
-            return
+    while waiting and len(seen) < _MOST_OBJECTS:
+        value = waiting.popleft()
+        if id(value) in seen:
+            continue
         seen[id(value)] = value
-        if isinstance(value, np.random.Generator | np.random.RandomState):
-            found.append(_NumpySource(value))
+        if isinstance(value, np.random.Generator):
+            found.append(_Generator(value))
+        elif isinstance(value, np.random.RandomState):
+            found.append(_RandomState(value))
         elif isinstance(value, random.Random):
             if not isinstance(value, random.SystemRandom):  # which has no state
                 found.append(value)
-        elif isinstance(value, types.FunctionType):
-            for named in _named_by(value):
-                visit(named, 0)
         else:
-            for part in _parts_of(value):
-                visit(part, depth + 1)
-
-    # `from random import choice` names a method of a generator that `seeded` covers anyway.
-    for shared in (random.random, np.random.random):
-        owner = getattr(shared, "__self__", None)
-        seen[id(owner)] = owner
-    for value in values:
-        visit(value, 0)
+            waiting.extend(_parts_of(value))
     return found
 
 
@@ -191,13 +195,15 @@ def _named_by(function: Callable[..., Any]) -> list[object]:
 
 
 def _parts_of(value: object) -> list[object]:
-    if isinstance(value, types.MethodType | types.BuiltinMethodType):
-        return [value.__self__, getattr(value, "__func__", None)]
+    """What a value refers to, but for the insides of packages and of large containers."""
+    if isinstance(value, types.FunctionType):
+        return _named_by(value)
     if isinstance(value, types.ModuleType | type):
         module = sys.modules.get(value.__module__) if isinstance(value, type) else value
         file = getattr(module, "__file__", None)
-        return list(vars(value).values()) if file and not is_installed(file) else []
-    if isinstance(value, dict | list | tuple):
-        parts = value.values() if isinstance(value, dict) else value
-        return list(parts) if len(parts) <= _LARGEST_CONTAINER else []
-    return list(getattr(value, "__dict__", {}).values())
+        if not file or is_installed(file):
+            return []
+        return [part for name, part in vars(value).items() if name != "__builtins__"]
+    if isinstance(value, dict | list | tuple | set) and len(value) > _LARGEST_CONTAINER:
+        return []
+    return gc.get_referents(value)

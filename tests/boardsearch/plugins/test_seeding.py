@@ -28,6 +28,17 @@ SOURCES = {
         "all[0].rand(1)",
     ),
     "a Random's method": ("draw = random.Random().random", "batch=True", "[draw()]"),
+    "a cached one": (
+        "import functools\n@functools.cache\ndef get(): return np.random.default_rng(1)",
+        "batch=True",
+        "get().random(1)",
+    ),
+    "one in a slot": (
+        "class Box: __slots__ = ('rng',)\nbox = Box()\nbox.rng = np.random.default_rng(1)",
+        "batch=True",
+        "box.rng.random(1)",
+    ),
+    "a spawned one": ("rng = np.random.default_rng(1)", "batch=True", "rng.spawn(1)[0].random(1)"),
     "a new Generator": ("", "batch=True", "np.random.default_rng().random(1)"),
     "a new Random": ("", "batch=True", "[random.Random().random()]"),
 }

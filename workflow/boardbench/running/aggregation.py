@@ -21,14 +21,15 @@ import pyarrow.parquet as pq
 
 from boardbench import provenance
 from boardbench.analysis import crosscheck
-from boardbench.planning.plan import ExperimentJob, Plan, SetShard
+from boardbench.planning.plan import ExperimentJob, Plan, RunJob, SetShard
 from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.running.verdict import read_verdict
 from boardbench.store import format, publishing
+from boardbench.store.dependencies import changed_files
 from boardbench.store.layout import Layout
 from boardbench.store.outline import AuditScope, Experiment, Facts
 from boardbench.store.receipts import write_receipt
-from boardbench.store.runs import Locations, batch_info
+from boardbench.store.runs import Locations, StoredRuns, batch_info
 from boardsearch.cache.storage import replacing
 from boardsearch.core.errors import InputError
 from boardsearch.core.result import Status, exceeds
@@ -48,11 +49,8 @@ _ROW_GROUP = 50_000
 def aggregate(plan: Plan, layout: Layout) -> None:
     """Write both files. The metadata of runs.parquet holds everything else that a report needs."""
     inventory = Inventory(plan, layout)
-    for name in inventory.waiting:
-        raise InputError(
-            f"runs of {plan.jobs[name].title} were lost, or their code changed, while the "
-            "workflow ran; start it again"
-        )
+    if inventory.waiting:
+        raise InputError(_why_unfinished(plan.jobs[next(iter(inventory.waiting))], layout))
     aggregator = _Aggregator(plan, layout, inventory.locations)
     publishing.withdraw(layout)
     _stream(
@@ -84,6 +82,14 @@ def aggregate(plan: Plan, layout: Layout) -> None:
     write_receipt(
         layout.receipt(AGGREGATE), [layout.runs, layout.instances], inputs=inventory.inputs
     )
+
+
+def _why_unfinished(job: RunJob, layout: Layout) -> str:
+    """The error for a job that has run, but whose runs are missing or out of date."""
+    infos = sorted(StoredRuns(layout, job.store).infos.values(), key=lambda info: -info.made)
+    files = [name for info in infos for name in changed_files(info.helpers)]
+    cause = f"{files[0]} changed" if files else "files in work/ were lost"
+    return f"{cause} after {job.title} ran; start the workflow again to repeat those runs"
 
 
 class _Aggregator:

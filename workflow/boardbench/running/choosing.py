@@ -17,19 +17,19 @@ def plan_of_workflow(source: Source) -> Plan:
     plan = make_plan(source)
     chosen = [experiment.name for experiment in plan.experiments]
     others = [name for name in Config.parse(source.values).experiments if name not in chosen]
-    finished = [name for name in others if _is_finished(source, name)]
+    reasons = {name: _why_left_out(source, name) for name in others}
+    finished = [name for name in others if not reasons[name]]
     if finished:
         whole = make_plan(source, [*chosen, *finished])
         plan = replace(whole, only_reported=frozenset(whole.jobs.keys() - plan.jobs.keys()))
-    if unfinished := [name for name in others if name not in finished]:
-        note = f"Not finished, and left out by `only`: {', '.join(unfinished)}."
-        plan = replace(plan, notes=[*plan.notes, note])
-    return plan
+    notes = [f"`only` leaves out {name}, as {reasons[name]}." for name in others if reasons[name]]
+    return replace(plan, notes=[*plan.notes, *notes])
 
 
-def _is_finished(source: Source, experiment: str) -> bool:
+def _why_left_out(source: Source, experiment: str) -> str | None:
+    """None if all the runs of an experiment are stored."""
     try:
         plan = make_plan(source, [experiment])
-    except InputError:  # its instance file, say, is on another machine
-        return False
-    return not Inventory(plan, Layout(Path(plan.results))).waiting
+    except InputError as error:  # its instance file, say, is on another machine
+        return f"it cannot be planned here: {error}"
+    return "it is not finished" if Inventory(plan, Layout(Path(plan.results))).waiting else None

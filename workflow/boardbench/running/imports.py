@@ -28,7 +28,7 @@ class _Module(NamedTuple):
 
 
 class ImportWatcher:
-    """Enter it before any plug-in is loaded, and then say with `follow` whose imports matter."""
+    """A context that notes every import of a user's module, and every import that fails."""
 
     def __init__(self, after_import: Callable[[], None]) -> None:
         self._after_import = after_import

@@ -38,7 +38,10 @@ def run_job(job: RunJob, layout: Layout, since: int) -> None:
         if not runs:
             return
         path = layout.journal(job.store, job.id)
-        with UsageLog() as usage, Journal(path, platform.node(), cpu_name()) as journal:
+        with (
+            UsageLog(bool(job.solver.plugins)) as usage,
+            Journal(path, platform.node(), cpu_name()) as journal,
+        ):
             work = _Job(job, layout, journal, keys.tolist(), runs)
             usage.follow(work.solver.plugin_files, path.with_suffix(".used"))
             work.finish()

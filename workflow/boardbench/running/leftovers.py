@@ -99,7 +99,8 @@ def _needed_rows(plan: Plan, layout: Layout) -> dict[Path, Array]:
 def _rows_behind_the_results(layout: Layout) -> Iterator[tuple[Path, Array]]:
     """The stored runs that runs.parquet was made from, whichever config asked for them.
 
-    Where `boardbench redo` has withdrawn one, its request is needed too, or the run would stand.
+    Where `boardbench redo` has withdrawn one, the batch that withdraws it is needed too. Without
+    that, the run would count as finished again.
     """
     if not layout.runs.exists():
         return

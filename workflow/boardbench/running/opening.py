@@ -1,85 +1,131 @@
-"""Notes which files the user's code opens, by Python's audit events."""
+"""Reports the files that the user's code opens, lists or looks for."""
 
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from contextvars import ContextVar
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
+from types import FrameType
 from typing import Any, Self
+from urllib.parse import unquote, urlsplit
 
 from boardbench.running.imports import is_users
 from boardsearch.cache.storage import CACHE_PARTS, cache_folder
 
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc")
+# Python's audit events, which it raises before it does these things.
 _PROGRAM_EVENTS = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn"}
-_EVENTS = {"open", "ctypes.dlopen", "sqlite3.connect", "os.rename", "os.remove", *_PROGRAM_EVENTS}
-_hearing = ContextVar("hearing", default=False)  # so that a watcher's own files are not reported
+_EVENTS = {
+    *("open", "ctypes.dlopen", "sqlite3.connect", "os.rename", "os.remove"),
+    *("glob.glob", "pathlib.Path.glob", "pathlib.Path.rglob", "os.listdir", "os.scandir"),
+    *_PROGRAM_EVENTS,
+}
+# The functions of Python's that list a folder for their caller, and not for purposes of their own.
+_LISTING_FUNCTIONS = ("iterdir", "walk", "_walk")
+_is_reporting = ContextVar("is_reporting", default=False)
 
 
 class Use(StrEnum):
-    """What is done with a file."""
+    """What is done with a path."""
 
     READ = "read"
-    UPDATE = "update"  # it is read, and may be written
+    UPDATE = "update"  # the file is read, and may be written
     WRITE = "write"
+    LOOK = "look"  # for whether it exists
+    LIST = "list"  # the path is a glob
 
 
 class OpenWatcher:
-    """While it is entered, it calls `on_open(file, use, callers)` for each of the user's files.
+    """A context in which `on_use(path, use, callers)` is called for each path of the user's.
 
-    `callers` are the user's files that have code on the stack. `on_program` is called when that
-    code starts another program.
+    `callers` are the user's files that have code on the stack. They are None in a thread that has
+    none, such as one of a pool. `on_program` is called when the user's code starts a program.
     """
 
     def __init__(
-        self, on_open: Callable[[Path, Use, set[Path]], None], on_program: Callable[[], None]
+        self, on_use: Callable[[Path, Use, set[Path] | None], None], on_program: Callable[[], None]
     ) -> None:
-        self._on_open = on_open
+        self._on_use = on_use
         self._on_program = on_program
+        self._usual_stat = os.stat
         self._ignored = [Path(folder) for folder in _SYSTEM_FOLDERS]
         self._ignored += [cache_folder() / name for name in CACHE_PARTS]
 
     def __enter__(self) -> Self:
-        _watchers().append(self)
+        def stat(path: Any, **options: Any) -> os.stat_result:  # which has no audit event
+            if options.get("dir_fd") is None:
+                self.handle("os.stat", (path,), sys._getframe(1))
+            return self._usual_stat(path, **options)
+
+        os.stat = stat
+        _active_watchers().append(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _watchers().remove(self)
+        _active_watchers().remove(self)
+        os.stat = self._usual_stat
 
-    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """Take one audit event."""
-        if event in _PROGRAM_EVENTS:
-            if _callers():
-                self._on_program()
+    def handle(self, event: str, arguments: tuple[Any, ...], frame: FrameType) -> None:
+        """Report an event that arose in a frame, unless reporting another one has caused it."""
+        if _is_reporting.get():
             return
-        name = arguments[1] if event == "os.rename" else arguments[0]
+        token = _is_reporting.set(True)
+        try:
+            self._report(event, arguments, frame)
+        finally:
+            _is_reporting.reset(token)
+
+    def _report(self, event: str, arguments: tuple[Any, ...], frame: FrameType) -> None:
+        callers = _callers(frame)
+        if not callers and threading.current_thread() is threading.main_thread():
+            return
+        if event in _PROGRAM_EVENTS:
+            self._on_program()
+            return
+        name, use = _name_and_use(event, arguments, frame)
         if not isinstance(name, str | bytes | os.PathLike):  # such as a file descriptor
             return
-        file = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100
-        if "__pycache__" in file.parts or any(map(file.is_relative_to, self._ignored)):
-            return
-        if is_users(file) and (callers := _callers()):
-            self._on_open(file, _use(event, arguments), callers)
+        path = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100
+        is_ignored = "__pycache__" in path.parts or any(map(path.is_relative_to, self._ignored))
+        if is_users(path) and not is_ignored:
+            self._on_use(path, use, callers or None)
 
 
-def _use(event: str, arguments: tuple[Any, ...]) -> Use:
-    if event in ("os.rename", "os.remove"):
-        return Use.WRITE
-    if event == "sqlite3.connect":
-        return Use.UPDATE
-    flags = arguments[2] if event == "open" else os.O_RDONLY
-    if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
-        return Use.WRITE
-    return Use.UPDATE if flags & os.O_RDWR else Use.READ
+def _name_and_use(event: str, arguments: tuple[Any, ...], frame: FrameType) -> tuple[object, Use]:
+    match event, arguments:
+        case "open", (name, _, flags):
+            if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+                return name, Use.WRITE
+            return name, Use.UPDATE if flags & os.O_RDWR else Use.READ
+        case "sqlite3.connect", (name,):
+            is_uri = str(name).startswith("file:")
+            return unquote(urlsplit(name).path) if is_uri else name, Use.UPDATE
+        case ("os.rename", (_, name, *_)) | ("os.remove", (name, *_)):
+            return name, Use.WRITE
+        case "ctypes.dlopen", (name,):
+            return name, Use.READ
+        case "os.stat", (name,):
+            return name, Use.LOOK
+        case "glob.glob", (pattern, *_):
+            return pattern, Use.LIST
+        case "pathlib.Path.glob", (folder, pattern):
+            return folder / pattern, Use.LIST
+        case "pathlib.Path.rglob", (folder, pattern):
+            return folder / "**" / pattern, Use.LIST
+        case "os.listdir" | "os.scandir", (str() | Path() | None as folder,):
+            if _users_file(frame.f_code.co_filename) or frame.f_code.co_name in _LISTING_FUNCTIONS:
+                return Path(folder or ".", "*"), Use.LIST
+    return None, Use.READ
 
 
-def _callers() -> set[Path]:
+def _callers(innermost: FrameType) -> set[Path]:
     """The user's files that have code on the stack, but none for a package's own start-up."""
     callers = set()
-    for frame, _ in traceback.walk_stack(sys._getframe()):
+    for frame, _ in traceback.walk_stack(innermost):
         if file := _users_file(frame.f_code.co_filename):
             callers.add(file)
         elif frame.f_code.co_name == "<module>" and not callers:  # the package is being imported
@@ -94,19 +140,14 @@ def _users_file(name: str) -> Path | None:
 
 
 @cache
-def _watchers() -> list[OpenWatcher]:
-    """Those that are entered. An audit hook cannot be removed, so one hook serves them all."""
+def _active_watchers() -> list[OpenWatcher]:
+    """An audit hook cannot be removed, so one hook serves every watcher in this list."""
     watchers: list[OpenWatcher] = []
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _EVENTS or _hearing.get():
-            return
-        token = _hearing.set(True)
-        try:
+        if event in _EVENTS:
             for watcher in watchers:
-                watcher.hear(event, arguments)
-        finally:
-            _hearing.reset(token)
+                watcher.handle(event, arguments, sys._getframe(1))
 
     sys.addaudithook(hook)
     return watchers

@@ -28,7 +28,7 @@ _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
 def write_shard(shard: Shard, layout: Layout) -> None:
     """Write a shard's instances as rows of instances.parquet, without set and instance names."""
     path, receipt = layout.shard(shard.id), layout.receipt(shard.id)
-    with UsageLog() as usage:
+    with UsageLog(bool(shard.plugins)) as usage:
         for file in shard.plugins:
             load_plugin(file)
         usage.follow(list(map(Path, shard.plugins)), log := receipt.with_suffix(".used"))

@@ -7,6 +7,7 @@ is written to a log at once, and a result holds only while they all stay unchang
 import json
 import os
 import time
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,13 +15,17 @@ from typing import Self
 
 from boardbench.running.imports import ImportWatcher
 from boardbench.running.opening import OpenWatcher, Use
-from boardbench.store.receipts import Helpers, current_digest
+from boardbench.store import dependencies
 
 
 class UsageLog:
-    """Enter it before any plug-in is loaded, and then say with `follow` whose use matters."""
+    """A context that logs the files which one solver's plug-ins use.
 
-    def __init__(self) -> None:
+    It must be entered before any plug-in is loaded. `follow` then says which plug-ins are meant.
+    """
+
+    def __init__(self, has_plugins: bool) -> None:
+        self._has_plugins = has_plugins
         self._imports = ImportWatcher(self._write_new_entries)
         self._stack = ExitStack()
         self._path: Path | None = None
@@ -29,12 +34,13 @@ class UsageLog:
         self._has_run_a_program = False
         self._hashed: set[Path] = set()
         self._code: set[Path] = set()  # the followed files, and the modules that they import
-        self._opened_by_others: set[tuple[Path, Use, Path]] = set()  # each with a file that did so
+        self._used_by_others: set[tuple[Path, Use, Path]] = set()  # each with a file that did so
         self._logged: set[tuple[Path, Use, str]] = set()
 
     def __enter__(self) -> Self:
-        self._stack.enter_context(self._imports)
-        self._stack.enter_context(OpenWatcher(self._on_open, self._on_program))
+        if self._has_plugins:
+            self._stack.enter_context(self._imports)
+            self._stack.enter_context(OpenWatcher(self._on_use, self._on_program))
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -53,15 +59,11 @@ class UsageLog:
     def _on_program(self) -> None:
         self._has_run_a_program = True
 
-    def _on_open(self, file: Path, use: Use, callers: set[Path]) -> None:
-        # A file that changed after the job began may be the output of a program that it ran.
-        with suppress(OSError):
-            if self._has_run_a_program and file.stat().st_ctime_ns >= self._began:
-                use = Use.WRITE
-        if callers & self._code:
-            self._log_opened(file, use)
+    def _on_use(self, file: Path, use: Use, callers: set[Path] | None) -> None:
+        if callers is None or callers & self._code:
+            self._log_use(file, use)
         else:
-            self._opened_by_others.update((file, use, caller) for caller in callers)
+            self._used_by_others.update((file, use, caller) for caller in callers)
 
     def _write_new_entries(self) -> None:
         if self._path is None:
@@ -71,34 +73,54 @@ class UsageLog:
             self._log(file, Use.READ, digest)
         for file in self._imports.missing():
             self._log(file, Use.READ, "")
-        ours = {entry for entry in self._opened_by_others if entry[2] in self._code}
-        self._opened_by_others -= ours
+        ours = {entry for entry in self._used_by_others if entry[2] in self._code}
+        self._used_by_others -= ours
         for file, use, _ in ours:
-            self._log_opened(file, use)
+            self._log_use(file, use)
 
-    def _log_opened(self, file: Path, use: Use) -> None:
-        if file != self._path and file.resolve() not in self._hashed:
-            self._log(file, use, "" if use is Use.WRITE else current_digest(file))
+    def _log_use(self, file: Path, use: Use) -> None:
+        if file == self._path or file.resolve() in self._hashed:
+            return
+        # A file that changed after the job began may be the output of a program that it ran.
+        with suppress(OSError):
+            if self._has_run_a_program and file.stat().st_ctime_ns >= self._began:
+                self._log(file, Use.WRITE, "")
+        if use is Use.WRITE:
+            found = ""
+        elif use is Use.LOOK:
+            found = dependencies.PRESENT if file.exists() else ""
+        elif use is Use.LIST:
+            found = dependencies.matches_digest(str(file))
+        else:
+            found = dependencies.content_digest(file)
+        self._log(file, use, found)
 
-    def _log(self, file: Path, use: Use, digest: str) -> None:
-        if self._path and (file, use, digest) not in self._logged:
-            self._logged.add((file, use, digest))
+    def _log(self, file: Path, use: Use, found: str) -> None:
+        if self._path and (file, use, found) not in self._logged:
+            self._logged.add((file, use, found))
             with self._path.open("a") as log:
-                print(json.dumps([os.path.relpath(file, self._folder), use, digest]), file=log)
+                print(json.dumps([os.path.relpath(file, self._folder), use, found]), file=log)
 
 
-def read_log(path: Path) -> Helpers:
-    """The files in a log that the job's results depend on, which leaves out those that it wrote."""
-    entries = []
+def read_log(path: Path) -> dependencies.Helpers:
+    """The paths in the log of a job that has ended, with what its results need to find there."""
+    entries = defaultdict[str, set[tuple[Use, str]]](set)
     with suppress(FileNotFoundError, ValueError):  # a kill may have cut the last line short
         for line in path.read_bytes().splitlines():
-            name, use, digest = json.loads(line)
-            entries.append((name, use, digest))
-    written = {
-        name
-        for name, use, digest in entries
-        if use == Use.WRITE or (use == Use.UPDATE and digest != current_digest(Path(name)))
-    }
-    found = {name for name, _, digest in entries if digest}  # a program may supply what was missing
-    helpers = {(name, digest) for name, _, digest in entries if digest or name not in found}
-    return sorted((name, digest) for name, digest in helpers if name not in written)
+            name, use, found = json.loads(line)
+            entries[name].add((Use(use), found))
+    return [(name, found) for name in sorted(entries) for found in _needed(name, entries[name])]
+
+
+def _needed(name: str, entries: set[tuple[Use, str]]) -> list[str]:
+    """What a job's results need to find at one path, given all that the job did with it."""
+    uses = {use for use, _ in entries}
+    is_written = Use.WRITE in uses or any(
+        use is not Use.READ and not dependencies.is_unchanged(name, found) for use, found in entries
+    )
+    if not is_written:
+        return sorted({found for _, found in entries if found}) or [""]
+    if uses.isdisjoint([Use.READ, Use.UPDATE]) or not Path(name).is_file():
+        return []  # such as a log, or a temporary file
+    dependencies.record_as_written(Path(name))
+    return [dependencies.WRITTEN]

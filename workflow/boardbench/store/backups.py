@@ -23,7 +23,7 @@ _SOLVER = ["problem", "algorithm", "heuristic", "params", "code_version"]
 
 
 def can_be_made_again(layout: Layout, since: int = 0) -> bool:
-    """Whether `work/` holds what is behind each row of the result files, for today's code to find.
+    """Whether `work/` has every run and instance of the result files, made by the present code.
 
     Runs from before `since` do not count, as they are about to be measured again.
     """

@@ -16,9 +16,9 @@ import numpy as np
 import pyarrow as pa
 
 from boardbench.store import format
+from boardbench.store.dependencies import Helpers, changed_files
 from boardbench.store.layout import Layout
 from boardbench.store.limits import JobLimits, unaffected
-from boardbench.store.receipts import Helpers, unchanged
 from boardsearch.cache.fingerprint import file_digest
 from boardsearch.cache.storage import bytes_digest, replacing
 from boardsearch.jit.compiling import Array
@@ -164,7 +164,7 @@ class StoredRuns:
             info, keys = self.infos[path], self.keys[path]
             if info.withdraws:
                 withdrawals.append((keys, info.all_limits))
-            elif info.made >= since and unchanged(info.helpers):
+            elif info.made >= since and not changed_files(info.helpers):
                 column = _columns(path)
                 fits = np.full(len(keys), unaffected(column, info.all_limits, job_limits))
                 if info.all_limits.max_solutions is not None:
