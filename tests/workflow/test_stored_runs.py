@@ -10,6 +10,7 @@ import textwrap
 from contextlib import closing
 from dataclasses import replace
 from importlib import metadata
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -18,10 +19,13 @@ from boardbench.config.source import read_source
 from boardbench.planning.planner import make_plan
 from boardbench.running.choosing import plan_of_workflow
 from boardbench.running.claims import claiming
+from boardbench.running.shards import read_keys
 from boardbench.store.format import facts_of, open_file
 from boardbench.store.layout import Layout
 from boardbench.store.limits import JobLimits, unaffected
+from boardbench.store.runs import run_keys
 from boardsearch import InputError, Limits
+from boardsearch.cache.fingerprint import file_digest
 from boardsearch.cache.storage import is_locked
 from boardsearch.plugins.loading import unload_plugin
 from tests.running import QuickStudy, Study
@@ -453,3 +457,23 @@ def test_max_solutions_repeats_only_the_runs_that_it_cuts(tmp_path):
         assert study.jobs_run() == [f"queens-{n}x{n}-bitmask" for n in sizes]
         files = (study.results / name for name in study.runs().solutions_file)
         assert [len(file.read_text().splitlines()) for file in files] == saved
+
+
+def test_a_job_opens_only_the_batches_that_hold_its_runs(tmp_path, monkeypatch):
+    sets = {"s": {"problem": "knight", "sizes": 5, "starts": "all"}}
+    experiments = {"e": {"instances": "s", "solvers": {"algorithm": "greedy"}}}
+    config = {"instance_sets": sets, "experiments": experiments, "shard_size": 1}
+    study = QuickStudy(tmp_path, config)
+    assert len(study.jobs_run()) == 25
+    monkeypatch.chdir(tmp_path)
+    plan, layout = make_plan(read_source([study.write_config()])), Layout(study.results)
+    job = next(iter(plan.jobs.values()))
+    keys = run_keys(read_keys(layout.shard(job.shard)), job.repetitions)
+    index = layout.stored_runs(job.store) / "index.npz"
+    for contents, checksummed in ((b"damaged", 25 + 1), (None, 1)):
+        if contents:
+            index.write_bytes(contents)
+        with mock.patch("boardbench.store.runs.file_digest", wraps=file_digest) as checksum:
+            with claiming(job, keys, layout, since=0) as runs:
+                assert runs == []
+            assert checksum.call_count == checksummed

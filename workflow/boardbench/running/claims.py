@@ -18,6 +18,7 @@ from boardbench.planning.plan import RunJob
 from boardbench.provenance import RUNNING, circumstances, versions
 from boardbench.running.journal import read_journal
 from boardbench.running.used_files import read_log
+from boardbench.store.key_index import KeyIndex
 from boardbench.store.layout import Layout
 from boardbench.store.runs import BatchInfo, StoredRuns, save_batch
 from boardsearch.cache.storage import is_locked, locked, replacing
@@ -40,14 +41,15 @@ def claiming(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[l
         with locked(layout.lock(job.store)):
             _store_journal(journal)
             running = _store_abandoned(layout, job.store)
-            stored = StoredRuns(layout, job.store)
+            index = KeyIndex(layout.stored_runs(job.store))
+            stored = StoredRuns(layout, job.store, index.batches_with(keys))
             wanted = stored.find(keys, job.all_limits, since).missing
             for other in running:
                 if other.info.all_limits == job.all_limits:
                     wanted &= ~np.isin(keys, other.keys)
             firsts = np.unique(keys, return_index=True)[1]  # a set may hold a board twice
             runs = np.sort(firsts[wanted[firsts]])
-            made = stored.later_than(max(time.time_ns(), since))
+            made = max(time.time_ns(), since, index.latest + 1)  # another clock may have run fast
             info = BatchInfo(made, job.all_limits, circumstances(), versions=versions(RUNNING))
             with replacing(journal.with_suffix(".claim")) as draft:
                 draft.write_bytes(msgspec.json.encode(_Claim(info, keys[runs].tolist())))

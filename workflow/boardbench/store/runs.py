@@ -120,14 +120,16 @@ def is_intact(path: Path) -> bool:
 
 
 class StoredRuns:
-    """The runs in one folder."""
+    """The runs in one folder, or in some of its batches."""
 
-    def __init__(self, layout: Layout, name: str) -> None:
+    def __init__(self, layout: Layout, name: str, batches: Iterable[Path] | None = None) -> None:
         self._layout = layout
         self.damaged: list[Path] = []
         self.infos: dict[Path, BatchInfo] = {}
         self.keys: dict[Path, Array] = {}
-        for path in sorted(layout.stored_runs(name).glob("*.parquet")):
+        if batches is None:
+            batches = layout.stored_runs(name).glob("*.parquet")
+        for path in sorted(batches):
             if not is_intact(path):
                 self.damaged.append(path)
                 continue
