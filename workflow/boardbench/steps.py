@@ -28,7 +28,6 @@ def _generate(shard: Any, layout: Any) -> None:
 
 def _build(table: Any, layout: Any, threads: str) -> None:
     table.load(int(threads))
-    layout.table_marker(table.name).write_text(f"{table.title}\n")
 
 
 def _audit(job: Any, layout: Any) -> None:
@@ -37,12 +36,11 @@ def _audit(job: Any, layout: Any) -> None:
     run_audit(job, layout)
 
 
-def _run(job: Any, layout: Any, since: str, marker: str) -> None:
+def _run(job: Any, layout: Any, since: str) -> None:
     from boardbench.running.job import run_job
 
     gc.disable()  # the supervisor makes many objects but no garbage; the worker re-enables it
     run_job(job, layout, int(since))
-    Path(marker).touch()
 
 
 def _aggregate(plan: Any, layout: Any) -> None:

@@ -8,20 +8,21 @@ import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NoReturn, TextIO
 
 from boardbench.config.model import Config
 from boardbench.config.source import read_overrides, read_source
 from boardbench.launcher import client
 from boardbench.launcher.server import launching
 from boardbench.planning import costs, handover
-from boardbench.planning.plan import Plan
+from boardbench.planning.plan import AuditJob, Plan, RunJob
 from boardbench.running.capacity import Capacity
 from boardbench.running.choosing import plan_of_workflow
-from boardbench.running.display import ProgressDisplay, Task, WhenIdle
-from boardbench.running.state import State
+from boardbench.running.display import ProgressDisplay, Task
+from boardbench.running.snakemake_internals import DueJob, Workflow
+from boardbench.running.state import State, marker_folder, marker_of, reset_future_date
 from boardbench.store import backups, format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
@@ -49,28 +50,65 @@ RULES = str(shipped("workflow/rules/boardbench.smk"))
 class Study:
     """A validated config, planned. A bad one ends the process with a message and status 2."""
 
-    def __init__(self, workflow: Any, default_config: str) -> None:
-        self._workflow = workflow
+    def __init__(self, workflow: object, default_config: str) -> None:
+        self._workflow = Workflow(workflow)
         self._running = ExitStack()
-        # `workflow.dryrun` is still false here, since the executor is chosen later.
-        self._dry_run, settings = workflow.output_settings.dryrun, workflow.config_settings
-        if _SUBMITTED_PLAN in settings.config:
-            self.plan_file = Path(settings.config[_SUBMITTED_PLAN])
+        self._backup: Path | None = None
+        if submitted := self._workflow.overrides.get(_SUBMITTED_PLAN):
+            self.plan_file = Path(submitted)
             self.plan = handover.load_plan(self.plan_file)
         else:
             self.plan = self._planned(default_config)
             self.plan_file = handover.save(self.plan)
-            self._pass_on(_SUBMITTED_PLAN, self.plan_file)
+            self._workflow.pass_to_cluster_jobs(_SUBMITTED_PLAN, self.plan_file)
         self.layout = Layout(Path(self.plan.results))
-        self._capacity = Capacity(workflow)
-        self.state = State(self.plan, self.layout, workflow.is_main_process, self._dry_run)
-        self._backup: Path | None = None
-        if workflow.is_main_process:
-            # This cannot wait for `start`, which a Snakefile's own `onstart` would replace.
-            if self.state.replaces_results and not self._dry_run:
+        self.marker_folder = marker_folder(self.plan)
+        self._capacity = Capacity(self._workflow)
+        if not self._workflow.is_main_process:  # a cluster's job has been told what to do
+            return
+        self._state = State(self.plan, self.layout)
+        self._workflow.when_idle(self.finish)
+        self._workflow.after_deleting_output(self._delete_report)
+        # These cannot wait for `start`, which a Snakefile's own `onstart` would replace.
+        if not self._workflow.is_dry_run:
+            if self._state.same_plan:
+                publishing.mark_outdated(self.layout, False)
+            if self._state.needs_aggregating:
                 self._back_up()
-            WhenIdle(self.finish)
-            workflow.delete_output = partial(self._delete_output, workflow.delete_output)
+
+    def markers(self, *jobs: str) -> list[str]:
+        """The outputs of the jobs with these ids."""
+        return [str(marker_of(self.plan, job)) for job in jobs]
+
+    def inputs_of_aggregate(self) -> list[str]:
+        """The markers of every job that makes instances, audits or runs."""
+        is_due = False
+        if self._workflow.is_main_process:
+            self._refuse_tables_that_do_not_fit()
+            is_due = self._state.needs_aggregating or bool(self.since)
+        markers = self.markers(*self.plan.shards, *self.plan.audits, *self.plan.jobs)
+        return self._workflow.inputs_for("aggregate_runs", markers, is_due)
+
+    def inputs_of_report(self) -> list[str]:
+        """The two result files."""
+        is_due = False
+        if self._workflow.is_main_process:
+            is_forced = self._workflow.is_forced_by_user("aggregate_runs") or bool(self.since)
+            is_due = self._state.needs_reporting or is_forced
+        files = [str(self.layout.runs), str(self.layout.instances)]
+        return self._workflow.inputs_for("write_report", files, is_due)
+
+    def _refuse_tables_that_do_not_fit(self) -> None:
+        """On a cluster only the node matters, and the job that builds a table checks that."""
+        if not (self._workflow.runs_jobs and self._workflow.is_local):
+            return
+        jobs: dict[str, AuditJob | RunJob] = {**self.plan.audits, **self.plan.jobs}
+        needed = {name for job in self._state.due_jobs & jobs.keys() for name in jobs[job].tables}
+        try:
+            for name in sorted(needed):
+                self.plan.tables[name].check_fits()
+        except InputError as error:
+            _refuse(error)
 
     def _back_up(self, since: int = 0) -> None:
         """Keep a copy of the result files, unless `work/` can make their rows again."""
@@ -83,10 +121,6 @@ class Study:
                 f"since {self.layout.work} cannot make them again."
             )
 
-    def _pass_on(self, key: str, value: object) -> None:
-        settings = self._workflow.config_settings
-        settings.config_args = [*settings.config_args, f"{key}={value}"]
-
     @cached_property
     def since(self) -> int:
         """Stored runs from before this time are measured again.
@@ -94,51 +128,41 @@ class Study:
         It must not be asked for while the Snakefile is read, when Snakemake has not yet been told
         what to force.
         """
-        if passed := self._workflow.config_settings.config.get(_SINCE):
+        if passed := self._workflow.overrides.get(_SINCE):
             return int(passed)
-        asked = self._workflow.dag_settings
-        if (
-            self._workflow.is_main_process
-            and asked
-            and (asked.forceall or "run_solver" in asked.forcerun)
-        ):
-            self._pass_on(_SINCE, self.state.inventory.now)
-            return self.state.inventory.now
+        if self._workflow.is_main_process and self._workflow.is_forced_by_user("run_solver"):
+            self._workflow.pass_to_cluster_jobs(_SINCE, self._state.inventory.now)
+            return self._state.inventory.now
         return 0
 
     def _since_of(self, job: str) -> int:
         return 0 if job in self.plan.only_reported else self.since
 
     def _planned(self, default_config: str) -> Plan:
-        workflow, settings = self._workflow, self._workflow.config_settings
+        workflow = self._workflow
         # A config given on the command line replaces the default, where Snakemake would merge them.
-        files = workflow.overwrite_configfiles or [
-            _project_folder(Path(workflow.main_snakefile), default_config) / default_config
-        ]
+        default_file = _project_folder(workflow.snakefile, default_config) / default_config
         values = workflow.config  # Snakemake's laxer parse, used if ours fails
         try:
-            overrides = read_overrides(settings.config, settings.config_args)
-            source = read_source(list(map(Path, files)), overrides)
+            overrides = read_overrides(workflow.overrides, workflow.overrides_as_written)
+            source = read_source(workflow.config_files or [default_file], overrides)
             values = source.values
             plan = plan_of_workflow(source)
             publishing.refuse_links(Layout(Path(plan.results)))
             publishing.refuse_foreign_files(Layout(Path(plan.results)))
         except InputError as error:
-            if not self._dry_run:
+            if not workflow.is_dry_run:
                 with suppress(InputError):  # the fault may be in this very path
                     results = str(values.get("results", Config.model_fields["results"].default))
                     publishing.mark_outdated(Layout(parse_path(results)), True)
-            print(f"Error in the config: {error}", file=sys.stderr, flush=True)
-            os._exit(2)  # Snakemake would print a traceback for any exception
+            _refuse(error)
         return plan
 
-    def _delete_output(self, usual: Callable[..., None], only_temp: bool, dryrun: bool) -> None:
+    def _delete_report(self) -> None:
         """`--delete-all-output` knows only the rules' outputs, and figures are not among them."""
-        usual(only_temp=only_temp, dryrun=dryrun)
-        if not only_temp and not dryrun:
-            publishing.withdraw(self.layout)
-            if any(self.layout.stored_runs("").glob("*/*.parquet")):
-                _say(f"The runs in {self.layout.work} are kept. To start afresh, delete it.")
+        publishing.withdraw(self.layout)
+        if any(self.layout.stored_runs("").glob("*/*.parquet")):
+            _say(f"The runs in {self.layout.work} are kept. To start afresh, delete it.")
 
     def command(self, step: str) -> Callable[..., str]:
         """How a rule's shell command starts.
@@ -182,18 +206,16 @@ class Study:
             "runtime": lambda wildcards: needs(wildcards)[1],
         }
 
-    def table_markers(self, job: Any) -> list[Path]:
-        """The marker files that show that a job's tables have been built."""
-        return [self.layout.table_marker(name) for name in job.tables]
-
     def start(self) -> None:
         """Print the work to be done, and remove the outputs that are about to be out of date."""
-        if self._workflow.touch:  # no job runs, so nothing would be made again
+        if not self._workflow.runs_jobs:  # as under --touch, so nothing would be made again
             return
-        due = list(self._workflow.dag.needrun_jobs())
-        inventory = self.state.tidied()
+        due = self._workflow.due_jobs()
+        inventory = self._state.tidied()
+        reset_future_date(self.layout.runs)
+        reset_future_date(self.layout.instances)
         _say(*(f"Warning: {path} was damaged." for path in inventory.damaged))
-        waiting = [self.plan.jobs[job.wildcards.id] for job in due if job.name == "run_solver"]
+        waiting = [self.plan.jobs[job.id] for job in due if job.id in self.plan.jobs]
         runs = {
             job.id: job.rows if self._since_of(job.id) else inventory.waiting.get(job.id, 0)
             for job in waiting
@@ -208,30 +230,29 @@ class Study:
                 f"Warning: a memory limit is more than the {format_bytes(memory_mb * 1e6)} "
                 "usable here."
             )
-        stages = {job.name for job in due}
+        stages = {job.rule for job in due}
         if self.since:
             self._back_up(self.since)
         # Results that are only being measured again stay until the new ones replace them.
         if stages & {"run_solver", "aggregate_runs"} and (
-            inventory.waiting or not self.state.same_plan
+            inventory.waiting or not self._state.same_plan
         ):
             publishing.withdraw(self.layout)
             self.layout.runs.unlink(missing_ok=True)
             self.layout.instances.unlink(missing_ok=True)
-        if self._workflow.local_exec:
+        if self._workflow.is_local:
             self._running.enter_context(launching(*stages))
         self._follow(due, runs)
 
-    def _follow(self, due: list[Any], runs: dict[str, int]) -> None:
+    def _follow(self, due: list[DueJob], runs: dict[str, int]) -> None:
         """Show one progress display in place of Snakemake's lines on each job, unless asked for."""
-        settings = self._workflow.output_settings
-        if settings.verbose or settings.printshellcmds or settings.quiet:
+        if self._workflow.has_own_log_level:
             return
         tasks = {}
         for job in due:
-            planned = self.plan.jobs[job.wildcards.id] if job.name == "run_solver" else None
-            tasks[job.jobid] = Task(
-                f"{planned.solver.problem} {planned.solver.algorithm}" if planned else job.name,
+            planned = self.plan.jobs.get(job.id)
+            tasks[job.number] = Task(
+                f"{planned.solver.problem} {planned.solver.algorithm}" if planned else job.rule,
                 self.layout.journal(planned.store, planned.id) if planned else None,
                 runs[planned.id] if planned else 0,
             )
@@ -279,6 +300,11 @@ def _project_folder(snakefile: Path, config: str) -> Path:
     """Where the Snakefile is; but by Snakemake's convention, `workflow/` lies beside `config/`."""
     folder = snakefile.parent
     return folder.parent if folder.name == "workflow" and not (folder / config).exists() else folder
+
+
+def _refuse(error: InputError) -> NoReturn:
+    _say(f"Error in the config: {error}")
+    os._exit(2)  # Snakemake would print a traceback for any exception
 
 
 def _say(*lines: str) -> None:

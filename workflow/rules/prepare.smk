@@ -1,8 +1,6 @@
 rule generate_instances:
-    input:
-        lambda wildcards: state.inputs(wildcards.id),
     output:
-        instances=layout.shard("{id}"),
+        touch(study.marker_folder / "instances" / "{id}"),
     log:
         layout.log("{id}"),
     priority: 1
@@ -16,7 +14,7 @@ rule generate_instances:
 
 rule build_table:
     output:
-        marker=layout.table_marker("{id}"),
+        touch(study.marker_folder / "tables" / "{id}"),
     log:
         layout.log("{id}"),
     priority: 1
@@ -31,11 +29,9 @@ rule build_table:
 
 rule audit_heuristic:
     input:
-        lambda wildcards: state.inputs(
-            wildcards.id, *study.table_markers(plan.audits[wildcards.id])
-        ),
+        ancient(lambda wildcards: study.markers(*plan.audits[wildcards.id].tables)),
     output:
-        verdict=layout.audit("{id}"),
+        touch(study.marker_folder / "audits" / "{id}"),
     log:
         layout.log("{id}"),
     resources:

@@ -1,9 +1,6 @@
 rule aggregate_runs:
     input:
-        state.inputs("aggregate_runs"),
-        instances=[layout.shard(name) for name in plan.shards],
-        audits=[layout.audit(name) for name in plan.audits],
-        runs=[state.marker(name) for name in plan.jobs],
+        lambda wildcards: study.inputs_of_aggregate(),
     output:
         runs=layout.runs,
         instances=layout.instances,
@@ -23,9 +20,7 @@ rule aggregate_runs:
 # empty a directory() of the user's own files too. The gallery is boardbench's alone.
 rule write_report:
     input:
-        state.inputs("write_report"),
-        runs=layout.runs,
-        instances=layout.instances,
+        lambda wildcards: study.inputs_of_report(),
     output:
         page=layout.page,
         gallery=report(

@@ -1,12 +1,9 @@
 rule run_solver:
     input:
-        lambda wildcards: state.inputs(
-            wildcards.id,
-            layout.shard(plan.jobs[wildcards.id].shard),
-            *study.table_markers(plan.jobs[wildcards.id]),
-        ),
+        ancient(lambda wildcards: study.markers(plan.jobs[wildcards.id].shard)),
+        ancient(lambda wildcards: study.markers(*plan.jobs[wildcards.id].tables)),
     output:
-        marker=state.marker("{id}"),
+        touch(study.marker_folder / "runs" / "{id}"),
     log:
         layout.log("{id}"),
     threads: lambda wildcards: plan.jobs[wildcards.id].threads
@@ -15,4 +12,4 @@ rule run_solver:
     params:
         command=study.command("run"),
     shell:
-        "{params.command} {output:q} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee {log:q} >&2)"

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from boardbench.cli.output import warn
 from boardsearch.core.errors import InputError
 
 _STARTER = Path(__file__).parent.parent / "starter"
@@ -49,6 +50,11 @@ def plan(config: ConfigFile = None) -> None:
         )
     waiting = Inventory(planned, layout).waiting
     print("", *planned.notes, *costs.summary(planned, waiting), sep="\n")
+    for table in planned.tables.values():
+        try:
+            table.check_fits()
+        except InputError as error:
+            warn(f"{error}, or run the study on a cluster")
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:

@@ -290,8 +290,6 @@ class _Planner:
 
     def _tables(self, solver: Solver, example: Instance) -> list[str]:
         tables = {table.name: table for table in solver.tables(example)}
-        for name in tables.keys() - self.tables.keys():
-            tables[name].check_fits()
         self.tables |= tables
         return list(tables)
 

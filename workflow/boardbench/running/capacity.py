@@ -1,10 +1,9 @@
 """How many CPUs and how much memory a workflow's jobs share."""
 
 import math
-import sys
 from functools import cached_property
-from typing import Any
 
+from boardbench.running.snakemake_internals import Workflow
 from boardsearch.runtime.machine import usable_cpus, usable_memory
 
 
@@ -16,18 +15,19 @@ class Capacity:
     always set, and then lifted for a cluster before the first job is sized.
     """
 
-    def __init__(self, workflow: Any) -> None:
+    def __init__(self, workflow: Workflow) -> None:
         self._workflow = workflow
-        own = {"cpu_slots": usable_cpus(), "mem_mb": usable_memory() * 9 // 10**7}
-        unset = [name for name in own if name not in workflow.global_resources]
-        self._fitted = unset if workflow.is_main_process else []
-        for name in self._fitted:
-            workflow.register_resource(name, own[name])
+        self._own_caps: set[str] = set()
+        machine = {"cpu_slots": usable_cpus(), "mem_mb": usable_memory() * 9 // 10**7}
+        for name, amount in machine.items():
+            if workflow.is_main_process and workflow.resource_cap(name) is None:
+                workflow.set_resource_cap(name, amount)
+                self._own_caps.add(name)
 
     @cached_property
     def cpus(self) -> float:
         """It must not be asked for while the Snakefile is read."""
-        cores = self._workflow.resource_settings.cores if self._workflow.local_exec else None
+        cores = self._workflow.cores if self._workflow.is_local else None
         return min(self._cap("cpu_slots"), cores or math.inf)
 
     @cached_property
@@ -36,9 +36,7 @@ class Capacity:
         return self._cap("mem_mb")
 
     def _cap(self, name: str) -> float:
-        workflow, resources = self._workflow, self._workflow.global_resources
-        if name in self._fitted and not workflow.local_exec:
-            workflow.register_resource(name, sys.maxsize)
-            if workflow.scheduler:  # it refuses any job that is larger than its own copy of a cap
-                workflow.scheduler.global_resources[name] = sys.maxsize
-        return resources[name].value if name in resources else math.inf
+        if name in self._own_caps and not self._workflow.is_local:
+            self._workflow.lift_resource_cap(name)
+        cap = self._workflow.resource_cap(name)
+        return math.inf if cap is None else cap

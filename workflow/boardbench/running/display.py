@@ -10,7 +10,7 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,15 +18,14 @@ from statistics import fmean
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
-from snakemake.common import NOTHING_TO_BE_DONE_MSG
 
 from boardbench.running.journal import LineCounter
+from boardbench.running.snakemake_internals import console_handlers
 
 _OUR_RULES = {
     *("generate_instances", "build_table", "audit_heuristic", "run_solver"),
     *("aggregate_runs", "write_report", "all"),
 }
-_LOGGER = "snakemake.logging"
 _TICK_SECONDS = 0.5
 _SETTLING_SECONDS = 10  # no estimate of the time left is shown before this
 _FIRST_PAUSE_SECONDS, _PAUSE_GROWTH = 10, 1.25  # between lines in a file: 35 of them cover a day
@@ -120,11 +119,7 @@ class ProgressDisplay(logging.Filter):
         self._row = self._bar.add_task("", total=1)
         self._bar.start()
         console.show_cursor()  # a hidden cursor would stay hidden if the process were killed
-        self._handlers = [
-            handler
-            for handler in logging.getLogger(_LOGGER).handlers
-            if handler.name == "DefaultStreamHandler"
-        ]
+        self._handlers = console_handlers()
         for handler in self._handlers:
             handler.addFilter(self)
         self._interrupted = False
@@ -191,17 +186,3 @@ class ProgressDisplay(logging.Filter):
                 print(text, file=sys.stderr, flush=True)
                 pause *= _PAUSE_GROWTH
                 due += pause
-
-
-class WhenIdle(logging.Handler):
-    """Calls a function if Snakemake finds nothing to do, in which case it calls no hook."""
-
-    def __init__(self, action: Callable[[], None]) -> None:
-        super().__init__()
-        self._action = action
-        logging.getLogger(_LOGGER).addHandler(self)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        """Look for the "nothing to be done" message, since Snakemake has no event for it."""
-        if record.msg == NOTHING_TO_BE_DONE_MSG:
-            self._action()

@@ -70,7 +70,6 @@ def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
     ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *stores, plan.id}
     places = (
         layout.shard,
-        layout.table_marker,
         layout.audit,
         layout.receipt,
         layout.lock,

@@ -1,17 +1,14 @@
-"""Makes Snakemake run the jobs that the inventory finds due. Snakemake itself only compares dates.
+"""Tells Snakemake which jobs are due, from the contents of the results folder and not its dates.
 
-Every rule has one file as an extra input. It is always newer than the rule's outputs, and is marked
-`ancient` if they are sound. A solver job's only output is an empty marker, because Snakemake
-deletes outputs when a job starts or fails, and finished runs must outlive that. These files are all
-under `.snakemake/`, so a dry run leaves the results as they are.
+A job that prepares or makes runs has one output: an empty marker, named by the job's id, which is a
+hash of its work. Before Snakemake looks, the marker is created if the inventory finds that work
+stored and sound, and removed if not. So the job runs because its output is missing. The stored
+files are not the outputs themselves, since Snakemake deletes those when a job starts or fails, and
+finished runs must outlive that. Markers are under `.snakemake/`, so a dry run changes no result.
 """
 
-import os
 import time
 from pathlib import Path
-from typing import Any
-
-from snakemake.io import ancient
 
 from boardbench.planning.handover import FOLDER
 from boardbench.planning.plan import Plan
@@ -23,59 +20,54 @@ from boardbench.store.receipts import receipt_holds
 from boardsearch.cache.fingerprint import digest
 from boardsearch.core.errors import InputError
 
-_NOW = FOLDER / "now"
+
+def marker_folder(plan: Plan) -> Path:
+    """The folder that has a folder of markers for each rule."""
+    return FOLDER / "jobs" / digest(plan.results)
+
+
+def marker_of(plan: Plan, job: str) -> Path:
+    """The output of the job with this id."""
+    kinds = {"instances": plan.shards, "tables": plan.tables, "audits": plan.audits}
+    kind = next((kind for kind, jobs in kinds.items() if job in jobs), "runs")
+    return marker_folder(plan) / kind / job
 
 
 class State:
-    """What is due. A cluster's job, which is not the main process, has been told what to do."""
+    """What is due in a results folder. Making one brings the markers up to date."""
 
-    def __init__(self, plan: Plan, layout: Layout, is_main: bool, dry_run: bool) -> None:
-        self._plan, self._layout = plan, layout
-        self._markers = FOLDER / "jobs" / digest(plan.results)
-        self._due: set[str] = set()
-        if not is_main:
-            return
+    def __init__(self, plan: Plan, layout: Layout) -> None:
+        self._plan = plan
+        self._layout = layout
+        # Listed before the inventory, so that a dry run spares those of a workflow that is running.
+        marked = {path.name for path in marker_folder(plan).glob("*/*")}
+        self.inventory = Inventory(plan, layout)
+        self._interrupted = {
+            job.id for job in plan.jobs.values() if layout.journal(job.store, job.id).exists()
+        }
+        finished = self._finished_jobs()
+        self.due_jobs = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs} - finished
+        for job in marked & self.due_jobs:
+            marker_of(plan, job).unlink(missing_ok=True)
+        for job in finished - marked:
+            marker_of(plan, job).parent.mkdir(parents=True, exist_ok=True)
+            marker_of(plan, job).touch()
+        for job in finished & marked:
+            reset_future_date(marker_of(plan, job))
         try:
             self.same_plan = format.fact(format.open_file(layout.runs), "plan") == plan.id
         except InputError:
             self.same_plan = False
-        if self.same_plan and not dry_run:
-            publishing.mark_outdated(layout, False)
-        self.inventory = inventory = Inventory(plan, layout)
-        self._interrupted = {
-            job.id for job in plan.jobs.values() if layout.journal(job.store, job.id).exists()
-        }
-        self._due = {*plan.shards, *plan.audits} - inventory.shards - inventory.audits
-        self._due |= {*inventory.waiting, *self._interrupted}
         outputs = layout.runs, layout.instances
-        unfinished = inventory.waiting or self._interrupted or inventory.audits != set(plan.audits)
-        if unfinished or not receipt_holds(layout.receipt(AGGREGATE), outputs, inventory.inputs):
-            self._due.add("aggregate_runs")
-        if not publishing.is_published(layout):
-            self._due.add("write_report")
-        self._markers.mkdir(parents=True, exist_ok=True)
-        for name in plan.jobs.keys() - self._due - {path.name for path in self._markers.iterdir()}:
-            self.marker(name).touch()
-            os.utime(self.marker(name), (1, 1))
-        _NOW.write_text(str(time.time_ns()))  # Snakemake ignores a new date on the same contents
+        is_aggregated = receipt_holds(layout.receipt(AGGREGATE), outputs, self.inventory.inputs)
+        self.needs_aggregating = bool(self.due_jobs - plan.tables.keys()) or not is_aggregated
+        self.needs_reporting = self.needs_aggregating or not publishing.is_published(layout)
 
-    @property
-    def replaces_results(self) -> bool:
-        """Whether runs.parquet and instances.parquet are to be written anew."""
-        return "aggregate_runs" in self._due
-
-    def marker(self, job: str) -> Path:
-        """A solver job's output."""
-        return self._markers / job
-
-    def inputs(self, name: str, *needed: Path) -> list[Any]:
-        """The extra input, given a job's id or the name of a rule that has one job.
-
-        `needed` are files whose dates must not matter. They too are ancient unless the job is due:
-        Snakemake would skip it if an ancient input were about to be made.
-        """
-        files = list(map(str, (_NOW, *needed)))
-        return files if name in self._due else list(map(ancient, files))
+    def _finished_jobs(self) -> set[str]:
+        plan, inventory = self._plan, self.inventory
+        tables = {name for name, table in plan.tables.items() if table.path.exists()}
+        runs = plan.jobs.keys() - inventory.waiting.keys() - self._interrupted
+        return inventory.shards | inventory.audits | tables | runs
 
     def tidied(self) -> Inventory:
         """Store the runs of interrupted jobs, delete damaged files, and say what was found."""
@@ -85,3 +77,9 @@ class State:
         for path in inventory.damaged:
             path.unlink(missing_ok=True)
         return inventory
+
+
+def reset_future_date(file: Path) -> None:
+    """Snakemake fails a job that has an input from the future, taking it for a wrong clock."""
+    if file.exists() and file.stat().st_mtime > time.time():
+        file.touch()

@@ -66,9 +66,6 @@ class Layout:
     def shard(self, name: str) -> Path:
         return self.shards / f"{name}.parquet"
 
-    def table_marker(self, name: str) -> Path:
-        return self.work / "tables" / f"{name}.built"
-
     def audit(self, name: str) -> Path:
         return self.work / "audits" / f"{name}.json"
 
