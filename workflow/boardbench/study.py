@@ -276,7 +276,7 @@ class Study:
         alike = faults.group_by(["status", "solver", "experiment", "detail"], use_threads=False)
         for fault in alike.aggregate(firsts)[:_FAULTS_SHOWN].to_pylist():
             others = fault["count_all"] - 1
-            _say(_FAULT.format(**fault) + f" (and {others:,} more like it)" * bool(others))
+            _say(_FAULT.format(**fault) + (f" (and {others:,} more like it)" if others else ""))
         if count := len(faults):
             _say(
                 f"WARNING: {count:,} runs are invalid or ended in an error. "

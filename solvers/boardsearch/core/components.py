@@ -132,8 +132,8 @@ class Component:
 
     def why_unfit(self, instance: Instance, params: Params) -> str | None:
         """Why it cannot take an instance under a solver's parameters, or None if it can."""
-        for leaf in self.leaves if instance.weighted else ():
-            if not leaf.any_cost:
+        for leaf in self.leaves:
+            if instance.weighted and not leaf.any_cost:
                 return f"{leaf.name} needs every move to cost 1"
         reason = self.unsupported(instance, **self.own(params))
         return reason and f"{self.name} {reason}"

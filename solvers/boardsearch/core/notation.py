@@ -125,6 +125,11 @@ def parse_path(value: str | Path) -> Path:
         ) from None
 
 
+def format_count(count: int, noun: str) -> str:
+    """Such as "1 run" or "2,000 runs"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def format_bytes(amount: float) -> str:
     """An amount of memory in the largest unit that leaves a whole part."""
     for unit in ("B", "kB", "MB", "GB", "TB"):

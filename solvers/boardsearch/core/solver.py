@@ -106,8 +106,8 @@ class Solver:
     def check_unedited(self) -> None:
         """Refuse to go on if a user's file has changed, since `code` no longer stands for it."""
         for hashed in self._plugin_digests:
-            for file in edited_files(hashed):
-                raise InputError(f"{file} changed while {self.label} ran; start it again")
+            if edited := edited_files(hashed):
+                raise InputError(f"{edited[0]} changed while {self.label} ran; start it again")
 
     @property
     def plugin_files(self) -> set[Path]:
@@ -136,7 +136,7 @@ class Solver:
         heuristic = self.heuristic if self.algorithm.backward else None
         # Under costs, a table is for one goal alone, so each instance would need its own.
         if heuristic and (not heuristic.any_goal or (instance.weighted and self.tables(instance))):
-            when = " under move costs" * heuristic.any_goal
+            when = " under move costs" if heuristic.any_goal else ""
             return f"{heuristic.name} cannot aim at the start{when}, as {self.algorithm.name} needs"
         return None
 
@@ -193,7 +193,9 @@ def refuse_shared_names(problem: Problem, algorithm: str | None, heuristic: str 
     """
     if algorithm in problem.algorithms:
         find_in(problem.algorithms, f"{problem.name} algorithm", algorithm)
-    for member in _members(problem, heuristic) if heuristic else []:
+    if not heuristic:
+        return
+    for member in _members(problem, heuristic):
         if member in problem.heuristics:
             find_in(problem.heuristics, f"{problem.name} heuristic", member)
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from boardsearch.core.notation import format_count
+
 _MOST_LISTED = 3
 _LONGEST_QUOTE = 40
 
@@ -49,7 +51,7 @@ def summarise(pattern: str, count: int, logs: Sequence[FileLog]) -> str:
                 skipped.append(f"line {line}" if len(logs) == 1 else f"line {line} of {log.name}")
     facts["skipped as text"] = skipped
     details = "; ".join(f"{topic}: {listing(values)}" for topic, values in facts.items() if values)
-    boards = "1 board" if count == 1 else f"{count:,} boards"
+    boards = format_count(count, "board")
     files = f"{len(logs):,} files, " if len(logs) > 1 else ""
     return f"{boards} from {files}{pattern} ({details})"
 

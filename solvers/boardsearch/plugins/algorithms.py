@@ -62,9 +62,10 @@ def algorithm_decorator(
                 "a plug-in takes a list of 'first' and 'count'"
             )
 
-        fixed = ("instance", *["prepared"] * bool(setup))
+        fixed = ("instance", "prepared") if setup else ("instance",)
         following = list(inspect.signature(function).parameters.values())[len(fixed) :][:1]
         reads_limits = any(one.name == "limits" and one.default is one.empty for one in following)
+        required = (*fixed, "limits") if reads_limits else fixed
         own = list(keyword_defaults(function, after=len(fixed)))
 
         def prepare(instance: Instance, heuristic_for: object, **params: object) -> Prepared:
@@ -72,7 +73,9 @@ def algorithm_decorator(
             return Prepared(made, compiled=False)
 
         def search(instance: Instance, prepared: Any, run: Run, **params: object) -> Answer:
-            arguments = (instance, prepared)[: len(fixed)] + (run.limits,) * reads_limits
+            arguments: list[object] = [instance, prepared] if setup else [instance]
+            if reads_limits:
+                arguments.append(run.limits)
             params = {name: params[name] for name in own}
             run.meter.begin_search()
             try:
@@ -93,7 +96,7 @@ def algorithm_decorator(
             random=True,  # since another program may draw numbers unseen
             any_cost=any_cost,
             bound=lambda: 1 if optimal else None,
-            **declaration(function, fixed + ("limits",) * reads_limits, files, __name__, setup),
+            **declaration(function, required, files, __name__, setup),
         )
         register(problem, component, function)
         return function

@@ -157,7 +157,9 @@ class HeuristicDecorator:
                 f"{place_of(function)}: {doing} returned {reprlib.repr(returned)}; "
                 f"it must return one number for each ({error})"
             ) from None
-        for row in np.flatnonzero(~((values >= 0) & (values <= LARGEST_VALUE)))[:1]:
+        is_valid = (values >= 0) & (values <= LARGEST_VALUE)
+        if not is_valid.all():
+            row = is_valid.argmin()
             raise bad_value(function, values[row], self._situation(states[row]), ESTIMATES)
         return values
 

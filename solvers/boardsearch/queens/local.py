@@ -6,6 +6,7 @@ stands between them. A move takes one queen to another row of its column; given 
 
 import numpy as np
 
+from boardsearch.core.notation import format_count
 from boardsearch.core.result import GENERATED, ITERATIONS, Answer, Status, solved
 from boardsearch.jit.compiling import Array, Kernel, signed
 from boardsearch.jit.objects import Fixed, Object, in_python
@@ -166,6 +167,6 @@ def improve(queens: Queens, run: Run, kernel: Kernel, ending: str, *args: object
     board.publish()
     run.end_slice(full=False)
     if board.conflicts:
-        left = f"{board.conflicts:,} conflict{'s' * (board.conflicts > 1)}"
+        left = format_count(board.conflicts, "conflict")
         return Answer(Status.GAVE_UP, f"{ending}, with {left} left")
     return solved(board.row)

@@ -93,7 +93,7 @@ def algorithm(
             backward="backward" in given,
             any_cost=any_cost,
             anytime=anytime,
-            counters=(ITERATIONS, EXPANDED, GENERATED, *[INITIAL_H] * informed),
+            counters=(ITERATIONS, EXPANDED, GENERATED, *([INITIAL_H] if informed else [])),
             complete=runner.complete,
             random=random,
             bound=bound or (lambda: 1 if optimal else None),

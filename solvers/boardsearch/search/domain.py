@@ -57,7 +57,7 @@ class Rules(Protocol):
     """
 
     def arrival(self, state: Array) -> int:
-        """What stands for the last move in a state where a search starts."""
+        """A dummy last move for the start state, which has none."""
 
     def successors(self, state: Array, depth: int, last: int) -> Cursor:
         """A cursor over the moves from a state. It may leave out the move that undoes `last`."""

@@ -135,10 +135,11 @@ class UserProblem:
         """The moves from a state."""
         given = as_argument(np.array(state))
         moves = list(_call(lambda: list(self.moves(given)), of=self.moves))
-        for move in (move for move in moves if not isinstance(move, numbers.Real)):
-            raise PluginError(
-                f"{place_of(self.moves)}: a move must be a whole number, not {move!r}"
-            )
+        for move in moves:
+            if not isinstance(move, numbers.Real):
+                raise PluginError(
+                    f"{place_of(self.moves)}: a move must be a whole number, not {move!r}"
+                )
         return moves
 
     def after(self, state: State, move: int) -> tuple[State, float]:
@@ -295,8 +296,9 @@ def _add_built_in(defined: UserProblem) -> None:
         make=defined.random_walk,
         parameters=(Parameter("steps", 20, partial(parse_whole, most=10**6), "a walk's length"),),
     )
-    for component in (zero, walk) if defined.reversible else (zero,):
-        register(plugin_scope(defined.name), component, defined.moves)
+    register(plugin_scope(defined.name), zero, defined.moves)
+    if defined.reversible:
+        register(plugin_scope(defined.name), walk, defined.moves)
 
 
 @lru_cache(maxsize=8)

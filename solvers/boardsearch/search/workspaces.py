@@ -54,7 +54,7 @@ class GraphWorkspace:
         self._domain, self._heuristic_for, self.counts = domain, heuristic_for, Counts()
         aims = [
             instance,
-            *[instance.unweighted() if second == "distance" else instance] * bool(second),
+            *([instance.unweighted() if second == "distance" else instance] if second else []),
         ]
         self._store = StateStore(len(domain.goal), domain.largest, len(aims))
         self.arguments = tuple(

@@ -15,7 +15,8 @@ def _attempts(puzzle: Puzzle) -> list[Attempt]:
     """A shortest path on 4x4, and a best one wherever it takes seconds; otherwise a good one."""
     cells, short = len(puzzle.board), Attempt("wide_beam", time=_SECONDS)
     if puzzle.weighted:
-        return [Attempt("astar", "linear_conflict", nodes=2_000_000)] * (cells <= 25) + [short]
+        cheapest = Attempt("astar", "linear_conflict", nodes=2_000_000)
+        return [cheapest, short] if cells <= 25 else [short]
     if cells > 25:
         return [Attempt("idastar", "manhattan", nodes=10_000_000), short]
     quick = Attempt("idastar_batched", "manhattan", nodes=100_000_000)

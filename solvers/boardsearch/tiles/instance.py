@@ -9,7 +9,7 @@ from functools import cache
 from typing import ClassVar
 
 from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import parse_size
+from boardsearch.core.notation import format_count, parse_size
 
 Board = tuple[int, ...]
 Shape = tuple[int, int]
@@ -45,7 +45,7 @@ class Puzzle:
     @property
     def setting(self) -> tuple[object, ...]:
         """The shape, the goal, and the cost unless it is `unit`."""
-        return *self.shape_and_goal, *[self.cost] * self.weighted
+        return *self.shape_and_goal, *([self.cost] if self.weighted else [])
 
     @property
     def weighted(self) -> bool:
@@ -68,7 +68,7 @@ class Puzzle:
     @property
     def identity(self) -> tuple[object, ...]:
         """Equal for equal puzzles."""
-        return self.rows, self.cols, self.board, self.goal, *[self.cost] * self.weighted
+        return self.rows, self.cols, self.board, self.goal, *([self.cost] if self.weighted else [])
 
 
 def parse(
@@ -147,7 +147,7 @@ def _square_shape(cells: int) -> Shape:
     shapes = [f"{rows}x{cols}" for rows in sides for cols in sides if rows * cols == cells]
     hint = f"; if it is {' or '.join(shapes)}, give its size" if shapes else ""
     raise InputError(
-        f"the board has {cells} number{'s' * (cells != 1)}, "
+        f"the board has {format_count(cells, 'number')}, "
         f"the wrong length for a square board (4, 9, 16, 25…){hint}"
     )
 

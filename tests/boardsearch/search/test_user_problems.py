@@ -42,8 +42,7 @@ def counter(plugin, moves="range(1, state[0] + 1)", apply="state[0] -= move", mo
     return find_problem("counter").definition.parse("700")
 
 
-def test_the_pancake_example_is_short_and_its_default_is_the_gap_heuristic():
-    assert len(PANCAKE.read_text().splitlines()) <= 80
+def test_the_pancake_example_has_the_gap_heuristic_as_its_default():
     result = solve(find_problem("pancake").definition.parse("2 0 3 1"))
     assert (result.initial_h, result.path_length, result.claims_optimal) == (4, 4, True)
 

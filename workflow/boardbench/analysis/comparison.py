@@ -59,7 +59,8 @@ def paired_ratio(
     side = int(np.sign(mean))
     if found.pairs < FEWEST_PAIRS:
         leads, least = side * samples[-1], np.log(machine.single_tie) if metric.timed else 0
-        return found._replace(sign=side * bool((leads >= least).all() and (leads > 0).any()))
+        is_never_worse = (leads >= least).all() and (leads > 0).any()
+        return found._replace(sign=side if is_never_worse else 0)
     ends, p = [mean], 0.0
     for logs in samples:
         centre = logs.mean()
@@ -71,7 +72,7 @@ def paired_ratio(
         ends += [centre - below, centre + above]
     low, high = float(np.exp(min(ends))), float(np.exp(max(ends)))
     shown = p < LEVEL and not low <= 1 <= high
-    return found._replace(low=low, high=high, p=min(float(p), 1), sign=side * bool(shown))
+    return found._replace(low=low, high=high, p=min(float(p), 1), sign=side if shown else 0)
 
 
 def _log_ratios(values: Floats, baseline: Floats, gap: float) -> Floats:
@@ -149,7 +150,9 @@ def against(groups: Mapping[int, Group], baseline: str, metrics: Sequence[Metric
     """
     rows = []
     for number, group in groups.items():
-        for solver in group.solvers if baseline in group.solvers else ():
+        if baseline not in group.solvers:
+            continue
+        for solver in group.solvers:
             ours, theirs = group.paired("covered", solver, baseline)
             if solver == baseline or group.paired("trivial", solver, baseline)[0].all():
                 continue

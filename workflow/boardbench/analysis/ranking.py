@@ -104,7 +104,7 @@ def _duel(group: Group, leader: str, rival: str, metric: Metric, random: Collect
         float(success.mean()) if len(success) else np.nan
         for success in group.paired("success", leader, rival)
     )
-    return Duel(rival, (ours, theirs), gap, int(np.sign(gap)) * bool(shown), lead)
+    return Duel(rival, (ours, theirs), gap, int(np.sign(gap)) if shown else 0, lead)
 
 
 def course(verdicts: Sequence[Verdict], blur: float) -> Course | None:

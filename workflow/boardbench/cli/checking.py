@@ -111,7 +111,7 @@ def describe_audit(
         lines += [
             f"\nIt overestimates on {found.overestimates:,} {noun}s. The shallowest has "
             f'h = {over.h:.9g} and {distance} {over.distance:.9g}: "{text}"',
-            *[draw(over.board)] * (draw(over.board) != text),
+            *([draw(over.board)] if draw(over.board) != text else []),
         ]
     if jump := found.inconsistency:
         drawings = (draw(state).splitlines() for state in (jump.board, jump.neighbour))

@@ -41,7 +41,8 @@ def compare(
     print(f"\nChanges: {len(changes):,}, of which worse: {worse:,}")
     line = "{experiment}, {instance_set} {instance}, {solver}: {column} {old} -> {new}"
     for change in changes[:_MOST_LISTED]:
-        print(f"  {'WORSE ' * change['worse']}{line.format(**change)}")
+        mark = "WORSE " if change["worse"] else ""
+        print(f"  {mark}{line.format(**change)}")
     if len(changes) > _MOST_LISTED:
         print(f"  and {len(changes) - _MOST_LISTED:,} more; --json lists all")
     print("\nTime, new ÷ old, on the instances that both answered (geometric mean, 95% interval)")

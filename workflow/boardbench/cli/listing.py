@@ -94,10 +94,14 @@ def tags(component: dict[str, Any]) -> list[str]:
         for word in ("optimal", "bounded", "admissible", "consistent", "generic", "tuned", "plugin")
         if component.get(word)
     ]
-    words += ["anytime"] * bool(component.get("anytime"))
-    words += ["unit cost only"] * (component.get("any_cost") is False)
-    words += ["incomplete"] * (component.get("complete") is False)
-    words += ["not admissible"] * (component.get("admissible") is False)
+    if component.get("anytime"):
+        words.append("anytime")
+    if component.get("any_cost") is False:
+        words.append("unit cost only")
+    if component.get("complete") is False:
+        words.append("incomplete")
+    if component.get("admissible") is False:
+        words.append("not admissible")
     words += [f"tasks: {' '.join(component['tasks'])}"] if component.get("tasks") else []
     return words + (
         [f"default heuristic: {component['default_heuristic']}"]
@@ -109,7 +113,8 @@ def tags(component: dict[str, Any]) -> list[str]:
 def _text(problem: dict[str, Any]) -> str:
     lines = [f"{problem['name']}: {problem['description']}"]
     for kind in _KINDS:
-        lines += [f"\n  {kind}"] * bool(problem[kind])
+        if problem[kind]:
+            lines.append(f"\n  {kind}")
         for component in problem[kind]:
             paragraphs = [
                 component["description"]

@@ -62,4 +62,4 @@ def _progress() -> Iterator[Callable[[str], None]]:
     try:
         yield show
     finally:
-        print("\r\x1b[K" * terminal, end="", file=sys.stderr, flush=True)
+        print("\r\x1b[K" if terminal else "", end="", file=sys.stderr, flush=True)

@@ -136,7 +136,7 @@ class _Session:
             print(json.dumps(as_row(task, solver, result)), file=self.stream, flush=True)
         else:
             print(
-                "\n" * bool(self.done) + as_text(task, solver, result),
+                ("\n" if self.done else "") + as_text(task, solver, result),
                 file=self.stream,
                 flush=True,
             )

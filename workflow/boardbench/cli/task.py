@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from boardbench.contract import Event
 from boardsearch.core.components import Instance
-from boardsearch.core.notation import format_bytes
+from boardsearch.core.notation import format_bytes, format_count
 from boardsearch.core.result import Result, Status, exceeds
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.solving import lower_bound
@@ -117,16 +117,12 @@ def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
         if getattr(instance, "distinct", False) and not distinct:
             checked = "not verified: it gave no count of the distinct ones"
         return f"Solutions: {result.solution_count:,}{distinct} ({checked})."
-    moves = (
-        ""
-        if result.path_length is None
-        else f" in {result.path_length:,} move{'s' * (result.path_length != 1)}"
-    )
+    moves = "" if result.path_length is None else f" in {format_count(result.path_length, 'move')}"
     moves += f" that cost {result.path_cost:.9g}" if weighted else ""
     best = "cheapest" if weighted else "shortest"
     least, limit = (
         _lower_bound(instance, solver, result),
-        f" It {result.detail}." * bool(result.detail),
+        f" It {result.detail}." if result.detail else "",
     )
     if least is not None and not exceeds(result.path_cost, least):
         return f"Solved{moves}, the {best} possible ({checked}).{limit}"

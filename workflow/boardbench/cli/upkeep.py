@@ -10,7 +10,7 @@ import typer
 from boardbench.cli.studies import ConfigFile, default_config
 from boardsearch.cache.storage import cache_folder
 from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import format_bytes
+from boardsearch.core.notation import format_bytes, format_count
 
 if TYPE_CHECKING:
     from boardbench.planning.plan import Plan
@@ -63,8 +63,8 @@ def redo(
     runs = chosen = format.read(layout.runs, [*given, *KEY])
     for column, names in given.items():
         known = list(Status) if column == "status" else runs[column].unique().to_pylist()
-        for name in set(names or ()).difference(known):
-            raise unknown(column.replace("_", " "), name, known)
+        if strays := set(names or ()).difference(known):
+            raise unknown(column.replace("_", " "), min(strays), known)
         chosen = chosen.filter(pc.field(column).isin(names)) if names else chosen
     # Each folder of stored runs, under each set of limits, with the solvers that it serves.
     served = defaultdict(set)
@@ -84,7 +84,7 @@ def redo(
                 save_batch(layout.stored_runs(store), rows.take(here), request)
                 withdrawn |= {(found.files[found.file[at]], found.row[at]) for at in here}
     count = len(withdrawn)
-    print(f"The next `snakemake` will measure {count:,} stored run{'s' * (count != 1)} again.")
+    print(f"The next `snakemake` will measure {format_count(count, 'stored run')} again.")
 
 
 def clean(
@@ -112,12 +112,13 @@ def clean(
         leftovers.in_cache(days, tables)
     )
     for place, old in places.items():
-        print(f"{place}:{' nothing' * (not old)}")
+        print(f"{place}:" if old else f"{place}: nothing")
         for kind in dict.fromkeys(one.kind for one in old):
             print(f"  {kind}: {format_bytes(sum(one.size for one in old if one.kind == kind))}")
     everything = [one for old in places.values() for one in old]
-    for one in everything if delete else ():
-        one.free()
+    if delete:
+        for one in everything:
+            one.free()
     if everything:
         total = format_bytes(sum(one.size for one in everything))
         print(f"Freed {total}." if delete else f"Add --delete to free {total}.")

@@ -11,7 +11,7 @@ from boardbench.cli.output import warn
 from boardbench.cli.task import Task
 from boardbench.contract import Event, folder_of, module_of
 from boardsearch.core.errors import InputError
-from boardsearch.core.notation import Square
+from boardsearch.core.notation import Square, format_count
 from boardsearch.core.result import Result, Status
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.tracing import Facts, Tracer
@@ -81,7 +81,7 @@ class Watcher:
         if result.solution_count is not None and instance.task != "first":
             ending = f"Solutions: {result.solution_count:,}"
         if result.iterations is not None:
-            ending += f", after {result.iterations:,} iteration{'s' * (result.iterations != 1)}"
+            ending += f", after {format_count(result.iterations, 'iteration')}"
         if self._cut_short or len(events) < len(self._events):
             ending = f"Cut after {len(events):,} events. {ending}"
             why = "the most it takes" if len(events) == _MOST_ANIMATED else "as --trace-limit sets"

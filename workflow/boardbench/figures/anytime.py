@@ -15,7 +15,7 @@ from boardbench.figures.figure import Figure
 from boardbench.figures.styles import Styles
 from boardbench.metrics import METRICS, TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
-from boardbench.presentation.wording import counted
+from boardsearch.core.notation import format_count
 from boardsearch.core.result import Status
 
 
@@ -38,7 +38,8 @@ def anytime_figure(section: Section, request: FigureRequest) -> Figure:
     return Figure(
         f"Path quality against {metric.noun}",
         "Quality is the cost of the best known path ÷ that of the solver's best so far, and 0 "
-        f"while it has none. Means over n = {counted(runs.instance_key.nunique(), 'instance')}, "
+        "while it has none. "
+        f"Means over n = {format_count(runs.instance_key.nunique(), 'instance')}, "
         f"{int(runs.drop_duplicates('instance_key').optimal_cost.notna().sum()):,} of them with a "
         f"known optimum. {section.left_out()}{section.pooling()}{section.conditions}",
         data.rename(columns={"effort": metric.name}),

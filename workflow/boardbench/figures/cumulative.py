@@ -14,7 +14,8 @@ from boardbench.figures.figure import Figure
 from boardbench.figures.styles import Style, Styles
 from boardbench.metrics import METRICS, OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
 from boardbench.presentation.section import NothingToShowError, Section
-from boardbench.presentation.wording import counted, listed
+from boardbench.presentation.wording import listed
+from boardsearch.core.notation import format_count
 
 _MOST_PANELS = 4
 
@@ -29,11 +30,11 @@ def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
         raise NothingToShowError(f"no search gave an answer with {metric.name}")
     names = listed(section.names[solver] for solver in lacking)
     return rows, (
-        f"n = {counted(rows.instance_key.nunique(), 'distinct instance')}. "
-        + f"Not shown, for want of {metric.noun}: {names}. " * bool(names)
+        f"n = {format_count(rows.instance_key.nunique(), 'distinct instance')}. "
+        + (f"Not shown, for want of {metric.noun}: {names}. " if names else "")
         + section.pooling()
-        + TIMER_NOTE * bool(metric.timed and rows.time.min() < OVERHEAD_SECONDS)
-        + f"{section.machine_note} " * metric.timed
+        + (TIMER_NOTE if metric.timed and rows.time.min() < OVERHEAD_SECONDS else "")
+        + (f"{section.machine_note} " if metric.timed else "")
         + section.conditions
     )
 
@@ -49,7 +50,7 @@ def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
     sizes = data.groupby("panel", sort=False).instances.max()
     data = data[data.panel.isin(sizes.nlargest(_MOST_PANELS).index)]
     if len(sizes) > 1:
-        cut = f" Only the {_MOST_PANELS} largest are shown." * (len(sizes) > _MOST_PANELS)
+        cut = f" Only the {_MOST_PANELS} largest are shown." if len(sizes) > _MOST_PANELS else ""
         about = f"Each panel has the solvers that support its instances.{cut} {about}"
     if is_profile:
         title = f"Performance profile of {metric.noun}"
@@ -88,8 +89,8 @@ def draw_cumulative(
         else:
             scale_to(axes, "x", [*data.value, end], log=True)
         _draw_steps(axes, part, styles, end, as_share)
-        axes.set_title(name.replace("x", "×") * (len(panels) > 1), loc="left", pad=3)
-        axes.set_xlabel(x_title * (axes is grid[-1, 0]))
+        axes.set_title(name.replace("x", "×") if len(panels) > 1 else "", loc="left", pad=3)
+        axes.set_xlabel(x_title if axes is grid[-1, 0] else "")
 
 
 def step_curve(

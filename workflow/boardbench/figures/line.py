@@ -20,7 +20,8 @@ from boardbench.figures.styles import Style, Styles
 from boardbench.metrics import METRICS, OVERHEAD_SECONDS, STATISTICS, SUCCESS, TIMER_NOTE, Metric
 from boardbench.presentation.escaping import one_line
 from boardbench.presentation.section import NothingToShowError, Section
-from boardbench.presentation.wording import counted, label
+from boardbench.presentation.wording import label
+from boardsearch.core.notation import format_count
 
 _AXIS_TITLES = {
     "size": "Board size (squares a side)",
@@ -81,15 +82,18 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
             else f"{where} at {x} {label(data[x].iloc[0])}"
         )
     return Figure(
-        metric.heading + f" by {x.replace('_', ' ')}" * (not abreast) + where,
+        metric.heading + (f" by {x.replace('_', ' ')}" if not abreast else "") + where,
         plot.reading(data)
-        + f"A level line is a solver without {x}. " * bool(data[columns[x]].isna().any())
-        + f"Not shown: {counted(unknown, 'instance')} of unknown {' or '.join(by)}. "
-        * bool(unknown)
+        + (f"A level line is a solver without {x}. " if data[columns[x]].isna().any() else "")
+        + (
+            f"Not shown: {format_count(unknown, 'instance')} of unknown {' or '.join(by)}. "
+            if unknown
+            else ""
+        )
         + section.left_out()
         + section.pooling(*by)
-        + TIMER_NOTE * bool(metric.timed and plot.points(data).value.min() < OVERHEAD_SECONDS)
-        + f"{section.machine_note} " * metric.timed
+        + (TIMER_NOTE if metric.timed and plot.points(data).value.min() < OVERHEAD_SECONDS else "")
+        + (f"{section.machine_note} " if metric.timed else "")
         + section.conditions,
         data,
         plot.draw_abreast if abreast else plot.draw,
@@ -146,9 +150,9 @@ class _Plot:
         low, high = counts.min(), counts.max()
         n = f"n = {low:,}" if low == high else f"n = {low:,} to {high:,}"
         if self.metric == SUCCESS:
-            spread = ", with 95% intervals" * bool(self.spread and data.low.notna().any())
+            spread = ", with 95% intervals" if self.spread and data.low.notna().any() else ""
             return f"The share of {n} runs a point that gave an answer{spread}. "
-        spread = ", with quartiles" * (self.spread and self.statistic == "median")
+        spread = ", with quartiles" if self.spread and self.statistic == "median" else ""
         text = f"{STATISTICS[self.statistic]}s over {n} instances a point{spread}. "
         text = text if high > 1 else "Each point is n = 1 instance. "
         points = self.points(data)

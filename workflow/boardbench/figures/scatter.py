@@ -49,9 +49,12 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     return Figure(
         f"{metric.heading} against {section.names[base]}",
         f"A marker for each instance; {side} the diagonal, {who} is the better. "
-        + "Runs without an answer are in the margins. "
-        * bool(np.isinf(data[list(values)]).any(axis=None))
-        + f"One instance in {every:,} is shown. " * (every > 1)
+        + (
+            "Runs without an answer are in the margins. "
+            if np.isinf(data[list(values)]).any(axis=None)
+            else ""
+        )
+        + (f"One instance in {every:,} is shown. " if every > 1 else "")
         + about,
         data.reset_index(drop=True),
         partial(_draw, metric=metric, base=section.names[base]),
@@ -67,7 +70,7 @@ def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, ba
     if len(solvers) <= _MOST_TOGETHER:
         axes = canvas.subplots()
         _draw_panel(axes, data, solvers, styles, metric, small=False)
-        own = f"\n{wrapped(styles[solvers[0]].name, 44)}" * (len(solvers) == 1)
+        own = f"\n{wrapped(styles[solvers[0]].name, 44)}" if len(solvers) == 1 else ""
         axes.set(xlabel=x_title, ylabel=metric.axis_label + own)
         return
     grid = canvas.subplots(math.ceil(len(solvers) / _ABREAST), _ABREAST, squeeze=False)
@@ -80,7 +83,7 @@ def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, ba
         axes.set_title(wrapped(styles[solvers[place]].name, 21), size="x-small", pad=2)
         last = place + _ABREAST >= len(solvers)
         axes.tick_params(labelsize="x-small", labelleft=not place % _ABREAST, labelbottom=last)
-        axes.tick_params("x", labelrotation=90 * bool(metric.resolution))  # these have units
+        axes.tick_params("x", labelrotation=90 if metric.resolution else 0)  # they have units
     canvas.supxlabel(x_title, size="medium")
     canvas.supylabel(metric.axis_label, size="medium")
 

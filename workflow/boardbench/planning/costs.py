@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from boardbench.planning.plan import Plan, RunJob
-from boardsearch.core.notation import LARGEST_WHOLE, format_bytes
+from boardsearch.core.notation import LARGEST_WHOLE, format_bytes, format_count
 
 WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
 _SETUP_MINUTES = 10
@@ -60,10 +60,12 @@ def ahead(plan: Plan, waiting: Mapping[str, int], exact: bool) -> str:
     """What a workflow is about to do, in a sentence. `waiting` has each job's runs, or a bound."""
     runs, all_runs = sum(waiting.values()), sum(job.rows for job in plan.jobs.values())
     missing = [table.size for table in plan.tables.values() if not table.path.exists()]
-    text = f"Ahead: {'at most ' * (not exact)}{runs:,} run{'s' * (runs != 1)}"
-    text += f" in {len(waiting):,} job{'s' * (len(waiting) != 1)}"
-    text += f" ({all_runs - runs:,} more are done already)" * (runs < all_runs)
-    text += f", and {format_bytes(sum(missing))} of tables to build" * bool(missing)
+    text = "Ahead: " if exact else "Ahead: at most "
+    text += f"{format_count(runs, 'run')} in {format_count(len(waiting), 'job')}"
+    if runs < all_runs:
+        text += f" ({all_runs - runs:,} more are done already)"
+    if missing:
+        text += f", and {format_bytes(sum(missing))} of tables to build"
     return f"{text}." if waiting else "Every run is done already."
 
 

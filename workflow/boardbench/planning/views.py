@@ -95,14 +95,17 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
         baseline = find_solver(given.baseline, solvers) if given.baseline else None
     known = [key for scope in scopes for key in scope.recorder.groupings]
     mixed = any(scope.experiment.problems[scope.problem].mixed_costs for scope in scopes)
-    group_by = ["size", *["cost"] * mixed] if given.group_by is None else list(given.group_by)
+    group_by = (
+        ["size", *(["cost"] if mixed else [])] if given.group_by is None else list(given.group_by)
+    )
     for scope in scopes:
         group_by = list(map(scope.column_of, group_by))
     with at("group_by"):
         _check_groupings(group_by, known, " or ".join(scope.problem for scope in scopes))
     with at("rank_by"):
-        for scope in scopes if given.rank_by else ():
-            _check_ranking(str(given.rank_by), scope)
+        if given.rank_by:
+            for scope in scopes:
+                _check_ranking(given.rank_by, scope)
     with at("figures"):
         figures = _distribute(given.figures, scopes, checked_figure)
     with at("tables"):
@@ -267,9 +270,10 @@ def _narrowed(
     if lacking := scope.lacks(request.kind):
         raise ConfigError(("kind",), f"{request.kind} needs {lacking}")
     keys = [*_SHARED_KEYS, *kinds[request.kind]]
-    for key in sorted(request.model_fields_set.difference(keys)):
+    if misplaced := request.model_fields_set.difference(keys):
         raise ConfigError(
-            (key,), f"this does not apply to kind {request.kind}, which takes {', '.join(keys)}"
+            (min(misplaced),),
+            f"this does not apply to kind {request.kind}, which takes {', '.join(keys)}",
         )
     if request.size and request.size not in scope.sizes:
         raise ConfigError(("size",), f"this experiment has only {', '.join(scope.sizes)}")

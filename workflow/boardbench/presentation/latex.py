@@ -66,13 +66,14 @@ def floats(
                 text = f"{title}, continued."
                 lines, room = [], _room(text, head)
             lines.append(
-                "\\addlinespace\n" * (row.new_group and bool(lines)) + _line(cells, sides, "t")
+                ("\\addlinespace\n" if row.new_group and bool(lines) else "")
+                + _line(cells, sides, "t")
             )
             room -= height
         pieces.append(_float(text, sides, head, lines))
     pieces[0] = pieces[0].replace("\n\\setlength", f"\\label{{{label}}}\n\\setlength", 1)
     return "\n".join(
-        "\\clearpage\n" * (at > 0 and not at % _MOST_WAITING) + piece
+        ("\\clearpage\n" if at > 0 and not at % _MOST_WAITING else "") + piece
         for at, piece in enumerate(pieces)
     )
 

@@ -31,7 +31,7 @@ def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> 
             wanted = name not in without and (len(values[name]) > 1 or name in info.changed)
             if f" {{{name}}}" in title:
                 known = wanted or (value is not None and name not in without)
-                title = title.replace(f" {{{name}}}", f" {setting(value)}" * known)
+                title = title.replace(f" {{{name}}}", f" {setting(value)}" if known else "")
             elif wanted:
                 details.append(f"{name.replace('_', ' ')} {setting(value)}")
         found[key] = ", ".join([title, *details])

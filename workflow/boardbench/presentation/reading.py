@@ -118,7 +118,7 @@ class StoredStudy:
             with self.source.explaining(), at("experiments", experiment.name):
                 views = views_of(self.config.experiments[experiment.name], scopes)
             for scope, view in zip(scopes, views, strict=True):
-                title = experiment.name + f" ({scope.problem})" * (len(scopes) > 1)
+                title = experiment.name + (f" ({scope.problem})" if len(scopes) > 1 else "")
                 yield self._section(title, experiment, scope, view, parts.pop(scope.problem))
 
     def _section(
@@ -126,7 +126,7 @@ class StoredStudy:
     ) -> Section:
         slow, renamed = set(runs.solver[~runs.compiled].unique()), self.settings.labels
         solvers = {
-            renamed.get(info.label, info.label) + " [Python]" * (info.label in slow): info
+            renamed.get(info.label, info.label) + (" [Python]" if info.label in slow else ""): info
             for info in scope.solvers
         }
         keys = {info.label: key for key, info in solvers.items()}

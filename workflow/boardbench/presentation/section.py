@@ -26,12 +26,12 @@ from boardbench.metrics import (
     Metric,
 )
 from boardbench.planning.views import Scope, View
-from boardbench.presentation.wording import counted, factor, label, listed, percent
+from boardbench.presentation.wording import factor, label, listed, percent
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo
 from boardsearch.core.errors import InputError
-from boardsearch.core.notation import format_bytes
+from boardsearch.core.notation import format_bytes, format_count
 from boardsearch.core.result import ANSWERED, Status, exceeds
 from boardsearch.runtime.run import Limits
 
@@ -116,7 +116,9 @@ class Section:
     def tags(self, key: str) -> str:
         """The tags, "[Python]" or "[failed audit]", to append wherever this solver is named."""
         slow = key.endswith(" [Python]") and not self.plain_names[key].endswith(" [Python]")
-        return " [Python]" * slow + " [failed audit]" * (key in self.failed_audit)
+        return (" [Python]" if slow else "") + (
+            " [failed audit]" if key in self.failed_audit else ""
+        )
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -240,14 +242,14 @@ class Section:
         for key, info in self.solvers.items():
             for unit, most in info.own_limits.items():
                 if not (unit == ITERATIONS.name and limits.nodes and limits.nodes < most):
-                    own[counted(most, unit.removesuffix("s"))].append(self.plain_names[key])
+                    own[format_count(most, unit.removesuffix("s"))].append(self.plain_names[key])
         clauses = [
-            f"{listed(names, 3)} stop{'s' * (len(names) == 1)} at {most}"
+            f"{listed(names, 3)} {'stops' if len(names) == 1 else 'stop'} at {most}"
             for most, names in own.items()
         ]
         text = f"Limits per run: {'; '.join([', '.join(parts) or none, *clauses])}."
-        return text + " With several threads, time is wall time." * bool(
-            self.runs.threads.max() > 1
+        return text + (
+            " With several threads, time is wall time." if self.runs.threads.max() > 1 else ""
         )
 
     @cached_property
@@ -266,7 +268,7 @@ class Section:
         """Which solvers skip which sizes, as sentences that each end in a space."""
         names = {info.label: self.plain_names[key] for key, info in self.solvers.items()}
         return "".join(
-            f"{names[who]} is left out on {sizes}{f': {reason}' * reasons}. "
+            f"{names[who]} is left out on {sizes}" + (f": {reason}. " if reasons else ". ")
             for who, sizes, reason in self.experiment.omissions
             if who in names
         )
@@ -284,7 +286,7 @@ class Section:
             mixed = kinds.groupby("group")[column].transform("nunique") > 1
             if len(values := kinds[column][mixed].dropna().drop_duplicates().sort_values()):
                 found.append(f"{name} {listed(map(label, values), 6)}")
-        return f"Instances of different kinds are pooled: {'; '.join(found)}. " * bool(found)
+        return f"Instances of different kinds are pooled: {'; '.join(found)}. " if found else ""
 
     def reduced(self, *by: str) -> pd.DataFrame:
         """`per_instance` for a grouping, with the column `common` from `common_instances`."""

@@ -61,7 +61,7 @@ class Table:
     @property
     def full_caption(self) -> str:
         """The caption, with what the marks and any cut mean."""
-        text = self.caption + _BOLD * any(best.any() for best in self.best.values())
+        text = self.caption + (_BOLD if any(best.any() for best in self.best.values()) else "")
         if len(self.data) > MOST_ROWS_SHOWN:
             text += (
                 f" These are the first {MOST_ROWS_SHOWN} of {len(self.data):,} rows; "

@@ -80,11 +80,6 @@ def label(value: Any) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value).replace("\0", "")
 
 
-def counted(count: int, noun: str) -> str:
-    """Such as "1 run" or "2 runs"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def listed(items: Iterable[str], most: int = 8) -> str:
     """As in "a, b and c", with semicolons if an item has a comma. A long list is cut."""
     words = list(items)

@@ -22,9 +22,11 @@ def check_source(config: ConfigModel, beside_file: Collection[str]) -> None:
     """A set has `sizes` or a `file`, and with a file only `first` and the keys `beside_file`."""
     given = {key for key in config.model_fields_set if getattr(config, key) is not None}
     if "file" in given:
-        for key in sorted(given - {"file", "first", *beside_file}):
+        if misplaced := given - {"file", "first", *beside_file}:
             takes = ", ".join(sorted({"first", *beside_file}))
-            raise ConfigError((key,), f"this does not apply to file, which takes {takes}")
+            raise ConfigError(
+                (min(misplaced),), f"this does not apply to file, which takes {takes}"
+            )
     elif "sizes" not in given:
         raise ConfigError((), "the key 'sizes' is missing, or else 'file'")
     elif "first" in given:

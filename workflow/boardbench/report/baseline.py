@@ -51,7 +51,7 @@ def baseline_table(section: Section, request: TableRequest) -> Table:
             *label_columns(*by, "solver"),
             Column("pairs", "n"),
             Column("ratio", "Ratio"),
-            *[Column("machine", "Machine")] * metric.timed,
+            *([Column("machine", "Machine")] if metric.timed else []),
             Column("interval", "95% interval", str),
             Column("p_holm", "p", p_value),
             Column("only_solver", "Only solver"),

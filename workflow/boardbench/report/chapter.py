@@ -11,10 +11,11 @@ from boardbench.figures.figure import Figure
 from boardbench.presentation.escaping import file_names
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import Table
-from boardbench.presentation.wording import counted, listed, seconds
+from boardbench.presentation.wording import listed, seconds
 from boardbench.report import kinds
 from boardbench.report.explorer import Explorer, explorer_of
 from boardbench.report.findings import Findings, findings_of
+from boardsearch.core.notation import format_count
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")
@@ -67,9 +68,10 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
             try:
                 made[f"{anchor}--{stem}"] = make(section, by_name[name])
             except NothingToShowError as lack:
-                chapter.alerts += [
-                    f"The {what} {name} of {section.title} is not made: {lack}."
-                ] * chosen
+                if chosen:
+                    chapter.alerts.append(
+                        f"The {what} {name} of {section.title} is not made: {lack}."
+                    )
         return made
 
     view = section.view
@@ -91,11 +93,13 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
 
 def _about(section: Section) -> dict[str, str]:
     runs = section.runs
-    instances = counted(runs.instance_row.nunique(), "instance")
+    instances = format_count(runs.instance_row.nunique(), "instance")
     sizes, sets = (listed(runs[key].cat.categories) for key in ("size", "set"))
+    if not runs.rows.any():  # the sizes are plain numbers
+        sizes = f"size {sizes}"
     return {
         "Problem": section.about.description,
-        "Instances": f"{instances} of {'size ' * (not runs.rows.any())}{sizes}. Sets: {sets}.",
+        "Instances": f"{instances} of {sizes}. Sets: {sets}.",
         "Solvers": f"{listed(section.names.values(), 30)}. {section.left_out(reasons=True)}",
         "Ranking": f"By {section.rank_by.noun}. Ratios are to {section.names[section.baseline]}.",
         "Limits": section.conditions,

@@ -11,7 +11,7 @@ from boardbench.analysis import summary
 from boardbench.analysis.reduction import FAILURES
 from boardbench.metrics import TIME
 from boardbench.presentation.section import Section
-from boardbench.presentation.wording import amount, counted, listed, number, percent
+from boardbench.presentation.wording import amount, listed, number, percent
 from boardbench.report import outcomes
 from boardbench.report.verdicts import (
     NAME_END,
@@ -21,6 +21,7 @@ from boardbench.report.verdicts import (
     marked,
     quoted,
 )
+from boardsearch.core.notation import format_count
 from boardsearch.core.result import Status
 
 
@@ -41,7 +42,7 @@ class Findings:
 def findings_of(section: Section) -> Findings:
     """Who wins in each group, by how much, and how that changes from group to group."""
     reduced = section.reduced()
-    instances = counted(reduced.instance_key.nunique(), "distinct instance")
+    instances = format_count(reduced.instance_key.nunique(), "distinct instance")
     if not reduced.covered.any():
         return Findings([f"No solver answered any of the {instances}."], [], _limits(section))
     results, alone = GroupVerdicts(section), len(section.solvers) == 1
@@ -59,8 +60,10 @@ def findings_of(section: Section) -> Findings:
         remarks += [*outcomes.longer_paths(results), *_few(results)]
     remarks += _invalid(results)
     remarks += filter(None, [section.pooling(*results.by).strip()])
-    remarks += filter(None, [section.tuning_note] * results.metric.timed)
-    remarks += [section.machine_note] * (results.metric.timed and not alone)
+    if results.metric.timed and section.tuning_note:
+        remarks.append(section.tuning_note)
+    if results.metric.timed and not alone:
+        remarks.append(section.machine_note)
     return Findings(answer, remarks, _limits(section))
 
 
@@ -120,11 +123,12 @@ def _chances(results: GroupVerdicts) -> Iterator[str]:
         for row in quoted(list(rows.itertuples()), 2):
             ends = f"{percent(row.low, 1)} to {percent(row.high, 1)}"
             clauses.append(
-                f"{percent(row.success, 1)} of {counted(row.runs, 'run')}{results.at(row.group)}"
-                + f" (95% interval {ends})" * (not np.isnan(row.low))
+                f"{percent(row.success, 1)} of {format_count(row.runs, 'run')}"
+                + results.at(row.group)
+                + (f" (95% interval {ends})" if not np.isnan(row.low) else "")
                 + f", at an expected {amount(getattr(row, f'expected_{cost.name}'), cost)}"
-                + f" {cost.noun}" * (not cost.timed)
-                + " to a first success" * (not clauses)
+                + (f" {cost.noun}" if not cost.timed else "")
+                + (" to a first success" if not clauses else "")
             )
         yield f"{results.names[solver]} succeeds in {', and in '.join(clauses)}."
 
@@ -140,7 +144,8 @@ def _walls(results: GroupVerdicts) -> Iterator[str]:
     for (group, sometimes), names in sorted(walls.items()):
         size = places.name(group)
         yield (
-            f"{listed(names)} fail{'s' * (len(names) == 1)}{' more often than not' * sometimes} "
+            f"{listed(names)} {'fails' if len(names) == 1 else 'fail'}"
+            f"{' more often than not' if sometimes else ''} "
             + (f"at {size}." if group == places.numbers[-1] else f"from {size} on.")
         )
 
@@ -151,8 +156,8 @@ def _few(results: GroupVerdicts) -> Iterator[str]:
     ]:
         least, most = int(results.sizes[few].min()), int(results.sizes[few].max())
         yield capitalised(
-            f"{results.at(*few)} this rests on {'at most ' * (least < most)}"
-            f"{counted(most, 'instance')}, and says nothing of others."
+            f"{results.at(*few)} this rests on {'at most ' if least < most else ''}"
+            f"{format_count(most, 'instance')}, and says nothing of others."
         )
 
 

@@ -27,7 +27,8 @@ class Glossary:
         for key, info in section.solvers.items():
             sentences = list(info.descriptions) or ["It came from a plug-in."]
             settings = [f"{name} {setting(value)}" for name, value in info.params.items()]
-            sentences += [f"Settings: {', '.join(settings)}."] * bool(settings)
+            if settings:
+                sentences.append(f"Settings: {', '.join(settings)}.")
             self.solvers[section.names[key], info.problem, info.label] = " ".join(sentences)
             self.parameters |= {name: f"{text}." for name, text in info.meanings.items()}
             self.marks |= {tag: text for tag, text in _TAGS.items() if tag in section.tags(key)}

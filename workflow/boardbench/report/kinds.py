@@ -92,10 +92,14 @@ def _lines(section: Section) -> Iterator[FigureRequest]:
     lengths = reduced.groupby("size", observed=True).path_length.nunique()
     metrics = [ITERATIONS, TIME, section.rank_by]
     # A tour's length is just the board's area.
-    metrics += [section.quality] * bool(reduced.depth.notna().any() or (lengths > 1).any())
-    metrics += [SUCCESS] * bool(0 < reduced.success.mean() < 1)
-    for key in keys or ["size"] * ("depth" not in section.by):
-        for metric in metrics if reduced[key].nunique() <= _MOST_POSITIONS else ():
+    if reduced.depth.notna().any() or (lengths > 1).any():
+        metrics.append(section.quality)
+    if 0 < reduced.success.mean() < 1:
+        metrics.append(SUCCESS)
+    for key in keys or (["size"] if "depth" not in section.by else []):
+        if reduced[key].nunique() > _MOST_POSITIONS:
+            continue
+        for metric in metrics:
             if metric == SUCCESS or metric in section.metrics:
                 yield FigureRequest(
                     name=f"{metric.slug}-by-{key}", kind="line", x=key, y=metric.name

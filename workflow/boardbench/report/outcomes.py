@@ -11,8 +11,9 @@ from boardbench.analysis.inference import FEWEST_PAIRS
 from boardbench.analysis.ranking import Course, Duel
 from boardbench.metrics import MEMORY, OVERHEAD_SECONDS, PATH_COST, PATH_LENGTH, SUCCESS, Metric
 from boardbench.presentation.naming import shared_start
-from boardbench.presentation.wording import amount, counted, factor, listed, number, percent
+from boardbench.presentation.wording import amount, factor, listed, number, percent
 from boardbench.report.verdicts import MOST_QUOTED, GroupVerdicts, capitalised, marked, quoted
+from boardsearch.core.notation import format_count
 
 _MOST_OUTCOMES = 6
 _MOST_TRADED = 4
@@ -47,7 +48,7 @@ def outcomes(results: GroupVerdicts) -> Iterator[str]:
             )
             yield from _beaten(results, groups) if solvers else ()
     if rest := sum(map(len, groups_with.values())):
-        yield f"The tables have the other {counted(rest, 'group')}."
+        yield f"The tables have the other {format_count(rest, 'group')}."
 
 
 def _outcome(results: GroupVerdicts, group: int) -> tuple[str, ...]:
@@ -105,7 +106,11 @@ def _leads(results: GroupVerdicts, leads: Mapping[int, Ratio]) -> str:
     """Describe the size of the lead in each group, and its trend across the groups."""
     if len(leads) == 1:
         [(group, lead)] = leads.items()
-        return factor(lead.ratio) + results.at(group) + _interval(lead) * (group not in results.few)
+        return (
+            factor(lead.ratio)
+            + results.at(group)
+            + (_interval(lead) if group not in results.few else "")
+        )
     axis, ratios = results.places.axis, [lead.ratio for lead in leads.values()]
     if not axis and len(leads) > MOST_QUOTED:
         return f"{factor(min(ratios))} to {factor(max(ratios))}"
@@ -143,7 +148,10 @@ def medians(results: GroupVerdicts, solver: str, groups: Sequence[int]) -> Itera
         unit = (
             "" if metric.resolution else f" {metric.noun if metric.spent else metric.unit}".rstrip()
         )
-        values = (amount(found[g], metric) + unit * (g == known[0]) + results.at(g) for g in known)
+        values = (
+            amount(found[g], metric) + (unit if g == known[0] else "") + results.at(g)
+            for g in known
+        )
         yield f"Its median is {listed(values)}."
 
 
@@ -156,14 +164,14 @@ def _draw(results: GroupVerdicts, kind: str, solvers: Sequence[str], groups: Seq
     if kind == "split":
         gain = f"{factor(1 / lead.ratio)} in {metric.noun}"
         return f"{rival} leads by {gain} where both answer, but {more}"
-    more = f"; {more}, but not clearly" * bool(duel.answer_gap > 0)
+    more = f"; {more}, but not clearly" if duel.answer_gap > 0 else ""
     if kind == "apart":
         return (
             f"{leader} and {rival} have no finished search in common that gives {metric.noun}{more}"
         )
     if not solvers:
         least = min(len(results.verdicts[group].tied) for group in groups)
-        return f"{least}{' or more' * (len(groups) > 1)} solvers tie in {metric.noun}"
+        return f"{least}{' or more' if len(groups) > 1 else ''} solvers tie in {metric.noun}"
     who = listed(names[solver] for solver in solvers)
     if len(solvers) == len(names) > 2:
         who = f"all {len(solvers)} solvers"
@@ -176,7 +184,7 @@ def _draw(results: GroupVerdicts, kind: str, solvers: Sequence[str], groups: Seq
         return f"{who} tie in time, which is mostly the fixed cost of starting a search{more}"
     if metric == MEMORY and values.max() <= metric.resolution:
         return f"{who} tie in memory, which is less than the 2 MiB that can be measured{more}"
-    between = " between the closest two" * (len(solvers) > 2)
+    between = " between the closest two" if len(solvers) > 2 else ""
     if lead.pairs < FEWEST_PAIRS:
         return (
             f"{who} cannot be told apart in {metric.noun} on so few instances (a gap{between} of "
@@ -191,7 +199,7 @@ def _draw(results: GroupVerdicts, kind: str, solvers: Sequence[str], groups: Seq
 def _beaten(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
     """After a tie, name the closest solver that the leader does beat."""
     duels = results.verdicts[groups[-1]].duels
-    for duel in [duel for duel in duels if duel.won and duel.lead.sign > 0][:1]:
+    if duel := next((duel for duel in duels if duel.won and duel.lead.sign > 0), None):
         leader = results.names[results.verdicts[groups[-1]].leader]
         yield capitalised(
             f"{results.at_last(groups)} {leader} does beat {results.names[duel.rival]}, by "
@@ -218,7 +226,8 @@ def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
             saving = (
                 f"{factor(1 / row.cost)} {'less' if metric.resolution else 'fewer'} {metric.noun}"
             )
-            saving += ", which may be chance" * bool(row.sign >= 0)
+            if row.sign >= 0:
+                saving += ", which may be chance"
         name = marked(brief[at])
         clauses.append(
             f"{name} has paths {_longer(row.length, quality)} for {saving}{_partly(row.success)}"
@@ -232,8 +241,8 @@ def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
 def longer_paths(results: GroupVerdicts) -> Iterator[str]:
     """Name solvers whose paths are longer with no saving in return, each at its last such group."""
     found, quality = dict[str, tuple[int, float]](), results.section.quality
-    for group, contest in results.contests.items() if results.metric != quality else ():
-        if results.trades[group] is None:
+    for group, contest in results.contests.items():
+        if results.metric != quality and results.trades[group] is None:
             lengths = ranking.relative_lengths(contest, contest.solvers)
             found |= {solver: (group, ratio) for solver, ratio in lengths.items() if ratio > 1}
     clauses = [
@@ -256,8 +265,12 @@ def _shares(duel: Duel) -> str:
 
 
 def _interval(lead: Ratio) -> str:
-    return f" (95% interval {number(lead.low)} to {number(lead.high)})" * (not np.isnan(lead.low))
+    return (
+        f" (95% interval {number(lead.low)} to {number(lead.high)})"
+        if not np.isnan(lead.low)
+        else ""
+    )
 
 
 def _partly(success: float) -> str:
-    return f" (it answers {percent(success)})" * bool(success < 1)
+    return f" (it answers {percent(success)})" if success < 1 else ""

@@ -91,7 +91,7 @@ def endings_table(counts: Mapping[str, pd.DataFrame]) -> Table:
         [
             *label_columns("experiment", "solver"),
             *(
-                Column(name, name.replace("_", " ").capitalize(), lambda n: f"{n:,}" * bool(n))
+                Column(name, name.replace("_", " ").capitalize(), lambda n: f"{n:,}" if n else "")
                 for name in ("answered", *failures)
             ),
         ],

@@ -13,12 +13,12 @@ from boardbench.analysis.reduction import FAILURES
 from boardbench.contract import package_of
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.table import Table
-from boardbench.presentation.wording import counted, listed
+from boardbench.presentation.wording import listed
 from boardbench.report import overview
 from boardbench.report.chapter import Chapter
 from boardbench.report.glossary import Glossary
 from boardbench.report.verdicts import NAME_END, NAME_START
-from boardsearch.core.notation import format_bytes
+from boardsearch.core.notation import format_bytes, format_count
 from boardsearch.core.result import ANSWERED, FAULTY, Status
 
 TABLE_FORMATS = ("csv", "md", "tex")
@@ -113,7 +113,7 @@ class Site:
             "Cores": listed(map(str, each("cores"))),
             "Memory": listed(format_bytes(int(amount)) for amount in each("memory")),
             "Seeds": "; ".join([str(config.seed), *seeds])
-            + " (as the config now says)" * (not self.study.ran_with),
+            + (" (as the config now says)" if not self.study.ran_with else ""),
             "Run with": _versions(facts.versions),
             "Drawn with": _versions(provenance.versions(provenance.DRAWING)),
             "Code": f"Source hash {facts.code or _UNKNOWN}. Each run has its solver's own in "
@@ -134,8 +134,8 @@ def _tally(counts: pd.Series) -> str:
     others = listed(
         f"{counts[status]:,} {_ENDINGS[Status(status)]}" for status in FAILURES if counts[status]
     )
-    sound = " None was invalid or ended in an error." * (not counts[list(FAULTY)].any())
-    return f"Of {counted(total, 'run')}, {answered:,} gave an answer; {others}.{sound}"
+    sound = " None was invalid or ended in an error." if not counts[list(FAULTY)].any() else ""
+    return f"Of {format_count(total, 'run')}, {answered:,} gave an answer; {others}.{sound}"
 
 
 def _with_names(sentence: str) -> Markup:

@@ -61,7 +61,8 @@ def metrics_table(section: Section, request: TableRequest) -> Table:
     by, statistic = _grouping(section, request), request.statistic
     reduced = section.reduced(*by)
     usual = [SUCCESS, section.rank_by, section.work, TIME]
-    usual += [section.quality] * section.about.has_shortest
+    if section.about.has_shortest:
+        usual.append(section.quality)
     chosen = [METRICS[name] for name in request.metrics] if request.metrics else usual
     metrics = list(dict.fromkeys(filter(None, chosen)))
     covered = summary.coverage(reduced, by)
@@ -80,9 +81,13 @@ def metrics_table(section: Section, request: TableRequest) -> Table:
     return Table(
         f"{STATISTICS[statistic]} {listed(costs)}" if costs else SUCCESS.title,
         "n counts distinct instances. "
-        + (MEDIANS if statistic == "median" else MEANS) * bool(costs and covered.coverage.min() < 1)
+        + (
+            (MEDIANS if statistic == "median" else MEANS)
+            if costs and covered.coverage.min() < 1
+            else ""
+        )
         + section.pooling(*by)
-        + f"{section.machine_note} " * (TIME in metrics)
+        + (f"{section.machine_note} " if TIME in metrics else "")
         + section.conditions,
         data,
         [*label_columns(*by, "solver"), Column("instances", "n"), *columns],
@@ -97,8 +102,11 @@ def coverage_table(section: Section, request: TableRequest) -> Table:
     return Table(
         "Coverage",
         "Distinct instances that were solved or shown unsolvable, and how the others ended. "
-        + "Each repetition counts for its share of an instance. "
-        * (section.experiment.repetitions > 1)
+        + (
+            "Each repetition counts for its share of an instance. "
+            if section.experiment.repetitions > 1
+            else ""
+        )
         + "PAR2 is the mean time, with twice the limit for each failure. "
         + f"{section.pooling(*by)}{section.machine_note} {section.conditions}",
         data,
@@ -108,7 +116,9 @@ def coverage_table(section: Section, request: TableRequest) -> Table:
             Column("coverage", "Coverage", percent),
             value_column("par2", PAR2.title, PAR2),
             *(
-                Column(status, status.replace("_", " ").capitalize(), lambda n: number(n) * bool(n))
+                Column(
+                    status, status.replace("_", " ").capitalize(), lambda n: number(n) if n else ""
+                )
                 for status in FAILURES
                 if data[status].any()
             ),
@@ -132,8 +142,12 @@ def success_table(section: Section, request: TableRequest) -> Table:
     return Table(
         "Success rate",
         "The share of runs that gave an answer, with Clopper and Pearson's interval. "
-        + "A random solver's expected cost of a first success is that of all runs ÷ the successes. "
-        * bool(costs)
+        + (
+            "A random solver's expected cost of a first success is that of all runs "
+            "÷ the successes. "
+            if costs
+            else ""
+        )
         + f"{section.pooling(*by)}{section.conditions}",
         data,
         [
@@ -155,7 +169,7 @@ def averages_table(section: Section, request: TableRequest) -> Table:
     return Table(
         metric.axis_label,
         f"{MEANS}n is how many of them it answered. {MEDIANS}{section.pooling(*by)}"
-        + f"{section.machine_note} " * metric.timed
+        + (f"{section.machine_note} " if metric.timed else "")
         + section.conditions,
         data,
         [
@@ -187,14 +201,16 @@ def counts_table(section: Section, request: TableRequest) -> Table:
         "Counts",
         "The number of solutions, and how many solvers found it. A count is verified if a "
         "published total or an independent search confirms it."
-        + " Distinct is up to symmetry."
-        * bool(data.distinct_count.notna().any()),
+        + (" Distinct is up to symmetry." if data.distinct_count.notna().any() else ""),
         data,
         [
-            *label_columns(*["set"] * (data["set"].nunique() > 1), "size", *varying),
+            *label_columns(*(["set"] if data["set"].nunique() > 1 else []), "size", *varying),
             Column("solution_count", "Solutions", whole),
-            *[Column("distinct_count", "Distinct", whole)]
-            * bool(data.distinct_count.notna().any()),
+            *(
+                [Column("distinct_count", "Distinct", whole)]
+                if data.distinct_count.notna().any()
+                else []
+            ),
             Column("solvers", "Solvers"),
             Column("verified", "Verified", lambda verified: "yes" if verified else "no"),
         ],
@@ -270,7 +286,7 @@ def spread_table(section: Section, request: TableRequest) -> Table:
 def instances_table(section: Section, request: TableRequest) -> Table:
     """A row for each instance and solver."""
     names, metrics = ["set", "instance", "size", "solver", "status"], section.metrics
-    shares = ["success"] * (section.experiment.repetitions > 1)
+    shares = ["success"] if section.experiment.repetitions > 1 else []
     data = section.reduced()[
         ["instance_row", "covered", *names, *(m.name for m in metrics), *shares]
     ]

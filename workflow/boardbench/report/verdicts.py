@@ -44,7 +44,7 @@ class GroupVerdicts:
 
     def at_last(self, groups: Sequence[int]) -> str:
         """A phrase that names the last of these groups; empty if there is only one to name."""
-        return self.at(groups[-1]) * (len(groups) > 1)
+        return self.at(groups[-1]) if len(groups) > 1 else ""
 
 
 def marked(name: str) -> str:

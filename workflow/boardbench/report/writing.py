@@ -117,7 +117,7 @@ class _Writer:
 
     def chapter(self, chapter: Chapter, styles: Styles) -> None:
         for stem, figure in chapter.figures.items():
-            formats = sorted(self._formats.union(["png"] * self._gallery))
+            formats = sorted(self._formats.union(["png"] if self._gallery else []))
             inputs = figure, styles, self._settings, formats
             files = self._painters.apply_async(kept, (place_for(*inputs), render, *inputs))
             self._painting.append((stem, figure, files))

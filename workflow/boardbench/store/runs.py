@@ -56,7 +56,7 @@ class Locations:
 
     @property
     def used(self) -> list[Path]:
-        """The batches that hold any."""
+        """The stored files that contain at least one of these runs."""
         return [self.files[index] for index in np.unique(self.file[~self.missing])]
 
     def table(self, columns: Sequence[str] | None = None) -> pa.Table:

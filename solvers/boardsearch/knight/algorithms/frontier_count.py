@@ -112,7 +112,7 @@ def _step(tour: Tour, number: int) -> Step:
         colour = sum(_square(tour, square)) + sum(tour.start) + width * length - 1
         return not tour.closed and (colour % 2 == 0 or _square(tour, square) == tour.start)
 
-    targets = [square % slots for square in onward(number)] + [extra] * may_end(number)
+    targets = [square % slots for square in onward(number)] + ([extra] if may_end(number) else [])
     choices = [
         (*chosen, _NONE, _NONE)[:2] for size in range(3) for chosen in combinations(targets, size)
     ]

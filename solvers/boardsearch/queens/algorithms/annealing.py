@@ -3,7 +3,7 @@
 from math import exp
 
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import parse_number, parse_whole
+from boardsearch.core.notation import format_count, parse_number, parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
 from boardsearch.jit.compiling import kernel
@@ -43,7 +43,7 @@ def annealing(
     queens: Queens, _: None, run: Run, temperature: float, cooling: float, steps: int
 ) -> Answer:
     """Try random moves, and take one that adds Δ conflicts with the probability exp(−Δ ÷ T)."""
-    ending = f"it tried {steps:,} move{'s' * (steps > 1)}"
+    ending = f"it tried {format_count(steps, 'move')}"
     return improve(queens, run, _search, ending, temperature, cooling, steps)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import parse_number, parse_whole
+from boardsearch.core.notation import format_count, parse_number, parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
 from boardsearch.jit.compiling import Array, kernel
@@ -91,7 +91,7 @@ def genetic(
         Population(run.zeros((population, queens.n), np.int32), run.zeros(population, np.int32))
         for _ in range(2)
     )
-    ending = f"it bred {generations:,} generation{'s' * (generations > 1)}"
+    ending = f"it bred {format_count(generations, 'generation')}"
     return improve(
         queens, run, _search, ending, parents, children, generations, mutation, tournament
     )

@@ -100,11 +100,9 @@ def _check_line_ends(lines: list[Line], id_is_named: bool, settings: Settings) -
             is_sized = _is_board_length(end - start, settings.size) and (end >= 9 or settings.size)
             if not is_sized or not all_boards(start, end) or all_boards(0, None):
                 continue
-            names = (
-                ["id"] * start
-                + ["tiles", "goal" if board_in(first.words[end]) else "length"]
-                + ["other"] * (width - end - 1)
-            )
+            names = ["id", "tiles"] if start else ["tiles"]
+            names.append("goal" if board_in(first.words[end]) else "length")
+            names += ["other"] * (width - end - 1)
             header = settings.spell("header", ",".join(names))
             if not all_boards(1, None):
                 extra = quoted(" ".join(first.words[end:]))

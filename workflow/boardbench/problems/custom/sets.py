@@ -48,8 +48,8 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
 
 
 def _listed(problem: Problem, config: CustomSet) -> SetContents:
-    for key in sorted(config.model_fields_set - {"states", "size"}):
-        raise ConfigError((key,), "this does not apply to states, which takes only size")
+    if misplaced := config.model_fields_set - {"states", "size"}:
+        raise ConfigError((min(misplaced),), "this does not apply to states, which takes only size")
     numbered = []
     for index, state in enumerate(config.states or ()):
         with at("states", index):

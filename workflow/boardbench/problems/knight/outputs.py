@@ -51,7 +51,7 @@ def _sizes_for(section: Section, kind: str) -> list[str]:
 
 def _largest(section: Section, kind: str) -> tuple[pd.DataFrame, str]:
     if not (sizes := _sizes_for(section, kind)):
-        small = f" up to {_LARGEST_MAP} a side" * (kind == "starts")
+        small = f" up to {_LARGEST_MAP} a side" if kind == "starts" else ""
         raise NothingToShowError(f"no size{small} has {_FEWEST} {kind} or more")
     return section.reduced().loc[lambda rows: rows["size"] == sizes[-1]], sizes[-1]
 
@@ -121,7 +121,7 @@ def _spread(section: Section, request: FigureRequest) -> Figure:
             .reset_index(),
             _draw_failures,
         )
-    starts = f" × {reduced.start.nunique():,} starts" * (reduced.start.nunique() > 1)
+    starts = f" × {reduced.start.nunique():,} starts" if reduced.start.nunique() > 1 else ""
     return Figure(
         f"Spread over move orders on {size}",
         f"The share of the n = {reduced.order.nunique():,} orders{starts} "

@@ -28,7 +28,7 @@ def frames(queens: Queens, events: Sequence[Event], result: Result) -> Iterator[
 
 def _caption(event: Event) -> str:
     if "conflicts" in event:
-        climb = f", from random board {event['restarts'] + 1:,}" * bool(event["restarts"])
+        climb = f", from random board {event['restarts'] + 1:,}" if event["restarts"] else ""
         return f"Step {event['step']:,}{climb}; conflicts: {event['conflicts']:,}"
     if "solutions" in event:
         return f"Solutions so far: {event['solutions']:,}"

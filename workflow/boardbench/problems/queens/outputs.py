@@ -85,7 +85,7 @@ def _board(section: Section, request: FigureRequest) -> Figure:
     return Figure(
         "A solution",
         f"{len(rows)} queens, as placed by {section.names[run.solver]}."
-        + " The orange ones were given." * bool(given),
+        + (" The orange ones were given." if given else ""),
         data,
         _draw_board,
         legend=False,

@@ -56,9 +56,9 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
         return SetContents(
             _completions(config, sizes, seed if config.seed is None else config.seed)
         )
-    for key in sorted(config.model_fields_set & {"count", "seed"}):
+    if misplaced := config.model_fields_set & {"count", "seed"}:
         raise ConfigError(
-            (key,), "this needs generator: completion; for repeated runs use repetitions"
+            (min(misplaced),), "this needs generator: completion; for repeated runs use repetitions"
         )
     if any(placed.isdigit() for placed in config.placed):
         raise ConfigError(("placed",), "a number of queens needs generator: completion")

@@ -112,7 +112,7 @@ def _task(puzzle: Puzzle, name: str, stated: tuple[int, str] | None = None) -> T
 
 
 def _costing(puzzle: Puzzle) -> str:
-    return f", cost {puzzle.cost}" * puzzle.weighted
+    return f", cost {puzzle.cost}" if puzzle.weighted else ""
 
 
 def _trace(puzzle: Puzzle, solver: Solver, result: Result) -> Iterator[tuple[dict[str, Any], str]]:

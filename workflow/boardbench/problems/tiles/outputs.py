@@ -155,10 +155,16 @@ def _effort(section: Section, request: FigureRequest) -> Figure:
         f"Mean {section.quality.noun} ÷ optimum against the geometric mean of nodes generated, "
         f"over the n = {data.instances.max():,} instances whose optimum is known. "
         "Lower left is better. "
-        + "A hollow marker is over only those that its solver answered, which flatters it. "
-        * bool((data.n < data.instances).any())
-        + f"Not shown, for invalid answers or for want of runs or counts: {missing}. "
-        * bool(missing)
+        + (
+            "A hollow marker is over only those that its solver answered, which flatters it. "
+            if (data.n < data.instances).any()
+            else ""
+        )
+        + (
+            f"Not shown, for invalid answers or for want of runs or counts: {missing}. "
+            if missing
+            else ""
+        )
         + section.pooling()
         + section.conditions,
         data,

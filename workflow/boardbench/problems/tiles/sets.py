@@ -102,9 +102,9 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
         raise InputError("give exactly one of generator, file and boards")
     kind = config.generator or sources[0]
     keys = _ANY_GENERATOR | {parameter.name for parameter in own.parameters} if own else _KEYS[kind]
-    for key in sorted(config.model_fields_set - keys - {"goal", "cost", *sources}):
+    if misplaced := config.model_fields_set - keys - {"goal", "cost", *sources}:
         raise ConfigError(
-            (key,),
+            (min(misplaced),),
             f"this does not apply to {kind}, which takes {', '.join(sorted(keys))}, goal and cost",
         )
     seed = seed if config.seed is None else config.seed
