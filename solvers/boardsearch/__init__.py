@@ -5,13 +5,13 @@
 20
 """
 
-from boardsearch.core.errors import InputError, PluginError
+from boardsearch.base.errors import InputError, PluginError
 from boardsearch.core.result import Result, Status
 from boardsearch.files.notes import InputWarning
 from boardsearch.plugins.algorithms import Found
 from boardsearch.plugins.loading import load_plugin
 from boardsearch.runtime.run import Limits, Observer
-from boardsearch.runtime.solving import solve
+from boardsearch.solving import solve
 
 __all__ = [
     "Found",

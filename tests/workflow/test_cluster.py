@@ -10,7 +10,7 @@ import yaml
 
 from boardbench.config.source import read_source
 from boardbench.planning.planner import make_plan
-from boardsearch.runtime.machine import usable_cpus
+from boardsearch.base.machine import usable_cpus
 from tests.known import ROOT
 from tests.running import BIN, Study
 

@@ -101,7 +101,7 @@ def test_an_edit_to_a_built_in_heuristic_is_compiled_afresh(tmp_path):
     )
     study.run(env=environment)
     assert study.runs().status.tolist() == ["solved", "solved"]
-    errors = library / "boardsearch" / "core" / "errors.py"
+    errors = library / "boardsearch" / "base" / "errors.py"
     errors.write_text("# A comment.\n" + errors.read_text().replace('"""', '"""Now: ', 1))
     assert "Nothing to be done" in study.run(env=environment)
     file = library / "boardsearch" / "knight" / "heuristics" / "warnsdorff.py"

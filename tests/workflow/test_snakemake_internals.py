@@ -8,7 +8,7 @@ import time
 import pytest
 import yaml
 
-from boardsearch.runtime.machine import usable_cpus
+from boardsearch.base.machine import usable_cpus
 from tests.running import Study
 
 pytestmark = pytest.mark.xdist_group("internals")

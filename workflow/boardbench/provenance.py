@@ -8,9 +8,9 @@ from importlib import metadata
 from pathlib import Path
 
 import boardsearch
+from boardsearch.base.machine import usable_cpus, usable_memory
 from boardsearch.cache.fingerprint import digest, file_digest, meaning_digest
 from boardsearch.jit.compiling import target_cpu
-from boardsearch.runtime.machine import usable_cpus, usable_memory
 
 RUNNING = ("boardbench", "snakemake", "numba", "llvmlite", "numpy")  # the packages behind a run
 DRAWING = ("boardbench", "numpy", "pandas", "pyarrow", "scipy", "matplotlib", "seaborn")

@@ -20,8 +20,8 @@ from boardbench.report import kinds
 from boardbench.report.findings import findings_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import parse_path
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import parse_path
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")

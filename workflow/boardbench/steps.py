@@ -93,7 +93,7 @@ def _prepare(plan_file: str, step: str, name: str, *extra: str) -> None:
 def _do(plan_file: str, step: str, name: str, *extra: str) -> int:
     from boardbench.planning import handover
     from boardbench.store.layout import Layout
-    from boardsearch.core.errors import InputError
+    from boardsearch.base.errors import InputError
 
     try:
         results, part = handover.load(Path(plan_file), name)

@@ -26,8 +26,8 @@ from boardbench.running.state import State, marker_folder, marker_of, reset_futu
 from boardbench.store import backups, format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import format_bytes, parse_path
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import format_bytes, parse_path
 
 # A cluster job reads the Snakefile anew when it starts, by when the config may have been edited.
 # So this `--config` key, which Snakemake passes on, gives it the plan that it was submitted with.

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import platformdirs
 
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import parse_path
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import parse_path
 
 CACHE_PARTS = {"compiled", "plugins", "report", "sources", "tables", "written"}
 _OWNER_ONLY = 0o700

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
+from boardsearch.base.errors import InputError
+from boardsearch.base.machine import advise_huge_pages, usable_cpus, usable_memory
+from boardsearch.base.notation import format_bytes
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.storage import cache_part, locked, remove_drafts, replacing, writing_cache
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import format_bytes
 from boardsearch.jit.compiling import Array
-from boardsearch.runtime.machine import advise_huge_pages, usable_cpus, usable_memory
 
 Progress = Callable[[float], None]
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
+from boardsearch.base.errors import unknown
+from boardsearch.base.notation import parse_flag
 from boardsearch.cache.tables import LookupTable
-from boardsearch.core.errors import unknown
-from boardsearch.core.notation import parse_flag
 from boardsearch.core.result import ITERATIONS, Answer
 from boardsearch.jit.compiling import Array
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from boardsearch.base.errors import InputError, unknown
 from boardsearch.core.components import Component, Parameter, Params
-from boardsearch.core.errors import InputError, unknown
 
 
 class Declared(NamedTuple):

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+from boardsearch.base.errors import unknown
 from boardsearch.core.components import Algorithm, Component, Generator, Heuristic, Params, Twin
-from boardsearch.core.errors import unknown
 from boardsearch.core.registry import ANY_DOMAIN, components
 from boardsearch.core.result import Answer
 

@@ -16,8 +16,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from boardsearch.base.errors import InputError, PluginError, file_of, place_of, unknown
 from boardsearch.core.components import Algorithm, Component, Generator, Heuristic, Twin, describe
-from boardsearch.core.errors import InputError, PluginError, file_of, place_of, unknown
 
 Kind = TypeVar("Kind", bound=Component)
 

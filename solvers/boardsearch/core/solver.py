@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from boardsearch.base.errors import InputError
 from boardsearch.cache.fingerprint import code_digest, digest, edited_files, plugin_files_of
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params, Twin
-from boardsearch.core.errors import InputError
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import Problem, find_problem, problem_names
 from boardsearch.core.registry import find_in, namesakes

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import parse_flag
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import parse_flag
 from boardsearch.files.lines import LineError
 from boardsearch.files.notes import FileLog, listing, quoted
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 
 # An instance file has too few letters to tell one 8-bit encoding from another, so only one is here.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.files.columns import Columns, Row
 from boardsearch.files.lines import LineError
 from boardsearch.files.notes import FileLog, quoted

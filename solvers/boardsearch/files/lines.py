@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 
 
 class LineError(InputError):

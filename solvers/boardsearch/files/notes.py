@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from boardsearch.core.notation import format_count
+from boardsearch.base.notation import format_count
 
 _MOST_LISTED = 3
 _LONGEST_QUOTE = 40

@@ -4,8 +4,8 @@ import glob
 import re
 from pathlib import Path
 
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import parse_path
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import parse_path
 
 
 def matches(pattern: str | Path) -> dict[Path, str]:

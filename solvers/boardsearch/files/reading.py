@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import format_bytes
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import format_bytes
 from boardsearch.files import delimited, json_objects, parquet
 from boardsearch.files.columns import Columns, Row
 from boardsearch.files.decoding import lines_of

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from boardsearch.base.errors import InputError
 from boardsearch.core.components import Instance
-from boardsearch.core.errors import InputError
 from boardsearch.files.columns import COLS_WORDS, ROWS_WORDS, Columns, Fields, Row, without_decimals
 from boardsearch.files.delimited import is_comment, possible_headers
 from boardsearch.files.lines import LineError, at_line

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.errors import unknown
+from boardsearch.base.errors import unknown
 from boardsearch.jit.compiling import Array, inlined, signed, target_cpu, unsigned
 from boardsearch.jit.intrinsics import (
     copy_of_8,

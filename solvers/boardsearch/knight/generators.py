@@ -2,7 +2,7 @@
 
 from itertools import islice, permutations
 
-from boardsearch.core.notation import Square
+from boardsearch.base.notation import Square
 from boardsearch.knight.instance import DEFAULT_ORDER
 from boardsearch.runtime.randomness import Stream
 

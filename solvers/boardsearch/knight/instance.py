@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import Square, check_on_board, parse_size, parse_square
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import Square, check_on_board, parse_size, parse_square
 
 LARGEST_SIDE = 2000
 TASKS = ("first", "count")

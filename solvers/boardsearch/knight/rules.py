@@ -1,7 +1,7 @@
 """The known reasons why a tour cannot exist. Up to 12×12 there are no others."""
 
+from boardsearch.base.notation import parse_flag
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import parse_flag
 from boardsearch.knight.instance import Tour
 
 PRECHECK = Parameter(

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from boardsearch.core.notation import Square
+from boardsearch.base.notation import Square
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.intrinsics import lowest_one
 from boardsearch.jit.structs import Struct, struct

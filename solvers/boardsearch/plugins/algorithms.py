@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from boardsearch.base.errors import PluginError, blame, file_of, place_of
 from boardsearch.core.components import Algorithm, Instance, Prepared
-from boardsearch.core.errors import PluginError, blame, file_of, place_of
 from boardsearch.core.registry import register
 from boardsearch.core.result import (
     COUNTER_NAMES,

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.core.errors import PluginError, blame, file_of, place_of
+from boardsearch.base.errors import PluginError, blame, file_of, place_of
 from boardsearch.jit.compiling import Array, inlined
 from boardsearch.jit.intrinsics import call_address
 from boardsearch.jit.objects import Fixed, Object, in_python

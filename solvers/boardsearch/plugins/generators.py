@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.core.components import Generator, Instance, Params
-from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Function
 from boardsearch.plugins.loading import Files, declaration, prefer_helpers_of

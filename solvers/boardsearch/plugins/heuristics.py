@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from boardsearch.base.errors import PluginError, blame, file_of, place_of
 from boardsearch.core.components import Heuristic, Prepared
-from boardsearch.core.errors import PluginError, blame, file_of, place_of
 from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Array, Function
 from boardsearch.jit.objects import Fixed, Object

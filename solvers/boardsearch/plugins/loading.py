@@ -11,10 +11,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
+from boardsearch.base.notation import parse_flag, parse_number, parse_path, parse_whole
 from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest, with_helpers
 from boardsearch.core.components import Parameter, describe
-from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
-from boardsearch.core.notation import parse_flag, parse_number, parse_path, parse_whole
 from boardsearch.core.registry import declaring_file, forget, is_built_in
 from boardsearch.runtime.seeding import keep, seeded
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import Square, check_on_board, parse_size, parse_square
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import Square, check_on_board, parse_size, parse_square
 
 LARGEST_N = 10_000_000
 TASKS = ("first", "all", "count")

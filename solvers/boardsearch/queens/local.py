@@ -6,7 +6,7 @@ stands between them. A move takes one queen to another row of its column; given 
 
 import numpy as np
 
-from boardsearch.core.notation import format_count
+from boardsearch.base.notation import format_count
 from boardsearch.core.result import GENERATED, ITERATIONS, Answer, Status, solved
 from boardsearch.jit.compiling import Array, Kernel, signed
 from boardsearch.jit.objects import Fixed, Object, in_python

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boardsearch.base.errors import InputError, PluginError
 from boardsearch.core.components import TUNED, Instance, Prepared
-from boardsearch.core.errors import InputError, PluginError
 from boardsearch.core.result import (
     ANSWERED,
     COUNTER_NAMES,

@@ -9,8 +9,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from boardsearch.base.machine import private_memory
 from boardsearch.core.result import COUNTER_NAMES, NOT_COUNTED
-from boardsearch.runtime.machine import private_memory
 
 
 class Phase(IntEnum):

@@ -19,11 +19,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from boardsearch.core.notation import Square, format_bytes
+from boardsearch.base.machine import advise_huge_pages
+from boardsearch.base.notation import Square, format_bytes
 from boardsearch.core.result import INITIAL_H, ITERATIONS, PAUSED, Status
 from boardsearch.jit.compiling import Array, Kernel
 from boardsearch.runtime.anytime import Incumbent
-from boardsearch.runtime.machine import advise_huge_pages
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.randomness import derive_seed
 from boardsearch.runtime.tracing import Summary, Tracer

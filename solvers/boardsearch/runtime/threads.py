@@ -10,8 +10,8 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
+from boardsearch.base.notation import parse_whole
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import parse_whole
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.run import resized

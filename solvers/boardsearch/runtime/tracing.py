@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from boardsearch.core.notation import Square
+from boardsearch.base.notation import Square
 
 Facts = Mapping[str, int]  # such as a local search's conflicts
 Summary = Callable[[], Facts]

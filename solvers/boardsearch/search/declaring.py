@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from boardsearch.base.errors import PluginError, blame, place_of
 from boardsearch.core.components import PRUNE, TUNED, Algorithm, Parameter, Prepared
-from boardsearch.core.errors import PluginError, blame, place_of
 from boardsearch.core.parameters import resolve_params
 from boardsearch.core.problem import PROBLEM_DEFAULT, find_problem
 from boardsearch.core.registry import ANY_DOMAIN, is_built_in, register

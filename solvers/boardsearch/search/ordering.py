@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boardsearch.base.errors import PluginError, place_of
+from boardsearch.base.notation import parse_flag, parse_number
 from boardsearch.core.components import Parameter, Prepared, Priority, one_of
-from boardsearch.core.errors import PluginError, place_of
-from boardsearch.core.notation import parse_flag, parse_number
 from boardsearch.core.registry import ANY_DOMAIN, components, find_in, register
 from boardsearch.jit.compiling import Array, Function
 from boardsearch.jit.objects import Fixed, Object

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from boardsearch.base.machine import usable_memory
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
 from boardsearch.jit.objects import Fixed, Object, in_python
-from boardsearch.runtime.machine import usable_memory
 from boardsearch.runtime.run import Run
 from boardsearch.search.domain import Packing
 

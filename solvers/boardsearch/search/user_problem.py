@@ -14,9 +14,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
+from boardsearch.base.notation import parse_whole
 from boardsearch.core.components import Generator, Heuristic, Parameter, title_from
-from boardsearch.core.errors import InputError, PluginError, blame, file_of, place_of
-from boardsearch.core.notation import parse_whole
 from boardsearch.core.problem import Attempt, Problem, plugin_problems, plugin_scope
 from boardsearch.core.registry import ANY_DOMAIN, declaring_file, find_in, register
 from boardsearch.core.result import Answer, Status, WrongAnswerError

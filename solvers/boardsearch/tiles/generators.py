@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import count
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.core.problem import built_in_problem
 from boardsearch.core.solver import make_solver
 from boardsearch.runtime.driver import Driver

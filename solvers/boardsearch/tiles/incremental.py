@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from boardsearch.base.errors import PluginError, place_of
 from boardsearch.core.components import Prepared
-from boardsearch.core.errors import PluginError, place_of
 from boardsearch.jit.compiling import Array, inlined, kernel, modules_of, signed
 from boardsearch.jit.intrinsics import bytes_at
 from boardsearch.jit.objects import Fixed, Object

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import format_count, parse_size
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import format_count, parse_size
 
 Board = tuple[int, ...]
 Shape = tuple[int, int]

@@ -18,8 +18,8 @@ from boardsearch.core.result import counted
 from boardsearch.core.solver import make_solver
 from boardsearch.runtime import run
 from boardsearch.runtime.driver import Driver
-from boardsearch.runtime.solving import choose
 from boardsearch.runtime.tracing import Tracer
+from boardsearch.solving import choose
 from tests.running import MEASURED, driver
 
 HARD_BOARD = tiles.parse([0, *range(24, 0, -1)])

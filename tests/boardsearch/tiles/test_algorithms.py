@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boardsearch import Limits, solve, tiles
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.core.result import GENERATED, ITERATIONS
 from boardsearch.jit.compaction import PATHS
 from boardsearch.runtime.run import Run

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from boardsearch import Limits, solve, tiles
-from boardsearch.runtime.solving import lower_bound
+from boardsearch.solving import lower_bound
 from boardsearch.tiles.generators import uniform_boards
 from boardsearch.tiles.instance import Puzzle, make_goal
 

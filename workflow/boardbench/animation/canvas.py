@@ -8,7 +8,7 @@ from typing import NamedTuple
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
-from boardsearch.core.notation import Square
+from boardsearch.base.notation import Square
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 INK, GIVEN, LATEST, WRONG = "#1F3B57", "#E69F00", "#0072B2", "#D55E00"

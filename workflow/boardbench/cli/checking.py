@@ -15,8 +15,8 @@ from boardbench.contract import folder_of, recorder_of
 from boardbench.running.auditing import AUDIT_RULES, audit_claims, why_not_any_goal
 from boardbench.running.progress import table_bars
 from boardbench.running.supervisor import Finished, supervise
+from boardsearch.base.errors import InputError, PluginError
 from boardsearch.core.components import Heuristic, Instance
-from boardsearch.core.errors import InputError, PluginError
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import find_heuristic, refuse_shared_names

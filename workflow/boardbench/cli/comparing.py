@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from boardbench.cli.options import AsJson
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 
 _MOST_LISTED = 50
 

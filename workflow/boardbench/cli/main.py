@@ -57,7 +57,7 @@ class _LazyGroup(TyperGroup):
         """Run the command. Bad input gets a message, not a traceback."""
         # Idle threads of the linear algebra library spin, and would count as a run's CPU time.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        from boardsearch.core.errors import InputError
+        from boardsearch.base.errors import InputError
 
         try:
             return super().invoke(ctx)

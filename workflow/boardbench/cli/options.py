@@ -11,8 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from boardsearch import load_plugin
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import parse_bytes, parse_seconds, parse_whole
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import parse_bytes, parse_seconds, parse_whole
 from boardsearch.plugins.loading import plugin_files
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.run import Limits

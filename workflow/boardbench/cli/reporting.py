@@ -12,8 +12,8 @@ import typer
 
 from boardbench.cli.output import warn
 from boardbench.cli.studies import ConfigFile, default_config
-from boardsearch.core.notation import parse_path
-from boardsearch.runtime.machine import usable_cpus
+from boardsearch.base.machine import usable_cpus
+from boardsearch.base.notation import parse_path
 
 _PAUSE_SECONDS = 3  # between lines of progress, off a terminal
 

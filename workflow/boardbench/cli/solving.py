@@ -23,8 +23,8 @@ from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import Driver
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits, Observer
-from boardsearch.runtime.solving import choose, is_final
 from boardsearch.runtime.tracing import Tracer
+from boardsearch.solving import choose, is_final
 
 _QUIET_SECONDS = 0.5  # before progress is shown
 _DONE, _UNANSWERED, _ATTEMPT = range(3)

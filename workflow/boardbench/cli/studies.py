@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from boardbench.cli.output import warn
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 
 _STARTER = Path(__file__).parent.parent / "starter"
 _OPTIONAL = (".gitignore", "README.md", "requirements.txt")  # a repository may have its own

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from boardbench.contract import Event
+from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.components import Instance
-from boardsearch.core.notation import format_bytes, format_count
 from boardsearch.core.result import Result, Status, exceeds
 from boardsearch.core.solver import Solver
-from boardsearch.runtime.solving import lower_bound
+from boardsearch.solving import lower_bound
 
 _COUNTS = ("iterations", "expanded", "generated", "backtracks")
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from boardbench.cli.studies import ConfigFile, default_config
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.cache.storage import cache_folder
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import format_bytes, format_count
 
 if TYPE_CHECKING:
     from boardbench.planning.plan import Plan

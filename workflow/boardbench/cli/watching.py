@@ -10,8 +10,8 @@ from boardbench.cli.options import SolveOptions
 from boardbench.cli.output import warn
 from boardbench.cli.task import Task
 from boardbench.contract import Event, folder_of, module_of
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import Square, format_count
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import Square, format_count
 from boardsearch.core.result import Result, Status
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.tracing import Facts, Tracer

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from boardbench.config.source import ConfigError, at
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import parse_flag, parse_whole
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import parse_flag, parse_whole
 
 Item = TypeVar("Item")
 _LONGEST_RANGE = 100_000

@@ -18,9 +18,8 @@ from boardbench.config.fields import (
 from boardbench.config.figure_settings import FORMATS
 from boardbench.config.source import at
 from boardbench.metrics import METRICS, PAR2, STATISTICS
-from boardsearch.core.components import one_of
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import (
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import (
     LARGEST_WHOLE,
     parse_bytes,
     parse_number,
@@ -29,6 +28,7 @@ from boardsearch.core.notation import (
     parse_size,
     parse_whole,
 )
+from boardsearch.core.components import one_of
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.run import Limits
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 
 Place = tuple[str | int, ...]
 _MOST_VALUES = 1_000_000  # aliases can make a small file stand for any number

@@ -15,7 +15,7 @@ from boardbench.figures.figure import Figure
 from boardbench.figures.styles import Styles
 from boardbench.metrics import METRICS, TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
-from boardsearch.core.notation import format_count
+from boardsearch.base.notation import format_count
 from boardsearch.core.result import Status
 
 

@@ -15,7 +15,7 @@ from boardbench.figures.styles import Style, Styles
 from boardbench.metrics import METRICS, OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.wording import listed
-from boardsearch.core.notation import format_count
+from boardsearch.base.notation import format_count
 
 _MOST_PANELS = 4
 

@@ -21,7 +21,7 @@ from boardbench.metrics import METRICS, OVERHEAD_SECONDS, STATISTICS, SUCCESS, T
 from boardbench.presentation.escaping import one_line
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.wording import label
-from boardsearch.core.notation import format_count
+from boardsearch.base.notation import format_count
 
 _AXIS_TITLES = {
     "size": "Board size (squares a side)",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from boardbench.planning.plan import Plan, RunJob
-from boardsearch.core.notation import LARGEST_WHOLE, format_bytes, format_count
+from boardsearch.base.notation import LARGEST_WHOLE, format_bytes, format_count
 
 WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
 _SETUP_MINUTES = 10

@@ -9,8 +9,8 @@ from typing import Any
 from boardbench.config.fields import as_list
 from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
+from boardsearch.base.errors import InputError, nearest, unknown
 from boardsearch.core.components import Algorithm, Heuristic
-from boardsearch.core.errors import InputError, nearest, unknown
 from boardsearch.core.parameters import (
     declared_params,
     format_value,

@@ -30,10 +30,10 @@ from boardbench.store.format import FORMAT_VERSION
 from boardbench.store.limits import JobLimits
 from boardbench.store.outline import Experiment, ProblemInfo, describe_solver
 from boardsearch import load_plugin
+from boardsearch.base.errors import InputError, unknown
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, size_name
-from boardsearch.core.errors import InputError, unknown
 from boardsearch.core.parameters import changed_params
 from boardsearch.core.problem import find_problem, plugin_problems, problem_names
 from boardsearch.core.solver import Solver

@@ -12,7 +12,7 @@ from boardbench.config.source import ConfigError, at
 from boardbench.contract import Recorder
 from boardbench.metrics import MEMORY, METRICS, PAR2, PATH_COST, PATH_LENGTH, SUCCESS
 from boardbench.store.outline import Experiment, SolverInfo
-from boardsearch.core.errors import InputError, unknown
+from boardsearch.base.errors import InputError, unknown
 
 Asked = TypeVar("Asked", bound=Request)
 

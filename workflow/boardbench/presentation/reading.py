@@ -16,7 +16,7 @@ from boardbench.presentation.section import Section, scope_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardbench.store.outline import Experiment
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
 _NUMBERS = [

@@ -30,8 +30,8 @@ from boardbench.presentation.wording import factor, label, listed, percent
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo
-from boardsearch.core.errors import InputError
-from boardsearch.core.notation import format_bytes, format_count
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.result import ANSWERED, Status, exceeds
 from boardsearch.runtime.run import Limits
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from boardbench.metrics import MEMORY, SUCCESS, Metric
-from boardsearch.core.notation import format_bytes
+from boardsearch.base.notation import format_bytes
 
 NOT_ENOUGH = "not enough data"
 MISSING = "–"

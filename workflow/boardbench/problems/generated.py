@@ -10,9 +10,9 @@ from boardbench.config.source import at
 from boardbench.contract import Series, SetContents
 from boardbench.presentation.section import RESERVED_COLUMNS
 from boardbench.store import format
+from boardsearch.base.errors import InputError
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import Generator, Instance, Params
-from boardsearch.core.errors import InputError
 from boardsearch.core.problem import find_problem
 from boardsearch.plugins.generators import generated
 

@@ -15,7 +15,7 @@ from boardbench.presentation.wording import listed, seconds
 from boardbench.report import kinds
 from boardbench.report.explorer import Explorer, explorer_of
 from boardbench.report.findings import Findings, findings_of
-from boardsearch.core.notation import format_count
+from boardsearch.base.notation import format_count
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")

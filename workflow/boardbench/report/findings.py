@@ -21,7 +21,7 @@ from boardbench.report.verdicts import (
     marked,
     quoted,
 )
-from boardsearch.core.notation import format_count
+from boardsearch.base.notation import format_count
 from boardsearch.core.result import Status
 
 

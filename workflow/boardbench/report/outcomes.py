@@ -13,7 +13,7 @@ from boardbench.metrics import MEMORY, OVERHEAD_SECONDS, PATH_COST, PATH_LENGTH,
 from boardbench.presentation.naming import shared_start
 from boardbench.presentation.wording import amount, factor, listed, number, percent
 from boardbench.report.verdicts import MOST_QUOTED, GroupVerdicts, capitalised, marked, quoted
-from boardsearch.core.notation import format_count
+from boardsearch.base.notation import format_count
 
 _MOST_OUTCOMES = 6
 _MOST_TRADED = 4

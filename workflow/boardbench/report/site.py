@@ -18,7 +18,7 @@ from boardbench.report import overview
 from boardbench.report.chapter import Chapter
 from boardbench.report.glossary import Glossary
 from boardbench.report.verdicts import NAME_END, NAME_START
-from boardsearch.core.notation import format_bytes, format_count
+from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.result import ANSWERED, FAULTY, Status
 
 TABLE_FORMATS = ("csv", "md", "tex")

@@ -30,8 +30,8 @@ from boardbench.store.layout import Layout
 from boardbench.store.outline import AuditScope, Experiment, Facts
 from boardbench.store.receipts import write_receipt
 from boardbench.store.runs import Locations, StoredRuns, batch_info
+from boardsearch.base.errors import InputError
 from boardsearch.cache.storage import replacing
-from boardsearch.core.errors import InputError
 from boardsearch.core.result import Status, exceeds
 
 _CHECKED = [

@@ -16,9 +16,9 @@ from boardbench.running.verdict import Verdict
 from boardbench.store.layout import Layout
 from boardbench.store.outline import AuditScope
 from boardbench.store.receipts import write_receipt
+from boardsearch.base.errors import PluginError
 from boardsearch.cache.storage import replacing
 from boardsearch.core.components import Heuristic, Instance, Params, size_name
-from boardsearch.core.errors import PluginError
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.plugins.loading import prefer_helpers_of
 from boardsearch.runtime.driver import DEFAULT_SEED

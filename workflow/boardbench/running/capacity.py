@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 
 from boardbench.running.snakemake_internals import Workflow
-from boardsearch.runtime.machine import usable_cpus, usable_memory
+from boardsearch.base.machine import usable_cpus, usable_memory
 
 
 class Capacity:

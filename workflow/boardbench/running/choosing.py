@@ -9,7 +9,7 @@ from boardbench.planning.plan import Plan
 from boardbench.planning.planner import make_plan
 from boardbench.running.inventory import Inventory
 from boardbench.store.layout import Layout
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 
 
 def plan_of_workflow(source: Source) -> Plan:

@@ -18,13 +18,13 @@ from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, supe
 from boardbench.running.used_files import UsageLog
 from boardbench.store.layout import Layout
 from boardbench.store.runs import run_keys
+from boardsearch.base.machine import private_memory
 from boardsearch.cache.fingerprint import file_digest
 from boardsearch.cache.storage import remove_drafts, replacing
 from boardsearch.core.components import Instance
 from boardsearch.core.result import ANSWERED, Result, Status
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.runtime.driver import Driver
-from boardsearch.runtime.machine import private_memory
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Observer
 

@@ -18,8 +18,8 @@ from boardbench.store import format
 from boardbench.store.backups import backups_in
 from boardbench.store.layout import Layout
 from boardbench.store.runs import MEASUREMENT, StoredRuns, batch_info, measurements_of, save_batch
+from boardsearch.base.errors import InputError
 from boardsearch.cache.storage import cache_folder
-from boardsearch.core.errors import InputError
 from boardsearch.jit.compiling import Array
 
 _OUR_NAME = re.compile(r"(.*-)?[0-9a-f]{16}(-\d+)?(\.\w+)?")  # any other file is the user's

@@ -3,7 +3,7 @@
 from boardbench.planning.plan import SolverSpec
 from boardbench.running.supervisor import Rules
 from boardsearch import load_plugin
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import Solver, find_components
 from boardsearch.runtime.run import Limits

@@ -17,8 +17,8 @@ from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import receipt_holds
+from boardsearch.base.errors import InputError
 from boardsearch.cache.fingerprint import digest
-from boardsearch.core.errors import InputError
 
 
 def marker_folder(plan: Plan) -> Path:

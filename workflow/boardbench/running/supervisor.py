@@ -21,10 +21,10 @@ from typing import Generic, NoReturn, TypeVar
 
 import psutil
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
+from boardsearch.base.machine import private_memory
 from boardsearch.core.result import COUNTER_NAMES, LIMIT_OF, NOT_COUNTED, Result, Status
 from boardsearch.runtime import meter as slots
-from boardsearch.runtime.machine import private_memory
 from boardsearch.runtime.meter import Meter, Phase
 from boardsearch.runtime.run import Limits
 

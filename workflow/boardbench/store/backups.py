@@ -13,8 +13,8 @@ import pyarrow as pa
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardbench.store.runs import MEASUREMENT, StoredRuns, measurements_of
+from boardsearch.base.errors import InputError
 from boardsearch.cache.fingerprint import file_digest
-from boardsearch.core.errors import InputError
 from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import make_solver
 from boardsearch.jit.compiling import Array

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from boardbench.contract import CUSTOM, recorder_of
 from boardbench.store import migration
 from boardbench.store.outline import Facts
+from boardsearch.base.errors import InputError
 from boardsearch.cache.storage import replacing
-from boardsearch.core.errors import InputError
 from boardsearch.core.problem import built_in_problems
 
 FORMAT_VERSION = 3

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo, describe_solver
+from boardsearch.base.errors import InputError
 from boardsearch.core.components import title_from
-from boardsearch.core.errors import InputError
 from boardsearch.core.problem import built_in_problem
 from boardsearch.core.result import LIMIT_OF, Status
 from boardsearch.core.solver import find_components, make_solver

@@ -9,9 +9,9 @@ import msgspec
 
 from boardbench.store import format
 from boardbench.store.layout import Layout
+from boardsearch.base.errors import InputError
 from boardsearch.cache.fingerprint import file_digest
 from boardsearch.cache.storage import replacing
-from boardsearch.core.errors import InputError
 
 _OUR_NAMES = (
     *(f"report/{name}" for name in ("*.html", "style.css", "explorer.js", "config.yaml")),

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from boardsearch.base.notation import parse_flag
 from boardsearch.core.components import TUNED, Parameter
-from boardsearch.core.notation import parse_flag
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import (
     BACKTRACKS,

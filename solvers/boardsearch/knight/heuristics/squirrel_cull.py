@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.notation import Square
+from boardsearch.base.notation import Square
 from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import Array
 from boardsearch.jit.structs import struct

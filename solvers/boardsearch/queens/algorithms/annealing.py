@@ -2,8 +2,8 @@
 
 from math import exp
 
+from boardsearch.base.notation import format_count, parse_number, parse_whole
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import format_count, parse_number, parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
 from boardsearch.jit.compiling import kernel

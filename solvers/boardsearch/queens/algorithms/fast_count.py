@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from boardsearch.base.notation import parse_flag
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import parse_flag
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import ITERATIONS, SOLUTIONS, Answer
 from boardsearch.queens.counting.halves import JOINED_SIZES, HalfJoiner, list_bands

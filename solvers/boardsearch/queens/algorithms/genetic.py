@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boardsearch.base.notation import format_count, parse_number, parse_whole
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import format_count, parse_number, parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
 from boardsearch.jit.compiling import Array, kernel

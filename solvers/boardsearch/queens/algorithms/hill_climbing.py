@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from boardsearch.base.notation import parse_flag, parse_whole
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import parse_flag, parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
 from boardsearch.jit.compiling import Array, inlined, kernel

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boardsearch.base.notation import Square, parse_whole
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import Square, parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
 from boardsearch.jit.compiling import Array, kernel, signed, unsigned

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.core.notation import Square
+from boardsearch.base.notation import Square
 from boardsearch.core.result import EXHAUSTED, ITERATIONS, PAUSED, SOLUTIONS
 from boardsearch.jit.compaction import SPARE, Compactor, new_compactor
 from boardsearch.jit.compiling import Array, inlined, kernel, u32, unsigned

@@ -1,7 +1,7 @@
 """Batch weighted A* (Agostinelli, McAleer, Shmakov and Baldi, 2019), for learned heuristics."""
 
 from boardsearch import search
-from boardsearch.core.notation import parse_whole
+from boardsearch.base.notation import parse_whole
 from boardsearch.search import WEIGHT, Graph, Parameter
 
 BATCH = Parameter(

@@ -1,7 +1,7 @@
 """Beam search: breadth-first search that keeps only the most promising states of each layer."""
 
 from boardsearch import search
-from boardsearch.core.notation import parse_whole
+from boardsearch.base.notation import parse_whole
 from boardsearch.search import Graph, Parameter
 
 WIDTH = Parameter(

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boardsearch.base.notation import parse_whole
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import parse_whole
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import (
     EXHAUSTED,

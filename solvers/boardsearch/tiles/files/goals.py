@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.files.reading import Record
 from boardsearch.tiles.files.entries import Entry
 from boardsearch.tiles.files.settings import Settings

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.files.lines import LineError
 from boardsearch.files.notes import quoted
 from boardsearch.tiles.files.entries import Entry, is_board

@@ -5,7 +5,7 @@ docs/instance-files.md shows each layout.
 
 from collections.abc import Sequence
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.files.columns import plain_name
 from boardsearch.files.delimited import possible_headers
 from boardsearch.files.lines import LineError

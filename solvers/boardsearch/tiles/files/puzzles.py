@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog, quoted
 from boardsearch.files.reading import Found

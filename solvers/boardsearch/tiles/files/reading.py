@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import parse_whole
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import parse_whole
 from boardsearch.files.columns import Row, plain_name
 from boardsearch.files.notes import FileLog
 from boardsearch.files.reading import Format, Found, Reading, read_files

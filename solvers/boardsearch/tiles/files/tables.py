@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import parse_whole
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import parse_whole
 from boardsearch.files.columns import (
     COLS_WORDS,
     ROWS_WORDS,

@@ -6,9 +6,9 @@ An entry is the least over the blank's regions, which keeps it admissible but no
 
 import numpy as np
 
+from boardsearch.base.notation import parse_flag
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Parameter
-from boardsearch.core.notation import parse_flag
 from boardsearch.core.registry import heuristic
 from boardsearch.tiles.heuristics.patterns.building import pattern_table
 from boardsearch.tiles.heuristics.patterns.catalogue import Catalogue, new_catalogue

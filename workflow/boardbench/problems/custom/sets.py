@@ -7,7 +7,7 @@ from boardbench.config.fields import ConfigModel, Many, Positive, Seed, Text, pa
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, SetContents, SetReader
 from boardbench.problems.generated import generated_set
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.core.problem import Problem
 from boardsearch.core.registry import find_in
 

@@ -9,7 +9,7 @@ from boardbench.cli.options import SolveOptions, text_option, with_solve_options
 from boardbench.cli.solving import solve_all
 from boardbench.cli.task import Task
 from boardsearch import knight
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.knight.files import read_with_notes
 from boardsearch.knight.instance import DEFAULT_ORDER
 

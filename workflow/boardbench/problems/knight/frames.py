@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from boardbench.animation.canvas import GIVEN, INK, LATEST, WRONG, Canvas, Frame
 from boardbench.contract import Event
-from boardsearch.core.notation import Square
+from boardsearch.base.notation import Square
 from boardsearch.core.result import Result, Status
 from boardsearch.knight.instance import Tour
 

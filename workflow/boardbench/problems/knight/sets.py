@@ -10,9 +10,9 @@ from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Te
 from boardbench.config.source import at
 from boardbench.contract import Series, SetContents, SetReader
 from boardbench.problems.listed import check_source, file_set
+from boardsearch.base.notation import check_on_board, parse_size, parse_square
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
-from boardsearch.core.notation import check_on_board, parse_size, parse_square
 from boardsearch.core.problem import Problem
 from boardsearch.knight import generators
 from boardsearch.knight.files import read_with_notes

@@ -9,7 +9,7 @@ from boardbench.cli.options import SolveOptions, text_option, with_solve_options
 from boardbench.cli.solving import solve_all
 from boardbench.cli.task import Task
 from boardsearch import queens
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.queens.files import read_with_notes
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from boardbench.animation.canvas import ATTACKED, GIVEN, GONE, INK, LATEST, WRONG, Canvas, Frame
 from boardbench.contract import Event
-from boardsearch.core.notation import Square
+from boardsearch.base.notation import Square
 from boardsearch.core.result import Result, Status
 from boardsearch.queens.instance import Queens
 

@@ -18,9 +18,9 @@ from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardbench.problems.listed import check_source, file_set
 from boardsearch import queens
+from boardsearch.base.notation import parse_whole
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
-from boardsearch.core.notation import parse_whole
 from boardsearch.core.problem import Problem
 from boardsearch.queens import generators
 from boardsearch.queens.files import read_with_notes

@@ -20,7 +20,7 @@ from boardbench.cli.output import warn
 from boardbench.cli.solving import solve_all
 from boardbench.cli.task import Task
 from boardsearch import tiles
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import DEFAULT_SEED

@@ -23,10 +23,10 @@ from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetR
 from boardbench.problems.generated import generated_set
 from boardbench.problems.listed import file_note, first_of
 from boardsearch import tiles
+from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.notation import parse_number, parse_whole
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
-from boardsearch.core.errors import InputError, unknown
-from boardsearch.core.notation import parse_number, parse_whole
 from boardsearch.core.problem import Problem
 from boardsearch.core.registry import find_in, namesakes
 from boardsearch.tiles import generators

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boardsearch.core.errors import InputError, unknown
+from boardsearch.base.errors import InputError, unknown
 from boardsearch.jit.compiling import Array
 from boardsearch.tiles.instance import Board, Puzzle, tile_of, words_of
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from boardsearch.base.errors import InputError
+from boardsearch.base.machine import usable_memory
 from boardsearch.core.components import Instance, Params
-from boardsearch.core.errors import InputError
 from boardsearch.core.problem import Problem, find_problem
 from boardsearch.core.result import Result, Status
 from boardsearch.core.solver import Solver, UninformedError, make_solver, refuse_shared_names
 from boardsearch.runtime.driver import DEFAULT_SEED, Driver
-from boardsearch.runtime.machine import usable_memory
 from boardsearch.runtime.run import Limits, Observer
 from boardsearch.search.heuristics import rate_states
 

@@ -6,7 +6,7 @@ import re
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
-from boardsearch.core.errors import InputError
+from boardsearch.base.errors import InputError
 
 Square = tuple[int, int]
 

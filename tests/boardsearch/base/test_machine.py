@@ -1,6 +1,6 @@
 import pytest
 
-from boardsearch.runtime.machine import _quotas
+from boardsearch.base.machine import _quotas
 
 
 @pytest.mark.parametrize(
