@@ -10,15 +10,16 @@ from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boardsearch.base.errors import InputError
 from boardsearch.base.machine import advise_huge_pages, usable_cpus, usable_memory
 from boardsearch.base.notation import format_bytes
 from boardsearch.cache.fingerprint import code_digest, digest
 from boardsearch.cache.storage import cache_part, locked, remove_drafts, replacing, writing_cache
-from boardsearch.jit.compiling import Array
 
 Progress = Callable[[float], None]
 
@@ -38,7 +39,7 @@ class LookupTable:
     """A table of bytes, made by `build(*arguments, progress, threads)`."""
 
     title: str
-    build: Callable[..., Array]
+    build: Callable[..., NDArray[Any]]
     arguments: tuple[object, ...]
     size: int  # bytes on disk, at most
     build_memory: int  # bytes needed while building, at most
@@ -71,7 +72,7 @@ class LookupTable:
                 "set BOARDBENCH_CACHE to a folder with more room"
             )
 
-    def load(self, threads: int | None = None) -> Array:
+    def load(self, threads: int | None = None) -> NDArray[Any]:
         """The table, mapped read-only. It is built first if it is missing or damaged."""
         if (table := self._map()) is not None:
             with suppress(OSError):  # the file system may be read-only
@@ -98,7 +99,7 @@ class LookupTable:
             file.write(_TRAILER.pack(len(data), zlib.crc32(data)))
         report(self.title, 1.0)
 
-    def _map(self) -> Array | None:
+    def _map(self) -> NDArray[Any] | None:
         try:
             with self.path.open("rb") as file:
                 pages = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)

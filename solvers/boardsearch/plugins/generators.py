@@ -12,7 +12,8 @@ from boardsearch.base.errors import InputError, PluginError, blame, file_of, pla
 from boardsearch.core.components import Generator, Instance, Params
 from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Function
-from boardsearch.plugins.loading import Files, declaration, prefer_helpers_of
+from boardsearch.plugins.loading import Files, declaration
+from boardsearch.runtime.helpers import prefer_helpers_of
 from boardsearch.runtime.randomness import derive_seed
 from boardsearch.runtime.seeding import generators_in, seeded
 

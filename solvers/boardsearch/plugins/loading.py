@@ -3,7 +3,6 @@
 import glob
 import inspect
 import linecache
-import pkgutil
 import re
 import sys
 import types
@@ -16,6 +15,7 @@ from boardsearch.base.notation import parse_flag, parse_number, parse_path, pars
 from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest, with_helpers
 from boardsearch.core.components import Parameter, describe
 from boardsearch.core.registry import declaring_file, forget, is_built_in
+from boardsearch.runtime import helpers
 from boardsearch.runtime.seeding import keep, seeded
 
 Files = Iterable[str | Path] | str | Path  # data files that a plug-in's results depend on
@@ -56,7 +56,7 @@ def load_plugin(file: str | Path) -> None:
         return
     unload_plugin(path)
     linecache.checkcache(str(path))
-    _prefer_modules_in(path.parent)
+    helpers.add_plugin(path)
     module = types.ModuleType(f"boardsearch_plugin_{digest(path)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
@@ -76,29 +76,8 @@ def unload_plugin(file: str | Path) -> None:
     """Remove all that a plug-in file declared."""
     path = parse_path(file).resolve()
     _loaded.pop(path, None)
+    helpers.remove_plugin(path)
     forget(str(path))
-
-
-def prefer_helpers_of(functions: Iterable[Callable[..., Any]]) -> None:
-    """Before these functions run: let an import inside them find their own folder's module."""
-    for file in dict.fromkeys(Path(file_of(function)) for function in functions):
-        if file in _loaded:
-            _prefer_modules_in(file.parent)
-
-
-def _prefer_modules_in(folder: Path) -> None:
-    """Let `import helper` find this folder's, though another plug-in's folder has one too."""
-    others = {str(path.parent) for path in _loaded} - {str(folder)}
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    rivals = [place for place, entry in enumerate(sys.path) if entry in others]
-    if rivals and rivals[0] < sys.path.index(str(folder)):
-        sys.path.insert(rivals[0], sys.path.pop(sys.path.index(str(folder))))
-    for name in (found.name for found in pkgutil.iter_modules([str(folder)])):
-        file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
-        if str(file.parent.parent if file.stem == "__init__" else file.parent) in others:
-            for loaded in [key for key in sys.modules if key.partition(".")[0] == name]:
-                del sys.modules[loaded]
 
 
 def declaration(

@@ -26,9 +26,9 @@ from boardsearch.core.result import (
 )
 from boardsearch.core.solver import Solver
 from boardsearch.jit.compiling import modules_of, while_compiling
-from boardsearch.plugins.loading import prefer_helpers_of
 from boardsearch.runtime.anytime import Incumbent
 from boardsearch.runtime.enumeration import Enumeration
+from boardsearch.runtime.helpers import prefer_helpers_of
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.randomness import derive_seed
 from boardsearch.runtime.run import FIRST_SLICE, LimitError, Limits, Observer, Run

@@ -20,8 +20,8 @@ from boardsearch.base.errors import PluginError
 from boardsearch.cache.storage import replacing
 from boardsearch.core.components import Heuristic, Instance, Params, size_name
 from boardsearch.plugins.callbacks import PlainPythonWarning
-from boardsearch.plugins.loading import prefer_helpers_of
 from boardsearch.runtime.driver import DEFAULT_SEED
+from boardsearch.runtime.helpers import prefer_helpers_of
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
 from boardsearch.runtime.seeding import generators_in, seeded
