@@ -14,7 +14,7 @@ import platformdirs
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import parse_path
 
-CACHE_PARTS = {"compiled", "plugins", "report", "sources", "tables", "written"}
+_CACHE_PARTS = {"compiled", "plugins", "report", "sources", "tables", "written"}
 _OWNER_ONLY = 0o700
 
 
@@ -35,7 +35,7 @@ def cache_part(name: str) -> Path:
         (root / name).mkdir(_OWNER_ONLY, exist_ok=True)
     _make_private(root / name)
     # BOARDBENCH_CACHE may name a folder that has other uses too. Its permissions are left alone.
-    if root.is_dir() and all(entry.name in CACHE_PARTS for entry in root.iterdir()):
+    if root.is_dir() and all(entry.name in _CACHE_PARTS for entry in root.iterdir()):
         _make_private(root)
     return root / name
 

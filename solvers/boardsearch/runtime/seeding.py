@@ -8,6 +8,7 @@ import gc
 import random
 import sys
 import types
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -167,6 +168,8 @@ def generators_in(values: Iterable[object]) -> list[Source]:
         if id(value) in seen:
             continue
         seen[id(value)] = value
+        if type(value) in weakref.ProxyTypes:  # which fail on any use once their object is gone
+            continue
         if isinstance(value, np.random.Generator):
             found.append(_Generator(value))
         elif isinstance(value, np.random.RandomState):

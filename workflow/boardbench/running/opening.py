@@ -14,7 +14,6 @@ from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
 from boardbench.running.imports import is_users
-from boardsearch.cache.storage import CACHE_PARTS, cache_folder
 
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc")
 # Python's audit events, which it raises before it does these things.
@@ -52,8 +51,6 @@ class OpenWatcher:
         self._on_use = on_use
         self._on_program = on_program
         self._usual_stat = os.stat
-        self._ignored = [Path(folder) for folder in _SYSTEM_FOLDERS]
-        self._ignored += [cache_folder() / name for name in CACHE_PARTS]
 
     def __enter__(self) -> Self:
         def stat(path: Any, **options: Any) -> os.stat_result:  # which has no audit event
@@ -80,6 +77,8 @@ class OpenWatcher:
             _is_reporting.reset(token)
 
     def _report(self, event: str, arguments: tuple[Any, ...], frame: FrameType) -> None:
+        if _is_own_business(frame):
+            return
         callers = _callers(frame)
         if not callers and threading.current_thread() is threading.main_thread():
             return
@@ -90,7 +89,7 @@ class OpenWatcher:
         if not isinstance(name, str | bytes | os.PathLike):  # such as a file descriptor
             return
         path = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100
-        is_ignored = "__pycache__" in path.parts or any(map(path.is_relative_to, self._ignored))
+        is_ignored = "__pycache__" in path.parts or any(map(path.is_relative_to, _SYSTEM_FOLDERS))
         if is_users(path) and not is_ignored:
             self._on_use(path, use, callers or None)
 
@@ -122,15 +121,21 @@ def _name_and_use(event: str, arguments: tuple[Any, ...], frame: FrameType) -> t
     return None, Use.READ
 
 
-def _callers(innermost: FrameType) -> set[Path]:
-    """The user's files that have code on the stack, but none for a package's own start-up."""
-    callers = set()
+def _is_own_business(innermost: FrameType) -> bool:
+    """Whether boardbench, or a package as it is imported, uses a file for purposes of its own."""
     for frame, _ in traceback.walk_stack(innermost):
-        if file := _users_file(frame.f_code.co_filename):
-            callers.add(file)
-        elif frame.f_code.co_name == "<module>" and not callers:  # the package is being imported
-            break
-    return callers
+        module = str(frame.f_globals.get("__name__"))
+        if _users_file(frame.f_code.co_filename) or module.startswith("boardsearch.files."):
+            return False
+        if frame.f_code.co_name == "<module>" or module.startswith(("boardsearch.", "boardbench.")):
+            return True
+    return False
+
+
+def _callers(innermost: FrameType) -> set[Path]:
+    """The user's files that have code on the stack."""
+    names = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(innermost))
+    return {file for name in names if (file := _users_file(name))}
 
 
 @cache

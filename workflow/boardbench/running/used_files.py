@@ -79,7 +79,7 @@ class UsageLog:
             self._log_use(file, use)
 
     def _log_use(self, file: Path, use: Use) -> None:
-        if file == self._path or file.resolve() in self._hashed:
+        if file.resolve() in self._hashed:
             return
         # A file that changed after the job began may be the output of a program that it ran.
         with suppress(OSError):
