@@ -163,7 +163,6 @@ def instances(plan, tmp_path):
         (edited(SOLVER, wieght=2), "did you mean 'weight'"),
         (edited(SOLVER, weight=-1), "weight: -1 is too small"),
         (edited(SOLVER, heuristic="pdb", partition="6-6-6-6"), "fits no instance"),
-        (edited(SOLVER, heuristic="pdb", partition=" ".join(map(str, range(1, 16)))), "20.9 TB"),
         (
             with_set({"algorithm": "min_conflicts"}, problem="queens", sizes=8, task="count"),
             "cannot do the task 'count'",

@@ -12,6 +12,8 @@ from boardbench.store.runs import batch_info
 from boardsearch import solve, tiles
 from tests.running import QuickStudy, Study, comparable
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = '''
 from boardsearch import Found, solve, tiles
 
@@ -93,10 +95,12 @@ def write_study(kind, folder, values):
 def made_runs(batches):
     """Each run's identity, its limits and its outcome."""
     for path in batches:
-        limits = batch_info(path).all_limits.limits
+        settings = batch_info(path).all_limits
         for run in pd.read_parquet(path).itertuples():
             outcome = run.status, str(run.detail), str(run.iterations), str(run.expanded)
-            yield (path.parent.name, run.instance_key, run.repetition), limits, outcome, run
+            seed = settings.seed if run.random else None
+            identity = path.parent.name, run.instance_key, run.repetition, seed
+            yield identity, settings.limits, outcome, run
 
 
 def is_needed(identity, limits, outcome, run, before):

@@ -14,6 +14,8 @@ from boardbench.running.supervisor import Rules, supervise
 from boardsearch import Limits
 from tests.running import Study, comparable, wait_for
 
+pytestmark = pytest.mark.slow
+
 FAULTS = """
 import ctypes, os, subprocess, sys, time
 import numpy as np
@@ -61,7 +63,7 @@ from boardsearch import solve, tiles
 def slow(instance):
     with open("calls", "a") as file:
         file.write("x")
-    while os.path.getsize("calls") >= 4 and os.path.exists("hold"):
+    while os.path.getsize("calls") >= 4 and os.access("hold", os.F_OK):
         time.sleep(0.02)
     return solve(instance, "idastar").solution
 """

@@ -13,7 +13,7 @@ from boardsearch import InputError
 from tests.known import KNIGHT_MOVES
 from tests.workflow.conftest import ODD
 
-pytestmark = pytest.mark.xdist_group("report")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
 PLAIN, WEAK = "astar+manhattan", "astar+misplaced"
 

@@ -17,6 +17,8 @@ from boardsearch.cache.storage import cache_part
 from boardsearch.plugins.loading import unload_plugin
 from tests.running import QuickStudy, Study, command
 
+pytestmark = pytest.mark.slow
+
 FILES = ["runs.parquet", "instances.parquet"]
 
 

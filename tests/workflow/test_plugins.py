@@ -13,6 +13,8 @@ import boardbench
 from tests.known import ROOT
 from tests.running import BIN, Study, command
 
+pytestmark = pytest.mark.slow
+
 CLAIMS = """
 from boardsearch import tiles
 

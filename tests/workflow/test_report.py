@@ -20,7 +20,7 @@ from tests.known import ROOT
 from tests.running import BIN, Study, command, json_lines
 from tests.workflow.conftest import ODD
 
-pytestmark = pytest.mark.xdist_group("report")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
 
 class Page(HTMLParser):

@@ -5,8 +5,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.known import ROOT
 from tests.running import Study, comparable
+
+pytestmark = pytest.mark.slow
 
 PLUGIN = """
 from pathlib import Path

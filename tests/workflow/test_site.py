@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.workflow.conftest import ODD
 
-pytestmark = pytest.mark.xdist_group("report")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
 PHONE = {"viewport": {"width": 390, "height": 800}}
 

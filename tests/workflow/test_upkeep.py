@@ -9,6 +9,8 @@ import pytest
 from tests.known import ROOT
 from tests.running import BIN, QuickStudy, Study, command, comparable
 
+pytestmark = pytest.mark.slow
+
 
 def config():
     figure = {"name": "f", "kind": "line", "x": "size", "y": "iterations"}
