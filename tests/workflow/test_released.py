@@ -16,7 +16,7 @@ from boardsearch.core.result import LIMIT_OF
 from tests.known import ROOT
 from tests.running import BIN, MEASURED, command
 
-pytestmark = pytest.mark.xdist_group("released")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("released")]
 
 RELEASES = sorted((ROOT / "tests" / "data" / "released").iterdir())
 FILES = ["runs.parquet", "instances.parquet"]

@@ -11,7 +11,7 @@ import yaml
 from boardsearch.base.machine import usable_cpus
 from tests.running import Study
 
-pytestmark = pytest.mark.xdist_group("internals")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("internals")]
 
 HOURS = 3600
 

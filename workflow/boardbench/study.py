@@ -22,7 +22,13 @@ from boardbench.running.capacity import Capacity
 from boardbench.running.choosing import plan_of_workflow
 from boardbench.running.display import ProgressDisplay, Task
 from boardbench.running.snakemake_internals import DueJob, Workflow
-from boardbench.running.state import State, marker_folder, marker_of, reset_future_date
+from boardbench.running.state import (
+    State,
+    has_results_of,
+    marker_folder,
+    marker_of,
+    reset_future_date,
+)
 from boardbench.store import backups, format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
@@ -66,15 +72,15 @@ class Study:
         self._capacity = Capacity(self._workflow)
         if not self._workflow.is_main_process:  # a cluster's job has been told what to do
             return
+        self._same_plan = has_results_of(self.plan, self.layout)
+        if self._same_plan and not self._workflow.is_dry_run:
+            publishing.mark_outdated(self.layout, False)  # before the pages' checksums are tested
         self._state = State(self.plan, self.layout)
         self._workflow.when_idle(self.finish)
         self._workflow.after_deleting_output(self._delete_report)
-        # These cannot wait for `start`, which a Snakefile's own `onstart` would replace.
-        if not self._workflow.is_dry_run:
-            if self._state.same_plan:
-                publishing.mark_outdated(self.layout, False)
-            if self._state.needs_aggregating:
-                self._back_up()
+        # This cannot wait for `start`, which a Snakefile's own `onstart` would replace.
+        if self._state.needs_aggregating and not self._workflow.is_dry_run:
+            self._back_up()
 
     def markers(self, *jobs: str) -> list[str]:
         """The outputs of the jobs with these ids."""
@@ -234,9 +240,7 @@ class Study:
         if self.since:
             self._back_up(self.since)
         # Results that are only being measured again stay until the new ones replace them.
-        if stages & {"run_solver", "aggregate_runs"} and (
-            inventory.waiting or not self._state.same_plan
-        ):
+        if stages & {"run_solver", "aggregate_runs"} and (inventory.waiting or not self._same_plan):
             publishing.withdraw(self.layout)
             self.layout.runs.unlink(missing_ok=True)
             self.layout.instances.unlink(missing_ok=True)

@@ -33,6 +33,14 @@ def marker_of(plan: Plan, job: str) -> Path:
     return marker_folder(plan) / kind / job
 
 
+def has_results_of(plan: Plan, layout: Layout) -> bool:
+    """Whether runs.parquet was made from this very plan."""
+    try:
+        return bool(format.fact(format.open_file(layout.runs), "plan") == plan.id)
+    except InputError:
+        return False
+
+
 class State:
     """What is due in a results folder. Making one brings the markers up to date."""
 
@@ -54,10 +62,6 @@ class State:
             marker_of(plan, job).touch()
         for job in finished & marked:
             reset_future_date(marker_of(plan, job))
-        try:
-            self.same_plan = format.fact(format.open_file(layout.runs), "plan") == plan.id
-        except InputError:
-            self.same_plan = False
         outputs = layout.runs, layout.instances
         is_aggregated = receipt_holds(layout.receipt(AGGREGATE), outputs, self.inventory.inputs)
         self.needs_aggregating = bool(self.due_jobs - plan.tables.keys()) or not is_aggregated
