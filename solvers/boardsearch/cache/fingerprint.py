@@ -11,7 +11,7 @@ from boardsearch.cache.sources import parse_source
 from boardsearch.cache.storage import bytes_digest
 
 _LIBRARY = Path(__file__).parent.parent
-_STANDARD_LIBRARY = Path(json.__file__).parent.parent
+STANDARD_LIBRARY = Path(json.__file__).parent.parent
 
 
 def _stamp(file: Path) -> tuple[int, int]:
@@ -28,7 +28,7 @@ def is_installed(file: str | Path) -> bool:
     path = Path(file).absolute()
     if {"site-packages", "dist-packages"}.intersection(path.parts):
         return True
-    return path.is_relative_to(_STANDARD_LIBRARY) or path.is_relative_to(_LIBRARY)
+    return path.is_relative_to(STANDARD_LIBRARY) or path.is_relative_to(_LIBRARY)
 
 
 def digest(*parts: object) -> str:

@@ -91,7 +91,7 @@ class Solver:
         """How many threads it searches on."""
         return int(self.algorithm.own(self.params).get("threads", 1))
 
-    @property
+    @cached_property
     def has_plugin(self) -> bool:
         """Whether any of it is a user's code."""
         return any(component.plugin_digest for component in self._all_code)
@@ -117,8 +117,7 @@ class Solver:
     @property
     def functions(self) -> list[Callable[..., Any]]:
         """The plain functions that it is declared by."""
-        leaves = (leaf for component in self._all_code for leaf in component.leaves)
-        return [function for leaf in leaves for function in leaf.functions]
+        return [function for component in self._all_code for function in component.functions]
 
     @cached_property
     def _plugin_digests(self) -> set[str]:

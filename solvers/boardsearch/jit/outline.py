@@ -15,12 +15,11 @@ import numba
 import numpy as np
 from numba.core.typing.templates import builtin_registry
 
-from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.fingerprint import STANDARD_LIBRARY, code_digest, digest
 from boardsearch.cache.storage import bytes_digest
 
 _LARGEST_FROZEN_ARRAY = 10**6  # bytes; Numba builds in the address of a larger one
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)
-_STANDARD_LIBRARY = Path(inspect.__file__).parent
 _COMPREHENSIONS = {"<listcomp>", "<setcomp>", "<dictcomp>"}
 
 
@@ -43,7 +42,7 @@ def is_known(module: str) -> bool:
     package = module.partition(".")[0]
     if package in sys.stdlib_module_names:  # a user's file may have such a name too
         file = getattr(sys.modules.get(package), "__file__", None)
-        return file is None or Path(file).is_relative_to(_STANDARD_LIBRARY)
+        return file is None or Path(file).is_relative_to(STANDARD_LIBRARY)
     return package in ("numpy", "numba", "boardsearch")
 
 

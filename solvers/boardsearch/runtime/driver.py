@@ -56,13 +56,12 @@ class Driver:
         self._solver = solver
         self._limits = limits
         self._seed = seed
-        self._has_plugin = solver.has_plugin
-        self._meter = meter or Meter(self._has_plugin)
+        self._meter = meter or Meter(solver.has_plugin)
         self._params = solver.algorithm.own(solver.params)
         self._twin = solver.twin if self._params.pop(TUNED.name, False) else None
         self._by_wall_clock = solver.threads > 1
         # A plug-in may be thousands of times slower than a built-in heuristic.
-        self._first_slice = 8 if self._has_plugin else FIRST_SLICE
+        self._first_slice = 8 if solver.has_plugin else FIRST_SLICE
         self._fresh_counters = np.full(len(COUNTER_NAMES), NOT_COUNTED)
         self._fresh_counters[list(solver.algorithm.counters)] = 0
         self._setting: Hashable = None
@@ -224,12 +223,12 @@ class Driver:
         self, seed: Callable[[], int], own: Sequence[Source]
     ) -> AbstractContextManager[Draws]:
         """Built-in solvers draw from their run's own generator, so they are spared this."""
-        return seeded(seed(), own) if self._has_plugin else nullcontext(Draws())
+        return seeded(seed(), own) if self._solver.has_plugin else nullcontext(Draws())
 
     @contextmanager
     def _setting_up(self, instance: Instance, part: str) -> Iterator[None]:
         """Seed a part's set-up, which many runs share. Its own generators keep their seeds."""
-        functions = self._solver.functions if self._has_plugin else []
+        functions = self._solver.functions if self._solver.has_plugin else []
         prefer_helpers_of(functions)
         seed = partial(derive_seed, self._seed, instance.setting, part)
         with restoring(generators_in(functions)), self._seeded(seed, ()) as draws:
@@ -241,7 +240,7 @@ class Driver:
     def _find_generators(self) -> bool:
         """Look for a plug-in's generator objects, and say whether there are new ones."""
         known = len(self._generators)
-        if self._has_plugin:
+        if self._solver.has_plugin:
             self._generators = generators_in([*self._solver.functions, *self._set_up_draws.kept])
         return len(self._generators) > known
 

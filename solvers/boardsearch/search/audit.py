@@ -178,7 +178,7 @@ def audit_other_goals(
     if not (claims and problem.reversible and problem.domain):
         return {}
     domain = problem.domain(instance)
-    states = explore(domain, np.array([instance.goal]), False, lambda: None).states
+    states, *_ = _explore(domain, np.array([instance.goal]), _until(_MOST_EDGES, lambda: None))
     far = states[len(states) // 2 :]
     chosen = islice(Stream("other goals", seed).shuffled(len(far)), _OTHER_GOALS)
     goals = [tuple(far[index].tolist()) for index in chosen]

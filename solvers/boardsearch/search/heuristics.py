@@ -87,6 +87,7 @@ def maximum(members: Sequence[Heuristic]) -> Heuristic:
         description="The greatest of several heuristics.",
         modules=(__name__, *(module for member in members for module in member.modules)),
         members=tuple(members),
+        functions=tuple(function for member in members for function in member.functions),
         plugin_digest=digest(plugins) if plugins else None,
         admissible=all(member.admissible for member in members),
         consistent=all(member.consistent for member in members),

@@ -11,7 +11,6 @@ import typer
 
 from boardbench.cli.options import Params, parse_params
 from boardbench.cli.output import results_stream
-from boardbench.contract import folder_of, recorder_of
 from boardbench.running.auditing import AUDIT_RULES, audit_claims, why_not_any_goal
 from boardbench.running.progress import table_bars
 from boardbench.running.supervisor import Finished, supervise
@@ -49,10 +48,8 @@ def check_heuristic(
         params = resolve_params([heuristic], parse_params(param))
         if reason := heuristic.why_unfit(solved, params):
             raise InputError(reason)
-        audit = recorder_of(folder_of(solved.problem)).audit
-        assert audit is not None
         try:
-            work = partial(audit_claims, audit, heuristic, params, solved, seed=seed)
+            work = partial(audit_claims, heuristic, params, solved, seed=seed)
             outcome = supervise(work, AUDIT_RULES)
             if not isinstance(outcome, Finished):
                 raise PluginError(
@@ -64,8 +61,7 @@ def check_heuristic(
         found, others = outcome.value
         name = heuristic.name + changed_params([heuristic], params)
         heuristic = replace(heuristic, consistent=heuristic.is_consistent(params))
-        noun = "board" if solved.rows else "state"
-        not_any_goal = why_not_any_goal(others, heuristic.consistent, noun)
+        not_any_goal = why_not_any_goal(others, heuristic.consistent, solved)
         declared = {"admissible": heuristic.admissible, "consistent": heuristic.consistent}
         record = {"heuristic": name, **facts, "declared": declared, **asdict(found)}
         record |= {"any_goal": not not_any_goal if others else None, "other_goal": not_any_goal}

@@ -2,7 +2,6 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import replace
 
 import msgspec
@@ -48,7 +47,6 @@ def run_audit(job: AuditJob, layout: Layout) -> None:
 
 
 def audit_claims(
-    audit: Callable[..., Audit],
     heuristic: Heuristic,
     params: Params,
     instance: Instance,
@@ -57,10 +55,11 @@ def audit_claims(
     other_goals: bool = True,
 ) -> tuple[Audit, dict[State, Audit]]:
     """In a worker: the audit for an instance's goal, and those for other goals."""
-    functions = [function for leaf in heuristic.leaves for function in leaf.functions]
-    prefer_helpers_of(functions)
+    audit = recorder_of(folder_of(instance.problem)).audit
+    assert audit is not None
+    prefer_helpers_of(heuristic.functions)
     others = {}
-    with seeded(seed, generators_in(functions)):
+    with seeded(seed, generators_in(heuristic.functions)):
         found = audit(heuristic, params, instance, seed, meter.start)
         meter.stop()
         if other_goals and found.admissible:
@@ -69,11 +68,13 @@ def audit_claims(
     return found, others
 
 
-def why_not_any_goal(others: dict[State, Audit], consistent: bool, noun: str) -> str | None:
-    """What refutes `any_goal`, if anything does. `noun` is what a state is called."""
+def why_not_any_goal(
+    others: dict[State, Audit], consistent: bool, instance: Instance
+) -> str | None:
+    """What refutes `any_goal`, if anything does."""
     for goal, found in others.items():
         if found.refutes(consistent):
-            reason = _overestimate(found, noun) or _jump(found)
+            reason = _overestimate(found, instance) or _jump(found)
             return f"aimed at {words(goal)}, {reason}"
     return None
 
@@ -92,23 +93,20 @@ def _supervised(job: AuditJob, heuristic: Heuristic, params: Params) -> Verdict:
 
 def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) -> Verdict:
     warnings.simplefilter("ignore", PlainPythonWarning)  # the runs report it
-    audit = recorder_of(folder_of(job.solver.problem)).audit
-    assert audit is not None
     consistent = heuristic.is_consistent(params)
     verdict = Verdict()
     by_size = defaultdict[str, list[Audit]](list)
     for example in job.examples:
-        noun = "board" if example.rows else "state"
         of_this_size = by_size[size_name(example)]
         found, others = audit_claims(
-            audit, heuristic, params, example, meter, other_goals=not of_this_size
+            heuristic, params, example, meter, other_goals=not of_this_size
         )
         of_this_size.append(found)
-        if counterexample := _overestimate(found, noun):
+        if counterexample := _overestimate(found, example):
             return Verdict(counterexample)
         if consistent:
             verdict.inconsistency = verdict.inconsistency or _jump(found)
-        verdict.other_goal = verdict.other_goal or why_not_any_goal(others, consistent, noun)
+        verdict.other_goal = verdict.other_goal or why_not_any_goal(others, consistent, example)
     for size, audits in by_size.items():
         states = max(found.states for found in audits)
         exhaustive = all(found.exhaustive for found in audits)
@@ -116,9 +114,10 @@ def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) 
     return verdict
 
 
-def _overestimate(found: Audit, noun: str) -> str | None:
+def _overestimate(found: Audit, instance: Instance) -> str | None:
     if not (over := found.counterexample):
         return None
+    noun = "board" if instance.rows else "state"
     truth = "the true distance is" if found.exact else "a path from it costs"
     return (
         f"on the {noun} {words(over.board)} it gives {over.h:.9g}, but {truth} {over.distance:.9g}"

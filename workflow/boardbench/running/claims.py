@@ -35,6 +35,7 @@ class _Claim:
 def claiming(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[list[int]]:
     """The indices of the keys that the job must run. Stored runs count only from `since` on."""
     journal = layout.journal(job.store, job.id)
+    installed = versions(RUNNING)  # read before the lock, for which other jobs wait
     # The job's lock makes us wait for any worker left over from a workflow that was just killed.
     # It is a file of its own, since SMB refuses writes to a file that is locked another way.
     with locked(layout.lock(job.id)):
@@ -50,7 +51,7 @@ def claiming(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[l
             firsts = np.unique(keys, return_index=True)[1]  # a set may hold a board twice
             runs = np.sort(firsts[wanted[firsts]])
             made = max(time.time_ns(), since, index.latest + 1)  # another clock may have run fast
-            info = BatchInfo(made, job.all_limits, circumstances(), versions=versions(RUNNING))
+            info = BatchInfo(made, job.all_limits, circumstances(), versions=installed)
             with replacing(journal.with_suffix(".claim")) as draft:
                 draft.write_bytes(msgspec.json.encode(_Claim(info, keys[runs].tolist())))
         yield runs.tolist()
