@@ -7,7 +7,7 @@ from boardbench.analysis.machine import Machine
 from boardbench.metrics import COSTS
 from boardbench.planning.views import View
 from boardbench.presentation.section import Section
-from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo
+from boardbench.store.descriptions import Experiment, ProblemInfo, SolverInfo
 from boardsearch import Limits
 
 LIMIT = 10

@@ -13,7 +13,7 @@ from boardsearch.core.result import Result, Status
 from boardsearch.core.solver import Solver, UninformedError, make_solver, refuse_shared_names
 from boardsearch.runtime.driver import DEFAULT_SEED, Driver
 from boardsearch.runtime.run import Limits, Observer
-from boardsearch.search.heuristics import rate_states
+from boardsearch.search.heuristics import evaluate_states
 
 
 def solve(
@@ -112,4 +112,4 @@ def lower_bound(instance: Instance) -> float | None:
         return None
     prepared = problem.heuristics[problem.lower_bound].prepared(instance, {})
     start = np.array([instance.start], problem.domain(instance).goal.dtype)  # type: ignore[attr-defined]
-    return float(rate_states(prepared, start)[0])
+    return float(evaluate_states(prepared, start)[0])

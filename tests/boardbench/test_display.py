@@ -4,11 +4,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from boardbench.running.display import Estimate, ProgressDisplay, Task
+from boardbench.running.display import Estimate, PendingJob, ProgressDisplay
 
 
 def test_the_estimate_learns_each_kind_of_job():
-    estimate = Estimate({1: Task("quick"), 2: Task("slow"), 3: Task("slow"), 4: Task("slow")})
+    estimate = Estimate(
+        {
+            1: PendingJob("quick"),
+            2: PendingJob("slow"),
+            3: PendingJob("slow"),
+            4: PendingJob("slow"),
+        }
+    )
     assert estimate.share_done(0) is None
     for job, began, ended in ((1, 0, 1), (2, 1, 11)):
         estimate.start(job, began)
@@ -17,7 +24,7 @@ def test_the_estimate_learns_each_kind_of_job():
 
 
 def test_one_long_job_is_followed_through_its_journal(tmp_path):
-    estimate = Estimate({1: Task("long", tmp_path / "journal", 8)})
+    estimate = Estimate({1: PendingJob("long", tmp_path / "journal", 8)})
     estimate.start(1, 0)
     (tmp_path / "journal").write_text("{}\n{}\n{")
     assert estimate.share_done(100) == pytest.approx(0.25)
@@ -34,7 +41,7 @@ def test_one_long_job_is_followed_through_its_journal(tmp_path):
     ],
 )
 def test_what_snakemake_may_still_print(level, facts, shown, tmp_path):
-    display = ProgressDisplay({1: Task("a")}, tmp_path / "status")
+    display = ProgressDisplay({1: PendingJob("a")}, tmp_path / "status")
     assert display.filter(logging.makeLogRecord({"levelno": level, **facts})) == shown
     display.close()
 

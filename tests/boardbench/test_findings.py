@@ -5,7 +5,7 @@ import pytest
 
 from boardbench.report import kinds
 from boardbench.report.findings import findings_of
-from boardbench.store.outline import describe_solver
+from boardbench.store.descriptions import describe_solver
 from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import make_solver
 from tests.made_up import runs, section, solver

@@ -2,7 +2,7 @@ import pytest
 
 from boardbench.figures.labels import wrapped
 from boardbench.presentation.naming import display_names
-from boardbench.store.outline import describe_solver
+from boardbench.store.descriptions import describe_solver
 from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import make_solver
 

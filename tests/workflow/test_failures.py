@@ -10,7 +10,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from boardbench.running.supervisor import Rules, supervise
+from boardbench.running.supervisor import WorkerLimits, supervise
 from boardsearch import Limits
 from tests.running import Study, comparable, wait_for
 
@@ -278,7 +278,9 @@ def test_jobs_run_where_no_socket_can_be_made(slow, tmp_path):
 
 
 def test_a_signal_without_a_name_is_one_row():
-    result = supervise(lambda meter: os.kill(os.getpid(), signal.SIGRTMIN + 1), Rules(Limits()))
+    result = supervise(
+        lambda meter: os.kill(os.getpid(), signal.SIGRTMIN + 1), WorkerLimits(Limits())
+    )
     assert result.detail == f"the solver's process was killed by signal {signal.SIGRTMIN + 1}"
 
 

@@ -18,7 +18,7 @@ import pytest
 from boardbench.config.source import read_source
 from boardbench.planning.planner import make_plan
 from boardbench.running.choosing import plan_of_workflow
-from boardbench.running.claims import claiming
+from boardbench.running.reservations import reserving
 from boardbench.running.shards import read_keys
 from boardbench.store.format import facts_of, open_file
 from boardbench.store.layout import Layout
@@ -398,8 +398,8 @@ def test_jobs_side_by_side_share_out_their_common_runs(tmp_path):
     study = QuickStudy(tmp_path, {"instance_sets": sets, "experiments": {"e": experiment}})
     [job] = make_plan(read_source([study.write_config()])).jobs.values()
     rival, layout = replace(job, id="rival"), Layout(study.results)
-    with claiming(job, np.array([8, 16, 8, 24]), layout, 0) as first:
-        with claiming(rival, np.array([32, 24, 8]), layout, 0) as second:
+    with reserving(job, np.array([8, 16, 8, 24]), layout, 0) as first:
+        with reserving(rival, np.array([32, 24, 8]), layout, 0) as second:
             assert (first, second) == ([0, 1, 3], [0])
         # SMB refuses writes to a file that is locked through another descriptor.
         files = [path for path in study.results.rglob("*") if path.is_file()]
@@ -469,11 +469,11 @@ def test_a_job_opens_only_the_batches_that_hold_its_runs(tmp_path, monkeypatch):
     plan, layout = make_plan(read_source([study.write_config()])), Layout(study.results)
     job = next(iter(plan.jobs.values()))
     keys = run_keys(read_keys(layout.shard(job.shard)), job.repetitions)
-    index = layout.stored_runs(job.store) / "index.npz"
+    index = layout.stored_runs(job.runs_folder) / "index.npz"
     for contents, checksummed in ((b"damaged", 25 + 1), (None, 1)):
         if contents:
             index.write_bytes(contents)
         with mock.patch("boardbench.store.runs.file_digest", wraps=file_digest) as checksum:
-            with claiming(job, keys, layout, since=0) as runs:
+            with reserving(job, keys, layout, since=0) as runs:
                 assert runs == []
             assert checksum.call_count == checksummed

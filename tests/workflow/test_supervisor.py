@@ -9,7 +9,7 @@ from functools import partial
 import psutil
 
 from boardbench.running import supervisor
-from boardbench.running.supervisor import Finished, Rules, supervise
+from boardbench.running.supervisor import Finished, WorkerLimits, supervise
 from boardsearch import Limits
 from tests import running
 
@@ -27,7 +27,7 @@ def test_ctrl_z_stops_the_worker_too_and_is_not_timed():
         seconds.value = meter.stop()[1]
 
     began = time.monotonic()
-    (parent := context.Process(target=supervise, args=(work, Rules(Limits())))).start()
+    (parent := context.Process(target=supervise, args=(work, WorkerLimits(Limits())))).start()
     wait_for(lambda: worker.value)
     os.kill(parent.pid, signal.SIGTSTP)
     both = psutil.Process(parent.pid), psutil.Process(worker.value)
@@ -58,7 +58,7 @@ def test_a_verdict_that_comes_too_late_does_not_fall_on_the_next_run(monkeypatch
         return verdict
 
     monkeypatch.setattr(supervisor._Watch, "poll", late)
-    assert supervise(work, Rules(Limits(time=0.01))) == Finished("both done")
+    assert supervise(work, WorkerLimits(Limits(time=0.01))) == Finished("both done")
     assert step.value == 2
 
 
@@ -69,4 +69,4 @@ def test_a_sleeper_is_stopped_where_every_process_seems_to_run(monkeypatch):
 
     monkeypatch.setattr(psutil, "LINUX", False)
     monkeypatch.setattr(psutil.Process, "status", lambda process: psutil.STATUS_RUNNING)
-    assert "asleep or waiting" in supervise(work, Rules(Limits(time=0.01))).detail
+    assert "asleep or waiting" in supervise(work, WorkerLimits(Limits(time=0.01))).detail

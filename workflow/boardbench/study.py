@@ -20,15 +20,15 @@ from boardbench.planning import costs, handover
 from boardbench.planning.plan import AuditJob, Plan, RunJob
 from boardbench.running.capacity import Capacity
 from boardbench.running.choosing import plan_of_workflow
-from boardbench.running.display import ProgressDisplay, Task
-from boardbench.running.snakemake_internals import DueJob, Workflow
-from boardbench.running.state import (
-    State,
+from boardbench.running.display import PendingJob, ProgressDisplay
+from boardbench.running.pending import (
+    PendingWork,
     has_results_of,
     marker_folder,
     marker_of,
     reset_future_date,
 )
+from boardbench.running.snakemake_internals import DueJob, Workflow
 from boardbench.store import backups, format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
@@ -75,7 +75,7 @@ class Study:
         self._same_plan = has_results_of(self.plan, self.layout)
         if self._same_plan and not self._workflow.is_dry_run:
             publishing.mark_outdated(self.layout, False)  # before the pages' checksums are tested
-        self._state = State(self.plan, self.layout)
+        self._state = PendingWork(self.plan, self.layout)
         self._workflow.when_idle(self.finish)
         self._workflow.after_deleting_output(self._delete_report)
         # This cannot wait for `start`, which a Snakefile's own `onstart` would replace.
@@ -255,9 +255,9 @@ class Study:
         tasks = {}
         for job in due:
             planned = self.plan.jobs.get(job.id)
-            tasks[job.number] = Task(
+            tasks[job.number] = PendingJob(
                 f"{planned.solver.problem} {planned.solver.algorithm}" if planned else job.rule,
-                self.layout.journal(planned.store, planned.id) if planned else None,
+                self.layout.journal(planned.runs_folder, planned.id) if planned else None,
                 runs[planned.id] if planned else 0,
             )
         self.layout.report_status.unlink(missing_ok=True)

@@ -1,5 +1,5 @@
 # The Snakefile that includes this has made `study`. Every {id} is a hash of all that the job
-# depends on, and running/state.py says why the outputs are markers. The inputs of a job that is not due
+# depends on, and running/pending.py says why the outputs are markers. The inputs of a job that is not due
 # are `ancient`, so that no date can make it run.
 #
 # `snakemake --lint` asks for a conda environment or a container on each rule. They have none, because

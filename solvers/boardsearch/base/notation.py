@@ -14,10 +14,10 @@ _BYTE_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "t": 10**12}
 _BYTE_UNITS |= {"ki": 2**10, "mi": 2**20, "gi": 2**30, "ti": 2**40}
 _TIME_UNITS = {"": 1, "ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
 _LEAST_SECONDS = 1e-9
-LARGEST_WHOLE = 2**63 - 1
+LARGEST_INTEGER = 2**63 - 1
 
 
-def parse_whole(value: object, least: int = 0, most: int = LARGEST_WHOLE) -> int:
+def parse_integer(value: object, least: int = 0, most: int = LARGEST_INTEGER) -> int:
     """A whole number within bounds; `1e9` and `1_000` are accepted."""
     try:
         number = Decimal(str(value))
@@ -76,7 +76,7 @@ def parse_size(value: object, least: int, most: int) -> tuple[int, int]:
     if len(sides) > 2 or not all(side.strip() for side in sides):
         raise InputError(f"{value!r} is not a size; write N or ROWSxCOLS, such as 4 or 3x5")
     try:
-        return parse_whole(sides[0], least, most), parse_whole(sides[-1], least, most)
+        return parse_integer(sides[0], least, most), parse_integer(sides[-1], least, most)
     except InputError as error:
         raise InputError(f"size {value}: {error}") from None
 
@@ -106,7 +106,7 @@ def parse_bytes(value: object) -> int:
     text = str(value).strip().lower().replace("_", "")
     match = re.fullmatch(r"(\d+\.?\d*(?:e\+?\d{1,2})?)\s*([kmgt]i?)?b?", text)
     amount = int(Decimal(match[1]) * _BYTE_UNITS[match[2] or ""]) if match else 0
-    if not 0 < amount <= LARGEST_WHOLE:
+    if not 0 < amount <= LARGEST_INTEGER:
         raise InputError(f"{value!r} is not an amount of memory; write it like 500MB or 2GB")
     return amount
 

@@ -13,7 +13,7 @@ from boardsearch.cache.storage import bytes_digest, cache_part, read_entry, writ
 _THIS_FILE = Path(__file__).read_bytes()
 
 
-class Source(NamedTuple):
+class ParsedFile(NamedTuple):
     """A parsed file."""
 
     digest: str  # of its syntax tree; the same under every version of Python
@@ -21,17 +21,17 @@ class Source(NamedTuple):
 
 
 @cache
-def parse_source(text: bytes) -> Source:
+def parse_source(text: bytes) -> ParsedFile:
     """Every job needs some fifty files, so the answers are kept in the cache folder."""
     path = cache_part("sources") / bytes_digest(_THIS_FILE + text)
     if stored := read_entry(path):
-        return msgspec.json.decode(stored, type=Source)
+        return msgspec.json.decode(stored, type=ParsedFile)
     try:
         tree = ast.parse(text)
     except (SyntaxError, ValueError):  # it is reported, with its line, when the file is imported
-        return Source(bytes_digest(text), [])
+        return ParsedFile(bytes_digest(text), [])
     outline = ascii(list(_outline(tree, keep_docstrings=b"__doc__" in text)))
-    source = Source(bytes_digest(outline.encode()), list(_imported_names(tree)))
+    source = ParsedFile(bytes_digest(outline.encode()), list(_imported_names(tree)))
     write_entry(path, msgspec.json.encode(source))
     return source
 

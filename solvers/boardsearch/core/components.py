@@ -150,9 +150,9 @@ class Prepared:
 
     value: Any  # what the search is given; for a heuristic, a `struct` or an `Object`
     compiled: bool = True
-    whole: bool = True  # whether its estimates are integers, which tuned kernels need
+    integer: bool = True  # whether its estimates are integers, which tuned kernels need
     incremental: bool = True  # whether an update from the parent is cheaper than a fresh estimate
-    rate_batch: Callable[[Array], Array] | None = None  # if it prefers many states in one call
+    evaluate_batch: Callable[[Array], Array] | None = None  # if it prefers many states in one call
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -200,7 +200,7 @@ class Twin(Component):
     search: Callable[..., Answer]
     # Given an instance, the prepared heuristic and the parameters: whether it can stand in. None
     # does where moves have costs.
-    applies: Callable[..., bool] = lambda instance, heuristic, **params: heuristic.whole
+    applies: Callable[..., bool] = lambda instance, heuristic, **params: heuristic.integer
 
 
 @dataclass(frozen=True, kw_only=True)

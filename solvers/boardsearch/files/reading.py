@@ -19,7 +19,9 @@ from boardsearch.files.paths import matches
 LARGEST_FILE = 20_000_000  # bytes
 
 Value = TypeVar("Value")
-Found = list[tuple[int, str, Value]]  # each instance after its line and its id, which may be ""
+LocatedValues = list[
+    tuple[int, str, Value]
+]  # each instance after its line and its id, which may be ""
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,8 @@ class Format(Generic[Value]):
     """How a problem's instances are written: in a table, and in text that lacks its header."""
 
     columns: Columns
-    from_rows: Callable[[Iterable[Row], FileLog], Found[Value]]
-    from_text: Callable[[Sequence[str], FileLog], Found[Value]]
+    from_rows: Callable[[Iterable[Row], FileLog], LocatedValues[Value]]
+    from_text: Callable[[Sequence[str], FileLog], LocatedValues[Value]]
     skip: Collection[int] = ()  # the numbers of lines that the user leaves out
 
 
@@ -106,7 +108,7 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         raise InputError(f"{log.name}: {error.strerror}") from None
 
 
-def _read_lines(lines: Sequence[str], format: Format[Value], log: FileLog) -> Found[Value]:
+def _read_lines(lines: Sequence[str], format: Format[Value], log: FileLog) -> LocatedValues[Value]:
     columns = format.columns
     if document := json_objects.parse(lines):
         return format.from_rows(json_objects.read_rows(document, columns, log), log)

@@ -11,7 +11,7 @@ from boardsearch.files.columns import COLS_WORDS, ROWS_WORDS, Columns, Fields, R
 from boardsearch.files.delimited import is_comment, possible_headers
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog, quoted
-from boardsearch.files.reading import Format, Found
+from boardsearch.files.reading import Format, LocatedValues
 
 Value = TypeVar("Value", bound=Instance)
 
@@ -30,7 +30,7 @@ def table_format(columns: Columns, from_row: Callable[[Fields], Value]) -> Forma
 
 def _instances(
     columns: Columns, from_row: Callable[[Fields], Value], rows: Iterable[Row], log: FileLog
-) -> Found[Value]:
+) -> LocatedValues[Value]:
     found = []
     for line, fields in rows:
         with at_line(line):
@@ -61,7 +61,7 @@ def _check_sides(fields: Fields, instance: Instance) -> None:
             )
 
 
-def _refuse_unlabelled_total(found: Found[Value]) -> None:
+def _refuse_unlabelled_total(found: LocatedValues[Value]) -> None:
     """Sizes such as 4, 8 and 12 add up by chance, so only a row that also lacks its id is odd."""
     if len(found) < 3:
         return

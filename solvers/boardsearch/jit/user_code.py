@@ -138,8 +138,8 @@ def checked_function(
 class CFunction:
     """`adapter(*functions)(message, constants)` as the C function `f(void *message)`.
 
-    It returns a 64-bit integer if the function does or `whole` is set, and otherwise a double. That
-    is FAULT if the call raises, or if `accept` refuses the value. The message's length and the
+    It returns a 64-bit integer if the function does or `integer` is set, and otherwise a double.
+    That is FAULT if the call raises, or if `accept` refuses the value. The message's length and the
     constants are compiled in, which turns divisions into multiplications.
     """
 
@@ -151,7 +151,7 @@ class CFunction:
         constants: tuple[Any, ...],
         accept: Callable[[Any], bool],
         convert: Convert,
-        whole: bool,
+        integer: bool,
     ) -> None:
         jit = numba.njit(boundscheck=True, **_INLINE)
         length, dtype = len(message), message.dtype
@@ -161,8 +161,8 @@ class CFunction:
             as_given = numba.njit(view(view), **_INLINE)(lambda array: array)
             call.compile((view, numba.typeof(constants)))
             returned = call.nopython_signatures[0].return_type
-            integer = whole or isinstance(returned, numba.types.Integer | numba.types.Boolean)
-            kind = numba.int64 if integer else numba.float64
+            is_integer = integer or isinstance(returned, numba.types.Integer | numba.types.Boolean)
+            kind = numba.int64 if is_integer else numba.float64
 
             def entry(data: Any) -> Any:
                 try:
@@ -176,7 +176,7 @@ class CFunction:
             return compiled.overloads[numba.types.voidptr,]
 
         done: dict[Any, Any] = {}
-        built_in = numba.typeof(message), length, constants, accept, whole, code_digest(__name__)
+        built_in = numba.typeof(message), length, constants, accept, integer, code_digest(__name__)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
@@ -184,7 +184,7 @@ class CFunction:
                 result = compiled_once(list(done.values()), built_in, compile)
         except Exception as error:
             raise NotCompilableError(functions[0], error) from None
-        self.whole = result.signature.return_type == numba.int64
+        self.integer = result.signature.return_type == numba.int64
         self._library = result.library
         self.address: int = self._library.get_pointer_to_function(
             result.fndesc.llvm_cfunc_wrapper_name

@@ -30,7 +30,7 @@ class Values(NamedTuple):
 
     accept: Callable[[Any], bool]
     words: str
-    whole: bool = False
+    integer: bool = False
 
 
 @inlined
@@ -49,7 +49,7 @@ def _not_nan(value: Any) -> bool:
 
 
 ESTIMATES = Values(_in_range, f"a number from 0 to {LARGEST_VALUE:,}")
-RANKS = Values(_whole, f"a whole number from 0 to {LARGEST_VALUE:,}", whole=True)
+RANKS = Values(_whole, f"a whole number from 0 to {LARGEST_VALUE:,}", integer=True)
 NUMBERS = Values(_not_nan, "a number")
 
 
@@ -88,14 +88,14 @@ class Callback(Object):
                     call.constants,
                     call.values.accept,
                     as_argument,
-                    call.values.whole,
+                    call.values.integer,
                 )
             except NotCompilableError as refusal:
                 warn_of(refusal)
         self.compiled = self.function is not None
-        self.whole = self.function.whole if self.function else call.values.whole
+        self.integer = self.function.integer if self.function else call.values.integer
         entry = self.function.address if self.function else 0
-        super().__init__(entry=entry, message=message, zero=0 if self.whole else 0.0, answer=0.0)
+        super().__init__(entry=entry, message=message, zero=0 if self.integer else 0.0, answer=0.0)
 
     def ask(self) -> Any:
         """The function's value for the message."""

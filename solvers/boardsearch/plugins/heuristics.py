@@ -123,11 +123,11 @@ class HeuristicDecorator:
     def _prepared(
         self, function: Callable[..., Any], constants: tuple[Any, ...], length: int, batch: bool
     ) -> Prepared:
-        def rate_batch(states: Array) -> Array:
+        def evaluate_batch(states: Array) -> Array:
             return self._rate(function, read_only(states), constants)
 
         def batch_of_one(function: Any) -> Any:
-            return lambda state, constants: rate_batch(state[None])[0]
+            return lambda state, constants: evaluate_batch(state[None])[0]
 
         adapter = batch_of_one if batch else _adapter
         call = Call((function,), adapter, constants, ESTIMATES, self._situation)
@@ -135,9 +135,9 @@ class HeuristicDecorator:
         return Prepared(
             self.wrapper(callback=callback),
             callback.compiled,
-            callback.whole,
+            callback.integer,
             incremental=False,
-            rate_batch=rate_batch if batch else None,
+            evaluate_batch=evaluate_batch if batch else None,
         )
 
     def _rate(

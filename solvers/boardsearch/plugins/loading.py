@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
-from boardsearch.base.notation import parse_flag, parse_number, parse_path, parse_whole
+from boardsearch.base.notation import parse_flag, parse_integer, parse_number, parse_path
 from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest, with_helpers
 from boardsearch.core.components import Parameter, describe
 from boardsearch.core.registry import declaring_file, forget, is_built_in
@@ -152,7 +152,7 @@ def _parse_like_int(value: object) -> int:
         raise InputError(
             f"{value} is not a whole number; to allow that, write the default like 2.0"
         )
-    return parse_whole(value, least=-(2**63))
+    return parse_integer(value, least=-(2**63))
 
 
 def source_digest(function: Callable[..., Any], files: Files) -> str:

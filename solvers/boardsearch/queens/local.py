@@ -55,7 +55,7 @@ class Board(Object):
         """Put each queen on a random row."""
         for column in self.movable:
             self.row[column] = rng.below(len(self.row))
-        self.rate()
+        self.evaluate()
 
     def restart(self, rng: Rng) -> None:
         """Give up this board for a random one. A trace shows both."""
@@ -66,7 +66,7 @@ class Board(Object):
         if self.traced:
             self.check()
 
-    def rate(self) -> None:
+    def evaluate(self) -> None:
         """Work out the conflicts of a new board, which was written into `row`."""
         self.recount()
         self.count_rating(len(self.row))

@@ -32,7 +32,7 @@ from boardsearch.runtime.helpers import prefer_helpers_of
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.randomness import derive_seed
 from boardsearch.runtime.run import FIRST_SLICE, LimitError, Limits, Observer, Run
-from boardsearch.runtime.seeding import Draws, Source, generators_in, restoring, seeded
+from boardsearch.runtime.seeding import Draws, RandomSource, generators_in, restoring, seeded
 
 DEFAULT_SEED = 2020103732
 _WARM_UP_NODES = 64
@@ -70,7 +70,7 @@ class Driver:
         self._ready: dict[bool, _Search] = {}
         self._warm: set[bool] = set()
         # The generator objects of a plug-in, and what its set-up for this setting drew and made.
-        self._generators: list[Source] = []
+        self._generators: list[RandomSource] = []
         self._set_up_draws = Draws()
         self._has_run = False
 
@@ -220,7 +220,7 @@ class Driver:
         return search, time.monotonic() - began
 
     def _seeded(
-        self, seed: Callable[[], int], own: Sequence[Source]
+        self, seed: Callable[[], int], own: Sequence[RandomSource]
     ) -> AbstractContextManager[Draws]:
         """Built-in solvers draw from their run's own generator, so they are spared this."""
         return seeded(seed(), own) if self._solver.has_plugin else nullcontext(Draws())

@@ -26,7 +26,7 @@ _MOST_OBJECTS = 10_000  # among which generators are looked for, the nearest fir
 _LARGEST_CONTAINER = 1000  # a larger one holds data
 
 
-class Source(Protocol):
+class RandomSource(Protocol):
     """A generator of random numbers."""
 
     def seed(self, seed: int, /) -> None: ...
@@ -37,7 +37,7 @@ class Source(Protocol):
 
 
 class _RandomState:
-    """NumPy's older generator, or the module `numpy.random`, as a `Source`."""
+    """NumPy's older generator, or the module `numpy.random`, as a `RandomSource`."""
 
     def __init__(self, generator: Any) -> None:
         self._generator = generator
@@ -53,7 +53,7 @@ class _RandomState:
 
 
 class _Generator:
-    """A NumPy Generator as a `Source`. Its state includes the sequence that `spawn` draws from."""
+    """A NumPy Generator as a `RandomSource`. Its state includes the seeds for `spawn`."""
 
     def __init__(self, generator: np.random.Generator) -> None:
         self._bits: Any = generator.bit_generator
@@ -88,9 +88,9 @@ _current = ContextVar[Draws | None]("draws", default=None)
 
 
 @contextmanager
-def seeded(seed: int, own: Sequence[Source] = ()) -> Iterator[Draws]:
+def seeded(seed: int, own: Sequence[RandomSource] = ()) -> Iterator[Draws]:
     """Seed the shared generators and the user's `own` for a block, and then put them back."""
-    seeds: dict[Source, int] = {random: seed, _RandomState(np.random): seed}
+    seeds: dict[RandomSource, int] = {random: seed, _RandomState(np.random): seed}
     seeds |= dict.fromkeys(compiled_generators(), seed % 2**32)
     seeds |= {source: derive_seed(seed, index) for index, source in enumerate(own)}
     draws = Draws()
@@ -107,7 +107,7 @@ def seeded(seed: int, own: Sequence[Source] = ()) -> Iterator[Draws]:
 
 
 @contextmanager
-def restoring(sources: Iterable[Source]) -> Iterator[None]:
+def restoring(sources: Iterable[RandomSource]) -> Iterator[None]:
     """Put these generators back as they were before a block."""
     states = {source: source.getstate() for source in sources}
     try:
@@ -156,13 +156,13 @@ def _called_by_the_standard_library() -> bool:
     return str(frame.f_globals.get("__name__")).partition(".")[0] in sys.stdlib_module_names
 
 
-def generators_in(values: Iterable[object]) -> list[Source]:
+def generators_in(values: Iterable[object]) -> list[RandomSource]:
     """The generator objects that some values hold, or that some functions of the user's name."""
     # `from random import choice` names a method of a generator that `seeded` covers anyway.
     shared = [getattr(function, "__self__", None) for function in (random.random, np.random.random)]
     seen = {id(one): one for one in shared}
     waiting = deque(values)
-    found: list[Source] = []
+    found: list[RandomSource] = []
     while waiting and len(seen) < _MOST_OBJECTS:
         value = waiting.popleft()
         if id(value) in seen:

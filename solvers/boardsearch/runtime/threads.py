@@ -10,7 +10,7 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from boardsearch.base.notation import parse_whole
+from boardsearch.base.notation import parse_integer
 from boardsearch.core.components import Parameter
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED
 from boardsearch.jit.compiling import Array
@@ -19,7 +19,7 @@ from boardsearch.runtime.run import resized
 THREADS = Parameter(
     "threads",
     1,
-    lambda value: parse_whole(value, 1, 1024),
+    lambda value: parse_integer(value, 1, 1024),
     "how many threads share the search; with more than one, time means wall seconds",
     changes_method=True,
 )

@@ -19,8 +19,8 @@ from boardsearch.runtime.run import unlimited_run
 from boardsearch.search.counts import Counts
 from boardsearch.search.domain import Domain
 from boardsearch.search.graph import Graph
-from boardsearch.search.heuristics import Zero, rate_states
-from boardsearch.search.store import StateStore
+from boardsearch.search.heuristics import Zero, evaluate_states
+from boardsearch.search.state_table import StateTable
 
 State = tuple[int, ...]
 Heartbeat = Callable[[], None]  # called between blocks, so that a caller can tell a hang from work
@@ -90,7 +90,7 @@ def values_of(heuristic: Prepared, states: Array, heartbeat: Heartbeat = lambda:
     values = np.zeros(len(states))
     for first in range(0, len(states), _BLOCK):
         heartbeat()
-        values[first : first + _BLOCK] = rate_states(heuristic, states[first : first + _BLOCK])
+        values[first : first + _BLOCK] = evaluate_states(heuristic, states[first : first + _BLOCK])
     return values
 
 
@@ -243,17 +243,17 @@ def _explore(
     States are expanded in the order in which they were met. `more` says how many come next, given
     how many states and edges there have been.
     """
-    store = StateStore(len(domain.goal), domain.largest)
-    store.run, graph = unlimited_run(), Graph(domain, Prepared(Zero()), store, Counts())
+    table = StateTable(len(domain.goal), domain.largest)
+    table.run, graph = unlimited_run(), Graph(domain, Prepared(Zero()), table, Counts())
     modules, roots = modules_of(graph), np.ascontiguousarray(roots, domain.goal.dtype)
     _add_all.compiled_with(modules)(graph, roots)
     edges, goals, expanded, listed = np.zeros(2**16, _EDGE), np.zeros(0, np.bool_), 0, 0
-    while count := min(more(expanded, listed), store.size - expanded):
+    while count := min(more(expanded, listed), table.size - expanded):
         goals = np.append(goals[:expanded], np.zeros(count, np.bool_))
         expanded, listed = _list_edges.compiled_with(modules)(graph, goals, expanded, edges, listed)
         if expanded < len(goals):
             edges = np.concatenate([edges, edges])
-    return store.states(slice(store.size)).astype(roots.dtype), edges[:listed], goals[:expanded]
+    return table.states(slice(table.size)).astype(roots.dtype), edges[:listed], goals[:expanded]
 
 
 @kernel

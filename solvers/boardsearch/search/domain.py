@@ -53,28 +53,28 @@ class Rules(Protocol):
     """A domain as compiled code sees it: a `struct` or an `Object` with these methods.
 
     `depth` is the number of moves that a position has made; a graph always passes 0. The methods
-    that take a move are called only for the one that `following` gave last, except `take_back`.
+    that take a move are called only for the one that `next_successor` gave last, except `undo`.
     """
 
-    def arrival(self, state: Array) -> int:
+    def dummy_move(self, state: Array) -> int:
         """A dummy last move for the start state, which has none."""
 
     def successors(self, state: Array, depth: int, last: int) -> Cursor:
         """A cursor over the moves from a state. It may leave out the move that undoes `last`."""
 
-    def following(self, state: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
+    def next_successor(self, state: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
         """The move at a cursor, its cost, and the cursor after it."""
 
-    def play(self, state: Array, depth: int, move: int) -> None:
+    def apply(self, state: Array, depth: int, move: int) -> None:
         """Make a move in place."""
 
-    def take_back(self, state: Array, depth: int, move: int) -> None:
+    def undo(self, state: Array, depth: int, move: int) -> None:
         """Undo the move that was played at this depth."""
 
     def move_key(self, packing: Packing, state: Array, move: int, key: Array) -> None:
         """Turn the key of a state into the key of the state after a move."""
 
-    def look_ahead(self, store: Any, state: Array, move: int, key: Array) -> None:
+    def look_ahead(self, table: Any, state: Array, move: int, key: Array) -> None:
         """If the state after a move is likely to be expanded next, prefetch for its children.
 
         `key` is that state's. This is only for speed, and may do nothing.
@@ -86,7 +86,7 @@ class Rules(Protocol):
     def at_goal(self, state: Array) -> bool:
         """The goal test."""
 
-    def notation(self, state: Array, move: int) -> int:
+    def solution_move(self, state: Array, move: int) -> int:
         """How a solution writes a move from this state."""
 
 

@@ -16,9 +16,9 @@ from boardsearch.jit.iteration import iterate
 from boardsearch.jit.objects import Fixed, Object, in_python, object_at
 from boardsearch.search.counts import Counts
 from boardsearch.search.domain import Domain, Rules
-from boardsearch.search.heuristics import rate_states
+from boardsearch.search.heuristics import evaluate_states
 from boardsearch.search.queue import Queue
-from boardsearch.search.store import StateStore, copy_key
+from boardsearch.search.state_table import StateTable, copy_key
 
 _EDGE = np.dtype([("child", "i8"), ("move", "i8"), ("cost", "f8")], align=True)
 _NO_NODE = _UNKNOWN = -1
@@ -27,16 +27,16 @@ _QUEUES_KEPT = 8  # from one run to the next
 
 
 class Graph(Object):
-    """One direction of a search. Two directions share their store, and so their node numbers."""
+    """One direction of a search. Two directions share one state table and its node numbers."""
 
     start: Fixed[int]
     goal: Fixed[int]  # _NO_NODE if the domain has several
     least_cost: Fixed[float]  # of any move
     rules: Fixed[Rules]
     heuristic: Fixed[Any]
-    batched: Fixed[bool]  # whether h comes from `rate_batch`
+    batched: Fixed[bool]  # whether h comes from `evaluate_batch`
     incremental: Fixed[bool]  # whether h is cheaper to update from the parent's
-    store: Fixed[StateStore]
+    table: Fixed[StateTable]
     counts: Fixed[Counts]
     direction: Fixed[int]
     # The node whose children were listed last: its state, and an edge and a key for each child.
@@ -56,25 +56,25 @@ class Graph(Object):
         self,
         domain: Domain,
         heuristic: Prepared,
-        store: StateStore,
+        table: StateTable,
         counts: Counts,
         direction: int = 0,
     ) -> None:
-        self.queues, self.rated, self.prepared = [Queue(store)], 0, heuristic
+        self.queues, self.evaluated, self.prepared = [Queue(table)], 0, heuristic
         given = {
             "least_cost": domain.least_cost,
             "rules": domain.rules,
             "goal": _NO_NODE,
             "heuristic": heuristic.value,
-            "batched": heuristic.rate_batch is not None,
+            "batched": heuristic.evaluate_batch is not None,
             "incremental": heuristic.incremental,
-            "parent_h": 0 if heuristic.whole else 0.0,
-            "store": store,
+            "parent_h": 0 if heuristic.integer else 0.0,
+            "table": table,
             "counts": counts,
             "direction": direction,
             "parent_state": domain.goal.copy(),
             "edges": np.zeros(4, _EDGE),
-            "child_keys": np.zeros((4, store.keys.shape[1]), np.uint64),
+            "child_keys": np.zeros((4, table.keys.shape[1]), np.uint64),
             "scratch": domain.goal.copy(),
             "first_queue": self.queues[0],
             "queue_addresses": np.array([self.queues[0].address]),
@@ -109,7 +109,7 @@ class Graph(Object):
         link = self.link_of(node)
         if np.isnan(link["h"]):
             if self.batched:
-                self.rate_batch()
+                self.evaluate_batch()
             else:
                 link["h"] = self.estimate(node)
         return float(link["h"])
@@ -119,8 +119,8 @@ class Graph(Object):
         self.link_of(node)
         if not 0 <= index < len(self.scratch):
             self.refuse_index(index)
-        bit, bits = self.store.packing.first_bit[index], self.store.packing.bits
-        return signed(self.store.keys[node, bit >> 6] >> (bit & 63)) & (1 << bits) - 1
+        bit, bits = self.table.packing.first_bit[index], self.table.packing.bits
+        return signed(self.table.keys[node, bit >> 6] >> (bit & 63)) & (1 << bits) - 1
 
     def is_goal(self, node: int) -> bool:
         """The goal test. Backwards, the goal is the instance's start."""
@@ -151,7 +151,7 @@ class Graph(Object):
 
     def restart(self) -> None:
         """Unlink every node but the start."""
-        for node in range(self.store.size):
+        for node in range(self.table.size):
             if node != self.start:
                 self.unlink(node)
 
@@ -163,9 +163,9 @@ class Graph(Object):
     # The rest serves the methods above.
 
     def link_of(self, node: int) -> Any:
-        if unsigned(node) >= unsigned(self.store.size):
+        if unsigned(node) >= unsigned(self.table.size):
             self.refuse_node(node)
-        return self.store.links[unsigned(node), unsigned(self.direction)]
+        return self.table.links[unsigned(node), unsigned(self.direction)]
 
     def estimate(self, node: int) -> float:
         edge, state = self.edges[unsigned(self.current)], self.parent_state
@@ -178,7 +178,7 @@ class Graph(Object):
         return float(h)
 
     def unpacked(self, node: int, state: Array) -> Array:
-        self.store.packing.unpack_state(self.store.keys[unsigned(node)], state)
+        self.table.packing.unpack_state(self.table.keys[unsigned(node)], state)
         return state
 
     def list_children(self, node: int) -> None:
@@ -193,26 +193,26 @@ class Graph(Object):
 
     def list_neighbours(self, node: int) -> None:
         keep_out_of_line()
-        self.list_moves(node, self.rules.arrival(self.unpacked(node, self.scratch)), _NO_NODE)
+        self.list_moves(node, self.rules.dummy_move(self.unpacked(node, self.scratch)), _NO_NODE)
 
     def list_moves(self, node: int, last: int, omitted: int) -> None:
         """Fill `edges`. All the hash slots are prefetched before the first is read."""
-        store, rules, state = self.store, self.rules, self.unpacked(node, self.parent_state)
+        table, rules, state = self.table, self.rules, self.unpacked(node, self.parent_state)
         cursor, moves = rules.successors(state, 0, last), 0
         while cursor[0]:
             if moves == len(self.edges):
                 self.grow_edges()
             edge, key = self.edges[unsigned(moves)], self.child_keys[unsigned(moves)]
-            edge["move"], edge["cost"], cursor = rules.following(state, 0, cursor)
-            copy_key(store.keys[unsigned(node)], key)
-            rules.move_key(store.packing, state, edge["move"], key)
-            store.prefetch_slot(key)
-            rules.look_ahead(store, state, edge["move"], key)
+            edge["move"], edge["cost"], cursor = rules.next_successor(state, 0, cursor)
+            copy_key(table.keys[unsigned(node)], key)
+            rules.move_key(table.packing, state, edge["move"], key)
+            table.prefetch_slot(key)
+            rules.look_ahead(table, state, edge["move"], key)
             moves += 1
-        store.reserve(moves)
+        table.reserve(moves)
         degree = 0
         for index in range(moves):
-            child = store.add(self.child_keys[index])
+            child = table.add(self.child_keys[index])
             if child != omitted:
                 if degree != index:
                     self.edges[unsigned(degree)] = self.edges[index]
@@ -246,15 +246,15 @@ class Graph(Object):
 
     def add_root(self, state: Array) -> int:
         """The node of a state."""
-        self.store.reserve(1)
-        self.store.packing.pack_state(state, self.child_keys[0])
-        return self.store.add(self.child_keys[0])
+        self.table.reserve(1)
+        self.table.packing.pack_state(state, self.child_keys[0])
+        return self.table.add(self.child_keys[0])
 
     def begin(self) -> float:
         """Link the start to itself, and return its h."""
         self.listed, self.queues_used, link = _NO_NODE, 0, self.link_of(self.start)
         link["g"], link["parent"] = 0.0, self.start
-        link["move"] = self.rules.arrival(self.unpacked(self.start, self.scratch))
+        link["move"] = self.rules.dummy_move(self.unpacked(self.start, self.scratch))
         return self.h(self.start)
 
     def write_ancestors(self, node: int, nodes: Array) -> int:
@@ -272,12 +272,12 @@ class Graph(Object):
         for step in range(len(solution)):
             self.list_neighbours(nodes[step])
             edge = self.edges[self.cheapest_edge(nodes[step], nodes[step + 1])]
-            solution[step] = self.rules.notation(self.parent_state, edge["move"])
+            solution[step] = self.rules.solution_move(self.parent_state, edge["move"])
 
     @in_python
     def ancestors(self, node: int) -> Array:
         """From a node back to the start."""
-        nodes = np.empty(self.store.size, np.int64)
+        nodes = np.empty(self.table.size, np.int64)
         return nodes[: self.write_ancestors(node, nodes)]
 
     @in_python
@@ -287,7 +287,7 @@ class Graph(Object):
 
     @in_python
     def add_queue(self) -> None:
-        self.queues.append(Queue(self.store))
+        self.queues.append(Queue(self.table))
         self.queue_addresses = np.append(self.queue_addresses, self.queues[-1].address)
 
     @in_python
@@ -296,25 +296,25 @@ class Graph(Object):
         self.child_keys = np.concatenate([self.child_keys, self.child_keys])
 
     @in_python
-    def rate_batch(self) -> None:
+    def evaluate_batch(self) -> None:
         """Rate all the nodes that have been generated since the last batch."""
-        store = self.store
-        for first in range(self.rated, store.size, _LARGEST_BATCH):
-            nodes = slice(first, min(first + _LARGEST_BATCH, store.size))
-            store.links["h"][nodes, self.direction] = rate_states(
-                self.prepared, store.states(nodes)
+        table = self.table
+        for first in range(self.evaluated, table.size, _LARGEST_BATCH):
+            nodes = slice(first, min(first + _LARGEST_BATCH, table.size))
+            table.links["h"][nodes, self.direction] = evaluate_states(
+                self.prepared, table.states(nodes)
             )
-            store.run.check()
-        self.rated = store.size
+            table.run.check()
+        self.evaluated = table.size
 
     @in_python
     def release(self) -> None:
         """Give back the memory that a search took."""
-        self.rated = 0
+        self.evaluated = 0
         if len(self.queues) > _QUEUES_KEPT:
             del self.queues[_QUEUES_KEPT:]
             self.queue_addresses = self.queue_addresses[:_QUEUES_KEPT]
-        for holder in (self.store, *self.queues):
+        for holder in (self.table, *self.queues):
             holder.release()
 
     @in_python

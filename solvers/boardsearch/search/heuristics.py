@@ -52,10 +52,10 @@ class Maximum(NamedTuple):
         return self.remember(depth + 1, first, second)
 
 
-def rate_states(heuristic: Prepared, states: Array) -> Array:
+def evaluate_states(heuristic: Prepared, states: Array) -> Array:
     """A heuristic's value for each row."""
-    if heuristic.rate_batch:
-        return heuristic.rate_batch(states.astype(np.int64))
+    if heuristic.evaluate_batch:
+        return heuristic.evaluate_batch(states.astype(np.int64))
     values = np.zeros(len(states))
     _rate.compiled_with(modules_of(heuristic.value))(heuristic.value, states, values)
     return values
@@ -100,16 +100,16 @@ def maximum(members: Sequence[Heuristic]) -> Heuristic:
 
 
 def _greater_of(first: Prepared, second: Prepared) -> Prepared:
-    def rate_batch(states: Array) -> Array:
-        greater: Array = np.maximum(rate_states(first, states), rate_states(second, states))
+    def evaluate_batch(states: Array) -> Array:
+        greater: Array = np.maximum(evaluate_states(first, states), evaluate_states(second, states))
         return greater
 
-    whole = first.whole and second.whole
-    memo = np.zeros((DEEPEST + 2, 2), np.int64 if whole else np.float64)
+    integer = first.integer and second.integer
+    memo = np.zeros((DEEPEST + 2, 2), np.int64 if integer else np.float64)
     return Prepared(
         Maximum(first.value, second.value, memo),
         first.compiled and second.compiled,
-        whole,
+        integer,
         first.incremental and second.incremental,
-        rate_batch if first.rate_batch or second.rate_batch else None,
+        evaluate_batch if first.evaluate_batch or second.evaluate_batch else None,
     )

@@ -39,7 +39,7 @@ class Position(Counts):
     goal_h: Fixed[Any]  # no state with a greater h is a goal, which makes most goal tests quick
 
     def __init__(self, domain: Domain, heuristic: Prepared) -> None:
-        whole = heuristic.whole
+        integer = heuristic.integer
         super().__init__(
             least_cost=domain.least_cost,
             rules=domain.rules,
@@ -47,11 +47,11 @@ class Position(Counts):
             state=domain.goal.copy(),
             depth=0,
             last_move=0,
-            last_h=0 if whole else 0.0,
-            path=np.zeros(DEEPEST, [("move", "i4"), ("h", "i4" if whole else "f8")]),
+            last_h=0 if integer else 0.0,
+            path=np.zeros(DEEPEST, [("move", "i4"), ("h", "i4" if integer else "f8")]),
             offered=_NO_MOVE,
-            offered_h=0 if whole else 0.0,
-            goal_h=2**62 if whole else np.inf,
+            offered_h=0 if integer else 0.0,
+            goal_h=2**62 if integer else np.inf,
         )
 
     def h(self) -> float:
@@ -85,14 +85,14 @@ class Position(Counts):
         self.offered = _NO_MOVE
         step = self.path[unsigned(depth)]
         step["move"], step["h"] = move_before, h_before
-        self.rules.play(self.state, depth, move)
+        self.rules.apply(self.state, depth, move)
 
     def undo(self) -> None:
         """Take back the last move."""
         depth = self.depth
         if depth == 0:
             self.refuse_undo()
-        self.rules.take_back(self.state, depth - 1, self.last_move)
+        self.rules.undo(self.state, depth - 1, self.last_move)
         step = self.path[unsigned(depth - 1)]
         self.last_move, self.last_h = step["move"], step["h"]
         self.depth, self.offered = depth - 1, _NO_MOVE
@@ -114,7 +114,7 @@ class Position(Counts):
         (cursor, arrived_by), depth = loop, self.depth
         if arrived_by != self.last_move:
             self.refuse_loop()
-        move, cost, cursor = self.rules.following(self.state, depth, cursor)
+        move, cost, cursor = self.rules.next_successor(self.state, depth, cursor)
         self.offer(depth, move)
         self.generated += 1
         return (move, cost), (cursor, arrived_by)
@@ -127,7 +127,7 @@ class Position(Counts):
         """For a move that is used after its turn in the loop, as when moves are sorted first."""
         cursor = self.first_cursor()
         while cursor[0]:
-            move, _, cursor = self.rules.following(self.state, self.depth, cursor)
+            move, _, cursor = self.rules.next_successor(self.state, self.depth, cursor)
             if move == wanted:
                 self.offer(self.depth, move)
                 return
@@ -135,7 +135,7 @@ class Position(Counts):
 
     def begin(self) -> float:
         """Make `state` the start, and return its h."""
-        self.depth, self.offered, self.last_move = 0, _NO_MOVE, self.rules.arrival(self.state)
+        self.depth, self.offered, self.last_move = 0, _NO_MOVE, self.rules.dummy_move(self.state)
         self.last_h = self.heuristic.initial(self.state)
         return self.h()
 
@@ -146,7 +146,7 @@ class Position(Counts):
             self.undo()
         for depth in range(len(solution)):
             move = solution[depth]
-            solution[depth] = self.rules.notation(self.state, move)
+            solution[depth] = self.rules.solution_move(self.state, move)
             self.make(move)
 
     @in_python

@@ -12,7 +12,7 @@ import numpy as np
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.intrinsics import keep_out_of_line, prefetch
 from boardsearch.jit.objects import Fixed, Object, in_python
-from boardsearch.search.store import StateStore
+from boardsearch.search.state_table import StateTable
 
 # Priorities are rounded to nine decimals, so that 0.1 + 0.2 ties with 0.3.
 _SCALE = 1e9
@@ -28,7 +28,7 @@ _FIRST_LENGTH = 640
 class Queue(Object):
     """Nodes come out by the lowest key, then the lowest tie, then the oldest or the newest."""
 
-    store: Fixed[StateStore]
+    table: Fixed[StateTable]
     newest_first: bool
     count: int
     front: Fixed[Array]  # the best last; all are better than the heap's, and there is one if any is
@@ -48,11 +48,11 @@ class Queue(Object):
     # [node]: its entry. Removing a node only clears this; the entry is dropped when it comes up.
     entry_of: Array
 
-    def __init__(self, store: StateStore) -> None:
+    def __init__(self, table: StateTable) -> None:
         kinds = {"heap": _RANK, "buckets": _BUCKET, "entries": _ENTRY, "entry_of": np.uint32}
         self._small = {name: np.zeros(_FIRST_LENGTH, kind) for name, kind in kinds.items()}
         given = {
-            "store": store,
+            "table": table,
             "front": np.zeros(_FRONT, _RANK),
             "recent": np.zeros(2**_RECENT_BITS, np.uint32),
             **self._small,
@@ -80,7 +80,7 @@ class Queue(Object):
     def push(self, node: int, key: float = 0.0, tie: float = 0.0) -> None:
         """Add a node. One that it holds already gets the new priority in place of the old."""
         key, tie = _rounded(key), _rounded(tie)
-        if not (0 <= node < self.store.size and key == key and tie == tie):
+        if not (0 <= node < self.table.size and key == key and tie == tie):
             self.refuse_push(node)
         if (
             node >= len(self.entry_of)
@@ -129,7 +129,7 @@ class Queue(Object):
         self.drop_entry()
         # The node behind it is the likeliest to be popped next, unless a child is.
         behind = self.entries[self.best_bucket()["head"] if self.front_size else _NONE]
-        self.store.prefetch_node(signed(behind["node"]))
+        self.table.prefetch_node(signed(behind["node"]))
         prefetch(self.entry_of, behind["node"])
         prefetch(self.entries, behind["next"])
         return node
@@ -238,11 +238,11 @@ class Queue(Object):
         """Lengthen the arrays that are full."""
         made = self.buckets_made + 2
         needed = {"heap": made, "buckets": made, "entries": self.entries_made + 2}
-        for name, length in (needed | {"entry_of": self.store.size}).items():
+        for name, length in (needed | {"entry_of": self.table.size}).items():
             if length > len(array := getattr(self, name)):
                 # Pages cost nothing until they are filled, and long strides save copies.
                 longer = length * (64 if length < 2**22 else 2)
-                setattr(self, name, self.store.run.grown(array, longer))
+                setattr(self, name, self.table.run.grown(array, longer))
 
     @in_python
     def release(self) -> None:
@@ -253,7 +253,7 @@ class Queue(Object):
 
     @in_python
     def refuse_push(self, node: int) -> NoReturn:
-        if 0 <= node < self.store.size:
+        if 0 <= node < self.table.size:
             raise ValueError("a priority is NaN")
         raise ValueError(f"{node} is not a node; push takes the node first, then its key")
 

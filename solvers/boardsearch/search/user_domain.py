@@ -34,7 +34,7 @@ class UserRules(Object):
     rows: Array  # the successors of each state on a position's path, one state's after another's
     first_row: Fixed[Array]  # [depth]
     earlier: Fixed[Array]  # [depth]: the state there
-    chosen: int  # the row that `following` gave last
+    chosen: int  # the row that `next_successor` gave last
 
     def __init__(self, lister: Callback, goal_test: Callback) -> None:
         length = len(goal_test.message)
@@ -47,7 +47,7 @@ class UserRules(Object):
             chosen=0,
         )
 
-    def arrival(self, state: Array) -> int:
+    def dummy_move(self, state: Array) -> int:
         return 0
 
     def successors(self, state: Array, depth: int, last: int) -> Cursor:
@@ -64,24 +64,24 @@ class UserRules(Object):
         self.first_row[depth + 1] = end
         return end - first, first
 
-    def following(self, state: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
+    def next_successor(self, state: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
         left, self.chosen = cursor
         if not self.first_row[depth] <= self.chosen < self.first_row[depth + 1]:
             self.refuse_cursor()
         row = self.rows[self.chosen]
         return signed(row[_MOVE]), float(row[_COST] * COST_STEP), (left - 1, self.chosen + 1)
 
-    def play(self, state: Array, depth: int, move: int) -> None:
+    def apply(self, state: Array, depth: int, move: int) -> None:
         _copy(state, self.earlier[depth])
         _copy(self.rows[self.chosen, _STATE:], state)
 
-    def take_back(self, state: Array, depth: int, move: int) -> None:
+    def undo(self, state: Array, depth: int, move: int) -> None:
         _copy(self.earlier[depth], state)
 
     def move_key(self, packing: Packing, state: Array, move: int, key: Array) -> None:
         packing.pack_state(self.rows[self.chosen, _STATE:], key)
 
-    def look_ahead(self, store: Any, state: Array, move: int, key: Array) -> None:
+    def look_ahead(self, table: Any, state: Array, move: int, key: Array) -> None:
         pass
 
     def estimate_after(self, heuristic: Any, state: Array, depth: int, h: Any, move: int) -> Any:
@@ -91,7 +91,7 @@ class UserRules(Object):
         _copy(state, self.goal_test.message)
         return bool(self.goal_test.ask())
 
-    def notation(self, state: Array, move: int) -> int:
+    def solution_move(self, state: Array, move: int) -> int:
         return move
 
     @in_python

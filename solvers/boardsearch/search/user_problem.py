@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
-from boardsearch.base.notation import parse_whole
+from boardsearch.base.notation import parse_integer
 from boardsearch.core.components import Generator, Heuristic, Parameter, title_from
 from boardsearch.core.problem import Attempt, Problem, plugin_problems, plugin_scope
 from boardsearch.core.registry import ANY_DOMAIN, declaring_file, find_in, register
@@ -98,10 +98,10 @@ class UserProblem:
 
     def solved(self, size: object) -> UserInstance:
         """The instance of a size that starts at its goal."""
-        number = parse_whole(size, least=1)
+        number = parse_integer(size, least=1)
         returned = _call(self.goal, number)
         try:
-            goal = tuple(parse_whole(value, 0, 2**31 - 1) for value in returned)
+            goal = tuple(parse_integer(value, 0, 2**31 - 1) for value in returned)
             if not 0 < len(goal) <= _LONGEST_STATE:
                 raise InputError(f"it must have 1 to {_LONGEST_STATE:,} elements")
         except (InputError, TypeError) as error:
@@ -114,7 +114,7 @@ class UserProblem:
     def starting_at(self, solved: UserInstance, state: Any) -> UserInstance:
         """A checked instance."""
         largest = self.largest_of(solved)
-        start = tuple(map(parse_whole, state))
+        start = tuple(map(parse_integer, state))
         if max(start, default=0) > largest:
             raise InputError(
                 f"{max(start)} is too large: no number of a state may pass {largest}, which is "
@@ -129,7 +129,7 @@ class UserProblem:
     def largest_of(self, instance: UserInstance) -> int:
         """The largest number that a state of its size may hold."""
         declared = _call(self.largest, instance.size) if self.largest else 0
-        return max(parse_whole(declared, 0, 2**31 - 1), *instance.goal)
+        return max(parse_integer(declared, 0, 2**31 - 1), *instance.goal)
 
     def legal_moves(self, state: State) -> list[Any]:
         """The moves from a state."""
@@ -294,7 +294,7 @@ def _add_built_in(defined: UserProblem) -> None:
         description="Seeded random walks from the goal.",
         modules=(__name__,),
         make=defined.random_walk,
-        parameters=(Parameter("steps", 20, partial(parse_whole, most=10**6), "a walk's length"),),
+        parameters=(Parameter("steps", 20, partial(parse_integer, most=10**6), "a walk's length"),),
     )
     register(plugin_scope(defined.name), zero, defined.moves)
     if defined.reversible:

@@ -16,7 +16,7 @@ from boardsearch.search.counts import Counts
 from boardsearch.search.domain import Domain
 from boardsearch.search.graph import Graph
 from boardsearch.search.position import Position
-from boardsearch.search.store import StateStore
+from boardsearch.search.state_table import StateTable
 
 HeuristicFor = Callable[[Any], Prepared]  # an instance's heuristic, aimed at its goal
 
@@ -43,7 +43,7 @@ class Workspace(Protocol):
 
 
 class GraphWorkspace:
-    """One graph, or two over one store.
+    """One graph, or two over one state table.
 
     The second runs `backward` from the goal, or serves only for its h, the `distance` in moves.
     """
@@ -56,7 +56,7 @@ class GraphWorkspace:
             instance,
             *([instance.unweighted() if second == "distance" else instance] if second else []),
         ]
-        self._store = StateStore(len(domain.goal), domain.largest, len(aims))
+        self._store = StateTable(len(domain.goal), domain.largest, len(aims))
         self.arguments = tuple(
             Graph(domain, heuristic_for(aim), self._store, self.counts, direction)
             for direction, aim in enumerate(aims)
@@ -110,7 +110,7 @@ class PositionWorkspace:
         heuristic = heuristic_for(instance)
         self.counts = self._position = position = Position(domain, heuristic)
         self.arguments = (position,)
-        if heuristic.whole and heuristic.compiled and domain.single_goal:
+        if heuristic.integer and heuristic.compiled and domain.single_goal:
             position.goal_h = int(position.begin())  # it stands on the goal
 
     def begin(self, instance: Any, run: Run) -> float:

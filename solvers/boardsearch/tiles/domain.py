@@ -11,7 +11,7 @@ import numpy as np
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.structs import struct
 from boardsearch.search.domain import Cursor, Domain, Packing
-from boardsearch.search.store import StateStore
+from boardsearch.search.state_table import StateTable
 from boardsearch.tiles.costs import tile_costs
 from boardsearch.tiles.geometry import (
     Geometry,
@@ -61,7 +61,7 @@ class TileRules(NamedTuple):
     onward: AllMoves | Pruner
     costs: UnitCosts | TileCosts
 
-    def arrival(self, board: Array) -> int:
+    def dummy_move(self, board: Array) -> int:
         blank = 0
         while board[blank]:
             blank += 1
@@ -71,16 +71,16 @@ class TileRules(NamedTuple):
         blank, previous = _ends(last)
         return self.onward.moves_at(depth, blank, previous), blank
 
-    def following(self, board: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
+    def next_successor(self, board: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
         sources, blank = cursor
         source = sources & 127
         return blank << 7 | source, self.costs.cost_at(board, source), (sources >> 8, blank)
 
-    def play(self, board: Array, depth: int, move: int) -> None:
+    def apply(self, board: Array, depth: int, move: int) -> None:
         source, target = _ends(move)
         board[unsigned(target)], board[unsigned(source)] = board[unsigned(source)], 0
 
-    def take_back(self, board: Array, depth: int, move: int) -> None:
+    def undo(self, board: Array, depth: int, move: int) -> None:
         source, target = _ends(move)
         board[unsigned(source)], board[unsigned(target)] = board[unsigned(target)], 0
 
@@ -89,15 +89,15 @@ class TileRules(NamedTuple):
         packing.toggle_element(key, source, board[unsigned(source)])
         packing.toggle_element(key, target, board[unsigned(source)])
 
-    def look_ahead(self, store: StateStore, board: Array, move: int, key: Array) -> None:
+    def look_ahead(self, table: StateTable, board: Array, move: int, key: Array) -> None:
         blank, previous = _ends(move)
         promising = self.geometry.comes_nearer(board[unsigned(blank)], blank, previous)
         sources = self.geometry.moves_from(blank, previous) * promising
         while sources:
             source, sources = next_move(sources)
-            self.move_key(store.packing, board, blank << 7 | source, key)
-            store.prefetch_slot(key)
-            self.move_key(store.packing, board, blank << 7 | source, key)
+            self.move_key(table.packing, board, blank << 7 | source, key)
+            table.prefetch_slot(key)
+            self.move_key(table.packing, board, blank << 7 | source, key)
 
     def estimate_after(
         self, heuristic: TileHeuristic, board: Array, depth: int, h: int, move: int
@@ -108,7 +108,7 @@ class TileRules(NamedTuple):
     def at_goal(self, board: Array) -> bool:
         return same_board(board, self.geometry.goal)
 
-    def notation(self, board: Array, move: int) -> int:
+    def solution_move(self, board: Array, move: int) -> int:
         return signed(board[_ends(move)[0]])
 
 

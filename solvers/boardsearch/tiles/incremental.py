@@ -64,8 +64,8 @@ def with_update(
         board = " ".join(map(str, bytes_at(int(message[_BOARD]), cells)))
         return f"moving the tile in cell {int(message[_SOURCE])} of the board {board}"
 
-    call = Call((update,), adapter, constants, RANKS if prepared.whole else _UPDATES, situation)
-    callback = Callback(call, np.zeros(4, np.int64 if prepared.whole else np.float64))
+    call = Call((update,), adapter, constants, RANKS if prepared.integer else _UPDATES, situation)
+    callback = Callback(call, np.zeros(4, np.int64 if prepared.integer else np.float64))
     heuristic = UpdatedCallback(afresh=prepared.value, callback=callback)
     compiled = prepared.compiled and callback.compiled
     board, values = as_array(puzzle.goal), np.zeros(2)

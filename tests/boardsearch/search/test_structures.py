@@ -1,4 +1,4 @@
-"""The queue and the state store, against a dictionary."""
+"""The queue and the state table, against a dictionary."""
 
 import itertools
 import random
@@ -10,23 +10,23 @@ from hypothesis import strategies as st
 
 from boardsearch.runtime.run import unlimited_run
 from boardsearch.search.queue import Queue
-from boardsearch.search.store import StateStore
+from boardsearch.search.state_table import StateTable
 
 pytestmark = pytest.mark.xdist_group("contract")
 
 
-def new_store(length, largest):
-    store = StateStore(length, largest)
-    store.run = unlimited_run()
-    return store
+def new_table(length, largest):
+    table = StateTable(length, largest)
+    table.run = unlimited_run()
+    return table
 
 
-def add(store, state):
-    key = np.zeros(store.keys.shape[1], np.uint64)
-    for value, bit in zip(state, store.packing.first_bit.tolist(), strict=True):
+def add(table, state):
+    key = np.zeros(table.keys.shape[1], np.uint64)
+    for value, bit in zip(state, table.packing.first_bit.tolist(), strict=True):
         key[bit >> 6] |= np.uint64(value << (bit & 63))
-    store.reserve(1)
-    return store.add(key)
+    table.reserve(1)
+    return table.add(key)
 
 
 @given(
@@ -36,26 +36,26 @@ def add(store, state):
     st.integers(),
 )
 def test_the_store_numbers_states_as_they_are_met(length, largest, count, seed):
-    store, draws, nodes = new_store(length, largest), random.Random(seed), {}
+    table, draws, nodes = new_table(length, largest), random.Random(seed), {}
     state = [draws.randint(0, largest) for _ in range(length)]
     for _ in range(count):
         state[draws.randrange(length)] = draws.randint(0, largest)  # so keys differ in one word
-        assert add(store, state) == nodes.setdefault(tuple(state), len(nodes))
-    assert list(map(tuple, store.states(slice(store.size)).tolist())) == list(nodes)
-    assert np.isinf(store.links["g"][: store.size]).all()
-    store.release()
-    store.clear()
-    assert (add(store, state), store.size) == (0, 1)
+        assert add(table, state) == nodes.setdefault(tuple(state), len(nodes))
+    assert list(map(tuple, table.states(slice(table.size)).tolist())) == list(nodes)
+    assert np.isinf(table.links["g"][: table.size]).all()
+    table.release()
+    table.clear()
+    assert (add(table, state), table.size) == (0, 1)
 
 
 class Model:
     """A queue, and beside it what it should hold."""
 
     def __init__(self, nodes, newest_first):
-        store = new_store(1, nodes)
+        table = new_table(1, nodes)
         for node in range(nodes):
-            add(store, [node])
-        self.queue, self.held = Queue(store), {}
+            add(table, [node])
+        self.queue, self.held = Queue(table), {}
         self.queue.reset(newest_first)
         self.ages = itertools.count(0, -1 if newest_first else 1)
 

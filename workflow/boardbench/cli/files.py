@@ -5,15 +5,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.output import warn
-from boardbench.cli.task import Task
 from boardsearch.files.reading import Reading, Record
 from boardsearch.tiles.files.reading import Listed
 
 Item = TypeVar("Item", bound=Record[Any] | Listed)
 
 
-def tasks_from(reading: Reading[Item], make: Callable[[Item, str], Task]) -> list[Task]:
+def tasks_from(
+    reading: Reading[Item], make: Callable[[Item, str], InstanceView]
+) -> list[InstanceView]:
     """Say on stderr what was read, and make a task of each item and its name."""
     print(f"Read {reading.summary}.", file=sys.stderr, flush=True)
     for warning in reading.warnings:

@@ -12,7 +12,7 @@ import typer
 
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
-from boardsearch.base.notation import parse_bytes, parse_seconds, parse_whole
+from boardsearch.base.notation import parse_bytes, parse_integer, parse_seconds
 from boardsearch.plugins.loading import plugin_files
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.run import Limits
@@ -69,7 +69,7 @@ class SolveOptions:
             with naming(f"--{name}-limit"):
                 return None if (text := getattr(self, f"{name}_limit")) is None else parse(text)
 
-        nodes = parsed("node", lambda text: parse_whole(text, least=1))
+        nodes = parsed("node", lambda text: parse_integer(text, least=1))
         return Limits(parsed("time", parse_seconds), parsed("memory", parse_bytes), nodes)
 
 

@@ -10,9 +10,9 @@ from typing import TextIO
 
 import typer
 
+from boardbench.cli.instance_view import InstanceView, as_row, as_text
 from boardbench.cli.options import SolveOptions, naming, parse_params
 from boardbench.cli.output import results_stream, warn
-from boardbench.cli.task import Task, as_row, as_text
 from boardbench.cli.watching import Watcher, check_animation
 from boardbench.contract import Event
 from boardbench.running.progress import table_bars
@@ -30,7 +30,7 @@ _QUIET_SECONDS = 0.5  # before progress is shown
 _DONE, _UNANSWERED, _ATTEMPT = range(3)
 
 
-def solve_all(tasks: Sequence[Task], options: SolveOptions) -> None:
+def solve_all(tasks: Sequence[InstanceView], options: SolveOptions) -> None:
     """Solve and print each. The exit status is 1 unless all were answered."""
     if options.animate:
         with naming("--animate"):
@@ -45,7 +45,9 @@ def solve_all(tasks: Sequence[Task], options: SolveOptions) -> None:
 class _Session:
     """One worker does all that it can, so that the tasks share its compiled code and tables."""
 
-    def __init__(self, tasks: Sequence[Task], options: SolveOptions, stream: TextIO) -> None:
+    def __init__(
+        self, tasks: Sequence[InstanceView], options: SolveOptions, stream: TextIO
+    ) -> None:
         self.tasks, self.options, self.stream = tasks, options, stream
         given = (
             options.algorithm,
@@ -97,7 +99,9 @@ class _Session:
             if self.options.animate:
                 watcher.animate(self.options.animate, solver, result)
 
-    def _run(self, driver: Driver, task: Task, solver: Solver, tracer: Tracer | None) -> Result:
+    def _run(
+        self, driver: Driver, task: InstanceView, solver: Solver, tracer: Tracer | None
+    ) -> Result:
         streaming = task.instance.task == "all"
         printing = streaming or (tracer and self.options.trace)
         live = sys.stderr.isatty() and not (self.stream.isatty() and printing)
@@ -115,7 +119,7 @@ class _Session:
     def _print(self, record: Event, text: str) -> None:
         print(json.dumps(record) if self.options.as_json else text, file=self.stream)
 
-    def _print_solution(self, task: Task, solver: Solver, solution: list[int]) -> bool:
+    def _print_solution(self, task: InstanceView, solver: Solver, solution: list[int]) -> bool:
         drawn = "" if self.options.as_json else solver.problem.render(task.instance, solution)
         self._print({"solution": solution}, f"{drawn}\n")
         return True

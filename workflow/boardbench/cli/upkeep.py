@@ -15,7 +15,7 @@ from boardsearch.cache.storage import cache_folder
 if TYPE_CHECKING:
     from boardbench.planning.plan import Plan
 
-Choice = list[str] | None
+Names = list[str] | None
 
 
 def _choice(*flag: str, help: str) -> Any:
@@ -36,12 +36,12 @@ def _whole_plan(config: Path | None) -> "Plan":
 
 def redo(
     config: ConfigFile = None,
-    experiment: Annotated[Choice, _choice(help="Runs of this experiment.")] = None,
-    instance_set: Annotated[Choice, _choice("--set", help="On this instance set.")] = None,
-    instance: Annotated[Choice, _choice(help="On the instance with this id.")] = None,
-    solver: Annotated[Choice, _choice(help="By the solver with this label.")] = None,
-    status: Annotated[Choice, _choice(help="That ended so, such as time_limit.")] = None,
-    host: Annotated[Choice, _choice(help="That were made on this machine.")] = None,
+    experiment: Annotated[Names, _choice(help="Runs of this experiment.")] = None,
+    instance_set: Annotated[Names, _choice("--set", help="On this instance set.")] = None,
+    instance: Annotated[Names, _choice(help="On the instance with this id.")] = None,
+    solver: Annotated[Names, _choice(help="By the solver with this label.")] = None,
+    status: Annotated[Names, _choice(help="That ended so, such as time_limit.")] = None,
+    host: Annotated[Names, _choice(help="That were made on this machine.")] = None,
 ) -> None:
     """Choose runs for the next workflow to measure again. Each option may be repeated."""
     import numpy as np
@@ -70,18 +70,18 @@ def redo(
     served = defaultdict(set)
     for entry in plan.experiment_jobs:
         job = plan.jobs[entry.job]
-        served[job.store, job.all_limits].add((entry.experiment, entry.label))
+        served[job.runs_folder, job.all_limits].add((entry.experiment, entry.label))
     withdrawn = set()
-    for (store, job_limits), pairs in served.items():
+    for (runs_folder, job_limits), pairs in served.items():
         own = pc.scalar(False)
         for name, label in pairs:
             own |= (pc.field("experiment") == name) & (pc.field("solver") == label)
         if rows := chosen.filter(own).select(KEY):
-            stored = StoredRuns(layout, store)
+            stored = StoredRuns(layout, runs_folder)
             found = stored.find(keys_of(rows), job_limits)
             if len(here := np.flatnonzero(~found.missing)):
                 request = BatchInfo(stored.later_than(time.time_ns()), job_limits, withdraws=True)
-                save_batch(layout.stored_runs(store), rows.take(here), request)
+                save_batch(layout.stored_runs(runs_folder), rows.take(here), request)
                 withdrawn |= {(found.files[found.file[at]], found.row[at]) for at in here}
     count = len(withdrawn)
     print(f"The next `snakemake` will measure {format_count(count, 'stored run')} again.")

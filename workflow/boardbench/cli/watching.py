@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 
+from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import SolveOptions
 from boardbench.cli.output import warn
-from boardbench.cli.task import Task
 from boardbench.contract import Event, folder_of, module_of
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import Square, format_count
@@ -20,7 +20,7 @@ _LONGEST_SIDE = 64
 _MOST_ANIMATED = 2000  # events, whatever --trace-limit allows
 
 
-def check_animation(path: Path, tasks: Sequence[Task]) -> None:
+def check_animation(path: Path, tasks: Sequence[InstanceView]) -> None:
     """Refuse, before any search, what could not be drawn or written."""
     if path.suffix.lower() not in (".gif", ".html"):
         raise InputError(f"{path} must end in .gif or .html")
@@ -36,7 +36,7 @@ class Watcher:
     """Collects the events of one run. With `--trace` it prints each, given with its text."""
 
     def __init__(
-        self, task: Task, options: SolveOptions, show: Callable[[Event, str], None]
+        self, task: InstanceView, options: SolveOptions, show: Callable[[Event, str], None]
     ) -> None:
         self._task, self._options, self._show = task, options, show
         self._watching = options.trace or options.animate is not None

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 
 from boardbench.config.source import ConfigError, at
 from boardsearch.base.errors import InputError, unknown
-from boardsearch.base.notation import parse_flag, parse_whole
+from boardsearch.base.notation import parse_flag, parse_integer
 
 Item = TypeVar("Item")
 _LONGEST_RANGE = 100_000
@@ -96,5 +96,5 @@ def parsed(parse: Callable[[Any], Any]) -> BeforeValidator:
 Many = Annotated[tuple[Item, ...], parsed(as_list)]
 Text = Annotated[str, parsed(parse_text)]
 Flag = Annotated[bool, parsed(parse_flag)]
-Positive = Annotated[int, parsed(lambda value: parse_whole(value, least=1))]
-Seed = Annotated[int, parsed(lambda value: parse_whole(value, least=-(2**63)))]
+Positive = Annotated[int, parsed(lambda value: parse_integer(value, least=1))]
+Seed = Annotated[int, parsed(lambda value: parse_integer(value, least=-(2**63)))]

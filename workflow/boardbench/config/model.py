@@ -20,13 +20,13 @@ from boardbench.config.source import at
 from boardbench.metrics import METRICS, PAR2, STATISTICS
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import (
-    LARGEST_WHOLE,
+    LARGEST_INTEGER,
     parse_bytes,
+    parse_integer,
     parse_number,
     parse_path,
     parse_seconds,
     parse_size,
-    parse_whole,
 )
 from boardsearch.core.components import one_of
 from boardsearch.runtime.driver import DEFAULT_SEED
@@ -48,7 +48,7 @@ def _folder(value: object) -> str:
 
 
 def _most(value: object, least: int = 1) -> int:
-    return LARGEST_WHOLE if value is None else parse_whole(value, least)
+    return LARGEST_INTEGER if value is None else parse_integer(value, least)
 
 
 def _size(value: object) -> str:

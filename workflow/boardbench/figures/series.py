@@ -10,7 +10,7 @@ from boardbench.figures.styles import Style, style
 from boardbench.presentation.naming import setting, titles
 from boardbench.presentation.section import Section
 from boardbench.presentation.wording import label
-from boardbench.store.outline import SolverInfo
+from boardbench.store.descriptions import SolverInfo
 
 
 def solver_values(section: Section, axis: str) -> dict[str, Any]:

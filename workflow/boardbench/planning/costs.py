@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from boardbench.planning.plan import Plan, RunJob
-from boardsearch.base.notation import LARGEST_WHOLE, format_bytes, format_count
+from boardsearch.base.notation import LARGEST_INTEGER, format_bytes, format_count
 
 WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
 _SETUP_MINUTES = 10
@@ -24,7 +24,7 @@ def _worst_run_seconds(job: RunJob) -> float:
 
 def _saving_seconds(job: RunJob) -> float:
     most = job.all_limits.max_solutions or 0
-    return math.inf if most == LARGEST_WHOLE else most * _SOLUTION_SECONDS
+    return math.inf if most == LARGEST_INTEGER else most * _SOLUTION_SECONDS
 
 
 def memory_mb(job: RunJob, plan: Plan) -> int:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from boardbench.contract import InstanceInfo, Series
+from boardbench.store.descriptions import Experiment
 from boardbench.store.limits import JobLimits
-from boardbench.store.outline import Experiment
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, Params
 from boardsearch.runtime.run import Limits
@@ -44,7 +44,7 @@ class RunJob:
     id: str
     title: str
     solver: SolverSpec
-    store: str  # the folder of its runs, named by a hash of its solver
+    runs_folder: str  # the folder of its runs, named by a hash of its solver
     shard: str
     size: str
     count: int

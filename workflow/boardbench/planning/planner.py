@@ -26,9 +26,9 @@ from boardbench.planning.plan import (
 )
 from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import matplotlibrc_digest, pipeline_digest
+from boardbench.store.descriptions import Experiment, ProblemInfo, describe_solver
 from boardbench.store.format import FORMAT_VERSION
 from boardbench.store.limits import JobLimits
-from boardbench.store.outline import Experiment, ProblemInfo, describe_solver
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.cache.fingerprint import code_digest, digest
@@ -313,7 +313,7 @@ class _Planner:
                 id=name,
                 title=f"{solver.label} on {spec.problem} {size}",
                 solver=spec,
-                store=f"{stem}-{hashed}",
+                runs_folder=f"{stem}-{hashed}",
                 shard=shard.id,
                 size=size,
                 count=shard.count,

@@ -11,7 +11,7 @@ from boardbench.config.model import ExperimentConfig, FigureRequest, Request, Ta
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import Recorder
 from boardbench.metrics import MEMORY, METRICS, PAR2, PATH_COST, PATH_LENGTH, SUCCESS
-from boardbench.store.outline import Experiment, SolverInfo
+from boardbench.store.descriptions import Experiment, SolverInfo
 from boardsearch.base.errors import InputError, unknown
 
 Asked = TypeVar("Asked", bound=Request)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from boardbench.store.outline import SolverInfo
+from boardbench.store.descriptions import SolverInfo
 from boardsearch.core.parameters import format_value
 
 

@@ -14,8 +14,8 @@ from boardbench.planning.views import Scope, View, check_labels, views_of
 from boardbench.presentation.naming import display_names
 from boardbench.presentation.section import Section, scope_of
 from boardbench.store import format
+from boardbench.store.descriptions import Experiment
 from boardbench.store.layout import Layout
-from boardbench.store.outline import Experiment
 from boardsearch.base.errors import InputError
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]

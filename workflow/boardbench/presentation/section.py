@@ -28,8 +28,8 @@ from boardbench.metrics import (
 from boardbench.planning.views import Scope, View
 from boardbench.presentation.wording import factor, label, listed, percent
 from boardbench.store import format
+from boardbench.store.descriptions import Experiment, ProblemInfo, SolverInfo
 from boardbench.store.layout import Layout
-from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.result import ANSWERED, Status, exceeds

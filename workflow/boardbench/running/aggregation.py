@@ -22,12 +22,12 @@ import pyarrow.parquet as pq
 from boardbench import provenance
 from boardbench.analysis import crosscheck
 from boardbench.planning.plan import ExperimentJob, Plan, RunJob, SetShard
+from boardbench.running.audit_result import read_verdict
 from boardbench.running.inventory import AGGREGATE, Inventory
-from boardbench.running.verdict import read_verdict
 from boardbench.store import format, publishing
 from boardbench.store.dependencies import changed_files
+from boardbench.store.descriptions import AuditScope, Experiment, Facts
 from boardbench.store.layout import Layout
-from boardbench.store.outline import AuditScope, Experiment, Facts
 from boardbench.store.receipts import write_receipt
 from boardbench.store.runs import Locations, StoredRuns, batch_info
 from boardsearch.base.errors import InputError
@@ -86,7 +86,7 @@ def aggregate(plan: Plan, layout: Layout) -> None:
 
 def _why_unfinished(job: RunJob, layout: Layout) -> str:
     """The error for a job that has run, but whose runs are missing or out of date."""
-    infos = sorted(StoredRuns(layout, job.store).infos.values(), key=lambda info: -info.made)
+    infos = sorted(StoredRuns(layout, job.runs_folder).infos.values(), key=lambda info: -info.made)
     files = [name for info in infos for name in changed_files(info.helpers)]
     cause = f"{files[0]} changed" if files else "files in work/ were lost"
     return f"{cause} after {job.title} ran; start the workflow again to repeat those runs"

@@ -8,12 +8,12 @@ import msgspec
 
 from boardbench.contract import folder_of, recorder_of
 from boardbench.planning.plan import AuditJob
+from boardbench.running.audit_result import AuditResult
 from boardbench.running.solvers import load_solver
-from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, Rules, supervise
+from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, WorkerLimits, supervise
 from boardbench.running.used_files import UsageLog, read_log
-from boardbench.running.verdict import Verdict
+from boardbench.store.descriptions import AuditScope
 from boardbench.store.layout import Layout
-from boardbench.store.outline import AuditScope
 from boardbench.store.receipts import write_receipt
 from boardsearch.base.errors import PluginError
 from boardsearch.cache.storage import replacing
@@ -29,7 +29,7 @@ from boardsearch.search.user_problem import words
 
 # These limits apply to each block of a few hundred boards. Only a heuristic that hangs should reach
 # the time limit.
-AUDIT_RULES = Rules(Limits(time=10, memory=4 * 10**9))
+AUDIT_RULES = WorkerLimits(Limits(time=10, memory=4 * 10**9))
 
 
 def run_audit(job: AuditJob, layout: Layout) -> None:
@@ -79,7 +79,7 @@ def why_not_any_goal(
     return None
 
 
-def _supervised(job: AuditJob, heuristic: Heuristic, params: Params) -> Verdict:
+def _supervised(job: AuditJob, heuristic: Heuristic, params: Params) -> AuditResult:
     rules = replace(AUDIT_RULES, setup_time=job.setup_time)
     try:
         for _ in range(ATTEMPTS):
@@ -87,14 +87,14 @@ def _supervised(job: AuditJob, heuristic: Heuristic, params: Params) -> Verdict:
             if not isinstance(outcome, MachineFault):
                 break
     except PluginError as error:
-        return Verdict(failure=str(error))
-    return outcome.value if isinstance(outcome, Finished) else Verdict(failure=outcome.detail)
+        return AuditResult(failure=str(error))
+    return outcome.value if isinstance(outcome, Finished) else AuditResult(failure=outcome.detail)
 
 
-def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) -> Verdict:
+def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) -> AuditResult:
     warnings.simplefilter("ignore", PlainPythonWarning)  # the runs report it
     consistent = heuristic.is_consistent(params)
-    verdict = Verdict()
+    verdict = AuditResult()
     by_size = defaultdict[str, list[Audit]](list)
     for example in job.examples:
         of_this_size = by_size[size_name(example)]
@@ -103,7 +103,7 @@ def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) 
         )
         of_this_size.append(found)
         if counterexample := _overestimate(found, example):
-            return Verdict(counterexample)
+            return AuditResult(counterexample)
         if consistent:
             verdict.inconsistency = verdict.inconsistency or _jump(found)
         verdict.other_goal = verdict.other_goal or why_not_any_goal(others, consistent, example)

@@ -32,7 +32,7 @@ _FIRST_PAUSE_SECONDS, _PAUSE_GROWTH = 10, 1.25  # between lines in a file: 35 of
 
 
 @dataclass(frozen=True)
-class Task:
+class PendingJob:
     """A job that is due. Those of one `kind` are expected to take about as long as each other."""
 
     kind: str
@@ -43,7 +43,7 @@ class Task:
 class Estimate:
     """Tracks the jobs, and estimates what fraction of the workflow's time has passed."""
 
-    def __init__(self, tasks: Mapping[int, Task]) -> None:
+    def __init__(self, tasks: Mapping[int, PendingJob]) -> None:
         self.tasks, self._waiting = tasks, set(tasks)
         self._started: dict[int, float] = {}
         self._counters: dict[int, LineCounter] = {}
@@ -101,7 +101,7 @@ def time_left(seconds: float) -> str:
 class ProgressDisplay(logging.Filter):
     """A bar on a terminal; elsewhere a line now and then, at growing intervals."""
 
-    def __init__(self, tasks: Mapping[int, Task], status: Path) -> None:
+    def __init__(self, tasks: Mapping[int, PendingJob], status: Path) -> None:
         """While the file `status` exists, its text is shown instead of the time left."""
         self._status = status
         self._estimate, self._began = Estimate(tasks), time.monotonic()

@@ -12,7 +12,7 @@ from types import CodeType, ModuleType
 from typing import NamedTuple, Self
 
 from boardsearch.cache.fingerprint import file_digest, is_installed
-from boardsearch.cache.sources import Source, parse_source
+from boardsearch.cache.sources import ParsedFile, parse_source
 
 _PIPELINE = Path(__file__).parents[1]
 
@@ -24,7 +24,7 @@ def is_users(file: Path) -> bool:
 
 class _Module(NamedTuple):
     top_level_name: str
-    source: Source
+    source: ParsedFile
 
 
 class ImportWatcher:
@@ -34,7 +34,7 @@ class ImportWatcher:
         self._after_import = after_import
         self._modules: dict[Path, _Module] = {}
         self._missing: dict[Path, str] = {}  # where modules were not, with their top-level names
-        self._own: dict[Path, Source] = {}
+        self._own: dict[Path, ParsedFile] = {}
         self._others: set[Path] = set()  # the modules that only other plug-ins may have imported
         self._usual_get_code = SourceFileLoader.get_code
         self._usual_create_module = ExtensionFileLoader.create_module
@@ -51,7 +51,7 @@ class ImportWatcher:
         def create_module(loader: ExtensionFileLoader, spec: ModuleSpec) -> ModuleType:
             file = Path(loader.path).absolute()
             if is_users(file):
-                self._add(file, spec.name, Source(file_digest(file), []))
+                self._add(file, spec.name, ParsedFile(file_digest(file), []))
             return self._usual_create_module(loader, spec)
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
@@ -93,7 +93,7 @@ class ImportWatcher:
         names = self._names_imported()
         return [file for file, name in self._missing.items() if name in names]
 
-    def _add(self, file: Path, name: str, source: Source) -> None:
+    def _add(self, file: Path, name: str, source: ParsedFile) -> None:
         self._modules[file.resolve()] = _Module(name.partition(".")[0], source)
         self._after_import()
 

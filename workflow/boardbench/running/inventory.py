@@ -59,5 +59,5 @@ class Inventory:
 def _by_folder(plan: Plan, layout: Layout) -> Iterator[tuple[StoredRuns, list[RunJob]]]:
     jobs = defaultdict(list)
     for job in plan.jobs.values():
-        jobs[job.store].append(job)
+        jobs[job.runs_folder].append(job)
     return ((StoredRuns(layout, name), jobs[name]) for name in jobs)

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from boardbench.planning.plan import RunJob
 from boardbench.provenance import cpu_name
-from boardbench.running.claims import claiming
 from boardbench.running.journal import Journal
 from boardbench.running.reference import Reference
+from boardbench.running.reservations import reserving
 from boardbench.running.shards import read_instances, read_keys
 from boardbench.running.solvers import load_solver, rules_for
 from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, supervise
@@ -34,10 +34,10 @@ _MOST_LEAKED_BYTES = 400 * 10**6  # growth, with compiler and tables, that resta
 def run_job(job: RunJob, layout: Layout, since: int) -> None:
     """Do and store the job's runs, but for those that are stored already, from `since` on."""
     keys = read_keys(layout.shard(job.shard))
-    with claiming(job, run_keys(keys, job.repetitions), layout, since) as runs:
+    with reserving(job, run_keys(keys, job.repetitions), layout, since) as runs:
         if not runs:
             return
-        path = layout.journal(job.store, job.id)
+        path = layout.journal(job.runs_folder, job.id)
         with (
             UsageLog(bool(job.solver.plugins)) as usage,
             Journal(path, platform.node(), cpu_name()) as journal,

@@ -47,7 +47,9 @@ class Leftover:
 def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
     """All that neither this plan nor the present runs.parquet uses."""
     needed = _needed_rows(plan, layout)
-    stores = {job.store for job in plan.jobs.values()} | {batch.parent.name for batch in needed}
+    stores = {job.runs_folder for job in plan.jobs.values()} | {
+        batch.parent.name for batch in needed
+    }
     for folder in layout.stored_runs("").glob("*"):
         if folder.name not in stores:
             yield from _whole("runs", [folder])
@@ -86,7 +88,7 @@ def _needed_rows(plan: Plan, layout: Layout) -> dict[Path, Array]:
         for index in np.unique(locations.file[~locations.missing]):
             parts[locations.files[index]].append(locations.row[locations.file == index])
     # Until a job's instances are generated, any run in its folder may be one of its own.
-    unsure = {job.store for job in plan.jobs.values() if job.id not in inventory.locations}
+    unsure = {job.runs_folder for job in plan.jobs.values() if job.id not in inventory.locations}
     for batch in inventory.batches:
         if batch.parent.name in unsure:
             parts[batch].append(np.arange(format.open_file(batch).metadata.num_rows))

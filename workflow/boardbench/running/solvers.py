@@ -1,7 +1,7 @@
 """Makes a planned solver again inside a job."""
 
 from boardbench.planning.plan import SolverSpec
-from boardbench.running.supervisor import Rules
+from boardbench.running.supervisor import WorkerLimits
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
 from boardsearch.core.problem import find_problem
@@ -23,6 +23,6 @@ def load_solver(spec: SolverSpec) -> Solver:
     return solver
 
 
-def rules_for(solver: Solver, limits: Limits, setup_time: float | None = None) -> Rules:
+def rules_for(solver: Solver, limits: Limits, setup_time: float | None = None) -> WorkerLimits:
     """How to supervise a solver."""
-    return Rules(limits, setup_time, solver.threads > 1, solver.has_plugin)
+    return WorkerLimits(limits, setup_time, solver.threads > 1, solver.has_plugin)

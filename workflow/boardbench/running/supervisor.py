@@ -40,7 +40,7 @@ ATTEMPTS = 3  # before a `MachineFault` stands as the result
 
 
 @dataclass(frozen=True)
-class Rules:
+class WorkerLimits:
     """The limits that the supervisor enforces on a worker."""
 
     limits: Limits
@@ -60,7 +60,7 @@ class MachineFault(Result):
     """A result that may be the machine's fault: its worker was killed from outside or paused."""
 
 
-def supervise(work: Callable[[Meter], Value], rules: Rules) -> Finished[Value] | Result:
+def supervise(work: Callable[[Meter], Value], rules: WorkerLimits) -> Finished[Value] | Result:
     """Either the work's value, or the result of the run in which it had to be stopped or crashed.
 
     An InputError or OSError from the work is raised again here.
@@ -141,7 +141,7 @@ def _tie_to_supervisor(lifeline: int) -> None:
 class _Watch:
     """Follows one worker from run to run."""
 
-    def __init__(self, worker: psutil.Process, meter: Meter, rules: Rules) -> None:
+    def __init__(self, worker: psutil.Process, meter: Meter, rules: WorkerLimits) -> None:
         self._worker, self._meter, self._rules = worker, meter, rules
         self._exit: int | None = None
         self._stretch: object = None  # changes whenever the worker's clock is started or stopped

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from boardbench.contract import CUSTOM, recorder_of
 from boardbench.store import migration
-from boardbench.store.outline import Facts
+from boardbench.store.descriptions import Facts
 from boardsearch.base.errors import InputError
 from boardsearch.cache.storage import replacing
 from boardsearch.core.problem import built_in_problems

@@ -72,12 +72,12 @@ class Layout:
     def receipt(self, name: str) -> Path:
         return self.work / "receipts" / f"{name}.json"
 
-    def stored_runs(self, store: str) -> Path:
+    def stored_runs(self, runs_folder: str) -> Path:
         """The folder of one solver's runs on one size."""
-        return self.work / "runs" / store
+        return self.work / "runs" / runs_folder
 
-    def journal(self, store: str, job: str) -> Path:
-        return self.stored_runs(store) / f"{job}.jsonl"
+    def journal(self, runs_folder: str, job: str) -> Path:
+        return self.stored_runs(runs_folder) / f"{job}.jsonl"
 
     def lock(self, name: str) -> Path:
         return self.work / "locks" / name

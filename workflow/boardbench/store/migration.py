@@ -11,7 +11,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from boardbench.store.outline import Experiment, ProblemInfo, SolverInfo, describe_solver
+from boardbench.store.descriptions import Experiment, ProblemInfo, SolverInfo, describe_solver
 from boardsearch.base.errors import InputError
 from boardsearch.core.components import title_from
 from boardsearch.core.problem import built_in_problem

@@ -2,7 +2,7 @@
 
 from math import exp
 
-from boardsearch.base.notation import format_count, parse_number, parse_whole
+from boardsearch.base.notation import format_count, parse_integer, parse_number
 from boardsearch.core.components import Parameter
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
@@ -23,7 +23,7 @@ _PARAMETERS = (
     Parameter(
         "steps",
         10_000,
-        lambda value: parse_whole(value, least=1),
+        lambda value: parse_integer(value, least=1),
         "how many moves it tries before it gives up",
         as_limit="iterations",
     ),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.base.notation import format_count, parse_number, parse_whole
+from boardsearch.base.notation import format_count, parse_integer, parse_number
 from boardsearch.core.components import Parameter
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
@@ -21,12 +21,12 @@ from boardsearch.runtime.run import Run
 
 _PARAMETERS = (
     Parameter(
-        "population", 100, lambda value: parse_whole(value, 2, 10**6), "boards in a generation"
+        "population", 100, lambda value: parse_integer(value, 2, 10**6), "boards in a generation"
     ),
     Parameter(
         "generations",
         1000,
-        lambda value: parse_whole(value, least=1),
+        lambda value: parse_integer(value, least=1),
         "how many it breeds before it gives up",
         as_limit="iterations",
     ),
@@ -39,7 +39,7 @@ _PARAMETERS = (
     Parameter(
         "tournament",
         3,
-        lambda value: parse_whole(value, 1, 1000),
+        lambda value: parse_integer(value, 1, 1000),
         "a parent is the best of this many random boards",
     ),
 )
@@ -121,7 +121,7 @@ def _search(
             cut = 1 + rng.below(n - 1)
             for column in range(n):
                 board.row[column] = parents.rows[mother if column < cut else father, column]
-            board.rate()
+            board.evaluate()
             if rng.uniform() < mutation:
                 board.make(rng.below(board.moves))
             children.keep(index, board)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boardsearch.base.notation import parse_flag, parse_whole
+from boardsearch.base.notation import parse_flag, parse_integer
 from boardsearch.core.components import Parameter
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import Answer
@@ -13,8 +13,10 @@ from boardsearch.runtime.randomness import Rng
 from boardsearch.runtime.run import Run
 
 _PARAMETERS = (
-    Parameter("sideways", 0, parse_whole, "how many moves in a row may leave the conflicts equal"),
-    Parameter("restarts", 0, parse_whole, "how often it starts again from a random board"),
+    Parameter(
+        "sideways", 0, parse_integer, "how many moves in a row may leave the conflicts equal"
+    ),
+    Parameter("restarts", 0, parse_integer, "how often it starts again from a random board"),
     Parameter("first_choice", False, parse_flag, "take the first better move, and not the best"),
 )
 

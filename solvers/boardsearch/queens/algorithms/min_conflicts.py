@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.base.notation import Square, parse_whole
+from boardsearch.base.notation import Square, parse_integer
 from boardsearch.core.components import Parameter
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
@@ -26,7 +26,7 @@ _START_BLOCK = 2**16  # columns between checks of the limits
 _STARTS = Parameter(
     "starts",
     200,
-    lambda value: parse_whole(value, least=1),
+    lambda value: parse_integer(value, least=1),
     "fresh starts before it gives up",
     as_limit="starts",
 )

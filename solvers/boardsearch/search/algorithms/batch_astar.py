@@ -1,11 +1,14 @@
 """Batch weighted A* (Agostinelli, McAleer, Shmakov and Baldi, 2019), for learned heuristics."""
 
 from boardsearch import search
-from boardsearch.base.notation import parse_whole
+from boardsearch.base.notation import parse_integer
 from boardsearch.search import WEIGHT, Graph, Parameter
 
 BATCH = Parameter(
-    "batch", 100, lambda value: parse_whole(value, 1, 10**6), "how many nodes are expanded at once"
+    "batch",
+    100,
+    lambda value: parse_integer(value, 1, 10**6),
+    "how many nodes are expanded at once",
 )
 
 

@@ -1,11 +1,11 @@
 """Beam search: breadth-first search that keeps only the most promising states of each layer."""
 
 from boardsearch import search
-from boardsearch.base.notation import parse_whole
+from boardsearch.base.notation import parse_integer
 from boardsearch.search import Graph, Parameter
 
 WIDTH = Parameter(
-    "width", 1000, lambda value: parse_whole(value, 1, 10**6), "how many states a layer keeps"
+    "width", 1000, lambda value: parse_integer(value, 1, 10**6), "how many states a layer keeps"
 )
 
 

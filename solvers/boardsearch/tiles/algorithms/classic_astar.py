@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boardsearch.base.notation import parse_whole
+from boardsearch.base.notation import parse_integer
 from boardsearch.core.components import Parameter
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import (
@@ -56,7 +56,7 @@ class Visits(NamedTuple):
 _CAP = Parameter(
     "max_iterations",
     65_536,
-    lambda value: parse_whole(value, least=1),
+    lambda value: parse_integer(value, least=1),
     "reaching this iteration ends the search as node_limit",
     as_limit="iterations",
 )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from boardsearch.base.errors import InputError
 from boardsearch.files.lines import LineError, at_line
 from boardsearch.files.notes import FileLog, quoted
-from boardsearch.files.reading import Found
+from boardsearch.files.reading import LocatedValues
 from boardsearch.tiles.files.entries import Entry, is_board
 from boardsearch.tiles.files.labels import POSITIONS, with_goals
 from boardsearch.tiles.files.remarks import check_remarks
@@ -32,7 +32,9 @@ def checked(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
     return boards
 
 
-def settled_entries(entries: Sequence[Entry], settings: Settings, log: FileLog) -> Found[Entry]:
+def settled_entries(
+    entries: Sequence[Entry], settings: Settings, log: FileLog
+) -> LocatedValues[Entry]:
     """The starts of one file, with the goals that it states. What was taken goes in the log."""
     boards = checked(entries, settings)
     _check_positions(boards, settings)

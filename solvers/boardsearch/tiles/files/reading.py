@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from boardsearch.base.errors import InputError, unknown
-from boardsearch.base.notation import parse_whole
+from boardsearch.base.notation import parse_integer
 from boardsearch.files.columns import Row, plain_name
 from boardsearch.files.notes import FileLog
-from boardsearch.files.reading import Format, Found, Reading, read_files
+from boardsearch.files.reading import Format, LocatedValues, Reading, read_files
 from boardsearch.tiles.files.entries import Entry
 from boardsearch.tiles.files.goals import settle_goals
 from boardsearch.tiles.files.layouts import text_entries
@@ -67,15 +67,15 @@ def read_with_notes(
     cost = None if cost is None else parse_cost(cost)
     settings = Settings(shape, goal, cost, layout, column, header, spelling)
 
-    def from_rows(rows: Iterable[Row], log: FileLog) -> Found[Entry]:
+    def from_rows(rows: Iterable[Row], log: FileLog) -> LocatedValues[Entry]:
         if header:
             raise InputError(f"it has a header, so leave out {settings.spell('header', header)}")
         return settled_entries(table_entries(rows, settings, log), settings, log)
 
-    def from_text(lines: Sequence[str], log: FileLog) -> Found[Entry]:
+    def from_text(lines: Sequence[str], log: FileLog) -> LocatedValues[Entry]:
         return settled_entries(text_entries(lines, settings, log), settings, log)
 
-    left_out = {parse_whole(line, 1) for line in ([skip] if isinstance(skip, int) else skip)}
+    left_out = {parse_integer(line, 1) for line in ([skip] if isinstance(skip, int) else skip)}
     reading = read_files(pattern, Format(columns_for(settings), from_rows, from_text, left_out))
     puzzles = settle_goals(str(pattern), reading.items, settings)
     boards = [

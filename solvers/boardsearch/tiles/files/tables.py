@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from boardsearch.base.errors import InputError, unknown
-from boardsearch.base.notation import parse_whole
+from boardsearch.base.notation import parse_integer
 from boardsearch.files.columns import (
     COLS_WORDS,
     ROWS_WORDS,
@@ -173,6 +173,6 @@ def _cost(text: str, settings: Settings) -> str | None:
 def _stated_length(text: str, column: str) -> int | None:
     """The optimal length in a field, or None if the field says that it is unknown."""
     try:
-        return None if text.lower() in _UNKNOWN else parse_whole(re.sub(",0+$", "", text))
+        return None if text.lower() in _UNKNOWN else parse_integer(re.sub(",0+$", "", text))
     except InputError as error:
         raise InputError(f"{column}: {error}") from None

@@ -47,4 +47,4 @@ def moves_at_cost(moves: Array, puzzle: Puzzle) -> Prepared:
         return Prepared(cell_costs(moves))
     extra = np.zeros((len(moves), _TILES))
     extra[:, : len(moves)] = moves.T * tile_costs(puzzle)
-    return Prepared(CellCosts(0.0, extra.ravel()), whole=False)
+    return Prepared(CellCosts(0.0, extra.ravel()), integer=False)

@@ -111,4 +111,4 @@ def linear_conflict(puzzle: Puzzle) -> Prepared:
     cheapest = CheapestLeavers(tile_costs(puzzle), np.zeros(max(rows, cols)))
     selection = cheapest if puzzle.weighted else FewestLeavers()
     tables = LinearConflict(manhattan.value, selection, np.array(span, np.uint8), place, crossed)
-    return Prepared(tables, whole=manhattan.whole)
+    return Prepared(tables, integer=manhattan.integer)

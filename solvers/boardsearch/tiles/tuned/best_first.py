@@ -44,7 +44,7 @@ class Ranking(NamedTuple):
 
 @twin(
     applies=lambda puzzle, heuristic, priority, reopen, **params: (
-        heuristic.whole and priority == "linear" and reopen
+        heuristic.integer and priority == "linear" and reopen
     )
 )
 def astar(

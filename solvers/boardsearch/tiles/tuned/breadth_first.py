@@ -21,7 +21,7 @@ from boardsearch.core.result import (
 )
 from boardsearch.jit.compiling import Array, inlined, kernel
 from boardsearch.runtime.run import Run
-from boardsearch.search.store import copy_key
+from boardsearch.search.state_table import copy_key
 from boardsearch.tiles.geometry import Geometry, geometry_of, next_move, same_board
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree

@@ -39,7 +39,7 @@ _DEPTH, _THRESHOLD, _NEXT_THRESHOLD, _GOAL_H = range(4)
 _NO_THRESHOLD = 2**62
 
 
-@twin(applies=lambda puzzle, heuristic, weight, prune: heuristic.whole and weight == 1)
+@twin(applies=lambda puzzle, heuristic, weight, prune: heuristic.integer and weight == 1)
 def idastar(
     puzzle: Puzzle, heuristic: TileHeuristic, run: Run, weight: float, prune: bool
 ) -> Answer:

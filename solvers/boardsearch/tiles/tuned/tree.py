@@ -13,7 +13,7 @@ from boardsearch.jit.compiling import Array, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
 from boardsearch.jit.structs import struct
 from boardsearch.runtime.run import Run
-from boardsearch.search.store import copy_key, hash_key, room_for
+from boardsearch.search.state_table import copy_key, hash_key, room_for
 from boardsearch.tiles.geometry import as_array
 from boardsearch.tiles.instance import Board
 

@@ -8,6 +8,7 @@ import numpy as np
 import typer
 
 from boardbench.cli.checking import Checked, check_heuristic, describe_audit
+from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import (
     AsJson,
     Params,
@@ -17,7 +18,6 @@ from boardbench.cli.options import (
     with_solve_options,
 )
 from boardbench.cli.solving import solve_all
-from boardbench.cli.task import Task
 from boardsearch.core.problem import find_problem
 from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
@@ -48,7 +48,10 @@ def solve(
         "goal": instance.goal,
     }
     heading = f"{instance.problem}, size {instance.size}, goal {words(instance.goal)}"
-    solve_all([Task(instance, heading, facts=facts, trace_path=partial(_trace, instance))], options)
+    solve_all(
+        [InstanceView(instance, heading, facts=facts, trace_path=partial(_trace, instance))],
+        options,
+    )
 
 
 def _trace(

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from boardbench.cli.files import tasks_from
+from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import SolveOptions, text_option, with_solve_options
 from boardbench.cli.solving import solve_all
-from boardbench.cli.task import Task
 from boardsearch import knight
 from boardsearch.base.errors import InputError
 from boardsearch.knight.files import read_with_notes
@@ -40,8 +40,8 @@ def solve(
     solve_all(tasks, options)
 
 
-def _task(tour: knight.Tour, name: str) -> Task:
+def _task(tour: knight.Tour, name: str) -> InstanceView:
     kind, square = "closed" if tour.closed else "open", "{},{}".format(*tour.start)
     heading = f"{name}, {tour.rows}x{tour.cols}, {kind} tour from {square}, order {tour.order}"
     facts: dict[str, object] = {"start": square, "order": tour.order, "closed": tour.closed}
-    return Task(tour, heading, facts=facts)
+    return InstanceView(tour, heading, facts=facts)

@@ -19,14 +19,14 @@ from boardsearch.knight.files import read_with_notes
 from boardsearch.knight.instance import DEFAULT_ORDER, LARGEST_SIDE, TASKS, Tour, parse_order
 
 
-class Sample(ConfigModel):
+class SampleSetting(ConfigModel):
     """`{sample: K}`."""
 
     sample: Positive
 
 
 @dataclass(frozen=True)
-class Choice:
+class Selection:
     """Some values that are listed; or else a sample; or else all that there are."""
 
     listed: tuple[Any, ...] = ()
@@ -37,12 +37,12 @@ class Choice:
         return len(self.listed) or min(self.sample or of, of)
 
 
-def _choice(parse: Callable[[object], Any], value: object) -> Choice:
+def _choice(parse: Callable[[object], Any], value: object) -> Selection:
     if value == "all":
-        return Choice()
+        return Selection()
     if isinstance(value, dict):
-        return Choice(sample=Sample.parse(value).sample)
-    return Choice(tuple(sorted(set(map(parse, as_list(value))))))
+        return Selection(sample=SampleSetting.parse(value).sample)
+    return Selection(tuple(sorted(set(map(parse, as_list(value))))))
 
 
 class KnightSet(ConfigModel):
@@ -53,8 +53,8 @@ class KnightSet(ConfigModel):
     ] = ()
     file: Text | None = None
     first: Positive | None = None
-    starts: Annotated[Any, parsed(partial(_choice, parse_square))] = Choice(((0, 0),))
-    orders: Annotated[Any, parsed(partial(_choice, parse_order))] = Choice((DEFAULT_ORDER,))
+    starts: Annotated[Any, parsed(partial(_choice, parse_square))] = Selection(((0, 0),))
+    orders: Annotated[Any, parsed(partial(_choice, parse_order))] = Selection((DEFAULT_ORDER,))
     closed: Flag = False
     task: Annotated[str, parsed(one_of("task", TASKS))] = "first"
     seed: Seed | None = None
@@ -85,7 +85,9 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     return SetContents(parts)
 
 
-def _tours(example: Tour, starts: Choice, orders: Choice, seed: int, first: int) -> Iterator[Tour]:
+def _tours(
+    example: Tour, starts: Selection, orders: Selection, seed: int, first: int
+) -> Iterator[Tour]:
     rows, cols = example.rows, example.cols
     squares = starts.listed or generators.starts(rows, cols, starts.sample, seed)
     pairs = product(squares, orders.listed or generators.orders(orders.sample, seed))

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from boardbench.cli.files import tasks_from
+from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import SolveOptions, text_option, with_solve_options
 from boardbench.cli.solving import solve_all
-from boardbench.cli.task import Task
 from boardsearch import queens
 from boardsearch.base.errors import InputError
 from boardsearch.queens.files import read_with_notes
@@ -40,7 +40,7 @@ def solve(
     solve_all(tasks, options)
 
 
-def _task(instance: queens.Queens, name: str) -> Task:
+def _task(instance: queens.Queens, name: str) -> InstanceView:
     placed = f", {len(instance.placed):,} placed" if instance.placed else ""
     heading = f"{name}, n = {instance.n:,}{placed}"
-    return Task(instance, heading, facts={"placed": instance.placed})
+    return InstanceView(instance, heading, facts={"placed": instance.placed})

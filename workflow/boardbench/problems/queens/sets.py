@@ -18,7 +18,7 @@ from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardbench.problems.listed import check_source, file_set
 from boardsearch import queens
-from boardsearch.base.notation import parse_whole
+from boardsearch.base.notation import parse_integer
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
 from boardsearch.core.problem import Problem
@@ -78,7 +78,7 @@ def _completions(config: QueensSet, sizes: list[int], seed: int) -> list[Series]
     if {2, 3} & set(sizes):
         raise ConfigError(("sizes",), "boards of 2 and 3 have no solution to take queens from")
     with at("placed"):
-        numbers = sorted({parse_whole(placed, 0, sizes[0]) for placed in config.placed})
+        numbers = sorted({parse_integer(placed, 0, sizes[0]) for placed in config.placed})
     code, recorded = code_digest(generators.__name__), {"generator": "completion", "seed": seed}
     return [
         Series(

@@ -8,6 +8,7 @@ import typer
 
 from boardbench.cli.checking import Checked, check_heuristic, describe_audit
 from boardbench.cli.files import tasks_from
+from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import (
     AsJson,
     Params,
@@ -18,7 +19,6 @@ from boardbench.cli.options import (
 )
 from boardbench.cli.output import warn
 from boardbench.cli.solving import solve_all
-from boardbench.cli.task import Task
 from boardsearch import tiles
 from boardsearch.base.errors import InputError
 from boardsearch.core.result import Result
@@ -97,16 +97,16 @@ def solve(
     solve_all(tasks, options)
 
 
-def _listed_task(one: Listed, name: str) -> Task:
+def _listed_task(one: Listed, name: str) -> InstanceView:
     if one.optimal_length is None or one.puzzle.weighted:
         return _task(one.puzzle, name)
     return _task(one.puzzle, name, (one.optimal_length, one.origin))
 
 
-def _task(puzzle: Puzzle, name: str, stated: tuple[int, str] | None = None) -> Task:
+def _task(puzzle: Puzzle, name: str, stated: tuple[int, str] | None = None) -> InstanceView:
     heading = f"{name}, {puzzle.rows}x{puzzle.cols}, goal {goal_name(puzzle)}{_costing(puzzle)}"
     facts: dict[str, object] = {"board": puzzle.board, "goal": puzzle.goal, "cost": puzzle.cost}
-    return Task(
+    return InstanceView(
         puzzle, heading, facts=facts, stated_length=stated, trace_path=partial(_trace, puzzle)
     )
 

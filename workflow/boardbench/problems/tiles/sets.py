@@ -24,7 +24,7 @@ from boardbench.problems.generated import generated_set
 from boardbench.problems.listed import file_note, first_of
 from boardsearch import tiles
 from boardsearch.base.errors import InputError, unknown
-from boardsearch.base.notation import parse_number, parse_whole
+from boardsearch.base.notation import parse_integer, parse_number
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import one_of
 from boardsearch.core.problem import Problem
@@ -57,7 +57,7 @@ def _board_text(value: object) -> str:
 
 
 Size = Annotated[Shape, parsed(parse_shape)]
-Moves = Annotated[int, parsed(lambda value: parse_whole(value, 0, 1_000_000))]
+Moves = Annotated[int, parsed(lambda value: parse_integer(value, 0, 1_000_000))]
 BoardText = Annotated[str, parsed(_board_text)]
 
 

@@ -15,7 +15,7 @@ from boardsearch.jit.structs import struct
 from boardsearch.search.domain import DEEPEST
 from boardsearch.tiles.heuristics.patterns.building import blank_aware_entries
 from boardsearch.tiles.heuristics.patterns.states import blocks_of, reorderings
-from boardsearch.tiles.heuristics.patterns.strongest import MOST_TILES, Choice
+from boardsearch.tiles.heuristics.patterns.strongest import MOST_TILES, PartitionSet
 
 # A group's word in a memo holds a bit for each occupied cell, then its order, then its entry.
 _ORDER_SHIFT, _CELLS_SHIFT = 12, 28
@@ -134,7 +134,7 @@ class Catalogue(NamedTuple):
         return self.evaluate(memo, tile, self.pending)
 
 
-def new_catalogue(choice: Choice, table: Array) -> Catalogue:
+def new_catalogue(choice: PartitionSet, table: Array) -> Catalogue:
     """Build the heuristic, given the choice's table."""
     cells, chosen = choice.rows * choice.cols, choice.groups
     sizes, half = sorted({len(group.tiles) for group in chosen}), cells // 2

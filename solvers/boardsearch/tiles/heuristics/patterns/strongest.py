@@ -39,7 +39,7 @@ _OF_5X5 = (
 )
 
 
-class Group(NamedTuple):
+class TileGroup(NamedTuple):
     """Some tiles, and how they are looked up."""
 
     pattern: Pattern
@@ -48,15 +48,15 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Choice:
+class PartitionSet:
     """Partitions, mirrored ones included, and the table of all their patterns."""
 
     rows: int
     cols: int
-    partitions: tuple[tuple[Group, ...], ...]
+    partitions: tuple[tuple[TileGroup, ...], ...]
 
     @property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[TileGroup]:
         """Each once."""
         return sorted({group for partition in self.partitions for group in partition})
 
@@ -71,7 +71,7 @@ class Choice:
         return blank_aware_table(self.rows, self.cols, self.patterns)
 
 
-def strongest(puzzle: Puzzle, reflect: bool | None) -> Choice:
+def strongest(puzzle: Puzzle, reflect: bool | None) -> PartitionSet:
     """The choice with the largest groups whose tables fit."""
     views = views_of(puzzle, reflect)
     candidates = _candidates(puzzle.rows, puzzle.cols, views[0][puzzle.goal.index(0)])
@@ -79,14 +79,14 @@ def strongest(puzzle: Puzzle, reflect: bool | None) -> Choice:
     return next(choice for choice in choices if choice.table.size <= _MOST_BYTES)
 
 
-def choice_of(puzzle: Puzzle, partitions: Sequence[Groups], views: Sequence[Board]) -> Choice:
+def choice_of(puzzle: Puzzle, partitions: Sequence[Groups], views: Sequence[Board]) -> PartitionSet:
     """Fit partitions of the flipped board's cells to a puzzle, in each view."""
     found = {
         tuple(sorted(_group(puzzle, [view.index(cell) for cell in cells]) for cells in partition))
         for view in views
         for partition in partitions
     }
-    return Choice(puzzle.rows, puzzle.cols, tuple(sorted(found)))
+    return PartitionSet(puzzle.rows, puzzle.cols, tuple(sorted(found)))
 
 
 def _candidates(rows: int, cols: int, blank: int) -> Iterator[list[Groups]]:
@@ -103,15 +103,15 @@ def _candidates(rows: int, cols: int, blank: int) -> Iterator[list[Groups]]:
             ]
 
 
-def _group(puzzle: Puzzle, homes: Sequence[int]) -> Group:
+def _group(puzzle: Puzzle, homes: Sequence[int]) -> TileGroup:
     """The tiles that belong in these cells, under the symmetry that gives the least pattern."""
     region = blocks_of(puzzle.rows, puzzle.cols, len(homes)).region
 
-    def under(symmetry: Board) -> Group:
+    def under(symmetry: Board) -> TileGroup:
         cells, tiles = zip(*sorted((symmetry[at], puzzle.goal[at]) for at in homes), strict=True)
         labels = region[set_number(cells)].tolist()
         blank = labels.index(labels[symmetry[puzzle.goal.index(0)]])  # its region's first cell
-        return Group(Pattern(cells, blank, tiles * puzzle.weighted), tiles, symmetry)
+        return TileGroup(Pattern(cells, blank, tiles * puzzle.weighted), tiles, symmetry)
 
     grid = np.arange(len(puzzle.goal)).reshape(puzzle.rows, puzzle.cols)
     turned = [grid, grid.T] if puzzle.rows == puzzle.cols else [grid]

@@ -29,7 +29,7 @@ _BATCH = 12
 _CHILD = np.dtype([(name, np.uint8) for name in ("parent", "move", "source", "tile")])
 
 
-class Workspace(NamedTuple):
+class BatchBuffers(NamedTuple):
     """The move tables, and room for the current batch."""
 
     sources: Array  # [move]: the cell of the tile that slides
@@ -54,7 +54,7 @@ class CatalogueStack(NodeStack):
         sources = np.zeros(4 * len(puzzle.goal), np.uint8)
         for blank, direction, cell in legal_moves(puzzle.rows, puzzle.cols):
             sources[4 * blank + direction] = cell
-        self._work = Workspace(
+        self._work = BatchBuffers(
             sources,
             onward_moves(puzzle.rows, puzzle.cols, in_order=True),
             automaton(prune),
@@ -80,7 +80,7 @@ class CatalogueStack(NodeStack):
 @kernel
 def _advance(
     catalogue: Catalogue,
-    work: Workspace,
+    work: BatchBuffers,
     stack: Array,
     state: Array,
     counters: Array,

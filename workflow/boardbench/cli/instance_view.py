@@ -16,7 +16,7 @@ _COUNTS = ("iterations", "expanded", "generated", "backtracks")
 
 
 @dataclass(frozen=True)
-class Task:
+class InstanceView:
     """An instance, and how its problem presents it."""
 
     instance: Instance
@@ -29,7 +29,7 @@ class Task:
     source: str | None = None  # the file and the line that it came from
 
 
-def as_row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
+def as_row(task: InstanceView, solver: Solver, result: Result) -> dict[str, object]:
     """With the columns of runs.parquet."""
     instance, optimal = task.instance, result.claims_optimal
     return {
@@ -55,7 +55,7 @@ def as_row(task: Task, solver: Solver, result: Result) -> dict[str, object]:
     }
 
 
-def as_text(task: Task, solver: Solver, result: Result) -> str:
+def as_text(task: InstanceView, solver: Solver, result: Result) -> str:
     """For a reader."""
     lines = [
         task.heading,

@@ -26,24 +26,24 @@ from boardsearch.jit.compiling import Array
 
 
 @dataclass(frozen=True)
-class _Claim:
+class _Reservation:
     info: BatchInfo
     keys: list[int]
 
 
 @contextmanager
-def claiming(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[list[int]]:
+def reserving(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[list[int]]:
     """The indices of the keys that the job must run. Stored runs count only from `since` on."""
-    journal = layout.journal(job.store, job.id)
+    journal = layout.journal(job.runs_folder, job.id)
     installed = versions(RUNNING)  # read before the lock, for which other jobs wait
     # The job's lock makes us wait for any worker left over from a workflow that was just killed.
     # It is a file of its own, since SMB refuses writes to a file that is locked another way.
     with locked(layout.lock(job.id)):
-        with locked(layout.lock(job.store)):
+        with locked(layout.lock(job.runs_folder)):
             _store_journal(journal)
-            running = _store_abandoned(layout, job.store)
-            index = KeyIndex(layout.stored_runs(job.store))
-            stored = StoredRuns(layout, job.store, index.batches_with(keys))
+            running = _store_abandoned(layout, job.runs_folder)
+            index = KeyIndex(layout.stored_runs(job.runs_folder))
+            stored = StoredRuns(layout, job.runs_folder, index.batches_with(keys))
             wanted = stored.find(keys, job.all_limits, since).missing
             for other in running:
                 if other.info.all_limits == job.all_limits:
@@ -52,41 +52,43 @@ def claiming(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[l
             runs = np.sort(firsts[wanted[firsts]])
             made = max(time.time_ns(), since, index.latest + 1)  # another clock may have run fast
             info = BatchInfo(made, job.all_limits, circumstances(), versions=installed)
-            with replacing(journal.with_suffix(".claim")) as draft:
-                draft.write_bytes(msgspec.json.encode(_Claim(info, keys[runs].tolist())))
+            with replacing(journal.with_suffix(".reserved")) as draft:
+                draft.write_bytes(msgspec.json.encode(_Reservation(info, keys[runs].tolist())))
         yield runs.tolist()
-        with locked(layout.lock(job.store)):
+        with locked(layout.lock(job.runs_folder)):
             _store_journal(journal)
 
 
-def store_abandoned(layout: Layout, store: str) -> None:
+def store_abandoned(layout: Layout, runs_folder: str) -> None:
     """Store the runs of a folder's interrupted jobs."""
-    if any(layout.stored_runs(store).glob("*.claim")):
-        with locked(layout.lock(store)):
-            _store_abandoned(layout, store)
+    if any(layout.stored_runs(runs_folder).glob("*.reserved")):
+        with locked(layout.lock(runs_folder)):
+            _store_abandoned(layout, runs_folder)
 
 
-def _store_abandoned(layout: Layout, store: str) -> list[_Claim]:
+def _store_abandoned(layout: Layout, runs_folder: str) -> list[_Reservation]:
     """Returns the claims of the jobs that are still running."""
     live = []
-    for path in layout.stored_runs(store).glob("*.claim"):
+    for path in layout.stored_runs(runs_folder).glob("*.reserved"):
         if is_locked(layout.lock(path.stem)):
-            live.append(_read_claim(path))
+            live.append(_read_reservation(path))
         else:
-            _store_journal(layout.journal(store, path.stem))
+            _store_journal(layout.journal(runs_folder, path.stem))
     return list(filter(None, live))
 
 
-def _read_claim(path: Path) -> _Claim | None:
+def _read_reservation(path: Path) -> _Reservation | None:
     with suppress(FileNotFoundError, msgspec.DecodeError):
-        return msgspec.json.decode(path.read_bytes(), type=_Claim)
+        return msgspec.json.decode(path.read_bytes(), type=_Reservation)
     return None
 
 
 def _store_journal(journal: Path) -> None:
-    claim_file, log = journal.with_suffix(".claim"), journal.with_suffix(".used")
+    reservation_file, log = journal.with_suffix(".reserved"), journal.with_suffix(".used")
     with suppress(pa.ArrowInvalid):  # the runs of a damaged journal are done again
-        if (claim := _read_claim(claim_file)) and (table := read_journal(journal)):
-            save_batch(journal.parent, table, replace(claim.info, helpers=read_log(log)))
-    for file in (journal, log, claim_file):
+        if (reservation := _read_reservation(reservation_file)) and (
+            table := read_journal(journal)
+        ):
+            save_batch(journal.parent, table, replace(reservation.info, helpers=read_log(log)))
+    for file in (journal, log, reservation_file):
         file.unlink(missing_ok=True)

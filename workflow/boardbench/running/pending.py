@@ -12,8 +12,8 @@ from pathlib import Path
 
 from boardbench.planning.handover import FOLDER
 from boardbench.planning.plan import Plan
-from boardbench.running.claims import store_abandoned
 from boardbench.running.inventory import AGGREGATE, Inventory
+from boardbench.running.reservations import store_abandoned
 from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import receipt_holds
@@ -41,7 +41,7 @@ def has_results_of(plan: Plan, layout: Layout) -> bool:
         return False
 
 
-class State:
+class PendingWork:
     """What is due in a results folder. Making one brings the markers up to date."""
 
     def __init__(self, plan: Plan, layout: Layout) -> None:
@@ -51,7 +51,7 @@ class State:
         marked = {path.name for path in marker_folder(plan).glob("*/*")}
         self.inventory = Inventory(plan, layout)
         self._interrupted = {
-            job.id for job in plan.jobs.values() if layout.journal(job.store, job.id).exists()
+            job.id for job in plan.jobs.values() if layout.journal(job.runs_folder, job.id).exists()
         }
         finished = self._finished_jobs()
         self.due_jobs = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs} - finished
@@ -75,8 +75,8 @@ class State:
 
     def tidied(self) -> Inventory:
         """Store the runs of interrupted jobs, delete damaged files, and say what was found."""
-        for store in {job.store for job in self._plan.jobs.values()}:
-            store_abandoned(self._layout, store)
+        for runs_folder in {job.runs_folder for job in self._plan.jobs.values()}:
+            store_abandoned(self._layout, runs_folder)
         inventory = Inventory(self._plan, self._layout) if self._interrupted else self.inventory
         for path in inventory.damaged:
             path.unlink(missing_ok=True)

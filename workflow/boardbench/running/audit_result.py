@@ -6,11 +6,11 @@ from pathlib import Path
 import msgspec
 
 from boardbench.planning.plan import RunJob
-from boardbench.store.outline import AuditScope
+from boardbench.store.descriptions import AuditScope
 
 
 @dataclass
-class Verdict:
+class AuditResult:
     """What an audit job found. Each text says why a claim is false, and is None if it stands."""
 
     counterexample: str | None = None
@@ -49,6 +49,6 @@ class Verdict:
         return [f"The heuristic {name} {fault}" for fault in faults]
 
 
-def read_verdict(path: Path) -> Verdict:
+def read_verdict(path: Path) -> AuditResult:
     """The verdict that an audit job wrote."""
-    return msgspec.json.decode(path.read_bytes(), type=Verdict)
+    return msgspec.json.decode(path.read_bytes(), type=AuditResult)

@@ -16,7 +16,7 @@ _MOST_SLOTS = 2**32
 _REHASH_NODES = 2**19  # between checks of the limits
 
 
-class StateStore(Object):
+class StateTable(Object):
     """Packed states in the order in which they were met, and a hash table over them."""
 
     packing: Fixed[Packing]
