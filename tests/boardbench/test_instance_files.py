@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from boardbench.contract import module_of
+from boardbench.contract import set_reader_of
 from boardsearch import InputError, tiles
 from boardsearch.core.problem import find_problem
 from tests.known import ROOT
@@ -14,7 +14,7 @@ FILES = ROOT / "tests" / "data" / "instance_files"
 
 
 def read_set(problem, **keys):
-    return module_of(problem, "sets").SETS.read(find_problem(problem), keys, 1)
+    return set_reader_of(problem).read(find_problem(problem), keys, 1)
 
 
 def test_solve_keeps_its_notes_out_of_the_json():

@@ -13,7 +13,7 @@ from boardbench.store.backups import back_up, backups_in, can_be_made_again
 from boardbench.store.layout import Layout
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
-from boardsearch.cache.storage import cache_part
+from boardsearch.cache.folder import cache_part
 from boardsearch.plugins.loading import unload_plugin
 from tests.running import QuickStudy, Study, command
 

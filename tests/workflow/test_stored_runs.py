@@ -25,7 +25,7 @@ from boardbench.store.layout import Layout
 from boardbench.store.limits import JobLimits, unaffected
 from boardbench.store.runs import run_keys
 from boardsearch import InputError, Limits
-from boardsearch.cache.fingerprint import file_digest
+from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import is_locked
 from boardsearch.plugins.loading import unload_plugin
 from tests.running import QuickStudy, Study
@@ -473,7 +473,7 @@ def test_a_job_opens_only_the_batches_that_hold_its_runs(tmp_path, monkeypatch):
     for contents, checksummed in ((b"damaged", 25 + 1), (None, 1)):
         if contents:
             index.write_bytes(contents)
-        with mock.patch("boardbench.store.runs.file_digest", wraps=file_digest) as checksum:
+        with mock.patch("boardbench.store.runs.checksum", wraps=checksum) as counted:
             with reserving(job, keys, layout, since=0) as runs:
                 assert runs == []
-            assert checksum.call_count == checksummed
+            assert counted.call_count == checksummed

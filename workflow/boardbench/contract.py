@@ -16,6 +16,7 @@ that a plug-in declares.
 import importlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from types import ModuleType
 from typing import Any
 
 from boardsearch.core.components import Instance
@@ -111,7 +112,7 @@ def package_of(folder: str) -> str:
     return f"boardbench.problems.{folder}"
 
 
-def module_of(folder: str, name: str) -> Any:
+def module_of(folder: str, name: str) -> ModuleType:
     """One of a problem's modules."""
     return importlib.import_module(f"{package_of(folder)}.{name}")
 
@@ -120,3 +121,9 @@ def recorder_of(folder: str) -> Recorder:
     """A problem's recorder."""
     recorder: Recorder = module_of(folder, "records").RECORDS
     return recorder
+
+
+def set_reader_of(folder: str) -> SetReader:
+    """A problem's reader of instance sets."""
+    reader: SetReader = module_of(folder, "sets").SETS
+    return reader

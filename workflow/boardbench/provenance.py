@@ -9,8 +9,8 @@ from pathlib import Path
 
 import boardsearch
 from boardsearch.base.machine import usable_cpus, usable_memory
-from boardsearch.cache.fingerprint import digest, file_digest, meaning_digest
-from boardsearch.jit.compiling import target_cpu
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.jit.code_cache import target_cpu
 
 RUNNING = ("boardbench", "snakemake", "numba", "llvmlite", "numpy")  # the packages behind a run
 DRAWING = ("boardbench", "numpy", "pandas", "pyarrow", "scipy", "matplotlib", "seaborn")
@@ -20,20 +20,16 @@ DRAWING = ("boardbench", "numpy", "pandas", "pyarrow", "scipy", "matplotlib", "s
 def pipeline_digest() -> str:
     """A hash of all of boardbench's code and templates."""
     roots = (Path(__file__).parent, Path(boardsearch.__file__).parent)
-    files = (
-        file
-        for root in roots
-        for file in root.rglob("*")
-        if file.suffix in (".py", ".j2", ".css", ".js")
-    )
-    return digest(sorted(map(meaning_digest, files)))
+    kinds = (".py", ".j2", ".css", ".js")
+    files = [file for root in roots for file in sorted(root.rglob("*")) if file.suffix in kinds]
+    return code_digest(*files)
 
 
-def matplotlibrc_digest() -> str:
-    """A hash of the file from which Matplotlib takes its settings here."""
+def matplotlibrc() -> Path:
+    """The file from which Matplotlib takes its settings here."""
     from matplotlib import matplotlib_fname  # slow to import, and a solver's job has no need of it
 
-    return file_digest(Path(matplotlib_fname()))
+    return Path(matplotlib_fname())
 
 
 def versions(packages: Sequence[str]) -> dict[str, str]:

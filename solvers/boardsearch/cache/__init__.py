@@ -1,1 +1,1 @@
-"""Source hashes, locks and stored tables."""
+"""Hashes of values and code, and the cache of all that can be made again."""

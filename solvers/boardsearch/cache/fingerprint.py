@@ -1,14 +1,13 @@
-"""Hashes of source code, which name job outputs, tables and folders of compiled code."""
+"""Identifies code by a hash of its sources. That hash names stored runs and cache entries."""
 
-import hashlib
 import json
 import uuid
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from boardsearch.cache.hashing import checksum, digest
 from boardsearch.cache.sources import parse_source
-from boardsearch.cache.storage import bytes_digest
 
 _LIBRARY = Path(__file__).parent.parent
 STANDARD_LIBRARY = Path(json.__file__).parent.parent
@@ -20,7 +19,8 @@ def _stamp(file: Path) -> tuple[int, int]:
 
 
 _STAMPS = {file: _stamp(file) for file in _LIBRARY.rglob("*.py")}  # as this process starts
-_plugin_stamps: dict[str, dict[Path, tuple[int, int]]] = {}
+# For each `code_digest`: the files that it was given, as they were then.
+_stamps_of: dict[str, dict[Path, tuple[int, int]]] = {}
 
 
 def is_installed(file: str | Path) -> bool:
@@ -31,25 +31,44 @@ def is_installed(file: str | Path) -> bool:
     return path.is_relative_to(STANDARD_LIBRARY) or path.is_relative_to(_LIBRARY)
 
 
-def digest(*parts: object) -> str:
-    """A short hash of JSON-like values, the same on any machine."""
-    return bytes_digest(json.dumps(parts, sort_keys=True, default=str).encode())
-
-
-def file_digest(path: Path) -> str:
-    """A short hash of a file's bytes."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-
-
 def meaning_digest(path: Path) -> str:
-    """The same, but for Python, which is hashed without its comments, docstrings and layout."""
-    return parse_source(path.read_bytes()).digest if path.suffix == ".py" else file_digest(path)
+    """A hash of one file. Python is hashed without its comments, docstrings and layout."""
+    if path.suffix == ".py":
+        return parse_source(path.read_bytes()).digest
+    return checksum(path)
+
+
+def code_digest(*sources: str | Path) -> str:
+    """A hash of library modules, which are given by name, and of files, in their order.
+
+    A module counts with every library module that it imports. Where a file lies does not count.
+    """
+    modules = tuple(source for source in sources if isinstance(source, str))
+    files = [source for source in sources if isinstance(source, Path)]
+    stamps = {file.absolute(): _stamp(file) for file in files}
+    hashed = digest(_hash_modules(modules), [meaning_digest(file) for file in files])
+    _stamps_of[hashed] = stamps
+    return hashed
+
+
+def files_behind(hashed: str) -> list[Path]:
+    """The files that a `code_digest` was given."""
+    return list(_stamps_of.get(hashed, ()))
+
+
+def edited_files(hashed: str) -> list[Path]:
+    """Those of them that have been written or removed since."""
+    stamps = _stamps_of.get(hashed, {})
+    return [file for file in stamps if not file.exists() or _stamp(file) != stamps[file]]
+
+
+def with_helpers(file: Path) -> set[Path]:
+    """A user's file, and the modules and packages beside it that it imports."""
+    return _reached([file], file.parent, _user_files)
 
 
 @cache
-def code_digest(*modules: str) -> str:
-    """A hash of these library modules and of every library module that they import."""
+def _hash_modules(modules: tuple[str, ...]) -> str:
     root = _LIBRARY.parent
     named = [file for module in modules for file in _library_files(module, root)]
     files = _reached(named, root, _library_files)
@@ -59,30 +78,6 @@ def code_digest(*modules: str) -> str:
         # hash keeps its output from being cached as the new code's.
         hashes.append(uuid.uuid4().hex)
     return digest(hashes)
-
-
-def with_helpers(file: Path) -> set[Path]:
-    """A user's file, and the modules and packages beside it that it imports."""
-    return _reached([file], file.parent, _user_files)
-
-
-def plugin_digest(*groups: Collection[Path]) -> str:
-    """A hash of some groups of a user's files. `edited_files` tells whether it still holds."""
-    stamps = {file.absolute(): _stamp(file) for group in groups for file in group}
-    hashed = digest([sorted(set(map(meaning_digest, group))) for group in groups])
-    _plugin_stamps[hashed] = stamps
-    return hashed
-
-
-def plugin_files_of(hashed: str) -> list[Path]:
-    """The files behind a `plugin_digest`."""
-    return list(_plugin_stamps.get(hashed, ()))
-
-
-def edited_files(hashed: str) -> list[Path]:
-    """The files behind a `plugin_digest` that have been written or removed since it was taken."""
-    stamps = _plugin_stamps.get(hashed, {})
-    return [file for file in stamps if not file.exists() or _stamp(file) != stamps[file]]
 
 
 def _user_files(module: str, folder: Path) -> Iterator[Path]:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from boardsearch.cache.storage import bytes_digest, cache_part, read_entry, write_entry
+from boardsearch.cache.entries import CacheEntry
+from boardsearch.cache.hashing import checksum
 
 _THIS_FILE = Path(__file__).read_bytes()
 
@@ -23,20 +24,21 @@ class ParsedFile(NamedTuple):
 @cache
 def parse_source(text: bytes) -> ParsedFile:
     """Every job needs some fifty files, so the answers are kept in the cache folder."""
-    path = cache_part("sources") / bytes_digest(_THIS_FILE + text)
-    if stored := read_entry(path):
-        return msgspec.json.decode(stored, type=ParsedFile)
+    entry = CacheEntry("sources", checksum(_THIS_FILE + text))
+    stored = entry.read_or_make(lambda: msgspec.json.encode(_parse(text)))
+    return msgspec.json.decode(stored, type=ParsedFile)
+
+
+def _parse(text: bytes) -> ParsedFile:
     try:
         tree = ast.parse(text)
     except (SyntaxError, ValueError):  # it is reported, with its line, when the file is imported
-        return ParsedFile(bytes_digest(text), [])
-    outline = ascii(list(_outline(tree, keep_docstrings=b"__doc__" in text)))
-    source = ParsedFile(bytes_digest(outline.encode()), list(_imported_names(tree)))
-    write_entry(path, msgspec.json.encode(source))
-    return source
+        return ParsedFile(checksum(text), [])
+    nodes = ascii(list(_nodes(tree, keep_docstrings=b"__doc__" in text)))
+    return ParsedFile(checksum(nodes.encode()), list(_imported_names(tree)))
 
 
-def _outline(tree: ast.AST, keep_docstrings: bool) -> Iterator[object]:
+def _nodes(tree: ast.AST, keep_docstrings: bool) -> Iterator[object]:
     """A tree's nodes in order. Empty fields are left out, since each Python adds new ones."""
     waiting: list[object] = [tree]
     while waiting:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from boardsearch.base.errors import InputError
-from boardsearch.cache.fingerprint import code_digest, digest, edited_files, plugin_files_of
+from boardsearch.cache.fingerprint import code_digest, edited_files, files_behind
+from boardsearch.cache.hashing import digest
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params, Twin
 from boardsearch.core.parameters import changed_params, resolve_params
@@ -112,7 +113,7 @@ class Solver:
     @property
     def plugin_files(self) -> set[Path]:
         """The user's files, of code and of data, that `code` stands for."""
-        return {file for hashed in self._plugin_digests for file in plugin_files_of(hashed)}
+        return {file for hashed in self._plugin_digests for file in files_behind(hashed)}
 
     @property
     def functions(self) -> list[Callable[..., Any]]:

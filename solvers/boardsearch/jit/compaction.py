@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.base.errors import unknown
-from boardsearch.jit.compiling import Array, inlined, signed, target_cpu, unsigned
+from boardsearch.jit.code_cache import target_cpu
+from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.intrinsics import (
     copy_of_8,
     copy_of_16,

@@ -4,23 +4,20 @@ Compiled code runs without reference counting, so it cannot allocate: Python mak
 passes them in. It releases the interpreter lock, so threads can run it side by side.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+import types
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from functools import cache, partial
-from pathlib import Path
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite.binding import get_host_cpu_name
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from boardsearch.cache.fingerprint import code_digest, digest, file_digest
-from boardsearch.cache.storage import cache_part, locked, writing_cache
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.jit.code_cache import add_version, code_key, describe_type
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,12 +34,6 @@ while_compiling: ContextVar[Callable[[], AbstractContextManager[object]]] = Cont
 )
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-def code_settings() -> list[object]:
-    """NUMBA_OPT and the like. They change the machine code, but Numba's cache ignores them."""
-    names = "OPT", "BOUNDSCHECK", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT"
-    return [getattr(numba.config, name) for name in names]
 
 
 def inlined(function: Function) -> Function:
@@ -67,23 +58,30 @@ def _modules_in(kind: Any) -> tuple[str, ...]:
     return tuple(sorted(found))
 
 
-def type_digest(kind: Any) -> str:
-    """A hash of a Numba type and those inside it. It is the same in every process."""
-    return digest(str(kind), list(map(type_digest, getattr(kind, "types", ()))))
+def without_literals(dispatcher: Any) -> Any:
+    """Compile `probe(position, 0)` for any integer, and not for the constant 0.
+
+    A recursive function would otherwise call a second version of itself, by a link that is missing
+    once the code comes from the cache, which crashes the process.
+    """
+    typed = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, named: typed(
+        [numba.types.unliteral(kind) for kind in args], named
+    )
+    return dispatcher
 
 
 class Kernel:
-    """A function that is compiled on first use and cached on disk.
+    """A function that is compiled on first use, and cached under a hash of all its sources.
 
-    Numba's own cache misses edits to callees in other files, so the cache folder is named by a
-    hash of all the sources involved, and of the compiler's settings.
+    It may call itself, if the types of its arguments stay the same.
     """
 
     def __init__(
         self, function: Callable[..., Any], inline: bool = False, allocates: bool = False
     ) -> None:
         """An `inline` one is for other compiled code alone, and Python cannot call it."""
-        self._function, self._inline = function, inline
+        self._function = function
         self._options = _OPTIONS | {
             "forceinline": inline,
             "no_cpython_wrapper": inline,
@@ -109,80 +107,34 @@ class Kernel:
         return self._by_type[kind._code]
 
     def _new_dispatcher(self, modules: tuple[str, ...]) -> Callable[..., Any]:
-        sources = code_digest(self._function.__module__, *modules)
-        name = digest(sources, self._inline, code_settings())
-        folder = cache_part("compiled") / name
-        with writing_cache():
-            folder.mkdir(parents=True, exist_ok=True)
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            dispatcher = numba.njit(cache=True, nogil=True, **self._options)(self._function)
-        finally:
-            numba.config.CACHE_DIR = usual
-        # To load cached code, Numba would first import all of its compiler, which doubles the time
-        # that a process takes to start. The code needs only the runtime.
-        context = dispatcher.targetctx
-        dispatcher.targetctx = context.subtarget(refresh=partial(rtsys.initialize, context))
-        compile_or_load = dispatcher.compile
+        function = self._function
+        # In this copy of the function, its own name stands for the compiled version.
+        scope = dict(function.__globals__)
+        copy = types.FunctionType(
+            function.__code__, scope, None, function.__defaults__, function.__closure__
+        )
+        dispatcher = numba.njit(nogil=True, **self._options)(copy)
+        if scope.get(function.__name__) is self:
+            scope[function.__name__] = without_literals(dispatcher)
+        sources = code_digest(function.__module__, *modules)
 
-        def compile_alone(signature: object) -> object:
-            if known := dispatcher.overloads.get(signature):
-                return known.entry_point
-            # Unlocked, two processes can file different code under one number in Numba's index.
-            with while_compiling.get()(), writing_cache(), _locked_once(folder):
-                return compile_or_load(signature)
+        def compile(kinds: tuple[Any, ...]) -> object:
+            if kinds in dispatcher.overloads:
+                return dispatcher.overloads[kinds].entry_point
+            with while_compiling.get()():
+                arguments = [describe_type(kind) for kind in kinds]
+                name = function.__module__, function.__qualname__
+                key = code_key(sources, name, self._options, arguments)
+                return add_version(dispatcher, kinds, key)
 
-        dispatcher.compile = compile_alone
+        dispatcher.compile = compile
         return cast(Callable[..., Any], dispatcher)
 
 
 kernel = Kernel
-_locked_folders: set[Path] = set()
-
-
-@contextmanager
-def _locked_once(folder: Path) -> Iterator[None]:
-    """Compiling a kernel compiles those that it calls, which may be in the same folder."""
-    with global_compiler_lock, ExitStack() as held:
-        if folder not in _locked_folders:
-            held.enter_context(locked(folder / "lock"))
-            held.enter_context(_checksummed(folder))
-            _locked_folders.add(folder)
-            held.callback(_locked_folders.remove, folder)
-        yield
-
-
-@contextmanager
-def _checksummed(folder: Path) -> Iterator[None]:
-    """Drop a folder's code if any of it is damaged, since Numba would load and run it."""
-
-    def checksum() -> bytes:
-        return digest(sorted(map(file_digest, folder.rglob("*.nb[ic]")))).encode()
-
-    record = folder / "checksum"
-    record.touch()  # its date says when the folder was last used
-    if (recorded := record.read_bytes()) != checksum():
-        for file in folder.rglob("*.nb[ic]"):
-            file.unlink()
-    try:
-        yield
-    finally:
-        if (now := checksum()) != recorded:
-            record.write_bytes(now)
 
 
 @cache
 def start_compiler() -> None:
     """Do the work that Numba's first compilation in a process needs, so that forks can share it."""
     numba.njit(lambda array: array[0] + len(array))(np.zeros(1))
-
-
-@cache
-def target_cpu() -> tuple[str, frozenset[str]]:
-    """The name of this CPU, and the features that Numba compiles for, such as `avx2`."""
-    features = numba.config.CPU_FEATURES
-    if features is None:
-        features = numba.core.codegen.get_host_cpu_features()
-    return get_host_cpu_name(), frozenset(
-        word[1:] for word in features.split(",") if word[:1] == "+"
-    )

@@ -28,7 +28,9 @@ from numba.extending import (
     unbox,
 )
 
-from boardsearch.jit.compiling import Function, type_digest
+from boardsearch.cache.hashing import digest
+from boardsearch.jit.code_cache import describe_type
+from boardsearch.jit.compiling import Function
 from boardsearch.jit.methods import Compiled, Method, PythonMethod
 
 _WORD = ir.IntType(64)
@@ -139,7 +141,7 @@ class _ObjectType(types.Type):  # type: ignore[misc]
     @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
         """Machine code for different types must differ in name, also when loaded from the cache."""
-        return f"{self.name}_{type_digest(self)}", ()
+        return f"{self.name}_{digest(describe_type(self))}", ()
 
 
 @register_model(_ObjectType)

@@ -15,8 +15,8 @@ import numba
 import numpy as np
 from numba.core.typing.templates import builtin_registry
 
-from boardsearch.cache.fingerprint import STANDARD_LIBRARY, code_digest, digest
-from boardsearch.cache.storage import bytes_digest
+from boardsearch.cache.fingerprint import STANDARD_LIBRARY, code_digest
+from boardsearch.cache.hashing import checksum, digest
 
 _LARGEST_FROZEN_ARRAY = 10**6  # bytes; Numba builds in the address of a larger one
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)
@@ -63,7 +63,7 @@ def outline_digest(dispatchers: Sequence[Any], *values: object) -> str | None:
             if value.nbytes > _LARGEST_FROZEN_ARRAY or value.dtype.hasobject:
                 raise _UnknownError
             layout = type(value), value.dtype, value.shape, value.strides, value.flags.writeable
-            return repr(layout), bytes_digest(value.tobytes())
+            return repr(layout), checksum(value.tobytes())
         if isinstance(value, tuple):
             return getattr(value, "_fields", None), list(map(describe, value))
         if isinstance(value, frozenset):  # from `x in {1, 2}`

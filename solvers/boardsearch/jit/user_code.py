@@ -8,19 +8,22 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.core.registry import cpu_target
 
+from boardsearch.cache.entries import CacheError
 from boardsearch.cache.fingerprint import code_digest
+from boardsearch.cache.hashing import digest
+from boardsearch.jit.code_cache import add_version, code_key, compiled_once, describe_type
 from boardsearch.jit.compiling import (
     Array,
     Kernel,
     library_jit,
     modules_of,
-    type_digest,
     while_compiling,
+    without_literals,
 )
 from boardsearch.jit.failures import Traced, watch_file
-from boardsearch.jit.outline import Excerpt, is_known, names_used, user_overloads
-from boardsearch.jit.user_cache import compiled_once
+from boardsearch.jit.outline import Excerpt, is_known, names_used, outline_digest, user_overloads
 
 _INLINE = dict.fromkeys(("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True)
 FAULT = -(2**63)  # exact both as an integer and as a double
@@ -81,17 +84,18 @@ def _numba_has(function: Any) -> bool:
     return f"{function.__module__}.".startswith(built_in) or function in user_overloads()
 
 
-def _without_literals(dispatcher: Any) -> Any:
-    """Compile `probe(position, 0)` for any integer, and not for the constant 0.
-
-    A recursive function would otherwise call a second version of itself, by a link that is missing
-    once the code comes from the cache, which crashes the process.
-    """
-    typed = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, named: typed(
-        [numba.types.unliteral(kind) for kind in args], named
-    )
-    return dispatcher
+def _key_of(dispatchers: list[Any], *values: object) -> str | None:
+    """The name in the cache of a user's functions, or None if they cannot be identified."""
+    outline = outline_digest(dispatchers, *values)
+    if outline is None:
+        return None
+    key = code_key(outline)
+    # Machine code is linked by name, and two versions of a function may meet in one process.
+    for index, dispatcher in enumerate(dispatchers):
+        dispatcher.py_func.__qualname__ += f"_{key}_{index}"
+    # Cached code may call any part of Numba, and each part registers its symbols when it loads.
+    cpu_target.target_context.refresh()
+    return key
 
 
 def types_of(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -101,7 +105,7 @@ def types_of(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def cached_function(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
     """A function of the library, compiled for arguments like these and cached on disk."""
-    root = _with_callees(function, lambda f: _without_literals(library_jit(f)), lambda v: v, {})
+    root = _with_callees(function, lambda f: without_literals(library_jit(f)), lambda v: v, {})
     return Kernel(root.py_func, allocates=True).compiled_with(modules_of(*arguments))
 
 
@@ -112,24 +116,21 @@ def checked_function(
 
     def jit(copy: Any) -> Any:
         watch_file(copy.__code__.co_filename)
-        return _without_literals(
+        return without_literals(
             numba.njit(copy, boundscheck=True, no_cfunc_wrapper=True, pipeline_class=Traced)
         )
 
-    def compile() -> Any:
-        dispatcher.compile(kinds)
-        return dispatcher.overloads[kinds]
-
-    kinds, done = types_of(arguments), dict[Any, Any]()
-    given = tuple(map(type_digest, kinds))
+    kinds = types_of(arguments)
+    given = digest([describe_type(kind) for kind in kinds])
+    done: dict[Any, Any] = {}
     try:
         with warnings.catch_warnings(), while_compiling.get()():
             warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
             dispatcher = _with_callees(function, jit, convert, done)
             library = code_digest(__name__, *modules_of(*arguments))
-            result = compiled_once(list(done.values()), (given, library), compile)
-            if kinds not in dispatcher.overloads:
-                dispatcher.add_overload(result)
+            add_version(dispatcher, kinds, _key_of(list(done.values()), given, library))
+    except CacheError:
+        raise
     except Exception as error:  # Numba refuses code with many kinds of exception
         raise NotCompilableError(function, error) from None
     return dispatcher  # type: ignore[no-any-return]
@@ -181,7 +182,10 @@ class CFunction:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
                 call = _with_callees(adapter(*functions), jit, convert, done)
-                result = compiled_once(list(done.values()), built_in, compile)
+                key = _key_of(list(done.values()), *built_in)
+                result = compiled_once(key, compile) if key else compile()
+        except CacheError:
+            raise
         except Exception as error:
             raise NotCompilableError(functions[0], error) from None
         self.integer = result.signature.return_type == numba.int64

@@ -12,7 +12,8 @@ from typing import Any
 
 from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.base.notation import parse_flag, parse_integer, parse_number, parse_path
-from boardsearch.cache.fingerprint import digest, file_digest, plugin_digest, with_helpers
+from boardsearch.cache.fingerprint import code_digest, with_helpers
+from boardsearch.cache.hashing import checksum, digest
 from boardsearch.core.components import Parameter, describe
 from boardsearch.core.registry import declaring_file, forget, is_built_in
 from boardsearch.runtime import helpers
@@ -52,7 +53,7 @@ def load_plugin(file: str | Path) -> None:
         source = path.read_bytes()
     except OSError as error:
         raise PluginError(f"cannot read the plug-in {file}: {error.strerror}") from None
-    if _loaded.get(path) == file_digest(path):
+    if _loaded.get(path) == checksum(path):
         return
     unload_plugin(path)
     linecache.checkcache(str(path))
@@ -69,7 +70,7 @@ def load_plugin(file: str | Path) -> None:
         if isinstance(error, PluginError):
             raise
         raise blame(error, str(path), "loading the plug-in") from None
-    _loaded[path] = file_digest(path)
+    _loaded[path] = checksum(path)
 
 
 def unload_plugin(file: str | Path) -> None:
@@ -114,7 +115,7 @@ def declaration(
         "modules": (adapter, function.__module__) if is_built_in(function) else (adapter,),
         "parameters": tuple(parameters),
         "functions": (function, setup) if setup else (function,),
-        "plugin_digest": None if is_built_in(function) else source_digest(function, files),
+        "plugin_digest": None if is_built_in(function) else plugin_digest_of(function, files),
     }
 
 
@@ -155,22 +156,24 @@ def _parse_like_int(value: object) -> int:
     return parse_integer(value, least=-(2**63))
 
 
-def source_digest(function: Callable[..., Any], files: Files) -> str:
+def plugin_digest_of(function: Callable[..., Any], files: Files) -> str:
     """A hash of the plug-in's file, the modules beside it that it imports, and its data files."""
-    sources = list(filter(Path.is_file, map(Path, {declaring_file(function), file_of(function)})))
-    if not sources:
-        return digest(function.__code__.co_code)
+    names = dict.fromkeys([declaring_file(function), file_of(function)])
+    sources = [Path(name) for name in names if Path(name).is_file()]
+    if not sources:  # it was typed into a notebook or a prompt
+        return checksum(function.__code__.co_code)
     helpers = {file for source in sources for file in with_helpers(source)}.difference(sources)
-    data = []
-    for file in [files] if isinstance(files, str | Path) else files:
+    if isinstance(files, str | Path):
+        files = [files]
+    data: list[Path] = []
+    for file in files:
         # The plug-in may open a relative path from either place, so both are hashed.
-        found = [
-            path for path in (*(one.parent / file for one in sources), Path(file)) if path.is_file()
-        ]
+        places = [*(source.parent / file for source in sources), Path(file)]
+        found = {place.resolve(): place for place in places if place.is_file()}
         if not found:
             raise PluginError(
                 f"{place_of(function)}: the data file {str(file)!r} is neither beside the plug-in "
                 "nor in the working directory"
             )
-        data.append(found)
-    return plugin_digest(sources, *([file] for file in sorted(helpers)), *data)
+        data += found.values()
+    return code_digest(*sources, *sorted(helpers), *data)

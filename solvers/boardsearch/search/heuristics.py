@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.cache.fingerprint import digest
+from boardsearch.cache.hashing import digest
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Heuristic, Instance, Prepared
 from boardsearch.jit.compiling import Array, kernel, modules_of

@@ -24,7 +24,7 @@ from boardsearch.jit.compiling import Array
 from boardsearch.plugins.callbacks import as_argument
 from boardsearch.plugins.generators import GeneratorDecorator
 from boardsearch.plugins.heuristics import HeuristicDecorator
-from boardsearch.plugins.loading import Files, source_digest
+from boardsearch.plugins.loading import Files, plugin_digest_of
 from boardsearch.runtime.randomness import Stream
 from boardsearch.search.domain import Domain
 from boardsearch.search.heuristics import Zero, maximum
@@ -250,7 +250,7 @@ def problem(
         title=title_from(name),
         description=about.partition("\n")[0] or f"The problem {name}.",
         modules=(__name__,),
-        plugin_digest=source_digest(moves, files),
+        plugin_digest=plugin_digest_of(moves, files),
         functions=tuple(filter(None, (moves, apply, cost, is_goal))),
         instance_type=UserInstance,
         verify=defined.verify,

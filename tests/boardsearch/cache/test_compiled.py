@@ -8,13 +8,13 @@ SCRIPT = "from boardsearch import queens, solve; assert solve(queens.parse(4), '
 
 
 def test_unoptimised_code_is_kept_apart(tmp_path):
-    def folders(**settings):
+    def entries(**settings):
         environment = os.environ | {"BOARDBENCH_CACHE": str(tmp_path)} | settings
         subprocess.run([sys.executable, "-c", SCRIPT], env=environment, check=True)
         return len(list(tmp_path.glob("compiled/*")))
 
-    slow = folders(NUMBA_OPT="0")
-    assert (folders(), folders()) == (2 * slow, 2 * slow)
+    slow = entries(NUMBA_OPT="0")
+    assert (entries(), entries()) == (2 * slow, 2 * slow)
 
 
 def test_a_cache_that_cannot_be_written_is_named(tmp_path):
@@ -33,7 +33,7 @@ def test_a_cache_that_cannot_be_written_is_named(tmp_path):
 def test_damaged_machine_code_is_compiled_again(tmp_path):
     environment = os.environ | {"BOARDBENCH_CACHE": str(tmp_path)}
     subprocess.run([sys.executable, "-c", SCRIPT], env=environment, check=True)
-    for file in (files := list(tmp_path.rglob("*.nbc"))):
+    for file in (files := list(tmp_path.glob("compiled/*"))):
         code = file.read_bytes()
         start = code.index(b"\x7fELF" if sys.platform == "linux" else b"\xcf\xfa\xed\xfe") + 64
         file.write_bytes(code[:start] + b"\xff" * 200 + code[start + 200 :])

@@ -9,8 +9,9 @@ import uuid
 import pytest
 
 from boardsearch import load_plugin, solve, tiles
-from boardsearch.cache.fingerprint import digest
-from boardsearch.cache.storage import cache_folder, read_entry
+from boardsearch.cache.entries import CacheEntry
+from boardsearch.cache.folder import cache_folder
+from boardsearch.cache.hashing import digest
 from boardsearch.plugins.loading import unload_plugin
 
 BOARD = "4 1 3 7 2 6 0 5 8"
@@ -101,10 +102,11 @@ def test_a_second_process_compiles_nothing_and_answers_alike(file):
 def test_damaged_code_is_compiled_again(file):
     _, first = run(file, "astar half")
     name = f"boardsearch_plugin_{digest(file)}".encode()
-    (entry,) = [e for e in cache_folder().glob("plugins/*") if name in (read_entry(e) or b"")]
+    entries = cache_folder().glob("compiled/" + "?" * 16)
+    (entry,) = [entry for entry in entries if name in entry.read_bytes()]
     entry.write_bytes(entry.read_bytes()[:-40] + bytes(40))
     assert run(file, "astar half") == ([True], first)
-    assert read_entry(entry)
+    assert CacheEntry("compiled", entry.name).read()
 
 
 # The files stay the same while VALUE, which the heuristic must return, changes.

@@ -9,7 +9,7 @@ import typer
 
 from boardbench.cli.options import AsJson, Plugins, load_plugins
 from boardbench.cli.output import results_stream
-from boardbench.contract import folder_of, module_of
+from boardbench.contract import folder_of, set_reader_of
 from boardsearch.core.components import TUNED, Algorithm, Component, Heuristic, Priority
 from boardsearch.core.parameters import format_value, resolve_params
 from boardsearch.core.problem import Problem, find_problem, problem_names
@@ -37,7 +37,7 @@ def list_components(
 
 def describe(problem: Problem) -> dict[str, Any]:
     """A problem and all its components."""
-    built_in = module_of(folder_of(problem.name), "sets").SETS.generators
+    built_in = set_reader_of(folder_of(problem.name)).generators
     generators = {name: {"name": name, "description": text} for name, text in built_in.items()}
     generators |= {name: _component(one) for name, one in problem.generators.items()}
     priorities = components(Priority, ANY_DOMAIN).values() if problem.has_shortest else ()

@@ -10,7 +10,7 @@ import typer
 from boardbench.cli.studies import ConfigFile, default_config
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import format_bytes, format_count
-from boardsearch.cache.storage import cache_folder
+from boardsearch.cache.folder import cache_folder
 
 if TYPE_CHECKING:
     from boardbench.planning.plan import Plan

@@ -12,7 +12,7 @@ import msgspec
 from boardbench.config.fields import parse_text
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
-from boardbench.contract import Listing, SetContents, folder_of, module_of, recorder_of
+from boardbench.contract import Listing, SetContents, folder_of, recorder_of, set_reader_of
 from boardbench.planning import sharding
 from boardbench.planning.grid import LabelledSolver, expand
 from boardbench.planning.plan import (
@@ -25,13 +25,14 @@ from boardbench.planning.plan import (
     SolverSpec,
 )
 from boardbench.planning.views import Scope, check_labels, views_of
-from boardbench.provenance import matplotlibrc_digest, pipeline_digest
+from boardbench.provenance import matplotlibrc, pipeline_digest
 from boardbench.store.descriptions import Experiment, ProblemInfo, describe_solver
 from boardbench.store.format import FORMAT_VERSION
 from boardbench.store.limits import JobLimits
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError, unknown
-from boardsearch.cache.fingerprint import code_digest, digest
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.cache.hashing import checksum, digest
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, size_name
 from boardsearch.core.parameters import changed_params
@@ -120,7 +121,7 @@ class _Planner:
             self.plugins,
         )
         return Plan(
-            id=digest(contents, pipeline_digest(), matplotlibrc_digest()),
+            id=digest(contents, pipeline_digest(), checksum(matplotlibrc())),
             results=config.results,
             config=written,
             shards=self.shards,
@@ -140,9 +141,7 @@ class _Planner:
         with at("problem"):
             problem = find_problem(parse_text(given["problem"]))
         keys = {key: value for key, value in given.items() if key != "problem"}
-        contents = module_of(folder_of(problem.name), "sets").SETS.read(
-            problem, keys, self.config.seed
-        )
+        contents = set_reader_of(folder_of(problem.name)).read(problem, keys, self.config.seed)
         self.sets[name] = problem.name, contents
         for axis, kind in _axis_types(contents).items():
             if self.axes.setdefault(axis, kind) != kind:

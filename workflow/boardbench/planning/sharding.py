@@ -1,14 +1,16 @@
 """Cuts an instance set into shards: first by size and goal, then into ranges."""
 
+import inspect
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from boardbench.contract import Listing, Series, SetContents, folder_of, module_of, recorder_of
+from boardbench.contract import Listing, Series, SetContents, folder_of, recorder_of, set_reader_of
 from boardbench.planning.plan import SetShard, Shard
-from boardsearch.cache.fingerprint import code_digest, digest, meaning_digest
+from boardsearch.cache.fingerprint import code_digest
+from boardsearch.cache.hashing import digest
 from boardsearch.core.components import size_name
 
 _SHARD_SECONDS = 600  # the smallest shard takes this long if every run times out
@@ -53,11 +55,10 @@ def cut(
     for batch in batches(contents):
         count = batch_size(batch)
         length = shard_length(count, time_limit, chosen)
-        code = _sets_digest(batch[0].example.problem) if isinstance(batch[0], Series) else None
         for first in range(0, count, length):
             last = min(first + length, count)
-            if code:
-                shard, infos = _of_series(batch, code, first, last), ()
+            if isinstance(batch[0], Series):
+                shard, infos = _of_series(batch, first, last), ()
             else:
                 instances, infos = zip(*batch[first:last], strict=True)
                 key = _key(instances[0], [instance.identity for instance in instances])
@@ -66,18 +67,16 @@ def cut(
             number += shard.count
 
 
-def _sets_digest(problem: str) -> str:
-    """A problem's `sets` has its own code that makes instances, beside the library's generators."""
-    return meaning_digest(Path(module_of(folder_of(problem), "sets").__file__))
-
-
-def _of_series(batch: Sequence[Series], code: str, first: int, last: int) -> Shard:
+def _of_series(batch: Sequence[Series], first: int, last: int) -> Shard:
     ranges, start = [], 0
     for series in batch:
         low, high = max(first - start, 0), min(last - start, series.count)
         if low < high:
             ranges.append((series, low, high))
         start += series.count
+    # A problem's `sets` has its own code that makes instances, beside the library's generators.
+    reader = set_reader_of(folder_of(batch[0].example.problem))
+    code = code_digest(Path(inspect.getfile(reader.read)))
     key = _key(batch[0].example, [code, *((one.recipe, low, high) for one, low, high in ranges)])
     return Shard(key, batch[0].example, last - first, ranges)
 

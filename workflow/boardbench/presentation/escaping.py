@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from boardsearch.cache.fingerprint import digest
+from boardsearch.cache.hashing import digest
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",

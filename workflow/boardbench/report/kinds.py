@@ -1,8 +1,8 @@
 """Makes a figure or table from a request, and chooses the requests where a config does not."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol, cast
 
 from boardbench.analysis import ranking
 from boardbench.config.model import FigureRequest, TableRequest
@@ -17,14 +17,14 @@ from boardbench.presentation.section import Section
 from boardbench.presentation.table import Table
 from boardbench.report import baseline, tables
 
-_FIGURES = {
+_FIGURES: dict[str, Callable[[Section, FigureRequest], Figure]] = {
     "line": line_figure,
     "scatter": scatter_figure,
     "cactus": cumulative_figure,
     "profile": cumulative_figure,
     "anytime": anytime_figure,
 }
-_TABLES = {
+_TABLES: dict[str, Callable[[Section, TableRequest], Table]] = {
     "metrics": tables.metrics_table,
     "averages": tables.averages_table,
     "baseline": baseline.baseline_table,
@@ -42,17 +42,30 @@ _MOST_POSITIONS = 200
 _LINE_AXES = ("steps", "steps_per_cell", "placed", "cost", "set")
 
 
+class _Outputs(Protocol):
+    """A problem's module `outputs`."""
+
+    FIGURES: dict[str, Callable[[Section, FigureRequest], Figure]]
+    TABLES: dict[str, Callable[[Section, TableRequest], Table]]
+
+    def automatic(self, section: Section) -> Iterator[FigureRequest | TableRequest]: ...
+
+
+def _outputs_of(section: Section) -> _Outputs:
+    return cast(_Outputs, module_of(section.folder, "outputs"))
+
+
 def make_figure(section: Section, request: FigureRequest) -> Figure:
     """Make the requested figure. Raises NothingToShowError if the runs have no data for it."""
-    make = (_FIGURES | module_of(section.folder, "outputs").FIGURES)[request.kind]
-    figure: Figure = make(section.narrowed(request), request)
+    make = (_FIGURES | _outputs_of(section).FIGURES)[request.kind]
+    figure = make(section.narrowed(request), request)
     return replace(figure, title=request.title or figure.title)
 
 
 def make_table(section: Section, request: TableRequest) -> Table:
     """Make the requested table. Raises NothingToShowError if the runs have no data for it."""
-    make = (_TABLES | module_of(section.folder, "outputs").TABLES)[request.kind]
-    table: Table = make(section.narrowed(request), request)
+    make = (_TABLES | _outputs_of(section).TABLES)[request.kind]
+    table = make(section.narrowed(request), request)
     data, shown = table.data, dict(table.shown)
     if "solver" in data:
         shown["solver"] = data.solver.cat.rename_categories(section.names)
@@ -134,4 +147,4 @@ def table_requests(section: Section) -> list[TableRequest]:
 
 
 def _of_problem(section: Section) -> list[Any]:
-    return list(module_of(section.folder, "outputs").automatic(section))
+    return list(_outputs_of(section).automatic(section))

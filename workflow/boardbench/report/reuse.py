@@ -3,35 +3,32 @@
 import pickle
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 import cloudpickle
 
-from boardbench.provenance import DRAWING, matplotlibrc_digest, pipeline_digest, versions
-from boardsearch.cache.fingerprint import digest
-from boardsearch.cache.storage import bytes_digest, cache_part, read_entry, write_entry
+from boardbench.provenance import DRAWING, matplotlibrc, pipeline_digest, versions
+from boardsearch.cache.entries import CacheEntry
+from boardsearch.cache.hashing import checksum, digest
 
 Value = TypeVar("Value")
 
 
 @cache
 def _code() -> str:
-    return digest(pipeline_digest(), versions(DRAWING), matplotlibrc_digest())
+    return digest(pipeline_digest(), versions(DRAWING), checksum(matplotlibrc()))
 
 
-def place_for(*inputs: object) -> Path:
-    """Where the thing that is made from these is kept."""
-    return cache_part("report") / bytes_digest(cloudpickle.dumps((_code(), inputs)))
+def entry_for(*inputs: object) -> CacheEntry:
+    """The entry of the cache for the thing that is made from these inputs."""
+    return CacheEntry("report", checksum(cloudpickle.dumps((_code(), inputs))))
 
 
-def kept(path: Path, make: Callable[..., Value], *arguments: Any) -> Value:
-    """What is kept at a place. It is made first if it is missing or damaged.
+def kept(entry: CacheEntry, make: Callable[..., Value], *arguments: Any) -> Value:
+    """The value in an entry. If that is missing or damaged, it is `make(*arguments)`.
 
     A new value is returned as it will be read next time, so that it hashes alike now and then.
     """
-    if not (pickled := read_entry(path)):
-        pickled = cloudpickle.dumps(make(*arguments))
-        write_entry(path, pickled)
+    pickled = entry.read_or_make(lambda: cloudpickle.dumps(make(*arguments)))
     value: Value = pickle.loads(pickled)
     return value

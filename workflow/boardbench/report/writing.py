@@ -22,7 +22,7 @@ from boardbench.presentation.table import Table, write_csv
 from boardbench.report import overview
 from boardbench.report.chapter import Chapter, chapter_of
 from boardbench.report.glossary import Glossary
-from boardbench.report.reuse import kept, place_for
+from boardbench.report.reuse import entry_for, kept
 from boardbench.report.site import TABLE_FORMATS, Site
 from boardbench.store import format, publishing
 from boardsearch.cache.storage import replacing
@@ -54,13 +54,13 @@ def write_report(
         numbers = number_solvers(list(section.solvers) for section in sections)
         anchors = file_names(section.title for section in sections)
         summary, endings, names = [], {}, {}
-        data = list(map(format.data_digest, (study.layout.runs, study.layout.instances)))
+        data = list(map(format.checksum_of_rows, (study.layout.runs, study.layout.instances)))
         while sections:  # each is freed in its turn
             section = sections.pop(0)
             step = f"at {one_line(section.title)} ({len(site.chapters) + 1} of {len(anchors)}), on "
             anchor = anchors[section.title]
             chapter, rows = kept(
-                place_for(data, repr(section.choices), anchor),
+                entry_for(data, repr(section.choices), anchor),
                 _analysed,
                 *(section, anchor, partial(_after, progress, step)),
             )
@@ -119,7 +119,7 @@ class _Writer:
         for stem, figure in chapter.figures.items():
             formats = sorted(self._formats.union(["png"] if self._gallery else []))
             inputs = figure, styles, self._settings, formats
-            files = self._painters.apply_async(kept, (place_for(*inputs), render, *inputs))
+            files = self._painters.apply_async(kept, (entry_for(*inputs), render, *inputs))
             self._painting.append((stem, figure, files))
         for stem, table in chapter.tables.items():
             self.table(stem, table)
@@ -127,7 +127,7 @@ class _Writer:
     def table(self, stem: str, table: Table) -> None:
         paths = self._claim_both("tables", stem, TABLE_FORMATS)
         table.write_csv(paths["csv"])
-        texts = kept(place_for(table, stem), lambda: (table.markdown(), table.latex(f"tab:{stem}")))
+        texts = kept(entry_for(table, stem), lambda: (table.markdown(), table.latex(f"tab:{stem}")))
         for kind, text in zip(("md", "tex"), texts, strict=True):
             paths[kind].write_text(text, encoding="utf-8")
         self._copy_to_site(paths)

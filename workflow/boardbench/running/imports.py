@@ -11,7 +11,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple, Self
 
-from boardsearch.cache.fingerprint import file_digest, is_installed
+from boardsearch.cache.fingerprint import is_installed
+from boardsearch.cache.hashing import checksum
 from boardsearch.cache.sources import ParsedFile, parse_source
 
 _PIPELINE = Path(__file__).parents[1]
@@ -51,7 +52,7 @@ class ImportWatcher:
         def create_module(loader: ExtensionFileLoader, spec: ModuleSpec) -> ModuleType:
             file = Path(loader.path).absolute()
             if is_users(file):
-                self._add(file, spec.name, ParsedFile(file_digest(file), []))
+                self._add(file, spec.name, ParsedFile(checksum(file), []))
             return self._usual_create_module(loader, spec)
 
         SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]

@@ -19,7 +19,7 @@ from boardbench.running.used_files import UsageLog
 from boardbench.store.layout import Layout
 from boardbench.store.runs import run_keys
 from boardsearch.base.machine import private_memory
-from boardsearch.cache.fingerprint import file_digest
+from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import remove_drafts, replacing
 from boardsearch.core.components import Instance
 from boardsearch.core.result import ANSWERED, Result, Status
@@ -138,5 +138,5 @@ class _Job:
                 return room > 0
 
             result = driver.run(instance, repetition, Observer(solution=save))
-        name = f"{self.job.id.rpartition('-')[0]}-{file_digest(path)}"
+        name = f"{self.job.id.rpartition('-')[0]}-{checksum(path)}"
         return result, str(path.replace(self.layout.solutions(name)).relative_to(self.layout.root))

@@ -19,7 +19,7 @@ from boardbench.store.backups import backups_in
 from boardbench.store.layout import Layout
 from boardbench.store.runs import MEASUREMENT, StoredRuns, batch_info, measurements_of, save_batch
 from boardsearch.base.errors import InputError
-from boardsearch.cache.storage import cache_folder
+from boardsearch.cache.folder import cache_folder
 from boardsearch.jit.compiling import Array
 
 _OUR_NAME = re.compile(r"(.*-)?[0-9a-f]{16}(-\d+)?(\.\w+)?")  # any other file is the user's
@@ -131,7 +131,7 @@ def in_cache(days: float, needed_tables: Collection[Path]) -> Iterator[Leftover]
 
     yield from _whole("cached tables", unused("tables/*.bin"))
     yield from _whole("cached parts of reports", unused("report/*"))
-    for folder in ("compiled", "plugins", "sources"):
+    for folder in ("compiled", "sources"):
         yield from _whole("cached code", unused(f"{folder}/*"))
 
 

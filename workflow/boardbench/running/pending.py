@@ -18,7 +18,7 @@ from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import receipt_holds
 from boardsearch.base.errors import InputError
-from boardsearch.cache.fingerprint import digest
+from boardsearch.cache.hashing import digest
 
 
 def marker_folder(plan: Plan) -> Path:

@@ -14,7 +14,7 @@ from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardbench.store.runs import MEASUREMENT, StoredRuns, measurements_of
 from boardsearch.base.errors import InputError
-from boardsearch.cache.fingerprint import file_digest
+from boardsearch.cache.hashing import checksum
 from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import make_solver
 from boardsearch.jit.compiling import Array
@@ -104,4 +104,4 @@ def backups_in(layout: Layout) -> list[Layout]:
 
 def _contents(layout: Layout) -> dict[str, str]:
     files = (layout.runs, layout.instances)
-    return {file.name: file_digest(file) for file in files if file.is_file()}
+    return {file.name: checksum(file) for file in files if file.is_file()}

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from boardsearch.cache.fingerprint import digest, meaning_digest
-from boardsearch.cache.storage import cache_part, write_entry
+from boardsearch.cache.entries import CacheEntry
+from boardsearch.cache.fingerprint import meaning_digest
+from boardsearch.cache.hashing import digest
 
 # Each path, with what the job found there: a `content_digest`, or one of the marks below.
 Helpers = Sequence[tuple[str, str]]
@@ -28,7 +29,7 @@ def is_unchanged(name: str, found: str) -> bool:
     if found == PRESENT:
         return file.exists()
     if found == WRITTEN:  # jobs may write it again, but a change by the user counts
-        return not file.exists() or _record_of(file).exists()
+        return not file.exists() or _record_of(file).read() is not None
     if found.startswith(_MATCHES):
         return found == matches_digest(name)
     return found == content_digest(file)
@@ -36,11 +37,11 @@ def is_unchanged(name: str, found: str) -> bool:
 
 def record_as_written(file: Path) -> None:
     """Remember that a job gave a file its present contents."""
-    write_entry(_record_of(file), b"")
+    _record_of(file).read_or_make(lambda: b"")
 
 
-def _record_of(file: Path) -> Path:
-    return cache_part("written") / digest(file.resolve(), content_digest(file))
+def _record_of(file: Path) -> CacheEntry:
+    return CacheEntry("written", digest(file.resolve(), content_digest(file)))
 
 
 def matches_digest(pattern: str) -> str:

@@ -1,6 +1,5 @@
 """The columns of the result files, and their version. docs/results.md gives the meanings."""
 
-import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from boardbench.contract import CUSTOM, recorder_of
 from boardbench.store import migration
 from boardbench.store.descriptions import Facts
 from boardsearch.base.errors import InputError
+from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import replacing
 from boardsearch.core.problem import built_in_problems
 
@@ -190,11 +190,11 @@ def _migrated(
     return table.select(columns)
 
 
-def data_digest(path: Path) -> str:
+def checksum_of_rows(path: Path) -> str:
     """A hash of a result file's rows. The footer, which has the metadata, is left out."""
     with pa.memory_map(str(path)) as file:
         rows = file.read_buffer(file.size() - open_file(path).metadata.serialized_size - 8)
-        return hashlib.sha256(rows).hexdigest()
+        return checksum(memoryview(rows))
 
 
 def fact(file: pq.ParquetFile, key: str) -> Any:

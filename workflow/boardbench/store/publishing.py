@@ -10,7 +10,7 @@ import msgspec
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.base.errors import InputError
-from boardsearch.cache.fingerprint import file_digest
+from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import replacing
 
 _OUR_NAMES = (
@@ -97,8 +97,8 @@ def is_published(layout: Layout) -> bool:
         and first == second
         and len(first) == len(_published(layout))
         and all(
-            (path := layout.root / name).is_file() and file_digest(path) == checksum
-            for name, checksum in first.items()
+            (path := layout.root / name).is_file() and checksum(path) == recorded
+            for name, recorded in first.items()
         )
     )
 
@@ -121,7 +121,7 @@ def announce(layout: Layout, names: list[str]) -> None:
 
 def confirm(layout: Layout, names: Iterable[str]) -> None:
     """Record the files of a finished report, with their checksums."""
-    checksums = {name: file_digest(path) for name in names if (path := layout.root / name).exists()}
+    checksums = {name: checksum(path) for name in names if (path := layout.root / name).exists()}
     for path in layout.manifests:
         if path.parent.is_dir():
             _write(path, checksums)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from boardbench.store.dependencies import Helpers, changed_files
-from boardsearch.cache.fingerprint import digest, file_digest
+from boardsearch.cache.hashing import checksum, digest
 from boardsearch.cache.storage import replacing
 
 
@@ -14,17 +14,17 @@ def write_receipt(
 ) -> None:
     """`inputs` is anything else that the outputs depend on."""
     with replacing(path) as draft:
-        draft.write_text(json.dumps([_checksum(outputs, helpers, inputs), helpers]))
+        draft.write_text(json.dumps([_summary(outputs, helpers, inputs), helpers]))
 
 
 def receipt_holds(path: Path, outputs: Sequence[Path], inputs: object = None) -> bool:
     """Whether the outputs are as they were written, and would be written so again."""
     try:
-        checksum, helpers = json.loads(path.read_bytes())
-        return checksum == _checksum(outputs, helpers, inputs) and not changed_files(helpers)
+        recorded, helpers = json.loads(path.read_bytes())
+        return recorded == _summary(outputs, helpers, inputs) and not changed_files(helpers)
     except (OSError, ValueError, TypeError):
         return False
 
 
-def _checksum(outputs: Sequence[Path], helpers: Helpers, inputs: object) -> str:
-    return digest(list(map(file_digest, outputs)), helpers, inputs)
+def _summary(outputs: Sequence[Path], helpers: Helpers, inputs: object) -> str:
+    return digest(list(map(checksum, outputs)), helpers, inputs)

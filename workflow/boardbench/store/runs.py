@@ -19,8 +19,8 @@ from boardbench.store import format
 from boardbench.store.dependencies import Helpers, changed_files
 from boardbench.store.layout import Layout
 from boardbench.store.limits import JobLimits, unaffected
-from boardsearch.cache.fingerprint import file_digest
-from boardsearch.cache.storage import bytes_digest, replacing
+from boardsearch.cache.hashing import checksum
+from boardsearch.cache.storage import replacing
 from boardsearch.jit.compiling import Array
 
 KEY = ["instance_key", "repetition"]
@@ -103,7 +103,7 @@ def save_batch(folder: Path, table: pa.Table, info: BatchInfo) -> Path:
     buffer = pa.BufferOutputStream()
     format.write_to(buffer, table, info=msgspec.to_builtins(info))
     data = buffer.getvalue()
-    with replacing(path := folder / f"{bytes_digest(data)}.parquet") as draft:
+    with replacing(path := folder / f"{checksum(data)}.parquet") as draft:
         draft.write_bytes(data)
     return path
 
@@ -116,7 +116,7 @@ def batch_info(batch: Path) -> BatchInfo:
 
 def is_intact(path: Path) -> bool:
     """Whether a batch, or a file of solutions, has the checksum that ends its name."""
-    return path.is_file() and path.stem.endswith(file_digest(path))
+    return path.is_file() and path.stem.endswith(checksum(path))
 
 
 class StoredRuns:
