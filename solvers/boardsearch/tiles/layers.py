@@ -5,12 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from boardsearch.jit.compiling import Array
+from boardsearch.jit.compiling import Array, kernel
 from boardsearch.runtime.run import unlimited_run
-from boardsearch.tiles.geometry import geometry_of
+from boardsearch.tiles.geometry import Geometry, geometry_of, next_move
 from boardsearch.tiles.instance import Board
-from boardsearch.tiles.tuned.breadth_first import spread
-from boardsearch.tiles.tuned.tree import Tree
+from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 
 EXHAUSTIVE_CELLS = 10  # up to here every board is reached
 _ENOUGH_BOARDS = 50_000  # on larger boards, no layer is added past this many
@@ -41,11 +40,31 @@ class Layers:
 @lru_cache(maxsize=4)
 def layers_around(rows: int, cols: int, goal: Board) -> Layers:
     """Every solvable board of a small shape, or the nearest 50,000 or so of a large one."""
-    geometry, run = geometry_of(rows, cols, goal), unlimited_run()
-    tree, cursor, starts = Tree(goal, run), np.zeros(1, np.int64), [0]
-    while starts[-1] < len(tree):
+    geometry = geometry_of(rows, cols, goal)
+    tree = Tree(goal, unlimited_run())
+    starts = [0]
+    expanded = 0
+    while expanded < len(tree):
         starts.append(len(tree))
         if len(goal) > EXHAUSTIVE_CELLS and len(tree) > _ENOUGH_BOARDS:
             return Layers(tree, tuple(starts), complete=False)
-        spread(geometry, tree, cursor, starts[-1], False, run)
+        while expanded < starts[-1]:
+            tree.make_room()
+            expanded = _expand(geometry, tree.nodes, expanded, starts[-1])
     return Layers(tree, tuple(starts), complete=True)
+
+
+@kernel
+def _expand(geometry: Geometry, nodes: Nodes, first: int, end: int) -> int:
+    """Expand nodes from `first`, until `end` or a full tree. Returns the first that is left."""
+    for node in range(first, end):
+        if not nodes.has_room():
+            return node
+        blank = nodes.unpack(node)
+        onward = geometry.moves_from(blank, nodes.came_from[node])
+        while onward:
+            cell, onward = next_move(onward)
+            child = nodes.child(node, cell, blank)
+            if nodes.g[child] == UNSEEN:
+                nodes.reach(child, nodes.g[node] + 1, blank)
+    return end

@@ -131,7 +131,6 @@ def test_the_cases_include_dead_ends_and_long_paths():
         *((name, None, {}) for name in find_problem("tiles").twins),
         *(("astar", None, {"tie_break": tie}) for tie in ("low_g", "fifo", "lifo")),
         *(("astar", None, {"weight": weight}) for weight in (1.1, 1.2349, 3)),
-        ("beam", None, {"width": 3}),
         ("astar", "max(pdb, linear_conflict)", {}),
         ("idastar", "max(pdb, linear_conflict)", {}),
     ],

@@ -173,10 +173,6 @@ class Tree:
             _rehash(self.nodes, first, min(first + _REHASH_NODES, len(self)))
             self._run.check()
 
-    def find(self, board: Board) -> int:
-        """The node of a board; -1 if it has none."""
-        return int(_find(self.nodes, as_array(board)))
-
     def path_to(self, node: int) -> list[int]:
         """The tiles moved from the root to a node."""
         tiles = np.empty(self.nodes.g[node], np.int64)
@@ -202,12 +198,6 @@ def _packing(cells: int) -> tuple[Array, int, int]:
 def _add_root(nodes: Nodes, blank: int) -> None:
     nodes.set_key(nodes.board)
     nodes.reach(nodes.find(True), 0, blank)
-
-
-@kernel
-def _find(nodes: Nodes, board: Array) -> int:
-    nodes.set_key(board)
-    return nodes.find(False)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The tuned twins of `astar` and `greedy` on tiles, which are two settings of one kernel.
+"""The tuned twin of `astar` on tiles.
 
 Why it is fast: priorities are integers in a sorted array of buckets, and a node takes 14 bytes,
 since its parent is found again from the cell that the blank came from.
@@ -28,18 +28,16 @@ from boardsearch.search.ordering import TIE_BREAKS, thousandths
 from boardsearch.tiles.geometry import Geometry, TileHeuristic, geometry_of, next_move, same_board
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tuned.open_list import OpenList, new_open_list, with_room
-from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
+from boardsearch.tiles.tuned.tree import Nodes, Tree
 
 _TIE_BITS = 16
 
 
 class Ranking(NamedTuple):
-    """Nodes are taken by the lowest `g_weight` × g + `h_weight` × h, then `tie_weight` × g."""
+    """Nodes are taken by the lowest 1000 × g + `h_weight` × h, then `tie_weight` × g."""
 
-    g_weight: int
     h_weight: int
     tie_weight: int
-    oldest_first: bool
 
 
 @twin(
@@ -57,24 +55,16 @@ def astar(
     reopen: bool,
 ) -> Answer:
     ties = TIE_BREAKS[tie_break]
-    ranking = Ranking(1000, thousandths(weight), ties.by_g, not ties.newest_first)
-    return _best_first(puzzle, heuristic, run, ranking)
-
-
-@twin()
-def greedy(puzzle: Puzzle, heuristic: TileHeuristic, run: Run) -> Answer:
-    ranking = Ranking(g_weight=0, h_weight=1, tie_weight=1, oldest_first=False)
-    return _best_first(puzzle, heuristic, run, ranking)
-
-
-def _best_first(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, ranking: Ranking) -> Answer:
-    """Search until the goal is taken from the open list."""
-    geometry, tree = geometry_of(*puzzle.shape_and_goal), Tree(puzzle.board, run)
-    queue, goal = new_open_list(ranking.oldest_first), np.zeros(1, np.int64)
+    ranking = Ranking(thousandths(weight), ties.by_g)
+    geometry = geometry_of(*puzzle.shape_and_goal)
+    tree = Tree(puzzle.board, run)
+    queue = new_open_list(oldest_first=not ties.newest_first)
+    goal = np.zeros(1, np.int64)
     run.counters[GENERATED] = 1
-    while (
-        signal := run.drive(_advance, geometry, heuristic, ranking, tree.nodes, queue, goal)
-    ) == FULL:
+    while True:
+        signal = run.drive(_advance, geometry, heuristic, ranking, tree.nodes, queue, goal)
+        if signal != FULL:
+            break
         tree.make_room()
         queue = with_room(queue, 4, run)
     if signal == EXHAUSTED:
@@ -84,7 +74,7 @@ def _best_first(puzzle: Puzzle, heuristic: TileHeuristic, run: Run, ranking: Ran
 
 @inlined
 def _priority(ranking: Ranking, g: int, h: int) -> int:
-    f = ranking.g_weight * g + ranking.h_weight * h
+    f = 1000 * g + ranking.h_weight * h
     return (f << _TIE_BITS) + ranking.tie_weight * min(g, (1 << _TIE_BITS) - 1)
 
 
@@ -126,7 +116,7 @@ def _advance(
             counters[GENERATED] += 1
             child = nodes.child(node, cell, blank)
             # A shorter way reopens even a closed node, as an inconsistent heuristic requires.
-            if nodes.g[child] == UNSEEN or (ranking.g_weight > 0 and g + 1 < nodes.g[child]):
+            if g + 1 < nodes.g[child]:
                 nodes.reach(child, g + 1, blank)
                 child_h = heuristic.update(nodes.board, 0, h, cell, blank)
                 queue.push(_priority(ranking, g + 1, child_h), child)
