@@ -6,20 +6,20 @@ stands between them. A move takes one queen to another row of its column; given 
 
 import numpy as np
 
-from boardsearch.base.notation import format_count
+from boardsearch.base.notation import Square, format_count
 from boardsearch.core.result import GENERATED, ITERATIONS, Answer, Status, solved
 from boardsearch.jit.compiling import Array, Kernel, signed
-from boardsearch.jit.objects import Fixed, Object, in_python
+from boardsearch.jit.objects import Fixed
 from boardsearch.queens.instance import Queens
+from boardsearch.runtime.counts import Counts
 from boardsearch.runtime.randomness import Rng, new_rng
 from boardsearch.runtime.run import Run
 
 COUNTERS = (ITERATIONS, GENERATED)
-_WORK_BETWEEN_CHECKS = 1_000_000  # look-ups of a square's lines
 
 
-class Board(Object):
-    """A queen in each column. It counts the search's steps, and stops it at a limit.
+class Board(Counts):
+    """A queen in each column. Each board whose conflicts are worked out counts as generated.
 
     Moves are numbered from 0 to `moves` − 1.
     """
@@ -29,27 +29,25 @@ class Board(Object):
     moves: Fixed[int]
     conflicts: int
     occupants: Fixed[Array]  # [line]: how many queens are on each row, then on each diagonal
-    steps: int
     restarts: int
-    rated: int  # boards whose conflicts were worked out
-    stop: int  # the number of steps at which the limits are checked next
-    work: int  # since the last check
     traced: bool
 
     def __init__(self, queens: Queens, run: Run) -> None:
-        self.run, n = run, queens.n
+        self.run = run
+        n = queens.n
         row = np.full(n, -1)
-        for at, col in queens.placed:
-            row[col] = at
+        for given_row, column in queens.placed:
+            row[column] = given_row
         movable = np.flatnonzero(row < 0)
-        given = {
-            "row": row.clip(min=0),
-            "movable": movable,
-            "moves": len(movable) * (n - 1),
-            "occupants": np.zeros(5 * n, np.int64),
-            "traced": run.observer.tracer is not None,
-        }
-        super().__init__(**dict.fromkeys(self._fields, 0) | given)
+        super().__init__(
+            row=row.clip(min=0),
+            movable=movable,
+            moves=len(movable) * (n - 1),
+            conflicts=0,
+            occupants=np.zeros(5 * n, np.int64),
+            restarts=0,
+            traced=run.observer.tracer is not None,
+        )
 
     def scatter(self, rng: Rng) -> None:
         """Put each queen on a random row."""
@@ -69,10 +67,11 @@ class Board(Object):
     def evaluate(self) -> None:
         """Work out the conflicts of a new board, which was written into `row`."""
         self.recount()
-        self.count_rating(len(self.row))
+        self.generated += 1
+        self.count_work(len(self.row))
 
     def load(self, rows: Array) -> None:
-        """Go back to a board that was rated before."""
+        """Go back to a board that was evaluated before."""
         for column in range(len(rows)):
             self.row[column] = rows[column]
         self.recount()
@@ -86,7 +85,8 @@ class Board(Object):
     def change(self, move: int) -> int:
         """By how much a move would change the conflicts."""
         row, column = self.target(move)
-        self.count_rating(1)
+        self.generated += 1
+        self.count_work(1)
         # The queen is on all three lines of its own square, and on none of the other's.
         return self.attackers(row, column) - (self.attackers(self.row[column], column) - 3)
 
@@ -99,9 +99,8 @@ class Board(Object):
 
     def step(self) -> None:
         """Count an iteration. Call this before it changes the board."""
-        if self.steps == self.stop:
-            self.check()
-        self.steps += 1
+        self.check_limits()
+        self.count_iteration()
 
     # The rest serves the methods above.
 
@@ -130,42 +129,22 @@ class Board(Object):
         for column in range(len(self.row)):
             self.put(column)
 
-    def count_rating(self, work: int) -> None:
-        self.rated += 1
-        self.work += work
-        if self.work > _WORK_BETWEEN_CHECKS:
-            self.check_clock()
-
-    @in_python
-    def check_clock(self) -> None:
-        """One step can be long, so time is also checked within it."""
-        self.publish()
-        self.work = 0
-        self.run.check()
-
-    @in_python
-    def check(self) -> None:
-        self.publish()
-        self.run.end_slice(full=self.steps == self.stop)
-        self.stop = self.run.next_stop()
-
-    @in_python
-    def publish(self) -> None:
-        self.run.counters[ITERATIONS], self.run.counters[GENERATED] = self.steps, self.rated
-
 
 def improve(queens: Queens, run: Run, kernel: Kernel, ending: str, *args: object) -> Answer:
     """Run `kernel(board, rng, *args)` from a random board. `ending` says why it may give up."""
-    board, rng = Board(queens, run), new_rng(run.seed)
+    board = Board(queens, run)
+    rng = new_rng(run.seed)
     board.scatter(rng)
-    run.trace(
-        lambda: [(board.row.item(column), column) for column in board.movable.tolist()],
-        lambda: {"step": board.steps, "restarts": board.restarts, "conflicts": board.conflicts},
-    )
-    board.stop = run.next_stop()
-    run.call(kernel, board, rng, *args)
-    board.publish()
-    run.end_slice(full=False)
+
+    def pieces() -> list[Square]:
+        return [(board.row.item(column), column) for column in board.movable.tolist()]
+
+    def summary() -> dict[str, int]:
+        step = run.counters.item(ITERATIONS)
+        return {"step": step, "restarts": board.restarts, "conflicts": board.conflicts}
+
+    run.trace(pieces, summary)
+    board.search(run, kernel, board, rng, *args)
     if board.conflicts:
         left = format_count(board.conflicts, "conflict")
         return Answer(Status.GAVE_UP, f"{ending}, with {left} left")

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from boardsearch.jit.compiling import Array, inlined
+from boardsearch.queens.systematic import Placement
 
 
 class Ordering(Protocol):
@@ -17,18 +18,22 @@ class Ordering(Protocol):
 
 
 @inlined
-def choose_column(columns: Array, ordering: Ordering, legal: Array, level: int) -> bool:
-    """Swap the heuristic's best empty column into this level. Return False at a dead end.
+def choose_column(board: Placement, ordering: Ordering, legal: Array) -> bool:
+    """Make the heuristic's best empty column the board's next. Return False at a dead end.
 
     `legal[column]` is its number of legal squares.
     """
-    best, best_key = -1, (0, 0)
-    for place in range(level, len(columns)):
-        if legal[columns[place]] == 0:
+    columns = board.columns
+    first = board.placed
+    best = first
+    best_key = (0, 0)
+    for index in range(first, board.n):
+        column = columns[index]
+        if legal[column] == 0:
             return False
-        key = (ordering.rank(columns[place], legal[columns[place]]), columns[place])
-        if best < 0 or key < best_key:
-            best, best_key = place, key
-    if best >= 0:
-        columns[level], columns[best] = columns[best], columns[level]
-    return best >= 0
+        key = (ordering.rank(column, legal[column]), column)
+        if index == first or key < best_key:
+            best = index
+            best_key = key
+    columns[first], columns[best] = columns[best], columns[first]
+    return True

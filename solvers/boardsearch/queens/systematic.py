@@ -1,12 +1,10 @@
-"""What the backtracking searches share: their state, and the three tasks."""
-
-from typing import NamedTuple
+"""What the backtracking searches share: the board that they fill, and the three tasks."""
 
 import numpy as np
 
+from boardsearch.base.notation import Square
 from boardsearch.core.result import (
     BACKTRACKS,
-    FOUND,
     ITERATIONS,
     SOLUTIONS,
     Answer,
@@ -14,83 +12,125 @@ from boardsearch.core.result import (
     counted,
     solved,
 )
-from boardsearch.jit.compiling import Array, Kernel
-from boardsearch.jit.structs import struct
+from boardsearch.jit.compiling import Array, Kernel, signed, unsigned
+from boardsearch.jit.objects import Fixed, in_python
 from boardsearch.queens.instance import Queens
 from boardsearch.queens.symmetry import distinct_count
+from boardsearch.runtime.counts import Counts
 from boardsearch.runtime.run import Run
 
 COUNTERS = (ITERATIONS, BACKTRACKS, SOLUTIONS)
-_KEPT, _ROOM = range(2)
-_BATCH_QUEENS = 2**14  # solutions are buffered, as returning from the kernel for each is slow
+_BUFFERED_QUEENS = 2**14  # solutions are buffered, since a call to Python for each would be slow
 
 
-@struct
-class Placement(NamedTuple):
-    """The queens on the board. Those that the instance gives come first, and are never undone."""
+class Placement(Counts):
+    """The queens on the board. Those that the instance gives come first, and are never removed.
 
-    row: Array  # [column]: its queen's row
-    columns: Array  # the columns, in the order in which they are filled
-    queens: Array  # [0]: how many queens are on the board
-    given: int
-    solutions: Array  # buffered solutions, one per row, not yet passed to the listener
-    buffer: Array  # the number of buffered solutions, and the capacity (0 if only counting)
+    Placing a queen counts as an iteration, and removing it as a backtrack.
+    """
+
+    n: Fixed[int]
+    row: Fixed[Array]  # [column]: its queen's row
+    columns: Fixed[Array]  # the columns, in the order in which they are filled
+    placed: int  # how many queens are on the board
+    solutions: int  # how many have been found
+    stops_at_first: Fixed[bool]
+    listing: bool  # whether a listener wants the solutions
+    buffer: Fixed[Array]  # solutions that the listener has not had yet, one a row
+    buffered: int
+
+    def __init__(self, queens: Queens) -> None:
+        """The given queens, with the empty columns after them from left to right."""
+        n = queens.n
+        row = np.full(n, -1)
+        for given_row, column in queens.placed:
+            row[column] = given_row
+        super().__init__(
+            n=n,
+            row=row,
+            columns=np.argsort(row < 0, kind="stable"),
+            placed=len(queens.placed),
+            solutions=0,
+            stops_at_first=queens.task == "first",
+            listing=False,
+            buffer=np.empty((max(1, _BUFFERED_QUEENS // n), n), np.int32),
+            buffered=0,
+        )
 
     def is_full(self) -> bool:
-        return bool(self.queens[0] == len(self.row))
+        """Whether every column has a queen."""
+        return self.placed == self.n
 
-    def keep(self) -> bool:
-        """Buffer the current solution, if solutions are wanted. True if the buffer is now full."""
-        if not self.buffer[_ROOM]:
-            return False
-        for column in range(len(self.row)):
-            self.solutions[self.buffer[_KEPT], column] = self.row[column]
-        self.buffer[_KEPT] += 1
-        return bool(self.buffer[_KEPT] == self.buffer[_ROOM])
+    def next_column(self) -> int:
+        """The first empty column, in the order of `columns`."""
+        return signed(self.columns[unsigned(self.placed)])
+
+    def place(self, row: int, column: int) -> None:
+        """Put a queen in an empty column."""
+        self.row[unsigned(column)] = row
+        self.columns[unsigned(self.placed)] = column
+        self.placed += 1
+        self.count_iteration()
+        if not self.is_full():  # a solution counts even if its last queen reaches a limit
+            self.check_limits()
+
+    def remove(self) -> None:
+        """Take the last queen off again."""
+        self.placed -= 1
+        self.backtracks += 1
+
+    def accept_solution(self) -> bool:
+        """Count the full board as a solution. Returns whether the search should stop here."""
+        self.solutions += 1
+        if self.stops_at_first:
+            return True
+        if self.listing:
+            for column in range(self.n):
+                self.buffer[self.buffered, column] = self.row[column]
+            self.buffered += 1
+            if self.buffered == len(self.buffer):
+                self.hand_over()
+        self.check_limits()
+        return False
+
+    @in_python
+    def hand_over(self) -> None:
+        """Give the buffered solutions to the listener, off the clock."""
+        listener = self.run.observer.solution
+        if listener and self.buffered:
+            with self.run.meter.paused():
+                self.listing = all(map(listener, self.buffer[: self.buffered].tolist()))
+            self.buffered = 0
+
+    @in_python
+    def publish(self) -> None:
+        super().publish()
+        self.run.counters[SOLUTIONS] = self.solutions
 
 
-def new_placement(queens: Queens) -> Placement:
-    """The given queens, with the empty columns after them from left to right."""
-    row = np.full(queens.n, -1)
-    for at, col in queens.placed:
-        row[col] = at
-    columns, given = np.argsort(row < 0, kind="stable"), len(queens.placed)
-    solutions = np.empty((max(1, _BATCH_QUEENS // queens.n), queens.n), np.int32)
-    return Placement(row, columns, np.array([given]), given, solutions, np.zeros(2, np.int64))
+def search(
+    queens: Queens, run: Run, kernel: Kernel, board: Placement, *arguments: object
+) -> Answer:
+    """Do the instance's task with `kernel(board, *arguments)`.
 
+    The kernel tries every way to fill the board. It calls `accept_solution` on each full board, and
+    returns True as soon as that does.
+    """
 
-def search(queens: Queens, run: Run, kernel: Kernel, board: Placement, *args: object) -> Answer:
-    """Run the instance's task. The kernel counts solutions, and returns FOUND on a full buffer."""
-    run.trace(
-        lambda: [
-            (board.row.item(c), c) for c in board.columns[board.given : board.queens[0]].tolist()
-        ]
-    )
-    listener, buffer = run.observer.solution, board.buffer
+    def pieces() -> list[Square]:
+        filled = board.columns[len(queens.placed) : board.placed].tolist()
+        return [(board.row.item(column), column) for column in filled]
 
-    def hand_over() -> None:
-        if listener and buffer[_KEPT]:
-            with run.meter.paused():
-                wants_more = all(map(listener, board.solutions[: buffer[_KEPT]].tolist()))
-            buffer[:] = 0, buffer[_ROOM] * wants_more
-
-    if queens.task == "first":
-        buffer[_ROOM] = 1
-        if board.is_full() or run.drive(kernel, board, *args) == FOUND:
-            run.counters[SOLUTIONS] = 1
-            return solved(board.row)
-        return Answer(Status.UNSOLVABLE, "the whole search found no solution")
-    if queens.task == "all" and listener:
-        buffer[_ROOM] = len(board.solutions)
-        run.after_slice.append(hand_over)
-    if board.is_full():
-        run.counters[SOLUTIONS] = 1
-        board.keep()
-        hand_over()
-    else:
-        while run.drive(kernel, board, *args) == FOUND:
-            pass
-    return total(queens, run.counters.item(SOLUTIONS), run)
+    run.trace(pieces)
+    if queens.task == "all" and run.observer.solution:
+        board.listing = True
+        run.after_slice.append(board.hand_over)
+    stopped = board.search(run, kernel, board, *arguments)
+    if queens.task != "first":
+        return total(queens, board.solutions, run)
+    if stopped:
+        return solved(board.row)
+    return Answer(Status.UNSOLVABLE, "the whole search found no solution")
 
 
 def total(queens: Queens, count: int, run: Run) -> Answer:

@@ -1,8 +1,8 @@
 """What an algorithm is handed: counters, memory, and the loop that drives its kernel.
 
 A search runs in slices of about 10 ms, and limits, progress, tracing and Ctrl-C are handled in
-between. A generic algorithm's graph calls `end_slice` and `next_stop` itself. Any other kernel
-takes `counters` and `stop` as its last arguments, keeps all of its state in arrays, and returns
+between. For most algorithms `counts.py` does that. A vector, threaded or tuned kernel takes
+`counters` and `stop` as its last arguments instead, keeps all of its state in arrays, and returns
 PAUSED once it has counted `stop` iterations.
 
 The clock runs from the first call of a kernel to the end of the last, so making the first arrays
@@ -128,9 +128,13 @@ class Run:
         self.meter.mark()
         return returned
 
+    def compiled(self, kernel: Kernel) -> Callable[..., Any]:
+        """A kernel, as it is compiled for this run's heuristic."""
+        return kernel.compiled_with(self._modules)
+
     def drive(self, kernel: Kernel, *args: object) -> int:
         """Run a kernel about 10 ms at a time, checking the limits in between, until it ends."""
-        return self.repeat(kernel.compiled_with(self._modules), *args)
+        return self.repeat(self.compiled(kernel), *args)
 
     def repeat(self, advance: Callable[..., int], *args: object) -> int:
         """`drive`, for any function that behaves like a kernel."""

@@ -16,7 +16,7 @@ from boardsearch.plugins.generators import generated
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.randomness import Stream
 from boardsearch.runtime.run import unlimited_run
-from boardsearch.search.counts import Counts
+from boardsearch.search.counts import NodeCounts
 from boardsearch.search.domain import Domain
 from boardsearch.search.graph import Graph
 from boardsearch.search.heuristics import Zero, evaluate_states
@@ -244,7 +244,7 @@ def _explore(
     how many states and edges there have been.
     """
     table = StateTable(len(domain.goal), domain.largest)
-    table.run, graph = unlimited_run(), Graph(domain, Prepared(Zero()), table, Counts())
+    table.run, graph = unlimited_run(), Graph(domain, Prepared(Zero()), table, NodeCounts())
     modules, roots = modules_of(graph), np.ascontiguousarray(roots, domain.goal.dtype)
     _add_all.compiled_with(modules)(graph, roots)
     edges, goals, expanded, listed = np.zeros(2**16, _EDGE), np.zeros(0, np.bool_), 0, 0

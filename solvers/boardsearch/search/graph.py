@@ -14,7 +14,7 @@ from boardsearch.jit.compiling import Array, signed, unsigned
 from boardsearch.jit.intrinsics import keep_out_of_line
 from boardsearch.jit.iteration import iterate
 from boardsearch.jit.objects import Fixed, Object, in_python, object_at
-from boardsearch.search.counts import Counts
+from boardsearch.search.counts import NodeCounts
 from boardsearch.search.domain import Domain, Rules
 from boardsearch.search.heuristics import evaluate_states
 from boardsearch.search.queue import Queue
@@ -37,7 +37,7 @@ class Graph(Object):
     batched: Fixed[bool]  # whether h comes from `evaluate_batch`
     incremental: Fixed[bool]  # whether h is cheaper to update from the parent's
     table: Fixed[StateTable]
-    counts: Fixed[Counts]
+    counts: Fixed[NodeCounts]
     direction: Fixed[int]
     # The node whose children were listed last: its state, and an edge and a key for each child.
     listed: int
@@ -57,7 +57,7 @@ class Graph(Object):
         domain: Domain,
         heuristic: Prepared,
         table: StateTable,
-        counts: Counts,
+        counts: NodeCounts,
         direction: int = 0,
     ) -> None:
         self.queues, self.evaluated, self.prepared = [Queue(table)], 0, heuristic

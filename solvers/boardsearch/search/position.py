@@ -15,13 +15,13 @@ from boardsearch.jit.compiling import Array, unsigned
 from boardsearch.jit.iteration import iterate
 from boardsearch.jit.objects import Fixed, in_python
 from boardsearch.runtime.run import LimitError
-from boardsearch.search.counts import Counts
+from boardsearch.search.counts import NodeCounts
 from boardsearch.search.domain import DEEPEST, MOVED_AWAY, Cursor, Domain, Rules
 
 _NO_MOVE = -(2**31)
 
 
-class Position(Counts):
+class Position(NodeCounts):
     """A state, and the moves that led to it from the start."""
 
     least_cost: Fixed[float]  # of any move

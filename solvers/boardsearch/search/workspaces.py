@@ -12,7 +12,7 @@ import numpy as np
 from boardsearch.core.components import Prepared
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.run import Run
-from boardsearch.search.counts import Counts
+from boardsearch.search.counts import NodeCounts
 from boardsearch.search.domain import Domain
 from boardsearch.search.graph import Graph
 from boardsearch.search.position import Position
@@ -29,7 +29,7 @@ class Workspace(Protocol):
         """The algorithm's first few."""
 
     @property
-    def counts(self) -> Counts:
+    def counts(self) -> NodeCounts:
         """Of all its directions together."""
 
     def begin(self, instance: Any, run: Run) -> float:
@@ -51,14 +51,14 @@ class GraphWorkspace:
     def __init__(
         self, domain: Domain, instance: Any, heuristic_for: HeuristicFor, second: str | None = None
     ) -> None:
-        self._domain, self._heuristic_for, self.counts = domain, heuristic_for, Counts()
+        self._domain, self._heuristic_for, self.counts = domain, heuristic_for, NodeCounts()
         aims = [
             instance,
             *([instance.unweighted() if second == "distance" else instance] if second else []),
         ]
-        self._store = StateTable(len(domain.goal), domain.largest, len(aims))
+        self._table = StateTable(len(domain.goal), domain.largest, len(aims))
         self.arguments = tuple(
-            Graph(domain, heuristic_for(aim), self._store, self.counts, direction)
+            Graph(domain, heuristic_for(aim), self._table, self.counts, direction)
             for direction, aim in enumerate(aims)
         )
         self._backward = self.arguments[1:] if second == "backward" else ()
@@ -67,9 +67,10 @@ class GraphWorkspace:
 
     def begin(self, instance: Any, run: Run) -> float:
         forward = self.arguments[0]
-        self._store.run, self._start[:] = run, instance.start
-        self.counts.start(run, roots=1 + len(self._backward))
-        self._store.clear()
+        self._table.run, self._start[:] = run, instance.start
+        self.counts.generated = 1 + len(self._backward)  # the nodes that it starts from
+        self.counts.start(run)
+        self._table.clear()
         forward.start = forward.add_root(self._start)
         if self._domain.single_goal:
             forward.goal = forward.add_root(self._domain.goal)
@@ -114,7 +115,8 @@ class PositionWorkspace:
             position.goal_h = int(position.begin())  # it stands on the goal
 
     def begin(self, instance: Any, run: Run) -> float:
-        self._position.start(run, roots=1)
+        self._position.generated = 1  # the start
+        self._position.start(run)
         self._position.state[:] = instance.start
         return self._position.begin()
 

@@ -1,4 +1,7 @@
-"""Depth-first search over the knight's moves."""
+"""Depth-first search over the knight's moves.
+
+A tour may have a million squares, which is too deep for recursion, so the stack is an array.
+"""
 
 import numpy as np
 
@@ -7,10 +10,7 @@ from boardsearch.core.components import TUNED, Parameter
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import (
     BACKTRACKS,
-    EXHAUSTED,
-    FOUND,
     ITERATIONS,
-    PAUSED,
     SOLUTIONS,
     Answer,
     Status,
@@ -21,6 +21,7 @@ from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.knight.instance import TASKS, Tour
 from boardsearch.knight.rules import PRECHECK, why_impossible
 from boardsearch.knight.walk import MoveHeuristic, Walk, new_walk, solution_of
+from boardsearch.runtime.counts import Counts
 from boardsearch.runtime.run import Run
 
 _PARAMETERS = (
@@ -48,53 +49,55 @@ def backtracking(
     untried = run.zeros(len(walk.path) + 1, np.uint8)  # [length]: a bit for each move left
     scarce = run.zeros(len(walk.path) + 1, np.int32)
     scarce[0] = np.count_nonzero(walk.free & (walk.degree <= 1))
-    signal = run.drive(_advance, walk, heuristic, untried, scarce, prune, counting)
-    return conclusion(tour, run, signal, solution_of(tour, walk.path))
+    counts = Counts()
+    arguments = walk, heuristic, untried, scarce, prune, counting, counts
+    run.counters[SOLUTIONS] = counts.search(run, _backtrack, *arguments)
+    return conclusion(tour, run, solution_of(tour, walk.path))
 
 
-def conclusion(tour: Tour, run: Run, signal: int, path: Array) -> Answer:
-    """The answer of a search that has ended with this signal."""
+def conclusion(tour: Tour, run: Run, path: Array) -> Answer:
+    """The answer of a search that has ended on this path, and has counted its solutions."""
+    tours = run.counters.item(SOLUTIONS)
     if tour.task == "count":
         # The search finds each closed tour twice, once in each direction.
-        return counted(run.counters.item(SOLUTIONS) // (2 if tour.closed else 1))
-    if signal == FOUND:
+        return counted(tours // 2 if tour.closed else tours)
+    if tours:
         return solved(path)
     return Answer(Status.UNSOLVABLE, "the whole search found no tour")
 
 
 @kernel
-def _advance(
+def _backtrack(
     walk: Walk,
     heuristic: MoveHeuristic,
     untried: Array,
     scarce: Array,
     prune: bool,
     counting: bool,
-    counters: Array,
-    stop: int,
+    counts: Counts,
 ) -> int:
-    while counters[ITERATIONS] < stop:
-        length, square = walk.length[0], walk.start
-        if length:
-            moves = signed(untried[length])
-            if not moves:
-                if length == 1:
-                    return EXHAUSTED
-                walk.leave(heuristic)
-                counters[BACKTRACKS] += 1
-                continue
-            move = walk.best_move(moves, heuristic)
-            untried[length] = moves ^ 1 << move
-            square = walk.end() + walk.step[move]
+    """Returns the number of tours found. Unless it is `counting`, it stops on the first."""
+    tours = 0
+    square = walk.start
+    while True:
         walk.enter(square, heuristic)
-        counters[ITERATIONS] += 1
-        hopeless = prune and _strands(walk, scarce)
-        untried[length + 1] = 0 if hopeless else walk.open_moves(square)
+        counts.count_iteration()
         if walk.is_tour():
-            counters[SOLUTIONS] += 1
+            tours += 1
             if not counting:
-                return FOUND
-    return PAUSED
+                return tours
+        counts.check_limits()
+        hopeless = prune and _strands(walk, scarce)
+        moves = 0 if hopeless else walk.open_moves(square)
+        while not moves:  # a dead end: go back to the last square that has a move left
+            if walk.length[0] == 1:
+                return tours
+            walk.leave(heuristic)
+            counts.backtracks += 1
+            moves = signed(untried[walk.length[0]])
+        move = walk.best_move(moves, heuristic)
+        untried[walk.length[0]] = moves ^ (1 << move)
+        square = walk.end() + walk.step[move]
 
 
 @inlined
@@ -104,7 +107,10 @@ def _strands(walk: Walk, scarce: Array) -> bool:
     A free square with one way in and no way on must come next or last; on a closed tour, next.
     `scarce[length]` counts the free squares of degree 0 or 1, and is brought up to date here.
     """
-    length, square, stranded, single = walk.length[0], walk.end(), 0, 0
+    length = walk.length[0]
+    square = walk.end()
+    stranded = 0
+    single = 0
     for move in range(8):
         beside = unsigned(square + walk.step[move])
         stranded += walk.free[beside] & (walk.degree[beside] == 0)

@@ -14,20 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.core.registry import algorithm
-from boardsearch.core.result import (
-    EXHAUSTED,
-    FULL,
-    GENERATED,
-    ITERATIONS,
-    PAUSED,
-    Answer,
-    Status,
-    counted,
-)
+from boardsearch.core.result import GENERATED, ITERATIONS, Answer, Status, counted
 from boardsearch.jit.compiling import Array, inlined, kernel
 from boardsearch.knight.instance import MOVES, Tour
 from boardsearch.knight.rules import PRECHECK, why_impossible
 from boardsearch.knight.tally import MOST, Tally
+from boardsearch.runtime.counts import Counts
 from boardsearch.runtime.run import Run
 
 # A state has a byte for each slot of the frontier: one of these, or _END + the other end's slot.
@@ -62,13 +54,18 @@ def frontier_count(tour: Tour, _: None, run: Run, precheck: bool) -> Answer:
         return Answer(Status.MEMORY_LIMIT, "no machine can hold the states of so wide a board")
     words = -(-(_slots(width) + (not tour.closed)) // 8)
     states = np.array([[0] * words + [1]], np.uint64)  # each is followed by its count
+    counts = Counts()
     for number in range(width * length):
-        step, first, room = _step(tour, number), run.counters.copy(), 2 * len(states)
+        step = _step(tour, number)
+        counters_before = run.counters.copy()
+        room = 2 * len(states)
         while True:  # a step that fills its table is done again, in one of twice the size
             tally = Tally(words, room, run)
-            if run.drive(_advance, step, states.view(np.uint8), tally, first[ITERATIONS]) != FULL:
+            if counts.search(run, _add_square, step, states.view(np.uint8), tally, counts):
                 break
-            run.counters[:], room = first, 2 * room
+            run.counters[:] = counters_before
+            counts.generated = counters_before[GENERATED]
+            room *= 2
             del tally
         del states
         states = tally.rows()
@@ -128,12 +125,12 @@ def _step(tour: Tour, number: int) -> Step:
 
 
 @kernel
-def _advance(
-    step: Step, states: Array, tally: Tally, first: int, counters: Array, stop: int
-) -> int:
-    for index in range(counters[ITERATIONS] - first, min(stop - first, len(states))):
+def _add_square(step: Step, states: Array, tally: Tally, counts: Counts) -> bool:
+    """Enter the successors of every state in the tally. Returns False if that has no room."""
+    for index in range(len(states)):
+        counts.check_limits()
         if tally.is_full():
-            return FULL
+            return False
         state = states[index]
         for choice in range(len(step.choices)):
             one, other = step.choices[choice, 0], step.choices[choice, 1]
@@ -143,10 +140,10 @@ def _advance(
             if _join(step, child, one) and _join(step, child, other) and _can_finish(step, child):
                 child[step.square] = _UNTOUCHED  # the slot is free for a later square
                 tally.add_draft()
-                counters[GENERATED] += 1
-        counters[ITERATIONS] += 1
+                counts.generated += 1
+        counts.count_iteration()
     tally.flush()
-    return EXHAUSTED if counters[ITERATIONS] - first == len(states) else PAUSED
+    return True
 
 
 @inlined

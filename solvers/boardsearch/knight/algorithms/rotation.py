@@ -10,19 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from boardsearch.core.registry import algorithm
-from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
+from boardsearch.core.result import Answer, Status, solved
 from boardsearch.jit.compiling import Array, inlined, kernel, signed, unsigned
 from boardsearch.jit.intrinsics import count_ones, lowest_one
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
 from boardsearch.knight.walk import MoveHeuristic, Walk, new_walk, solution_of, square_at, width_of
+from boardsearch.runtime.counts import Counts
 from boardsearch.runtime.randomness import Rng, new_rng
 from boardsearch.runtime.run import Run
 
 _STARTS = 1000
 _OPENING = 16  # how many first squares get extra randomness; they matter on narrow boards
-_SLICE_WORK = 2_000_000  # squares reversed or scanned before a pause, as a step can be long
-_TARGET, _IDLE = range(2)  # slots of `state`: the target square; rotations since the path grew
 
 
 class Steering(NamedTuple):
@@ -30,7 +29,6 @@ class Steering(NamedTuple):
 
     place: Array  # [square]: 1 + its index in the path; 0 if it has none
     ends: Array  # [square]: how often it has been the end, which pushes the search elsewhere
-    state: Array
     width: int
     patience: int
     straying: bool
@@ -46,47 +44,50 @@ def rotation(tour: Tour, heuristic: MoveHeuristic, run: Run) -> Answer:
     # A closed tour may start anywhere. Roth's tie-break leaves the centre until last, so a path
     # that starts there also ends near its start.
     start = (tour.rows // 2, tour.cols // 2) if tour.closed else tour.start
-    rng, patience = new_rng(run.seed), 200 + 10 * (tour.rows + tour.cols)
+    rng = new_rng(run.seed)
+    patience = 200 + 10 * (tour.rows + tour.cols)
+    counts = Counts()
     for attempt in range(_STARTS):
         walk = new_walk(tour, run, start)
         place, ends = run.zeros((2, len(walk.free)), np.int32)
-        steering = Steering(
-            place, ends, np.zeros(2, np.int64), width_of(tour), patience, attempt > 0
-        )
-        if run.drive(_advance, walk, heuristic, steering, rng) == FOUND:
+        steering = Steering(place, ends, width_of(tour), patience, straying=attempt > 0)
+        if counts.search(run, _attempt, walk, heuristic, steering, rng, counts):
             first = place[square_at(tour, *tour.start)] - 1
             return solved(solution_of(tour, np.roll(walk.path, -first)))
     return Answer(Status.GAVE_UP, f"rotations found no tour in {_STARTS} starts")
 
 
 @kernel
-def _advance(
-    walk: Walk, heuristic: MoveHeuristic, steering: Steering, rng: Rng, counters: Array, stop: int
-) -> int:
-    state, work = steering.state, 0
-    while counters[ITERATIONS] < stop and work < _SLICE_WORK:
-        moves = walk.open_moves(walk.end()) if walk.length[0] else 1
+def _attempt(
+    walk: Walk, heuristic: MoveHeuristic, steering: Steering, rng: Rng, counts: Counts
+) -> bool:
+    """Returns False if the path cannot be rotated, or too many rotations in a row are in vain."""
+    walk.enter(walk.start, heuristic)
+    steering.place[walk.start] = 1
+    counts.count_iteration()
+    rotations = 0  # since the path last grew
+    target = walk.start
+    while not walk.is_tour():
+        counts.check_limits()
+        moves = walk.open_moves(walk.end())
         if moves:
-            square = walk.start
-            if walk.length[0]:
-                square = walk.end() + walk.step[_choose(walk, moves, heuristic, steering, rng)]
+            square = walk.end() + walk.step[_choose(walk, moves, heuristic, steering, rng)]
             walk.enter(square, heuristic)
-            steering.place[square], state[_IDLE] = walk.length[0], 0
+            steering.place[square] = walk.length[0]
+            rotations = 0
         else:
-            if state[_IDLE] == 0:
-                state[_TARGET] = _nearest_target(walk, steering.width)
-                work += len(walk.free)
-            state[_IDLE] += 1
-            kept = _best_pivot(walk, steering, rng)
-            if not kept or state[_IDLE] > steering.patience:
-                return EXHAUSTED
+            if rotations == 0:
+                target = _nearest_target(walk, steering.width)
+                counts.count_work(len(walk.free))
+            rotations += 1
+            kept = _best_pivot(walk, target, steering, rng)
+            if not kept or rotations > steering.patience:
+                return False
             _reverse_tail(walk, steering.place, kept)
             steering.ends[walk.end()] += 1
-            work += walk.length[0] - kept
-        counters[ITERATIONS] += 1
-        if walk.is_tour():
-            return FOUND
-    return PAUSED
+            counts.count_work(walk.length[0] - kept)
+        counts.count_iteration()
+    return True
 
 
 @inlined
@@ -121,7 +122,7 @@ def _nearest_target(walk: Walk, width: int) -> int:
 
 
 @inlined
-def _best_pivot(walk: Walk, steering: Steering, rng: Rng) -> int:
+def _best_pivot(walk: Walk, target: int, steering: Steering, rng: Rng) -> int:
     """How many squares to keep before the reversed tail; 0 if there is no rotation."""
     best, lowest, full = 0, 2**62, walk.length[0] == len(walk.path)
     for move in range(8):
@@ -130,7 +131,7 @@ def _best_pivot(walk: Walk, steering: Steering, rng: Rng) -> int:
             end = signed(walk.path[kept])
             if walk.adjacent(end, walk.start) if full else walk.open_moves(end) != 0:
                 return kept
-            down, across = _offset(end, steering.state[_TARGET], steering.width)
+            down, across = _offset(end, target, steering.width)
             cost = down + across + 2 * steering.ends[end] + rng.below(4)
             if cost < lowest:
                 best, lowest = kept, cost

@@ -49,8 +49,8 @@ def backtracking(
     last_squares = reach[start] if tour.closed else np.uint64(2**area - 1)
     run.trace(lambda: [divmod(s, tour.cols) for s in path[: choices[top[0] + _LENGTH]].tolist()])
     counting = tour.task == "count"
-    signal = run.drive(_advance, onward, reach, last_squares, counting, choices, top, path)
-    return conclusion(tour, run, signal, path)
+    run.drive(_advance, onward, reach, last_squares, counting, choices, top, path)
+    return conclusion(tour, run, path)
 
 
 @lru_cache(maxsize=4)

@@ -49,7 +49,7 @@ def annealing(
 
 @kernel
 def _search(board: Board, rng: Rng, temperature: float, cooling: float, steps: int) -> None:
-    while board.conflicts and board.steps < steps:
+    while board.conflicts and board.iterations() < steps:
         board.step()
         move = rng.below(board.moves)
         change = board.change(move)

@@ -5,28 +5,16 @@ queen attacks at most three squares of another column, so only a column with thr
 rule anything out.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from boardsearch.core.registry import algorithm
-from boardsearch.core.result import (
-    BACKTRACKS,
-    EXHAUSTED,
-    FOUND,
-    ITERATIONS,
-    PAUSED,
-    SOLUTIONS,
-    Answer,
-)
+from boardsearch.core.result import Answer
 from boardsearch.jit.compiling import Array, kernel, signed
 from boardsearch.jit.objects import Fixed, Object
 from boardsearch.queens.instance import TASKS, Queens, up_to
 from boardsearch.queens.ordering import Ordering, choose_column
-from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search
+from boardsearch.queens.systematic import COUNTERS, Placement, search
 from boardsearch.runtime.run import Run
-
-_UNCHOSEN = -1
 
 
 class Squares(Object):
@@ -56,7 +44,8 @@ class Squares(Object):
 
     def revise_against(self, column: int) -> None:
         """Rule out each square that attacks all the legal squares of this column."""
-        n, first = len(self.size), self.legal[column].argmax()
+        n = len(self.size)
+        first = self.legal[column].argmax()
         for other in range(n):
             gap = other - column
             for row in (first - gap, first, first + gap):
@@ -74,23 +63,19 @@ class Squares(Object):
     def remove(self, row: int, column: int) -> None:
         self.legal[column, row] = False
         self.size[column] -= 1
-        self.trail[self.removed, 0], self.trail[self.removed, 1] = column, row
+        self.trail[self.removed, 0] = column
+        self.trail[self.removed, 1] = row
         self.removed += 1
         self.pending[column] = self.size[column] <= 3
 
     def undo_to(self, removed: int) -> None:
         while self.removed > removed:
             self.removed -= 1
-            column, row = self.trail[self.removed, 0], self.trail[self.removed, 1]
-            self.legal[column, row], self.pending[column] = True, False
+            column = self.trail[self.removed, 0]
+            row = self.trail[self.removed, 1]
+            self.legal[column, row] = True
+            self.pending[column] = False
             self.size[column] += 1
-
-
-class Levels(NamedTuple):
-    """The stack of the search. Its level is the number of queens on the board."""
-
-    tried: Array  # [level]: how many rows of its column have been tried
-    removed: Array  # [level]: the length of the trail before its queen was placed
 
 
 @algorithm(
@@ -102,48 +87,31 @@ class Levels(NamedTuple):
 )
 def arc_consistency(queens: Queens, ordering: Ordering, run: Run) -> Answer:
     """Backtracking that rules out every square that would leave some column without one."""
-    board, n = new_placement(queens), queens.n
+    n = queens.n
     legal = np.ones((n, n), np.bool_)
-    for row, col in queens.placed:
-        legal[col] = np.arange(n) == row
-    size, trail = legal.sum(axis=1), run.zeros((n * n, 2), np.int16)
+    for row, column in queens.placed:
+        legal[column] = np.arange(n) == row
+    size = legal.sum(axis=1)
+    trail = run.zeros((n * n, 2), np.int16)
     squares = Squares(legal=legal, size=size, trail=trail, removed=0, pending=size <= 3)
-    levels = Levels(np.full(n + 1, _UNCHOSEN), np.zeros(n + 1, np.int64))
     if not run.call(squares.propagate):
-        levels.tried[board.given] = n
-    return search(queens, run, _advance, board, ordering, squares, levels)
+        squares.size[:] = 0  # the given queens leave no solution, so the search ends at once
+    return search(queens, run, _backtrack, Placement(queens), ordering, squares)
 
 
 @kernel
-def _advance(
-    board: Placement,
-    ordering: Ordering,
-    squares: Squares,
-    levels: Levels,
-    counters: Array,
-    stop: int,
-) -> int:
-    n, tried = len(board.row), levels.tried
-    while counters[ITERATIONS] < stop:
-        level = board.queens[0]
-        if tried[level] == _UNCHOSEN:
-            tried[level] = 0 if choose_column(board.columns, ordering, squares.size, level) else n
-        if tried[level] == n:
-            if level == board.given:
-                return EXHAUSTED
-            board.queens[0] -= 1
-            counters[BACKTRACKS] += 1
-            squares.undo_to(levels.removed[level - 1])
-            continue
-        row, column = ordering.rows[tried[level]], board.columns[level]
-        tried[level] += 1
+def _backtrack(board: Placement, ordering: Ordering, squares: Squares) -> bool:
+    if board.is_full():
+        return board.accept_solution()
+    if not choose_column(board, ordering, squares.size):
+        return False
+    column = board.next_column()
+    removed = squares.removed
+    for row in ordering.rows:
         if squares.legal[column, row]:
-            board.row[column], levels.removed[level] = row, squares.removed
-            tried[level + 1] = _UNCHOSEN if squares.assign(row, column) else n
-            board.queens[0] += 1
-            counters[ITERATIONS] += 1
-            if board.is_full():
-                counters[SOLUTIONS] += 1
-                if board.keep():
-                    return FOUND
-    return PAUSED
+            board.place(row, column)
+            if squares.assign(row, column) and _backtrack(board, ordering, squares):
+                return True
+            squares.undo_to(removed)
+            board.remove()
+    return False

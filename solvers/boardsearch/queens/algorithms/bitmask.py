@@ -3,67 +3,57 @@
 import numpy as np
 
 from boardsearch.core.registry import algorithm
-from boardsearch.core.result import (
-    BACKTRACKS,
-    EXHAUSTED,
-    FOUND,
-    ITERATIONS,
-    PAUSED,
-    SOLUTIONS,
-    Answer,
-)
+from boardsearch.core.result import Answer
 from boardsearch.jit.compiling import Array, kernel, unsigned
 from boardsearch.jit.intrinsics import lowest_one
+from boardsearch.jit.objects import Fixed, Object
 from boardsearch.queens.instance import TASKS, Queens, up_to
-from boardsearch.queens.systematic import COUNTERS, Placement, new_placement, search
+from boardsearch.queens.systematic import COUNTERS, Placement, search
 from boardsearch.runtime.run import Run
 
-# The stack has one entry for each number of queens placed. The first five fields are masks over the
-# rows of the next column to fill: attacked along a row, attacked along each diagonal, not yet
-# tried, and allowed by the given queens. _GAP is the distance to the next empty column.
-_ROWS, _RISING, _FALLING, _UNTRIED, _ALLOWED, _GAP = range(6)
+
+class EmptyColumns(Object):
+    """What the given queens leave of each column."""
+
+    allowed: Fixed[Array]  # [column]: a bit for each row that no given queen attacks
+    gap: Fixed[Array]  # [column]: the distance to the next column with no given queen
 
 
 @algorithm(title="Bitmask backtracking", tasks=TASKS, counters=COUNTERS, unsupported=up_to(64))
 def bitmask(queens: Queens, _: None, run: Run) -> Answer:
     """The same search as backtracking, with the attacked rows kept as bits; n up to 64."""
-    board, n = new_placement(queens), queens.n
-    stack = np.zeros((n + 1, 6), np.uint64)
-    columns = board.columns[board.given :].tolist()
-    for level, column in enumerate(columns, board.given):
+    board = Placement(queens)
+    n = queens.n
+    empty = board.columns[board.placed :]
+    allowed = np.zeros(n, np.uint64)
+    for column in empty.tolist():
         attacked = {row + way * (column - col) for row, col in queens.placed for way in (-1, 0, 1)}
-        stack[level, _ALLOWED] = 2**n - 1 - sum(1 << row for row in attacked if 0 <= row < n)
-    stack[board.given : n - 1, _GAP] = np.diff(columns)
-    stack[board.given, _UNTRIED] = stack[board.given, _ALLOWED]
-    return search(queens, run, _advance, board, stack)
+        allowed[column] = sum(1 << row for row in range(n) if row not in attacked)
+    gap = np.zeros(n, np.uint64)
+    gap[empty[:-1]] = np.diff(empty)
+    columns = EmptyColumns(allowed=allowed, gap=gap)
+    no_rows = np.uint64(0)
+    return search(queens, run, _backtrack, board, columns, no_rows, no_rows, no_rows)
 
 
 @kernel
-def _advance(board: Placement, stack: Array, counters: Array, stop: int) -> int:
-    level, placed, signal = board.queens[0], counters[ITERATIONS], PAUSED
-    while placed < stop:
-        here = stack[unsigned(level)]
-        if not here[_UNTRIED]:
-            if level == board.given:
-                signal = EXHAUSTED
-                break
-            level -= 1
-            continue
-        row = lowest_one(here[_UNTRIED])
+def _backtrack(
+    board: Placement, columns: EmptyColumns, rows: int, rising: int, falling: int
+) -> bool:
+    """The masks have the rows of the next column that are attacked along a row or a diagonal."""
+    if board.is_full():
+        return board.accept_solution()
+    column = board.next_column()
+    gap = columns.gap[unsigned(column)]
+    untried = columns.allowed[unsigned(column)] & ~(rows | rising | falling)
+    while untried:
+        row = lowest_one(untried)
         queen = unsigned(1) << unsigned(row)
-        here[_UNTRIED] ^= queen
-        board.row[unsigned(board.columns[unsigned(level)])] = row
-        level, placed = level + 1, placed + 1
-        after, rows = stack[unsigned(level)], here[_ROWS] | queen
-        rising = (here[_RISING] | queen) >> here[_GAP]
-        falling = (here[_FALLING] | queen) << here[_GAP]
-        after[_ROWS], after[_RISING], after[_FALLING] = rows, rising, falling
-        after[_UNTRIED] = after[_ALLOWED] & ~(rows | rising | falling)
-        if level == len(board.row):
-            counters[SOLUTIONS] += 1
-            if board.keep():
-                signal = FOUND
-                break
-    board.queens[0], counters[ITERATIONS] = level, placed
-    counters[BACKTRACKS] = placed - (level - board.given)
-    return signal
+        untried ^= queen
+        board.place(row, column)
+        if _backtrack(
+            board, columns, rows | queen, (rising | queen) >> gap, (falling | queen) << gap
+        ):
+            return True
+        board.remove()
+    return False

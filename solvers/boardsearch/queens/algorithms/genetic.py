@@ -113,7 +113,7 @@ def _search(
         board.scatter(rng)
         parents.keep(index, board)
     parents.load_best(board)
-    while board.conflicts and board.steps < generations:
+    while board.conflicts and board.iterations() < generations:
         board.step()
         children.keep(0, board)
         for index in range(1, size):

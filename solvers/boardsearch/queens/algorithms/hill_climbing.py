@@ -59,7 +59,7 @@ def _search(
 
 @inlined
 def _best_move(board: Board, rng: Rng, order: Array, first_choice: bool) -> tuple[int, int]:
-    """The moves are rated in random order, which also breaks ties at random."""
+    """The moves are evaluated in random order, which also breaks ties at random."""
     best, lowest = 0, 1
     for index in range(board.moves):
         pick = index + rng.below(board.moves - index)

@@ -13,10 +13,11 @@ import numpy as np
 from boardsearch.base.notation import Square, parse_integer
 from boardsearch.core.components import Parameter
 from boardsearch.core.registry import algorithm
-from boardsearch.core.result import EXHAUSTED, FOUND, ITERATIONS, PAUSED, Answer, Status, solved
+from boardsearch.core.result import ITERATIONS, Answer, Status, solved
 from boardsearch.jit.compiling import Array, kernel, signed, unsigned
 from boardsearch.jit.structs import struct
 from boardsearch.queens.instance import Queens
+from boardsearch.runtime.counts import Counts
 from boardsearch.runtime.randomness import Rng, new_rng
 from boardsearch.runtime.run import Run
 
@@ -91,6 +92,7 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
     given_rows, given_cols = np.array(queens.placed, np.int64).reshape(-1, 2).T
     rows, columns = _all_but(given_rows, n, run), _all_but(given_cols, n, run)
     free = len(rows)
+    counts = Counts()
 
     def pieces() -> list[Square]:
         return list(zip(rows.tolist(), columns.tolist(), strict=True))
@@ -105,7 +107,7 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
             run.check()
         run.trace(pieces, partial(_summary, board, run, restarts))
         patience = run.counters.item(ITERATIONS) + min(50 * free, 20_000)
-        if run.drive(_repair, board, rng, patience) == FOUND:
+        if counts.search(run, _repair, board, rng, patience, counts):
             solution = run.zeros(n, np.int32)
             solution[given_cols], solution[columns] = given_rows, rows
             return solved(solution)
@@ -137,21 +139,24 @@ def _start_greedily(board: Swaps, rng: Rng, first: int, last: int) -> None:
 
 
 @kernel
-def _repair(board: Swaps, rng: Rng, patience: int, counters: Array, stop: int) -> int:
+def _repair(board: Swaps, rng: Rng, patience: int, counts: Counts) -> bool:
+    """Returns False if some queen is still under attack after `patience` iterations in all."""
     while board.drop_unattacked():
-        if counters[ITERATIONS] >= stop:
-            return PAUSED
-        if counters[ITERATIONS] >= patience or len(board.row) == 1:
-            return EXHAUSTED
-        counters[ITERATIONS] += 1
-        queen, best, least = board.suspects[rng.below(board.suspect_count[0])], -1, 1
+        counts.check_limits()
+        if counts.iterations() >= patience or len(board.row) == 1:
+            return False
+        counts.count_iteration()
+        queen = board.suspects[rng.below(board.suspect_count[0])]
+        best = -1
+        least = 1
         for _ in range(_PARTNERS):
             partner = (queen + 1 + rng.below(len(board.row) - 1)) % len(board.row)
             change = board.swap(queen, partner)
             board.swap(queen, partner)
             if change < least:
-                best, least = partner, change
+                best = partner
+                least = change
         if best >= 0:
             board.swap(queen, best)
             board.suspect(best)
-    return FOUND
+    return True
