@@ -37,7 +37,8 @@ def _plain(name, **params):
 
 def _two_moves(names, tuned):
     """Each algorithm's median microseconds, scaled by the speed of idastar.c just before."""
-    puzzle, times = tiles.parse("1 2 3 4 5 6 0 7 8"), {name: [] for name in names}
+    puzzle = tiles.parse("1 2 3 4 5 6 0 7 8")
+    times = {name: [] for name in names}
     solvers = {name: driver("tiles", name, tuned=tuned) for name in names}
     for solver in solvers.values():
         checked(solver, puzzle)

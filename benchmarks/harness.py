@@ -88,7 +88,8 @@ def generating(solver):
 
 @cache
 def _built(name):
-    program, source = Path(_scratch.name, name), Path(__file__).parent / "baselines" / f"{name}.c"
+    program = Path(_scratch.name, name)
+    source = Path(__file__).parent / "baselines" / f"{name}.c"
     subprocess.run(["gcc", "-O3", "-march=native", source, "-o", program], check=True)
     return program
 

@@ -76,7 +76,8 @@ def _study(runs):
 
 def pipeline():
     _study(20)  # compiles
-    small, large = _study(10**5), _study(10**6)
+    small = _study(10**5)
+    large = _study(10**6)
     yield row(
         "generating, running, verifying and storing a tiny instance, beside its search",
         large[0] / large[3] * 1e6,

@@ -19,9 +19,12 @@ def _rows(work, problem, algorithm, instance):
             len(results) * sum(r.iterations for r in results) / sum(r.wall_seconds for r in results)
         )
 
-    seconds, together, apart = [], [], []
+    seconds = []
+    together = []
+    apart = []
     for _ in range(ROUNDS):
-        two, one = search(2), search(1)
+        two = search(2)
+        one = search(1)
         with ThreadPoolExecutor(2) as pool:
             apart.append(rate(*pool.map(search, [1, 1])) / rate(one))
         together.append(rate(two) / rate(one))

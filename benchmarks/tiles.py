@@ -33,10 +33,8 @@ COMMAND = Path(sys.executable).with_name("boardbench")
 
 def manhattan():
     korf = published("korf100", range(1, 11))
-    where, batched = (
-        "Korf's 1 to 10" if korf else "one board",
-        generating(driver("tiles", "idastar_batched")),
-    )
+    where = "Korf's 1 to 10" if korf else "one board"
+    batched = generating(driver("tiles", "idastar_batched"))
 
     def portable(puzzle):
         with on_path("portable"):
@@ -145,7 +143,8 @@ def patterns():
     for partition, target in (("7-8", 1), ("6-6-3", 3)):
         solver = driver("tiles", "idastar", "pdb", partition=partition)
         found = alternate([korf], c=lambda _: idastar_c(), ours=_optimally(solver, korf))
-        (nodes, seconds), scale = found["ours"], found["c"][0] / found["c"][1] / REFERENCE_RATE
+        (nodes, seconds) = found["ours"]
+        scale = found["c"][0] / found["c"][1] / REFERENCE_RATE
         yield row(
             f"Korf's 100 with `{partition}` ({nodes / 100:,.2f} nodes a board), scaled",
             seconds * scale,

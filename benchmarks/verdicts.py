@@ -67,7 +67,8 @@ def verdicts():
             copies, twice = map(
                 pd.concat, zip(*(_time_tables() for _ in range(ROUNDS)), strict=True)
             )
-        assert (len(copies), len(twice)) == (15, 3)
+        assert len(copies) == 15
+        assert len(twice) == 3
         # Either would count, and p is taken before Holm's correction.
         different = (copies.p < 0.05) | (copies.low > 1) | (copies.high < 1)
         yield row(f"copies of a solver that differ, {machine}", different.sum(), "of 15", at_most=1)

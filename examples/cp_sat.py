@@ -15,7 +15,8 @@ from boardsearch import Found, knight, queens
 @queens.algorithm()
 def cp_sat(instance, limits):
     """CP-SAT, with a row for each column, all different along the rows and both diagonals."""
-    model, n = cp_model.CpModel(), instance.n
+    model = cp_model.CpModel()
+    n = instance.n
     rows = [model.new_int_var(0, n - 1, f"row {col}") for col in range(n)]
     for slope in (-1, 0, 1):
         model.add_all_different(row + slope * col for col, row in enumerate(rows))
@@ -27,8 +28,10 @@ def cp_sat(instance, limits):
 @knight.algorithm()
 def cp_sat_circuit(instance, limits):
     """CP-SAT, with a circuit through all the squares. An open tour jumps back to its start."""
-    model, cols = cp_model.CpModel(), instance.cols
-    squares, start = range(instance.rows * cols), instance.start[0] * cols + instance.start[1]
+    model = cp_model.CpModel()
+    cols = instance.cols
+    squares = range(instance.rows * cols)
+    start = instance.start[0] * cols + instance.start[1]
     steps = [step for step in product((-2, -1, 1, 2), repeat=2) if sum(step) % 2]
     moves = {
         (square, square + down * cols + right)

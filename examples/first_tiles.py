@@ -21,7 +21,8 @@ def index_of(cells, size):
 
 def distances(home, cols, tracked=3):
     """How many moves bring the blank and tiles 1 to `tracked` home, whatever the others do."""
-    size, goal = len(home), tuple(home[: tracked + 1])
+    size = len(home)
+    goal = tuple(home[: tracked + 1])
     table = np.full(size ** len(goal), -1, np.int16)
     table[index_of(goal, size)] = 0
     queue = deque([goal])

@@ -16,17 +16,22 @@ def one_hot(boards):
 
 def train(home, cols, walks=2000):
     """Ridge regression on every step of some seeded walks that never go straight back."""
-    cells, rng, every = len(home), np.random.default_rng(0), np.arange(walks)
+    cells = len(home)
+    rng = np.random.default_rng(0)
+    every = np.arange(walks)
     row, col = np.divmod(np.arange(cells), cols)
     adjacent = abs(row - row[:, None]) + abs(col - col[:, None]) == 1
     boards = np.tile(np.argsort(home), (walks, 1))
     goal = one_hot(boards[:1])
     blank = previous = np.full(walks, home[0])
-    gram, moments = np.eye(cells**2), np.zeros(cells**2)
+    gram = np.eye(cells**2)
+    moments = np.zeros(cells**2)
     for steps in range(1, 2 * cells):
         allowed = adjacent[blank] & (np.arange(cells) != previous[:, None])
-        previous, blank = blank, (allowed * (1 + rng.random(allowed.shape))).argmax(axis=1)
-        boards[every, previous], boards[every, blank] = boards[every, blank], 0
+        previous = blank
+        blank = (allowed * (1 + rng.random(allowed.shape))).argmax(axis=1)
+        boards[every, previous] = boards[every, blank]
+        boards[every, blank] = 0
         features = one_hot(boards) - goal  # so that the goal rates 0
         gram += features.T @ features
         moments += steps * features.sum(axis=0)

@@ -35,13 +35,15 @@ def children(board, cols):
             cell // cols == blank // cols or cell % cols == blank % cols
         ):
             child = list(board)
-            child[blank], child[cell] = child[cell], 0
+            child[blank] = child[cell]
+            child[cell] = 0
             yield tuple(child)
 
 
 @cache
 def distances(goal, cols):
-    found, queue = {goal: 0}, [goal]
+    found = {goal: 0}
+    queue = [goal]
     for board in queue:
         for child in children(board, cols):
             if child not in found:

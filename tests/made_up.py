@@ -58,7 +58,8 @@ def section(*frames, solvers=(), random=(), rank_by=None, by=("size",), nodes=No
         frame[name] = pd.Categorical(frame[name], list(frame[name].unique()), ordered=True)
     infos = {name: solver(name, random=name in random) for name in frame.solver.cat.categories}
     infos |= {info.label: info for info in solvers}
-    limits, repetitions = Limits(time=LIMIT, nodes=nodes), frame.repetition.nunique()
+    limits = Limits(time=LIMIT, nodes=nodes)
+    repetitions = frame.repetition.nunique()
     return Section(
         title="e",
         experiment=Experiment("e", tuple(infos.values()), limits, repetitions, problems=PROBLEMS),

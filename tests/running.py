@@ -85,7 +85,8 @@ class Study:
     """A config in a folder of its own, run through Snakemake."""
 
     def __init__(self, folder, config):
-        self.folder, self.config = folder, config
+        self.folder = folder
+        self.config = config
         self.results = folder / config.get("results", "results")
         folder.mkdir(exist_ok=True)
 

@@ -94,7 +94,8 @@ def _candidates(
 
 
 def _defaults(problem: Problem, instance: Instance, limits: Limits) -> list[tuple[Solver, Limits]]:
-    fitting, reason = [], None
+    fitting = []
+    reason = None
     for attempt in problem.attempts(instance):
         solver = make_solver(problem, attempt.algorithm, attempt.heuristic, attempt.params)
         if not (reason := solver.unsupported(instance)):

@@ -108,7 +108,9 @@ def test_repeating_a_deterministic_solver_narrows_nothing():
 
 @pytest.mark.parametrize("instances", [6, 20])
 def test_the_success_interval_allows_for_instances_that_differ(instances):
-    random, studies, repetitions = np.random.default_rng(1), 1500, 10
+    random = np.random.default_rng(1)
+    studies = 1500
+    repetitions = 10
     chances = random.beta(1, 2, studies * instances).repeat(repetitions)
     index = np.arange(len(chances))
     frame = pd.DataFrame(
@@ -126,7 +128,8 @@ def test_the_success_interval_allows_for_instances_that_differ(instances):
 
 def test_a_repeated_board_counts_once_in_each_group():
     frame = runs(a=[1, 1, 5]).assign(instance_key=[7, 7, 8], steps=[10, 20, 20])
-    assert (len(reduced(frame)), len(reduced(frame, ["steps"]))) == (2, 3)
+    assert len(reduced(frame)) == 2
+    assert len(reduced(frame, ["steps"])) == 3
 
 
 def test_depth_0_stays_out_of_ratios():

@@ -37,7 +37,9 @@ def test_json_has_the_fields_of_a_result_row():
         "code_version",
         "reference_seconds",
     }
-    assert (row["iterations"], len(row["solution"]), row["verified"]) == (3721, 20, True)
+    assert row["iterations"] == 3721
+    assert len(row["solution"]) == 20
+    assert row["verified"]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +109,9 @@ def test_a_terminal_sees_progress():
 
 def test_check(tmp_path):
     [honest] = json_lines("check", "tiles", "--heuristic", "misplaced_with_blank")
-    assert (honest["admissible"], honest["states"], honest["overestimates"]) == (False, 181_440, 78)
+    assert honest["admissible"] is False
+    assert honest["states"] == 181_440
+    assert honest["overestimates"] == 78
     (tmp_path / "p.py").write_text(
         "from boardsearch import tiles\n@tiles.heuristic(admissible=True)\ndef one(board, home, "
         "cols): return 1"
@@ -143,7 +147,9 @@ def test_a_problem_from_a_plugin():
     pancake = ("pancake", "--plugin", "examples/pancake.py")
     *steps, result = json_lines("solve", *pancake, "2 0 3 1", "--trace")
     assert [step["f"] for step in steps] == [4] * 5
-    assert (result["size"], result["rows"], result["optimal_cost"]) == (4, None, 4)
+    assert result["size"] == 4
+    assert result["rows"] is None
+    assert result["optimal_cost"] == 4
     checked = command("check", *pancake, "--heuristic", "gap", "--size", 5).stdout
     assert "all 120 states with exact distances\nZero at the goal: yes\nAdmissible: yes" in checked
     assert "did you mean 'tiles'" in command("solve", "tile", "1 2 3 0", status=2).stderr
@@ -151,7 +157,9 @@ def test_a_problem_from_a_plugin():
 
 def test_plan():
     text = command("plan", "config/smoke.yaml").stdout
-    assert ("Jobs: 11" in text, "Rows: 83" in text, "6.9 minutes" in text) == (True, True, True)
+    assert "Jobs: 11" in text
+    assert "Rows: 83" in text
+    assert "6.9 minutes" in text
 
 
 def test_init_overwrites_nothing(tmp_path):
@@ -171,7 +179,9 @@ def test_init_makes_a_study_that_can_be_published(tmp_path):
     pins = dict(line.split("==") for line in text.splitlines() if not line.startswith("#"))
     assert {"numba", "llvmlite", "snakemake"} <= pins.keys()
     assert all(metadata.version(name) == version for name, version in pins.items())
-    assert ("boardbench" in pins, "pytest" in pins, str(ROOT) in text) == (False, False, False)
+    assert "boardbench" not in pins
+    assert "pytest" not in pins
+    assert str(ROOT) not in text
 
 
 def test_a_lower_bound_rests_on_no_claim_of_a_plugin(tmp_path):
@@ -182,7 +192,8 @@ def test_a_lower_bound_rests_on_no_claim_of_a_plugin(tmp_path):
     )
     mine = "--plugin", tmp_path / "mine.py", "--algorithm", "detour"
     [row] = json_lines("solve", "tiles", "1 2 3 4 5 6 0 7 8", *mine)
-    assert (row["path_length"], row["lower_bound"]) == (4, 2)
+    assert row["path_length"] == 4
+    assert row["lower_bound"] == 2
 
 
 def test_a_path_that_meets_the_lower_bound_is_called_shortest():

@@ -53,4 +53,5 @@ def test_it_works_off_the_main_thread_and_gives_ctrl_c_back(tmp_path):
 
     usual = signal.getsignal(signal.SIGINT)
     with ThreadPoolExecutor() as pool:
-        assert (pool.submit(show).result(), show()) == (usual, usual)
+        assert pool.submit(show).result() == usual
+        assert show() == usual

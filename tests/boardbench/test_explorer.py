@@ -10,7 +10,9 @@ def test_a_large_experiment_lists_its_faults_and_failures_first(monkeypatch):
     frame.loc[77, "status"] = "invalid"
     chosen, [note] = explorer.chosen_runs(section(frame))
     counts = chosen.status.value_counts()
-    assert (counts.invalid, counts.time_limit >= 10, counts.solved >= 7) == (1, True, True)
+    assert counts.invalid == 1
+    assert counts.time_limit >= 10
+    assert counts.solved >= 7
     assert note.startswith("This lists 21 of the 500 instances")
 
 

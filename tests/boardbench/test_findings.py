@@ -238,7 +238,8 @@ def test_clearly_longer_paths_are_a_trade_even_if_the_saving_is_in_doubt():
 
 def test_winning_by_coverage_makes_no_cost_bold():
     made = section(runs(a=[1] * 30, b=[1] * 20 + [None] * 10))
-    assert (bold(made, "coverage"), bold(made, "expanded")) == ({"a"}, set())
+    assert bold(made, "coverage") == {"a"}
+    assert bold(made, "expanded") == set()
 
 
 def test_many_groups_are_counted_and_not_listed():

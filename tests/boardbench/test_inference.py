@@ -73,7 +73,9 @@ def test_many_pairs_get_scipys_approximation():
 
 def test_four_differing_pairs_in_twenty_show_nothing():
     found = paired_ratio([10] * 16 + [20, 21, 22, 23], [10] * 20, ITERATIONS, STEADY)
-    assert (found.p, found.low < 1, found.sign) == (0.125, True, 0)
+    assert found.p == 0.125
+    assert found.low < 1
+    assert found.sign == 0
 
 
 def test_the_paired_ratio_and_its_test():
@@ -125,7 +127,8 @@ def test_a_difference_must_pass_what_can_be_measured(values, base, metric, sign)
     for n in (1, 50):
         found = paired_ratio([values] * n, [base] * n, metric, STEADY)
         assert found.sign == sign
-    assert (found.low <= 1 <= found.high, found.p >= 0.05) == (not sign, not sign)
+    assert (found.low <= 1 <= found.high) == (not sign)
+    assert (found.p >= 0.05) == (not sign)
 
 
 def test_a_slow_spell_of_the_machine_is_not_the_solvers():

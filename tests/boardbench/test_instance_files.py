@@ -21,7 +21,8 @@ def test_solve_keeps_its_notes_out_of_the_json():
     flags = "--file", "weight-start-goal.txt", "--layout", "start_goal", "--json"
     done = command("solve", "tiles", *flags, cwd=FILES)
     row = json.loads(done.stdout)
-    assert (row["path_length"], row["source"]) == (3, "weight-start-goal.txt, line 3")
+    assert row["path_length"] == 3
+    assert row["source"] == "weight-start-goal.txt, line 3"
     assert done.stderr.splitlines()[0] == (
         "Read 1 board from weight-start-goal.txt (layout: grids, each start with its goal; "
         "size: 3x3; goal: a board from the file; skipped as text: line 1)."

@@ -37,11 +37,9 @@ BASE = {
         }
     },
 }
-SET, EXPERIMENT, SOLVER = (
-    ("instance_sets", "walks"),
-    ("experiments", "e"),
-    ("experiments", "e", "solvers", 0),
-)
+SET = ("instance_sets", "walks")
+EXPERIMENT = ("experiments", "e")
+SOLVER = ("experiments", "e", "solvers", 0)
 
 
 def edited(place=(), **values):
@@ -236,9 +234,11 @@ def test_a_name_stays_as_it_is_written(plan, name):
         experiments:
           e: {{instances: {name}, solvers: {{name: {name}, algorithm: backtracking, prune: on}}}}
     """)
-    assert (planned.results, list(planned.experiments[0].labels)) == (name, [name])
+    assert planned.results == name
+    assert list(planned.experiments[0].labels) == [name]
     [job] = planned.jobs.values()
-    assert (job.solver.params["prune"], planned.shards[job.shard].example.closed) == (True, True)
+    assert job.solver.params["prune"]
+    assert planned.shards[job.shard].example.closed
 
 
 @pytest.mark.parametrize(
@@ -266,7 +266,8 @@ def test_null_lifts_every_limit_through_the_command_line_too(tmp_path, limits):
     written = [f"limits={limits}", "results=2026.10", *(f"{key}=null" for key in others)]
     overrides = read_overrides(parse_config(written), written)
     planned = make_plan(read_source([tmp_path / "c.yaml"], overrides))
-    assert (planned.experiments[0].limits, planned.results) == (Limits(), "2026.10")
+    assert planned.experiments[0].limits == Limits()
+    assert planned.results == "2026.10"
     assert {job.all_limits.max_solutions for job in planned.jobs.values()} == {2**63 - 1}
 
 
@@ -293,12 +294,10 @@ def test_short_forms(plan, instances):
           no: {instances: 2024, solvers: {algorithm: greedy}, limits: {time: 3}}
     """
     [experiment] = plan(text).experiments
-    assert (
-        experiment.name,
-        experiment.limits.nodes,
-        experiment.limits.memory,
-        experiment.limits.time,
-    ) == ("no", 10**9, 15 * 10**8, 3)
+    assert experiment.name == "no"
+    assert experiment.limits.nodes == 10**9
+    assert experiment.limits.memory == 15 * 10**8
+    assert experiment.limits.time == 3
     assert [(tour.rows, tour.order) for tour in instances(text)] == [
         (5, "87654321"),
         (6, "87654321"),
@@ -380,7 +379,8 @@ def test_the_seed_matters_only_to_random_solvers(plan):
 def test_the_setup_time_matters_only_to_plugins(plan, plugin):
     file = plugin("\n@tiles.heuristic(admissible=True)\ndef mine(board, home, cols): return 0")
     config = edited(SOLVER, heuristic=["mine", "manhattan"]) | {"plugins": str(file)}
-    before, after = plan(config), plan(config | {"setup_time": 5})
+    before = plan(config)
+    after = plan(config | {"setup_time": 5})
     changed = {*after.jobs, *after.audits} - {*before.jobs, *before.audits}
     assert ["mine" in name for name in changed] == [True] * 3
 
@@ -439,7 +439,8 @@ def test_only_needs_nothing_of_the_other_experiments(plan, only, names):
         "g": {"instances": "absent", "solvers": "x"},
     }
     planned = plan(config | {"only": only})
-    assert ([experiment.name for experiment in planned.experiments], planned.notes) == (names, [])
+    assert [experiment.name for experiment in planned.experiments] == names
+    assert planned.notes == []
 
 
 def test_parameters_of_one_name_in_a_grid(plan, plugin):
@@ -482,7 +483,8 @@ def test_a_short_layer_is_noted(plan):
             count=9,
         )
     )
-    assert (costs.row_count(planned), len(planned.notes)) == (4, 1)
+    assert costs.row_count(planned) == 4
+    assert len(planned.notes) == 1
     assert "only 4 of the 9" in planned.notes[0]
 
 
@@ -496,7 +498,8 @@ def test_knight_samples_are_distinct(instances):
             orders={"sample": 5},
         )
     )
-    assert (len(set(tours)), len({tour.order for tour in tours})) == (60, 5)
+    assert len(set(tours)) == 60
+    assert len({tour.order for tour in tours}) == 5
 
 
 def test_saving_solutions_is_part_of_the_cost(plan):
@@ -504,12 +507,14 @@ def test_saving_solutions_is_part_of_the_cost(plan):
         plan(with_set({"algorithm": "bitmask"}, problem="queens", sizes=8, task=task)).jobs.values()
         for task in ("count", "all")
     )
-    assert (costs.worst_cpu_seconds(count), costs.worst_cpu_seconds(every)) == (10, 110)
+    assert costs.worst_cpu_seconds(count) == 10
+    assert costs.worst_cpu_seconds(every) == 110
 
 
 def test_costs(plan):
     planned = plan(edited(limits={"time": 100}))
-    assert (len(planned.jobs), costs.row_count(planned)) == (4, 24)
+    assert len(planned.jobs) == 4
+    assert costs.row_count(planned) == 24
     assert costs.worst_cpu_seconds(planned.jobs.values()) == 2400
     assert all(
         costs.minutes(job) > 10 and costs.memory_mb(job, planned) > 2000

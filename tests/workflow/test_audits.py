@@ -39,7 +39,8 @@ def test_check_aims_a_heuristic_at_other_goals(tmp_path, name, holds):
     (tmp_path / "mine.py").write_text(HEURISTICS)
     flags = "--heuristic", name, "--size", "2x3", "--plugin", "mine.py", "--json"
     found = json.loads(command("check", "tiles", *flags, status=not holds, cwd=tmp_path).stdout)
-    assert (found["admissible"], found["any_goal"]) == (True, holds)
+    assert found["admissible"]
+    assert found["any_goal"] == holds
 
 
 def test_several_goals_make_an_audit_a_sample(tmp_path):

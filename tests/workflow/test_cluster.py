@@ -42,7 +42,8 @@ def test_a_cluster_gets_every_ready_job_whole_and_runs_the_plan_that_was_submitt
     assert f'Resource("cpu_slots", {usable_cpus()})' in study.run()
 
     # The run with weight 1 is stored, so its job does anything only if it knows that it is forced.
-    solvers["weight"], config["limits"] = "1..8", {"memory": "9TB"}
+    solvers["weight"] = "1..8"
+    config["limits"] = {"memory": "9TB"}
     plan = make_plan(read_source([study.write_config()]))
     [first_job] = (job.id for job in plan.jobs.values() if job.solver.params["weight"] == 1)
     slurm = "--profile", ROOT / "profiles" / "slurm", "--slurm-no-account"
@@ -71,7 +72,8 @@ def test_a_cluster_gets_every_ready_job_whole_and_runs_the_plan_that_was_submitt
     node = {"SLURM_JOB_ID": "1", "SLURM_CPUS_PER_TASK": "1"}
     subprocess.run(["sh", "-c", wrap], env=environment | node, cwd=study.folder, check=True)
     [made] = study.batches() - before
-    assert (made.parent, pd.read_parquet(made).path_length.tolist()) == (stored.parent, [2])
+    assert made.parent == stored.parent
+    assert pd.read_parquet(made).path_length.tolist() == [2]
 
 
 def test_a_table_that_this_machine_cannot_build_is_refused_only_where_it_would_be_built(tmp_path):

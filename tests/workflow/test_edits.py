@@ -120,7 +120,9 @@ def is_needed(identity, limits, outcome, run, before):
 def test_random_edits(tmp_path, kind, seed, edits):
     for solver in SOLVERS[:3]:  # loads the compiled code once, for all the forked workers
         solve(tiles.parse("1 2 3 / 4 0 5"), **solver)
-    rng, keys, history = random.Random(seed), [*CHOICES, "boards", "solvers"], defaultdict(list)
+    rng = random.Random(seed)
+    keys = [*CHOICES, "boards", "solvers"]
+    history = defaultdict(list)
     values = {key: draw(rng, key) for key in keys}
     if kind is Study:  # few jobs, since each takes a second to start
         values |= {

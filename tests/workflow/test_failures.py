@@ -123,7 +123,8 @@ def test_each_failure_is_one_row(tmp_path):
     assert 1.5 < wild.cpu_seconds[4] < 3.5
     assert 1.5 < spins.cpu_seconds[0] < 3.5
     answered = spins.status == "solved"
-    assert (set(spins.status[~answered]), answered.sum() >= 4) == ({"time_limit"}, True)
+    assert set(spins.status[~answered]) == {"time_limit"}
+    assert answered.sum() >= 4
     assert spins.iterations[answered].tolist() == zero.iterations[answered].tolist()
     assert not workers(study)
 
@@ -148,13 +149,15 @@ def rows(study):
 
 
 def test_interruptions_lose_nothing_finished(slow):
-    calls, hold = slow.folder / "calls", slow.folder / "hold"
+    calls = slow.folder / "calls"
+    hold = slow.folder / "hold"
     slow.run()
     undisturbed = rows(slow)
     for stop in ("ctrl-c", "kill snakemake", "kill everything"):
         calls.unlink()
         hold.touch()
-        before, forced = slow.runs().cpu_seconds, stop == "ctrl-c"
+        before = slow.runs().cpu_seconds
+        forced = stop == "ctrl-c"
         if not forced:
             shutil.rmtree(slow.results / "work")
         process = subprocess.Popen(
@@ -231,7 +234,8 @@ def echo(instance):
 
 def test_a_job_goes_on_after_a_real_disk_has_filled(tmp_path):
     """The whole working directory is a 4 MB file system, which only this test can see."""
-    disk, private = tmp_path / "disk", ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+    disk = tmp_path / "disk"
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
     config = {
         "plugins": str(tmp_path / "fills.py"),
         "shard_size": 1000,
@@ -239,7 +243,8 @@ def test_a_job_goes_on_after_a_real_disk_has_filled(tmp_path):
         "experiments": {"e": {"instances": "s", "solvers": {"algorithm": "echo"}}},
     }
     (tmp_path / "fills.py").write_text(FILLS)
-    study, mount = Study(disk, config), "mount -t tmpfs -o size=4m tmpfs disk"
+    study = Study(disk, config)
+    mount = "mount -t tmpfs -o size=4m tmpfs disk"
     if not shutil.which("unshare") or subprocess.run([*private, mount], cwd=tmp_path).returncode:
         pytest.skip("needs a mount namespace")
     study.run()

@@ -15,7 +15,8 @@ from tests.workflow.conftest import ODD
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
-PLAIN, WEAK = "astar+manhattan", "astar+misplaced"
+PLAIN = "astar+manhattan"
+WEAK = "astar+misplaced"
 
 
 @pytest.fixture(scope="module")
@@ -56,10 +57,8 @@ def test_a_line_against_a_parameter(results, runs):
     drawn = curves(results.figure("e", "sweep"))
     assert len({line.get_color() for line in drawn.values()}) == 2
     for (heuristic, tie_break), own in runs.groupby(["heuristic", "tie_break"]):
-        line, medians = (
-            drawn.pop(name(heuristic, None, tie_break)),
-            own.groupby("weight").cost.median(),
-        )
+        line = drawn.pop(name(heuristic, None, tie_break))
+        medians = own.groupby("weight").cost.median()
         assert line.get_ydata() == pytest.approx(medians)
         assert line.get_xdata() == pytest.approx(medians.index, abs=0.05)
     assert not drawn
@@ -97,7 +96,8 @@ def test_a_missing_mean_is_not_drawn_as_no_answer(results, runs):
     figure = results.figure("e", "sweep", y="path_length", statistic="mean")
     complete = (runs.status == "solved").groupby(runs.solver).all()
     heights = np.concatenate([line.get_ydata() for line in curves(figure).values()])
-    assert (figure.axes[0].get_xlabel(), np.isfinite(heights).sum()) == ("Weight", complete.sum())
+    assert figure.axes[0].get_xlabel() == "Weight"
+    assert np.isfinite(heights).sum() == complete.sum()
     assert "no\nanswer" not in [text.get_text() for text in figure.axes[0].get_yticklabels()]
 
 
@@ -111,7 +111,8 @@ def test_given_names_and_level_lines(awkward):
     drawn = curves(results.figure(results.experiments[0], x="weight", y="time"))
     assert list(drawn) == [ODD, "careless [Python]"]  # `curves` skips the one called _b
     level = drawn["careless [Python]"]
-    assert (list(level.get_xdata()), level.get_marker()) == ([0, 1], "")
+    assert list(level.get_xdata()) == [0, 1]
+    assert level.get_marker() == ""
 
 
 def test_success(results, runs):
@@ -138,10 +139,12 @@ def test_solvers_abreast(results, runs):
 
 def test_a_scatter(results, runs):
     [axes] = results.figure("e", kind="scatter", metric="expanded", x=WEAK, y=PLAIN).axes
-    [dots], costs = markers(axes), runs.pivot(index="instance", columns="solver", values="cost")
+    [dots] = markers(axes)
+    costs = runs.pivot(index="instance", columns="solver", values="cost")
     dots[dots > 5000] = np.inf  # the margin
     assert sorted(map(tuple, dots)) == sorted(zip(costs[WEAK], costs[PLAIN], strict=True))
-    assert ("misplaced" in axes.get_xlabel(), "Manhattan" in axes.get_ylabel()) == (True, True)
+    assert "misplaced" in axes.get_xlabel()
+    assert "Manhattan" in axes.get_ylabel()
 
 
 @pytest.mark.parametrize("kind", ["cactus", "profile"])
@@ -172,7 +175,8 @@ def test_h_against_distance(results, runs):
 
 
 def test_the_kinds_of_each_problem(smoke):
-    results, runs = boardbench.load(smoke.results), smoke.runs()
+    results = boardbench.load(smoke.results)
+    runs = smoke.runs()
     solutions = {tuple(solution) for solution in runs.solution.dropna()}
 
     queens = sorted(

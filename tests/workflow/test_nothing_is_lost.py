@@ -54,7 +54,8 @@ def copy_results(source, target):
 
 
 def test_a_colleagues_files_are_backed_up_each_time(study, tmp_path):
-    ours, expected = Study(study.folder, study.config), []
+    ours = Study(study.folder, study.config)
+    expected = []
     for name in ("ann", "bob"):
         (colleague := QuickStudy(tmp_path / name, config())).run()
         copy_results(colleague, ours)
@@ -160,7 +161,8 @@ def test_only_limits_what_is_run_and_keeps_what_is_finished(tmp_path):
     study = Study(tmp_path, config())
     study.config["experiments"]["c"] = {"instances": "s", "solvers": {"algorithm": "dancing_links"}}
     (quick := QuickStudy(tmp_path, study.config | {"only": "a"})).run()
-    first, before = quick.runs(), result_files(quick.results)
+    first = quick.runs()
+    before = result_files(quick.results)
     only_b = "--config", "only=b"
     assert study.jobs_run("--forceall", *only_b, report=True) == ["queens-6x6-backtracking"]
     assert study.runs().experiment.tolist() == ["a", "b"]

@@ -40,10 +40,8 @@ def test_the_examples_and_a_false_claim_of_optimality(tmp_path):
     }
     stacks = runs[runs.problem == "pancake"]
     assert stacks.groupby("size").verified.sum().to_dict() == {6: 16, 8: 16}
-    assert (stacks.rows.isna().all(), stacks.path_length.eq(stacks.optimal_length).all()) == (
-        True,
-        True,
-    )
+    assert stacks.rows.isna().all()
+    assert stacks.path_length.eq(stacks.optimal_length).all()
     assert study.instances().swaps.value_counts().to_dict() == {2: 20, 4: 20}
     results = boardbench.load(study.results)
     assert results.table("shortcuts").swaps.tolist() == [2] * 4 + [4] * 4
@@ -66,11 +64,9 @@ def test_doubts_are_at_the_top_of_the_report(tmp_path):
     study = Study(tmp_path, config)
     assert study.run(report=True).count("Numba cannot compile uncompiled") == 1
     runs = study.runs()
-    assert (set(runs.status), runs.claims_optimal.tolist(), runs.compiled.tolist()) == (
-        {"solved"},
-        [False, False, True, True],
-        [True, True, False, False],
-    )
+    assert set(runs.status) == {"solved"}
+    assert runs.claims_optimal.tolist() == [False, False, True, True]
+    assert runs.compiled.tolist() == [True, True, False, False]
     top, _, rest = (study.results / "report" / "index.html").read_text().partition(">Findings<")
     assert "boastful is declared admissible, but is not" in top
     assert "b.csv, line 3: the file gives optimal_length 8" in top
@@ -137,11 +133,14 @@ def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_pat
     )
     assert "boastful is declared admissible, but is not: on the state" in output
     runs = study.runs().set_index("solver")
-    honest, liar = runs.loc["astar+patchy"], runs.loc["astar+patchy(weight=1.2, priority=liar)"]
-    assert (honest.path_cost.tolist(), set(honest.bound)) == (honest.optimal_cost.tolist(), {1})
+    honest = runs.loc["astar+patchy"]
+    liar = runs.loc["astar+patchy(weight=1.2, priority=liar)"]
+    assert honest.path_cost.tolist() == honest.optimal_cost.tolist()
+    assert set(honest.bound) == {1}
     assert honest.optimal_length[honest.optimal_cost > 0].isna().all()
     broken = liar.path_cost > 1.2 * liar.optimal_cost
-    assert (broken.sum() > 5, (liar.status == "invalid").tolist()) == (True, broken.tolist())
+    assert broken.sum() > 5
+    assert (liar.status == "invalid").tolist() == broken.tolist()
     assert f"failed a check count as none: {broken.sum()} of A*" in " ".join(output.split())
     assert runs.loc["astar+boastful"].bound.isna().all()
     for plugin in config["plugins"]:
@@ -153,7 +152,8 @@ def test_a_problem_with_costs_a_false_bound_and_a_parameter_called_depth(tmp_pat
 
 def test_the_tutorial(tmp_path):
     """Runs its shell blocks, and writes each block that starts with a file's name to that file."""
-    script, text = "set -e\n", (ROOT / "docs" / "tutorial.md").read_text()
+    script = "set -e\n"
+    text = (ROOT / "docs" / "tutorial.md").read_text()
     for language, body in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if name := re.match(r"# (\S+\.(?:py|yaml))\n", body):
             script += f"cat > {name[1]} <<'END'\n{body}END\n"

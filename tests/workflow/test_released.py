@@ -73,7 +73,8 @@ def untimed(improvements):
 def test_its_solvers_keep_their_parameters_and_gain_only_defaults(stored, rerun):
     old, new = (pd.read_parquet(folder / "results" / FILES[0]).params for folder in (stored, rerun))
     for before, after in set(zip(old, new, strict=True)):
-        before, after = json.loads(before), json.loads(after)
+        before = json.loads(before)
+        after = json.loads(after)
         assert after == before | {
             key: ADDED_PARAMETERS[key] for key in after.keys() - before.keys()
         }
@@ -105,10 +106,8 @@ def test_compare_finds_no_change(stored, rerun):
 
 
 def test_stored_results_load(stored):
-    results, written = (
-        boardbench.load(stored / "results"),
-        pd.read_parquet(stored / "results" / FILES[0]),
-    )
+    results = boardbench.load(stored / "results")
+    written = pd.read_parquet(stored / "results" / FILES[0])
     pd.testing.assert_frame_equal(results.runs[written.columns], written)
     assert len(results.instances) == pq.read_metadata(stored / "results" / FILES[1]).num_rows
     experiment, words = FINDINGS[stored.name]

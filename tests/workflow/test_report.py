@@ -26,7 +26,10 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 class Page(HTMLParser):
     def __init__(self, study, name="index.html"):
         super().__init__()
-        self.tags, self.links, self.ids, self.text = set(), [], set(), ""
+        self.tags = set()
+        self.links = []
+        self.ids = set()
+        self.text = ""
         self.feed((study.results / "report" / name).read_text())
 
     def handle_starttag(self, tag, attributes):
@@ -46,11 +49,9 @@ def pages(study):
 
 def test_every_smoke_run_is_verified(smoke):
     runs = smoke.runs()
-    assert (len(runs), set(runs.problem), set(runs.status)) == (
-        83,
-        {"tiles", "queens", "knight"},
-        {"solved", "unsolvable"},
-    )
+    assert len(runs) == 83
+    assert set(runs.problem) == {"tiles", "queens", "knight"}
+    assert set(runs.status) == {"solved", "unsolvable"}
     assert runs.verified.all()
     optimal = runs[runs.claims_optimal.eq(True)]
     assert (optimal.path_length == optimal.optimal_length).all()
@@ -104,7 +105,8 @@ def test_figures_come_in_every_format(smoke):
 @pytest.mark.parametrize("name", ["smoke", "awkward"])
 def test_the_report_folder_is_complete(request, name):
     study = request.getfixturevalue(name)
-    site, folder = pages(study), study.results / "report"
+    site = pages(study)
+    folder = study.results / "report"
     links = [(own, link) for own, page in site.items() for link in page.links]
     assert len(links) > 200
     for own, link in links:
@@ -170,7 +172,8 @@ def test_a_count_experiment_shows_its_counts(awkward):
 
 
 def test_the_glossary_and_provenance(smoke):
-    glossary, front = Page(smoke, "glossary.html").text, Page(smoke).text
+    glossary = Page(smoke, "glossary.html").text
+    front = Page(smoke).text
     for words in (
         "IDA*, Manhattan",
         "idastar+manhattan",
@@ -202,7 +205,8 @@ def test_the_same_data_gives_the_same_bytes_and_a_users_file_stays(smoke):
             for path in (smoke.results / name).rglob("*.*")
         }
 
-    before, cache = published(), smoke.folder / "cache"
+    before = published()
+    cache = smoke.folder / "cache"
     fresh = {"report": True, "env": os.environ | {"BOARDBENCH_CACHE": str(cache)}}
     assert "write_report" in smoke.run("--forcerun", "write_report", **fresh)
     assert published() == before
@@ -211,7 +215,8 @@ def test_the_same_data_gives_the_same_bytes_and_a_users_file_stays(smoke):
     kept = set(cache.glob("report/*"))
     (largest := max(kept, key=lambda path: path.stat().st_size)).write_bytes(b"junk")
     smoke.run("--forcerun", "write_report", **fresh)
-    assert (published(), set(cache.glob("report/*"))) == (before, kept)
+    assert published() == before
+    assert set(cache.glob("report/*")) == kept
     assert largest.read_bytes() != b"junk"
 
 
@@ -234,7 +239,8 @@ def test_compare(smoke, tmp_path):
 
 def test_times_from_two_cpus_get_a_warning(awkward):
     path = next(awkward.results.glob("work/runs/tiles-4x4-astar*/*.parquet"))
-    table, label = pq.read_table(path), batch_info(path)
+    table = pq.read_table(path)
+    label = batch_info(path)
     table = table.set_column(table.column_names.index("cpu"), "cpu", [["Another"] * len(table)])
     save_batch(path.parent, table, replace(label, made=label.made + 1))
     awkward.run(report=True)
@@ -288,7 +294,8 @@ def test_the_publishing_page_on_two_machines_and_a_rule_of_ones_own(tmp_path):
             for name in ("backtracking", "bitmask")
         },
     }
-    here, there = Study(tmp_path / "here", config), Study(tmp_path / "there", config)
+    here = Study(tmp_path / "here", config)
+    there = Study(tmp_path / "there", config)
     assert here.jobs_run("--config", "only=bitmask") == ["queens-6x6-bitmask"]
     assert there.jobs_run("--config", "only=backtracking") == ["queens-6x6-backtracking"]
     runs = "work", "runs"
@@ -357,7 +364,9 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
     assert "optimal_length" not in output
     runs = study.runs()
     exact = runs[runs.experiment == "e"]
-    assert (len(exact), set(exact.status), set(exact.optimal_length)) == (27, {"solved"}, {22, 31})
+    assert len(exact) == 27
+    assert set(exact.status) == {"solved"}
+    assert set(exact.optimal_length) == {22, 31}
     assert exact.groupby("solver", sort=False).claims_optimal.all().tolist() == [True, True, False]
     assert (exact.path_length > exact.optimal_length)[exact.claims_optimal].any()
     # The file's fewest moves say nothing of the least cost.

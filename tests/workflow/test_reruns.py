@@ -50,7 +50,8 @@ def config(*solvers):
 def test_edits_to_the_config(tmp_path):
     study = Study(tmp_path, config({"algorithm": "bfs"}))
     assert study.jobs_run() == ["tiles-3x3-bfs"]
-    first, files = study.runs(), set(study.results.rglob("*"))
+    first = study.runs()
+    files = set(study.results.rglob("*"))
     study.run("--touch", "--forceall")
     assert set(study.results.rglob("*")) == files
     assert study.runs().cpu_seconds.equals(first.cpu_seconds)

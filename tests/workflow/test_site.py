@@ -16,7 +16,8 @@ PHONE = {"viewport": {"width": 390, "height": 800}}
 @pytest.fixture
 def visit(browser):
     """Opens a page. An error, a pop-up or a request that leaves the folder fails the test."""
-    opened, faults = [], []
+    opened = []
+    faults = []
 
     def open_page(study, pattern, **options):
         [path] = (study.results / "report").glob(pattern)
@@ -44,7 +45,8 @@ def column(page, number):
 
 
 def test_sorting_and_filtering(visit, twelve):
-    page, runs = listing(visit, twelve, "experiment-e.html"), twelve.runs()
+    page = listing(visit, twelve, "experiment-e.html")
+    runs = twelve.runs()
     weak = runs[runs.solver == "astar+misplaced"]
     solved = weak.expanded[weak.status == "solved"].sort_values().map("{:,}".format).tolist()
     expect(page.locator("#tally")).to_have_text("Showing 50 of 60")
@@ -61,7 +63,8 @@ def test_sorting_and_filtering(visit, twelve):
     assert column(page, 1) == ["s 3"]
     page.fill("#search", "3x3 37")
     page.select_option("#metric", "path_length")
-    assert (column(page, 1), column(page, 4)) == (["s 37"], ["20"])
+    assert column(page, 1) == ["s 37"]
+    assert column(page, 4) == ["20"]
 
 
 def test_playing_a_tile_solution_to_the_goal(visit, twelve):
@@ -83,7 +86,8 @@ def test_playing_a_tile_solution_to_the_goal(visit, twelve):
 
 def test_playing_a_tour_and_queens(visit, smoke):
     page = listing(visit, smoke, "experiment-knight.html")
-    assert (column(page, 3), set(column(page, 4))) == (["0,0", "0,1", "1,1", "2,2"], {"12345678"})
+    assert column(page, 3) == ["0,0", "0,1", "1,1", "2,2"]
+    assert set(column(page, 4)) == {"12345678"}
     page.get_by_role("button", name="tours 4").click()
     page.locator("dialog input").fill("24")
     assert len(set(page.locator("polyline").get_attribute("points").split())) == 25

@@ -102,7 +102,8 @@ def test_a_helper_is_hashed_however_it_is_found(study_of, tmp_path, at_the_top, 
         ("VALUE = 1", 0, 1),
     ]:
         (tmp_path / "lib" / "aide_of_aide.py").write_text(text)
-        assert (len(study.jobs_run()), study.runs().iterations[0]) == (runs, value)
+        assert len(study.jobs_run()) == runs
+        assert study.runs().iterations[0] == value
 
 
 def test_a_helper_that_kills_its_worker_is_hashed_too(study_of, tmp_path):
@@ -127,11 +128,14 @@ def test_a_helper_that_was_missing_is_tried_once_it_is_there(study_of, tmp_path)
             import aide
             return aide.SOLUTION
     """)
-    assert (len(study.jobs_run()), len(study.jobs_run()), study.runs().status[0]) == (1, 0, "error")
+    assert len(study.jobs_run()) == 1
+    assert len(study.jobs_run()) == 0
+    assert study.runs().status[0] == "error"
     (tmp_path / "lib").mkdir()
     (tmp_path / "lib" / "aide.py").write_text("SOLUTION = 1, 3, 0, 2")
     importlib.invalidate_caches()
-    assert (len(study.jobs_run()), study.runs().status[0]) == (1, "solved")
+    assert len(study.jobs_run()) == 1
+    assert study.runs().status[0] == "solved"
 
 
 @pytest.mark.parametrize(
@@ -158,7 +162,8 @@ def test_a_file_that_a_plugin_opens_is_hashed(study_of, tmp_path, at_the_top, in
     (tmp_path / "aide.py").write_text("VALUE = int(open('value.txt').read())")
     for value, runs in [(1, 1), (1, 0), (2, 1), (1, 0)]:
         (tmp_path / "value.txt").write_text(str(value))
-        assert (len(study.jobs_run()), study.runs().iterations[0]) == (runs, value)
+        assert len(study.jobs_run()) == runs
+        assert study.runs().iterations[0] == value
 
 
 @pytest.mark.parametrize(
@@ -179,11 +184,16 @@ def test_a_file_that_a_plugin_only_looks_for_counts_too(study_of, tmp_path, coun
     )
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts" / "a.txt").touch()
-    assert (len(study.jobs_run()), len(study.jobs_run()), study.runs().iterations[0]) == (1, 0, 1)
+    assert len(study.jobs_run()) == 1
+    assert len(study.jobs_run()) == 0
+    assert study.runs().iterations[0] == 1
     (tmp_path / "parts" / "a.txt").unlink()
-    assert (len(study.jobs_run()), len(study.jobs_run()), study.runs().iterations[0]) == (1, 0, 0)
+    assert len(study.jobs_run()) == 1
+    assert len(study.jobs_run()) == 0
+    assert study.runs().iterations[0] == 0
     (tmp_path / "parts" / "a.txt").touch()
-    assert (len(study.jobs_run()), study.runs().iterations[0]) == (0, 1)
+    assert len(study.jobs_run()) == 0
+    assert study.runs().iterations[0] == 1
 
 
 def test_a_database_is_hashed(study_of, tmp_path):
@@ -215,7 +225,8 @@ def test_a_table_that_is_built_once_counts_for_the_job_that_built_it(study_of, t
             return Found(iterations=value)
     """)
     study.config["experiments"]["e"]["repetitions"] = 2  # which are two jobs
-    assert (len(study.jobs_run()), len(study.jobs_run())) == (2, 0)
+    assert len(study.jobs_run()) == 2
+    assert len(study.jobs_run()) == 0
     (tmp_path / "table.txt").write_text("2")
     study.run()
     assert study.runs().iterations.tolist() == [2, 2]
@@ -242,9 +253,12 @@ def test_a_file_that_was_missing_is_tried_once_it_is_there(study_of, tmp_path):
         def mine(instance):
             return map(int, open("solution.txt").read().split())
     """)
-    assert (len(study.jobs_run()), len(study.jobs_run()), study.runs().status[0]) == (1, 0, "error")
+    assert len(study.jobs_run()) == 1
+    assert len(study.jobs_run()) == 0
+    assert study.runs().status[0] == "error"
     (tmp_path / "solution.txt").write_text("1 3 0 2")
-    assert (len(study.jobs_run()), study.runs().status[0]) == (1, "solved")
+    assert len(study.jobs_run()) == 1
+    assert study.runs().status[0] == "solved"
 
 
 def test_what_a_plugin_writes_or_another_one_reads_repeats_nothing(study_of, tmp_path):
@@ -263,7 +277,8 @@ def test_what_a_plugin_writes_or_another_one_reads_repeats_nothing(study_of, tmp
     (tmp_path / "other.py").write_text("VALUE = open('value.txt').read()")
     (tmp_path / "value.txt").write_text("1")
     study.config["experiments"]["e"]["repetitions"] = 2  # two jobs, which both write `out`
-    assert (len(study.jobs_run()), study.runs().status[0]) == (2, "solved")
+    assert len(study.jobs_run()) == 2
+    assert study.runs().status[0] == "solved"
     for name in ("log.txt", "value.txt"):
         (tmp_path / name).write_text("changed")
     assert study.jobs_run() == []
@@ -342,7 +357,8 @@ def test_helpers_are_told_apart_by_name_and_by_folder(study_of, tmp_path):
     study.run()
     (folder / "aide1.py").write_text("VALUE = 2")
     (folder / "aide2.py").write_text("VALUE = 1")
-    assert (study.jobs_run(), study.runs().iterations.tolist()) == (["queens-4x4-bob"], [1, 2])
+    assert study.jobs_run() == ["queens-4x4-bob"]
+    assert study.runs().iterations.tolist() == [1, 2]
 
 
 def test_a_forced_job_replaces_the_runs_of_a_fast_clock(study_of, tmp_path, monkeypatch):
@@ -368,7 +384,8 @@ def test_only_a_kill_from_outside_is_retried(study_of, name, times, status, call
             return 1, 3, 0, 2
     """)
     study.run()
-    assert (study.runs().status[0], (study.folder / "calls").stat().st_size) == (status, calls)
+    assert study.runs().status[0] == status
+    assert (study.folder / "calls").stat().st_size == calls
 
 
 @pytest.mark.parametrize(
@@ -397,10 +414,12 @@ def test_jobs_side_by_side_share_out_their_common_runs(tmp_path):
     experiment = {"instances": "s", "solvers": {"algorithm": "bitmask"}}
     study = QuickStudy(tmp_path, {"instance_sets": sets, "experiments": {"e": experiment}})
     [job] = make_plan(read_source([study.write_config()])).jobs.values()
-    rival, layout = replace(job, id="rival"), Layout(study.results)
+    rival = replace(job, id="rival")
+    layout = Layout(study.results)
     with reserving(job, np.array([8, 16, 8, 24]), layout, 0) as first:
         with reserving(rival, np.array([32, 24, 8]), layout, 0) as second:
-            assert (first, second) == ([0, 1, 3], [0])
+            assert first == [0, 1, 3]
+            assert second == [0]
         # SMB refuses writes to a file that is locked through another descriptor.
         files = [path for path in study.results.rglob("*") if path.is_file()]
         assert [path for path in files if is_locked(path)] == [layout.lock(job.id)]
@@ -466,7 +485,8 @@ def test_a_job_opens_only_the_batches_that_hold_its_runs(tmp_path, monkeypatch):
     study = QuickStudy(tmp_path, config)
     assert len(study.jobs_run()) == 25
     monkeypatch.chdir(tmp_path)
-    plan, layout = make_plan(read_source([study.write_config()])), Layout(study.results)
+    plan = make_plan(read_source([study.write_config()]))
+    layout = Layout(study.results)
     job = next(iter(plan.jobs.values()))
     keys = run_keys(read_keys(layout.shard(job.shard)), job.repetitions)
     index = layout.stored_runs(job.runs_folder) / "index.npz"

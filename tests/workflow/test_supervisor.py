@@ -18,7 +18,9 @@ wait_for = partial(running.wait_for, seconds=60)
 
 def test_ctrl_z_stops_the_worker_too_and_is_not_timed():
     context = multiprocessing.get_context("fork")
-    worker, go_on, seconds = context.RawValue("i"), context.RawValue("i"), context.RawValue("d")
+    worker = context.RawValue("i")
+    go_on = context.RawValue("i")
+    seconds = context.RawValue("d")
 
     def work(meter):
         meter.start()
@@ -40,7 +42,8 @@ def test_ctrl_z_stops_the_worker_too_and_is_not_timed():
 
 
 def test_a_verdict_that_comes_too_late_does_not_fall_on_the_next_run(monkeypatch):
-    step, poll = multiprocessing.get_context("fork").RawValue("i"), supervisor._Watch.poll
+    step = multiprocessing.get_context("fork").RawValue("i")
+    poll = supervisor._Watch.poll
 
     def work(meter):
         meter.start()

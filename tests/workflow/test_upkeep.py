@@ -42,7 +42,8 @@ def contents(folder):
 def test_damaged_and_deleted_outputs_are_made_again(tmp_path):
     study = Study(tmp_path, config())
     study.run(report=True)
-    first, whole = study.runs(), contents(study.results)
+    first = study.runs()
+    whole = contents(study.results)
 
     def one(pattern):
         return min(study.results.glob(pattern))
@@ -126,7 +127,8 @@ def test_clean_frees_only_what_no_experiment_needs(study, monkeypatch):
     study.config["instance_sets"]["q"]["sizes"] = 6
     study.config["instance_sets"]["t"]["count"] = 3
     study.run()
-    kept, cache = study.runs(), study.folder / "cache"
+    kept = study.runs()
+    cache = study.folder / "cache"
     study.config["only"] = "q"
     study.write_config()
     (mine := study.results / "solutions" / "mine.txt").touch()

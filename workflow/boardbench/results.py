@@ -94,7 +94,8 @@ def _requests(
     model: type[Asked], known: list[Asked], name: str | None, keys: dict[str, Any]
 ) -> list[Asked]:
     """The report's own, or the one of that name; `keys` change that one, or make a new one."""
-    what, by_name = model.__name__.removesuffix("Request").lower(), {one.name: one for one in known}
+    what = model.__name__.removesuffix("Request").lower()
+    by_name = {one.name: one for one in known}
     if name is not None and name not in by_name and not keys:
         raise unknown(what, name, by_name)
     if not keys:

@@ -194,7 +194,8 @@ class Study:
 
     def resources(self, rule: str) -> dict[str, Callable[..., int]]:
         """A rule's CPUs, memory and minutes."""
-        plan, rows = self.plan, costs.row_count(self.plan)
+        plan = self.plan
+        rows = costs.row_count(self.plan)
 
         def needs(wildcards: Any) -> tuple[int, int]:
             if rule == "run_solver":
@@ -228,7 +229,8 @@ class Study:
         }
         lacking = {name: count for name, count in runs.items() if count}
         _say(costs.ahead(self.plan, lacking, inventory.exact or bool(self.since)), *self.plan.notes)
-        cpus, memory_mb = self._capacity.cpus, self._capacity.memory_mb
+        cpus = self._capacity.cpus
+        memory_mb = self._capacity.memory_mb
         if max((job.threads for job in waiting), default=1) > cpus:
             _say(f"Warning: a solver has more threads than the {cpus} CPUs in use.")
         if max((costs.memory_mb(job, self.plan) for job in waiting), default=0) > memory_mb:

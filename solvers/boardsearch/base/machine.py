@@ -33,7 +33,8 @@ class Quotas(NamedTuple):
 
 @cache
 def _quotas(root: Path = Path("/")) -> Quotas:
-    found, top = Quotas([], []), root / "sys/fs/cgroup"
+    found = Quotas([], [])
+    top = root / "sys/fs/cgroup"
     for line in ["0::/", *_text(root / "proc/self/cgroup").splitlines()]:
         _, controllers, group = line.split(":", 2)  # version 2 names no controllers
         for level in (Path(group), *Path(group).parents):

@@ -54,7 +54,8 @@ def settable_names(components: Sequence[Component]) -> list[str]:
 
 def resolve_params(components: Sequence[Component], given: Params) -> dict[str, object]:
     """The value of every parameter of these parts: parsed if it is given, else its default."""
-    declared, seen = declared_params(components), dict[str, str]()
+    declared = declared_params(components)
+    seen = dict[str, str]()
     values = {key: one.parameter.default for key, one in declared.items()}
     for name, value in given.items():
         meant = meant_by(name, declared.values())
@@ -65,7 +66,8 @@ def resolve_params(components: Sequence[Component], given: Params) -> dict[str, 
             )
         if len(keys) > 1:
             raise InputError(f"{name!r} could be {' or '.join(keys)}; write the one that you mean")
-        [key], parameter = keys, declared[keys[0]].parameter
+        [key] = keys
+        parameter = declared[keys[0]].parameter
         if seen.setdefault(key, name) != name:
             raise InputError(f"{seen[key]} and {name} are one parameter; give it once")
         if value is not None or parameter.default is not None:

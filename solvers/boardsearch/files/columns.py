@@ -70,7 +70,8 @@ class Columns:
         if self.required not in fields:
             raise LineError(line, f"the {self.required!r} field is empty")
         if re.fullmatch(r"\d{1,3}\.000", text := fields[self.required]):
-            small, large = text.removesuffix(".000"), text.replace(".", "")
+            small = text.removesuffix(".000")
+            large = text.replace(".", "")
             raise LineError(line, f"{self.required} {text} is ambiguous; write {small} or {large}")
         return line, fields
 

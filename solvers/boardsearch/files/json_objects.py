@@ -32,7 +32,9 @@ def parse(lines: Sequence[str]) -> Document | None:
         return None
     parts = [_split_comment(line) for line in lines]
     text = "\n".join(code for code, _ in parts)
-    values, at, decoder = [], 0, json.JSONDecoder()
+    values = []
+    at = 0
+    decoder = json.JSONDecoder()
     try:
         while (space := _SPACE.match(text, at)) and space.end() < len(text):
             value, at = decoder.raw_decode(text, space.end())
@@ -41,10 +43,13 @@ def parse(lines: Sequence[str]) -> Document | None:
         raise LineError(error.lineno, f"this is not valid JSON: {error.msg.lower()}") from None
     except (RecursionError, ValueError):
         raise InputError("its JSON is nested too deeply, or has too long a number") from None
-    keys, line, at = [], 1, 0
+    keys = []
+    line = 1
+    at = 0
     for match in _STRING.finditer(text):
         if match[2]:
-            line, at = line + text.count("\n", at, match.start()), match.start()
+            line = line + text.count("\n", at, match.start())
+            at = match.start()
             keys.append((line, json.loads(match[1])))
     return Document(values, keys, [comment for _, comment in parts])
 

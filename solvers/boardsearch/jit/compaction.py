@@ -75,7 +75,8 @@ class Portable(NamedTuple):
             self.kept[survivors] = node
             survivors += unsigned(batch[unsigned(rows[-1]), node] != 0)
         for field in range(len(rows)):
-            source, target = batch[rows[field]], stack[field, top:]
+            source = batch[rows[field]]
+            target = stack[field, top:]
             for index in range(signed(survivors)):
                 target[index] = source[self.kept[index]]
         return top + signed(survivors)

@@ -19,7 +19,8 @@ _WORD = ir.IntType(64)
 # line here, unless a deeper function has done so. That costs nothing until an exception is raised.
 # Cached code outlives the process, so it finds the array by name and notes a file by its checksum.
 _FAILED_FILE, _FAILED_LINE, _STACK_FLOOR, _STACK_ROOM = range(4)
-_shared, _SYMBOL = np.zeros(4, np.int64), "boardsearch_failure"
+_shared = np.zeros(4, np.int64)
+_SYMBOL = "boardsearch_failure"
 binding.add_symbol(_SYMBOL, _shared.ctypes.data)
 _files: dict[int, str] = {}
 
@@ -51,7 +52,8 @@ class _TracedLower(Lower):  # type: ignore[misc]
 
     def lower_inst(self, instruction: Any) -> None:
         builder = self.builder
-        first, known = builder.block, len(self.function.blocks)
+        first = builder.block
+        known = len(self.function.blocks)
         if not self.guarded:
             self.guarded = True
             self._guard_stack()
@@ -73,7 +75,8 @@ class _TracedLower(Lower):  # type: ignore[misc]
 
     def _guard_stack(self) -> None:
         """Raise RecursionError before the stack overflows. The first call sets the floor."""
-        builder, slot = self.builder, _slot(self.builder, _STACK_FLOOR)
+        builder = self.builder
+        slot = _slot(self.builder, _STACK_FLOOR)
         here = builder.ptrtoint(cgutils.alloca_once(builder, _WORD), _WORD)
         with builder.if_then(builder.icmp_signed("==", builder.load(slot), _WORD(0)), likely=False):
             builder.store(builder.sub(here, builder.load(_slot(builder, _STACK_ROOM))), slot)
@@ -82,7 +85,8 @@ class _TracedLower(Lower):  # type: ignore[misc]
 
 
 def _slot(builder: Any, index: int) -> Any:
-    module, kind = builder.module, ir.ArrayType(_WORD, len(_shared))
+    module = builder.module
+    kind = ir.ArrayType(_WORD, len(_shared))
     array = module.globals.get(_SYMBOL) or ir.GlobalVariable(module, kind, _SYMBOL)
     return cgutils.gep_inbounds(builder, array, 0, index)
 

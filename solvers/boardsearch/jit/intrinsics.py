@@ -10,7 +10,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
-_BIT, _INT32, _INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+_BIT = ir.IntType(1)
+_INT32 = ir.IntType(32)
+_INT64 = ir.IntType(64)
 
 
 def _instruction(define: Callable[..., Any]) -> Callable[..., int]:
@@ -45,7 +47,8 @@ def count_common_bits(_: Any, words: Any, starts: Any) -> Any:
     """How many bits are set in all of the vectors that start at these indices of an array."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind, name = ir.VectorType(_INT64, VECTOR_WORDS), f"v{VECTOR_WORDS}i64"
+        kind = ir.VectorType(_INT64, VECTOR_WORDS)
+        name = f"v{VECTOR_WORDS}i64"
         common = kind([-1] * VECTOR_WORDS)
         for start in cgutils.unpack_tuple(builder, args[1]):
             address = _address(context, builder, words, args[0], start)
@@ -73,7 +76,9 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer = builder.bitcast(_address(context, builder, array, *args), cgutils.voidptr_t)
-        read, keep, data = _INT32(0), _INT32(3), _INT32(1)
+        read = _INT32(0)
+        keep = _INT32(3)
+        data = _INT32(1)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, read, keep, data)
         return context.get_dummy_value()
 
@@ -132,10 +137,8 @@ def _view_bytes(_: Any, address: Any, length: Any) -> Any:
     kind = types.Array(types.int8, 1, "C", readonly=True)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array, data = (
-            context.make_array(kind)(context, builder),
-            builder.inttoptr(args[0], cgutils.voidptr_t),
-        )
+        array = context.make_array(kind)(context, builder)
+        data = builder.inttoptr(args[0], cgutils.voidptr_t)
         context.populate_array(
             array, data=data, shape=[args[1]], strides=[_INT64(1)], itemsize=_INT64(1), meminfo=None
         )
@@ -161,7 +164,8 @@ def _narrow_shift(operation: str) -> Callable[..., int]:
     return _instruction(shift)
 
 
-shift_left_32, shift_right_32 = _narrow_shift("shl"), _narrow_shift("lshr")
+shift_left_32 = _narrow_shift("shl")
+shift_right_32 = _narrow_shift("lshr")
 
 
 def _lanes(

@@ -22,7 +22,8 @@ class _Cursor(types.SimpleIteratorType):  # type: ignore[misc]
     """A loop that is under way. Its cursor lives on the stack of the function with the loop."""
 
     def __init__(self, owner: Any, cursor: Any, item: Any) -> None:
-        self.owner, self.cursor = owner, cursor
+        self.owner = owner
+        self.cursor = cursor
         self.members = [("owner", owner), ("cursor", types.EphemeralPointer(cursor))]
         super().__init__(f"place in a loop over a {owner}", item)
 
@@ -35,7 +36,8 @@ class _Loop(types.SimpleIterableType):  # type: ignore[misc]
     """What `iterate` returns. It holds the first cursor itself, so a function can return it."""
 
     def __init__(self, owner: Any, cursor: Any, item: Any) -> None:
-        self.owner, self.cursor = owner, cursor
+        self.owner = owner
+        self.cursor = cursor
         self.members = [("owner", owner), ("cursor", cursor)]
         super().__init__(f"loop over a {owner}", _Cursor(owner, cursor, item))
 
@@ -75,14 +77,16 @@ iterate: Callable[[Any, Any], Iterator[Any]] = _iterate
 def _start(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     loop = context.make_helper(builder, signature.args[0], args[0])
     state = context.make_helper(builder, signature.return_type)
-    state.owner, state.cursor = loop.owner, cgutils.alloca_once_value(builder, loop.cursor)
+    state.owner = loop.owner
+    state.cursor = cgutils.alloca_once_value(builder, loop.cursor)
     return state._getvalue()
 
 
 @lower_builtin("iternext", _Cursor)  # type: ignore[untyped-decorator]
 @iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
 def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    [loop], state = signature.args, context.make_helper(builder, signature.args[0], args[0])
+    [loop] = signature.args
+    state = context.make_helper(builder, signature.args[0], args[0])
 
     def call(name: str) -> Any:
         method, called = _resolve(context.typing_context, loop.owner, name, loop.cursor)

@@ -22,7 +22,8 @@ class Method(ABC):
     widens = True  # whether numbers are widened to their annotations, so one version serves all
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.function, self.signature = function, inspect.signature(function)
+        self.function = function
+        self.signature = inspect.signature(function)
         lower_builtin(self, types.VarArg(types.Any))(self.emit)
 
     def bound_to(self, owner: Any) -> Any:
@@ -98,7 +99,8 @@ class Compiled(Method):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._kernel, self._inline = Kernel(function), Kernel(function, inline=True)
+        self._kernel = Kernel(function)
+        self._inline = Kernel(function, inline=True)
 
     def for_python(self) -> Callable[..., Any]:
         @wraps(self.function)

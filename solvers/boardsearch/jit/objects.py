@@ -127,8 +127,10 @@ def _word_count(kind: Any) -> int:
 
 class _ObjectType(types.Type):  # type: ignore[misc]
     def __init__(self, cls: type[Object], declared: tuple[tuple[str, Any, bool], ...]) -> None:
-        self.instance_class, self.types = cls, tuple(kind for _, kind, _ in declared)
-        self.fields, self.length = {}, 1
+        self.instance_class = cls
+        self.types = tuple(kind for _, kind, _ in declared)
+        self.fields = {}
+        self.length = 1
         for name, kind, fixed in declared:
             self.fields[name] = self.length, kind, fixed
             self.length += _word_count(kind)
@@ -176,11 +178,10 @@ def _get_field(context: Any, builder: Any, kind: Any, pointer: Any, name: str) -
         if isinstance(of, types.BaseTuple):
             return context.make_tuple(builder, of, [value(member) for member in of])
         if isinstance(of, types.Array):
-            array, element = (
-                context.make_array(of)(context, builder),
-                context.get_data_type(of.dtype),
-            )
-            data, shape = word(element.as_pointer()), [word(_WORD) for _ in range(of.ndim)]
+            array = context.make_array(of)(context, builder)
+            element = context.get_data_type(of.dtype)
+            data = word(element.as_pointer())
+            shape = [word(_WORD) for _ in range(of.ndim)]
             strides = [_WORD(context.get_abi_sizeof(element))]
             for length in shape[:0:-1]:
                 strides.insert(0, builder.mul(strides[0], length))

@@ -87,7 +87,8 @@ def outline_digest(dispatchers: Sequence[Any], *values: object) -> str | None:
         return [fact for fact in facts if not callable(fact)], describe(code.co_consts)
 
     def describe_function(function: Any) -> Any:
-        names, scope = names_used(function.__code__), function.__builtins__ | function.__globals__
+        names = names_used(function.__code__)
+        scope = function.__builtins__ | function.__globals__
         cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
         defaults = function.__defaults__, tuple((function.__kwdefaults__ or {}).items())
         used = tuple((name, scope[name]) for name in sorted(names & scope.keys()))

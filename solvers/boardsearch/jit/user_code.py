@@ -41,7 +41,8 @@ class NotCompilableError(Exception):
         super().__init__(reason or type(error).__name__)
         name = re.escape(function.__code__.co_filename.rpartition("/")[2])
         found = re.search(rf'{name}(?:", line | \()(\d+)', text)
-        self.function, self.line = function, int(found[1]) if found else None
+        self.function = function
+        self.line = int(found[1]) if found else None
 
 
 def _with_callees(function: Any, jit: Callable[[Any], Any], convert: Convert, done: Any) -> Any:
@@ -62,7 +63,8 @@ def _with_callees(function: Any, jit: Callable[[Any], Any], convert: Convert, do
         if inspect.isfunction(plain) and not _numba_has(plain):
             return _with_callees(plain, jit, convert, done)
         if inspect.ismodule(value) and not is_known(value.__name__):  # for `helpers.f(x)`
-            module, within = Excerpt(value.__name__), (*within, value)
+            module = Excerpt(value.__name__)
+            within = (*within, value)
             for name in sorted(used & vars(value).keys()):
                 member = vars(value)[name]
                 if not any(member is outer for outer in within):  # modules may import each other
@@ -155,7 +157,8 @@ class CFunction:
         integer: bool,
     ) -> None:
         jit = numba.njit(boundscheck=True, **_INLINE)
-        length, dtype = len(message), message.dtype
+        length = len(message)
+        dtype = message.dtype
 
         def compile() -> Any:
             view = numba.typeof(message)

@@ -9,7 +9,8 @@ _QUICKLY_LISTED = 30, 36  # squares up to which backtracking counts faster: open
 
 
 def _attempts(tour: Tour) -> list[Attempt]:
-    counting, impossible = tour.task == "count", why_impossible(tour)
+    counting = tour.task == "count"
+    impossible = why_impossible(tour)
     if counting and not impossible and tour.rows * tour.cols > _QUICKLY_LISTED[tour.closed]:
         return [Attempt("frontier_count")]
     if counting or impossible:

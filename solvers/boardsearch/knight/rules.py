@@ -21,7 +21,8 @@ def why_impossible(tour: Tour) -> str | None:
     turned = tour.rows > tour.cols
     short, long = sorted((tour.rows, tour.cols))
     row, col = tour.start[::-1] if turned else tour.start
-    board, odd = f"{tour.rows}x{tour.cols}", short * long % 2
+    board = f"{tour.rows}x{tour.cols}"
+    odd = short * long % 2
     if short <= 2 and long > 1:
         return f"a knight cannot reach every square of a {board} board"
     if (short, long) in _WITHOUT_OPEN_TOURS:

@@ -30,7 +30,8 @@ class Tally(Object):
 
     def __init__(self, words: int, room: int, run: Run) -> None:
         """It holds `room` states."""
-        self.run, drafts = run, np.zeros((_BATCH, words + 1), np.uint64)
+        self.run = run
+        drafts = np.zeros((_BATCH, words + 1), np.uint64)
         length = room * 5 // 4 + 4 * _BATCH
         if length >= 2**32:
             raise MemoryError
@@ -63,7 +64,9 @@ class Tally(Object):
 
     def flush(self) -> None:
         """Enter the rows that are waiting."""
-        table, drafts, last = self.table, self.drafts, self.table.shape[1] - 1
+        table = self.table
+        drafts = self.drafts
+        last = self.table.shape[1] - 1
         for index in range(self.waiting):
             bits = unsigned(0)
             for word in range(last):
@@ -78,7 +81,8 @@ class Tally(Object):
     def enter(self, row: Array, place: int) -> None:
         last = unsigned(len(row) - 1)
         while True:
-            there, equal = self.table[unsigned(place)], True
+            there = self.table[unsigned(place)]
+            equal = True
             for word in range(last):
                 equal &= there[word] == row[word]
             if equal | (there[last] == 0):
@@ -99,7 +103,8 @@ class Tally(Object):
     @in_python
     def rows(self) -> Array:
         """The rows that are not empty."""
-        length, filled = len(self.table), 0
+        length = len(self.table)
+        filled = 0
         rows = self.run.zeros((self.size + 1, self.table.shape[1]), np.uint64)
         for first in range(0, length, _BLOCK):
             filled = self.run.call(self.copy_out, first, min(first + _BLOCK, length), rows, filled)

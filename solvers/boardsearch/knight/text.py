@@ -6,7 +6,8 @@ import numpy as np
 
 from boardsearch.knight.instance import Tour
 
-_MOST_COLS, _MOST_SQUARES = 32, 1024
+_MOST_COLS = 32
+_MOST_SQUARES = 1024
 
 
 def render(tour: Tour, squares: Sequence[int]) -> str:
@@ -17,5 +18,6 @@ def render(tour: Tour, squares: Sequence[int]) -> str:
             for part in (squares[:6], squares[-3:])
         )
         return f"A tour of {len(squares):,} squares: {first} … {last}"
-    numbers, width = np.argsort(squares).reshape(tour.rows, -1) + 1, len(str(len(squares)))
+    numbers = np.argsort(squares).reshape(tour.rows, -1) + 1
+    width = len(str(len(squares)))
     return "\n".join(" ".join(f"{number:{width}}" for number in row) for row in numbers)

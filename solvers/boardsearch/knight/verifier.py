@@ -52,10 +52,12 @@ def verify(tour: Tour, answer: Answer) -> bool | None:
         return True
     short, long = sorted((tour.rows, tour.cols))
     across, along = tour.start if tour.rows <= tour.cols else tour.start[::-1]
-    across, along = min(across, short - 1 - across), min(along, long - 1 - along)
+    across = min(across, short - 1 - across)
+    along = min(along, long - 1 - along)
     exists: bool | None
     if tour.closed:
-        exists, known = _closed_exists(short, long), _CLOSED.get((short, long))
+        exists = _closed_exists(short, long)
+        known = _CLOSED.get((short, long))
     else:
         quarter = _FROM_START.get((short, long))
         known = quarter[across][along] if quarter else None

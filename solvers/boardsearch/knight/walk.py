@@ -77,7 +77,9 @@ class Walk(NamedTuple):
 
     def best_move(self, moves: int, heuristic: "MoveHeuristic") -> int:
         """The move of lowest rank in the bit mask `moves`. Ties go to the earliest move."""
-        end, best, lowest = self.end(), 0, 2**62
+        end = self.end()
+        best = 0
+        lowest = 2**62
         while moves:
             move = lowest_one(moves)
             moves &= moves - 1
@@ -141,7 +143,8 @@ def new_walk(tour: Tour, run: Run, start: Square | None = None) -> Walk:
     free, degree = marks = run.zeros((2, square_at(tour, tour.rows + MARGIN, 0)), np.int8)
     marks[:] = _empty_board(tour.rows, tour.cols)
     number = np.frombuffer(tour.order.encode(), np.uint8) - ord("1")
-    step, first = _steps(width_of(tour))[number], square_at(tour, *(start or tour.start))
+    step = _steps(width_of(tour))[number]
+    first = square_at(tour, *(start or tour.start))
     walk = Walk(
         free, degree, path, np.zeros(1, np.int64), step, number, first, tour.closed, run.seed
     )

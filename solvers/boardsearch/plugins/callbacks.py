@@ -75,10 +75,12 @@ class Callback(Object):
     answer: float
 
     def __init__(self, call: Call, message: Array, compile: bool = True) -> None:
-        self.call, self.view = call, message if call.writes else read_only(message)
+        self.call = call
+        self.view = message if call.writes else read_only(message)
         # NumPy would turn a division by zero or an overflow into a wrong number and a warning.
         strictly = np.errstate(divide="raise", over="raise", invalid="raise")
-        self.plain, self.function = strictly(call.adapter(*call.functions)), None
+        self.plain = strictly(call.adapter(*call.functions))
+        self.function = None
         if compile:
             try:
                 self.function = CFunction(
@@ -107,7 +109,8 @@ class Callback(Object):
 
     @in_python
     def ask_python(self) -> None:
-        call, function = self.call, self.call.functions[0]
+        call = self.call
+        function = self.call.functions[0]
         try:
             value = self.plain(self.view, call.constants)
         except (MemoryError, PluginError):

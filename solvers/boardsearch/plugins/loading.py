@@ -96,7 +96,8 @@ def declaration(
     unless they are `described`.
     """
     arguments = list(inspect.signature(function).parameters.values())
-    known, further = {parameter.name: parameter for parameter in described}, arguments[len(fixed) :]
+    known = {parameter.name: parameter for parameter in described}
+    further = arguments[len(fixed) :]
     if len(arguments) < len(fixed) or any(
         a.default is a.empty and a.name not in known for a in further
     ):

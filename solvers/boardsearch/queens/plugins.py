@@ -22,7 +22,8 @@ class ColumnCallback(Object):
     callback: Fixed[Callback]
 
     def rank(self, column: int, legal_squares: int) -> int:
-        self.callback.message[0], self.callback.message[1] = column, legal_squares
+        self.callback.message[0] = column
+        self.callback.message[1] = legal_squares
         return signed(self.callback.ask())
 
 

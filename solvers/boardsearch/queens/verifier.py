@@ -41,7 +41,8 @@ def verify(queens: Queens, answer: Answer) -> bool | None:
 
 
 def _check_placement(queens: Queens, answer: Answer) -> None:
-    n, rows = queens.n, np.asarray(() if answer.solution is None else answer.solution, np.int64)
+    n = queens.n
+    rows = np.asarray(() if answer.solution is None else answer.solution, np.int64)
     if queens.task == "count":
         raise WrongAnswerError("it gives a solution where a count was asked for")
     if len(rows) != n:

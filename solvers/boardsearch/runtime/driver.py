@@ -78,11 +78,13 @@ class Driver:
         self, instance: Instance, repetition: int = 1, observer: Observer = _UNOBSERVED
     ) -> Result:
         """Solve one instance and check the answer. A plug-in's failure becomes an `error`."""
-        meter, problem = self._meter, self._solver.problem
+        meter = self._meter
+        problem = self._solver.problem
         setup = cpu = wall = 0.0
         listed = search = estimate = limit = None
         random = self._solver.random
-        algorithm, cut_short = self._solver.algorithm, False
+        algorithm = self._solver.algorithm
+        cut_short = False
         incumbent = (
             Incumbent(partial(self._checked_cost, instance)) if problem.has_shortest else None
         )
@@ -193,12 +195,14 @@ class Driver:
 
     def _set_up(self, instance: Instance) -> tuple[_Search, float]:
         """Prepare the heuristic and compile the search, if need be; with the seconds taken."""
-        began, solver = time.monotonic(), self._solver
+        began = time.monotonic()
+        solver = self._solver
         if instance.setting != self._setting:
             self._clear()  # a supervisor reports the counters if the set-up crashes
             if reason := solver.unsupported(instance):
                 raise InputError(reason)
-            self._setting, self._ready = None, {}
+            self._setting = None
+            self._ready = {}
             self._set_up_draws = Draws()
             with self._setting_up(instance, "heuristic"):
                 self._heuristic = self._heuristic_for(instance)
@@ -251,7 +255,8 @@ class Driver:
         return heuristic.prepared(instance, self._solver.params)
 
     def _prepare(self, instance: Instance, tuned: bool) -> _Search:
-        algorithm, heuristic = self._solver.algorithm, self._heuristic
+        algorithm = self._solver.algorithm
+        heuristic = self._heuristic
         if algorithm.prepare and not tuned:
             own = algorithm.prepare(instance, self._heuristic_for, **self._params)
             return _Search(
@@ -281,12 +286,15 @@ class Driver:
         )
 
     def _search(self, search: _Search, instance: Instance, run: Run) -> tuple[Answer, float, float]:
-        meter, limits, finished = self._meter, run.limits, False
+        meter = self._meter
+        limits = run.limits
+        finished = False
         self._clear()
         token = while_compiling.set(meter.paused)
         meter.start()
         try:
-            answer, finished = search.function(instance, search.given, run, **self._params), True
+            answer = search.function(instance, search.given, run, **self._params)
+            finished = True
         except LimitError as limit:
             answer = Answer(limit.status, limit.reason or limits.reason(limit.status))
         except MemoryError:

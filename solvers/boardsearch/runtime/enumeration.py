@@ -16,7 +16,8 @@ class Enumeration:
     def __init__(
         self, verify: Callable[[Answer], object], listener: Callable[[list[int]], bool]
     ) -> None:
-        self._verify, self._listener = verify, listener
+        self._verify = verify
+        self._listener = listener
         self._hashes = bytearray()  # a hash of each solution, since there may be many millions
         self._wants_more = True
 

@@ -47,8 +47,10 @@ class Meter:
     def start(self) -> None:
         """Start a run: zero the clocks and the gauge."""
         shared = self.shared
-        self.seconds_paused, self.peak_memory = 0.0, 0
-        self._searching, self._marked = False, None
+        self.seconds_paused = 0.0
+        self.peak_memory = 0
+        self._searching = False
+        self._marked = None
         shared[SERIAL] += 1
         shared[SEEN_CPU] = shared[SEEN_MEMORY] = 0
         if time.monotonic() > self._zero_expires:
@@ -62,7 +64,8 @@ class Meter:
         """On its first call in a run, zero the clocks again: all before it was set-up."""
         self._marked = None
         if not self._searching:
-            shared, self._searching = self.shared, True
+            shared = self.shared
+            self._searching = True
             self.seconds_paused += self.wall_seconds()
             shared[SERIAL] += 1
             shared[SEEN_CPU], shared[WALL_ZERO] = 0, time.monotonic()
@@ -109,7 +112,9 @@ class Meter:
             yield
             return
         shared[PHASE] = Phase.PAUSED
-        wall, cpu, memory = time.monotonic(), self._cpu_clock(), private_memory()
+        wall = time.monotonic()
+        cpu = self._cpu_clock()
+        memory = private_memory()
         try:
             yield
         finally:

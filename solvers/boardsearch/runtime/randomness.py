@@ -9,7 +9,9 @@ import numpy as np
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.structs import struct
 
-_STEP, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
+_STEP = 0x9E3779B97F4A7C15
+_FIRST = 0xBF58476D1CE4E5B9
+_SECOND = 0x94D049BB133111EB
 _MASK = 2**64 - 1
 
 

@@ -59,7 +59,9 @@ class LimitError(Exception):
     """Unwinds a search that has reached a limit."""
 
     def __init__(self, status: Status, reason: str | None = None) -> None:
-        self.status, self.reason = status, reason  # a reason only if it is none of `Limits`
+        # a reason only if it is none of `Limits`
+        self.status = status
+        self.reason = reason
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,8 +102,10 @@ class Run:
         self._seed_parts = seed_parts
         self._slice = first_slice
         self.initial_h: float | None = None  # only where it may not be whole
-        self._headroom, self._has_large_arrays = 0, False
-        self._slice_began, self._slice_first = 0.0, 0
+        self._headroom = 0
+        self._has_large_arrays = False
+        self._slice_began = 0.0
+        self._slice_first = 0
         self._seconds = meter.wall_seconds if by_wall_clock else meter.cpu_seconds
         self._next_check = time.monotonic() + _SLICE_SECONDS / 2
 
@@ -147,16 +151,20 @@ class Run:
 
     def next_stop(self) -> int:
         """Start a slice, and return the count of iterations at which it ends."""
-        done, tracer, most = self.counters.item(ITERATIONS), self.observer.tracer, self.limits.nodes
+        done = self.counters.item(ITERATIONS)
+        tracer = self.observer.tracer
+        most = self.limits.nodes
         if most is not None and done >= most:
             raise LimitError(Status.NODE_LIMIT)
-        self._slice_began, self._slice_first = time.monotonic(), done
+        self._slice_began = time.monotonic()
+        self._slice_first = done
         stop = done + (1 if tracer and tracer.following else self._slice)
         return stop if most is None else min(stop, most)
 
     def end_slice(self, full: bool = True) -> None:
         """Check the limits. If the slice ran to its stop, its time sizes the next."""
-        ended, tracer = time.monotonic(), self.observer.tracer
+        ended = time.monotonic()
+        tracer = self.observer.tracer
         steps = self.counters.item(ITERATIONS) - self._slice_first
         if tracer and tracer.following:
             with self.meter.paused():

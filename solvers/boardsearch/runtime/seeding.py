@@ -128,7 +128,8 @@ def _seeding_new_generators(seed: int, draws: Draws) -> Iterator[None]:
     """Give `default_rng()` and `random.Random()` seeds, where they would ask the system for one."""
     seeds = Stream("new generators", seed)
     numpy_module: Any = np.random.bit_generator
-    usual_bits, usual_seed = numpy_module.randbits, random.Random.seed
+    usual_bits = numpy_module.randbits
+    usual_seed = random.Random.seed
 
     def next_seed(bits: int = 64) -> int:
         draws.drew = True

@@ -90,7 +90,8 @@ class WorkerPool:
         background after this returns PAUSED.
         """
         if self._pool and not self._running and stop - counters[ITERATIONS] >= _WORTH_THREADS:
-            self._idle, self._halted = [], False
+            self._idle = []
+            self._halted = False
             self._unclaimed = self._cap - counters.item(ITERATIONS)
             self._running = [self._pool.submit(self._work, one, counters) for one in self._workers]
         if not self._running:
@@ -99,13 +100,16 @@ class WorkerPool:
         elif wait(self._running, _REPORT_SECONDS).not_done and not self._halted:
             return PAUSED
         else:
-            signals, self._running = [future.result() for future in self._running], []
+            signals = [future.result() for future in self._running]
+            self._running = []
         if FOUND in signals:
             return FOUND
         return PAUSED if any(worker.pending() for worker in self._workers) else EXHAUSTED
 
     def _work(self, worker: Worker, counters: Array) -> int:
-        own, portion, signal = unshared(len(counters)), _FIRST_PORTION, PAUSED
+        own = unshared(len(counters))
+        portion = _FIRST_PORTION
+        signal = PAUSED
         try:
             while signal != FOUND and (claimed := self._claim(worker, portion)):
                 own[:], began = 0, time.monotonic()

@@ -20,7 +20,8 @@ class Tracer:
         self.following = False
         self.events = 0
         self.cut_short = False
-        self._report, self._report_facts = report, report_facts
+        self._report = report
+        self._report_facts = report_facts
         self._most = most
         self._seen: Sequence[Square] = ()
 
@@ -30,22 +31,27 @@ class Tracer:
         With a `summary`, a step may move any pieces, and the summary is reported after it. With
         none, pieces are removed last in, first out.
         """
-        self._pieces, self._summary = pieces, summary
+        self._pieces = pieces
+        self._summary = summary
         self.following = not self.cut_short
         self.poll(stepped=False)
 
     def poll(self, stepped: bool) -> None:
         """Report the pieces placed and removed since the last call."""
-        before, now = self._seen, self._pieces()
+        before = self._seen
+        now = self._pieces()
         self._seen = now
         if self._summary:
-            removed, added = sorted(set(before) - set(now)), sorted(set(now) - set(before))
+            removed = sorted(set(before) - set(now))
+            added = sorted(set(now) - set(before))
         else:
             # Every step places a piece, even if it is on the square that was just vacated.
-            kept, common = 0, min(len(before), len(now) - stepped)
+            kept = 0
+            common = min(len(before), len(now) - stepped)
             while kept < common and before[kept] == now[kept]:
                 kept += 1
-            removed, added = list(reversed(before[kept:])), list(now[kept:])
+            removed = list(reversed(before[kept:]))
+            added = list(now[kept:])
         count = len(before)
         for action, change, squares in (("undo", -1, removed), ("place", 1, added)):
             for square in squares:
@@ -64,7 +70,8 @@ class Tracer:
     def _has_room(self) -> bool:
         """Whether there may be one more event. If so, it is counted."""
         if self.events >= self._most:
-            self.following, self.cut_short = False, True
+            self.following = False
+            self.cut_short = True
             return False
         self.events += 1
         return True

@@ -96,11 +96,10 @@ def values_of(heuristic: Prepared, states: Array, heartbeat: Heartbeat = lambda:
 
 def judge(sample: Sample, h: Array, compiled: bool, reversible: bool) -> Audit:
     """Hold a heuristic's values on a sample against its distances and its moves."""
-    distance, (parent, child, cost) = (
-        sample.distance,
-        (sample.edges[key] for key in _EDGE.names or ()),
-    )
-    known, own = np.isfinite(distance), h[: len(distance)]
+    distance = sample.distance
+    (parent, child, cost) = (sample.edges[key] for key in _EDGE.names or ())
+    known = np.isfinite(distance)
+    own = h[: len(distance)]
     over = np.flatnonzero(exceeds(own, distance))
     # Where every move can be undone, a rise in h is a fall on the way back.
     rises = exceeds(h[child], h[parent] + cost) & reversible
@@ -116,7 +115,8 @@ def judge(sample: Sample, h: Array, compiled: bool, reversible: bool) -> Audit:
         edge = jumps[np.lexsort((-change, parent[jumps], distance[parent[jumps]]))[0]]
         neighbour = tuple(sample.states[child[edge]].tolist())
         jump = Jump(*facts(parent[edge]), neighbour, plain(h[child[edge]]))
-    zero_at_goal, away = bool((own[distance == 0] == 0).all()), known & (distance > 0)
+    zero_at_goal = bool((own[distance == 0] == 0).all())
+    away = known & (distance > 0)
     return Audit(
         states=int(known.sum()),
         exhaustive=sample.exhaustive,
@@ -145,7 +145,8 @@ def audit_by_exploring(
     heartbeat: Heartbeat = lambda: None,
 ) -> Audit:
     """For a user's problem: test the states around the goal, and around some starts if need be."""
-    problem, solved = find_problem(instance.problem), replace(instance, start=instance.goal)
+    problem = find_problem(instance.problem)
+    solved = replace(instance, start=instance.goal)
     assert problem.domain is not None
     roots = [solved]
     if not problem.reversible:  # the way to the goal is then found only by going forwards
@@ -153,7 +154,8 @@ def audit_by_exploring(
         for generator in problem.generators.values():
             defaults = resolve_params([generator], {})
             roots += islice(generated(generator, solved, seed, defaults), _STARTS)
-    domain, exact = problem.domain(solved), problem.reversible and not instance.weighted
+    domain = problem.domain(solved)
+    exact = problem.reversible and not instance.weighted
     prepared = heuristic.prepared(solved, params)
     sample = explore(domain, np.array([root.start for root in roots]), exact, heartbeat)
     if not problem.reversible:  # states that no root leads to may lead to a goal too
@@ -245,9 +247,13 @@ def _explore(
     """
     table = StateTable(len(domain.goal), domain.largest)
     table.run, graph = unlimited_run(), Graph(domain, Prepared(Zero()), table, NodeCounts())
-    modules, roots = modules_of(graph), np.ascontiguousarray(roots, domain.goal.dtype)
+    modules = modules_of(graph)
+    roots = np.ascontiguousarray(roots, domain.goal.dtype)
     _add_all.compiled_with(modules)(graph, roots)
-    edges, goals, expanded, listed = np.zeros(2**16, _EDGE), np.zeros(0, np.bool_), 0, 0
+    edges = np.zeros(2**16, _EDGE)
+    goals = np.zeros(0, np.bool_)
+    expanded = 0
+    listed = 0
     while count := min(more(expanded, listed), table.size - expanded):
         goals = np.append(goals[:expanded], np.zeros(count, np.bool_))
         expanded, listed = _list_edges.compiled_with(modules)(graph, goals, expanded, edges, listed)

@@ -130,8 +130,11 @@ class _Runner:
         informed: bool,
         complete: bool,
     ) -> None:
-        self.function, self.given, self.parameters = function, given, parameters
-        self.informed, self.complete = informed, complete
+        self.function = function
+        self.given = given
+        self.parameters = parameters
+        self.informed = informed
+        self.complete = complete
         self.built_in = is_built_in(function)
         self.compiled: dict[object, Callable[..., Any]] = {}  # by the types of the arguments
         self.can_prune = "position" in given and all(p.name != PRUNE.name for p in parameters)
@@ -151,7 +154,8 @@ class _Runner:
         problem = find_problem(instance.problem)
         domain_of = problem.pruned_domain if self._prunes(params) else problem.domain
         assert domain_of is not None
-        domain, blind = domain_of(instance), Prepared(Zero())
+        domain = domain_of(instance)
+        blind = Prepared(Zero())
         aimed = heuristic_for if self.informed else lambda instance: blind
         workspace = _WORKSPACES[self.given](domain, instance, aimed)
         values = [p.for_kernel(params[p.name]) for p in self.parameters]

@@ -40,7 +40,8 @@ class Packing(NamedTuple):
             self.toggle_element(key, index, state[index])
 
     def unpack_state(self, key: Array, state: Array) -> None:
-        first, mask = 0, unsigned((1 << self.bits) - 1)
+        first = 0
+        mask = unsigned((1 << self.bits) - 1)
         for word in key:
             last = min(first + self.per_word, len(state))
             for index in range(first, last):

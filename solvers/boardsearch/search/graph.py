@@ -60,7 +60,9 @@ class Graph(Object):
         counts: NodeCounts,
         direction: int = 0,
     ) -> None:
-        self.queues, self.evaluated, self.prepared = [Queue(table)], 0, heuristic
+        self.queues = [Queue(table)]
+        self.evaluated = 0
+        self.prepared = heuristic
         given = {
             "least_cost": domain.least_cost,
             "rules": domain.rules,
@@ -119,7 +121,8 @@ class Graph(Object):
         self.link_of(node)
         if not 0 <= index < len(self.scratch):
             self.refuse_index(index)
-        bit, bits = self.table.packing.first_bit[index], self.table.packing.bits
+        bit = self.table.packing.first_bit[index]
+        bits = self.table.packing.bits
         return signed(self.table.keys[node, bit >> 6] >> (bit & 63)) & (1 << bits) - 1
 
     def is_goal(self, node: int) -> bool:
@@ -168,7 +171,8 @@ class Graph(Object):
         return self.table.links[unsigned(node), unsigned(self.direction)]
 
     def estimate(self, node: int) -> float:
-        edge, state = self.edges[unsigned(self.current)], self.parent_state
+        edge = self.edges[unsigned(self.current)]
+        state = self.parent_state
         if not (self.incremental and self.listed != _NO_NODE and edge["child"] == node):
             self.parent_h = _UNKNOWN
             return float(self.heuristic.initial(self.unpacked(node, self.scratch)))
@@ -197,12 +201,16 @@ class Graph(Object):
 
     def list_moves(self, node: int, last: int, omitted: int) -> None:
         """Fill `edges`. All the hash slots are prefetched before the first is read."""
-        table, rules, state = self.table, self.rules, self.unpacked(node, self.parent_state)
-        cursor, moves = rules.successors(state, 0, last), 0
+        table = self.table
+        rules = self.rules
+        state = self.unpacked(node, self.parent_state)
+        cursor = rules.successors(state, 0, last)
+        moves = 0
         while cursor[0]:
             if moves == len(self.edges):
                 self.grow_edges()
-            edge, key = self.edges[unsigned(moves)], self.child_keys[unsigned(moves)]
+            edge = self.edges[unsigned(moves)]
+            key = self.child_keys[unsigned(moves)]
             edge["move"], edge["cost"], cursor = rules.next_successor(state, 0, cursor)
             copy_key(table.keys[unsigned(node)], key)
             rules.move_key(table.packing, state, edge["move"], key)
@@ -218,7 +226,9 @@ class Graph(Object):
                     self.edges[unsigned(degree)] = self.edges[index]
                 self.edges[unsigned(degree)]["child"] = child
                 degree += 1
-        self.listed, self.degree, self.current = node if degree else _NO_NODE, degree, 0
+        self.listed = node if degree else _NO_NODE
+        self.degree = degree
+        self.current = 0
         self.parent_h = _UNKNOWN
 
     def has_next(self, cursor: tuple[int, int, int]) -> bool:
@@ -253,7 +263,8 @@ class Graph(Object):
     def begin(self) -> float:
         """Link the start to itself, and return its h."""
         self.listed, self.queues_used, link = _NO_NODE, 0, self.link_of(self.start)
-        link["g"], link["parent"] = 0.0, self.start
+        link["g"] = 0.0
+        link["parent"] = self.start
         link["move"] = self.rules.dummy_move(self.unpacked(self.start, self.scratch))
         return self.h(self.start)
 
@@ -283,7 +294,8 @@ class Graph(Object):
     @in_python
     def aim(self, heuristic: Prepared) -> None:
         """Use the same heuristic, prepared for another goal."""
-        self.prepared, self.heuristic = heuristic, heuristic.value
+        self.prepared = heuristic
+        self.heuristic = heuristic.value
 
     @in_python
     def add_queue(self) -> None:

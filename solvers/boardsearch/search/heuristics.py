@@ -40,7 +40,8 @@ class Maximum(NamedTuple):
     memo: Array
 
     def remember(self, depth: int, first: Any, second: Any) -> Any:
-        self.memo[depth, 0], self.memo[depth, 1] = first, second
+        self.memo[depth, 0] = first
+        self.memo[depth, 1] = second
         return max(first, second)
 
     def initial(self, state: Array) -> Any:

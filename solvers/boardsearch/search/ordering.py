@@ -24,7 +24,9 @@ class Formula(Object):
 
     def f(self, g: float, h: float, weight: float) -> float:
         message = self.callback.message
-        message[0], message[1], message[2] = g, h, weight
+        message[0] = g
+        message[1] = h
+        message[2] = weight
         return float(self.callback.ask())
 
 

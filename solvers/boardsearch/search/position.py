@@ -80,11 +80,15 @@ class Position(NodeCounts):
         depth = self.depth
         if depth == DEEPEST:
             self.give_up()
-        move_before, h_before = self.last_move, self.last_h
-        self.depth, self.last_move, self.last_h = depth + 1, move, self.offered_h
+        move_before = self.last_move
+        h_before = self.last_h
+        self.depth = depth + 1
+        self.last_move = move
+        self.last_h = self.offered_h
         self.offered = _NO_MOVE
         step = self.path[unsigned(depth)]
-        step["move"], step["h"] = move_before, h_before
+        step["move"] = move_before
+        step["h"] = h_before
         self.rules.apply(self.state, depth, move)
 
     def undo(self) -> None:
@@ -94,8 +98,10 @@ class Position(NodeCounts):
             self.refuse_undo()
         self.rules.undo(self.state, depth - 1, self.last_move)
         step = self.path[unsigned(depth - 1)]
-        self.last_move, self.last_h = step["move"], step["h"]
-        self.depth, self.offered = depth - 1, _NO_MOVE
+        self.last_move = step["move"]
+        self.last_h = step["h"]
+        self.depth = depth - 1
+        self.offered = _NO_MOVE
 
     @in_python
     def report(self) -> None:
@@ -111,7 +117,8 @@ class Position(NodeCounts):
         return loop[0][0] != 0
 
     def take_next(self, loop: tuple[Cursor, int]) -> tuple[tuple[int, float], tuple[Cursor, int]]:
-        (cursor, arrived_by), depth = loop, self.depth
+        (cursor, arrived_by) = loop
+        depth = self.depth
         if arrived_by != self.last_move:
             self.refuse_loop()
         move, cost, cursor = self.rules.next_successor(self.state, depth, cursor)
@@ -121,7 +128,8 @@ class Position(NodeCounts):
 
     def offer(self, depth: int, move: int) -> None:
         h = self.rules.estimate_after(self.heuristic, self.state, depth, self.last_h, move)
-        self.offered, self.offered_h = move, h
+        self.offered = move
+        self.offered_h = h
 
     def offer_again(self, wanted: int) -> None:
         """For a move that is used after its turn in the loop, as when moves are sorted first."""

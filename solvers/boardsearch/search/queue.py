@@ -79,7 +79,8 @@ class Queue(Object):
 
     def push(self, node: int, key: float = 0.0, tie: float = 0.0) -> None:
         """Add a node. One that it holds already gets the new priority in place of the old."""
-        key, tie = _rounded(key), _rounded(tie)
+        key = _rounded(key)
+        tie = _rounded(tie)
         if not (0 <= node < self.table.size and key == key and tie == tie):
             self.refuse_push(node)
         if (
@@ -88,19 +89,22 @@ class Queue(Object):
             or self.buckets_made + 1 >= len(self.buckets)
         ):
             self.grow()
-        entries, entry = self.entries, self.free_entry
+        entries = self.entries
+        entry = self.free_entry
         if entry == _NONE:
             self.entries_made = entry = self.entries_made + 1
         else:
             self.free_entry = entries[unsigned(entry)]["next"]
         self.count += self.entry_of[unsigned(node)] == _NONE
         self.entry_of[unsigned(node)] = entry
-        number, new = self.bucket_of(key, tie), entries[unsigned(entry)]
+        number = self.bucket_of(key, tie)
+        new = entries[unsigned(entry)]
         new["node"], new["next"], new["bucket"], bucket = node, _NONE, number, self.buckets[number]
         if bucket["head"] == _NONE:
             bucket["head"] = bucket["tail"] = entry
         elif self.newest_first:
-            new["next"], bucket["head"] = bucket["head"], entry
+            new["next"] = bucket["head"]
+            bucket["head"] = entry
         else:
             entries[bucket["tail"]]["next"] = entry
             bucket["tail"] = entry
@@ -171,8 +175,11 @@ class Queue(Object):
             number = unsigned(self.buckets_made)
         else:
             self.free_bucket = self.buckets[number]["head"]
-        bucket, self.recent[slot] = self.buckets[number], number
-        bucket["key"], bucket["tie"], bucket["head"] = key, tie, _NONE
+        bucket = self.buckets[number]
+        self.recent[slot] = number
+        bucket["key"] = key
+        bucket["tie"] = tie
+        bucket["head"] = _NONE
         self.age += -1 if self.newest_first else 1
         self.rank(key, tie, self.age, number)
         return number
@@ -181,7 +188,8 @@ class Queue(Object):
         """Put a new bucket in its place."""
         if self.front_size == _FRONT:
             self.spill()
-        front, place = self.front, self.front_size
+        front = self.front
+        place = self.front_size
         if self.heap_size and not _before(key, tie, age, front[0]):
             self.heap_size += 1
             _sift_up(self.heap, self.heap_size - 1, key, tie, age, bucket)
@@ -210,10 +218,13 @@ class Queue(Object):
         number = self.front[unsigned(self.front_size - 1)]["bucket"]
         bucket = self.buckets[number]
         entry = bucket["head"]
-        bucket["head"], self.entries[entry]["next"] = self.entries[entry]["next"], self.free_entry
+        bucket["head"] = self.entries[entry]["next"]
+        self.entries[entry]["next"] = self.free_entry
         self.free_entry = entry
         if bucket["head"] == _NONE:
-            bucket["key"], bucket["head"], self.free_bucket = np.nan, self.free_bucket, number
+            bucket["key"] = np.nan
+            bucket["head"] = self.free_bucket
+            self.free_bucket = number
             self.front_size -= 1
             if self.front_size == 0 and self.heap_size:
                 self.refill()
@@ -221,15 +232,19 @@ class Queue(Object):
     def refill(self) -> None:
         """Move the heap's best bucket to the empty front."""
         keep_out_of_line()
-        heap, gap = self.heap, 0
-        self.front[0], self.front_size = heap[0], 1
+        heap = self.heap
+        gap = 0
+        self.front[0] = heap[0]
+        self.front_size = 1
         self.heap_size = size = self.heap_size - 1
         # Move the gap down to a leaf and the last bucket up from there, which saves comparisons.
         while 2 * gap + 1 < size:
-            child, right = 2 * gap + 1, heap[unsigned(2 * gap + 2)]
+            child = 2 * gap + 1
+            right = heap[unsigned(2 * gap + 2)]
             ahead = _before(right["key"], right["tie"], right["age"], heap[unsigned(child)])
             child += (child + 1 < size) & ahead
-            heap[unsigned(gap)], gap = heap[unsigned(child)], child
+            heap[unsigned(gap)] = heap[unsigned(child)]
+            gap = child
         last = heap[unsigned(size)]
         _sift_up(heap, gap, last["key"], last["tie"], last["age"], last["bucket"])
 
@@ -283,4 +298,7 @@ def _sift_up(heap: Array, gap: int, key: float, tie: float, age: int, bucket: in
 
 @inlined
 def _write(row: Array, key: float, tie: float, age: int, bucket: int) -> None:
-    row["key"], row["tie"], row["age"], row["bucket"] = key, tie, age, bucket
+    row["key"] = key
+    row["tie"] = tie
+    row["age"] = age
+    row["bucket"] = bucket

@@ -52,7 +52,8 @@ class StateTable(Object):
 
     def add(self, key: Array) -> int:
         """The node of a packed state. A new one has g = ∞ in each direction."""
-        slots, mask = self.slots, len(self.slots) - 1
+        slots = self.slots
+        mask = len(self.slots) - 1
         slot, tag = self.hashed(key)
         while slots[unsigned(slot)]:
             entry = signed(slots[unsigned(slot)])
@@ -68,7 +69,8 @@ class StateTable(Object):
         copy_key(key, self.keys[unsigned(node)])
         links = self.links[unsigned(node)]
         for link in (links[0], links[unsigned(len(links) - 1)]):  # there are one or two
-            link["g"], link["h"] = np.inf, np.nan
+            link["g"] = np.inf
+            link["h"] = np.nan
         return node
 
     def hashed(self, key: Array) -> tuple[int, int]:
@@ -86,7 +88,8 @@ class StateTable(Object):
 
     def rehash(self, first: int, last: int) -> None:
         """Enter a range of nodes in an enlarged table."""
-        slots, keys = self.slots, self.keys
+        slots = self.slots
+        keys = self.keys
         for node in range(first, last):
             self.prefetch_slot(keys[min(node + 16, last - 1)])
             slot, tag = self.hashed(keys[node])
@@ -97,7 +100,8 @@ class StateTable(Object):
     @in_python
     def grow(self) -> None:
         """Double the hash table. The old one is freed first, to keep the peak low."""
-        run, slots = self.run, 2 * len(self.slots)
+        run = self.run
+        slots = 2 * len(self.slots)
         if slots > _MOST_SLOTS:
             raise MemoryError
         run.require(self.slots.nbytes)

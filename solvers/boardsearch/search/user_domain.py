@@ -16,7 +16,8 @@ from boardsearch.plugins.callbacks import RANKS, Call, Callback
 from boardsearch.search.domain import COST_STEP, DEEPEST, MOVED_AWAY, Cursor, Packing
 
 MOST_MOVES = 4096  # from one state
-LEAST_COST, MOST_COST = 1e-6, 1e6
+LEAST_COST = 1e-6
+MOST_COST = 1e6
 # Where a row has the move, its cost in steps, and the state after it.
 _MOVE, _COST, _STATE = range(3)
 _BAD_MOVE = f"a move must be a whole number under 2**31, and a state may have {MOST_MOVES:,} moves"
@@ -51,9 +52,11 @@ class UserRules(Object):
         return 0
 
     def successors(self, state: Array, depth: int, last: int) -> Cursor:
-        message, length = self.lister.message, len(state)
+        message = self.lister.message
+        length = len(state)
         _copy(state, message)
-        listed, first = self.lister.ask(), self.first_row[depth]
+        listed = self.lister.ask()
+        first = self.first_row[depth]
         while first + listed > len(self.rows):
             self.grow()
         end = first
@@ -140,7 +143,8 @@ def user_rules(
 def _lister(moves: Any, apply: Any, cost: Any) -> Any:
     def list_successors(message: Array, constants: tuple[int, int]) -> int:
         length, largest = constants
-        state, count = message[:length], 0
+        state = message[:length]
+        count = 0
         for move in moves(state):
             if count == MOST_MOVES or move != int(move) or abs(move) >= 2**31:
                 raise ValueError(_BAD_MOVE)

@@ -187,7 +187,9 @@ class UserProblem:
 
     def try_rules(self, instance: UserInstance) -> None:
         """Refuse common mistakes, and a false claim of `reversible`, if a walk shows them."""
-        state, draws, changed = instance.start, Stream("trial"), False
+        state = instance.start
+        draws = Stream("trial")
+        changed = False
         largest = self.largest_of(instance)
         for _ in range(_TRIAL_STEPS):
             # The search refuses a state that is out of range, and says which move made it.
@@ -303,8 +305,10 @@ def _add_built_in(defined: UserProblem) -> None:
 
 @lru_cache(maxsize=8)
 def _domain(defined: UserProblem, solved: UserInstance) -> Domain:
-    goal, largest = np.array(solved.goal), defined.largest_of(solved)
-    cost, is_goal = defined.cost or _unit_cost, defined.is_goal or _equals_goal
+    goal = np.array(solved.goal)
+    largest = defined.largest_of(solved)
+    cost = defined.cost or _unit_cost
+    is_goal = defined.is_goal or _equals_goal
     rules = user_rules(defined.moves, defined.apply, cost, is_goal, as_argument(goal), largest)
     compiled = rules.lister.compiled and rules.goal_test.compiled
     return Domain(

@@ -51,7 +51,9 @@ class GraphWorkspace:
     def __init__(
         self, domain: Domain, instance: Any, heuristic_for: HeuristicFor, second: str | None = None
     ) -> None:
-        self._domain, self._heuristic_for, self.counts = domain, heuristic_for, NodeCounts()
+        self._domain = domain
+        self._heuristic_for = heuristic_for
+        self.counts = NodeCounts()
         aims = [
             instance,
             *([instance.unweighted() if second == "distance" else instance] if second else []),
@@ -67,7 +69,8 @@ class GraphWorkspace:
 
     def begin(self, instance: Any, run: Run) -> float:
         forward = self.arguments[0]
-        self._table.run, self._start[:] = run, instance.start
+        self._table.run = run
+        self._start[:] = instance.start
         self.counts.generated = 1 + len(self._backward)  # the nodes that it starts from
         self.counts.start(run)
         self._table.clear()
@@ -80,7 +83,8 @@ class GraphWorkspace:
             graph.start, graph.goal = forward.goal, forward.start
             graph.begin()
         for graph in self._distance:
-            graph.start, graph.goal = forward.start, forward.goal
+            graph.start = forward.start
+            graph.goal = forward.goal
             # If the two share one heuristic, each would overwrite the other's memo.
             forward.incremental &= graph.prepared is not forward.prepared
             graph.begin()

@@ -45,7 +45,8 @@ def audit(
     else:
         sample = around(domain_of(solved), *_known_distances(solved, seed))
     prepared = heuristic.prepared(solved, params)
-    h, distance = values_of(prepared, sample.states, heartbeat), sample.distance
+    h = values_of(prepared, sample.states, heartbeat)
+    distance = sample.distance
     boards = sample.states[: len(distance)]
     manhattan = values_of(moves_at_cost(distances_home(*solved.shape_and_goal), solved), boards)
     return TileAudit(
@@ -72,7 +73,8 @@ def _known_distances(solved: Puzzle, seed: int) -> tuple[Array, Array, bool]:
     if layers.complete:
         return boards, distance, True
     # Every board along a shortest path has a known distance too.
-    deeper, driver = dict[Board, int](), exact_solver()
+    deeper = dict[Board, int]()
+    driver = exact_solver()
     steps = 60 if len(solved.goal) <= 12 else 40 if len(solved.goal) <= 25 else 30
     for puzzle in islice(random_walks(solved, seed, steps, undo=False), _WALKS):
         path = driver.run(puzzle).solution or ()

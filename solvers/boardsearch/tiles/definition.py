@@ -13,7 +13,8 @@ _SECONDS = 10  # for an anytime search, unless the user gives a time limit
 
 def _attempts(puzzle: Puzzle) -> list[Attempt]:
     """A shortest path on 4x4, and a best one wherever it takes seconds; otherwise a good one."""
-    cells, short = len(puzzle.board), Attempt("wide_beam", time=_SECONDS)
+    cells = len(puzzle.board)
+    short = Attempt("wide_beam", time=_SECONDS)
     if puzzle.weighted:
         cheapest = Attempt("astar", "linear_conflict", nodes=2_000_000)
         return [cheapest, short] if cells <= 25 else [short]

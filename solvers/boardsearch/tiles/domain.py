@@ -78,11 +78,13 @@ class TileRules(NamedTuple):
 
     def apply(self, board: Array, depth: int, move: int) -> None:
         source, target = _ends(move)
-        board[unsigned(target)], board[unsigned(source)] = board[unsigned(source)], 0
+        board[unsigned(target)] = board[unsigned(source)]
+        board[unsigned(source)] = 0
 
     def undo(self, board: Array, depth: int, move: int) -> None:
         source, target = _ends(move)
-        board[unsigned(source)], board[unsigned(target)] = board[unsigned(target)], 0
+        board[unsigned(source)] = board[unsigned(target)]
+        board[unsigned(target)] = 0
 
     def move_key(self, packing: Packing, board: Array, move: int, key: Array) -> None:
         source, target = _ends(move)
@@ -129,7 +131,8 @@ def _onward(rows: int, cols: int) -> Array:
 def domain_of(puzzle: Puzzle, prune: bool = False) -> Domain:
     """The domain of a puzzle's shape, goal and cost."""
     geometry = geometry_of(*puzzle.shape_and_goal)
-    costs, shape = tile_costs(puzzle), (puzzle.rows, puzzle.cols)
+    costs = tile_costs(puzzle)
+    shape = (puzzle.rows, puzzle.cols)
     rules = TileRules(
         geometry,
         new_pruner(*shape, added=128) if prune else AllMoves(_onward(*shape)),

@@ -69,7 +69,8 @@ def uniform_boards(solved: Puzzle, seed: int, first: int = 0) -> Iterator[Puzzle
 
 def boards_available(solved: Puzzle, depth: int) -> int:
     """How many boards `boards_at_depth` can give. Refuses a depth that it cannot serve."""
-    layers, shape = layers_around(*solved.shape_and_goal), f"{solved.rows}x{solved.cols}"
+    layers = layers_around(*solved.shape_and_goal)
+    shape = f"{solved.rows}x{solved.cols}"
     if depth <= layers.deepest:
         return layers.sizes()[depth]
     if len(solved.goal) <= EXHAUSTIVE_CELLS:
@@ -88,16 +89,19 @@ def boards_at_depth(solved: Puzzle, seed: int, depth: int) -> Iterator[Puzzle]:
     They are drawn evenly from a breadth-first layer where there is one. Otherwise a random walk
     is repeatedly extended by `depth` minus its true distance, which can never overshoot.
     """
-    available, layers = boards_available(solved, depth), layers_around(*solved.shape_and_goal)
+    available = boards_available(solved, depth)
+    layers = layers_around(*solved.shape_and_goal)
     draws = Stream(seed, "depth", solved.shape_and_goal, depth)
     if depth <= layers.deepest:
         boards = layers.boards_at(depth)
         for index in draws.shuffled(available):
             yield replace(solved, board=tuple(boards[index].tolist()))
         return
-    driver, seen = exact_solver(), set[Puzzle]()
+    driver = exact_solver()
+    seen = set[Puzzle]()
     while len(seen) < available:
-        puzzle, distance = solved, 0
+        puzzle = solved
+        distance = 0
         while distance < depth:
             puzzle = _walk(puzzle, depth - distance, False, draws)
             distance = driver.run(puzzle).path_length or 0
@@ -125,10 +129,13 @@ def _onward(rows: int, cols: int, undo: bool) -> list[dict[int, list[int]]]:
 
 
 def _walk(puzzle: Puzzle, steps: int, undo: bool, draws: Stream | JavaRandom) -> Puzzle:
-    onward, board = _onward(puzzle.rows, puzzle.cols, undo), list(puzzle.board)
+    onward = _onward(puzzle.rows, puzzle.cols, undo)
+    board = list(puzzle.board)
     blank = previous = board.index(0)
     for _ in range(steps):
         cells = onward[blank][previous]
-        previous, blank = blank, cells[draws.below(len(cells))]
-        board[previous], board[blank] = board[blank], 0
+        previous = blank
+        blank = cells[draws.below(len(cells))]
+        board[previous] = board[blank]
+        board[blank] = 0
     return Puzzle(puzzle.rows, puzzle.cols, tuple(board), puzzle.goal)

@@ -17,7 +17,8 @@ from boardsearch.runtime.randomness import Stream
 from boardsearch.tiles.geometry import as_array, neighbours
 from boardsearch.tiles.instance import Puzzle
 
-_CHECKED_MOVES, _CHECKED_IN_PYTHON = 20_000, 500
+_CHECKED_MOVES = 20_000
+_CHECKED_IN_PYTHON = 500
 _BOARD, _H, _SOURCE, _TARGET = range(4)  # the message; the board is not copied, but pointed to
 _ROUNDING = 1e-9  # how far a sum of real updates may stray from the heuristic's own value
 
@@ -41,8 +42,10 @@ class UpdatedCallback(Object):
 
     def update(self, board: Array, depth: int, h: Any, source: int, target: int) -> Any:
         message = self.callback.message
-        message[_BOARD], message[_H] = board.ctypes.data, h
-        message[_SOURCE], message[_TARGET] = source, target
+        message[_BOARD] = board.ctypes.data
+        message[_H] = h
+        message[_SOURCE] = source
+        message[_TARGET] = target
         return max(self.callback.ask(), self.callback.zero)
 
 
@@ -68,7 +71,8 @@ def with_update(
     callback = Callback(call, np.zeros(4, np.int64 if prepared.integer else np.float64))
     heuristic = UpdatedCallback(afresh=prepared.value, callback=callback)
     compiled = prepared.compiled and callback.compiled
-    board, values = as_array(puzzle.goal), np.zeros(2)
+    board = as_array(puzzle.goal)
+    values = np.zeros(2)
     walk = _random_walk(puzzle, _CHECKED_MOVES if compiled else _CHECKED_IN_PYTHON)
     if not _agrees.compiled_with(modules_of(heuristic))(heuristic, board, walk, values):
         raise PluginError(
@@ -80,7 +84,8 @@ def with_update(
 
 def _random_walk(puzzle: Puzzle, moves: int) -> Array:
     """The cells of the blank, from the goal on."""
-    beside, random = neighbours(puzzle.rows, puzzle.cols), Stream("update")
+    beside = neighbours(puzzle.rows, puzzle.cols)
+    random = Stream("update")
     walk = [puzzle.goal.index(0)]
     for _ in range(moves):
         walk.append(beside[walk[-1]][random.below(len(beside[walk[-1]]))])
@@ -92,11 +97,14 @@ def _agrees(heuristic: UpdatedCallback, board: Array, walk: Array, values: Array
     """If not, `board` is left as it was before the move, and `values` has the two answers."""
     h = heuristic.initial(board)
     for step in range(len(walk) - 1):
-        target, source = walk[step], walk[step + 1]
+        target = walk[step]
+        source = walk[step + 1]
         values[0] = heuristic.update(board, 0, h, source, target)
-        board[target], board[source] = board[source], 0
+        board[target] = board[source]
+        board[source] = 0
         values[1] = h = heuristic.initial(board)
         if abs(values[0] - h) > _ROUNDING * max(h, 1):
-            board[source], board[target] = board[target], 0
+            board[source] = board[target]
+            board[target] = 0
             return False
     return True

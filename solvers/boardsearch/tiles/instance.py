@@ -14,7 +14,8 @@ from boardsearch.base.notation import format_count, parse_size
 Board = tuple[int, ...]
 Shape = tuple[int, int]
 
-SMALLEST_SIDE, LARGEST_SIDE = 2, 10
+SMALLEST_SIDE = 2
+LARGEST_SIDE = 10
 GOALS = ("blank_last", "blank_first", "snail")
 COSTS = ("unit", "heavy", "inverse", "sqrt")
 

@@ -7,7 +7,8 @@ from boardsearch.tiles.instance import GOALS, Puzzle, make_puzzle
 
 def is_solvable(puzzle: Puzzle) -> bool:
     """A move swaps two cells and takes the blank one step, so the two parities must agree."""
-    board, goal = list(puzzle.board), puzzle.goal
+    board = list(puzzle.board)
+    goal = puzzle.goal
     row, col = divmod(board.index(0), puzzle.cols)
     goal_row, goal_col = divmod(goal.index(0), puzzle.cols)
     swaps = 0

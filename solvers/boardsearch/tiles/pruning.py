@@ -33,14 +33,19 @@ def duplicates(longest: int) -> Array:
     # A board is hashed by giving each tile, known by its first cell, a random number for each cell.
     random = np.random.PCG64(1).random_raw(_SIDE**4).reshape(_SIDE**2, _SIDE**2)
     steps = np.array([down * _SIDE + right for down, right in KORF_ORDER], np.int8)
-    codes, hashes = np.ones(1, np.int64), np.zeros(1, np.uint64)
+    codes = np.ones(1, np.int64)
+    hashes = np.zeros(1, np.uint64)
     path = np.full((1, 1), _SIDE**2 // 2, np.int8)  # [step, sequence]: the blank's cell
-    earlier, found = [(hashes, _extent(path))], []
+    earlier = [(hashes, _extent(path))]
+    found = []
     for length in range(1, longest + 1):
         parent, move = np.divmod(np.arange(4 * len(codes)), 4)
-        longer, shorter = codes[parent] << 2 | move, codes
+        longer = codes[parent] << 2 | move
+        shorter = codes
         alive = np.isin(_suffix(longer, length - 1), shorter)
-        parent, move, codes = parent[alive], move[alive], longer[alive]
+        parent = parent[alive]
+        move = move[alive]
+        codes = longer[alive]
         path = np.vstack([path[:, parent], path[-1, parent] + steps[move]])
         tile = path[-1]
         for step in range(length - 2, -1, -1):  # follow the moved tile back to where it began
@@ -52,7 +57,9 @@ def duplicates(longest: int) -> Array:
         fits = np.all(extent[:2] + extent[2:] < _ROOM, axis=0)
         found.append(codes[repeats & fits])
         kept = ~repeats & fits
-        codes, hashes, path = codes[kept], hashes[kept], path[:, kept]
+        codes = codes[kept]
+        hashes = hashes[kept]
+        path = path[:, kept]
         earlier.append((hashes, extent[:, kept]))
     return np.concatenate(found)
 
@@ -71,10 +78,13 @@ def _extent(path: Array) -> Array:
 def _repeats(levels: list[tuple[Array, Array]]) -> Array:
     """Which sequences end like an earlier one whose extent is within theirs."""
     hashes, extent = (np.hstack(column) for column in zip(*levels, strict=True))
-    order, repeats, gap = hashes.argsort(kind="stable"), np.zeros(len(hashes), bool), 1
+    order = hashes.argsort(kind="stable")
+    repeats = np.zeros(len(hashes), bool)
+    gap = 1
     hashes = hashes[order]
     while len(alike := np.flatnonzero(hashes[gap:] == hashes[:-gap])):
-        first, second = order[alike], order[alike + gap]
+        first = order[alike]
+        second = order[alike + gap]
         repeats[second[np.all(extent[:, first] <= extent[:, second], axis=0)]] = True
         gap += 1
     return repeats
@@ -86,9 +96,11 @@ def _build(longest: int, progress: Progress, threads: int) -> Array:
     beginnings = np.unique([forbidden >> 2 * cut for cut in range(1, longest + 1)])
     beginnings = beginnings[beginnings > 0]
     longer = beginnings[:, None] << 2 | np.arange(4)
-    following, allowed = np.zeros_like(longer), np.ones(longer.shape, bool)
+    following = np.zeros_like(longer)
+    allowed = np.ones(longer.shape, bool)
     for length in range(1, longest + 1):
-        suffix, has_it = _suffix(longer, length), longer >= 4**length
+        suffix = _suffix(longer, length)
+        has_it = longer >= 4**length
         allowed &= ~(has_it & np.isin(suffix, forbidden))
         matches = has_it & np.isin(suffix, beginnings)
         following[matches] = beginnings.searchsorted(suffix[matches])

@@ -20,8 +20,10 @@ def boards_along(puzzle: Puzzle, moves: Sequence[int]) -> Iterator[Board]:
     board = list(puzzle.board)
     yield puzzle.board
     for tile in moves:
-        blank, cell = board.index(0), board.index(tile)
-        board[blank], board[cell] = tile, 0
+        blank = board.index(0)
+        cell = board.index(tile)
+        board[blank] = tile
+        board[cell] = 0
         yield tuple(board)
 
 

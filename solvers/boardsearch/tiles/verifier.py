@@ -15,7 +15,8 @@ def verify(puzzle: Puzzle, answer: Answer) -> bool:
         return True
     if answer.solution is None:
         raise WrongAnswerError("it says solved, but gives no moves")
-    board, cols = list(puzzle.board), puzzle.cols
+    board = list(puzzle.board)
+    cols = puzzle.cols
     blank = board.index(0)
     for number, tile in enumerate(answer.solution, 1):
         if not 0 < tile < len(board):
@@ -24,7 +25,9 @@ def verify(puzzle: Puzzle, answer: Answer) -> bool:
         gap = abs(cell - blank)
         if gap != cols and (gap != 1 or cell // cols != blank // cols):
             raise WrongAnswerError(f"move {number} slides tile {tile}, which is not by the blank")
-        board[blank], board[cell], blank = tile, 0, cell
+        board[blank] = tile
+        board[cell] = 0
+        blank = cell
     if tuple(board) != puzzle.goal:
         raise WrongAnswerError(f"its moves end on {' '.join(map(str, board))}, not on the goal")
     return True

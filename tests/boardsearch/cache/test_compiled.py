@@ -14,7 +14,8 @@ def test_unoptimised_code_is_kept_apart(tmp_path):
         return len(list(tmp_path.glob("compiled/*")))
 
     slow = entries(NUMBA_OPT="0")
-    assert (entries(), entries()) == (2 * slow, 2 * slow)
+    assert entries() == 2 * slow
+    assert entries() == 2 * slow
 
 
 def test_a_cache_that_cannot_be_written_is_named(tmp_path):

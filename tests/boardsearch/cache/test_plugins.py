@@ -142,7 +142,8 @@ def test_a_changed_value_is_never_stale(tmp_path, monkeypatch, before, expressio
             result = solve(tiles.parse(BOARD), "astar", heuristic="fixed")
         finally:
             unload_plugin(file)
-        assert (result.initial_h, result.compiled) == (value, True)
+        assert result.initial_h == value
+        assert result.compiled
 
 
 def test_what_setup_returns_is_never_stale(tmp_path, monkeypatch):
@@ -222,4 +223,5 @@ def test_a_helper_in_a_package_is_compiled(tmp_path, plugin):
             return numpy_aids.inner.get()
     """)
     result = solve(tiles.parse(BOARD), "astar", heuristic="fixed")
-    assert (result.initial_h, result.compiled) == (3, True)
+    assert result.initial_h == 3
+    assert result.compiled

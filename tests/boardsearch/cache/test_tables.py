@@ -33,7 +33,8 @@ def builds(table: LookupTable):
 )
 def test_a_table_is_built_once_and_again_if_damaged(table, damage):
     count, contents = builds(table)
-    assert (count, builds(table)) == (1, (0, contents))
+    assert count == 1
+    assert builds(table) == (0, contents)
     table.path.write_bytes(damage(table.path.read_bytes()))
     assert builds(table) == (1, contents)
 

@@ -61,7 +61,8 @@ def test_a_count_past_63_bits_is_refused_and_never_wraps(count):
     assert count(3, 44, closed=True) == 1_042_616_896_632_882_688
     for cols in (46, 48, 200):  # 3x46 fits in 64 bits, but not beside a sign
         result = solve(knight.parse(f"3x{cols}", closed=True, task="count"))
-        assert (result.status, result.solution_count) == ("gave_up", None)
+        assert result.status == "gave_up"
+        assert result.solution_count is None
         assert "2⁶³" in result.detail
 
 
@@ -74,7 +75,8 @@ def test_a_board_that_is_too_large_meets_the_memory_limit(size):
 
 def test_a_node_limit_is_exact():
     result = solve(knight.parse(6, task="count"), "frontier_count", limits=Limits(nodes=12_345))
-    assert (result.status, result.iterations) == ("node_limit", 12_345)
+    assert result.status == "node_limit"
+    assert result.iterations == 12_345
 
 
 def test_the_verifier_knows_the_published_counts():

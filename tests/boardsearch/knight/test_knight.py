@@ -57,10 +57,8 @@ def test_closed_counts(heuristic, prune, rows, cols):
     result = solve(
         Tour(rows, cols, (1, 2), closed=True, task="count"), "backtracking", heuristic, prune=prune
     )
-    assert (result.solution_count, result.verified) == (
-        COUNTS["undirected_closed", rows, cols, "", ""],
-        True,
-    )
+    assert result.solution_count == COUNTS["undirected_closed", rows, cols, "", ""]
+    assert result.verified
 
 
 def test_the_verifier_knows_the_counts_from_each_start():
@@ -81,7 +79,9 @@ def test_the_verifier_knows_the_counts_from_each_start():
 )
 def test_plain_backtracking_on_the_chessboard(order, entered):
     result = solve(knight.parse(8, order=order), "backtracking", "fixed")
-    assert (result.iterations, result.backtracks, result.verified) == (entered, entered - 64, True)
+    assert result.iterations == entered
+    assert result.backtracks == entered - 64
+    assert result.verified
 
 
 def test_searching_to_the_end_and_the_precheck():
@@ -89,12 +89,12 @@ def test_searching_to_the_end_and_the_precheck():
     searched, checked = (
         solve(tour, "backtracking", "fixed", precheck=precheck) for precheck in (False, True)
     )
-    assert (searched.status, searched.iterations, searched.verified) == (
-        "unsolvable",
-        1_829_421,
-        True,
-    )
-    assert (checked.status, checked.iterations, checked.verified) == ("unsolvable", 0, True)
+    assert searched.status == "unsolvable"
+    assert searched.iterations == 1_829_421
+    assert searched.verified
+    assert checked.status == "unsolvable"
+    assert checked.iterations == 0
+    assert checked.verified
 
 
 def test_the_bitboard_kernel_equals_the_general_one():
@@ -124,10 +124,8 @@ def test_the_rules_agree_with_search():
         for start in starts(rows, cols) if rows * cols <= 28 else ():
             tour = Tour(rows, cols, start, closed=closed)
             result = solver.run(tour)
-            assert (result.status, result.verified) == (
-                "unsolvable" if why_impossible(tour) else "solved",
-                True,
-            )
+            assert result.status == ("unsolvable" if why_impossible(tour) else "solved")
+            assert result.verified
 
 
 def test_the_default_solver_is_right_up_to_12x12():
@@ -172,7 +170,8 @@ def test_the_known_failures_from_the_corner(heuristic, largest, failures):
 
 def test_warnsdorffs_failures_over_all_orders_and_starts():
     # A symmetry of the board permutes the orders, so one start stands for all its images.
-    solver, orders = driver("knight", "greedy"), list(map("".join, permutations("12345678")))
+    solver = driver("knight", "greedy")
+    orders = list(map("".join, permutations("12345678")))
     weights = Counter(tuple(sorted((min(r, 7 - r), min(c, 7 - c)))) for r, c in starts(8, 8))
     failures = {
         start: sum(solver.run(Tour(8, 8, start, order)).status == "gave_up" for order in orders)
@@ -183,7 +182,8 @@ def test_warnsdorffs_failures_over_all_orders_and_starts():
 
 def test_pohls_rule_against_a_plain_version():
     for start in starts(7, 8):
-        free, path = set(starts(7, 8)) - {start}, [start]
+        free = set(starts(7, 8)) - {start}
+        path = [start]
 
         def onward(square, free=free):
             return [
@@ -198,10 +198,8 @@ def test_pohls_rule_against_a_plain_version():
             )
             free.remove(path[-1])
         result = solve(Tour(7, 8, start), "greedy", "pohl")
-        assert (result.iterations, result.solution) == (
-            len(path),
-            None if free else [8 * r + c for r, c in path],
-        )
+        assert result.iterations == len(path)
+        assert result.solution == (None if free else [8 * r + c for r, c in path])
 
 
 def test_random_ties_follow_the_seed():

@@ -37,7 +37,8 @@ def counts(result):
 def test_manhattan_as_a_plugin_counts_like_the_built_in(plugin, algorithm):
     plugin(MANHATTAN.format(extra=""))
     result = solve(BOARD, algorithm, "mine")
-    assert (counts(result), result.compiled) == (counts(solve(BOARD, algorithm, "manhattan")), True)
+    assert counts(result) == counts(solve(BOARD, algorithm, "manhattan"))
+    assert result.compiled
 
 
 def test_what_cannot_be_compiled_runs_as_python_with_one_warning(plugin):
@@ -45,10 +46,8 @@ def test_what_cannot_be_compiled_runs_as_python_with_one_warning(plugin):
     with pytest.warns(PlainPythonWarning, match="mine.py, line 8.*open") as caught:
         result = solve(BOARD, "idastar", "max(mine, misplaced)")
     assert len(caught) == 1
-    assert (counts(result), result.compiled) == (
-        counts(solve(BOARD, "idastar", "manhattan")),
-        False,
-    )
+    assert counts(result) == counts(solve(BOARD, "idastar", "manhattan"))
+    assert result.compiled is False
 
 
 @pytest.mark.filterwarnings("ignore::boardsearch.plugins.callbacks.PlainPythonWarning")
@@ -116,7 +115,8 @@ def test_tables_parameters_and_data_files(plugin, tmp_path):
             return abs(pair[0] - pair[1]) * scale * (2 if double else 1)
     """)
     result = solve(BOARD, "astar", "gap", bonus="1", double="true")
-    assert (result.initial_h, result.compiled) == (2 * 3 * 2, True)
+    assert result.initial_h == 2 * 3 * 2
+    assert result.compiled
 
 
 def test_an_edited_plugin_is_never_stale(plugin):
@@ -194,7 +194,8 @@ def test_queens_and_knight_heuristics(plugin):
             solve(knight.parse("3x9", "0,2"), algorithm, name)
             for name in ("fewest_again", "warnsdorff")
         )
-        assert (counts(mine), mine.compiled) == (counts(usual), True)
+        assert counts(mine) == counts(usual)
+        assert mine.compiled
 
 
 @pytest.mark.parametrize(
@@ -262,10 +263,13 @@ NAMESAKES = """
 def test_a_heuristics_parameter_is_not_the_algorithms(plugin):
     plugin(NAMESAKES)
     solver = make_solver(find_problem("tiles"), "astar", "low")
-    assert (solver.params["astar.weight"], solver.params["low.weight"]) == (1, 2)
-    assert (solver.label, solver.claims_optimal) == ("astar+low", True)
+    assert solver.params["astar.weight"] == 1
+    assert solver.params["low.weight"] == 2
+    assert solver.label == "astar+low"
+    assert solver.claims_optimal
     weighted = make_solver(find_problem("tiles"), "astar", "low", {"astar.weight": 3})
-    assert (weighted.label, weighted.claims_optimal) == ("astar+low(astar.weight=3)", False)
+    assert weighted.label == "astar+low(astar.weight=3)"
+    assert weighted.claims_optimal is False
     for algorithm in ("astar", "idastar"):
         with pytest.raises(InputError, match=f"'weight' could be {algorithm}.weight or low.weight"):
             solve(BOARD, algorithm, "low", weight=3)
@@ -301,8 +305,11 @@ def test_an_algorithm_is_set_up_once_and_off_the_clock(plugin):
     """)
     solver = driver("tiles", "ready", limits=Limits(time=0.2, nodes=9), extra=10)
     first, second = (solver.run(tiles.parse("1 2 3 4 5 6 7 0 8")) for _ in range(2))
-    assert (first.status, first.iterations, first.setup_seconds >= 0.3) == ("solved", 9, True)
-    assert (second.status, second.expanded) == ("solved", 1 + 10)
+    assert first.status == "solved"
+    assert first.iterations == 9
+    assert first.setup_seconds >= 0.3
+    assert second.status == "solved"
+    assert second.expanded == 1 + 10
 
 
 @pytest.mark.parametrize(

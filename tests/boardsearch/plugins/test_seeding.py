@@ -101,7 +101,8 @@ def test_a_plugin_that_draws_nothing_is_not_random_and_the_caller_keeps_its_numb
     random.seed(5)
     np.random.seed(5)
     result = solve(BOARD, "greedy", "mine", limits=Limits(nodes=1))
-    assert (result.random, result.initial_estimate) == (False, np.random.RandomState(0).rand())
+    assert result.random is False
+    assert result.initial_estimate == np.random.RandomState(0).rand()
     assert random.random() == random.Random(5).random()
     assert np.random.random() == np.random.RandomState(5).rand()
 
@@ -122,7 +123,8 @@ def test_a_study_finds_out_who_is_random_and_repeats_only_those_for_a_new_seed(t
     study.run()
     first = study.runs()
     tours = first.assign(tour=first.solution.map(str)).groupby("heuristic").tour.nunique()
-    assert (tours["noisy"] > 1, tours["steady"]) == (True, 1)
+    assert tours["noisy"] > 1
+    assert tours["steady"] == 1
     [experiment] = facts_of(open_file(study.results / "runs.parquet")).experiments
     assert [info.random for info in experiment.solvers] == [True, False]
     study.run(forced=True)

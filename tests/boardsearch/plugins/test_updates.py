@@ -26,8 +26,10 @@ RIGHT = "int(place == source) - int(place == target)"
 def test_the_example_counts_like_the_built_in(plugins_of_module, algorithm):
     plugins_of_module(ROOT / "examples" / "incremental.py")
     ours, theirs = (solve(BOARD, algorithm, name) for name in ("manhattan", "quick_manhattan"))
-    assert (theirs.generated, theirs.solution) == (ours.generated, ours.solution)
-    assert (theirs.compiled, theirs.tuned) == (True, True)
+    assert theirs.generated == ours.generated
+    assert theirs.solution == ours.solution
+    assert theirs.compiled
+    assert theirs.tuned
 
 
 @pytest.mark.parametrize(("scale", "first"), [("1.0", "pass"), ("1", "import os")])
@@ -49,7 +51,8 @@ def test_real_values_and_plain_python(plugin, scale, first):
 def test_a_wrong_update_is_an_error_with_its_move(plugin, change, complaint):
     plugin(MISPLACED.format(scale=1, first="pass", change=change))
     result = solve(BOARD, "idastar", "mine")
-    assert (result.status, complaint in result.detail) == ("error", True), result.detail
+    assert result.status == "error", result.detail
+    assert complaint in result.detail, result.detail
 
 
 def test_rounding_below_zero_is_no_error(plugin):
@@ -64,7 +67,8 @@ def test_rounding_below_zero_is_no_error(plugin):
             return sum([home[tile] != cell for cell, tile in enumerate(board) if tile]) / 10
     """)
     result = solve(tiles.parse("1 2 3 0 5 6 4 7 8"), "idastar", "mine")
-    assert (result.path_length, result.compiled) == (3, True), result.detail
+    assert result.path_length == 3, result.detail
+    assert result.compiled, result.detail
 
 
 @pytest.mark.parametrize("update", ["True", "lambda board, h, source, target, home, cols: h"])

@@ -33,7 +33,8 @@ def conflicts_of(rows):
 
 def traced(algorithm, instance=EIGHT, seed=1, **params):
     """The result, and the movable queens and the conflicts after each step."""
-    board, steps = set(), []
+    board = set()
+    steps = []
     tracer = Tracer(
         lambda action, square, count: board.symmetric_difference_update({square}),
         10**6,
@@ -79,7 +80,8 @@ def test_a_climb_descends_and_ends_where_no_move_is_better(first_choice):
         result, steps = traced("hill_climbing", seed=seed, first_choice=first_choice)
         counts = [count for _, count in steps]
         assert counts == sorted(set(counts), reverse=True)
-        assert (len(steps) - 1, counts[-1]) == (result.iterations, best_beside(steps[-1][0]))
+        assert len(steps) - 1 == result.iterations
+        assert counts[-1] == best_beside(steps[-1][0])
         steepest.append(counts[1:] == [best_beside(squares) for squares, _ in steps[:-1]])
     assert all(steepest) != first_choice
 
@@ -91,7 +93,8 @@ def test_a_trace_has_the_true_conflicts_and_changes_nothing(algorithm, params):
     assert [count for _, count in steps] == [conflicts([*s, *instance.placed]) for s, _ in steps]
     assert steps[-1][1] == 0
     plain = solve(instance, algorithm, seed=1, **params)
-    assert (result[:6], result.solution) == (plain[:6], plain.solution)
+    assert result[:6] == plain[:6]
+    assert result.solution == plain.solution
 
 
 @pytest.mark.parametrize(("algorithm", "params"), LOCAL)
@@ -115,23 +118,27 @@ def test_a_trace_numbers_the_steps_and_the_restarts():
     observer = Observer(tracer=Tracer(lambda *event: None, 10**6, seen.append))
     result = solve(queens.parse(12), "hill_climbing", restarts=1000, observer=observer)
     changes = {(b["step"] - a["step"], b["restarts"] - a["restarts"]) for a, b in pairwise(seen)}
-    assert (changes, seen[-1]["step"]) == ({(1, 0), (0, 1)}, result.iterations)
+    assert changes == {(1, 0), (0, 1)}
+    assert seen[-1]["step"] == result.iterations
 
 
 def test_the_best_of_a_generation_is_never_lost():
     result, steps = traced("genetic", queens.parse(30), generations=40, population=20)
     counts = [count for _, count in steps[1:]]
     assert counts == sorted(counts, reverse=True)
-    assert (result.iterations, result.generated) == (40, 20 + 40 * 19)
+    assert result.iterations == 40
+    assert result.generated == 20 + 40 * 19
 
 
 @pytest.mark.parametrize("algorithm", ["hill_climbing", "annealing", "genetic"])
 def test_they_give_up_and_keep_to_limits(algorithm):
     assert [solve(queens.parse(n), algorithm).status for n in (2, 3)] == ["gave_up"] * 2
     stopped = solve(queens.parse(100), algorithm, limits=Limits(nodes=7))
-    assert (stopped.status, stopped.iterations) == ("node_limit", 7)
+    assert stopped.status == "node_limit"
+    assert stopped.iterations == 7
 
 
 def test_restarts_without_a_move_still_meet_the_time_limit():
     result = solve(queens.parse(2), "hill_climbing", restarts=10**15, limits=Limits(time=0.05))
-    assert (result.status, result.iterations) == ("time_limit", 0)
+    assert result.status == "time_limit"
+    assert result.iterations == 0

@@ -37,14 +37,10 @@ def test_counts(algorithm, heuristic):
     solver = driver("queens", algorithm, heuristic)
     for row in ROWS[:13]:
         result = solver.run(queens.parse(row["n"], "count", distinct=True))
-        assert (result.solution_count, result.distinct_count) == (
-            int(row["solutions"]),
-            int(row["fundamental"]),
-        )
-        assert (result.status, result.verified) == (
-            "solved" if result.solution_count else "unsolvable",
-            True,
-        )
+        assert result.solution_count == int(row["solutions"])
+        assert result.distinct_count == int(row["fundamental"])
+        assert result.status == ("solved" if result.solution_count else "unsolvable")
+        assert result.verified
         if algorithm in ("backtracking", "bitmask"):
             assert result.iterations == result.backtracks == int(row["placements_all"])
         if algorithm == "backtracking":
@@ -67,7 +63,8 @@ def test_joining_halves_gives_the_known_counts_on_any_number_of_threads():
     one, three = (driver("queens", "fast_count", join=True, threads=count) for count in (1, 3))
     for row in ROWS[3:16]:
         instance = queens.parse(int(row["n"]), "count")
-        alone, shared = one.run(instance), three.run(instance)
+        alone = one.run(instance)
+        shared = three.run(instance)
         assert alone.solution_count == shared.solution_count == int(row["solutions"])
         assert alone.iterations == shared.iterations
     with pytest.raises(InputError, match="can join halves for n from 4 to 22"):
@@ -75,7 +72,8 @@ def test_joining_halves_gives_the_known_counts_on_any_number_of_threads():
 
 
 def test_bands_are_sorted_in_pieces_between_looks_at_the_clock(monkeypatch):
-    looks, whole = [], halves.list_bands(12, mock.Mock())
+    looks = []
+    whole = halves.list_bands(12, mock.Mock())
     for piece in (halves._PIECE, 10):
         monkeypatch.setattr(halves, "_PIECE", piece)
         bands = halves.list_bands(12, run := mock.Mock())
@@ -107,11 +105,9 @@ def test_first_solutions():
             solve(queens.parse(row["n"]), name) for name in ("backtracking", "bitmask")
         )
         assert plain.generated == int(row["tested_first"])
-        assert (plain.solution, plain.iterations, plain.backtracks) == (
-            masked.solution,
-            masked.iterations,
-            masked.backtracks,
-        )
+        assert plain.solution == masked.solution
+        assert plain.iterations == masked.iterations
+        assert plain.backtracks == masked.backtracks
         if row["placements_first"]:
             assert plain.iterations == int(row["placements_first"])
             assert (plain.solution or []) == list(map(int, row["first_solution"].split()))
@@ -133,25 +129,28 @@ def test_completions_agree_with_brute_force(rows, columns, solution, solvable):
             heuristic,
             observer=Observer(solution=lambda s, found=found: not found.append(s)),
         )
-        assert (sorted(found), result.solution_count, result.verified) == (
-            expected,
-            len(expected),
-            True,
-        )
+        assert sorted(found) == expected
+        assert result.solution_count == len(expected)
+        assert result.verified
     repaired = solve(queens.parse(7, "first", placed), "min_conflicts")
     assert repaired.solution in expected if expected else repaired.status == "gave_up"
 
 
 @pytest.mark.parametrize(("algorithm", "heuristic"), SYSTEMATIC)
 def test_seeded_completions_on_ten_queens(algorithm, heuristic):
-    solver, rng, outcomes = driver("queens", algorithm, heuristic), random.Random(1), set()
+    solver = driver("queens", algorithm, heuristic)
+    rng = random.Random(1)
+    outcomes = set()
     for _ in range(60):
         placed = zip(rng.sample(range(10), 3), rng.sample(range(10), 3), strict=True)
         with suppress(InputError):
             board = queens.parse(10, "count", placed)
-            count, first = solver.run(board), solver.run(replace(board, task="first"))
+            count = solver.run(board)
+            first = solver.run(replace(board, task="first"))
             # The verifier has counted them again by brute force.
-            assert (count.verified, first.verified, first.status) == (True, True, count.status)
+            assert count.verified
+            assert first.verified
+            assert first.status == count.status
             outcomes.add(count.status)
     assert outcomes == {"solved", "unsolvable"}
 
@@ -184,7 +183,8 @@ def test_a_listener_that_has_had_enough_still_gets_the_count():
         queens.parse(8, "all"),
         observer=Observer(solution=lambda s: not found.append(s) and len(found) < 5),
     )
-    assert (len(found), result.solution_count) == (5, 92)
+    assert len(found) == 5
+    assert result.solution_count == 92
 
 
 @pytest.mark.parametrize("algorithm", ["backtracking", "bitmask", "forward_checking"])
@@ -193,7 +193,9 @@ def test_a_long_listing_comes_whole_and_in_order(algorithm):
     listener = Observer(solution=lambda solution: not found.append(solution))
     heuristic = "in_order" if algorithm == "forward_checking" else None
     result = solve(queens.parse(11, "all"), algorithm, heuristic, observer=listener)
-    assert (result.verified, len(found), found) == (True, 2680, sorted(found))
+    assert result.verified
+    assert len(found) == 2680
+    assert found == sorted(found)
 
 
 def test_min_conflicts():

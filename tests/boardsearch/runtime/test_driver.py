@@ -98,7 +98,8 @@ def test_the_node_limit_is_exact(problem, algorithm):
 )
 def test_the_time_limit_ends_a_run_with_its_counters(instance, algorithm, params):
     result = solve(instance, algorithm, limits=Limits(time=0.2), **params)
-    assert (result.status, result.iterations > 0) == ("time_limit", True)
+    assert result.status == "time_limit"
+    assert result.iterations > 0
     if not params:
         assert 0.2 <= result.cpu_seconds <= 0.2 * 1.1 + 0.1
 
@@ -132,12 +133,11 @@ def test_every_built_in_solver_has_a_trace(problem):
     ],
 )
 def test_a_trace_has_every_placement_and_undo(instance, algorithm, heuristic):
-    events, params = [], {"precheck": False} if instance.problem == "knight" else {}
+    events = []
+    params = {"precheck": False} if instance.problem == "knight" else {}
     tracer = Tracer(lambda *event: events.append(event), 10**9)
-    result, pieces = (
-        solve(instance, algorithm, heuristic, observer=Observer(tracer=tracer), **params),
-        [],
-    )
+    result = solve(instance, algorithm, heuristic, observer=Observer(tracer=tracer), **params)
+    pieces = []
     for action, square, count in events:
         assert pieces.append(square) is None if action == "place" else pieces.pop() == square
         assert len(pieces) == count
@@ -166,7 +166,8 @@ def test_a_listing_must_match_its_total(listed, complaint):
     result = Driver(solver, Limits()).run(
         queens.parse(4, "all"), observer=Observer(solution=lambda solution: True)
     )
-    assert (result.detail, result.verified) == (complaint, complaint is None)
+    assert result.detail == complaint
+    assert result.verified == (complaint is None)
 
 
 def test_struct_names_cannot_confuse_numba():

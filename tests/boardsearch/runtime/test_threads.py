@@ -14,12 +14,16 @@ class Adder:
     """Adds up a range of numbers, one an iteration. `event` happens at the number 123,456."""
 
     def __init__(self, last, event=None):
-        self.first, self.last, self.event, self.threads = 0, last, event, set()
+        self.first = 0
+        self.last = last
+        self.event = event
+        self.threads = set()
 
     def advance(self, counters, stop, cap):
         self.threads.add(threading.get_ident())
         end = min(self.last, self.first + min(stop, cap) - counters.item(ITERATIONS))
-        numbers, self.first = range(self.first, end), end
+        numbers = range(self.first, end)
+        self.first = end
         counters += len(numbers), sum(numbers)
         if self.event and 123_456 in numbers:
             return self.event()
@@ -34,7 +38,8 @@ class Adder:
 
 
 def finish(workers):
-    counters, signal = np.zeros(2, np.int64), PAUSED
+    counters = np.zeros(2, np.int64)
+    signal = PAUSED
     with WorkerPool(workers, None) as pool:
         while signal == PAUSED:
             signal = pool.advance(counters, counters.item(ITERATIONS) + 10**6)
@@ -56,7 +61,8 @@ def test_the_idle_are_given_work():
 
 def test_a_solution_stops_everyone():
     signal, (iterations, _) = finish([Adder(size, lambda: FOUND) for size in (10**9, 0, 0)])
-    assert (signal, iterations < 10**8) == (FOUND, True)
+    assert signal == FOUND
+    assert iterations < 10**8
 
 
 def test_a_failure_reaches_the_caller_and_leaves_no_thread():
@@ -79,4 +85,5 @@ def test_a_failure_reaches_the_caller_and_leaves_no_thread():
 )
 def test_threads_stop_exactly_at_the_node_limit(instance, algorithm, params, nodes):
     result = solve(instance, algorithm, limits=Limits(nodes=nodes), threads=4, **params)
-    assert (result.status, result.iterations) == ("node_limit", nodes)
+    assert result.status == "node_limit"
+    assert result.iterations == nodes

@@ -77,7 +77,8 @@ def unfinished(state, goal):
 @search.declared("pancake").heuristic(consistent=True, any_goal=True)
 def unsorted(stack, goal):
     """The gap heuristic for any goal: pairs that touch here and not there."""
-    place, gaps = goal.copy(), 0.0
+    place = goal.copy()
+    gaps = 0.0
     for index, pancake in enumerate(goal):
         place[pancake] = index
     for top in range(len(stack)):

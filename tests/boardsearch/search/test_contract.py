@@ -38,7 +38,8 @@ def _problems(plugins_of_module):
 
 def swaps(state):
     for at, dearer in itertools.product(range(4), (0, 1)):
-        child, other = list(state), (at + 1) % 4
+        child = list(state)
+        other = (at + 1) % 4
         child[at], child[other] = state[other], state[at]
         if (at, dearer) != (3, 1):
             yield tuple(child), math.sqrt(1 + state[at] + state[other]) + dearer / 3
@@ -67,7 +68,9 @@ DOMAINS = {
 def cases(domain):
     """Instances with their optimal costs, which are infinite where there is no path."""
     states, children, goals = DOMAINS[domain]
-    parents, cost, frontier = defaultdict(list), {}, [(0, goal) for goal in goals]
+    parents = defaultdict(list)
+    cost = {}
+    frontier = [(0, goal) for goal in goals]
     for state in states:
         for child, price in children(state):
             parents[child].append((state, price))
@@ -102,7 +105,9 @@ def test_every_algorithm_keeps_its_promises_on_every_domain(domain, algorithm, p
     aimed = domain != "tiles" and solver.algorithm.backward and solver.heuristic
     for instance, optimum in cases(domain)[:: -6 if aimed else 1]:
         result = running.run(instance)
-        assert (result.compiled, result.tuned, result.bound) == (True, False, solver.bound)
+        assert result.compiled
+        assert result.tuned is False
+        assert result.bound == solver.bound
         if optimum == math.inf:
             is_depth_first = "prune" in solver.params
             can_prove = solver.algorithm.complete and not is_depth_first
@@ -113,16 +118,19 @@ def test_every_algorithm_keeps_its_promises_on_every_domain(domain, algorithm, p
             else:
                 assert result.status == "gave_up"
         elif result.status != "solved":
-            assert (result.status, solver.algorithm.complete) == ("gave_up", False)
+            assert result.status == "gave_up"
+            assert solver.algorithm.complete is False
         else:
-            assert (result.verified, result.iterations) == (True, result.expanded + 1)
+            assert result.verified
+            assert result.iterations == result.expanded + 1
             most = solver.bound * optimum if solver.bound else math.inf
             assert optimum - 1e-9 <= result.path_cost <= most + 1e-7
 
 
 def test_the_cases_include_dead_ends_and_long_paths():
     costs = [cost for _, cost in cases("one_way")]
-    assert (costs.count(math.inf) > 3, max(filter(math.isfinite, costs)) > 3) == (True, True)
+    assert costs.count(math.inf) > 3
+    assert max(filter(math.isfinite, costs)) > 3
 
 
 @pytest.mark.parametrize(
@@ -151,7 +159,8 @@ def test_a_tuned_twin_gives_what_the_plain_algorithm_gives(algorithm, heuristic,
         )
         for puzzle in puzzles:
             ours, theirs = (solver.run(puzzle)._asdict() for solver in (tuned, plain))
-            assert (ours.pop("tuned"), theirs.pop("tuned")) == (True, False)
+            assert ours.pop("tuned")
+            assert theirs.pop("tuned") is False
             assert [key for key in ours if ours[key] != theirs[key] and key not in MEASURED] == []
 
 

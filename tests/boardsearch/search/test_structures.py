@@ -36,7 +36,9 @@ def add(table, state):
     st.integers(),
 )
 def test_the_store_numbers_states_as_they_are_met(length, largest, count, seed):
-    table, draws, nodes = new_table(length, largest), random.Random(seed), {}
+    table = new_table(length, largest)
+    draws = random.Random(seed)
+    nodes = {}
     state = [draws.randint(0, largest) for _ in range(length)]
     for _ in range(count):
         state[draws.randrange(length)] = draws.randint(0, largest)  # so keys differ in one word
@@ -45,7 +47,8 @@ def test_the_store_numbers_states_as_they_are_met(length, largest, count, seed):
     assert np.isinf(table.links["g"][: table.size]).all()
     table.release()
     table.clear()
-    assert (add(table, state), table.size) == (0, 1)
+    assert add(table, state) == 0
+    assert table.size == 1
 
 
 class Model:
@@ -55,12 +58,14 @@ class Model:
         table = new_table(1, nodes)
         for node in range(nodes):
             add(table, [node])
-        self.queue, self.held = Queue(table), {}
+        self.queue = Queue(table)
+        self.held = {}
         self.queue.reset(newest_first)
         self.ages = itertools.count(0, -1 if newest_first else 1)
 
     def apply(self, action, node, key, tie):
-        queue, held = self.queue, self.held
+        queue = self.queue
+        held = self.held
         if action == "push":
             queue.push(node, key, tie)
             held[node] = round(key, 9), round(tie, 9), next(self.ages)
@@ -69,14 +74,14 @@ class Model:
             held.pop(node, None)
         elif held:
             best = min(held, key=held.get)
-            assert (queue.min_key(), queue.peek()) == (pytest.approx(held[best][0]), best)
-            assert (queue.pop(), queue.contains(best)) == (best, False)
+            assert queue.min_key() == pytest.approx(held[best][0])
+            assert queue.peek() == best
+            assert queue.pop() == best
+            assert queue.contains(best) is False
             del held[best]
-        assert (queue.size(), queue.empty(), queue.contains(node)) == (
-            len(held),
-            not held,
-            node in held,
-        )
+        assert queue.size() == len(held)
+        assert queue.empty() == (not held)
+        assert queue.contains(node) == (node in held)
 
     def drain(self):
         assert [self.queue.pop() for _ in self.held] == sorted(self.held, key=self.held.get)
@@ -101,7 +106,8 @@ def test_the_queue_under_any_mix_of_pushes_removals_and_new_keys(newest_first, s
 @pytest.mark.parametrize("newest_first", [False, True])
 @pytest.mark.parametrize("priorities", [3, 1500, 10**6])
 def test_the_queue_as_it_grows_and_its_priorities_collide(priorities, newest_first):
-    model, draws = Model(3000, newest_first), random.Random(priorities)
+    model = Model(3000, newest_first)
+    draws = random.Random(priorities)
     for _ in range(8000):
         action = draws.choices(["push", "pop", "remove"], [12, 1, 1])[0]
         model.apply(action, draws.randrange(3000), draws.randrange(priorities) / 8, 0.0)

@@ -18,7 +18,8 @@ from tests.running import driver
 
 pytestmark = pytest.mark.xdist_group("contract")
 
-BOARD, HARD = tiles.parse("5 3 6 1 8 4 7 2 0"), tiles.parse([0, *range(24, 0, -1)])
+BOARD = tiles.parse("5 3 6 1 8 4 7 2 0")
+HARD = tiles.parse([0, *range(24, 0, -1)])
 EXAMPLES = known.ROOT / "examples"
 ASTAR = """
     @search.algorithm(optimal=True)
@@ -68,23 +69,26 @@ def test_a_copy_of_ours_is_a_plugin(plugin, name):
     ).read_text()
     plugin("\n" + source.replace(f"def {name}(", "def mine("))
     result = solve(BOARD, "mine")
-    assert (counts(result), result.claims_optimal) == (counts(solve(BOARD, name)), True)
-    assert (result.compiled, result.tuned, result.setup_seconds > 100 * result.cpu_seconds) == (
-        True,
-        False,
-        True,
-    )
+    assert counts(result) == counts(solve(BOARD, name))
+    assert result.claims_optimal
+    assert result.compiled
+    assert result.tuned is False
+    assert result.setup_seconds > 100 * result.cpu_seconds
 
 
 def test_limits_stop_it_with_its_counts(plugin):
     plugin(ASTAR.format(extra=""))
     by_time = driver("tiles", "mine", limits=Limits(time=0.1)).run(HARD)
-    assert (by_time.status, by_time.expanded > 1000) == ("time_limit", True)
+    assert by_time.status == "time_limit"
+    assert by_time.expanded > 1000
     by_memory = driver("tiles", "mine", limits=Limits(memory=80 * 10**6)).run(HARD)
-    assert (by_memory.status, 3e7 < by_memory.peak_memory_bytes <= 8e7) == ("memory_limit", True)
+    assert by_memory.status == "memory_limit"
+    assert 3e7 < by_memory.peak_memory_bytes <= 8e7
     solver = driver("tiles", "mine", limits=Limits(nodes=5000))
     by_nodes = solver.run(HARD)
-    assert (by_nodes.status, by_nodes.iterations, by_nodes.initial_h) == ("node_limit", 5000, 112)
+    assert by_nodes.status == "node_limit"
+    assert by_nodes.iterations == 5000
+    assert by_nodes.initial_h == 112
     assert counts(solver.run(BOARD)) == counts(solve(BOARD, "astar", tie_break="lifo"))
 
 
@@ -95,15 +99,18 @@ def test_plain_python_counts_like_compiled_code(plugin, source):
     plugin(source.format(extra="open.__name__"))
     with pytest.warns(PlainPythonWarning, match="mine.py, line 5.*open"):
         plain = solve(BOARD, "mine")
-    assert (counts(plain), plain.path_length) == (counts(compiled), 20)
-    assert (compiled.compiled, plain.compiled) == (True, False)
+    assert counts(plain) == counts(compiled)
+    assert plain.path_length == 20
+    assert compiled.compiled
+    assert plain.compiled is False
 
 
 def test_recursion_with_moves_made_out_of_turn_and_a_heuristic_with_a_memo(plugin):
     plugin(DEEPENING.format(extra=""))
     assert solve(BOARD, "mine", "max(pdb, linear_conflict)").path_length == 20
     stopped = solve(HARD, "mine", limits=Limits(nodes=1000))
-    assert (stopped.status, stopped.expanded) == ("node_limit", 1000)
+    assert stopped.status == "node_limit"
+    assert stopped.expanded == 1000
 
 
 def test_a_cached_recursion_from_a_literal_survives_into_the_next_process(tmp_path):
@@ -141,8 +148,11 @@ def test_links_after_the_loop_and_expansions_inside_it(plugin):
                         graph.link(child, node, cost)
                         layer.append(child)
     """)
-    mine, usual = solve(BOARD, "mine"), solve(BOARD, "bfs")
-    assert (mine.solution, mine.compiled, mine.initial_h) == (usual.solution, True, None)
+    mine = solve(BOARD, "mine")
+    usual = solve(BOARD, "bfs")
+    assert mine.solution == usual.solution
+    assert mine.compiled
+    assert mine.initial_h is None
 
 
 def test_a_search_from_both_ends_aims_its_heuristic_at_the_start(plugin):
@@ -183,7 +193,8 @@ def test_a_mistake_at_run_time_gets_its_line(plugin):
     )
     for case, (line, complaint) in enumerate(MISTAKES.items()):
         result = solve(BOARD, "mine", case=case)
-        assert (result.status, result.compiled) == ("error", True)
+        assert result.status == "error"
+        assert result.compiled
         assert re.search(
             rf"mine.py, line {5 + case} .*{re.escape(line)}.*{complaint}", result.detail
         )
@@ -213,7 +224,8 @@ def test_a_mistake_at_run_time_gets_its_line(plugin):
 def test_a_misuse_is_explained(plugin, given, line, complaint):
     plugin(f"\n@search.algorithm()\ndef mine({given}):\n    {line}")
     result = solve(BOARD, "mine")
-    assert (result.status, bool(re.search(complaint, result.detail))) == ("error", True), result
+    assert result.status == "error", result
+    assert bool(re.search(complaint, result.detail)), result
 
 
 def test_a_loop_over_the_moves_of_another_state_is_refused(plugin):
@@ -251,7 +263,9 @@ def test_the_usual_idioms_compile(plugin, tmp_path):
                         frontier.push(child, formulas.total(graph.g(child), graph.h(child)))
     """)
     result = solve(BOARD, "mine")
-    assert (result.path_length, result.compiled, result.bound) == (20, True, 1)
+    assert result.path_length == 20
+    assert result.compiled
+    assert result.bound == 1
 
 
 def test_a_node_that_is_no_goal_is_an_invalid_answer(plugin):
@@ -283,9 +297,14 @@ def test_priorities(plugin):
         def broken(g, h, weight): return g / (h - 1)
     """)
     mine, usual = (solve(BOARD, "astar", priority=name, weight=1.5) for name in ("mine", "linear"))
-    assert (counts(mine), mine.bound, mine.tuned, usual.tuned) == (counts(usual), 1.5, False, True)
+    assert counts(mine) == counts(usual)
+    assert mine.bound == 1.5
+    assert mine.tuned is False
+    assert usual.tuned
     broken = solve(BOARD, "astar", priority="broken")
-    assert (broken.status, broken.bound, broken.claims_optimal) == ("error", None, False)
+    assert broken.status == "error"
+    assert broken.bound is None
+    assert broken.claims_optimal is False
     assert re.search(r"line 7 .*at g = \d+, h = 1 and weight = 1, raised", broken.detail)
     with pytest.raises(InputError, match="unknown priority 'mien'; did you mean 'mine'"):
         solve(BOARD, "astar", priority="mien")
@@ -317,12 +336,17 @@ def test_a_batch_heuristic_counts_like_manhattan(plugin, algorithm, least):
 def test_real_values_are_kept_and_audited(plugin):
     plugin(BATCH)
     result = solve(BOARD, "astar", "many", scale=0.95)
-    assert (result.initial_h, result.initial_estimate) == (9, pytest.approx(9.5))
+    assert result.initial_h == 9
+    assert result.initial_estimate == pytest.approx(9.5)
     assert result.path_length == 20
-    solved, many = tiles.parse("1 2 3 4 5 0", "2x3"), find_problem("tiles").heuristics["many"]
+    solved = tiles.parse("1 2 3 4 5 0", "2x3")
+    many = find_problem("tiles").heuristics["many"]
     sound, over = (audit(many, {"scale": scale}, solved) for scale in (0.95, 1.01))
-    assert (sound.admissible, sound.consistent, sound.states) == (True, True, 360)
-    assert (over.counterexample.h, over.counterexample.distance) == (1.01, 1)
+    assert sound.admissible
+    assert sound.consistent
+    assert sound.states == 360
+    assert over.counterexample.h == 1.01
+    assert over.counterexample.distance == 1
 
 
 @pytest.mark.parametrize(
@@ -355,17 +379,16 @@ def test_the_examples(plugins_of_module):
     )
     goal = tiles.parse("1 2 3 4 5 6 7 8 0").goal
     boards = list(known.distances(goal, 3).items())[::9000]
-    climbing, clamped = (
-        driver("tiles", "enforced_climbing"),
-        driver("tiles", "astar", priority="clamped", weight=1.3),
-    )
+    climbing = driver("tiles", "enforced_climbing")
+    clamped = driver("tiles", "astar", priority="clamped", weight=1.3)
     learned, blind = (
         driver("tiles", "batch_astar", name, batch=10) for name in ("learned", "misplaced")
     )
     savings = []
     for board, distance in boards:
         puzzle = tiles.parse(board)
-        assert (climbing.run(puzzle).verified, climbing.run(puzzle).compiled) == (True, True)
+        assert climbing.run(puzzle).verified
+        assert climbing.run(puzzle).compiled
         assert distance <= clamped.run(puzzle).path_length <= 1.3 * distance
         savings.append(blind.run(puzzle).iterations / learned.run(puzzle).iterations)
     assert np.median(savings) > 5

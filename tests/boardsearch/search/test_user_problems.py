@@ -44,7 +44,9 @@ def counter(plugin, moves="range(1, state[0] + 1)", apply="state[0] -= move", mo
 
 def test_the_pancake_example_has_the_gap_heuristic_as_its_default():
     result = solve(find_problem("pancake").definition.parse("2 0 3 1"))
-    assert (result.initial_h, result.path_length, result.claims_optimal) == (4, 4, True)
+    assert result.initial_h == 4
+    assert result.path_length == 4
+    assert result.claims_optimal
 
 
 def test_the_audit_reaches_every_stack():
@@ -52,34 +54,38 @@ def test_the_audit_reaches_every_stack():
     found = audit_by_exploring(
         problem.heuristics["gap"], {"ignored": 0}, problem.definition.solved(6)
     )
-    assert (found.states, found.exhaustive, found.admissible, found.consistent) == (
-        720,
-        True,
-        True,
-        True,
-    )
+    assert found.states == 720
+    assert found.exhaustive
+    assert found.admissible
+    assert found.consistent
 
 
 def test_the_audit_under_costs_and_with_one_way_moves(plugin):
     weighted = find_problem("weighted")
     found = audit_by_exploring(weighted.heuristics["patchy"], {}, weighted.definition.solved(5))
-    assert (found.states, found.admissible, found.consistent) == (120, True, False)
+    assert found.states == 120
+    assert found.admissible
+    assert found.consistent is False
     instance = counter(plugin)
     over = audit_by_exploring(find_problem("counter").heuristics["away"], {"per": 100}, instance)
-    assert (over.overestimates, over.counterexample.distance) == (600, 1)
+    assert over.overestimates == 600
+    assert over.counterexample.distance == 1
 
 
 @pytest.mark.parametrize("algorithm", ["astar", "idastar"])
 def test_hundreds_of_moves_from_one_state(plugin, algorithm):
     result = solve(counter(plugin), algorithm, "away", per=1000)
-    assert (result.solution, result.generated > 700) == ([700], True)
+    assert result.solution == [700]
+    assert result.generated > 700
 
 
 def test_rules_that_cannot_be_compiled_run_as_python(plugin):
     instance = counter(plugin, moves="[int(word) for word in str(state[0]).split() if open]")
     with pytest.warns(PlainPythonWarning, match="line 4"):
         result = solve(instance, "astar", "away")
-    assert (result.solution, result.verified, result.compiled) == ([700], True, False)
+    assert result.solution == [700]
+    assert result.verified
+    assert result.compiled is False
 
 
 @pytest.mark.filterwarnings("ignore::boardsearch.plugins.callbacks.PlainPythonWarning")
@@ -101,7 +107,8 @@ def test_rules_that_cannot_be_compiled_run_as_python(plugin):
 )
 def test_faulty_rules_are_explained(plugin, rules, complaint):
     result = solve(counter(plugin, **rules), "astar", "away")
-    assert (result.status, bool(re.search(complaint, result.detail))) == ("error", True), result
+    assert result.status == "error", result
+    assert bool(re.search(complaint, result.detail)), result
 
 
 @pytest.mark.parametrize("algorithm", ["idastar", "budgeted", "rbfs"])
@@ -109,7 +116,8 @@ def test_thresholds_rise_under_the_largest_real_costs(plugin, algorithm):
     more = "cost=lambda state, move: 1e6 - state[0] * 1000 / 7"
     instance = counter(plugin, "range(10, 11 if state[0] else 10)", more=more)
     result = solve(instance, algorithm, "away", limits=Limits(nodes=10**5))
-    assert (result.status, result.path_length) == ("solved", 70)
+    assert result.status == "solved"
+    assert result.path_length == 70
 
 
 def test_rounded_costs_do_not_refute_an_exact_heuristic(plugin):
@@ -118,7 +126,9 @@ def test_rounded_costs_do_not_refute_an_exact_heuristic(plugin):
         plugin, "[m for m in (-1, 1) if 0 <= state[0] + m < 999]", "state[0] += move", more
     )
     found = audit_by_exploring(find_problem("counter").heuristics["away"], {"per": 10**5}, instance)
-    assert (found.states, found.admissible, found.consistent) == (999, True, True)
+    assert found.states == 999
+    assert found.admissible
+    assert found.consistent
 
 
 @pytest.mark.parametrize(("moves", "complaint"), [([1], "not legal"), ([2], "end on 0 2 1")])
@@ -156,14 +166,13 @@ def test_another_file_adds_a_heuristic_to_a_problem(plugin):
         def top(stack, goal): return stack[0] != goal[0]
     """)
     result = solve(find_problem("pancake").definition.parse("2 0 3 1"), "astar", "top")
-    assert (result.path_length, result.compiled) == (4, True)
+    assert result.path_length == 4
+    assert result.compiled
 
 
 def test_a_generators_boards_depend_on_their_index_alone():
-    generator, goal = (
-        find_problem("tiles").generators["swapped_tiles"],
-        tiles.parse("1 2 3 4 5 6 7 8 0"),
-    )
+    generator = find_problem("tiles").generators["swapped_tiles"]
+    goal = tiles.parse("1 2 3 4 5 6 7 8 0")
 
     def boards(seed=1, first=0, swaps=4):
         return list(islice(generated(generator, goal, seed, {"swaps": swaps}, first), 20 - first))

@@ -62,11 +62,9 @@ def test_optimal_solvers_agree_with_breadth_first_search(algorithm, heuristic, p
     solver = driver("tiles", algorithm, heuristic, **params)
     for puzzle, distance in small_puzzles():
         result = solver.run(puzzle)
-        assert (result.path_length, result.verified, result.claims_optimal) == (
-            distance,
-            True,
-            True,
-        )
+        assert result.path_length == distance
+        assert result.verified
+        assert result.claims_optimal
 
 
 @pytest.mark.parametrize("weight", [1.1, 1.5, 3])
@@ -94,7 +92,8 @@ def test_other_solvers_find_paths_and_claim_nothing(algorithm, heuristic):
     for puzzle, distance in small_puzzles():
         if distance < 25:
             result = solver.run(puzzle)
-            assert (result.verified, result.claims_optimal) == (True, False)
+            assert result.verified
+            assert result.claims_optimal is False
 
 
 def test_astar_reopens_under_an_inconsistent_heuristic(plugin):
@@ -123,16 +122,15 @@ def test_a_narrow_beam_gives_up_and_never_says_unsolvable():
 def test_classic_astar_is_the_published_program(row):
     puzzle = tiles.parse(row["tiles"])
     result = solve(puzzle, "classic_astar")
-    assert (result.path_length, result.iterations) == (
-        int(row["path_length"]),
-        int(row["iterations"]),
-    )
+    assert result.path_length == int(row["path_length"])
+    assert result.iterations == int(row["iterations"])
     assert solve(puzzle, "idastar").path_length == int(row["optimal_length"])
 
 
 def test_classic_astar_stops_at_its_cap():
     result = solve(tiles.parse("8 6 7 2 5 4 3 0 1"), "classic_astar")
-    assert (result.status, result.iterations) == ("node_limit", 65_536)
+    assert result.status == "node_limit"
+    assert result.iterations == 65_536
 
 
 @pytest.mark.parametrize(
@@ -151,7 +149,8 @@ def test_reduction_solves_any_shape_and_goal(rows, cols, random):
 
 def test_the_default_solver_is_optimal_on_a_small_board():
     result = solve(tiles.parse("8 6 7 2 5 4 3 0 1"))
-    assert (result.path_length, result.claims_optimal) == (31, True)
+    assert result.path_length == 31
+    assert result.claims_optimal
 
 
 def test_large_boards_pack_into_several_words():
@@ -174,10 +173,8 @@ def test_korfs_counts(number):
 
 
 def test_the_published_5_5_5_figures():
-    rows, solver = (
-        known.table("korf100.csv", known.published("reference")),
-        driver("tiles", "idastar", "pdb", partition="5-5-5"),
-    )
+    rows = known.table("korf100.csv", known.published("reference"))
+    solver = driver("tiles", "idastar", "pdb", partition="5-5-5")
     results = [solver.run(tiles.parse(row["tiles"], goal="blank_first")) for row in rows]
     assert [result.path_length for result in results] == [
         int(row["optimal_length"]) for row in rows
@@ -188,7 +185,8 @@ def test_the_published_5_5_5_figures():
 
 def thresholds(monkeypatch, solver, puzzle):
     """The counters after each finished threshold, and the result."""
-    seen, repeat = [], Run.repeat
+    seen = []
+    repeat = Run.repeat
 
     def spy(run, *args):
         signal = repeat(run, *args)
@@ -228,8 +226,10 @@ def test_batches_count_what_idastar_counts_on_every_vector_path(monkeypatch, pat
         except InputError:
             pytest.skip(f"this CPU cannot run {path}")
         plain, expected = thresholds(monkeypatch, driver("tiles", "idastar"), puzzle)
-        assert (batched, result.path_length) == (plain, expected.path_length)
-        assert (result.generated, result.solution) == (other.generated, other.solution)
+        assert batched == plain
+        assert result.path_length == expected.path_length
+        assert result.generated == other.generated
+        assert result.solution == other.solution
 
 
 @pytest.mark.parametrize("threads", [1, 3])
@@ -252,7 +252,9 @@ def test_threads_and_pattern_batches_count_the_same(monkeypatch, heuristic, para
             driver("tiles", "idastar_batched", heuristic, threads=threads, **params),
             puzzle,
         )
-        assert (batched, result.path_length, result.verified) == (plain, expected.path_length, True)
+        assert batched == plain
+        assert result.path_length == expected.path_length
+        assert result.verified
 
 
 @pytest.mark.parametrize(("rows", "cols"), [(2, 9), (2, 10), (10, 2), (3, 10), (4, 9), (6, 6)])
@@ -265,4 +267,5 @@ def test_patterns_on_the_widest_boards(rows, cols):
         length = driver("tiles", "idastar").run(puzzle).path_length
         for algorithm in algorithms:
             result = driver("tiles", algorithm, "pdb", partition=partition).run(puzzle)
-            assert (result.path_length, result.verified) == (length, True)
+            assert result.path_length == length
+            assert result.verified

@@ -28,11 +28,15 @@ def boards(side, count=1):
 def test_a_limit_leaves_the_best_path_and_no_claim(algorithm, params, nodes):
     [puzzle] = boards(5 if algorithm == "wide_beam" else 4)
     result = solve(puzzle, algorithm, limits=Limits(nodes=nodes), **params)
-    assert (result.status, result.verified, result.iterations) == ("solved", True, nodes)
-    assert (result.claims_optimal, result.bound) == (False, None)
+    assert result.status == "solved"
+    assert result.verified
+    assert result.iterations == nodes
+    assert result.claims_optimal is False
+    assert result.bound is None
     assert result.detail == f"reached the limit of {nodes:,} iterations"
     steps = result.improvements
-    assert (len(steps) > 1, steps[-1]["cost"]) == (True, result.path_cost)
+    assert len(steps) > 1
+    assert steps[-1]["cost"] == result.path_cost
     for before, after in pairwise(steps):
         assert before["cost"] > after["cost"]
         assert before["iterations"] <= after["iterations"] <= nodes
@@ -43,9 +47,12 @@ def test_a_limit_leaves_the_best_path_and_no_claim(algorithm, params, nodes):
 def test_an_anytime_search_that_ends_is_optimal_and_one_without_a_path_has_none(algorithm):
     puzzle = tiles.parse("8 6 7 2 5 4 3 0 1")
     result = solve(puzzle, algorithm)
-    assert (result.path_length, result.claims_optimal, result.detail) == (31, True, None)
+    assert result.path_length == 31
+    assert result.claims_optimal
+    assert result.detail is None
     cut = solve(puzzle, algorithm, limits=Limits(nodes=5))
-    assert (cut.status, cut.improvements) == ("node_limit", [])
+    assert cut.status == "node_limit"
+    assert cut.improvements == []
 
 
 @pytest.mark.parametrize(
@@ -68,7 +75,8 @@ def test_a_plugin_reports_paths_too(plugin, anytime, reported, status):
                         frontier.push(child)
     """)
     result = solve(tiles.parse("1 2 3 4 5 6 0 7 8"), "mine", limits=Limits(nodes=1000))
-    assert (result.status, result.solution) == (status, [7, 8] if status == "solved" else None)
+    assert result.status == status
+    assert result.solution == ([7, 8] if status == "solved" else None)
 
 
 @settings(max_examples=25)
@@ -96,7 +104,8 @@ def test_the_wide_beam_halves_the_paths_of_reduction():
 def test_the_default_solver_always_has_an_answer_that_beats_reduction(side, cost):
     puzzle = tiles.parse(boards(side)[0].board, cost=cost)
     result = solve(puzzle, limits=Limits(time=0.5))
-    assert (result.verified, result.claims_optimal) == (True, False)
+    assert result.verified
+    assert result.claims_optimal is False
     assert result.path_cost < solve(puzzle, "reduction").path_cost
 
 
@@ -112,4 +121,6 @@ def test_a_run_records_the_limit_that_ended_it(limits, name):
     board = tiles.parse("14 13 15 7 11 12 9 5 6 0 2 1 4 8 10 3", goal="blank_first")
     anytime = solve(board, "anytime_astar", weight=5, limits=limits)
     plain = solve(board, "astar", limits=limits)
-    assert (anytime.status, anytime.limit, plain.limit) == ("solved", name, name)
+    assert anytime.status == "solved"
+    assert anytime.limit == name
+    assert plain.limit == name

@@ -39,7 +39,8 @@ SETTINGS = [
 @cache
 def optima(rows, cols, goal_name, cost):
     """Every board's least cost, cheapest first."""
-    found, frontier = {}, [(0, make_goal(goal_name, rows, cols))]
+    found = {}
+    frontier = [(0, make_goal(goal_name, rows, cols))]
     while frontier:
         g, board = heapq.heappop(frontier)
         if board not in found:
@@ -79,7 +80,8 @@ def test_every_algorithm_keeps_its_bound_under_every_cost(algorithm, params):
         for cost in PRICES if one.algorithm.any_cost else ["unit"]:
             for puzzle, optimum in cases(cost, share):
                 result = running.run(puzzle)
-                assert (result.verified, result.bound) == (True, one.bound), (puzzle, result)
+                assert result.verified, (puzzle, result)
+                assert result.bound == one.bound, (puzzle, result)
                 most = one.bound * optimum if one.bound else math.inf
                 assert optimum - 1e-9 <= result.path_cost <= most + 1e-7, (puzzle, one.label)
 
@@ -105,14 +107,18 @@ def test_a_bound_is_declared_only_where_its_conditions_hold(
 
 def test_the_patchy_heuristic_is_what_these_tests_need():
     found = audit(PATCHY, {}, tiles.parse("1 2 3 4 5 0", "2x3", cost="sqrt"))
-    assert (found.admissible, found.consistent, found.states) == (True, False, 360)
+    assert found.admissible
+    assert found.consistent is False
+    assert found.states == 360
 
 
 @pytest.mark.parametrize("cost", PRICES)
 def test_heuristics_are_admissible_and_in_order_of_strength(cost):
     for rows, cols, goal in SHAPES:
-        truth, solved = optima(rows, cols, goal, cost), make_goal(goal, rows, cols)
-        puzzle, exact = Puzzle(rows, cols, solved, solved, cost), np.array(list(truth.values()))
+        truth = optima(rows, cols, goal, cost)
+        solved = make_goal(goal, rows, cols)
+        puzzle = Puzzle(rows, cols, solved, solved, cost)
+        exact = np.array(list(truth.values()))
         names = [
             "misplaced",
             "manhattan",
@@ -136,7 +142,8 @@ def test_linear_conflict_stays_consistent_and_moves_the_cheaper_tiles(cost):
     found = audit(
         TILES.heuristics["linear_conflict"], {}, tiles.parse(range(8), "2x4", "snail", cost)
     )
-    assert (found.consistent, found.exhaustive) == (True, True)
+    assert found.consistent
+    assert found.exhaustive
     puzzle = tiles.parse("3 1 2 4 5 6 7 8 0", cost=cost)
     conflict, manhattan = (
         values_on(TILES.heuristics[name], {}, puzzle, [puzzle.board])[0]
@@ -146,7 +153,8 @@ def test_linear_conflict_stays_consistent_and_moves_the_cheaper_tiles(cost):
 
 
 def test_a_pattern_database_of_all_tiles_is_exact_under_heavy_costs():
-    truth, goal = optima(2, 3, "snail", "heavy"), make_goal("snail", 2, 3)
+    truth = optima(2, 3, "snail", "heavy")
+    goal = make_goal("snail", 2, 3)
     params = {"partition": "1 2 3 4 5", "reflect": None}
     values = values_on(
         TILES.heuristics["pdb"], params, Puzzle(2, 3, goal, goal, "heavy"), list(truth)
@@ -194,19 +202,22 @@ def test_a_plugin_heuristic_must_ask_for_the_costs(plugin):
 
 def test_a_cost_is_part_of_an_instance_but_unit_changes_no_key():
     plain, heavy = (tiles.parse("1 2 3 0", cost=cost) for cost in ("unit", "heavy"))
-    assert (plain.identity, heavy.identity[-1]) == ((2, 2, (1, 2, 3, 0), (1, 2, 3, 0)), "heavy")
+    assert plain.identity == (2, 2, (1, 2, 3, 0), (1, 2, 3, 0))
+    assert heavy.identity[-1] == "heavy"
 
 
 def test_budgeted_search_does_not_stall_where_idastar_does():
     puzzle, optimum = list(cases("sqrt", 0.9))[-1]
     budgeted, deepening = (solve(puzzle, name) for name in ("budgeted", "idastar"))
-    assert (budgeted.path_cost, budgeted.improvements) == (pytest.approx(optimum), None)
+    assert budgeted.path_cost == pytest.approx(optimum)
+    assert budgeted.improvements is None
     assert 10 * budgeted.expanded < deepening.expanded
 
 
 def test_gaschnig_is_the_distance_when_any_tile_may_jump():
     goal = make_goal("snail", 2, 3)
-    jumps, queue = {goal: 0}, [goal]
+    jumps = {goal: 0}
+    queue = [goal]
     for board in queue:
         for tile in range(1, 6):
             child = tuple(0 if one == tile else one or tile for one in board)

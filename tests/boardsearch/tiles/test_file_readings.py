@@ -11,9 +11,14 @@ from boardsearch.tiles.files.settings import ON_COMMAND_LINE
 from tests.known import ROOT
 
 FILES = ROOT / "tests" / "data" / "instance_files"
-A, B, C = "2 3 6 1 5 0 4 7 8", "4 1 3 7 2 6 0 5 8", "2 6 0 1 3 5 4 7 8"
-SEVEN, SIX, A_TO_C = tiles.parse(A), tiles.parse(B), tiles.parse(A, goal=C)
-GRID_A, GRID_C = "2 3 6\n1 5 0\n4 7 8\n", "2 6 0\n1 3 5\n4 7 8\n"
+A = "2 3 6 1 5 0 4 7 8"
+B = "4 1 3 7 2 6 0 5 8"
+C = "2 6 0 1 3 5 4 7 8"
+SEVEN = tiles.parse(A)
+SIX = tiles.parse(B)
+A_TO_C = tiles.parse(A, goal=C)
+GRID_A = "2 3 6\n1 5 0\n4 7 8\n"
+GRID_C = "2 6 0\n1 3 5\n4 7 8\n"
 LIST_A, LIST_B = ([int(tile) for tile in board.split()] for board in (A, B))
 
 
@@ -41,11 +46,14 @@ def read(tmp_path):
 
 def moves(puzzle):
     """By breadth-first search, which needs no compiling."""
-    layer, seen, depth = {puzzle.board}, set(), 0
+    layer = {puzzle.board}
+    seen = set()
+    depth = 0
     while puzzle.goal not in layer:
         assert layer
         seen |= layer
-        layer, depth = {new for board in layer for new in neighbours(board)} - seen, depth + 1
+        layer = {new for board in layer for new in neighbours(board)} - seen
+        depth = depth + 1
     return depth
 
 
@@ -308,7 +316,8 @@ def test_the_summary_says_what_was_taken(read, given, settings, words):
 )
 def test_an_ordinary_title_is_only_in_the_summary(read, title, board):
     puzzles, summary, warnings = read(f"{title}\n{board}")
-    assert (puzzles, warnings) == ([SEVEN], [])
+    assert puzzles == [SEVEN]
+    assert warnings == []
     assert "skipped as text: line 1" in summary
 
 
@@ -340,7 +349,8 @@ def test_parquet_takes_a_column(tmp_path):
     with pytest.raises(InputError, match=r"'Start', 'end', 'moves'.*column='NAME'"):
         tiles.read(path)
     [one] = tiles.read(path, column="start", layout="start_goal")
-    assert (one.puzzle, one.origin) == (A_TO_C, f"{path}, row 1")
+    assert one.puzzle == A_TO_C
+    assert one.origin == f"{path}, row 1"
 
 
 def test_the_library_asks_in_its_own_terms_and_gives_each_origin():

@@ -7,7 +7,8 @@ from boardsearch import InputError, solve, tiles
 from boardsearch.files.reading import LARGEST_FILE
 from tests import known
 
-A, B = "4 1 3 7 2 6 0 5 8", "1 2 3 4 0 6 7 5 8"
+A = "4 1 3 7 2 6 0 5 8"
+B = "1 2 3 4 0 6 7 5 8"
 LAYOUTS = {
     "plain": f"{A}\n{B}\n",
     "indexed": f" \n 1   {A}\n 2   {B}\n",
@@ -163,4 +164,5 @@ def test_published_sets(name, reference):
 def test_published_single_boards(name, settings, length):
     [one] = tiles.read(known.published("samples") / f"{name}.txt", **settings)
     result = solve(one.puzzle)
-    assert (result.path_length, result.verified) == (length, True)
+    assert result.path_length == length
+    assert result.verified

@@ -54,9 +54,11 @@ def test_admissible_heuristics_never_overestimate(rows, cols, goal):
     [(3, 3, "snail"), (3, 3, "blank_last"), (2, 4, "snail"), (4, 3, "blank_first")],
 )
 def test_an_update_equals_a_fresh_evaluation(name, rows, cols, goal):
-    part, puzzle = find_heuristic(TILES, name), goal_puzzle(rows, cols, goal)
+    part = find_heuristic(TILES, name)
+    puzzle = goal_puzzle(rows, cols, goal)
     heuristic = part.prepared(puzzle, resolve_params([part], {})).value
-    boards, draws = [next(uniform_boards(puzzle, 1)).board], np.random.default_rng(1)
+    boards = [next(uniform_boards(puzzle, 1)).board]
+    draws = np.random.default_rng(1)
     for _ in range(150):
         options = list(known.children(boards[-1], cols))
         boards.append(options[draws.integers(len(options))])
@@ -64,7 +66,8 @@ def test_an_update_equals_a_fresh_evaluation(name, rows, cols, goal):
 
 
 def _walk(heuristic, boards):
-    found, blanks = np.zeros(len(boards), np.int64), boards.argmin(axis=1)
+    found = np.zeros(len(boards), np.int64)
+    blanks = boards.argmin(axis=1)
     _follow(heuristic, boards, blanks, found)
     return found.tolist()
 
@@ -102,7 +105,9 @@ def test_a_pattern_table_equals_a_plain_search(rows, cols, blank, homes):
         0 if cell == blank else homes.index(cell) + 1 if cell in homes else -1
         for cell in range(rows * cols)
     )
-    cost, queue, best = {goal: 0}, deque([goal]), {}
+    cost = {goal: 0}
+    queue = deque([goal])
+    best = {}
     while queue:
         board = queue.popleft()
         best.setdefault(tuple(board.index(tile + 1) for tile in range(len(homes))), cost[board])
@@ -158,12 +163,16 @@ def test_a_huge_table_is_refused_with_its_size():
 def test_the_audit_confirms_what_each_heuristic_declares(name):
     part = TILES.heuristics[name]
     found = audit(part, resolve_params([part], {}), goal_puzzle(3, 3))
-    assert (found.states, found.exhaustive, found.zero_at_goal) == (181_440, True, True)
-    assert (found.admissible, found.consistent) == (part.admissible, part.consistent)
+    assert found.states == 181_440
+    assert found.exhaustive
+    assert found.zero_at_goal
+    assert found.admissible == part.admissible
+    assert found.consistent == part.consistent
     assert found.overestimates == (78 if name == "misplaced_with_blank" else 0)
 
 
 def test_a_large_audit_is_a_sample():
     found = audit(TILES.heuristics["misplaced_with_blank"], {}, goal_puzzle(4, 4))
     assert not found.exhaustive
-    assert (found.counterexample.h, found.counterexample.distance) == (2, 1)
+    assert found.counterexample.h == 2
+    assert found.counterexample.distance == 1

@@ -44,7 +44,8 @@ def test_snail_goals():
 def test_both_parity_rules_agree_with_search(rows, cols, name):
     goal = make_goal(name, rows, cols)
     for board in list(permutations(goal))[:: 1 if len(goal) < 8 else 23]:
-        puzzle, reachable = Puzzle(rows, cols, board, goal), board in distances(goal, cols)
+        puzzle = Puzzle(rows, cols, board, goal)
+        reachable = board in distances(goal, cols)
         assert is_solvable(puzzle) == reachable
         if reachable:
             with pytest.raises(WrongAnswerError):
@@ -55,7 +56,9 @@ def test_both_parity_rules_agree_with_search(rows, cols, name):
 
 def test_an_unsolvable_board_needs_no_search():
     result = solve(tiles.parse("1 2 3 7 12 8 15 4 13 10 11 5 9 6 14 0"), "idastar")
-    assert (result.status, result.iterations, result.verified) == ("unsolvable", 0, True)
+    assert result.status == "unsolvable"
+    assert result.iterations == 0
+    assert result.verified
 
 
 @pytest.mark.parametrize("moves", [[], [7], [8, 8], [0], [9], [-1], [3]])

@@ -14,7 +14,8 @@ from tests.running import driver
 
 def allowed_boards(goal, cols, depth):
     """Level by level: where each sequence that the automaton allows leads, in plain Python."""
-    table, level = automaton(True).tolist(), [(goal, START)]
+    table = automaton(True).tolist()
+    level = [(goal, START)]
     for _ in range(depth):
         following = []
         for board, state in level:
@@ -25,8 +26,10 @@ def allowed_boards(goal, cols, depth):
                     and 0 <= row + down < len(goal) // cols
                     and 0 <= col + right < cols
                 ):
-                    child, cell = list(board), blank + down * cols + right
-                    child[blank], child[cell] = child[cell], 0
+                    child = list(board)
+                    cell = blank + down * cols + right
+                    child[blank] = child[cell]
+                    child[cell] = 0
                     following.append((tuple(child), table[(state >> 4) * 4 + bit]))
         level = following
         yield [board for board, _ in level]
@@ -38,7 +41,8 @@ def allowed_boards(goal, cols, depth):
 )
 def test_every_board_is_reached_at_its_distance(rows, cols, blank, depth):
     goal = (*range(1, blank + 1), 0, *range(blank + 1, rows * cols))
-    seen, layer = {goal}, {goal}
+    seen = {goal}
+    layer = {goal}
     for moves, boards in enumerate(allowed_boards(goal, cols, depth), 1):
         layer = {child for board in layer for child in known.children(board, cols)} - seen
         assert layer <= set(boards)
@@ -69,8 +73,10 @@ def test_every_idastar_keeps_the_path_and_saves_nodes(heuristic):
         before, after, twin, other = (one.run(puzzle) for one in (whole, tuned, plain, batched))
         assert after.path_length == other.path_length == known.distances(goal.goal, 3)[puzzle.board]
         assert before.solution == after.solution == twin.solution
-        assert (twin.iterations, twin.generated) == (after.iterations, after.generated)
-        assert (other.verified, after.generated <= before.generated) == (True, True)
+        assert twin.iterations == after.iterations
+        assert twin.generated == after.generated
+        assert other.verified
+        assert after.generated <= before.generated
         saved += before.generated - after.generated
     assert saved > 0
 
@@ -79,7 +85,8 @@ def test_every_idastar_keeps_the_path_and_saves_nodes(heuristic):
 def test_a_batched_search_saves_nodes_on_the_hardest_board(heuristic):
     puzzle = tiles.parse("8 6 7 2 5 4 3 0 1")
     pruned, whole = (solve(puzzle, "idastar_batched", heuristic, prune=p) for p in (True, False))
-    assert (pruned.path_length, pruned.generated < whole.generated) == (31, True)
+    assert pruned.path_length == 31
+    assert pruned.generated < whole.generated
 
 
 def test_pruning_is_refused_where_moves_have_costs():

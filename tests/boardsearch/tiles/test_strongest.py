@@ -19,7 +19,8 @@ from tests.boardsearch.tiles.test_algorithms import thresholds
 from tests.boardsearch.tiles.test_heuristics import _walk, values
 from tests.running import driver
 
-PDB, STRONGEST = find_problem("tiles").heuristics["pdb"], {"partition": "strongest"}
+PDB = find_problem("tiles").heuristics["pdb"]
+STRONGEST = {"partition": "strongest"}
 SHAPES = [
     (3, 3, "blank_last", "unit"),
     (3, 3, "snail", "heavy"),
@@ -44,7 +45,8 @@ def small_groups(monkeypatch):
 @cache
 def group_costs(goal, cols, group, heavy):
     """Dijkstra's algorithm on boards whose other tiles are all -1, and move for free."""
-    found, frontier = {}, [(0, only(group, goal))]
+    found = {}
+    frontier = [(0, only(group, goal))]
     while frontier:
         g, board = heapq.heappop(frontier)
         if board not in found:
@@ -79,7 +81,8 @@ def test_values_equal_those_of_a_plain_search(small_groups, shape):
 
 @pytest.mark.parametrize("shape", [*SHAPES, (6, 6, "blank_last", "unit")], ids=str)
 def test_an_update_equals_a_fresh_evaluation(small_groups, shape):
-    puzzle, draws = solved(*shape), np.random.default_rng(1)
+    puzzle = solved(*shape)
+    draws = np.random.default_rng(1)
     boards = [next(uniform_boards(puzzle, 1)).board]
     for _ in range(300):
         options = list(known.children(boards[-1], puzzle.cols))
@@ -91,7 +94,9 @@ def test_an_update_equals_a_fresh_evaluation(small_groups, shape):
 
 def test_it_is_consistent(small_groups):
     found = audit(PDB, STRONGEST | {"reflect": None}, solved(2, 4, "snail"))
-    assert (found.admissible, found.consistent, found.exhaustive) == (True, True, True)
+    assert found.admissible
+    assert found.consistent
+    assert found.exhaustive
 
 
 @pytest.mark.parametrize("heuristic", ["pdb", "max(pdb, manhattan)"])
@@ -101,7 +106,8 @@ def test_only_strongest_has_the_bound_that_needs_consistency(small_groups, heuri
         driver("tiles", "astar", heuristic, reopen=False, **params).run(puzzle)
         for params in (STRONGEST, {})
     )
-    assert (strong.bound, usual.bound) == (1, None)
+    assert strong.bound == 1
+    assert usual.bound is None
     assert strong.path_length == known.distances(puzzle.goal, 3)[puzzle.board]
 
 
@@ -120,7 +126,8 @@ def test_batches_count_what_idastar_counts(small_groups, monkeypatch, prune, thr
         (expected, _), (found, result) = (
             thresholds(monkeypatch, solver, puzzle) for solver in (plain, batched)
         )
-        assert (found, result.verified) == (expected, True)
+        assert found == expected
+        assert result.verified
         assert result.path_length == driver("tiles", "idastar").run(puzzle).path_length
 
 

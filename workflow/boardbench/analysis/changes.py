@@ -59,7 +59,8 @@ def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
     )
     weighted = old_weighted | new_weighted
     for column in (*_ANSWERS, *_COUNTERS):
-        before, after = pairs[f"{column}_old"], pairs[column]
+        before = pairs[f"{column}_old"]
+        after = pairs[column]
         comparable = both_answered & before.notna() & after.notna()
         worse = pd.Series(column in _ANSWERS, pairs.index)
         if column == "path_length":  # where moves have costs, a longer path may be as good

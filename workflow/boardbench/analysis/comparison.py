@@ -44,7 +44,8 @@ def paired_ratio(
     `slowness` is each pair's ratio of reference times; only timed metrics are corrected by it. With
     too few pairs there is no interval or test, and a sign only if the pairs all agree.
     """
-    values, baseline = np.maximum(values, metric.floor), np.maximum(baseline, metric.floor)
+    values = np.maximum(values, metric.floor)
+    baseline = np.maximum(baseline, metric.floor)
     if not len(values):
         return Ratio(0)
     mean = np.log(values / baseline).mean()
@@ -58,10 +59,12 @@ def paired_ratio(
     samples = [_log_ratios(values, baseline, gap) for gap in sorted({0, metric.resolution})]
     side = int(np.sign(mean))
     if found.pairs < FEWEST_PAIRS:
-        leads, least = side * samples[-1], np.log(machine.single_tie) if metric.timed else 0
+        leads = side * samples[-1]
+        least = np.log(machine.single_tie) if metric.timed else 0
         is_never_worse = (leads >= least).all() and (leads > 0).any()
         return found._replace(sign=side if is_never_worse else 0)
-    ends, p = [mean], 0.0
+    ends = [mean]
+    p = 0.0
     for logs in samples:
         centre = logs.mean()
         below, above = np.abs(np.subtract(inference.mean_interval(logs), centre))
@@ -70,14 +73,16 @@ def paired_ratio(
             p = max(p, 2 * special.ndtr(-Z * side * centre / (below if side > 0 else above)))
         p = max(p, inference.signed_rank_p(logs))
         ends += [centre - below, centre + above]
-    low, high = float(np.exp(min(ends))), float(np.exp(max(ends)))
+    low = float(np.exp(min(ends)))
+    high = float(np.exp(max(ends)))
     shown = p < LEVEL and not low <= 1 <= high
     return found._replace(low=low, high=high, p=min(float(p), 1), sign=side if shown else 0)
 
 
 def _log_ratios(values: Floats, baseline: Floats, gap: float) -> Floats:
     """Log ratios, with each pair's larger value lowered by up to `gap`. Rounded for exact ties."""
-    smaller, larger = np.minimum(values, baseline), np.maximum(values, baseline)
+    smaller = np.minimum(values, baseline)
+    larger = np.maximum(values, baseline)
     sizes = np.log(np.maximum(larger - gap, smaller) / smaller)
     return np.asarray(np.sign(values - baseline) * sizes.round(12))
 
@@ -86,7 +91,9 @@ class Group:
     """One group's rows from `per_instance`, lined up by instance so that solvers can be paired."""
 
     def __init__(self, rows: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH) -> None:
-        self.machine, self.quality = machine, quality  # `quality` is path length or path cost
+        # `quality` is path length or path cost
+        self.machine = machine
+        self.quality = quality
         # This group with each repetition as a trial, which is set if instances are few.
         self.by_run: Group | None = None
         self.solvers: list[str] = list(rows.solver.drop_duplicates().sort_values())
@@ -167,7 +174,8 @@ def against(groups: Mapping[int, Group], baseline: str, metrics: Sequence[Metric
 
 def pair_with(reduced: pd.DataFrame, baseline: str, columns: Sequence[str]) -> pd.DataFrame:
     """Each other solver's rows, with the baseline's `columns` beside them as `base_…`."""
-    keys, wanted = ["group", "instance_key"], ["covered", *columns]
+    keys = ["group", "instance_key"]
+    wanted = ["covered", *columns]
     base = (
         reduced.loc[reduced.solver == baseline, keys + wanted].set_index(keys).add_prefix("base_")
     )

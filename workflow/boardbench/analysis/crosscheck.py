@@ -64,10 +64,8 @@ def _broken_bound(run: Any, best: float) -> str:
 def disagreements(instances: pd.DataFrame, known: pd.DataFrame) -> list[str]:
     """In words, each `optimal_length` in a file that the runs contradict."""
     listed = instances[instances.stated_length.notna()]
-    shortest, proven = (
-        listed.instance_key.map(known.cheapest),
-        listed.instance_key.map(known.proven),
-    )
+    shortest = listed.instance_key.map(known.cheapest)
+    proven = listed.instance_key.map(known.proven)
     wrong = (listed.stated_length > shortest) | (listed.stated_length < proven)
     return [
         f"{row.origin}: the file gives optimal_length {row.stated_length:.0f}, "

@@ -23,7 +23,9 @@ def mean_interval(differences: Floats) -> tuple[float, float]:
 
     Equal pairs say nothing of how large a difference can be, so they add no degrees of freedom.
     """
-    n, mean, spread = len(differences), differences.mean(), differences.std(ddof=1)
+    n = len(differences)
+    mean = differences.mean()
+    spread = differences.std(ddof=1)
     if spread < 1e-12:
         return mean, mean
     skew = (((differences - mean) / spread) ** 3).sum() * n / ((n - 1) * (n - 2))
@@ -53,7 +55,8 @@ def signed_rank_p(differences: Floats) -> float:
 
 def share_interval(share: pd.Series, trials: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Clopper and Pearson's 95% interval, which holds for any number of trials."""
-    hits, misses = share * trials, (1 - share) * trials
+    hits = share * trials
+    misses = (1 - share) * trials
     low = special.betaincinv(hits, misses + 1, LEVEL / 2).mask(share == 0, 0)
     return low, special.betaincinv(hits + 1, misses, 1 - LEVEL / 2).mask(share == 1, 1)
 

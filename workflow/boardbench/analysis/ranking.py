@@ -92,7 +92,8 @@ def _duel(group: Group, leader: str, rival: str, metric: Metric, random: Collect
     differences = np.subtract(*group.successes(leader, rival)).round(12)
     if lead.pairs and not metric.spent:
         differences[:] = 0  # failing says nothing of path length or memory, and PAR2 charges for it
-    few, gap = len(differences) < FEWEST_PAIRS, float(differences.sum().round(9))
+    few = len(differences) < FEWEST_PAIRS
+    gap = float(differences.sum().round(9))
     if few:
         unlucky = rival in random and Status.GAVE_UP in list(group.paired("status", rival)[0])
         shown = (np.sign(gap) * differences >= 0).all() and not unlucky

@@ -89,7 +89,8 @@ def common_instances(reduced: pd.DataFrame) -> pd.Series:
     instances. If they have no instance in common, the later solvers are dropped until they do.
     """
     instance = reduced.groupby(["group", "instance_key"]).ngroup().to_numpy()
-    solver, group = reduced.solver.cat.codes.to_numpy(), reduced.group.to_numpy()
+    solver = reduced.solver.cat.codes.to_numpy()
+    group = reduced.group.to_numpy()
     answered = np.zeros((instance.max() + 1, len(reduced.solver.cat.categories)), bool)
     answered[instance, solver] = reduced.covered & searched(reduced)
     group_of = np.zeros(len(answered), np.int64)

@@ -51,12 +51,14 @@ def success_rates(
 
     For the `random` solvers, `expected_…` is each cost of all runs ÷ the successes.
     """
-    frame, names = distinct_runs(runs, by), [metric.name for metric in costs]
+    frame = distinct_runs(runs, by)
+    names = [metric.name for metric in costs]
     grouped = frame.groupby(_KEYS, observed=True)
     table = grouped.covered.agg(runs="size", successes="sum", success="mean")
     each = frame.groupby([*_KEYS, "instance_key"], observed=True).covered.mean()
     each = each.groupby(_KEYS, observed=True).agg(["size", "var"])
-    instances, is_random = each["size"], table.index.get_level_values("solver").isin(random)
+    instances = each["size"]
+    is_random = table.index.get_level_values("solver").isin(random)
     # Repetitions of one instance are alike, so they are worth fewer independent trials than their
     # number (Korn and Graubard, 1998). With few instances, the interval is for just those.
     worth = table.success * (1 - table.success) * instances / each["var"]

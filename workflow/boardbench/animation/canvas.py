@@ -11,12 +11,21 @@ from PIL import Image, ImageDraw, ImageFont
 from boardsearch.base.notation import Square
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
-INK, GIVEN, LATEST, WRONG = "#1F3B57", "#E69F00", "#0072B2", "#D55E00"
-LIGHT, DARK, PAPER, GONE = "#F4F1EA", "#D5DCE3", "#FFFFFF", "#9AA5B1"
+INK = "#1F3B57"
+GIVEN = "#E69F00"
+LATEST = "#0072B2"
+WRONG = "#D55E00"
+LIGHT = "#F4F1EA"
+DARK = "#D5DCE3"
+PAPER = "#FFFFFF"
+GONE = "#9AA5B1"
 ATTACKED = "#F6D9C4", "#EBC2A5"  # a light square, and a dark one
 COLOURS = INK, GIVEN, LATEST, WRONG, LIGHT, DARK, PAPER, GONE, *ATTACKED
 SCALE = 2  # everything is drawn this much larger, and then reduced, which smooths its edges
-_USUAL, _SMALLEST_CELL, _LARGEST_CELL = 432, 7, 108  # pixels
+# pixels
+_USUAL = 432
+_SMALLEST_CELL = 7
+_LARGEST_CELL = 108
 
 
 class Frame(NamedTuple):
@@ -30,7 +39,8 @@ class Canvas:
     """A grid of square cells. Sizes are given in cells."""
 
     def __init__(self, rows: int, cols: int) -> None:
-        self.rows, self.cols = rows, cols
+        self.rows = rows
+        self.cols = cols
         self._cell = SCALE * min(max(_USUAL // max(rows, cols), _SMALLEST_CELL), _LARGEST_CELL)
         self.image = Image.new("RGB", (cols * self._cell, rows * self._cell), PAPER)
         self._pen = ImageDraw.Draw(self.image)
@@ -64,7 +74,8 @@ class Canvas:
         return (square[1] + 0.5) * self._cell, (square[0] + 0.5) * self._cell
 
     def _box(self, square: Square, radius: float) -> tuple[float, float, float, float]:
-        (x, y), reach = self._middle(square), radius * self._cell
+        (x, y) = self._middle(square)
+        reach = radius * self._cell
         return x - reach, y - reach, x + reach - 1, y + reach - 1
 
 

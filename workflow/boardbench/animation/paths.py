@@ -12,7 +12,8 @@ def path_frames(
     """Each event's state as numbered tiles: blue if it has just changed, and dark if it is home."""
     size = min(0.42, 1.1 / len(str(max((max(event[key]) for event in events), default=0))))
     for step, event in enumerate(events):
-        state, before = event[key], events[max(step - 1, 0)][key]
+        state = event[key]
+        before = events[max(step - 1, 0)][key]
         canvas = Canvas(-(-len(state) // cols), cols)
         for cell, number in enumerate(state):
             if number != blank:

@@ -13,8 +13,15 @@ from PIL import Image, ImageColor, ImageDraw
 
 from boardbench.animation.canvas import COLOURS, INK, PAPER, SCALE, Frame, font
 
-_MARGIN, _LINE, _NARROWEST = 12 * SCALE, 22 * SCALE, 432 * SCALE  # pixels
-_FULL_LENGTH, _FASTEST, _SLOWEST, _LAST = 40_000, 50, 600, 4000  # milliseconds
+# pixels
+_MARGIN = 12 * SCALE
+_LINE = 22 * SCALE
+_NARROWEST = 432 * SCALE
+# milliseconds
+_FULL_LENGTH = 40_000
+_FASTEST = 50
+_SLOWEST = 600
+_LAST = 4000
 
 
 def save(path: Path, heading: Sequence[str], frames: Iterable[Frame], ending: str) -> None:
@@ -54,7 +61,8 @@ def _save_gif(path: Path, heading: Sequence[str], frames: Iterable[Frame], endin
 
 def _lettered(board: Image.Image, above: Sequence[str], below: Sequence[str]) -> Image.Image:
     """A board between lines of text, each of which shrinks until it fits."""
-    room, top = max(board.width, _NARROWEST), _MARGIN + _LINE * len(above)
+    room = max(board.width, _NARROWEST)
+    top = _MARGIN + _LINE * len(above)
     bottom = top + board.height + _MARGIN
     image = Image.new("RGB", (room + 2 * _MARGIN, bottom + _LINE * len(below)), PAPER)
     image.paste(board, ((image.width - board.width) // 2, top))

@@ -23,7 +23,8 @@ def compare(
     found = changes_between(_read(old), _read(new))
     if not found.paired:
         raise InputError(f"{old} and {new} have no run of the same solver on the same instance")
-    changes, worse = found.changes.to_dict("records"), int(found.changes.worse.sum())
+    changes = found.changes.to_dict("records")
+    worse = int(found.changes.worse.sum())
     times = found.times.astype(object).where(found.times.notna(), None).to_dict("records")
     if as_json:
         counts = {"paired": found.paired, "only_old": found.only_old, "only_new": found.only_new}

@@ -31,7 +31,8 @@ class InstanceView:
 
 def as_row(task: InstanceView, solver: Solver, result: Result) -> dict[str, object]:
     """With the columns of runs.parquet."""
-    instance, optimal = task.instance, result.claims_optimal
+    instance = task.instance
+    optimal = result.claims_optimal
     return {
         "experiment": None,
         "instance_set": None,
@@ -120,10 +121,8 @@ def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
     moves = "" if result.path_length is None else f" in {format_count(result.path_length, 'move')}"
     moves += f" that cost {result.path_cost:.9g}" if weighted else ""
     best = "cheapest" if weighted else "shortest"
-    least, limit = (
-        _lower_bound(instance, solver, result),
-        f" It {result.detail}." if result.detail else "",
-    )
+    least = _lower_bound(instance, solver, result)
+    limit = f" It {result.detail}." if result.detail else ""
     if least is not None and not exceeds(result.path_cost, least):
         return f"Solved{moves}, the {best} possible ({checked}).{limit}"
     quality = {True: f", the {best} possible", False: f", not guaranteed {best}", None: ""}[

@@ -29,7 +29,8 @@ def _boardbench() -> list[str]:
 
 def _dependencies() -> dict[str, str]:
     found: dict[str, str] = {}
-    waiting, seen = [("boardbench", "")], set[tuple[str, str]]()
+    waiting = [("boardbench", "")]
+    seen = set[tuple[str, str]]()
     while waiting:
         name, extra = waiting.pop()
         for needed in map(Requirement, metadata.requires(name) or ()):

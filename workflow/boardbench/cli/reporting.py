@@ -49,7 +49,8 @@ def report(
 @contextmanager
 def _progress() -> Iterator[Callable[[str], None]]:
     """Shows the step at hand: in place on a terminal, and elsewhere on a line now and then."""
-    terminal, due = sys.stderr.isatty(), time.monotonic() + _PAUSE_SECONDS
+    terminal = sys.stderr.isatty()
+    due = time.monotonic() + _PAUSE_SECONDS
 
     def show(step: str) -> None:
         nonlocal due

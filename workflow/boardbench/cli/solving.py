@@ -48,7 +48,9 @@ class _Session:
     def __init__(
         self, tasks: Sequence[InstanceView], options: SolveOptions, stream: TextIO
     ) -> None:
-        self.tasks, self.options, self.stream = tasks, options, stream
+        self.tasks = tasks
+        self.options = options
+        self.stream = stream
         given = (
             options.algorithm,
             options.heuristic,

@@ -100,7 +100,8 @@ def clean(
 
     if delete and any(Path(".snakemake", "locks").glob("*")):
         raise InputError("a workflow is running here; if it was killed, run `snakemake --unlock`")
-    places, tables = {}, []
+    places = {}
+    tables = []
     if config or default_config().exists():
         plan = _whole_plan(config)
         tables = [table.path for table in plan.tables.values()]

@@ -38,7 +38,9 @@ class Watcher:
     def __init__(
         self, task: InstanceView, options: SolveOptions, show: Callable[[Event, str], None]
     ) -> None:
-        self._task, self._options, self._show = task, options, show
+        self._task = task
+        self._options = options
+        self._show = show
         self._watching = options.trace or options.animate is not None
         self._most = options.trace_limit or math.inf
         if not options.trace:
@@ -72,7 +74,8 @@ class Watcher:
         """Draw the events, if there is anything to see."""
         from boardbench.animation.saving import save  # Matplotlib is slow to import
 
-        instance, events = self._task.instance, self._events[:_MOST_ANIMATED]
+        instance = self._task.instance
+        events = self._events[:_MOST_ANIMATED]
         frames = module_of(folder_of(instance.problem), "frames").frames(instance, events, result)
         if (first := next(frames, None)) is None:
             warn(f"there is nothing to animate, so {path} was not written")

@@ -44,7 +44,8 @@ class ConfigModel(BaseModel):
             return cls.model_validate(given)
         except ValidationError as faults:
             fault = faults.errors()[0]
-            place, cause = fault["loc"], fault.get("ctx", {}).get("error")
+            place = fault["loc"]
+            cause = fault.get("ctx", {}).get("error")
             if fault["type"] == "missing":
                 raise ConfigError(place[:-1], f"the key {place[-1]!r} is missing") from None
             if cause is not None:

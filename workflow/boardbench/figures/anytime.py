@@ -21,13 +21,15 @@ from boardsearch.core.result import Status
 
 def anytime_figure(section: Section, request: FigureRequest) -> Figure:
     """A solver that gives only one path has it from the moment that it ends."""
-    metric, runs = METRICS[request.metric or TIME.name], section.runs
+    metric = METRICS[request.metric or TIME.name]
+    runs = section.runs
     runs = runs.drop_duplicates(["instance_key", "solver", "repetition"])
     runs = runs[~runs.instance_key.isin(runs.instance_key[runs.path_cost == 0])]
     solved = runs[runs.status == Status.SOLVED]
     if solved.empty:
         raise NothingToShowError("no run found a path")
-    key, paths = "seconds" if metric == TIME else "iterations", []
+    key = "seconds" if metric == TIME else "iterations"
+    paths = []
     stored = section.stored(solved.index, "improvements")
     for run, row in zip(solved.itertuples(), stored, strict=True):
         steps = row["improvements"] or [{key: getattr(run, metric.name), "cost": run.path_cost}]

@@ -48,8 +48,11 @@ def scale_to(
     finite = np.asarray(values, float).ravel()
     finite = finite[np.isfinite(finite)]
     positive = finite[finite > 0] if (finite > 0).any() else np.ones(1)
-    low, high, axis = positive.min(), positive.max(), getattr(axes, f"{which}axis")
-    set_scale, set_limits = getattr(axes, f"set_{which}scale"), getattr(axes, f"set_{which}lim")
+    low = positive.min()
+    high = positive.max()
+    axis = getattr(axes, f"{which}axis")
+    set_scale = getattr(axes, f"set_{which}scale")
+    set_limits = getattr(axes, f"set_{which}lim")
     if not (high >= _LOG_FROM_RATIO * low if log is None else log):
         set_limits(0, 1.06 * high)
         axis.set_major_locator(
@@ -59,7 +62,8 @@ def scale_to(
         )
         axis.set_major_formatter(FuncFormatter(lambda value, _: _plain(value)))
         return
-    margin, decades = max(1.2, (high / low) ** 0.05), np.log10(high / low)
+    margin = max(1.2, (high / low) ** 0.05)
+    decades = np.log10(high / low)
     steps: tuple[int, ...] = (1,)
     if (finite == 0).any():
         threshold = 10 ** np.floor(np.log10(low))

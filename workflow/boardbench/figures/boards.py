@@ -18,5 +18,6 @@ def chequerboard(axes: Axes, rows: int, cols: int) -> float:
     )
     axes.set(xlim=(-0.5, cols - 0.5), ylim=(rows - 0.5, -0.5), aspect="equal")
     axes.set_axis_off()
-    box, points = axes.figure.bbox, 72 / axes.figure.dpi
+    box = axes.figure.bbox
+    points = 72 / axes.figure.dpi
     return float(0.95 * points * min(box.width / cols, box.height / rows))

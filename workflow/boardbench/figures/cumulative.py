@@ -41,7 +41,8 @@ def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
 
 def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
     """A cactus plot has each cost itself, and a profile has it relative to the best solver's."""
-    metric, is_profile = METRICS[request.metric or TIME.name], request.kind == "profile"
+    metric = METRICS[request.metric or TIME.name]
+    is_profile = request.kind == "profile"
     rows, about = searched_runs(section, metric)
     costs = rows[metric.name].clip(lower=metric.floor)
     data = curves.cumulative_by_support(

@@ -69,7 +69,8 @@ def drawn(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
 
 
 def _laid_out(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
-    (width, height), styles = settings.size, figure.styles or styles
+    (width, height) = settings.size
+    styles = figure.styles or styles
     with _styled(settings) as points:
         height = figure.aspect * width if figure.aspect else height
         canvas = _ShownCanvas((width, height), layout=(layout := ConstrainedLayoutEngine()))
@@ -86,7 +87,8 @@ def render(
     figure: Figure, styles: Styles, settings: FigureSettings, formats: Iterable[str]
 ) -> dict[str, bytes]:
     """A figure's file in each format."""
-    canvas, files = _laid_out(figure, styles, settings), {}
+    canvas = _laid_out(figure, styles, settings)
+    files = {}
     with _styled(settings), _without_shaping_tables():
         canvas.set_layout_engine(None)  # with "none", each file would still be drawn twice
         for kind in formats:
@@ -145,7 +147,8 @@ def _add_legend(canvas: Canvas, styles: Sequence[Style], joined: bool, points: f
     # A long prefix that all names share is shown once, as the legend's title.
     title, names = shared_start([style.name for style in styles])
     if len(styles) < 3 or len(title) < _LONG_START:
-        title, names = "", [style.name for style in styles]
+        title = ""
+        names = [style.name for style in styles]
     labels = [wrapped(name, letters) for name in names]
     handles = [Line2D([], [], **style.line(joined)) for style in styles]
     for columns in range(min(4, len(styles)), 0, -1):

@@ -48,7 +48,8 @@ _TAKEN = {
 def line_figure(section: Section, request: FigureRequest) -> Figure:
     """A line plot. By default it shows the ranking metric against the first grouping."""
     metric = METRICS[request.y] if request.y else section.rank_by
-    x, hue = request.x or next(iter(section.by), "size"), request.hue
+    x = request.x or next(iter(section.by), "size")
+    hue = request.hue
     groupings = ("size", "set", *section.recorder.groupings)
     by = list(dict.fromkeys(key for key in (x, hue) if key in groupings))
     statistic = "success" if metric == SUCCESS else request.statistic
@@ -147,7 +148,8 @@ class _Plot:
     def reading(self, data: pd.DataFrame) -> str:
         """The caption text that explains the markers."""
         counts = data.runs if self.metric == SUCCESS else data.instances
-        low, high = counts.min(), counts.max()
+        low = counts.min()
+        high = counts.max()
         n = f"n = {low:,}" if low == high else f"n = {low:,} to {high:,}"
         if self.metric == SUCCESS:
             spread = ", with 95% intervals" if self.spread and data.low.notna().any() else ""
@@ -179,7 +181,8 @@ class _Plot:
         axes = canvas.subplots()
         points = self.points(data).assign(x=_positions(axes, data[self.x].dropna()))
         ceiling, top = self._scale(axes, "y", points)
-        names, places = [name for name in styles if name in set(points.series)], points.x.nunique()
+        names = [name for name in styles if name in set(points.series)]
+        places = points.x.nunique()
         # Series are moved a little apart, so that equal values do not hide each other.
         transform = axes.xaxis.get_transform()
         step = np.ptp(transform.transform(np.array(axes.get_xlim())))
@@ -187,13 +190,16 @@ class _Plot:
             0.008 if self.joined else 0.03, (0.04 if self.joined else 0.45 / places) / len(names)
         )
         for place, name in enumerate(names):
-            part, style = points[points.series == name].sort_values("x"), styles[name]
+            part = points[points.series == name].sort_values("x")
+            style = styles[name]
             if part.x.isna().all():
                 axes.axhline(min(part.value.iloc[0], top), label=style.name, **style.line())
                 continue
             x = transform.transform(part.x.to_numpy(float)) + (place - (len(names) - 1) / 2) * step
-            x, known = transform.inverted().transform(x), np.isfinite(part.value)
-            lower, upper = part.lower.where(known), part.upper.clip(upper=ceiling).where(known)
+            x = transform.inverted().transform(x)
+            known = np.isfinite(part.value)
+            lower = part.lower.where(known)
+            upper = part.upper.clip(upper=ceiling).where(known)
             if self.spread and self.joined and places > 6 and len(part) > 1:
                 axes.fill_between(x, lower, upper, color=style.colour, alpha=0.14, linewidth=0)
             elif self.spread:
@@ -205,10 +211,12 @@ class _Plot:
 
     def draw_abreast(self, canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
         """Draw each series in a row of its own, for when there is nothing to put on the x axis."""
-        axes, points = canvas.subplots(), self.points(data)
+        axes = canvas.subplots()
+        points = self.points(data)
         ceiling, margin = self._scale(axes, "x", points)
         for row, point in enumerate(points.itertuples()):
-            style, ends = styles[point.series], np.minimum([point.lower, point.upper], ceiling)
+            style = styles[point.series]
+            ends = np.minimum([point.lower, point.upper], ceiling)
             axes.hlines(row, *ends, color=style.colour, alpha=0.55)
             _markers(axes, [min(point.value, margin)], [row], [point.whole], style)
         axes.set_yticks(
@@ -244,7 +252,8 @@ def _positions(axes: Axes, values: pd.Series) -> pd.Series:
     axes.set_xlabel(title)
     if not pd.api.types.is_numeric_dtype(values):
         used = values.cat.remove_unused_categories()
-        names, every = used.cat.categories, math.ceil(len(used.cat.categories) / 12)
+        names = used.cat.categories
+        every = math.ceil(len(used.cat.categories) / 12)
         labels = [one_line(name)[:28] for name in names[::every]]
         crowded = len(labels) * max(map(len, labels)) > 44
         axes.set_xticks(

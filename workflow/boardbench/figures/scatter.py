@@ -44,7 +44,8 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     data = pd.DataFrame({"solver": pairs.solver, **values}).join(rows[["set", "instance"]])
     if not np.isfinite(data[list(values)]).any(axis=None):
         raise NothingToShowError(f"the solvers share no search with {metric.name}")
-    count, side = data.solver.nunique(), "below" if metric.less_is_better else "above"
+    count = data.solver.nunique()
+    side = "below" if metric.less_is_better else "above"
     who = section.names[data.solver.iloc[0]] if count == 1 else "a solver"
     return Figure(
         f"{metric.heading} against {section.names[base]}",
@@ -91,7 +92,8 @@ def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, ba
 def _draw_panel(
     axes: Axes, data: pd.DataFrame, solvers: list[str], styles: Styles, metric: Metric, small: bool
 ) -> None:
-    x, y = data[f"baseline_{metric.name}"], data[metric.name]
+    x = data[f"baseline_{metric.name}"]
+    y = data[metric.name]
     for which in "xy":
         scale_metric(axes, which, [x, y], metric, log=metric.spent or None, ticks=2 if small else 6)
     axes.plot(axes.get_xlim(), axes.get_xlim(), color="0.5", linewidth=0.7, zorder=1)
@@ -99,7 +101,8 @@ def _draw_panel(
     x = x.clip(upper=add_margin(axes, "x", words) if np.isinf(x).any() else None)
     y = y.clip(upper=add_margin(axes, "y", words) if np.isinf(y).any() else None)
     for solver in solvers:
-        own, style = data.solver == solver, styles[solver]
+        own = data.solver == solver
+        style = styles[solver]
         size = 5 if small else 10 if len(data) > 100 else 18
         keywords = {"marker": style.marker, "color": style.colour, "label": style.name}
         axes.scatter(x[own], y[own], s=size, alpha=0.65, linewidth=0, zorder=2, **keywords)  # type: ignore[arg-type]

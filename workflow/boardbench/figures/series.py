@@ -45,7 +45,8 @@ def curve_names(section: Section, axis: str | None) -> dict[str, str]:
     """By solver: the curve that it is on. Solvers share one if they differ in `axis` alone."""
     if axis is None:
         return dict(section.names)
-    values, names = solver_values(section, axis), titles(section.solvers, [axis])
+    values = solver_values(section, axis)
+    names = titles(section.solvers, [axis])
     curves: dict[object, list[str]] = {}
     for key, info in section.solvers.items():
         if axis in ("algorithm", "heuristic"):

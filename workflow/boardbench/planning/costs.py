@@ -58,7 +58,8 @@ def format_duration(seconds: float) -> str:
 
 def ahead(plan: Plan, waiting: Mapping[str, int], exact: bool) -> str:
     """What a workflow is about to do, in a sentence. `waiting` has each job's runs, or a bound."""
-    runs, all_runs = sum(waiting.values()), sum(job.rows for job in plan.jobs.values())
+    runs = sum(waiting.values())
+    all_runs = sum(job.rows for job in plan.jobs.values())
     missing = [table.size for table in plan.tables.values() if not table.path.exists()]
     text = "Ahead: " if exact else "Ahead: at most "
     text += f"{format_count(runs, 'run')} in {format_count(len(waiting), 'job')}"

@@ -59,7 +59,8 @@ def _parse(given: Any) -> SolverEntry:
 def _entry(
     entry: SolverEntry, problems: Sequence[Problem], most: int
 ) -> Iterator[tuple[str, Solver]]:
-    pairs, axes = list(_pairs(entry, problems)), {}
+    pairs = list(_pairs(entry, problems))
+    axes = {}
     names = [
         name for _, *components in pairs for name in settable_names(list(filter(None, components)))
     ]
@@ -98,7 +99,8 @@ def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
     any_guided = any(one.default_heuristic for owned in found.values() for _, one in owned)
     for owned in found.values():
         for written in entry.heuristic or [None]:
-            fits, refusals = [], []
+            fits = []
+            refusals = []
             for problem, algorithm in owned:
                 ignored = any_guided and not algorithm.default_heuristic
                 for heuristic in _heuristics_called(None if ignored else written, problem):

@@ -162,7 +162,8 @@ class _Planner:
 
     def _refuse_if_huge(self, labelled_solvers: dict[str, list[LabelledSolver]]) -> None:
         """Refuse too many rows or jobs. They are counted without being built, so this is quick."""
-        rows, jobs = 0, dict[object, int]()
+        rows = 0
+        jobs = dict[object, int]()
         for name in labelled_solvers:
             given = self.config.experiments[name]
             limits = self.config.limits_of(given)
@@ -192,7 +193,8 @@ class _Planner:
                 )
 
     def _cut(self, name: str, time_limit: float | None) -> list[tuple[SetShard, Shard]]:
-        contents, pieces = self.sets[name][1], []
+        contents = self.sets[name][1]
+        pieces = []
         for set_shard, shard in sharding.cut(name, contents, time_limit, self.config.shard_size):
             own_problem = shard.example.problem in plugin_problems()
             if own_problem or any(series.uses_plugins for series, *_ in shard.ranges):
@@ -204,16 +206,15 @@ class _Planner:
 
     def _experiment(self, name: str, labelled_solvers: Sequence[LabelledSolver]) -> Experiment:
         given = self.config.experiments[name]
-        limits, left_out = (
-            self.config.limits_of(given),
-            defaultdict[tuple[str, str], dict[str, None]](dict),
-        )
+        limits = self.config.limits_of(given)
+        left_out = defaultdict[tuple[str, str], dict[str, None]](dict)
         pieces = [
             piece for s in dict.fromkeys(given.instances) for piece in self.cut(s, limits.time)
         ]
         shapes = defaultdict[tuple[str, str], set[tuple[int, int]]](set)
         for labelled in labelled_solvers:
-            solver, reasons = labelled.solver, []
+            solver = labelled.solver
+            reasons = []
             with at("experiments", name, "solvers", labelled.entry):
                 for set_shard, shard in pieces:
                     example = shard.example
@@ -293,7 +294,9 @@ class _Planner:
         return list(tables)
 
     def _job(self, solver: Solver, shard: Shard, limits: Limits, repetitions: range) -> RunJob:
-        config, spec, example = self.config, self._spec(solver), shard.example
+        config = self.config
+        spec = self._spec(solver)
+        example = shard.example
         job_limits = JobLimits(
             replace(limits, time=limits.time and float(limits.time)),
             config.setup_time if solver.has_plugin else None,
@@ -338,7 +341,8 @@ class _Planner:
         return name
 
     def _audit(self, solver: Solver, examples: dict[Any, Instance]) -> AuditJob:
-        heuristic, settings = solver.heuristic, sorted(examples, key=repr)
+        heuristic = solver.heuristic
+        settings = sorted(examples, key=repr)
         assert heuristic is not None
         audit = recorder_of(folder_of(solver.problem.name)).audit
         modules = (*heuristic.modules, *solver.problem.modules)
@@ -369,7 +373,8 @@ def _axis_types(contents: SetContents) -> dict[str, str]:
 def _problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
     found = {}
     for name in dict.fromkeys(shard.example.problem for shard in shards):
-        own, problem = [one for one in shards if one.example.problem == name], find_problem(name)
+        own = [one for one in shards if one.example.problem == name]
+        problem = find_problem(name)
         axes = {
             axis: None for one in own for series, *_ in one.ranges for axis in series.axis_types
         }

@@ -58,7 +58,8 @@ def cut(
         for first in range(0, count, length):
             last = min(first + length, count)
             if isinstance(batch[0], Series):
-                shard, infos = _of_series(batch, first, last), ()
+                shard = _of_series(batch, first, last)
+                infos = ()
             else:
                 instances, infos = zip(*batch[first:last], strict=True)
                 key = _key(instances[0], [instance.identity for instance in instances])
@@ -68,9 +69,11 @@ def cut(
 
 
 def _of_series(batch: Sequence[Series], first: int, last: int) -> Shard:
-    ranges, start = [], 0
+    ranges = []
+    start = 0
     for series in batch:
-        low, high = max(first - start, 0), min(last - start, series.count)
+        low = max(first - start, 0)
+        high = min(last - start, series.count)
         if low < high:
             ranges.append((series, low, high))
         start += series.count

@@ -112,7 +112,8 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
         tables = _distribute(given.tables, scopes, checked_table)
     views = []
     for scope, own_figures, own_tables in zip(scopes, figures, tables, strict=True):
-        labels, keys = [info.label for info in scope.solvers], scope.recorder.groupings
+        labels = [info.label for info in scope.solvers]
+        keys = scope.recorder.groupings
         views.append(
             View(
                 given.description,

@@ -12,9 +12,13 @@ from typing import NamedTuple
 from boardbench.presentation import escaping
 
 # In points, for \footnotesize in a 10-point article, whose text block is 345 by 550.
-_WIDTH, _HEIGHT = 340, 490
-_LINE, _GROUP_GAP, _COLUMN_GAP = 9.5, 5, 8
-_CAPTION_LINE, _CAPTION_LETTERS = 12, 66
+_WIDTH = 340
+_HEIGHT = 490
+_LINE = 9.5
+_GROUP_GAP = 5
+_COLUMN_GAP = 8
+_CAPTION_LINE = 12
+_CAPTION_LETTERS = 66
 _LETTERS = (200, 44, 34, 26, 20, 16)  # the lengths of line to try
 _BOLD = 1.17
 _WIDTHS = {"…W": 10, "Mm%@": 7.9, "w+=<>#&×÷≥": 6.8, "0123456789": 4.3, " .,:;'!()[]ijlftr-": 3.4}
@@ -64,7 +68,8 @@ def floats(
             if lines and height > room:
                 pieces.append(_float(text, sides, head, lines))
                 text = f"{title}, continued."
-                lines, room = [], _room(text, head)
+                lines = []
+                room = _room(text, head)
             lines.append(
                 ("\\addlinespace\n" if row.new_group and bool(lines) else "")
                 + _line(cells, sides, "t")

@@ -26,7 +26,8 @@ def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> 
             values.setdefault(name, set()).add(setting(value))
     found = {}
     for key, info in solvers.items():
-        title, details = info.title, []
+        title = info.title
+        details = []
         for name, value in info.params.items():
             wanted = name not in without and (len(values[name]) > 1 or name in info.changed)
             if f" {{{name}}}" in title:

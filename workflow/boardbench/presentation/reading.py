@@ -43,7 +43,8 @@ class StoredStudy:
     """
 
     def __init__(self, layout: Layout, source: Source | None = None) -> None:
-        self.layout, file = layout, format.open_results(layout.runs, format.RUNS.names)
+        self.layout = layout
+        file = format.open_results(layout.runs, format.RUNS.names)
         format.open_results(layout.instances, format.instance_schema().names)
         self.rows: int = file.metadata.num_rows
         self.facts = format.facts_of(file)
@@ -107,7 +108,8 @@ class StoredStudy:
         runs["tuned"] = runs.tuned.eq(True)
         runs = runs.rename(columns=_RENAMED)
         for experiment in self.experiments:
-            chosen, parts = runs.experiment == experiment.name, {}
+            chosen = runs.experiment == experiment.name
+            parts = {}
             for problem in runs.problem[chosen].unique():
                 own = runs[chosen & (runs.problem == problem)]
                 own = own.drop(columns=["experiment", "problem"])
@@ -124,7 +126,8 @@ class StoredStudy:
     def _section(
         self, title: str, experiment: Experiment, scope: Scope, view: View, runs: pd.DataFrame
     ) -> Section:
-        slow, renamed = set(runs.solver[~runs.compiled].unique()), self.settings.labels
+        slow = set(runs.solver[~runs.compiled].unique())
+        renamed = self.settings.labels
         solvers = {
             renamed.get(info.label, info.label) + (" [Python]" if info.label in slow else ""): info
             for info in scope.solvers

@@ -255,7 +255,8 @@ class Section:
     @cached_property
     def conditions(self) -> str:
         """The limits, and how an instance's repetitions become one value."""
-        text, repetitions = self.limits_note, self.experiment.repetitions
+        text = self.limits_note
+        repetitions = self.experiment.repetitions
         if repetitions > 1:
             text += f" An instance's value is the median of {repetitions:,} repetitions"
             partly = (self.reduced().success % 1 > 0).any()
@@ -281,7 +282,8 @@ class Section:
 
     def _pooled(self, by: tuple[str, ...]) -> str:
         chosen = {f"chosen_{key}": key for key in self.recorder.settings}
-        kinds, found = self.reduced(*by), []
+        kinds = self.reduced(*by)
+        found = []
         for column, name in {"set": "sets", "size": "sizes", **chosen}.items():
             mixed = kinds.groupby("group")[column].transform("nunique") > 1
             if len(values := kinds[column][mixed].dropna().drop_duplicates().sort_values()):
@@ -380,5 +382,6 @@ def scope_of(
         for key in experiment.recorder(problem).groupings
         if key == "depth" or runs[key].notna().any()
     ]
-    sizes, tasks = list(runs["size"].cat.categories), set(runs.task.dropna().unique())
+    sizes = list(runs["size"].cat.categories)
+    tasks = set(runs.task.dropna().unique())
     return Scope(problem, solvers, sizes, keys, tasks, experiment)

@@ -27,7 +27,9 @@ def generated_set(
     seed: int,
 ) -> SetContents:
     """`count` instances for each size, given as a solved instance, and each mix of parameters."""
-    axes, columns, notes = {}, {}, []
+    axes = {}
+    columns = {}
+    notes = []
     for parameter in generator.parameters:
         with at(parameter.name):
             values = as_list(given.get(parameter.name, parameter.default))
@@ -39,10 +41,8 @@ def generated_set(
                 f"shown as {column}"
             )
     check_settings(solved, *axes.values())
-    parts, code = (
-        [],
-        (code_digest(*generator.modules, generated.__module__), _digests(generator, solved[0])),
-    )
+    parts = []
+    code = (code_digest(*generator.modules, generated.__module__), _digests(generator, solved[0]))
     for example, values in product(solved, product(*axes.values())):
         params = dict(zip(axes, values, strict=True))
         own = {columns[name]: value for name, value in params.items()}

@@ -17,9 +17,11 @@ def baseline_table(section: Section, request: TableRequest) -> Table:
     metric = (
         PAR2 if request.metric == PAR2.name else METRICS.get(request.metric or "", section.rank_by)
     )
-    metric, by = TIME if metric == SUCCESS else metric, list(request.group_by or section.by)
+    metric = TIME if metric == SUCCESS else metric
+    by = list(request.group_by or section.by)
     overall = _ratios(section, metric, [])
-    reduced, parts = section.reduced(*by), [overall.assign(group=-1, **dict.fromkeys(by, "all"))]
+    reduced = section.reduced(*by)
+    parts = [overall.assign(group=-1, **dict.fromkeys(by, "all"))]
     sizes = reduced.groupby("group").instance_key.nunique()
     if 1 < len(sizes) <= MOST_GROUPS_TESTED and sizes.max() > 1:
         names = reduced.drop_duplicates("group").set_index("group")[by].astype(object).map(label)

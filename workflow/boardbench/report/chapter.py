@@ -61,7 +61,8 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
     def make_all(
         requests: Iterable[Asked], make: Callable[[Section, Asked], Made], chosen: bool
     ) -> dict[str, Made]:
-        made, by_name = {}, {request.name: request for request in requests}
+        made = {}
+        by_name = {request.name: request for request in requests}
         for name, stem in file_names(by_name).items():
             what = "figure" if isinstance(by_name[name], FigureRequest) else "table"
             progress(f"the {what} {stem}")

@@ -14,7 +14,9 @@ from boardbench.store import format
 from boardsearch.core.result import ANSWERED, FAULTY, STATUS_MEANINGS
 
 # Bounds that keep the file to a few megabytes, so that a page opens at once.
-MOST_INSTANCES, MOST_RUNS, MOST_STEPS = 2000, 20_000, 500_000
+MOST_INSTANCES = 2000
+MOST_RUNS = 20_000
+MOST_STEPS = 500_000
 _MOST_REPETITIONS = 10
 _LONGEST_REASON = 400
 _LONGEST_FACT = 20_000  # characters; longer text, such as a million placed queens, is omitted
@@ -88,7 +90,8 @@ def explorer_of(section: Section) -> Explorer:
 
 
 def chosen_runs(section: Section) -> tuple[pd.DataFrame, list[str]]:
-    runs, omitted = section.runs, []
+    runs = section.runs
+    omitted = []
     trouble = runs.status.isin(FAULTY).astype("int8") + ~runs.status.isin(ANSWERED)
     repetitions = min(section.experiment.repetitions, _MOST_REPETITIONS)
     room = max(1, min(MOST_INSTANCES, MOST_RUNS // (repetitions * len(section.solvers))))

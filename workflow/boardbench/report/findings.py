@@ -45,8 +45,10 @@ def findings_of(section: Section) -> Findings:
     instances = format_count(reduced.instance_key.nunique(), "distinct instance")
     if not reduced.covered.any():
         return Findings([f"No solver answered any of the {instances}."], [], _limits(section))
-    results, alone = GroupVerdicts(section), len(section.solvers) == 1
-    answer, remarks = [*_counts(section), *_no_search(results)], list(_walls(results))
+    results = GroupVerdicts(section)
+    alone = len(section.solvers) == 1
+    answer = [*_counts(section), *_no_search(results)]
+    remarks = list(_walls(results))
     # Whoever repeats a random solver wants to know how often it succeeds, so that comes first.
     (answer if alone or section.experiment.repetitions > 1 else remarks).extend(_chances(results))
     if alone:
@@ -135,7 +137,8 @@ def _chances(results: GroupVerdicts) -> Iterator[str]:
 
 def _walls(results: GroupVerdicts) -> Iterator[str]:
     """The solvers that fail on most instances of a size, and of every larger one."""
-    places, walls = results.places, defaultdict[tuple[int, bool], list[str]](list)
+    places = results.places
+    walls = defaultdict[tuple[int, bool], list[str]](list)
     if places.axis != "size":
         return
     for solver, rows in results.coverage.groupby("solver", observed=True):
@@ -154,7 +157,8 @@ def _few(results: GroupVerdicts) -> Iterator[str]:
     if few := [
         group for group, found in results.verdicts.items() if found.duels and group in results.few
     ]:
-        least, most = int(results.sizes[few].min()), int(results.sizes[few].max())
+        least = int(results.sizes[few].min())
+        most = int(results.sizes[few].max())
         yield capitalised(
             f"{results.at(*few)} this rests on {'at most ' if least < most else ''}"
             f"{format_count(most, 'instance')}, and says nothing of others."
@@ -162,7 +166,9 @@ def _few(results: GroupVerdicts) -> Iterator[str]:
 
 
 def _limits(section: Section) -> list[str]:
-    table, lines, flawless = summary.coverage(section.reduced("size"), ["size"]), [], []
+    table = summary.coverage(section.reduced("size"), ["size"])
+    lines = []
+    flawless = []
     for solver, sizes in table.groupby("solver", observed=True):
         name = marked(section.names[solver])
         if (short := sizes[sizes.coverage < 1]).empty:

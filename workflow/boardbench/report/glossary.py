@@ -20,7 +20,8 @@ class Glossary:
         self.solvers: dict[tuple[str, str, str], str] = {}
         self.parameters: dict[str, str] = {}
         self.marks: dict[str, str] = {}
-        self._metrics, self._statuses = {SUCCESS, PAR2}, set[str]()
+        self._metrics = {SUCCESS, PAR2}
+        self._statuses = set[str]()
 
     def add(self, section: Section) -> None:
         """Add the solvers, parameters, metrics and statuses that appear in a section."""

@@ -66,7 +66,8 @@ def make_table(section: Section, request: TableRequest) -> Table:
     """Make the requested table. Raises NothingToShowError if the runs have no data for it."""
     make = (_TABLES | _outputs_of(section).TABLES)[request.kind]
     table = make(section.narrowed(request), request)
-    data, shown = table.data, dict(table.shown)
+    data = table.data
+    shown = dict(table.shown)
     if "solver" in data:
         shown["solver"] = data.solver.cat.rename_categories(section.names)
         if section.failed_audit:

@@ -73,7 +73,8 @@ def _outcome(results: GroupVerdicts, group: int) -> tuple[str, ...]:
 
 def _margins(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
     """Describe the winner's margin over the runner-up, in the metric and in instances answered."""
-    names, noun = results.names, results.metric.noun
+    names = results.names
+    noun = results.metric.noun
     closest = {group: results.verdicts[group].duels[0] for group in groups}
     sole = [group for group, duel in closest.items() if not duel.successes[1]]
     duels = {group: duel for group, duel in closest.items() if group not in sole}
@@ -111,7 +112,8 @@ def _leads(results: GroupVerdicts, leads: Mapping[int, Ratio]) -> str:
             + results.at(group)
             + (_interval(lead) if group not in results.few else "")
         )
-    axis, ratios = results.places.axis, [lead.ratio for lead in leads.values()]
+    axis = results.places.axis
+    ratios = [lead.ratio for lead in leads.values()]
     if not axis and len(leads) > MOST_QUOTED:
         return f"{factor(min(ratios))} to {factor(max(ratios))}"
     text = listed(factor(leads[group].ratio) + results.at(group) for group in quoted(list(leads)))
@@ -136,7 +138,8 @@ def _leads(results: GroupVerdicts, leads: Mapping[int, Ratio]) -> str:
 
 def medians(results: GroupVerdicts, solver: str, groups: Sequence[int]) -> Iterator[str]:
     """State a solver's median in the first and last of these groups in which it has one."""
-    metric, places = results.metric, results.places
+    metric = results.metric
+    places = results.places
     if metric == SUCCESS or not (places.axis or len(groups) == 1):
         return
     table = summary.quartiles(results.reduced, results.by, metric).set_index("group")
@@ -157,9 +160,14 @@ def medians(results: GroupVerdicts, solver: str, groups: Sequence[int]) -> Itera
 
 def _draw(results: GroupVerdicts, kind: str, solvers: Sequence[str], groups: Sequence[int]) -> str:
     """Why nobody wins."""
-    names, metric, last = results.names, results.metric, results.verdicts[groups[-1]]
-    duel, at = last.duels[0], results.at_last(groups)
-    leader, rival, lead = names[last.leader], names[duel.rival], duel.lead
+    names = results.names
+    metric = results.metric
+    last = results.verdicts[groups[-1]]
+    duel = last.duels[0]
+    at = results.at_last(groups)
+    leader = names[last.leader]
+    rival = names[duel.rival]
+    lead = duel.lead
     more = f"{leader} answers more{at} ({_shares(duel)})"
     if kind == "split":
         gain = f"{factor(1 / lead.ratio)} in {metric.noun}"
@@ -208,7 +216,8 @@ def _beaten(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
 
 
 def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
-    metric, table = results.metric, results.trades[groups[-1]]
+    metric = results.metric
+    table = results.trades[groups[-1]]
     assert table is not None
     quality = results.section.quality
     yield capitalised(
@@ -221,7 +230,8 @@ def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
     _, brief = shared_start(names)
     clauses = []
     for at in picks:
-        row, saving = table.iloc[at], f"no saving in {metric.noun}"
+        row = table.iloc[at]
+        saving = f"no saving in {metric.noun}"
         if row.cost < 1:
             saving = (
                 f"{factor(1 / row.cost)} {'less' if metric.resolution else 'fewer'} {metric.noun}"
@@ -240,7 +250,8 @@ def _trade(results: GroupVerdicts, groups: Sequence[int]) -> Iterator[str]:
 
 def longer_paths(results: GroupVerdicts) -> Iterator[str]:
     """Name solvers whose paths are longer with no saving in return, each at its last such group."""
-    found, quality = dict[str, tuple[int, float]](), results.section.quality
+    found = dict[str, tuple[int, float]]()
+    quality = results.section.quality
     for group, contest in results.contests.items():
         if results.metric != quality and results.trades[group] is None:
             lengths = ranking.relative_lengths(contest, contest.solvers)

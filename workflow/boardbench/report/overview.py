@@ -28,10 +28,12 @@ from boardsearch.core.result import ANSWERED, Status
 
 def summary_rows(section: Section) -> pd.DataFrame:
     """A section's rows of the study's summary: coverage and every average."""
-    reduced, by = section.reduced(*section.by), section.by
+    reduced = section.reduced(*section.by)
+    by = section.by
     parts = [summary.coverage(reduced, by)]
     for metric in COSTS:
-        columns, best = pd.DataFrame({"n": 0}, parts[0].index), False
+        columns = pd.DataFrame({"n": 0}, parts[0].index)
+        best = False
         if metric in section.metrics:
             columns = section.averages(metric, *by)
             best = marks(section, columns, "median", metric, by)

@@ -95,7 +95,8 @@ class Site:
         )
 
     def _provenance(self) -> dict[str, str]:
-        facts, config = self.study.facts, self.study.ran_with or self.study.config
+        facts = self.study.facts
+        config = self.study.ran_with or self.study.config
         machines = facts.machines
 
         def each(key: str) -> list[str]:
@@ -128,7 +129,8 @@ def _versions(versions: Mapping[str, str]) -> str:
 
 def _tally(counts: pd.Series) -> str:
     """How some runs ended, in a sentence or two."""
-    total, answered = int(counts.sum()), int(counts[list(ANSWERED)].sum())
+    total = int(counts.sum())
+    answered = int(counts[list(ANSWERED)].sum())
     if total == answered:
         return f"{'The one run' if total == 1 else f'All {total:,} runs'} gave an answer."
     others = listed(

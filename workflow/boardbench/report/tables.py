@@ -58,7 +58,8 @@ def _grouping(section: Section, request: TableRequest) -> list[str]:
 
 def metrics_table(section: Section, request: TableRequest) -> Table:
     """One statistic of several metrics: by default those that the finding rests on."""
-    by, statistic = _grouping(section, request), request.statistic
+    by = _grouping(section, request)
+    statistic = request.statistic
     reduced = section.reduced(*by)
     usual = [SUCCESS, section.rank_by, section.work, TIME]
     if section.about.has_shortest:
@@ -66,7 +67,8 @@ def metrics_table(section: Section, request: TableRequest) -> Table:
     chosen = [METRICS[name] for name in request.metrics] if request.metrics else usual
     metrics = list(dict.fromkeys(filter(None, chosen)))
     covered = summary.coverage(reduced, by)
-    data, columns = covered[["group", *by, "solver", "instances"]].copy(), []
+    data = covered[["group", *by, "solver", "instances"]].copy()
+    columns = []
     for metric in metrics:
         bound = None
         if metric == SUCCESS:
@@ -132,7 +134,8 @@ def coverage_table(section: Section, request: TableRequest) -> Table:
 
 def success_table(section: Section, request: TableRequest) -> Table:
     """Success rates with their intervals, and what a first success costs."""
-    by, share = _grouping(section, request), partial(percent, digits=1)
+    by = _grouping(section, request)
+    share = partial(percent, digits=1)
     costs = [metric for metric in (section.work, TIME) if metric and section.random]
     data = summary.success_rates(section.runs, by, section.random, costs)
     data["interval"] = [
@@ -163,7 +166,8 @@ def success_table(section: Section, request: TableRequest) -> Table:
 
 def averages_table(section: Section, request: TableRequest) -> Table:
     """Every statistic of one metric."""
-    by, metric = _grouping(section, request), METRICS.get(request.metric or "", section.rank_by)
+    by = _grouping(section, request)
+    metric = METRICS.get(request.metric or "", section.rank_by)
     metric = TIME if metric == SUCCESS else metric
     data = section.averages(metric, *by)
     return Table(
@@ -285,7 +289,8 @@ def spread_table(section: Section, request: TableRequest) -> Table:
 
 def instances_table(section: Section, request: TableRequest) -> Table:
     """A row for each instance and solver."""
-    names, metrics = ["set", "instance", "size", "solver", "status"], section.metrics
+    names = ["set", "instance", "size", "solver", "status"]
+    metrics = section.metrics
     shares = ["success"] if section.experiment.repetitions > 1 else []
     data = section.reduced()[
         ["instance_row", "covered", *names, *(m.name for m in metrics), *shares]

@@ -12,7 +12,8 @@ from boardbench.report.places import Places
 Item = TypeVar("Item")
 
 # Around each solver's name, so that a page can set it apart.
-NAME_START, NAME_END = "\x02", "\x03"
+NAME_START = "\x02"
+NAME_END = "\x03"
 MOST_QUOTED = 6
 
 
@@ -20,7 +21,9 @@ class GroupVerdicts:
     """The verdict for each group of an experiment, or for each size if groups are too many."""
 
     def __init__(self, section: Section) -> None:
-        self.section, self.metric, self.by = section, section.rank_by, section.by
+        self.section = section
+        self.metric = section.rank_by
+        self.by = section.by
         if section.reduced(*self.by).group.nunique() > MOST_GROUPS_TESTED:
             self.by = ["size"] if section.runs["size"].nunique() <= MOST_GROUPS_TESTED else []
         self.reduced = section.reduced(*self.by)

@@ -50,10 +50,13 @@ def write_report(
         progress(f"reading {study.rows:,} runs")
         sections = list(study.sections())  # this checks the config, before any file is removed
         publishing.withdraw(study.layout)
-        writer, site = _Writer(study, painters, gallery), Site(study, Glossary())
+        writer = _Writer(study, painters, gallery)
+        site = Site(study, Glossary())
         numbers = number_solvers(list(section.solvers) for section in sections)
         anchors = file_names(section.title for section in sections)
-        summary, endings, names = [], {}, {}
+        summary = []
+        endings = {}
+        names = {}
         data = list(map(format.checksum_of_rows, (study.layout.runs, study.layout.instances)))
         while sections:  # each is freed in its turn
             section = sections.pop(0)
@@ -106,8 +109,11 @@ class _Writer:
     """Figures and tables go to results/figures and results/tables, and into the site's folder."""
 
     def __init__(self, study: StoredStudy, painters: Pool, gallery: bool) -> None:
-        self._study, self._painters, self._gallery = study, painters, gallery
-        self._layout, self._settings = study.layout, study.settings
+        self._study = study
+        self._painters = painters
+        self._gallery = gallery
+        self._layout = study.layout
+        self._settings = study.settings
         self._painting: list[tuple[str, Figure, AsyncResult[dict[str, bytes]]]] = []
         self._written: list[str] = []  # within the results folder
         self.image_format = "svg" if "svg" in study.settings.formats else "png"

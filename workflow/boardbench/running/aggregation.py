@@ -94,7 +94,9 @@ def _why_unfinished(job: RunJob, layout: Layout) -> str:
 
 class _Aggregator:
     def __init__(self, plan: Plan, layout: Layout, locations: Mapping[str, Locations]) -> None:
-        self.plan, self.layout, self.locations = plan, layout, locations
+        self.plan = plan
+        self.layout = layout
+        self.locations = locations
         self.alerts: list[str] = []
         self.notes = list(plan.notes)
         self.machines: list[Any] = []
@@ -150,7 +152,10 @@ class _Aggregator:
         return frame
 
     def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:
-        tables, first_row, rows, warnings = [], {}, 0, dict[str, None]()
+        tables = []
+        first_row = {}
+        rows = 0
+        warnings = dict[str, None]()
         for name in self.plan.jobs:
             table = self.locations[name].table([*_CHECKED, "instance_key", "warning", "random"])
             for info in map(batch_info, self.locations[name].used):
@@ -224,7 +229,8 @@ class _Aggregator:
 
     def run_table(self, job_entry: ExperimentJob) -> pa.Table:
         job = self.plan.jobs[job_entry.job]
-        outcomes, spec = self.locations[job.id].table(), job.solver
+        outcomes = self.locations[job.id].table()
+        spec = job.solver
         of_run = np.arange(job.count).repeat(len(job.repetitions))
         columns = {
             name: column if isinstance(column, str) else column.take(of_run)
@@ -270,12 +276,14 @@ def _table(columns: Mapping[str, Any], schema: pa.Schema, rows: int) -> pa.Table
 
 def _stream(tables: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
     with replacing(path) as draft, pq.ParquetWriter(draft, schema) as writer:
-        waiting, rows = [schema.empty_table()], 0
+        waiting = [schema.empty_table()]
+        rows = 0
         for table in tables:
             waiting.append(table)
             rows += len(table)
             if rows >= _ROW_GROUP:
                 writer.write_table(pa.concat_tables(waiting), _ROW_GROUP)
-                waiting, rows = [schema.empty_table()], 0
+                waiting = [schema.empty_table()]
+                rows = 0
         if rows:
             writer.write_table(pa.concat_tables(waiting))

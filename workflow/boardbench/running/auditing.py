@@ -34,7 +34,8 @@ AUDIT_RULES = WorkerLimits(Limits(time=10, memory=4 * 10**9))
 
 def run_audit(job: AuditJob, layout: Layout) -> None:
     """Audit a heuristic in a worker process, and write the verdict."""
-    path, receipt = layout.audit(job.id), layout.receipt(job.id)
+    path = layout.audit(job.id)
+    receipt = layout.receipt(job.id)
     with UsageLog(bool(job.solver.plugins)) as usage:
         solver = load_solver(job.solver)
         usage.follow(solver.plugin_files, log := receipt.with_suffix(".used"))

@@ -28,7 +28,9 @@ _OUR_RULES = {
 }
 _TICK_SECONDS = 0.5
 _SETTLING_SECONDS = 10  # no estimate of the time left is shown before this
-_FIRST_PAUSE_SECONDS, _PAUSE_GROWTH = 10, 1.25  # between lines in a file: 35 of them cover a day
+# between lines in a file: 35 of them cover a day
+_FIRST_PAUSE_SECONDS = 10
+_PAUSE_GROWTH = 1.25
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,8 @@ class Estimate:
     """Tracks the jobs, and estimates what fraction of the workflow's time has passed."""
 
     def __init__(self, tasks: Mapping[int, PendingJob]) -> None:
-        self.tasks, self._waiting = tasks, set(tasks)
+        self.tasks = tasks
+        self._waiting = set(tasks)
         self._started: dict[int, float] = {}
         self._counters: dict[int, LineCounter] = {}
         self._durations = defaultdict[str, list[float]](list)
@@ -71,7 +74,8 @@ class Estimate:
         The progress of a running job is read from its journal.
         """
         seen = {kind: list(times) for kind, times in self._durations.items()}
-        spent, expected = sum(map(sum, seen.values())), {}
+        spent = sum(map(sum, seen.values()))
+        expected = {}
         for job, began in self._started.items():
             spent += now - began
             if job in self._counters and (rows := self._counters[job].count()):
@@ -104,8 +108,10 @@ class ProgressDisplay(logging.Filter):
     def __init__(self, tasks: Mapping[int, PendingJob], status: Path) -> None:
         """While the file `status` exists, its text is shown instead of the time left."""
         self._status = status
-        self._estimate, self._began = Estimate(tasks), time.monotonic()
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._estimate = Estimate(tasks)
+        self._began = time.monotonic()
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
         self._bar = Progress(
             BarColumn(),
             TextColumn("{task.description}", markup=False),
@@ -132,7 +138,9 @@ class ProgressDisplay(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         """Whether Snakemake may print this. Errors pass, and so do the jobs of a user's rules."""
-        event, now, facts = getattr(record, "event", None), time.monotonic(), vars(record)
+        event = getattr(record, "event", None)
+        now = time.monotonic()
+        facts = vars(record)
         with self._lock:
             if event == "job_info":
                 self._estimate.start(facts["jobid"], now)

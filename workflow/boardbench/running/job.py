@@ -51,7 +51,11 @@ class _Job:
     def __init__(
         self, job: RunJob, layout: Layout, journal: Journal, keys: list[int], runs: list[int]
     ) -> None:
-        self.job, self.layout, self.journal, self.keys, self.runs = job, layout, journal, keys, runs
+        self.job = job
+        self.layout = layout
+        self.journal = journal
+        self.keys = keys
+        self.runs = runs
         self.solver = load_solver(job.solver)
         self.instances: Sequence[Instance] = read_instances(
             layout.shard(job.shard), job.solver.problem
@@ -85,7 +89,8 @@ class _Job:
 
     def _work(self, meter: Meter) -> bool:
         """Returns whether it left off because a pause spoilt a run's time."""
-        job, by_wall_clock = self.job, self.job.all_limits.by_wall_clock
+        job = self.job
+        by_wall_clock = self.job.all_limits.by_wall_clock
         driver = Driver(self.solver, job.limits, job.seed, meter)
         held = private_memory()
         reference = Reference(by_wall_clock)

@@ -83,7 +83,8 @@ def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
 
 
 def _needed_rows(plan: Plan, layout: Layout) -> dict[Path, Array]:
-    inventory, parts = Inventory(plan, layout), defaultdict(list)
+    inventory = Inventory(plan, layout)
+    parts = defaultdict(list)
     for locations in inventory.locations.values():
         for index in np.unique(locations.file[~locations.missing]):
             parts[locations.files[index]].append(locations.row[locations.file == index])

@@ -68,7 +68,8 @@ class PendingWork:
         self.needs_reporting = self.needs_aggregating or not publishing.is_published(layout)
 
     def _finished_jobs(self) -> set[str]:
-        plan, inventory = self._plan, self.inventory
+        plan = self._plan
+        inventory = self.inventory
         tables = {name for name, table in plan.tables.items() if table.path.exists()}
         runs = plan.jobs.keys() - inventory.waiting.keys() - self._interrupted
         return inventory.shards | inventory.audits | tables | runs

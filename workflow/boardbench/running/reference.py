@@ -11,12 +11,14 @@ import time
 _PAUSE_SECONDS = 0.025  # between two timings
 # If this many runs fit between two timings, they measure only fixed overhead, so the workload is
 # timed less often.
-_MANY_RUNS, _LONG_PAUSE_SECONDS = 100, 0.25
+_MANY_RUNS = 100
+_LONG_PAUSE_SECONDS = 0.25
 _SHARE = 0.02  # the workload runs for this share of a run's time, for a steadier reading
 _LONGEST_SECONDS = 0.02
 _NEIGHBOURS = ((1, 3), (0, 2, 4), (1, 5), (0, 4), (1, 3, 5), (2, 4))
 _SWAPS = [bytes.maketrans(bytes([0, tile]), bytes([tile, 0])) for tile in range(6)]
-_PAGES, _PAGE_BYTES = 96, 4096
+_PAGES = 96
+_PAGE_BYTES = 4096
 
 
 def _workload() -> None:
@@ -38,19 +40,24 @@ class Reference:
     def __init__(self, by_wall_clock: bool) -> None:
         self._clock = time.monotonic if by_wall_clock else time.thread_time
         self._timed_at = time.monotonic() - _PAUSE_SECONDS
-        self._seconds, self._runs = 0.0, 0
+        self._seconds = 0.0
+        self._runs = 0
         _workload()  # the interpreter specialises code as it first runs
 
     def seconds(self) -> float:
         """The workload's current time in seconds. Very short runs share one measurement."""
-        now, self._runs = time.monotonic(), self._runs + 1
+        now = time.monotonic()
+        self._runs = self._runs + 1
         pause = now - self._timed_at
         if pause >= (_PAUSE_SECONDS if self._runs < _MANY_RUNS else _LONG_PAUSE_SECONDS):
             length = min(_SHARE * pause / self._runs, _LONGEST_SECONDS)
-            until, rounds, began = now + length, 0, self._clock()
+            until = now + length
+            rounds = 0
+            began = self._clock()
             while not rounds or time.monotonic() < until:
                 _workload()
                 rounds += 1
             self._seconds = (self._clock() - began) / rounds
-            self._timed_at, self._runs = time.monotonic(), 0
+            self._timed_at = time.monotonic()
+            self._runs = 0
         return self._seconds

@@ -84,7 +84,8 @@ def _read_reservation(path: Path) -> _Reservation | None:
 
 
 def _store_journal(journal: Path) -> None:
-    reservation_file, log = journal.with_suffix(".reserved"), journal.with_suffix(".used")
+    reservation_file = journal.with_suffix(".reserved")
+    log = journal.with_suffix(".used")
     with suppress(pa.ArrowInvalid):  # the runs of a damaged journal are done again
         if (reservation := _read_reservation(reservation_file)) and (
             table := read_journal(journal)

@@ -27,7 +27,8 @@ _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
 
 def write_shard(shard: Shard, layout: Layout) -> None:
     """Write a shard's instances as rows of instances.parquet, without set and instance names."""
-    path, receipt = layout.shard(shard.id), layout.receipt(shard.id)
+    path = layout.shard(shard.id)
+    receipt = layout.receipt(shard.id)
     with UsageLog(bool(shard.plugins)) as usage:
         for file in shard.plugins:
             load_plugin(file)
@@ -48,7 +49,8 @@ def _write(shard: Shard, path: Path) -> None:
         "size": getattr(example, "size", None),
     }
     # By way of JSON, since PyArrow imports pandas to convert Python's values, and is slower at it.
-    encode, lines = msgspec.json.Encoder().encode, []
+    encode = msgspec.json.Encoder().encode
+    lines = []
     for instance, settings in _instances(shard):
         row = {
             **shared,

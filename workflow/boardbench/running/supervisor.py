@@ -65,11 +65,9 @@ def supervise(work: Callable[[Meter], Value], rules: WorkerLimits) -> Finished[V
 
     An InputError or OSError from the work is raised again here.
     """
-    meter, (reader, writer), (lifeline, held) = (
-        Meter(rules.with_children),
-        Pipe(duplex=False),
-        os.pipe(),
-    )
+    meter = Meter(rules.with_children)
+    (reader, writer) = Pipe(duplex=False)
+    (lifeline, held) = os.pipe()
     sys.stdout.flush()
     sys.stderr.flush()
     meter.shared[slots.LOOKED] = time.monotonic()
@@ -142,7 +140,9 @@ class _Watch:
     """Follows one worker from run to run."""
 
     def __init__(self, worker: psutil.Process, meter: Meter, rules: WorkerLimits) -> None:
-        self._worker, self._meter, self._rules = worker, meter, rules
+        self._worker = worker
+        self._meter = meter
+        self._rules = rules
         self._exit: int | None = None
         self._stretch: object = None  # changes whenever the worker's clock is started or stopped
         self._elapsed = self._idle = self._cpu = self._wall = 0.0
@@ -206,16 +206,25 @@ class _Watch:
         return result
 
     def _verdict(self) -> Result | None:
-        shared, rules, limits = self._meter.shared, self._rules, self._rules.limits
-        now, stretch = time.monotonic(), self._current_stretch()
+        shared = self._meter.shared
+        rules = self._rules
+        limits = self._rules.limits
+        now = time.monotonic()
+        stretch = self._current_stretch()
         gap = now - shared[slots.LOOKED]
         if gap > slots.LONGEST_GAP or self._is_stopped():
             shared[slots.SUSPENDED] = now
         # A long gap means that we were suspended too, which is no fault of the worker's.
-        gap, shared[slots.LOOKED] = min(gap, 0.25), now
+        gap = min(gap, 0.25)
+        shared[slots.LOOKED] = now
         if stretch != self._stretch:
-            self._stretch, self._elapsed, self._idle, gap = stretch, 0.0, 0.0, 0.0
-            self._cpu, self._wall, self._memory = 0.0, 0.0, 0
+            self._stretch = stretch
+            self._elapsed = 0.0
+            self._idle = 0.0
+            gap = 0.0
+            self._cpu = 0.0
+            self._wall = 0.0
+            self._memory = 0
         self._elapsed += gap
         if stretch[1] != Phase.SEARCHING:
             if rules.setup_time and self._elapsed > rules.setup_time and stretch[1] == Phase.IDLE:
@@ -224,7 +233,8 @@ class _Watch:
                 )
             return None
         cpu, memory, busy = self._usage()
-        cpu, memory = cpu - shared[slots.CPU_ZERO], memory - int(shared[slots.MEMORY_ZERO])
+        cpu = cpu - shared[slots.CPU_ZERO]
+        memory = memory - int(shared[slots.MEMORY_ZERO])
         wall = now - shared[slots.WALL_ZERO]
         if stretch != self._current_stretch():
             return None
@@ -233,7 +243,8 @@ class _Watch:
         self._idle += 0 if working else gap
         self._cpu, self._wall, self._memory = max(self._cpu, cpu), wall, max(self._memory, memory)
         if rules.with_children and self._elapsed:
-            shared[slots.SEEN_CPU], shared[slots.SEEN_MEMORY] = self._cpu, self._memory
+            shared[slots.SEEN_CPU] = self._cpu
+            shared[slots.SEEN_MEMORY] = self._memory
         if limits.memory is not None and memory > limits.memory + _GRACE_BYTES:
             return self._result(Status.MEMORY_LIMIT, limits.reason(Status.MEMORY_LIMIT))
         if limits.time is None:
@@ -268,7 +279,9 @@ class _Watch:
 
     def _usage(self) -> tuple[float, int, bool]:
         """The CPU seconds and memory of the worker and its programs, and whether any is running."""
-        cpu, memory, busy = 0.0, 0, False
+        cpu = 0.0
+        memory = 0
+        busy = False
         for process in (self._worker, *self._children()):
             with suppress(psutil.Error), process.oneshot():
                 cpu += sum(process.cpu_times()[:4])

@@ -29,7 +29,8 @@ class KeyIndex:
         path = folder / "index.npz"  # a zip archive, whose checksums show any damage
         with suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
             stored = np.load(io.BytesIO(path.read_bytes()))
-            self._batches, self._keys = stored["batches"], stored["keys"]
+            self._batches = stored["batches"]
+            self._keys = stored["keys"]
         if self._update():
             with replacing(path) as draft, draft.open("wb") as file:
                 np.savez(file, batches=self._batches, keys=self._keys)

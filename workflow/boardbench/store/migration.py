@@ -122,10 +122,13 @@ def _of_plugin(
 ) -> SolverInfo:
     try:
         built_in, _ = find_components(built_in_problem(problem), algorithm, None)
-        title, random = built_in.title, built_in.random
+        title = built_in.title
+        random = built_in.random
         method = [one.name for one in built_in.parameters if one.changes_method]
     except InputError:
-        title, random, method = title_from(algorithm), True, []
+        title = title_from(algorithm)
+        random = True
+        method = []
     # An automatic label is the component names, then any changed parameters in brackets. Any other
     # label is a name from the config.
     parts = "+".join(filter(None, (algorithm, heuristic)))

@@ -140,7 +140,8 @@ def mark_outdated(layout: Layout, outdated: bool) -> None:
     for path in {layout.page, *_published(layout)}:
         if path.suffix != ".html" or path.is_symlink() or not path.exists():
             continue
-        page, dates = path.read_text(encoding="utf-8"), path.stat()
+        page = path.read_text(encoding="utf-8")
+        dates = path.stat()
         if (_NOTICE in page) != outdated:
             plain = page.replace(_NOTICE, "")
             with replacing(path) as draft:

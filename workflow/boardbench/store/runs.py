@@ -163,7 +163,8 @@ class StoredRuns:
         entries = [np.array([[np.iinfo(np.int64).max], [-1], [-1]])]
         withdrawals = []
         for index, path in enumerate(self._newest_first):
-            info, keys = self.infos[path], self.keys[path]
+            info = self.infos[path]
+            keys = self.keys[path]
             if info.withdraws:
                 withdrawals.append((keys, info.all_limits))
             elif info.made >= since and not changed_files(info.helpers):

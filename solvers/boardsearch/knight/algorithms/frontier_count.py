@@ -133,7 +133,8 @@ def _add_square(step: Step, states: Array, tally: Tally, counts: Counts) -> bool
             return False
         state = states[index]
         for choice in range(len(step.choices)):
-            one, other = step.choices[choice, 0], step.choices[choice, 1]
+            one = step.choices[choice, 0]
+            other = step.choices[choice, 1]
             if _degree(state, step.square) + (one != _NONE) + (other != _NONE) != 2:
                 continue
             child = tally.draft_bytes[tally.draft(state)]
@@ -164,14 +165,16 @@ def _join(step: Step, state: Array, target: int) -> bool:
         return True
     if state[target] == _INNER:
         return False
-    one, other = _far_end(state, step.square), _far_end(state, target)
+    one = _far_end(state, step.square)
+    other = _far_end(state, target)
     state[step.square] = state[target] = _INNER
     if one == target:  # this closes a cycle, which must hold every square
         inner = 0
         for slot in range(len(state) - 8):  # the last eight bytes are the count
             inner += state[slot] == _INNER
         return inner == 1 + step.later
-    state[one], state[other] = _END + other, _END + one
+    state[one] = _END + other
+    state[other] = _END + one
     return True
 
 

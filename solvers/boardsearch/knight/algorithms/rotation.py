@@ -112,19 +112,24 @@ def _nearest_target(walk: Walk, width: int) -> int:
 
     A rotation never changes the colour of the end, so only such a square can be entered next.
     """
-    end, best, nearest = walk.end(), walk.start, 2**62
+    end = walk.end()
+    best = walk.start
+    nearest = 2**62
     for square in range(len(walk.free)):
         if walk.free[square]:
             down, across = _offset(square, end, width)
             if (down + across) % 2 and down + across < nearest:
-                best, nearest = square, down + across
+                best = square
+                nearest = down + across
     return best
 
 
 @inlined
 def _best_pivot(walk: Walk, target: int, steering: Steering, rng: Rng) -> int:
     """How many squares to keep before the reversed tail; 0 if there is no rotation."""
-    best, lowest, full = 0, 2**62, walk.length[0] == len(walk.path)
+    best = 0
+    lowest = 2**62
+    full = walk.length[0] == len(walk.path)
     for move in range(8):
         kept = signed(steering.place[walk.end() + walk.step[move]])
         if 0 < kept < walk.length[0] - 1:
@@ -134,15 +139,21 @@ def _best_pivot(walk: Walk, target: int, steering: Steering, rng: Rng) -> int:
             down, across = _offset(end, target, steering.width)
             cost = down + across + 2 * steering.ends[end] + rng.below(4)
             if cost < lowest:
-                best, lowest = kept, cost
+                best = kept
+                lowest = cost
     return best
 
 
 @inlined
 def _reverse_tail(walk: Walk, place: Array, kept: int) -> None:
-    low, high = kept, walk.length[0] - 1
+    low = kept
+    high = walk.length[0] - 1
     while low < high:
-        early, late = walk.path[unsigned(low)], walk.path[unsigned(high)]
-        walk.path[unsigned(low)], walk.path[unsigned(high)] = late, early
-        place[unsigned(late)], place[unsigned(early)] = low + 1, high + 1
-        low, high = low + 1, high - 1
+        early = walk.path[unsigned(low)]
+        late = walk.path[unsigned(high)]
+        walk.path[unsigned(low)] = late
+        walk.path[unsigned(high)] = early
+        place[unsigned(late)] = low + 1
+        place[unsigned(early)] = high + 1
+        low = low + 1
+        high = high - 1

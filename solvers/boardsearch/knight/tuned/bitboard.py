@@ -42,9 +42,11 @@ def _applies(tour: Tour, heuristic: Prepared, precheck: bool, prune: bool) -> bo
 def backtracking(
     tour: Tour, heuristic: FixedOrder, run: Run, precheck: bool, prune: bool
 ) -> Answer:
-    area, start = tour.rows * tour.cols, tour.start[0] * tour.cols + tour.start[1]
+    area = tour.rows * tour.cols
+    start = tour.start[0] * tour.cols + tour.start[1]
     onward, reach = _moves(tour.rows, tour.cols, tour.order)
-    choices, path = np.zeros((area + 1) * _WORDS, np.uint64), np.zeros(area, np.int64)
+    choices = np.zeros((area + 1) * _WORDS, np.uint64)
+    path = np.zeros(area, np.int64)
     choices[:_WORDS], top = (2**area - 1, 1 << start, start, 0), np.zeros(1, np.int64)
     last_squares = reach[start] if tour.closed else np.uint64(2**area - 1)
     run.trace(lambda: [divmod(s, tour.cols) for s in path[: choices[top[0] + _LENGTH]].tolist()])
@@ -58,7 +60,8 @@ def _moves(rows: int, cols: int, order: str) -> tuple[Array, Array]:
     """Each square's neighbours, as a list of 8 slots in move order and as a bit mask."""
     steps = np.array([MOVES[int(move) - 1] for move in order])
     row, col = (line[:, None] for line in np.divmod(np.arange(rows * cols), cols))
-    row, col = row + steps[:, 0], col + steps[:, 1]
+    row = row + steps[:, 0]
+    col = col + steps[:, 1]
     legal = (row >= 0) & (row < rows) & (col >= 0) & (col < cols)
     squares = np.where(legal, row * cols + col, 0).astype(np.uint64)
     onward = np.take_along_axis(squares, np.argsort(~legal, axis=1, kind="stable"), axis=1)
@@ -77,12 +80,16 @@ def _advance(
     counters: Array,
     stop: int,
 ) -> int:
-    top, entered, signal, one = saved_top[0], counters[ITERATIONS], PAUSED, unsigned(1)
+    top = saved_top[0]
+    entered = counters[ITERATIONS]
+    signal = PAUSED
+    one = unsigned(1)
     free, options, square, length = _load(choices, top)
     while entered < stop:
         if not options:
             if top == 0:
-                length, signal = one, EXHAUSTED
+                length = one
+                signal = EXHAUSTED
                 break
             top -= _WORDS
             free, options, square, length = _load(choices, top)
@@ -91,11 +98,15 @@ def _advance(
             while not options >> onward[slot] & one:
                 slot += one
             _save(choices, top, free, options ^ one << onward[slot], square, length)
-            top, square = top + _WORDS, onward[slot]
+            top = top + _WORDS
+            square = onward[slot]
         else:
             square = unsigned(lowest_one(options))
-        path[length], free = square, free ^ one << square
-        options, length, entered = free & reach[square], length + one, entered + 1
+        path[length] = square
+        free = free ^ one << square
+        options = free & reach[square]
+        length = length + one
+        entered = entered + 1
         if not free and last_squares >> square & one:
             counters[SOLUTIONS] += 1
             if not counting:
@@ -112,11 +123,14 @@ def _advance(
 
 @inlined
 def _load(choices: Array, top: int) -> tuple[int, int, int, int]:
-    free, options = choices[unsigned(top + _FREE)], choices[unsigned(top + _OPTIONS)]
+    free = choices[unsigned(top + _FREE)]
+    options = choices[unsigned(top + _OPTIONS)]
     return free, options, choices[unsigned(top + _SQUARE)], choices[unsigned(top + _LENGTH)]
 
 
 @inlined
 def _save(choices: Array, top: int, free: int, options: int, square: int, length: int) -> None:
-    choices[unsigned(top + _FREE)], choices[unsigned(top + _OPTIONS)] = free, options
-    choices[unsigned(top + _SQUARE)], choices[unsigned(top + _LENGTH)] = square, length
+    choices[unsigned(top + _FREE)] = free
+    choices[unsigned(top + _OPTIONS)] = options
+    choices[unsigned(top + _SQUARE)] = square
+    choices[unsigned(top + _LENGTH)] = length

@@ -107,7 +107,8 @@ def _search(
     mutation: float,
     tournament: int,
 ) -> None:
-    n, size = len(board.row), len(parents.rows)
+    n = len(board.row)
+    size = len(parents.rows)
     parents.keep(0, board)
     for index in range(1, size):
         board.scatter(rng)
@@ -117,7 +118,8 @@ def _search(
         board.step()
         children.keep(0, board)
         for index in range(1, size):
-            mother, father = parents.select(rng, tournament), parents.select(rng, tournament)
+            mother = parents.select(rng, tournament)
+            father = parents.select(rng, tournament)
             cut = 1 + rng.below(n - 1)
             for column in range(n):
                 board.row[column] = parents.rows[mother if column < cut else father, column]

@@ -51,7 +51,8 @@ def _search(
             board.step()
             board.make(move)
         elif restarts:
-            level, restarts = 0, restarts - 1
+            level = 0
+            restarts = restarts - 1
             board.restart(rng)
         else:
             return
@@ -60,13 +61,15 @@ def _search(
 @inlined
 def _best_move(board: Board, rng: Rng, order: Array, first_choice: bool) -> tuple[int, int]:
     """The moves are evaluated in random order, which also breaks ties at random."""
-    best, lowest = 0, 1
+    best = 0
+    lowest = 1
     for index in range(board.moves):
         pick = index + rng.below(board.moves - index)
         order[index], order[pick] = order[pick], order[index]
         change = board.change(order[index])
         if change < lowest:
-            best, lowest = order[index], change
+            best = order[index]
+            lowest = change
         if first_choice and change < 0:
             break
     return best, lowest

@@ -79,7 +79,8 @@ class Swaps(NamedTuple):
 
     def suspect(self, queen: int) -> None:
         if not self.suspected[queen]:
-            self.suspected[queen], self.suspects[self.suspect_count[0]] = True, queen
+            self.suspected[queen] = True
+            self.suspects[self.suspect_count[0]] = queen
             self.suspect_count[0] += 1
 
 
@@ -88,9 +89,11 @@ class Swaps(NamedTuple):
 )
 def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
     """Start from a nearly right board and repair it, in linear memory. It places millions."""
-    n, rng = queens.n, new_rng(run.seed)
+    n = queens.n
+    rng = new_rng(run.seed)
     given_rows, given_cols = np.array(queens.placed, np.int64).reshape(-1, 2).T
-    rows, columns = _all_but(given_rows, n, run), _all_but(given_cols, n, run)
+    rows = _all_but(given_rows, n, run)
+    columns = _all_but(given_cols, n, run)
     free = len(rows)
     counts = Counts()
 
@@ -109,7 +112,8 @@ def min_conflicts(queens: Queens, _: None, run: Run, starts: int) -> Answer:
         patience = run.counters.item(ITERATIONS) + min(50 * free, 20_000)
         if counts.search(run, _repair, board, rng, patience, counts):
             solution = run.zeros(n, np.int32)
-            solution[given_cols], solution[columns] = given_rows, rows
+            solution[given_cols] = given_rows
+            solution[columns] = rows
             return solved(solution)
     return Answer(Status.GAVE_UP, f"{starts} starts all ended with queens under attack")
 

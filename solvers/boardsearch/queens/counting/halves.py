@@ -35,7 +35,8 @@ _KEY_BITS = 6  # the diagonals that the lists are sorted by: three in each direc
 _KEYS = 2**_KEY_BITS
 _PIECE = 2**20  # placements that are sorted between two looks at the clock
 # More of a worker's state: the next group's first top half, and iterations not yet counted.
-_NEXT_TOP, _OWED = WEIGHT + 1, WEIGHT + 2
+_NEXT_TOP = WEIGHT + 1
+_OWED = WEIGHT + 2
 _TOP, _BOTTOM = range(2)
 
 
@@ -70,7 +71,9 @@ class JoinArrays(NamedTuple):
 def list_bands(n: int, run: Run) -> Bands:
     """The bands of a board."""
     half, odd = divmod(n, 2)
-    crossing, first_crossing, inner_rows = n - 1 - odd, half + odd, half // 2
+    crossing = n - 1 - odd
+    first_crossing = half + odd
+    inner_rows = half // 2
     col = np.arange(n, dtype=np.uint64)
 
     def band(rows: range) -> tuple[Array, Array]:
@@ -87,14 +90,16 @@ def list_bands(n: int, run: Run) -> Bands:
             columns, diagonals = map(np.concatenate, zip(*pieces, strict=True))
         return _by_columns(columns.view(np.int64), diagonals.view(np.int64), n, run)
 
-    inner, outer = band(range(inner_rows)), band(range(inner_rows, half))
+    inner = band(range(inner_rows))
+    outer = band(range(inner_rows, half))
     return Bands(n, crossing, first_crossing, inner_rows, *inner, *outer)
 
 
 def _by_columns(columns: Array, diagonals: Array, n: int, run: Run) -> tuple[Array, Array]:
     """A counting sort, in pieces so that a limit can stop it. See `Bands` for what it returns."""
     start = np.bincount(columns + 1, minlength=2**n + 1).cumsum(dtype=np.int32)
-    ordered, place = np.empty_like(diagonals), start.copy()
+    ordered = np.empty_like(diagonals)
+    place = start.copy()
     for first in range(0, len(columns), _PIECE):
         run.check()
         _scatter(columns[first : first + _PIECE], diagonals[first:], place, ordered)
@@ -112,8 +117,10 @@ class HalfJoiner(RangeWorker):
     """A worker over a range of choices. A choice is the middle queen's column, then the top's."""
 
     def __init__(self, bands: Bands, is_first: bool, run: Run) -> None:
-        n, room = bands.n, math.factorial(bands.n // 2) + 1
-        self._bands, self._state = bands, unshared(5)
+        n = bands.n
+        room = math.factorial(bands.n // 2) + 1
+        self._bands = bands
+        self._state = unshared(5)
         self._state[LAST] = is_first * (n if n % 2 else 1) * 2**n
         self._arrays = JoinArrays(
             self._state,
@@ -156,8 +163,10 @@ def _advance(bands: Bands, arrays: JoinArrays, counters: Array, stop: int, cap: 
 @inlined
 def _begin_choice(bands: Bands, arrays: JoinArrays, choice: int) -> None:
     """List both halves, unless the choice is illegal or not the least of its family."""
-    n, state = bands.n, arrays.state
-    top, middle = choice & (1 << n) - 1, (n & 1) << (choice >> n)
+    n = bands.n
+    state = arrays.state
+    top = choice & (1 << n) - 1
+    middle = (n & 1) << (choice >> n)
     if count_ones(top) != n // 2 or top & middle:
         return
     bottom = (1 << n) - 1 ^ top ^ middle
@@ -168,9 +177,11 @@ def _begin_choice(bands: Bands, arrays: JoinArrays, choice: int) -> None:
         if image < (middle, top):
             return
         unchanged += image == (middle, top)
-    state[WEIGHT], state[_NEXT_TOP] = 4 // unchanged, 0
+    state[WEIGHT] = 4 // unchanged
+    state[_NEXT_TOP] = 0
     # The middle queen's diagonals, laid out as in `Bands`. In an end column it has only one.
-    leftward, rightward = middle & (2 << bands.crossing) - 1, middle >> 1 << bands.crossing + 1
+    leftward = middle & (2 << bands.crossing) - 1
+    rightward = middle >> 1 << bands.crossing + 1
     attacked = (leftward | rightward) << bands.first_crossing - 1
     for side, columns in ((_TOP, top), (_BOTTOM, bottom)):
         count = _list_half(bands, columns, attacked, arrays.unsorted)
@@ -189,7 +200,8 @@ def _mirrored(columns: int, n: int) -> int:
 @inlined
 def _list_half(bands: Bands, columns: int, attacked: int, listed: Array) -> int:
     """Join the bands, for each way of sharing out the columns between them."""
-    count, inner = unsigned(0), columns
+    count = unsigned(0)
+    inner = columns
     while inner:
         if count_ones(inner) == bands.inner_rows:
             outer = columns ^ inner
@@ -208,19 +220,24 @@ def _list_half(bands: Bands, columns: int, attacked: int, listed: Array) -> int:
 @inlined
 def _key(bands: Bands, crossing: int) -> int:
     """The diagonals nearest the centre."""
-    first, mask = bands.crossing // 2 - 1, (1 << _KEY_BITS // 2) - 1
-    low, high = crossing >> first & mask, crossing >> bands.crossing + first & mask
+    first = bands.crossing // 2 - 1
+    mask = (1 << _KEY_BITS // 2) - 1
+    low = crossing >> first & mask
+    high = crossing >> bands.crossing + first & mask
     return low | high << _KEY_BITS // 2
 
 
 @inlined
 def _sort_half(bands: Bands, arrays: JoinArrays, side: int, count: int, attacked: int) -> None:
     """Keep each half's crossing diagonals, and sort them by key."""
-    unsorted, halves, start = arrays.unsorted, arrays.halves[side], arrays.key_start[side]
+    unsorted = arrays.unsorted
+    halves = arrays.halves[side]
+    start = arrays.key_start[side]
     width = bands.crossing
     for index in range(count):
         crossing = (unsorted[index] ^ attacked) >> bands.first_crossing
-        one, other = crossing & (1 << width) - 1, crossing >> width & (1 << width) - 1
+        one = crossing & (1 << width) - 1
+        other = crossing >> width & (1 << width) - 1
         # The bottom is the top upside down, so its two directions trade places.
         unsorted[index] = one | other << width if side == _TOP else other | one << width
     for key in range(len(start)):
@@ -250,12 +267,15 @@ def _chunk_bits(bands: Bands) -> int:
 def _match_group(bands: Bands, arrays: JoinArrays, first: int) -> tuple[int, int]:
     """The solutions with a group of top halves, and how many bottom halves were tried."""
     tops = arrays.halves[_TOP, first : min(first + _GROUP, arrays.key_start[_TOP, _KEYS])]
-    start, common = arrays.key_start[_TOP], -1
+    start = arrays.key_start[_TOP]
+    common = -1
     for key in range(_KEYS):
         if max(start[key], first) < min(start[key + 1], first + _GROUP):
             common &= key
     _fill_table(tops, arrays.free, _chunk_bits(bands), arrays.table)
-    start, found, tried = arrays.key_start[_BOTTOM], 0, 0
+    start = arrays.key_start[_BOTTOM]
+    found = 0
+    tried = 0
     for key in range(_KEYS):
         if key & common:
             continue
@@ -292,7 +312,8 @@ def _fill_table(tops: Array, free: Array, bits: int, table: Array) -> None:
         for word in range(VECTOR_WORDS):  # no half has the top bit, so it marks those that exist
             rows[word] = free[_GROUP - VECTOR_WORDS + word]
         for bit in range(bits):
-            diagonal, known = free[(8 * chunk + bit) * VECTOR_WORDS :], VECTOR_WORDS << bit
+            diagonal = free[(8 * chunk + bit) * VECTOR_WORDS :]
+            known = VECTOR_WORDS << bit
             with_it = rows[known:]
             for row in range(0, known, VECTOR_WORDS):
                 for word in range(VECTOR_WORDS):
@@ -302,11 +323,13 @@ def _fill_table(tops: Array, free: Array, bits: int, table: Array) -> None:
 @inlined
 def _transpose(words: Array) -> None:
     """Transpose interleaved 64 × 64 matrices of bits, by swapping ever smaller blocks."""
-    size, mask = 32, (1 << 32) - 1
+    size = 32
+    mask = (1 << 32) - 1
     while size:
         span = size * VECTOR_WORDS
         for first in range(0, _GROUP, 2 * span):
-            upper, lower = words[first : first + span], words[first + span :]
+            upper = words[first : first + span]
+            lower = words[first + span :]
             for word in range(span):
                 swapped = (upper[word] >> size ^ lower[word]) & mask
                 upper[word] ^= swapped << size

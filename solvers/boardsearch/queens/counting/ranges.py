@@ -18,6 +18,7 @@ class RangeWorker:
         return int(state[LAST] - state[NEXT] + (state[WEIGHT] > 0))
 
     def take_over(self, other: Self) -> None:
-        first, last = other._state[NEXT], other._state[LAST]
+        first = other._state[NEXT]
+        last = other._state[LAST]
         self._state[LAST] = last
         self._state[NEXT] = other._state[LAST] = (first + last) // 2

@@ -23,7 +23,8 @@ from boardsearch.queens.counting.ranges import LAST, NEXT, WEIGHT, RangeWorker
 from boardsearch.runtime.threads import unshared
 
 _BATCH = 512
-_WIDTH, _HEIGHT = _BATCH + SPARE, 2 * _BATCH + SPARE
+_WIDTH = _BATCH + SPARE
+_HEIGHT = 2 * _BATCH + SPARE
 # A partial board is four masks over the columns of the next row to fill.
 _MASKS = _TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = 0, 1, 2, 3
 _TOP, _ALLOWED, _ROW = range(3)  # per level: stack height, allowed columns, and board row
@@ -47,10 +48,12 @@ class RingCounter(RangeWorker):
     def __init__(self, n: int, rings: int) -> None:
         stacks = unshared(n, 4, _HEIGHT, dtype=np.uint32)
         batch = unshared(2, 4, _WIDTH, dtype=np.uint32)
-        self._state, levels = unshared(4), unshared(n, 3)
+        self._state = unshared(4)
+        levels = unshared(n, 3)
         self._state[LAST] = rings
         self._arrays = Arrays(self._state, levels, stacks, batch, stacks.ravel(), batch.ravel())
-        self._n, self._compactor = n, new_compactor(_BATCH)
+        self._n = n
+        self._compactor = new_compactor(_BATCH)
 
     def advance(self, counters: Array, stop: int, cap: int) -> int:
         return int(_advance(self._n, self._arrays, self._compactor, counters, stop, cap))
@@ -66,7 +69,8 @@ def _advance(
     n: int, arrays: Arrays, compactor: Compactor, counters: Array, stop: int, cap: int
 ) -> int:
     align_frame()
-    state, levels = arrays.state, arrays.levels
+    state = arrays.state
+    levels = arrays.levels
     while counters[ITERATIONS] < stop:
         level = _busiest_level(levels, state[_LAST_LEVEL])
         if level >= 0:
@@ -102,27 +106,34 @@ def _busiest_level(levels: Array, depth: int) -> int:
 
 @inlined
 def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -> None:
-    levels, stacks, batch = arrays.levels, arrays.flat_stacks, arrays.flat_batch
+    levels = arrays.levels
+    stacks = arrays.flat_stacks
+    batch = arrays.flat_batch
     top = levels[level, _TOP] - count
-    first, children = unsigned(level * 4 * _HEIGHT + top), 4 * _WIDTH
+    first = unsigned(level * 4 * _HEIGHT + top)
+    children = 4 * _WIDTH
     gap, allowed = _row_ahead(arrays, level, 1)
-    second, third = _row_ahead(arrays, level, 2), _row_ahead(arrays, level, 3)
+    second = _row_ahead(arrays, level, 2)
+    third = _row_ahead(arrays, level, 3)
     for board in range(count):
         at = first + unsigned(board)
-        taken, untried = stacks[at], stacks[at + unsigned(_UNTRIED * _HEIGHT)]
+        taken = stacks[at]
+        untried = stacks[at + unsigned(_UNTRIED * _HEIGHT)]
         leftward = stacks[at + unsigned(_LEFTWARD * _HEIGHT)]
         rightward = stacks[at + unsigned(_RIGHTWARD * _HEIGHT)]
         rest = u32(untried & u32(untried - u32(1)))
         queen = u32(untried ^ rest)
         _store(batch, board, taken, leftward, rightward, rest)
         taken = u32(taken | queen)
-        leftward, rightward = u32(leftward | queen), u32(rightward | queen)
+        leftward = u32(leftward | queen)
+        rightward = u32(rightward | queen)
         untried = _free(taken, leftward, rightward, gap, allowed)
         doomed = (_free(taken, leftward, rightward, *second) == 0) | (
             _free(taken, leftward, rightward, *third) == 0
         )
         untried = u32(0) if doomed else untried
-        leftward, rightward = shift_right_32(leftward, gap), shift_left_32(rightward, gap)
+        leftward = shift_right_32(leftward, gap)
+        rightward = shift_left_32(rightward, gap)
         _store(batch, children + board, taken, leftward, rightward, untried)
     for step, height in ((0, top), (1, levels[level + 1, _TOP])):
         stack = arrays.stacks[level + step]
@@ -151,14 +162,18 @@ def _free(taken: int, leftward: int, rightward: int, distance: int, allowed: int
 
 @inlined
 def _store(batch: Array, at: int, taken: int, leftward: int, rightward: int, untried: int) -> None:
-    batch[at + _TAKEN * _WIDTH], batch[at + _UNTRIED * _WIDTH] = taken, untried
-    batch[at + _LEFTWARD * _WIDTH], batch[at + _RIGHTWARD * _WIDTH] = leftward, rightward
+    batch[at + _TAKEN * _WIDTH] = taken
+    batch[at + _UNTRIED * _WIDTH] = untried
+    batch[at + _LEFTWARD * _WIDTH] = leftward
+    batch[at + _RIGHTWARD * _WIDTH] = rightward
 
 
 @inlined
 def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
     """Set up the levels for a ring, unless it is illegal or not the least of its family."""
-    state, levels, edge = arrays.state, arrays.levels, n - 1
+    state = arrays.state
+    levels = arrays.levels
+    edge = n - 1
     top, bottom, left, right = _digits(n, ring)
     queens = _squares(n, top, bottom, left, right)
     state[_LAST_LEVEL], state[WEIGHT] = 0, _family_size(n, top, bottom, left, right)
@@ -169,7 +184,8 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
         if edge - row != left and edge - row != right:
             attacked = 0
             for at, col in queens:
-                queen, distance = 1 << col, abs(row - at)
+                queen = 1 << col
+                distance = abs(row - at)
                 attacked |= queen | queen << distance | queen >> distance
             levels[depth, _ALLOWED] = (1 << n) - 1 & ~attacked
             levels[depth, _ROW] = row
@@ -202,7 +218,8 @@ def _is_legal(queens: tuple[tuple[int, int], ...]) -> bool:
     """Whether no two ring queens attack each other. A corner queen is listed twice."""
     for row, col in queens:
         for other_row, other_col in queens:
-            down, across = abs(row - other_row), abs(col - other_col)
+            down = abs(row - other_row)
+            across = abs(col - other_col)
             if down + across and (down == across or not down or not across):
                 return False
     return True
@@ -211,7 +228,8 @@ def _is_legal(queens: tuple[tuple[int, int], ...]) -> bool:
 @inlined
 def _family_size(n: int, top: int, bottom: int, left: int, right: int) -> int:
     """The number of rings symmetric to this one, or 0 if it is not the least of them."""
-    ring, unchanged = (top, bottom, left, right), 0
+    ring = (top, bottom, left, right)
+    unchanged = 0
     for symmetry in range(8):
         if (top, bottom, left, right) < ring:
             return 0

@@ -16,17 +16,20 @@ def anytime_astar(graph: Graph, weight: float) -> int | None:
     """Weighted A* that goes on after each path, until no open node can lead to a cheaper one."""
     frontier = graph.queue(newest_first=True)
     frontier.push(graph.start)
-    best, upper = None, inf
+    best = None
+    upper = inf
     while not frontier.empty():
         node = frontier.pop()
         if graph.g(node) + graph.h(node) >= upper:
             continue
         if graph.is_goal(node):
-            best, upper = node, graph.g(node)
+            best = node
+            upper = graph.g(node)
             graph.report(node)
             continue
         for child, cost in graph.expand(node):
-            g, h = graph.g(node) + cost, graph.h(child)
+            g = graph.g(node) + cost
+            h = graph.h(child)
             if g < graph.g(child) and g + h < upper:
                 graph.link(child, node, cost)
                 frontier.push(child, g + weight * h, -g)

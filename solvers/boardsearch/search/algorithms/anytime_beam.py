@@ -9,8 +9,12 @@ from boardsearch.search import Graph
 @search.algorithm(title="Anytime beam", optimal=True, anytime=True)
 def anytime_beam(graph: Graph) -> None:
     """Beams of width 1, 2, 4 and so on, each kept under the best cost, until one drops no node."""
-    layer, children, ranked = graph.queue(), graph.queue(), graph.queue()
-    width, upper, dropped = 1, inf, True
+    layer = graph.queue()
+    children = graph.queue()
+    ranked = graph.queue()
+    width = 1
+    upper = inf
+    dropped = True
     while dropped:
         graph.restart()
         layer.push(graph.start)

@@ -9,20 +9,25 @@ from boardsearch.search import Graph
 @search.algorithm(title="BAE*", bound=lambda consistent: 1 if consistent else None)
 def bae(forward: Graph, backward: Graph) -> int | None:
     """Expand from each end in turn the node of lowest f plus the error of h on the way so far."""
-    graph, other = forward, backward
-    frontier, opposite = forward.queue(newest_first=True), backward.queue(newest_first=True)
+    graph = forward
+    other = backward
+    frontier = forward.queue(newest_first=True)
+    opposite = backward.queue(newest_first=True)
     frontier.push(forward.start, forward.h(forward.start))
     opposite.push(backward.start, backward.h(backward.start))
-    meeting, upper = forward.start, backward.g(forward.start)
+    meeting = forward.start
+    upper = backward.g(forward.start)
     while upper > (frontier.min_key() + opposite.min_key()) / 2:
         node = frontier.pop()
         for child, cost in graph.expand(node):
             g = graph.g(node) + cost
             if g < graph.g(child):
                 graph.link(child, node, cost)
-                f, error = g + graph.h(child), g - other.h(child)
+                f = g + graph.h(child)
+                error = g - other.h(child)
                 frontier.push(child, f + error, -g)
                 if g + other.g(child) < upper:
-                    meeting, upper = child, g + other.g(child)
+                    meeting = child
+                    upper = g + other.g(child)
         graph, other, frontier, opposite = other, graph, opposite, frontier
     return meeting if upper < inf else None

@@ -15,7 +15,8 @@ BATCH = Parameter(
 @search.algorithm(title="Batch A*", parameters=(BATCH, WEIGHT), bound=lambda weight: weight)
 def batch_astar(graph: Graph, batch: int, weight: float) -> int | None:
     """Expand the `batch` open nodes of lowest f, then rate all their children in one call."""
-    frontier, children = graph.queue(newest_first=True), graph.queue()
+    frontier = graph.queue(newest_first=True)
+    children = graph.queue()
     frontier.push(graph.start)
     while not frontier.empty():
         if graph.is_goal(frontier.peek()):
@@ -30,6 +31,7 @@ def batch_astar(graph: Graph, batch: int, weight: float) -> int | None:
                     children.push(child)
         while not children.empty():
             child = children.pop()
-            g, h = graph.g(child), graph.h(child)
+            g = graph.g(child)
+            h = graph.h(child)
             frontier.push(child, g + weight * h, -g)
     return None

@@ -12,7 +12,9 @@ WIDTH = Parameter(
 @search.algorithm(title="Beam search", parameters=(WIDTH,))
 def beam(graph: Graph, width: int) -> int | None:
     """Go layer by layer, keeping the `width` states of lowest h that were not kept before."""
-    layer, children, ranked = graph.queue(), graph.queue(), graph.queue()
+    layer = graph.queue()
+    children = graph.queue()
+    ranked = graph.queue()
     layer.push(graph.start)
     while not layer.empty():
         while not layer.empty():

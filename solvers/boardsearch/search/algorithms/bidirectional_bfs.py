@@ -7,7 +7,8 @@ from boardsearch.search import Graph, Queue
 @search.algorithm(title="Bidirectional breadth-first", optimal=True, informed=False, any_cost=False)
 def bidirectional_bfs(forward: Graph, backward: Graph) -> int | None:
     """Breadth-first from the start and from the goal, the smaller layer first, until they meet."""
-    ahead, behind = forward.queue(), backward.queue()
+    ahead = forward.queue()
+    behind = backward.queue()
     ahead.push(forward.start)
     behind.push(backward.start)
     while not ahead.empty() and not behind.empty():

@@ -20,15 +20,19 @@ UPPER, LOWER, WORK, BUDGET, F_BELOW, F_BEYOND = range(6)
 @search.algorithm(title="Budgeted tree search", optimal=True)
 def budgeted(position: Position) -> bool:
     """IDA* while its work doubles; otherwise look for a threshold with 2 to 8 times the work."""
-    known, work = np.array([inf, position.h(), 0, 0, 0, 0]), 0.0
+    known = np.array([inf, position.h(), 0, 0, 0, 0])
+    work = 0.0
     while known[LOWER] < known[UPPER]:
         attempt(position, known, known[LOWER], inf)
-        enough, too_high, step = known[WORK] >= 2 * work, inf, position.least_cost
+        enough = known[WORK] >= 2 * work
+        too_high = inf
+        step = position.least_cost
         while not enough and known[LOWER] < min(too_high, known[UPPER]):
             # Raise the threshold exponentially until one overruns the budget, then bisect.
             threshold = known[LOWER] + step if too_high == inf else (known[LOWER] + too_high) / 2
             if attempt(position, known, threshold, 8 * work):
-                enough, step = known[WORK] >= 2 * work, 2 * step
+                enough = known[WORK] >= 2 * work
+                step = 2 * step
             else:
                 too_high = known[F_BELOW]
         work = max(2 * work, known[WORK])
@@ -37,7 +41,10 @@ def budgeted(position: Position) -> bool:
 
 def attempt(position: Position, known: Array, threshold: float, budget: float) -> bool:
     """Search within a threshold. If that fits the budget, the lower bound rises past it."""
-    known[WORK], known[BUDGET], known[F_BELOW], known[F_BEYOND] = 0, budget, 0, inf
+    known[WORK] = 0
+    known[BUDGET] = budget
+    known[F_BELOW] = 0
+    known[F_BEYOND] = inf
     probe(position, known, 0.0, threshold)
     if known[WORK] < budget:
         known[LOWER] = max(known[LOWER], known[F_BEYOND])

@@ -9,7 +9,9 @@ from boardsearch.search import WEIGHT, Graph, Queue
 @search.algorithm(title="Dynamic potential", parameters=(WEIGHT,), bound=lambda weight: weight)
 def dps(graph: Graph, weight: float) -> int | None:
     """Expand the node that is likeliest to lead to a path within weight × the lowest f."""
-    by_f, frontier, spare = graph.queue(), graph.queue(True), graph.queue(True)
+    by_f = graph.queue()
+    frontier = graph.queue(True)
+    spare = graph.queue(True)
     by_f.push(graph.start)
     frontier.push(graph.start)
     allowed = 0.0
@@ -33,6 +35,7 @@ def dps(graph: Graph, weight: float) -> int | None:
 
 def push(graph: Graph, frontier: Queue, node: int, allowed: float) -> None:
     """The greatest potential, (allowed − g) / h, goes first."""
-    g, h = graph.g(node), graph.h(node)
+    g = graph.g(node)
+    h = graph.h(node)
     potential = (allowed - g) / h if h > 0 else inf if g <= allowed else -inf
     frontier.push(node, -potential, h)

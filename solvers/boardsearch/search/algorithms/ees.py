@@ -13,19 +13,26 @@ from boardsearch.search import WEIGHT, Graph, Queue
 @search.algorithm(title="EES", parameters=(WEIGHT,), bound=lambda weight: weight)
 def ees(graph: Graph, distance: Graph, weight: float) -> int | None:
     """Expand the node nearest a goal among those that seem to be within the bound."""
-    by_f, by_corrected_f = graph.queue(True), graph.queue(True)
-    focal, waiting = graph.queue(True), graph.queue(True)  # each open node is in one of these two
+    by_f = graph.queue(True)
+    by_corrected_f = graph.queue(True)
+    # each open node is in one of these two
+    focal = graph.queue(True)
+    waiting = graph.queue(True)
     for queue in (by_f, by_corrected_f, waiting):
         queue.push(graph.start, graph.h(graph.start))
-    h_errors, d_errors, steps = 0.0, 0.0, 1
+    h_errors = 0.0
+    d_errors = 0.0
+    steps = 1
     while not by_f.empty():
-        h_error, d_error = max(h_errors / steps, 0.0), min(max(d_errors / steps, 0.0), 0.99)
+        h_error = max(h_errors / steps, 0.0)
+        d_error = min(max(d_errors / steps, 0.0), 0.99)
         near_best = weight * by_corrected_f.min_key()
         while not focal.empty() and by_corrected_f.key_of(focal.peek()) > near_best:
             node = focal.pop()
             waiting.push(node, by_corrected_f.key_of(node))
         while waiting.min_key() <= near_best:
-            f, node = waiting.min_key(), waiting.pop()
+            f = waiting.min_key()
+            node = waiting.pop()
             focal.push(node, distance.h(node), f)  # correcting d would not change this order
         node = select(focal, by_corrected_f, by_f, weight)
         for queue in (by_f, by_corrected_f, focal, waiting):
@@ -34,7 +41,9 @@ def ees(graph: Graph, distance: Graph, weight: float) -> int | None:
             return node
         best_child = (inf, inf)  # its cost + h, and its d
         for child, cost in graph.expand(node):
-            g, h, d = graph.g(node) + cost, graph.h(child), distance.h(child)
+            g = graph.g(node) + cost
+            h = graph.h(child)
+            d = distance.h(child)
             if (cost + h, d) < best_child:
                 best_child = (cost + h, d)
             if g < graph.g(child):

@@ -28,7 +28,8 @@ def probe(position: Position, scale: float, threshold: float) -> float:
         return FOUND
     lowest = inf
     for move, cost in position.expand():
-        g, h = scale * cost, position.h_after(move)
+        g = scale * cost
+        h = position.h_after(move)
         if h <= threshold - g:  # f <= threshold, but the test need not wait for the sum
             position.make(move)
             h = probe(position, scale, threshold - g)  # a better h, backed up

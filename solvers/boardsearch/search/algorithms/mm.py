@@ -16,7 +16,8 @@ def mm(forward: Graph, backward: Graph) -> int | None:
     behind = backward.queue(True), backward.queue(), backward.queue()
     push(forward, ahead, forward.start)
     push(backward, behind, backward.start)
-    meeting, upper = forward.start, backward.g(forward.start)
+    meeting = forward.start
+    upper = backward.g(forward.start)
     while upper > lower_bound(ahead, behind, forward.least_cost):
         forwards = ahead[BY_PRIORITY].min_key() <= behind[BY_PRIORITY].min_key()
         graph, frontier, other = (
@@ -31,12 +32,14 @@ def mm(forward: Graph, backward: Graph) -> int | None:
                 graph.link(child, node, cost)
                 push(graph, frontier, child)
                 if g + other.g(child) < upper:
-                    meeting, upper = child, g + other.g(child)
+                    meeting = child
+                    upper = g + other.g(child)
     return meeting if upper < inf else None
 
 
 def push(graph: Graph, frontier: Frontier, node: int) -> None:
-    g, f = graph.g(node), graph.g(node) + graph.h(node)
+    g = graph.g(node)
+    f = graph.g(node) + graph.h(node)
     frontier[BY_PRIORITY].push(node, max(f, 2 * g + graph.least_cost), -g)
     frontier[BY_F].push(node, f)
     frontier[BY_G].push(node, g)

@@ -16,7 +16,8 @@ def nbs(forward: Graph, backward: Graph) -> int | None:
     behind = backward, backward.queue(True), backward.queue(True)
     for graph, waiting, _ in (ahead, behind):
         waiting.push(graph.start, graph.h(graph.start))
-    meeting, upper = forward.start, backward.g(forward.start)
+    meeting = forward.start
+    upper = backward.g(forward.start)
     lower = ready_pair(ahead, behind, 0.0)
     while lower < upper:
         for (graph, waiting, ready), other in ((ahead, backward), (behind, forward)):
@@ -28,18 +29,21 @@ def nbs(forward: Graph, backward: Graph) -> int | None:
                     ready.remove(child)
                     waiting.push(child, g + graph.h(child), g)
                     if g + other.g(child) < upper:
-                        meeting, upper = child, g + other.g(child)
+                        meeting = child
+                        upper = g + other.g(child)
         lower = ready_pair(ahead, behind, lower)
     return meeting if upper < inf else None
 
 
 def ready_pair(ahead: Side, behind: Side, lower: float) -> float:
     """Raise the lower bound until the first ready nodes of the two sides are a pair within it."""
-    (forward, waiting_ahead, ready_ahead), (_, waiting_behind, ready_behind) = ahead, behind
+    (forward, waiting_ahead, ready_ahead) = ahead
+    (_, waiting_behind, ready_behind) = behind
     while lower < inf:
         for graph, waiting, ready in (ahead, behind):
             while waiting.min_key() <= lower:
-                f, node = waiting.min_key(), waiting.pop()
+                f = waiting.min_key()
+                node = waiting.pop()
                 ready.push(node, graph.g(node), f)
         joined = ready_ahead.min_key() + ready_behind.min_key() + forward.least_cost
         if joined <= lower:

@@ -9,16 +9,19 @@ from boardsearch.search import WEIGHT, Graph
 @search.algorithm(title="Optimistic search", parameters=(WEIGHT,), bound=lambda weight: weight)
 def optimistic(graph: Graph, weight: float) -> int | None:
     """Find a path with the weight 2w − 1, then expand by f until it is proved to be within w."""
-    eager, by_f = graph.queue(newest_first=True), graph.queue(newest_first=True)
+    eager = graph.queue(newest_first=True)
+    by_f = graph.queue(newest_first=True)
     eager.push(graph.start)
     by_f.push(graph.start, graph.h(graph.start))
-    best, upper = None, inf
+    best = None
+    upper = inf
     while weight * by_f.min_key() < upper:
         node = eager.pop() if upper == inf else by_f.peek()
         by_f.remove(node)
         if graph.is_goal(node):
             if graph.g(node) < upper:
-                best, upper = node, graph.g(node)
+                best = node
+                upper = graph.g(node)
             continue
         for child, cost in graph.expand(node):
             g = graph.g(node) + cost

@@ -74,9 +74,11 @@ def classic_astar(
     puzzle: Puzzle, heuristic: TileHeuristic, run: Run, max_iterations: int
 ) -> Answer:
     """The A* of a textbook exercise, as a baseline. Its paths are not always shortest."""
-    geometry, tree = geometry_of(*puzzle.shape_and_goal, CLASSIC_ORDER), Tree(puzzle.board, run)
+    geometry = geometry_of(*puzzle.shape_and_goal, CLASSIC_ORDER)
+    tree = Tree(puzzle.board, run)
     queue = new_open_list(oldest_first=True)
-    rows, latest = np.zeros((512, 6), np.int32), np.zeros(len(tree.nodes.g), np.int32)
+    rows = np.zeros((512, 6), np.int32)
+    latest = np.zeros(len(tree.nodes.g), np.int32)
     totals = np.array([1, 1, 0])
     run.counters[GENERATED] = 1
     while True:
@@ -93,7 +95,8 @@ def classic_astar(
             rows = run.grown(rows, 2 * len(rows) + pushes)
     if signal == EXHAUSTED:
         return Answer(Status.NODE_LIMIT, f"reached its own cap of {max_iterations:,} iterations")
-    tiles, visit = [], totals[_LAST]
+    tiles = []
+    visit = totals[_LAST]
     while rows[visit, _PARENT]:
         tiles.append(rows.item(visit, _TILE))
         visit = rows[visit, _PARENT]
@@ -111,13 +114,15 @@ def _advance(
     counters: Array,
     stop: int,
 ) -> int:
-    rows, totals = visits.rows, visits.totals
+    rows = visits.rows
+    totals = visits.totals
     while counters[ITERATIONS] < stop:
         pushes = 4 * totals[_MOST_CLOSINGS] + 4
         if not (nodes.has_room() and queue.can_take(pushes) and totals[_USED] + pushes < len(rows)):
             return FULL
         visit = totals[_LAST] = queue.pop() + 1
-        board, g = rows[visit, _BOARD], rows[visit, _G]
+        board = rows[visit, _BOARD]
+        g = rows[visit, _G]
         blank = nodes.unpack(board)
         h = heuristic.initial(nodes.board)
         if counters[ITERATIONS] == 0:
@@ -162,7 +167,8 @@ def _close(visits: Visits, visit: int) -> None:
 @inlined
 def _worse_closings(visits: Visits, board: int, g: int) -> int:
     """How many times a board was closed with a greater g; 0 if it has never been closed."""
-    count, closing = 0, visits.latest_closing[board]
+    count = 0
+    closing = visits.latest_closing[board]
     while closing:
         count += visits.rows[closing, _G] > g
         closing = visits.rows[closing, _EARLIER_CLOSING]

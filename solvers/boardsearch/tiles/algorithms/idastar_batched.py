@@ -71,7 +71,8 @@ def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run:
     A node stores only the first TRAIL_MOVES moves of its path. So play the goal node's moves,
     search again from the board that they reach, and repeat.
     """
-    board, tiles = list(puzzle.board), list[int]()
+    board = list(puzzle.board)
+    tiles = list[int]()
     run.limits = replace(run.limits, nodes=None)
     with WorkerPool(stacks, None) as pool:
 
@@ -85,7 +86,8 @@ def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run:
                 blank = board.index(0)
                 cell = blank + down * puzzle.cols + right
                 tiles.append(board[cell])
-                board[blank], board[cell] = board[cell], 0
+                board[blank] = board[cell]
+                board[cell] = 0
             if len(tiles) == length:
                 return tiles
             _search(stacks, tuple(board), length - len(tiles), uncounted, run)

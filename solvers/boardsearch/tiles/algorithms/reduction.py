@@ -17,7 +17,8 @@ from boardsearch.tiles.geometry import UNINFORMED_COUNTERS, Geometry, geometry_o
 from boardsearch.tiles.instance import Puzzle
 
 # A stage's state is three cells of 7 bits: the first tile's, the second's and the blank's.
-_BITS, _CELL = 7, 127
+_BITS = 7
+_CELL = 127
 _HEAD, _TAIL = range(2)
 
 
@@ -29,18 +30,19 @@ def reduction(puzzle: Puzzle, _: None, run: Run) -> Answer:
 
 def row_by_row(puzzle: Puzzle, run: Run) -> list[int]:
     """The tiles to move."""
-    rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)
-    geometry, board, goal = (
-        geometry_of(*puzzle.shape_and_goal),
-        list(puzzle.board),
-        list(puzzle.goal),
-    )
+    rows = puzzle.rows
+    cols = puzzle.cols
+    cells = len(puzzle.goal)
+    geometry = geometry_of(*puzzle.shape_and_goal)
+    board = list(puzzle.board)
+    goal = list(puzzle.goal)
     # The stages end with the blank in the last cell, so aim for the goal with its blank slid there.
     row, col = divmod(goal.index(0), cols)
     detour = [*range(row * cols + col, cells, cols), *range(cells - cols + col + 1, cells)]
     way_back = slide(goal, detour)[::-1]
     parent, queue = run.zeros((2, cells << 2 * _BITS), np.int32, lazy=True)
-    finished, moves = np.zeros(cells, np.bool_), []
+    finished = np.zeros(cells, np.bool_)
+    moves = []
     run.counters[GENERATED] += 1
     for first, second in _stages(rows, cols):
         start = _state(board.index(goal[first]), board.index(goal[second]), board.index(0))
@@ -76,7 +78,8 @@ def slide(board: list[int], route: list[int]) -> list[int]:
     moved = []
     for blank, cell in pairwise(route):
         moved.append(board[cell])
-        board[blank], board[cell] = board[cell], 0
+        board[blank] = board[cell]
+        board[cell] = 0
     return moved
 
 
@@ -108,7 +111,9 @@ def _advance(
             return FOUND
         ends[_HEAD] += 1
         counters[EXPANDED] += 1
-        first, second, blank = state >> 2 * _BITS, state >> _BITS & _CELL, state & _CELL
+        first = state >> 2 * _BITS
+        second = state >> _BITS & _CELL
+        blank = state & _CELL
         onward = geometry.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
@@ -118,6 +123,7 @@ def _advance(
             child = tiles << _BITS | cell
             if not finished[cell] and not parent[child]:
                 counters[GENERATED] += 1
-                parent[child], queue[ends[_TAIL]] = state, child
+                parent[child] = state
+                queue[ends[_TAIL]] = child
                 ends[_TAIL] += 1
     return PAUSED

@@ -41,7 +41,8 @@ from boardsearch.tiles.geometry import (
 )
 from boardsearch.tiles.instance import Board, Puzzle
 
-_FIRST_WIDTH, _WIDEST = 250, 2**22
+_FIRST_WIDTH = 250
+_WIDEST = 2**22
 _PATIENCE = 3  # layers for each cell without a better score, after which a beam is stuck
 _SCALE = 16  # scores are integers, in sixteenths of a move
 _STRIDE = 128  # more than any board has cells, so tile or node × _STRIDE + cell is one number
@@ -82,8 +83,10 @@ class Beam(NamedTuple):
 @algorithm(title="Wide beam", counters=UNINFORMED_COUNTERS, anytime=True)
 def wide_beam(puzzle: Puzzle, _: None, run: Run) -> Answer:
     """Ever wider beams for large boards. It has a path at once, and shortens it until a limit."""
-    geometry, scoring = geometry_of(*puzzle.shape_and_goal), _scoring(*puzzle.shape_and_goal)
-    best, width = row_by_row(puzzle, run), _FIRST_WIDTH
+    geometry = geometry_of(*puzzle.shape_and_goal)
+    scoring = _scoring(*puzzle.shape_and_goal)
+    best = row_by_row(puzzle, run)
+    width = _FIRST_WIDTH
     run.report(best)
     fewest = distances_home(*puzzle.shape_and_goal)[puzzle.board, range(len(puzzle.goal))].sum()
     while len(best) > fewest and width <= _WIDEST:
@@ -118,7 +121,8 @@ def _search_once(
     boards[0, 0, :cells] = puzzle.board
     _begin(scoring, beam)
     signal = run.drive(_advance, geometry, scoring, beam, _PATIENCE * cells)
-    node, sources = beam.state.item(_RECORD_NODE), []
+    node = beam.state.item(_RECORD_NODE)
+    sources = []
     for depth in range(beam.state[_RECORD_DEPTH], 0, -1):
         node, source = divmod(beam.origins.item(depth, node), _STRIDE)
         sources.append(source)
@@ -134,8 +138,10 @@ def _search_once(
 def _scoring(rows: int, cols: int, goal: Board) -> Scoring:
     """The constants were fitted to uniform 5×5, 7×7 and 10×10 boards. Near ones do as well."""
     side = (rows * cols) ** 0.5
-    power, norm = 1.5 + 0.06 * max(side - 7, 0), 1.35 + 0.2 * max(side - 7, 0)
-    penalty, discount = 1.5 + 0.22 * side, 0.35
+    power = 1.5 + 0.06 * max(side - 7, 0)
+    norm = 1.35 + 0.2 * max(side - 7, 0)
+    penalty = 1.5 + 0.22 * side
+    discount = 0.35
     cells = len(goal)
     lines = np.array(np.divmod(np.arange(cells), cols))  # [row or column, cell]
     home = lines[:, np.argsort(goal)]
@@ -172,7 +178,9 @@ def _fill_keys(key: Array) -> None:
 def _reversals(scoring: Scoring, board: Array, tile: int, cell: int, axis: int) -> int:
     """How many tiles of a goal row (axis 0) or column are reversed with a tile put in this cell."""
     step, length = (1, scoring.cols) if axis == 0 else (scoring.cols, scoring.rows)
-    places, other, count = scoring.place[axis], scoring.line_of[axis, cell], 0
+    places = scoring.place[axis]
+    other = scoring.line_of[axis, cell]
+    count = 0
     own = places[unsigned(tile)]
     for _ in range(length):
         theirs = places[board[unsigned(other)]]
@@ -183,7 +191,9 @@ def _reversals(scoring: Scoring, board: Array, tile: int, cell: int, axis: int) 
 
 @kernel
 def _begin(scoring: Scoring, beam: Beam) -> None:
-    root, board, pairs = beam.nodes[0, 0], beam.boards[0, 0], 0
+    root = beam.nodes[0, 0]
+    board = beam.boards[0, 0]
+    pairs = 0
     for cell in range(scoring.rows * scoring.cols):
         entry = board[cell] * _STRIDE + cell
         root["score"] += scoring.score[entry]
@@ -208,10 +218,8 @@ def _advance(
         stuck = state[_DEPTH] - state[_RECORD_DEPTH] > patience
         if stuck or state[_SIZE] == 0 or state[_DEPTH] + 1 >= len(beam.origins):
             return EXHAUSTED
-        count, before = (
-            min(state[_SIZE] - state[_NEXT], stop - counters[ITERATIONS]),
-            state[_CHILDREN],
-        )
+        count = min(state[_SIZE] - state[_NEXT], stop - counters[ITERATIONS])
+        before = state[_CHILDREN]
         _score_children(geometry, scoring, beam, state[_NEXT], state[_NEXT] + count)
         state[_NEXT] += count
         counters[ITERATIONS] += count
@@ -226,16 +234,20 @@ def _advance(
 def _score_children(
     geometry: Geometry, scoring: Scoring, beam: Beam, first: int, last: int
 ) -> None:
-    half, made = beam.state[_DEPTH] & 1, beam.state[_CHILDREN]
-    nodes, boards = beam.nodes[half], beam.boards[half]
+    half = beam.state[_DEPTH] & 1
+    made = beam.state[_CHILDREN]
+    nodes = beam.nodes[half]
+    boards = beam.boards[half]
     for index in range(first, last):
-        node, board = nodes[unsigned(index)], boards[unsigned(index)]
+        node = nodes[unsigned(index)]
+        board = boards[unsigned(index)]
         blank = signed(node["blank"])
         onward = geometry.moves_from(blank, node["previous"])
         while onward:
             cell, onward = next_move(onward)
             tile = signed(board[unsigned(cell)])
-            before, after = unsigned(tile * _STRIDE + cell), unsigned(tile * _STRIDE + blank)
+            before = unsigned(tile * _STRIDE + cell)
+            after = unsigned(tile * _STRIDE + blank)
             score = node["score"] + scoring.score[after] - scoring.score[before]
             # A move can take a tile into or out of at most one of its goal lines.
             crossed = signed(scoring.home_lines[before] ^ scoring.home_lines[after])
@@ -245,7 +257,8 @@ def _score_children(
                 score += scoring.penalty * (pairs if entering else -pairs)
             child = beam.children[unsigned(made)]
             child["hash"] = node["hash"] ^ scoring.key[before] ^ scoring.key[after]
-            child["score"], child["origin"] = score, index * _STRIDE + cell
+            child["score"] = score
+            child["origin"] = index * _STRIDE + cell
             made += 1
     beam.state[_CHILDREN] = made
 
@@ -253,8 +266,12 @@ def _score_children(
 @inlined
 def _next_layer(beam: Beam) -> None:
     """Build the best of the children that are not repeats."""
-    state, children, histogram = beam.state, beam.children[: beam.state[_CHILDREN]], beam.histogram
-    floor, width, seen = state[_LOWEST] - _SPAN // 2, beam.nodes.shape[1], beam.seen
+    state = beam.state
+    children = beam.children[: beam.state[_CHILDREN]]
+    histogram = beam.histogram
+    floor = state[_LOWEST] - _SPAN // 2
+    width = beam.nodes.shape[1]
+    seen = beam.seen
     for bucket in range(_SPAN):
         histogram[bucket] = 0
     fresh = 0
@@ -265,40 +282,49 @@ def _next_layer(beam: Beam) -> None:
             & len(seen) - 1,
         )
         child = children[index]
-        slot, tag = (
-            child["hash"] >> unsigned(32) & unsigned(len(seen) - 1),
-            np.uint32(child["hash"]),
-        )
+        slot = child["hash"] >> unsigned(32) & unsigned(len(seen) - 1)
+        tag = np.uint32(child["hash"])
         is_new = seen[slot] != tag
         seen[slot] = tag
         histogram[unsigned(min(max(child["score"] - floor, 0), _SPAN - 1))] += is_new
         children[unsigned(fresh)] = child
         fresh += is_new
-    cutoff, below = 0, 0
+    cutoff = 0
+    below = 0
     while cutoff < _SPAN - 1 and below + histogram[cutoff] < width:
         below += histogram[cutoff]
         cutoff += 1
-    ties, kept = width - below, 0  # how many of those at the cutoff may stay
+    # how many of those at the cutoff may stay
+    ties = width - below
+    kept = 0
     for index in range(fresh):
         bucket = min(children[index]["score"] - floor, _SPAN - 1)
         tied = (bucket == cutoff) & (ties > 0)
         children[unsigned(kept)] = children[index]
         ties -= tied
         kept += (bucket < cutoff) | tied
-    depth, lowest = state[_DEPTH] + 1, 2**62
-    old, new = unsigned(depth + 1 & 1), unsigned(depth & 1)
+    depth = state[_DEPTH] + 1
+    lowest = 2**62
+    old = unsigned(depth + 1 & 1)
+    new = unsigned(depth & 1)
     for index in range(min(kept, width)):
-        child, node = children[index], beam.nodes[new, index]
+        child = children[index]
+        node = beam.nodes[new, index]
         parent, cell = divmod(unsigned(child["origin"]), unsigned(_STRIDE))
         for word in range(beam.words.shape[2]):
             beam.words[new, index, word] = beam.words[old, parent, word]
-        blank, board = beam.nodes[old, parent]["blank"], beam.boards[new, index]
-        board[blank], board[cell] = beam.boards[old, parent, cell], 0
+        blank = beam.nodes[old, parent]["blank"]
+        board = beam.boards[new, index]
+        board[blank] = beam.boards[old, parent, cell]
+        board[cell] = 0
         node["hash"], node["score"] = child["hash"], child["score"]
-        node["blank"], node["previous"] = cell, blank
+        node["blank"] = cell
+        node["previous"] = blank
         beam.origins[depth, index] = child["origin"]
         lowest = min(lowest, child["score"])
         if child["score"] < state[_RECORD]:
-            state[_RECORD], state[_RECORD_DEPTH], state[_RECORD_NODE] = child["score"], depth, index
+            state[_RECORD] = child["score"]
+            state[_RECORD_DEPTH] = depth
+            state[_RECORD_NODE] = index
     state[_DEPTH], state[_SIZE], state[_LOWEST] = depth, min(kept, width), lowest
     state[_NEXT] = state[_CHILDREN] = 0

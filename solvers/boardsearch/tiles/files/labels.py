@@ -30,7 +30,8 @@ def with_goals(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
     if not goals and settings.layout != "start_goal":
         return list(entries)
     if goals == loose[::2] and len(loose) == 2 * len(goals):  # each goal comes before its start
-        loose[::2], loose[1::2] = loose[1::2], goals
+        loose[::2] = loose[1::2]
+        loose[1::2] = goals
     if goals and goals != loose[1::2]:
         raise LineError(
             goals[0].line,

@@ -60,7 +60,8 @@ def settled_entries(
 
 def _refuse_lost_blank(entry: Entry, settings: Settings) -> None:
     """Refuse a list that has every tile of a board, but nothing for the blank."""
-    count, shape = len(entry.tiles), entry.shape or settings.size
+    count = len(entry.tiles)
+    shape = entry.shape or settings.size
     rows, cols = shape or (math.isqrt(count + 1),) * 2
     if count + 1 == rows * cols and count and is_board(entry.tiles, 1):
         raise LineError(

@@ -6,7 +6,9 @@ from boardsearch.tiles.instance import Shape
 
 LAYOUTS = ("auto", "boards", "positions", "start_goal")
 # A setting's name and value, as each kind of user writes them.
-IN_PYTHON, IN_CONFIG, ON_COMMAND_LINE = "{}={!r}", "`{}: {}`", "--{} {}"
+IN_PYTHON = "{}={!r}"
+IN_CONFIG = "`{}: {}`"
+ON_COMMAND_LINE = "--{} {}"
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,8 @@ class Gaschnig(NamedTuple):
     def jumps(self, blank: int) -> int:
         total = 0
         for first in range(-1, len(self.towards)):  # the blank's cycle comes first
-            cell, length = blank if first < 0 else first, 0
+            cell = blank if first < 0 else first
+            length = 0
             while self.towards[cell] != cell:
                 self.towards[cell], cell = cell, self.towards[cell]
                 length += 1

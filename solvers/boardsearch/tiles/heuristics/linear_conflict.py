@@ -50,7 +50,9 @@ class CheapestLeavers(NamedTuple):
     def add_tile(self, piles: int, tile: int, place: int) -> tuple[int, float]:
         if not place:
             return piles, 0.0
-        first, before, cost = lowest_one(place), self.dearest[-1], self.by_tile[tile]
+        first = lowest_one(place)
+        before = self.dearest[-1]
+        cost = self.by_tile[tile]
         run = self.dearest[first] + cost
         for later in range(first, len(self.dearest)):
             self.dearest[later] = max(self.dearest[later], run)
@@ -69,7 +71,8 @@ class LinearConflict(NamedTuple):
 
     def leavers(self, board: Array, line: int, changed: int, newcomer: int) -> Any:
         """The number or cost of the tiles that must leave a line, were `newcomer` in `changed`."""
-        cell, piles = self.span[line, 0], self.selection.begin_line()
+        cell = self.span[line, 0]
+        piles = self.selection.begin_line()
         total: Any = 0
         for _ in range(self.span[line, 2]):
             tile = newcomer if cell == changed else board[cell]
@@ -85,8 +88,10 @@ class LinearConflict(NamedTuple):
         return total
 
     def update(self, board: Array, depth: Any, h: Any, source: int, target: int) -> Any:
-        h, tile = self.manhattan.update(board, depth, h, source, target), board[source]
-        left, entered = self.crossed[source, target], self.crossed[target, source]
+        h = self.manhattan.update(board, depth, h, source, target)
+        tile = board[source]
+        left = self.crossed[source, target]
+        entered = self.crossed[target, source]
         if self.place[left, tile]:
             h += 2 * (self.leavers(board, left, source, 0) - self.leavers(board, left, -1, 0))
         elif self.place[entered, tile]:

@@ -39,7 +39,8 @@ class Walks(NamedTuple):
         code = 0
         for cell in range(len(board)):
             code += self.code[board[cell], cell]
-        low, high = 0, len(self.table) - 1
+        low = 0
+        high = len(self.table) - 1
         while low < high:
             middle = (low + high) // 2
             low, high = (middle + 1, high) if self.table[middle, _CODE] < code else (low, middle)
@@ -102,7 +103,8 @@ def _build(lines: int, length: int, blank_line: int, progress: Progress, threads
 
 def _tables(puzzle: Puzzle) -> list[LookupTable]:
     row, col = divmod(puzzle.goal.index(0), puzzle.cols)
-    size, title = 4 * _COLUMNS * _MOST_STATES, f"walking distances of {puzzle.rows}x{puzzle.cols}"
+    size = 4 * _COLUMNS * _MOST_STATES
+    title = f"walking distances of {puzzle.rows}x{puzzle.cols}"
     halves = ((puzzle.rows, puzzle.cols, row), (puzzle.cols, puzzle.rows, col))
     return [LookupTable(title, _build, half, size, 50 * size) for half in halves]
 
@@ -124,7 +126,8 @@ def walking_distance(puzzle: Puzzle) -> WalkingDistance:
     halves = []
     cell_lines = np.divmod(np.arange(len(puzzle.goal)), puzzle.cols)
     for table, line in zip(_tables(puzzle), cell_lines, strict=True):
-        goal_line, lines = line[np.argsort(puzzle.goal)], line.max() + 1
+        goal_line = line[np.argsort(puzzle.goal)]
+        lines = line.max() + 1
         code = np.array([[_digit(at, home, lines) for at in line] for home in goal_line])
         code[0] = 0
         states = table.load().view(np.int32).reshape(-1, _COLUMNS)

@@ -100,7 +100,8 @@ def _advance(
             continue  # it was queued again with a lower g, and has been taken already
         nodes.closed[node] = True
         counters[ITERATIONS] += 1
-        blank, g = nodes.unpack(node), signed(nodes.g[node])
+        blank = nodes.unpack(node)
+        g = signed(nodes.g[node])
         onward = geometry.moves_from(blank, nodes.came_from[node])
         _fetch_ahead(geometry, nodes, node, blank, onward)
         nodes.prefetch_node(queue.peek())

@@ -43,9 +43,11 @@ _NO_THRESHOLD = 2**62
 def idastar(
     puzzle: Puzzle, heuristic: TileHeuristic, run: Run, weight: float, prune: bool
 ) -> Answer:
-    geometry, board = geometry_of(*puzzle.shape_and_goal), as_array(puzzle.board)
+    geometry = geometry_of(*puzzle.shape_and_goal)
+    board = as_array(puzzle.board)
     moves = new_pruner(puzzle.rows, puzzle.cols, added=1) if prune else geometry
-    stack, state = np.empty(DEEPEST + 2, _LEVEL), np.zeros(4, np.int64)
+    stack = np.empty(DEEPEST + 2, _LEVEL)
+    state = np.zeros(4, np.int64)
     stack["blank"][0] = puzzle.board.index(0)
     run.counters[GENERATED] = 1
     while state[_NEXT_THRESHOLD] <= DEEPEST:
@@ -80,9 +82,14 @@ def _advance(
             return EXHAUSTED
         counters[EXPANDED] += 1
 
-    depth, threshold, goal_h = state[_DEPTH], state[_THRESHOLD], state[_GOAL_H]
-    blank, h, untried = stack[depth]["blank"], stack[depth]["h"], stack[depth]["untried"]
-    next_threshold, generated = state[_NEXT_THRESHOLD], 0
+    depth = state[_DEPTH]
+    threshold = state[_THRESHOLD]
+    goal_h = state[_GOAL_H]
+    blank = stack[depth]["blank"]
+    h = stack[depth]["h"]
+    untried = stack[depth]["untried"]
+    next_threshold = state[_NEXT_THRESHOLD]
+    generated = 0
     budget = left = stop - counters[ITERATIONS]
     signal = PAUSED
     while left:
@@ -90,11 +97,18 @@ def _advance(
         generated += 1
         child_h = heuristic.update(board, depth, h, cell, blank)
         if child_h < threshold - depth:
-            level, tile = stack[unsigned(depth)], board[cell]
-            level["blank"], level["h"], level["untried"], level["tile"] = blank, h, untried, tile
-            board[unsigned(blank)], board[cell] = tile, 0
+            level = stack[unsigned(depth)]
+            tile = board[cell]
+            level["blank"] = blank
+            level["h"] = h
+            level["untried"] = untried
+            level["tile"] = tile
+            board[unsigned(blank)] = tile
+            board[cell] = 0
             untried = moves.moves_at(depth + 1, cell, blank)
-            depth, blank, h = depth + 1, cell, child_h
+            depth = depth + 1
+            blank = cell
+            h = child_h
             left -= 1
             if h == goal_h and same_board(board, goal):
                 signal = FOUND
@@ -107,14 +121,19 @@ def _advance(
             depth -= 1
             level = stack[unsigned(depth)]
             board[unsigned(blank)] = level["tile"]
-            blank, h, untried = level["blank"], level["h"], level["untried"]
+            blank = level["blank"]
+            h = level["h"]
+            untried = level["untried"]
             board[unsigned(blank)] = 0
         if not untried:
             signal = EXHAUSTED
             break
 
-    stack[depth]["blank"], stack[depth]["h"], stack[depth]["untried"] = blank, h, untried
-    state[_DEPTH], state[_NEXT_THRESHOLD] = depth, next_threshold
+    stack[depth]["blank"] = blank
+    stack[depth]["h"] = h
+    stack[depth]["untried"] = untried
+    state[_DEPTH] = depth
+    state[_NEXT_THRESHOLD] = next_threshold
     counters[ITERATIONS] += budget - left
     counters[EXPANDED] += budget - left - (signal == FOUND)
     counters[GENERATED] += generated

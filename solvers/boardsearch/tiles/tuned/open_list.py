@@ -13,7 +13,8 @@ _PRIORITY, _HEAD, _TAIL = range(3)  # columns of a bucket
 _NODE, _NEXT = range(2)  # columns of an entry
 _BUCKETS, _ENTRIES, _FREE = range(3)  # slots of `used`
 _NONE = 0  # entry 0 is never handed out
-_HINTS, _SPREAD = 256, 0x9E3779B1
+_HINTS = 256
+_SPREAD = 0x9E3779B1
 
 
 @struct
@@ -30,7 +31,8 @@ class OpenList(NamedTuple):
         return bool(self.used[_BUCKETS] == 0)
 
     def can_take(self, pushes: int) -> bool:
-        buckets, entries = self.used[_BUCKETS] + pushes, self.used[_ENTRIES] + pushes
+        buckets = self.used[_BUCKETS] + pushes
+        entries = self.used[_ENTRIES] + pushes
         return bool(buckets <= len(self.buckets) and entries < len(self.entries))
 
     def push(self, priority: int, node: int) -> None:
@@ -41,7 +43,8 @@ class OpenList(NamedTuple):
             entry = self.used[_ENTRIES]
         else:
             self.used[_FREE] = self.entries[entry, _NEXT]
-        self.entries[entry, _NODE], self.entries[entry, _NEXT] = node, _NONE
+        self.entries[entry, _NODE] = node
+        self.entries[entry, _NEXT] = _NONE
         bucket = self.buckets[unsigned(self.bucket_of(priority))]
         if bucket[_HEAD] == _NONE:
             bucket[_HEAD] = bucket[_TAIL] = entry
@@ -54,7 +57,8 @@ class OpenList(NamedTuple):
 
     def bucket_of(self, priority: int) -> int:
         """The bucket of a priority; an empty one is inserted if need be."""
-        count, hint = self.used[_BUCKETS], unsigned(priority * _SPREAD >> 32 & _HINTS - 1)
+        count = self.used[_BUCKETS]
+        hint = unsigned(priority * _SPREAD >> 32 & _HINTS - 1)
         at = signed(self.hints[hint])
         if at < count and self.buckets[at, _PRIORITY] == priority:
             return at
@@ -68,7 +72,8 @@ class OpenList(NamedTuple):
             for later in range(count, at, -1):
                 for column in range(3):
                     self.buckets[later, column] = self.buckets[later - 1, column]
-            self.buckets[at, _PRIORITY], self.buckets[at, _HEAD] = priority, _NONE
+            self.buckets[at, _PRIORITY] = priority
+            self.buckets[at, _HEAD] = _NONE
             self.used[_BUCKETS] += 1
         self.hints[hint] = at
         return at
@@ -92,8 +97,10 @@ class OpenList(NamedTuple):
 
 def new_open_list(oldest_first: bool) -> OpenList:
     """An open list that holds node 0, the root."""
-    buckets, entries = np.empty((64, 3), np.int64), np.empty((512, 2), np.uint32)
-    buckets[0], entries[1] = (0, 1, 1), (0, _NONE)
+    buckets = np.empty((64, 3), np.int64)
+    entries = np.empty((512, 2), np.uint32)
+    buckets[0] = (0, 1, 1)
+    entries[1] = (0, _NONE)
     return OpenList(
         buckets, entries, np.array([1, 1, _NONE]), np.zeros(_HINTS, np.uint32), oldest_first
     )
@@ -102,7 +109,8 @@ def new_open_list(oldest_first: bool) -> OpenList:
 def with_room(queue: OpenList, pushes: int, run: Run) -> OpenList:
     """The open list, grown if it could not take this many more nodes."""
     for name, slot in (("buckets", _BUCKETS), ("entries", _ENTRIES)):
-        array, needed = getattr(queue, name), queue.used.item(slot) + pushes + 1
+        array = getattr(queue, name)
+        needed = queue.used.item(slot) + pushes + 1
         if needed > len(array):
             # Pages cost nothing until they are filled, and growing in long strides saves copies.
             longer = run.grown(array, needed * (8 if needed < 2**25 else 2))

@@ -47,9 +47,12 @@ class Nodes(NamedTuple):
 
     def unpack(self, node: int) -> int:
         """Write a node's board to `self.board`, and return the blank's cell."""
-        blank, first, mask = 0, 0, (1 << self.tile_bits) - 1
+        blank = 0
+        first = 0
+        mask = (1 << self.tile_bits) - 1
         for word in self.packed[unsigned(node)]:
-            bits, last = signed(word), min(first + self.tiles_a_word, len(self.board))
+            bits = signed(word)
+            last = min(first + self.tiles_a_word, len(self.board))
             for cell in range(first, last):
                 self.board[unsigned(cell)] = bits & mask
                 blank = blank if bits & mask else cell
@@ -125,7 +128,9 @@ class Nodes(NamedTuple):
     def reach(self, node: int, g: int, came_from: int) -> None:
         """Record the best way to a node so far."""
         node = unsigned(node)
-        self.g[node], self.came_from[node], self.closed[node] = g, came_from, False
+        self.g[node] = g
+        self.came_from[node] = came_from
+        self.closed[node] = False
 
 
 class Tree:
@@ -215,7 +220,8 @@ def _rehash(nodes: Nodes, first: int, last: int) -> None:
 def _walk_back(nodes: Nodes, node: int, tiles: Array) -> int:
     moves = 0
     while node:
-        blank, cell = nodes.unpack(node), nodes.came_from[node]
+        blank = nodes.unpack(node)
+        cell = nodes.came_from[node]
         tiles[moves] = nodes.board[cell]
         moves += 1
         nodes.set_child_key(node, cell, blank)

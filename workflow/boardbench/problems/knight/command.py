@@ -41,7 +41,8 @@ def solve(
 
 
 def _task(tour: knight.Tour, name: str) -> InstanceView:
-    kind, square = "closed" if tour.closed else "open", "{},{}".format(*tour.start)
+    kind = "closed" if tour.closed else "open"
+    square = "{},{}".format(*tour.start)
     heading = f"{name}, {tour.rows}x{tour.cols}, {kind} tour from {square}, order {tour.order}"
     facts: dict[str, object] = {"start": square, "order": tour.order, "closed": tour.closed}
     return InstanceView(tour, heading, facts=facts)

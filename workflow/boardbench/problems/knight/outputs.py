@@ -27,7 +27,9 @@ from boardsearch.core.result import Status
 _FEWEST = 4  # starts or orders, for a figure about them
 _MOST_SIZES = 3
 _ORDERS_LISTED = 3
-_LARGEST_MAP, _LARGEST_DRAWN, _BEST_DRAWN = 64, 40, 64
+_LARGEST_MAP = 64
+_LARGEST_DRAWN = 40
+_BEST_DRAWN = 64
 
 
 def automatic(section: Section) -> Iterator[Request]:
@@ -150,7 +152,8 @@ def _starts(section: Section, request: FigureRequest) -> Figure:
         .found
     )
     data = found.agg(runs="size", success="mean").reset_index()
-    rows, cols = int(reduced.rows.iloc[0]), int(reduced.cols.iloc[0])
+    rows = int(reduced.rows.iloc[0])
+    cols = int(reduced.cols.iloc[0])
     panels = data.solver.nunique()
     abreast = min(panels, 2 if panels <= 4 else 3)
     return Figure(
@@ -213,7 +216,8 @@ def _tour(section: Section, request: FigureRequest) -> Figure:
     if solved.empty:
         raise NothingToShowError(f"no run found a tour of up to {_LARGEST_DRAWN} squares a side")
     row = (solved.rows * solved.cols - _BEST_DRAWN).abs().idxmin()
-    run, squares = runs.loc[row], section.stored([row], "solution")[0]["solution"]
+    run = runs.loc[row]
+    squares = section.stored([row], "solution")[0]["solution"]
     closed = bool(run.path_length == len(squares))
     rows, cols = np.divmod(squares + squares[:1] * closed, int(run.cols))
     return Figure(

@@ -67,7 +67,9 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
         with at("file"):
             reading = read_with_notes(config.file, closed=config.closed, task=config.task)
         return file_set(reading, config.first)
-    starts, orders, parts = config.starts, config.orders, []
+    starts = config.starts
+    orders = config.orders
+    parts = []
     recorded = (
         {"seed": seed if config.seed is None else config.seed}
         if starts.sample or orders.sample
@@ -88,7 +90,8 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
 def _tours(
     example: Tour, starts: Selection, orders: Selection, seed: int, first: int
 ) -> Iterator[Tour]:
-    rows, cols = example.rows, example.cols
+    rows = example.rows
+    cols = example.cols
     squares = starts.listed or generators.starts(rows, cols, starts.sample, seed)
     pairs = product(squares, orders.listed or generators.orders(orders.sample, seed))
     for start, order in islice(pairs, first, None):

@@ -13,7 +13,8 @@ from boardsearch.queens.instance import Queens
 def frames(queens: Queens, events: Sequence[Event], result: Result) -> Iterator[Frame]:
     """A frame for each placement and undo, or for each step of a local search; then the answer."""
     in_steps = any(event["event"] == "progress" for event in events)
-    board, shown = set[Square](), set[Square]()
+    board = set[Square]()
+    shown = set[Square]()
     for event in events:
         if event["event"] != "progress":
             board ^= {(event["row"], event["col"])}
@@ -37,12 +38,14 @@ def _caption(event: Event) -> str:
 
 
 def _attacks(one: Square, other: Square) -> bool:
-    down, across = abs(one[0] - other[0]), abs(one[1] - other[1])
+    down = abs(one[0] - other[0])
+    across = abs(one[1] - other[1])
     return down == across or not down or not across
 
 
 def _draw(queens: Queens, board: set[Square], before: set[Square], shade: bool) -> Canvas:
-    canvas, everyone = Canvas(queens.n, queens.n), board | set(queens.placed)
+    canvas = Canvas(queens.n, queens.n)
+    everyone = board | set(queens.placed)
     canvas.chequer()
     if shade:
         _shade_attacked(canvas, everyone)

@@ -18,7 +18,8 @@ from boardbench.presentation.table import Column, Table, label_columns
 from boardbench.presentation.wording import number, percent
 from boardsearch.core.result import Status
 
-_LARGEST_DRAWN, _BEST_DRAWN = 40, 12
+_LARGEST_DRAWN = 40
+_BEST_DRAWN = 12
 
 
 def automatic(section: Section) -> Iterator[Request]:
@@ -31,7 +32,8 @@ def automatic(section: Section) -> Iterator[Request]:
 
 def _steps(section: Section, request: TableRequest) -> Table:
     """The textbook's table of local searches."""
-    by, runs = section.by, section.runs[section.runs.solver.isin(section.random)]
+    by = section.by
+    runs = section.runs[section.runs.solver.isin(section.random)]
     if runs.empty:
         raise NothingToShowError("no solver is random")
     rates = summary.success_rates(runs, by, section.random, [GENERATED])

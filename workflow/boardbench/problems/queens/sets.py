@@ -79,7 +79,8 @@ def _completions(config: QueensSet, sizes: list[int], seed: int) -> list[Series]
         raise ConfigError(("sizes",), "boards of 2 and 3 have no solution to take queens from")
     with at("placed"):
         numbers = sorted({parse_integer(placed, 0, sizes[0]) for placed in config.placed})
-    code, recorded = code_digest(generators.__name__), {"generator": "completion", "seed": seed}
+    code = code_digest(generators.__name__)
+    recorded = {"generator": "completion", "seed": seed}
     return [
         Series(
             Queens(n, config.task, ((0, 0),) if placed else ()),

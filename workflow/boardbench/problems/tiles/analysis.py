@@ -26,13 +26,16 @@ def branching_factor(generated: pd.Series, depth: pd.Series) -> pd.Series:
     cases, inverse = np.unique(
         pairs.nodes.to_numpy() + 1j * pairs.depth.to_numpy(), return_inverse=True
     )
-    nodes, levels = cases.real, cases.imag + 1
-    low, high = np.zeros(len(cases)), nodes ** (1 / cases.imag) + 1e-3
+    nodes = cases.real
+    levels = cases.imag + 1
+    low = np.zeros(len(cases))
+    high = nodes ** (1 / cases.imag) + 1e-3
     for _ in range(50):
         middle = (low + high) / 2
         with np.errstate(all="ignore"):
             total = np.where(middle == 1, levels, np.expm1(levels * np.log(middle)) / (middle - 1))
-        low, high = np.where(total < nodes, middle, low), np.where(total < nodes, high, middle)
+        low = np.where(total < nodes, middle, low)
+        high = np.where(total < nodes, high, middle)
     return pd.Series(high[inverse].round(9), pairs.index).reindex(generated.index)
 
 

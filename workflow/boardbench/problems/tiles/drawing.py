@@ -70,10 +70,8 @@ def estimates(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
 
 def walks(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     """A line for each size, in greys, since colours stand for solvers."""
-    axes, greys = (
-        canvas.subplots(),
-        cycle(zip(("0.0", "0.35", "0.6"), "os^", ("-", "--", ":"), strict=True)),
-    )
+    axes = canvas.subplots()
+    greys = cycle(zip(("0.0", "0.35", "0.6"), "os^", ("-", "--", ":"), strict=True))
     for size, part in data.dropna().groupby("size", observed=True):
         shade, marker, dashes = next(greys)
         axes.fill_between(part.steps, part.least, part.most, color=shade, alpha=0.1, linewidth=0)
@@ -106,14 +104,21 @@ def path_aspect(boards: int, rows: int, cols: int) -> float:
 
 def path(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     """The boards of a path, in rows."""
-    axes, rows, cols = canvas.subplots(), int(data.rows.iloc[0]), int(data.cols.iloc[0])
-    abreast, squares, colours = _abreast(cols), [], []
+    axes = canvas.subplots()
+    rows = int(data.rows.iloc[0])
+    cols = int(data.cols.iloc[0])
+    abreast = _abreast(cols)
+    squares = []
+    colours = []
     points = 0.52 * 72 * canvas.get_figwidth() / (abreast * (cols + _GAP))
     for step in data.itertuples():
-        left, top = step.move % abreast * (cols + _GAP), step.move // abreast * (rows + _GAP)
+        left = step.move % abreast * (cols + _GAP)
+        top = step.move // abreast * (rows + _GAP)
         for cell, tile in enumerate(map(int, step.board.split())):
             if tile:
-                x, y, moved = left + cell % cols, top + cell // cols, tile == step.tile_moved
+                x = left + cell % cols
+                y = top + cell // cols
+                moved = tile == step.tile_moved
                 squares.append(Rectangle((x + 0.04, y + 0.04), 0.92, 0.92))
                 colours.append("#1F3B57" if moved else "#DCE4EC")
                 axes.text(

@@ -36,11 +36,10 @@ _MOST_SOLVERS_ABREAST = 5
 def automatic(section: Section) -> Iterator[Request]:
     """What to make unless the config chooses."""
     if (section.runs.depth > 0).any():
-        sizes, grouped_by_depth = (
-            section.reduced().groupby("size", observed=True),
-            "depth" in section.by,
-        )
-        depths, boards = sizes.depth.nunique(), sizes.instance_key.nunique()
+        sizes = section.reduced().groupby("size", observed=True)
+        grouped_by_depth = "depth" in section.by
+        depths = sizes.depth.nunique()
+        boards = sizes.instance_key.nunique()
         populous = depths[(depths >= _FEWEST_DEPTHS) & (boards >= _BOARDS_A_DEPTH * depths)]
         for size in depths.index[depths > 0] if grouped_by_depth else populous.nlargest(1).index:
             for metric in (GENERATED, TIME, section.rank_by) if grouped_by_depth else (GENERATED,):
@@ -96,7 +95,8 @@ def _abreast(
 ) -> tuple[pd.DataFrame, list[Column], dict[str, pd.Series]]:
     """As textbooks print it: a row for each depth, and the solvers side by side."""
     wide = data.groupby("group").agg({"size": "first", "depth": "first", "n": "max"})
-    columns, marks = [Column("n", "n")], {}
+    columns = [Column("n", "n")]
+    marks = {}
     for name, heading in (("generated", "Nodes"), ("branching", "b*")):
         for solver, part in (
             data.assign(best=best[name]).set_index("group").groupby("solver", observed=True)
@@ -225,7 +225,8 @@ def _path(section: Section, request: FigureRequest) -> Figure:
     if solved.empty:
         raise NothingToShowError(f"no path has 1 to {_LONGEST_PATH_DRAWN} moves, on up to 25 cells")
     row = ((solved.path_length - 14).abs() + solved.rows * solved.cols).idxmin()
-    run, moves = runs.loc[row], section.stored([row], "solution")[0]["solution"]
+    run = runs.loc[row]
+    moves = section.stored([row], "solution")[0]["solution"]
     board = tuple(section.instances([run.instance_row], "board")[0]["board"])
     boards = boards_along(Puzzle(int(run.rows), int(run.cols), board, board), moves)
     data = pd.DataFrame(

@@ -143,7 +143,8 @@ def _written_out(config: TileSet) -> SetContents:
         numbered.append((puzzle, InstanceInfo(str(index + 1))))
     # Sorted, so that reordering the list changes no job.
     numbered.sort(key=lambda pair: pair[0].identity)
-    puzzles, infos = [puzzle for puzzle, _ in numbered], [info for _, info in numbered]
+    puzzles = [puzzle for puzzle, _ in numbered]
+    infos = [info for _, info in numbered]
     hint = None if config.goal else parity_hint(puzzles, IN_CONFIG)
     return SetContents(Listing(puzzles, infos), [hint] if hint else [])
 
@@ -184,9 +185,12 @@ def _generated(config: TileSet, seed: int) -> SetContents:
     if config.steps_per_cell and "steps" in config.model_fields_set:
         raise ConfigError(("steps_per_cell",), "give this or steps, but not both")
     check_settings(sizes, config.steps_per_cell or config.depths or config.steps)
-    parts, notes, code = [], [], code_digest(generators.__name__)
+    parts = []
+    notes = []
+    code = code_digest(generators.__name__)
     for solved in sizes:
-        rows, cols = solved.rows, solved.cols
+        rows = solved.rows
+        cols = solved.cols
         for settings in _settings(config, rows * cols):
             count = config.count
             if "depth" in settings:

@@ -101,7 +101,8 @@ def _build(
             pattern = Pattern(group, blank, tuple(costs[home] for home in group if costs))
             distance = np.empty(blank_aware_entries(rows, cols, len(group)), table.dtype)
             space = _solved(rows, cols, pattern, distance, pool, report)
-            stride, orders = np.array(strides(rows * cols, len(group))), space.orders
+            stride = np.array(strides(rows * cols, len(group)))
+            orders = space.orders
             # Cells rise along a set, so "earlier tiles in lower cells" depends on the order alone.
             below = np.tril(orders[:, None, :] < orders[:, :, None], -1).sum(axis=2)
             less = (below * stride[orders]).sum(axis=1)
@@ -145,7 +146,8 @@ def _solved(
 ) -> Space:
     """A pattern's states, with their distances written to `into`."""
     tiles = len(pattern.homes)
-    blocks, orders = blocks_of(rows, cols, tiles), orders_of(tiles)
+    blocks = blocks_of(rows, cols, tiles)
+    orders = orders_of(tiles)
     binomial = np.array([[math.comb(n, k) for k in range(tiles + 1)] for n in range(rows * cols)])
     weights = np.array(pattern.costs, np.uint16)
     weights = np.ascontiguousarray(weights[orders].T) if pattern.costs else weights.reshape(0, 0)
@@ -166,7 +168,9 @@ def _solved(
 @inlined
 def _set_number(space: Space, cells: Array, moved: int, target: int) -> tuple[int, int]:
     """Move the tile at position `moved` to `target`. Return the new set's number and position."""
-    number, place, new_place = 0, 0, 0
+    number = 0
+    place = 0
+    new_place = 0
     for old_place in range(len(cells)):
         if old_place != moved:
             cell = cells[old_place]
@@ -191,7 +195,8 @@ def _relax(space: Space, first: int, last: int, sweep: int) -> None:
                 if space.changed[there] < sweep - 1:
                     continue
                 here = space.first_block[number] + space.region[number, target]
-                ours, theirs = space.distance[here], space.distance[there]
+                ours = space.distance[here]
+                theirs = space.distance[there]
                 if len(space.weights):
                     reorder = space.reorder[place, new_place]
                     lowered = _lower_by_cost(ours, theirs, reorder, space.weights[place])
@@ -239,9 +244,11 @@ def _collect(
 ) -> None:
     """Write the least distance over the regions to each placement's entry."""
     for number in range(first, last):
-        cells, blocks = space.sets[number], space.first_block[number : number + 2]
+        cells = space.sets[number]
+        blocks = space.first_block[number : number + 2]
         for order in range(len(stride)):
-            index, best = -less[order], _UNREACHED_BY_COST
+            index = -less[order]
+            best = _UNREACHED_BY_COST
             for place in range(len(cells)):
                 index += cells[place] * stride[order, place]
             for block in range(blocks[0], blocks[1]):

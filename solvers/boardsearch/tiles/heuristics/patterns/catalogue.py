@@ -18,8 +18,10 @@ from boardsearch.tiles.heuristics.patterns.states import blocks_of, reorderings
 from boardsearch.tiles.heuristics.patterns.strongest import MOST_TILES, PartitionSet
 
 # A group's word in a memo holds a bit for each occupied cell, then its order, then its entry.
-_ORDER_SHIFT, _CELLS_SHIFT = 12, 28
-_ENTRY_MASK, _ORDER_MASK = 0xFFF, 0xFFFF
+_ORDER_SHIFT = 12
+_CELLS_SHIFT = 28
+_ENTRY_MASK = 0xFFF
+_ORDER_MASK = 0xFFFF
 _ROOM = 36  # cells
 
 _GROUP = np.dtype(
@@ -63,16 +65,22 @@ class Catalogue(NamedTuple):
     memo: Array  # [depth]: each partition's sum, then each group's word
 
     def index_of(self, group: Any, cells: int, order: int, blank: int) -> int:
-        lower, upper = cells & (1 << self.half) - 1, cells >> self.half
+        lower = cells & (1 << self.half) - 1
+        upper = cells >> self.half
         number = self.low[unsigned(lower)] + self.high[unsigned(group["high"] + upper)]
         return signed(group["entries"] + self.first_entry[number, unsigned(blank)] + order)
 
     def initial(self, board: Array) -> int:
-        memo, sums, h = self.memo[0], len(self.partitions), 0
+        memo = self.memo[0]
+        sums = len(self.partitions)
+        h = 0
         for cell in range(len(board)):
             self.where[board[cell]] = cell
         for number in range(len(self.groups)):
-            group, cells, earlier, order = self.groups[number], 0, 0, 0
+            group = self.groups[number]
+            cells = 0
+            earlier = 0
+            order = 0
             for tile in range(group["size"]):
                 cells |= 1 << group["cell"][self.where[group["tiles"][tile]]]
             # The order is numbered by its Lehmer code. Each occupied cell has a digit of four bits,
@@ -100,9 +108,11 @@ class Catalogue(NamedTuple):
         holders = self.tiles[unsigned(tile)]
         for at in range(holders["count"]):
             number = holders["groups"][at]
-            group, word = self.groups[number], memo[unsigned(len(self.partitions) + number)]
+            group = self.groups[number]
+            word = memo[unsigned(len(self.partitions) + number)]
             blank = signed(group["cell"][unsigned(source)])
-            left, entered = 1 << blank, 1 << signed(group["cell"][unsigned(target)])
+            left = 1 << blank
+            entered = 1 << signed(group["cell"][unsigned(target)])
             cells = signed(unsigned(word) >> unsigned(_CELLS_SHIFT)) ^ left
             places = count_ones(cells & left - 1) * MOST_TILES + count_ones(cells & entered - 1)
             before = (word >> _ORDER_SHIFT & _ORDER_MASK) * MOST_TILES**2
@@ -114,7 +124,8 @@ class Catalogue(NamedTuple):
 
     def evaluate(self, memo: Array, tile: int, pending: Array) -> int:
         """Turn a copy of the parent's memo into the child's, after `locate`. Returns its h."""
-        holders, h = self.tiles[unsigned(tile)], 0
+        holders = self.tiles[unsigned(tile)]
+        h = 0
         for at in range(holders["count"]):
             column = unsigned(len(self.partitions) + holders["groups"][at])
             entry = self.table[unsigned(pending[at]["index"])] & _ENTRY_MASK
@@ -126,7 +137,8 @@ class Catalogue(NamedTuple):
         return h
 
     def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
-        parent, memo = self.memo[unsigned(depth)], self.memo[unsigned(depth + 1)]
+        parent = self.memo[unsigned(depth)]
+        memo = self.memo[unsigned(depth + 1)]
         tile = signed(board[unsigned(source)])
         self.locate(parent, tile, source, target, self.pending)
         for column in range(len(memo)):
@@ -136,8 +148,10 @@ class Catalogue(NamedTuple):
 
 def new_catalogue(choice: PartitionSet, table: Array) -> Catalogue:
     """Build the heuristic, given the choice's table."""
-    cells, chosen = choice.rows * choice.cols, choice.groups
-    sizes, half = sorted({len(group.tiles) for group in chosen}), cells // 2
+    cells = choice.rows * choice.cols
+    chosen = choice.groups
+    sizes = sorted({len(group.tiles) for group in chosen})
+    half = cells // 2
     lengths = [blank_aware_entries(choice.rows, choice.cols, len(p.homes)) for p in choice.patterns]
     groups = np.zeros(len(chosen), _GROUP)
     for record, (pattern, members, symmetry) in zip(groups, chosen, strict=True):
@@ -145,13 +159,15 @@ def new_catalogue(choice: PartitionSet, table: Array) -> Catalogue:
         record["first_order"] = sum(map(math.factorial, smaller))
         record["entries"] = sum(lengths[: choice.patterns.index(pattern)]) - record["first_order"]
         record["high"], record["size"] = len(smaller) << cells - half, len(members)
-        record["tiles"][: len(members)], record["cell"][:cells] = members, symmetry
+        record["tiles"][: len(members)] = members
+        record["cell"][:cells] = symmetry
     partitions = np.array([list(map(chosen.index, one)) for one in choice.partitions])
     tiles = np.zeros(cells, _TILE)
     for tile in range(1, cells):
         holds = np.array([tile in group.tiles for group in chosen])
         holders, in_partition = np.unique(partitions[holds[partitions]], return_inverse=True)
-        tiles[tile]["count"], tiles[tile]["groups"][: len(holders)] = len(holders), holders
+        tiles[tile]["count"] = len(holders)
+        tiles[tile]["groups"][: len(holders)] = holders
         tiles[tile]["in_partition"][: len(partitions)] = in_partition
     return Catalogue(  # type: ignore[call-arg]
         table,
@@ -172,7 +188,9 @@ def _numbering(rows: int, cols: int, sizes: list[int], half: int) -> tuple[Array
     low = np.zeros(1 << half, np.uint32)
     for count in range(half + 1):
         low[ones == count] = range(math.comb(half, count))
-    high, first_entry, reorder = [], list[Array](), list[Array]()
+    high = []
+    first_entry = list[Array]()
+    reorder = list[Array]()
     for size in sizes:
         blocks = blocks_of(rows, cols, size)
         upper = (1 << blocks.sets.astype(np.int64)).sum(axis=1) >> half

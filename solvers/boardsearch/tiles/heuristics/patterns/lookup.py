@@ -17,7 +17,8 @@ from boardsearch.tiles.instance import Puzzle
 # Tables that are read at every move are flat, with this constant stride, to save multiplications.
 _ROOM = 40
 SUMS = 2  # a memo starts with the sum of each view
-ENTRY_BITS, ENTRY_MASK = 16, 0xFFFF
+ENTRY_BITS = 16
+ENTRY_MASK = 0xFFFF
 _CELL_BITS = 6  # so that a word holds a direction and the nine cells passed on the widest board
 
 
@@ -57,7 +58,8 @@ class Patterns(NamedTuple):
 
     def cells_passed(self, source: int, target: int) -> list[int]:
         """The cells that a move passes in the view where it is vertical. Only Python calls this."""
-        cells, (_, passed) = [], _unpack(self.edges.item(source * _ROOM + target))
+        cells = []
+        (_, passed) = _unpack(self.edges.item(source * _ROOM + target))
         while passed:
             cell, passed = _unpack(passed)
             cells.append(cell)
@@ -66,12 +68,14 @@ class Patterns(NamedTuple):
     def index_changes(self, board: Array, source: int, target: int) -> tuple[int, int]:
         """What a move adds to its tile's index in each view."""
         direction, passed = _unpack(self.edges[unsigned(source * _ROOM + target)])
-        kind, jump = direction * _ROOM + board[unsigned(source)], 0
+        kind = direction * _ROOM + board[unsigned(source)]
+        jump = 0
         while passed:
             cell, passed = _unpack(passed)
             jump += self.passing[unsigned(kind * _ROOM + board[cell])]
         sideways = direction + 1 >> 1 & 1  # 1 and 2 of KORF_ORDER
-        direct, mirrored = self.advance[unsigned(2 * kind)], self.advance[unsigned(2 * kind + 1)]
+        direct = self.advance[unsigned(2 * kind)]
+        mirrored = self.advance[unsigned(2 * kind + 1)]
         return direct + (jump & sideways - 1), mirrored + (jump & -sideways)
 
     def initial(self, board: Array) -> int:
@@ -82,7 +86,8 @@ class Patterns(NamedTuple):
         for view in range(self.views):
             place = self.cell[view]
             for cell in range(len(board)):
-                earlier, digit = self.earlier[view, board[cell]], place[cell]
+                earlier = self.earlier[view, board[cell]]
+                digit = place[cell]
                 for other in range(len(board)):
                     digit -= earlier[board[other]] & (place[other] < place[cell])
                 memo[self.slot_of(board[cell], view)] += digit * self.stride[view, board[cell]]
@@ -102,7 +107,8 @@ class Patterns(NamedTuple):
         return signed(memo[view])
 
     def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
-        parent, memo = self.memo[unsigned(depth)], self.memo[unsigned(depth + 1)]
+        parent = self.memo[unsigned(depth)]
+        memo = self.memo[unsigned(depth + 1)]
         for column in range(len(memo)):
             memo[column] = parent[column]
         tile = board[unsigned(source)]
@@ -113,9 +119,12 @@ class Patterns(NamedTuple):
 
 def new_patterns(puzzle: Puzzle, fitted: Partition, table: Array) -> Patterns:
     """Build the heuristic for a puzzle's goal, given its partition and that partition's table."""
-    cells, groups, views = len(puzzle.goal), fitted.groups, len(fitted.views)
+    cells = len(puzzle.goal)
+    groups = fitted.groups
+    views = len(fitted.views)
     cell, stride = np.zeros((2, 2, _ROOM), np.int64)
-    slots, earlier = np.full((_ROOM, 2), SUMS, np.uint8), np.zeros((2, _ROOM, _ROOM), np.bool_)
+    slots = np.full((_ROOM, 2), SUMS, np.uint8)
+    earlier = np.zeros((2, _ROOM, _ROOM), np.bool_)
     for view, mapping in enumerate(fitted.views):
         cell[view, :cells] = mapping
         tile_at = dict(zip(mapping, puzzle.goal, strict=True))
@@ -134,13 +143,15 @@ def new_patterns(puzzle: Puzzle, fitted: Partition, table: Array) -> Patterns:
 
 def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> tuple[Array, ...]:
     """Build the `edges`, `advance` and `passing` arrays of `Patterns`."""
-    edges, advance = np.zeros((_ROOM, _ROOM), np.int64), np.zeros((4, _ROOM, 2), np.int64)
+    edges = np.zeros((_ROOM, _ROOM), np.int64)
+    advance = np.zeros((4, _ROOM, 2), np.int64)
     passing = np.zeros((4, _ROOM, _ROOM), np.int64)
     for direction, (down, right) in enumerate(KORF_ORDER):
         view = int(down == 0)  # the one in which this move is vertical
         for row, col in np.ndindex(puzzle.rows, puzzle.cols):
             if 0 <= row + down < puzzle.rows and 0 <= col + right < puzzle.cols:
-                target, source = row * puzzle.cols + col, (row + down) * puzzle.cols + col + right
+                target = row * puzzle.cols + col
+                source = (row + down) * puzzle.cols + col + right
                 low, high = sorted(cell[view, [source, target]])
                 between = np.flatnonzero((low < cell[view]) & (cell[view] < high))
                 edges[source, target] = _pack([direction, *between.tolist()])

@@ -61,7 +61,9 @@ def parse_partition(value: object) -> str:
 
 def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> str | None:
     """Why these parameters do not fit a puzzle, or None."""
-    rows, cols, cells = puzzle.rows, puzzle.cols, len(puzzle.goal)
+    rows = puzzle.rows
+    cols = puzzle.cols
+    cells = len(puzzle.goal)
     if cells > _MOST_CELLS:
         return f"supports boards of up to {_MOST_CELLS} cells"
     if puzzle.cost not in ("unit", "heavy"):
@@ -74,7 +76,8 @@ def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None)
         side = NAMED[partition][0]
         return None if rows == cols == side else f"partition {partition} is for {side}x{side}"
     if partition and partition != STRONGEST:
-        given, wanted = set().union(*_groups(partition)), set(range(1, cells))
+        given = set().union(*_groups(partition))
+        wanted = set(range(1, cells))
         if given - wanted:
             return f"partition has tile {min(given - wanted)}, which {rows}x{cols} lacks"
         if wanted - given:
@@ -108,11 +111,14 @@ def _groups(text: str) -> Groups:
 
 def views_of(puzzle: Puzzle, reflect: bool | None) -> tuple[Board, ...]:
     """Where each cell goes in the flipped board and, if that can be used, in its mirror."""
-    rows, cols, blank = puzzle.rows, puzzle.cols, puzzle.goal.index(0)
+    rows = puzzle.rows
+    cols = puzzle.cols
+    blank = puzzle.goal.index(0)
     row, col = np.divmod(np.arange(rows * cols), cols)
     row = row if 2 * row[blank] < rows else rows - 1 - row
     col = col if 2 * col[blank] < cols else cols - 1 - col
-    direct, mirrored = tuple((row * cols + col).tolist()), tuple((col * cols + row).tolist())
+    direct = tuple((row * cols + col).tolist())
+    mirrored = tuple((col * cols + row).tolist())
     symmetric = rows == cols and row[blank] == col[blank] and not puzzle.weighted
     return (direct, mirrored) if symmetric and reflect is not False else (direct,)
 

@@ -62,7 +62,8 @@ def orders_of(tiles: int) -> Array:
 
 def reorderings(tiles: int) -> Array:
     """[from, to, order]: the order after a tile moves from one place to another."""
-    orders, digits = orders_of(tiles), tiles ** np.arange(tiles)[::-1]
+    orders = orders_of(tiles)
+    digits = tiles ** np.arange(tiles)[::-1]
     codes = orders @ digits
     reorder = np.empty((tiles, tiles, len(orders)), np.uint32)
     for source, target in itertools.product(range(tiles), repeat=2):
@@ -78,7 +79,8 @@ def _find_regions(
 ) -> None:
     unlabelled = OCCUPIED - 1
     for number in range(len(sets)):
-        label, regions = region[number], 0
+        label = region[number]
+        regions = 0
         for cell in range(len(label)):
             label[cell] = unlabelled
         for cell in sets[number]:
@@ -86,12 +88,15 @@ def _find_regions(
         for seed in range(len(label)):
             if label[seed] != unlabelled:
                 continue
-            label[seed], todo[0], waiting = regions, seed, 1
+            label[seed] = regions
+            todo[0] = seed
+            waiting = 1
             while waiting:
                 waiting -= 1
                 for cell in beside[todo[waiting]]:
                     if label[cell] == unlabelled:
-                        label[cell], todo[waiting] = regions, cell
+                        label[cell] = regions
+                        todo[waiting] = cell
                         waiting += 1
             regions += 1
         first_block[number + 1] = first_block[number] + regions

@@ -70,7 +70,10 @@ class CatalogueStack(NodeStack):
         self.estimate(board)
         root = self.nodes[0]
         root["board"][: len(board)], root["memo"] = board, self._catalogue.memo[0]
-        root["blank"], root["state"], root["g"], root["trail"] = board.index(0), START, 0, 0
+        root["blank"] = board.index(0)
+        root["state"] = START
+        root["g"] = 0
+        root["trail"] = 0
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
         arrays = self._work, self.nodes, self.state, counters
@@ -93,7 +96,8 @@ def _advance(
         if state[TOP] + 3 * _BATCH > len(stack):
             return FULL
         count = min(_BATCH, state[TOP], cap - counters[ITERATIONS])
-        top, children = state[TOP] - count, 0
+        top = state[TOP] - count
+        children = 0
         counters[ITERATIONS] += count
         for number in range(count):
             work.parents[number] = stack[unsigned(top + number)]
@@ -111,7 +115,8 @@ def _advance(
         counters[GENERATED] += children
         for number in range(children):
             child = work.children[number]
-            parent, source = work.parents[child["parent"]], work.sources[child["move"]]
+            parent = work.parents[child["parent"]]
+            source = work.sources[child["move"]]
             child["source"], child["tile"] = source, parent["board"][source]
             catalogue.locate(
                 parent["memo"], child["tile"], source, parent["blank"], work.pending[number]
@@ -121,9 +126,11 @@ def _advance(
         for number in range(children):
             child = work.children[number]
             stack[unsigned(top)] = work.parents[child["parent"]]
-            node, direction = stack[unsigned(top)], child["move"] & 3
+            node = stack[unsigned(top)]
+            direction = child["move"] & 3
             h = catalogue.evaluate(node["memo"], child["tile"], work.pending[number])
-            node["board"][node["blank"]], node["board"][child["source"]] = child["tile"], 0
+            node["board"][node["blank"]] = child["tile"]
+            node["board"][child["source"]] = 0
             node["blank"] = child["source"]
             node["state"] = state_after(work.automaton, node["state"], direction)
             if node["g"] < TRAIL_MOVES:

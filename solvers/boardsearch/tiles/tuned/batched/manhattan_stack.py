@@ -36,7 +36,11 @@ _WIDTH = _BATCH + SPARE
 # A node's fields are the board's words, its trail, under `prune` the automaton's state, and a word
 # of flags, with these shifts.
 # The slack is half of threshold - f: a move away from home uses up one.
-_BLANK, _PREVIOUS, _MOVE, _H, _SLACK = 0, 5, 10, 12, 22
+_BLANK = 0
+_PREVIOUS = 5
+_MOVE = 10
+_H = 12
+_SLACK = 22
 
 
 @struct
@@ -81,11 +85,13 @@ class ManhattanStack(NodeStack):
     node_axis = 1
 
     def __init__(self, puzzle: Puzzle, heuristic: object, prune: bool) -> None:
-        cells, cols = len(puzzle.goal), puzzle.cols
+        cells = len(puzzle.goal)
+        cols = puzzle.cols
         self._words, self._bits = (2, 2) if cells <= 16 else (5, 1)
         rows = tuple(range(self._words + 1 + prune))
         super().__init__(unshared(len(rows) + 1, 8 * _BATCH + SPARE, dtype=np.uint32))
-        words, carried = rows[: self._words], rows[self._words :]
+        words = rows[: self._words]
+        carried = rows[self._words :]
         self._shape = BoardWords(words, carried, cols, cells, -(-1024 // cols))
         self._automaton = automaton(prune)
         self._home = [puzzle.goal.index(tile) for tile in range(cells)]
@@ -94,7 +100,8 @@ class ManhattanStack(NodeStack):
         self._compactor = new_compactor(_BATCH)
 
     def estimate(self, board: Board) -> int:
-        cols, home = self._shape.cols, self._home
+        cols = self._shape.cols
+        home = self._home
         return sum(
             abs(cell // cols - home[tile] // cols) + abs(cell % cols - home[tile] % cols)
             for cell, tile in enumerate(board)
@@ -102,12 +109,14 @@ class ManhattanStack(NodeStack):
         )
 
     def add_root(self, board: Board) -> None:
-        bits, homes = self._bits, [tile and self._home[tile] for tile in board]
+        bits = self._bits
+        homes = [tile and self._home[tile] for tile in board]
         words = [
             sum((home >> word * bits) % 2**bits << cell * bits for cell, home in enumerate(homes))
             for word in range(self._words)
         ]
-        h, blank = self.estimate(board), board.index(0)
+        h = self.estimate(board)
+        blank = board.index(0)
         slack = (self.state.item(THRESHOLD) - h) // 2
         self.nodes[:, 0] = (
             *words,
@@ -134,7 +143,8 @@ def _advance(
     cap: int,
 ) -> int:
     align_frame()
-    trail, flags = len(shape.words), shape.flags_row()
+    trail = len(shape.words)
+    flags = shape.flags_row()
     state[NEXT_THRESHOLD] = state[THRESHOLD] + 2  # a move changes f by 0 or 2
     while state[TOP]:
         if counters[ITERATIONS] >= stop:
@@ -144,13 +154,15 @@ def _advance(
         count = min(_BATCH, state[TOP], cap - counters[ITERATIONS])
         top = state[TOP] - count
         for field in range(flags + 1):
-            popped, row = stack[field, top:], batch[field]
+            popped = stack[field, top:]
+            row = batch[field]
             for node in range(count):
                 row[node] = popped[node]
         root = batch[flags, 0]  # the root is alone in its batch, and only it can have four children
         is_root = _field(root, _BLANK, _PREVIOUS) == _field(root, _PREVIOUS, _MOVE)
         if shape.prunes() and not is_root:
-            states, pending = batch[trail + 1], batch[flags]
+            states = batch[trail + 1]
+            pending = batch[flags]
             for node in range(count):
                 states[node] = state_after(table, states[node], _field(pending[node], _MOVE, _H))
         generated, goals = _expand(shape, flat_batch, count, state[THRESHOLD])
@@ -178,16 +190,21 @@ def _field(flags: int, shift: int, end: int) -> int:
 @inlined
 def _expand(shape: BoardWords, batch: Array, count: int, threshold: int) -> tuple[int, int]:
     """Apply each node's pending move and write its children's flags. Count children and goals."""
-    trail, own = len(shape.words) * _WIDTH, shape.flags_row() * _WIDTH
-    cols, last_move = u32(shape.cols), u32(threshold - 1)
+    trail = len(shape.words) * _WIDTH
+    own = shape.flags_row() * _WIDTH
+    cols = u32(shape.cols)
+    last_move = u32(threshold - 1)
     generated = goals = u32(0)
     for node in range(count):
         flags = batch[own + node]
-        blank, previous = _field(flags, _BLANK, _PREVIOUS), _field(flags, _PREVIOUS, _MOVE)
-        h, slack = _field(flags, _H, _SLACK), _field(flags, _SLACK, 32)
+        blank = _field(flags, _BLANK, _PREVIOUS)
+        previous = _field(flags, _PREVIOUS, _MOVE)
+        h = _field(flags, _H, _SLACK)
+        slack = _field(flags, _SLACK, 32)
         for word in range(len(shape.words)):
             digit = shape.digit(batch[word * _WIDTH + node], blank)
-            left, entered = u32(blank * shape.cell_bits()), u32(previous * shape.cell_bits())
+            left = u32(blank * shape.cell_bits())
+            entered = u32(previous * shape.cell_bits())
             batch[word * _WIDTH + node] ^= shift_left_32(digit, left) ^ shift_left_32(
                 digit, entered
             )
@@ -198,8 +215,10 @@ def _expand(shape: BoardWords, batch: Array, count: int, threshold: int) -> tupl
 
         col = shape.column_of(blank)
         row_start = u32(blank - col)
-        up, down = u32(blank - cols), u32(blank + cols)
-        left, right = u32(blank - 1), u32(blank + 1)
+        up = u32(blank - cols)
+        down = u32(blank + cols)
+        left = u32(blank - 1)
+        right = u32(blank + 1)
         allowed = batch[trail + _WIDTH + node] if shape.prunes() else u32(15)
         legal = (
             (row_start != 0) & (up != previous) & (allowed & 1 != 0),

@@ -88,10 +88,14 @@ class PatternStack(NodeStack):
 
     def add_root(self, board: Board) -> None:
         self.estimate(board)
-        root, patterns = self.nodes[0], self._patterns
+        root = self.nodes[0]
+        patterns = self._patterns
         root["board"][: len(board)] = board
         root["memo"] = np.append(patterns.memo[0], patterns.table[: 2 - patterns.views])
-        root["blank"], root["state"], root["g"], root["trail"] = board.index(0), START, 0, 0
+        root["blank"] = board.index(0)
+        root["state"] = START
+        root["g"] = 0
+        root["trail"] = 0
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
         return int(
@@ -115,7 +119,8 @@ def _effect_type(change: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def _moves(puzzle: Puzzle, patterns: Patterns, in_order: bool) -> tuple[Array, Array]:
-    cells, lengthways = len(puzzle.goal), puzzle.cols - 1
+    cells = len(puzzle.goal)
+    lengthways = puzzle.cols - 1
     moves = np.zeros(4 * cells, [("cell", np.uint8), ("passed", np.uint8, (lengthways,))])
     for blank, direction, cell in legal_moves(puzzle.rows, puzzle.cols):
         passed = patterns.cells_passed(cell, blank)
@@ -148,7 +153,8 @@ def _advance(
         if state[TOP] + 3 * _BATCH > len(stack):
             return FULL
         count = min(_BATCH, state[TOP], cap - counters[ITERATIONS])
-        top, children = state[TOP] - count, 0
+        top = state[TOP] - count
+        children = 0
         counters[ITERATIONS] += count
         counters[EXPANDED] += count
         for node in range(count):  # a separate loop, or LLVM copies each record piecemeal
@@ -202,7 +208,8 @@ def _locate(table: Array, child: Any, parent: Any, effect: Any, view: int, jump:
 
 @inlined
 def _locate_sideways(table: Array, scratch: Scratch, child: Any) -> None:
-    parent, move = scratch.parents[child["parent"]], child["move"]
+    parent = scratch.parents[child["parent"]]
+    move = child["move"]
     effect = (move & 3) * _CELLS + parent["board"][scratch.moves[move]["cell"]]
     child["effect"], child["g"] = effect, parent["g"] + 1
     _locate(table, child, parent, scratch.effects[effect], _SIDEWAYS, 0)
@@ -210,7 +217,9 @@ def _locate_sideways(table: Array, scratch: Scratch, child: Any) -> None:
 
 @inlined
 def _locate_upright(table: Array, scratch: Scratch, child: Any) -> None:
-    parent, effect, jump = scratch.parents[child["parent"]], scratch.effects[child["effect"]], 0
+    parent = scratch.parents[child["parent"]]
+    effect = scratch.effects[child["effect"]]
+    jump = 0
     passed = scratch.moves[child["move"]]["passed"]
     for place in range(len(passed)):
         jump += effect["passing"][parent["board"][passed[place]]]
@@ -222,25 +231,29 @@ def _sift_sideways(table: Array, scratch: Scratch, children: int, state: Array) 
     # One view's f may be below the true f, so it cannot set the next threshold. Until that has
     # reached its minimum, threshold + 2, keep every child that might still lower it.
     settled = state[NEXT_THRESHOLD] == state[THRESHOLD] + 2
-    bound, survivors = state[THRESHOLD] if settled else state[NEXT_THRESHOLD], 0
+    bound = state[THRESHOLD] if settled else state[NEXT_THRESHOLD]
+    survivors = 0
     for place in range(children):
         child = scratch.children[place]
         h = child["sum"][_SIDEWAYS] + table[unsigned(child["index"][_SIDEWAYS])]
-        child["sum"][_SIDEWAYS], scratch.survivors[unsigned(survivors)] = h, place
+        child["sum"][_SIDEWAYS] = h
+        scratch.survivors[unsigned(survivors)] = place
         survivors += child["g"] + h <= bound
     return survivors
 
 
 @inlined
 def _sift_upright(table: Array, scratch: Scratch, candidates: int, state: Array) -> int:
-    threshold, survivors = state[THRESHOLD], 0
+    threshold = state[THRESHOLD]
+    survivors = 0
     least_excess = unsigned(state[NEXT_THRESHOLD] - threshold - 1)
     for candidate in range(candidates):
         place = scratch.survivors[candidate]
         child = scratch.children[place]
         h = child["sum"][_UPRIGHT] + table[unsigned(child["index"][_UPRIGHT])]
         excess = child["g"] + max(h, child["sum"][_SIDEWAYS]) - threshold - 1
-        child["sum"][_UPRIGHT], scratch.survivors[unsigned(survivors)] = h, place
+        child["sum"][_UPRIGHT] = h
+        scratch.survivors[unsigned(survivors)] = place
         survivors += excess < 0
         least_excess = min(least_excess, unsigned(excess))  # a negative excess wraps to huge
     state[NEXT_THRESHOLD] = threshold + 1 + signed(least_excess)
@@ -250,10 +263,14 @@ def _sift_upright(table: Array, scratch: Scratch, candidates: int, state: Array)
 @inlined
 def _make_move(table: Array, scratch: Scratch, child: Any, node: Any) -> None:
     """Turn a copy of the parent into the child."""
-    effect, direction, g = scratch.effects[child["effect"]], child["move"] & 3, child["g"]
+    effect = scratch.effects[child["effect"]]
+    direction = child["move"] & 3
+    g = child["g"]
     cell = scratch.moves[child["move"]]["cell"]
-    node["board"][child["move"] >> 2], node["board"][cell] = child["effect"] % _CELLS, 0
-    node["blank"], node["g"] = cell, g
+    node["board"][child["move"] >> 2] = child["effect"] % _CELLS
+    node["board"][cell] = 0
+    node["blank"] = cell
+    node["g"] = g
     node["state"] = state_after(scratch.automaton, node["state"], direction)
     if g <= TRAIL_MOVES:
         node["trail"] |= direction << 2 * (g - 1)

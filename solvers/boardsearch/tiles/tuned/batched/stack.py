@@ -71,8 +71,10 @@ class NodeStack(ABC):
         while self.nodes.size < other.nodes.size:
             self._grow()
         ours, theirs = (np.moveaxis(stack.nodes, self.node_axis, 0) for stack in (self, other))
-        kept, taken = theirs[: other.pending() : 2].copy(), theirs[1 : other.pending() : 2]
-        ours[: len(taken)], theirs[: len(kept)] = taken, kept
+        kept = theirs[: other.pending() : 2].copy()
+        taken = theirs[1 : other.pending() : 2]
+        ours[: len(taken)] = taken
+        theirs[: len(kept)] = kept
         self.state[TOP], other.state[TOP] = len(taken), len(kept)
 
     def _grow(self) -> None:
