@@ -24,7 +24,7 @@ _WALKS = 100
 
 @dataclass(frozen=True)
 class TileAudit(Audit):
-    """With a comparison against Manhattan distance."""
+    """An audit that also compares the heuristic with Manhattan distance."""
 
     manhattan_mean_ratio: float
     above_manhattan: int  # boards on which h is greater than Manhattan distance
@@ -38,9 +38,9 @@ def audit(
     seed: int = DEFAULT_SEED,
     heartbeat: Heartbeat = lambda: None,
 ) -> TileAudit:
-    """Test every board of up to 10 cells; of a larger shape, those near the goal and a sample."""
+    """Test every board if there are up to 10 cells, or else the nearest boards and a sample."""
     solved = replace(puzzle, board=puzzle.goal)
-    if puzzle.weighted:  # the fewest moves say little of the least cost
+    if puzzle.weighted:  # the layers count moves, which says little about the least cost
         sample = explore(domain_of(solved), np.array([solved.goal]), False, heartbeat)
     else:
         sample = around(domain_of(solved), *_known_distances(solved, seed))
@@ -48,7 +48,8 @@ def audit(
     h = values_of(prepared, sample.states, heartbeat)
     distance = sample.distance
     boards = sample.states[: len(distance)]
-    manhattan = values_of(moves_at_cost(distances_home(*solved.shape_and_goal), solved), boards)
+    manhattan_heuristic = moves_at_cost(distances_home(*solved.shape_and_goal), solved)
+    manhattan = values_of(manhattan_heuristic, boards)
     return TileAudit(
         **vars(judge(sample, h, prepared.compiled, reversible=True)),
         manhattan_mean_ratio=float(np.mean(manhattan[1:] / distance[1:])),
@@ -66,24 +67,36 @@ def values_on(
 
 
 def _known_distances(solved: Puzzle, seed: int) -> tuple[Array, Array, bool]:
-    """Boards and their distances, nearest first, and whether they are all that there are."""
+    """Boards and their distances, nearest first, and whether every solvable board is listed."""
     layers = layers_around(*solved.shape_and_goal)
     boards = layers.tree.boards(slice(layers.starts[-1]))
     distance = np.repeat(np.arange(layers.deepest + 1), layers.sizes())
     if layers.complete:
         return boards, distance, True
-    # Every board along a shortest path has a known distance too.
+    deeper = _sample_beyond(solved, seed, layers.deepest)
+    sample = sorted(deeper, key=deeper.__getitem__)
+    sample_boards = np.array(sample, np.uint8).reshape(-1, len(solved.goal))
+    sample_distance = [deeper[board] for board in sample]
+    boards = np.concatenate([boards, sample_boards])
+    return boards, np.concatenate([distance, sample_distance]).astype(int), False
+
+
+def _sample_beyond(solved: Puzzle, seed: int, depth: int) -> dict[Board, int]:
+    """Some boards that are more than `depth` moves from the goal, with their distances.
+
+    The ends of random walks are solved optimally. Every board along a shortest path then has a
+    known distance.
+    """
+    if len(solved.goal) <= 12:
+        steps = 60
+    elif len(solved.goal) <= 25:
+        steps = 40
+    else:
+        steps = 30
     deeper = dict[Board, int]()
     driver = exact_solver()
-    steps = 60 if len(solved.goal) <= 12 else 40 if len(solved.goal) <= 25 else 30
     for puzzle in islice(random_walks(solved, seed, steps, undo=False), _WALKS):
         path = driver.run(puzzle).solution or ()
-        far = range(len(path), layers.deepest, -1)
-        deeper.update(zip(boards_along(puzzle, path), far, strict=False))
-    sample = sorted(deeper, key=deeper.__getitem__)
-    boards = np.concatenate([boards, np.array(sample, np.uint8).reshape(-1, len(solved.goal))])
-    return (
-        boards,
-        np.concatenate([distance, [deeper[board] for board in sample]]).astype(int),
-        False,
-    )
+        distances = range(len(path), depth, -1)
+        deeper.update(zip(boards_along(puzzle, path), distances, strict=False))
+    return deeper

@@ -18,7 +18,7 @@ _COST_OF: dict[str, Callable[[int], float]] = {
 
 
 def tile_costs(puzzle: Puzzle) -> Array:
-    """[tile]: its cost, and 0 for the blank. Each is rounded so that their sums are exact."""
+    """The cost of moving each tile, and 0 for the blank, rounded so that sums are exact."""
     exact = np.array([0, *map(_COST_OF[puzzle.cost], range(1, len(puzzle.goal)))])
     costs: Array = np.round(exact / COST_STEP) * COST_STEP
     return costs

@@ -12,7 +12,11 @@ _SECONDS = 10  # for an anytime search, unless the user gives a time limit
 
 
 def _attempts(puzzle: Puzzle) -> list[Attempt]:
-    """A shortest path on 4x4, and a best one wherever it takes seconds; otherwise a good one."""
+    """The solvers to try in turn when the user names none.
+
+    They find a shortest path on 4x4, an optimal path on any other board where that takes only
+    seconds, and otherwise a good path.
+    """
     cells = len(puzzle.board)
     short = Attempt("wide_beam", time=_SECONDS)
     if puzzle.weighted:
@@ -23,8 +27,9 @@ def _attempts(puzzle: Puzzle) -> list[Attempt]:
     quick = Attempt("idastar_batched", "manhattan", nodes=100_000_000)
     if puzzle.rows == puzzle.cols == 4:
         return [quick, Attempt("idastar_batched", "pdb")]
-    with_tables = [Attempt("idastar_batched", "pdb", nodes=50_000_000)] if cells <= 16 else []
-    return [quick, *with_tables, short]
+    if cells <= 16:
+        return [quick, Attempt("idastar_batched", "pdb", nodes=50_000_000), short]
+    return [quick, short]
 
 
 PROBLEM = Problem(

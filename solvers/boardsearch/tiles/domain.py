@@ -27,7 +27,7 @@ from boardsearch.tiles.pruning import Pruner, new_pruner
 
 @struct
 class UnitCosts(NamedTuple):
-    """A type of its own, so that the cost is a constant in the machine code."""
+    """Every move costs 1. With a separate type, that cost is a constant in the machine code."""
 
     unused: int = 0  # Numba cannot pass an empty struct
 
@@ -45,9 +45,9 @@ class TileCosts(NamedTuple):
 
 @struct
 class AllMoves(NamedTuple):
-    """Every move but the one back."""
+    """Lists every move except the one that undoes the last move."""
 
-    onward: Array  # [last move]
+    onward: Array  # [last move]: the cells whose tiles can move next, packed as in a cursor
 
     def moves_at(self, depth: int, blank: int, previous: int) -> int:
         return signed(self.onward[unsigned(previous << 7 | blank)])
@@ -55,7 +55,11 @@ class AllMoves(NamedTuple):
 
 @struct
 class TileRules(NamedTuple):
-    """A cursor is a byte for each cell whose tile can move, plus 128; and the blank's cell."""
+    """The `Rules` of sliding tiles.
+
+    A cursor is a packed list of the cells whose tiles can move, and the blank's cell. Each byte of
+    the list is a cell plus 128, so that no byte is 0.
+    """
 
     geometry: Geometry
     onward: AllMoves | Pruner
@@ -94,6 +98,7 @@ class TileRules(NamedTuple):
     def look_ahead(self, table: StateTable, board: Array, move: int, key: Array) -> None:
         blank, previous = _ends(move)
         promising = self.geometry.comes_nearer(board[unsigned(blank)], blank, previous)
+        # Multiplying by False empties the list without a branch.
         sources = self.geometry.moves_from(blank, previous) * promising
         while sources:
             source, sources = next_move(sources)
@@ -116,10 +121,12 @@ class TileRules(NamedTuple):
 
 @inlined
 def _ends(move: int) -> tuple[int, int]:
+    """The cell that a move's tile leaves, and the cell that it enters."""
     return move & 127, move >> 7
 
 
 def _onward(rows: int, cols: int) -> Array:
+    """The table of `AllMoves`."""
     table = np.zeros(rows * cols << 7, np.uint32)
     for blank, cells in enumerate(neighbours(rows, cols)):
         for previous in (blank, *cells):

@@ -42,23 +42,21 @@ class JavaRandom:
 def random_walks(
     solved: Puzzle, seed: int, steps: int, undo: bool = True, rng: str = "default", first: int = 0
 ) -> Iterator[Puzzle]:
-    """The ends of random walks from the goal. With `undo`, a step may take back the last."""
+    """The ends of random walks from the goal. With `undo`, a step may undo the last step."""
     for index in count(first):
-        java = rng == "java"
-        draws = (
-            JavaRandom(seed + index)
-            if java
-            else Stream(seed, "walk", solved.shape_and_goal, steps, index)
-        )
+        draws: Stream | JavaRandom
+        if rng == "java":
+            draws = JavaRandom(seed + index)
+        else:
+            draws = Stream(seed, "walk", solved.shape_and_goal, steps, index)
         yield _walk(solved, steps, undo, draws)
 
 
 def uniform_boards(solved: Puzzle, seed: int, first: int = 0) -> Iterator[Puzzle]:
     """Boards drawn evenly from all that are solvable."""
     for index in count(first):
-        board = tuple(
-            Stream(seed, "uniform", solved.shape_and_goal, index).shuffled(len(solved.goal))
-        )
+        draws = Stream(seed, "uniform", solved.shape_and_goal, index)
+        board = tuple(draws.shuffled(len(solved.goal)))
         puzzle = Puzzle(solved.rows, solved.cols, board, solved.goal)
         if not is_solvable(puzzle):
             # Swapping tiles 1 and 2 pairs the unsolvable boards with the solvable, one to one.
@@ -68,7 +66,7 @@ def uniform_boards(solved: Puzzle, seed: int, first: int = 0) -> Iterator[Puzzle
 
 
 def boards_available(solved: Puzzle, depth: int) -> int:
-    """How many boards `boards_at_depth` can give. Refuses a depth that it cannot serve."""
+    """How many boards `boards_at_depth` can give. Refuses an impossible or too costly depth."""
     layers = layers_around(*solved.shape_and_goal)
     shape = f"{solved.rows}x{solved.cols}"
     if depth <= layers.deepest:
@@ -122,10 +120,13 @@ def exact_solver() -> Driver:
 @cache
 def _onward(rows: int, cols: int, undo: bool) -> list[dict[int, list[int]]]:
     """The cells that the blank may step to, indexed by [blank][previous cell]."""
-    return [
-        {last: [cell for cell in cells if undo or cell != last] for last in (blank, *cells)}
-        for blank, cells in enumerate(neighbours(rows, cols, CLASSIC_ORDER))
-    ]
+    onward = []
+    for blank, cells in enumerate(neighbours(rows, cols, CLASSIC_ORDER)):
+        by_previous = {}
+        for previous in (blank, *cells):
+            by_previous[previous] = [cell for cell in cells if undo or cell != previous]
+        onward.append(by_previous)
+    return onward
 
 
 def _walk(puzzle: Puzzle, steps: int, undo: bool, draws: Stream | JavaRandom) -> Puzzle:

@@ -1,6 +1,7 @@
 """What the tile kernels share: the geometry of a board, and the contract with heuristics."""
 
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -40,7 +41,9 @@ class Geometry(NamedTuple):
     """A shape and its goal, as arrays."""
 
     goal: Array
-    move_lists: Array  # flat, with a constant stride, so that the index needs no multiply
+    # [blank, previous cell]: the result of `moves_from`. The array is flat, with a constant
+    # stride, so that the index needs no multiplication.
+    move_lists: Array
     steps_home: Array  # `distances_home`, flattened with the same stride
 
     def comes_nearer(self, tile: int, source: int, target: int) -> bool:
@@ -58,17 +61,17 @@ class Geometry(NamedTuple):
         return signed(self.move_lists[unsigned(blank * _STRIDE + previous)])
 
     def moves_at(self, depth: int, blank: int, previous: int) -> int:
-        """The same, by the name under which a `Pruner` can take its place."""
+        """`moves_from`, with the signature of `Pruner.moves_at`, so a search can use either."""
         return self.moves_from(blank, previous)
 
     def is_dead_end(self, moves: int) -> bool:
-        """Never. As a constant, it costs the search no test."""
+        """Always False without pruning. The result is a constant, so the test is compiled away."""
         return False
 
 
 @inlined
 def next_move(moves: int) -> tuple[int, int]:
-    """The first cell of a packed list (a byte each, plus 1), and the rest of the list."""
+    """The first cell of a packed list, and the rest of the list. Each byte is a cell plus 1."""
     return (moves - 1) & 255, moves >> 8
 
 
@@ -77,15 +80,14 @@ def neighbours(
     rows: int, cols: int, order: tuple[tuple[int, int], ...] = KORF_ORDER
 ) -> tuple[tuple[int, ...], ...]:
     """For each cell, the cells beside it."""
-    return tuple(
-        tuple(
-            (row + down) * cols + col + right
-            for down, right in order
-            if 0 <= row + down < rows and 0 <= col + right < cols
-        )
-        for row in range(rows)
-        for col in range(cols)
-    )
+    beside = []
+    for row, col in product(range(rows), range(cols)):
+        cells = []
+        for down, right in order:
+            if 0 <= row + down < rows and 0 <= col + right < cols:
+                cells.append((row + down) * cols + col + right)
+        beside.append(tuple(cells))
+    return tuple(beside)
 
 
 @lru_cache(maxsize=64)

@@ -18,8 +18,8 @@ from boardsearch.tiles.geometry import as_array, neighbours
 from boardsearch.tiles.instance import Puzzle
 
 _CHECKED_MOVES = 20_000
-_CHECKED_IN_PYTHON = 500
-_BOARD, _H, _SOURCE, _TARGET = range(4)  # the message; the board is not copied, but pointed to
+_CHECKED_IN_PYTHON = 500  # fewer moves are checked if the user's functions are not compiled
+_BOARD, _H, _SOURCE, _TARGET = range(4)  # slots of the message; _BOARD is the board's address
 _ROUNDING = 1e-9  # how far a sum of real updates may stray from the heuristic's own value
 
 
@@ -52,7 +52,7 @@ class UpdatedCallback(Object):
 def with_update(
     prepared: Prepared, update: Callable[..., Any], constants: tuple[Any, ...], puzzle: Puzzle
 ) -> Prepared:
-    """The heuristic with its `update`, which is first held against it on a random walk."""
+    """Add `update` to a heuristic, after checking on a random walk that the two agree."""
     cells = len(puzzle.goal)
 
     def adapter(function: Any) -> Any:
@@ -67,14 +67,16 @@ def with_update(
         board = " ".join(map(str, bytes_at(int(message[_BOARD]), cells)))
         return f"moving the tile in cell {int(message[_SOURCE])} of the board {board}"
 
-    call = Call((update,), adapter, constants, RANKS if prepared.integer else _UPDATES, situation)
+    accepted = RANKS if prepared.integer else _UPDATES
+    call = Call((update,), adapter, constants, accepted, situation)
     callback = Callback(call, np.zeros(4, np.int64 if prepared.integer else np.float64))
     heuristic = UpdatedCallback(afresh=prepared.value, callback=callback)
     compiled = prepared.compiled and callback.compiled
     board = as_array(puzzle.goal)
     values = np.zeros(2)
     walk = _random_walk(puzzle, _CHECKED_MOVES if compiled else _CHECKED_IN_PYTHON)
-    if not _agrees.compiled_with(modules_of(heuristic))(heuristic, board, walk, values):
+    agrees = _agrees.compiled_with(modules_of(heuristic))
+    if not agrees(heuristic, board, walk, values):
         raise PluginError(
             f"{place_of(update)}: {update.__name__}, {situation(callback.message)}, returned "
             f"{values[0]:.12g}, but the heuristic gives {values[1]:.12g} after that move"
@@ -83,18 +85,22 @@ def with_update(
 
 
 def _random_walk(puzzle: Puzzle, moves: int) -> Array:
-    """The cells of the blank, from the goal on."""
+    """The cells that the blank visits on a random walk from the goal."""
     beside = neighbours(puzzle.rows, puzzle.cols)
     random = Stream("update")
     walk = [puzzle.goal.index(0)]
     for _ in range(moves):
-        walk.append(beside[walk[-1]][random.below(len(beside[walk[-1]]))])
+        cells = beside[walk[-1]]
+        walk.append(cells[random.below(len(cells))])
     return np.array(walk)
 
 
 @kernel
 def _agrees(heuristic: UpdatedCallback, board: Array, walk: Array, values: Array) -> bool:
-    """If not, `board` is left as it was before the move, and `values` has the two answers."""
+    """Whether `update` and `initial` give the same value after each move of the walk.
+
+    If they differ, `board` is left as it was before that move, and `values` has the two values.
+    """
     h = heuristic.initial(board)
     for step in range(len(walk) - 1):
         target = walk[step]
@@ -102,7 +108,8 @@ def _agrees(heuristic: UpdatedCallback, board: Array, walk: Array, values: Array
         values[0] = heuristic.update(board, 0, h, source, target)
         board[target] = board[source]
         board[source] = 0
-        values[1] = h = heuristic.initial(board)
+        h = heuristic.initial(board)
+        values[1] = h
         if abs(values[0] - h) > _ROUNDING * max(h, 1):
             board[source] = board[target]
             board[target] = 0

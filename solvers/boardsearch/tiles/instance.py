@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 from typing import ClassVar
 
 from boardsearch.base.errors import InputError, unknown
@@ -40,13 +41,15 @@ class Puzzle:
 
     @property
     def shape_and_goal(self) -> tuple[int, int, Board]:
-        """All that decides which boards there are, and how many moves apart."""
+        """The rows, columns and goal, which decide the solvable boards and their distances."""
         return self.rows, self.cols, self.goal
 
     @property
     def setting(self) -> tuple[object, ...]:
         """The shape, the goal, and the cost unless it is `unit`."""
-        return *self.shape_and_goal, *([self.cost] if self.weighted else [])
+        if self.weighted:
+            return *self.shape_and_goal, self.cost
+        return self.shape_and_goal
 
     @property
     def weighted(self) -> bool:
@@ -63,13 +66,15 @@ class Puzzle:
         return self.board
 
     def reversed(self) -> "Puzzle":
-        """From the goal to the board."""
+        """The same puzzle, with the board and the goal swapped."""
         return replace(self, board=self.goal, goal=self.board)
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """Equal for equal puzzles."""
-        return self.rows, self.cols, self.board, self.goal, *([self.cost] if self.weighted else [])
+        """A tuple that identifies this instance, for hashing and comparison."""
+        if self.weighted:
+            return self.rows, self.cols, self.board, self.goal, self.cost
+        return self.rows, self.cols, self.board, self.goal
 
 
 def parse(
@@ -87,7 +92,7 @@ def parse(
 
 
 def parse_cost(cost: object) -> str:
-    """One of COSTS."""
+    """Check that a cost is one of COSTS, and return its name."""
     if cost not in COSTS:
         raise unknown("cost", cost, COSTS)
     return str(cost)
@@ -113,7 +118,7 @@ def words_of(text: str) -> list[str]:
 
 
 def tile_of(word: str) -> int | None:
-    """The tile that a word stands for, or None. `_`, `x`, `-`, `*`, `.` and -1 are the blank."""
+    """The tile that a word denotes, or None. `_`, `x`, `-`, `*`, `.` and -1 are the blank."""
     match = _TILE.fullmatch(word)
     return int(match[1] or 0) if match else None
 
@@ -127,17 +132,20 @@ def spread(word: str) -> list[str]:
 def parse_tiles(board: str | Sequence[int]) -> tuple[Board, Shape | None]:
     """The tiles, and the shape if they are written in rows."""
     text = board if isinstance(board, str) else " ".join(map(str, board))
-    rows = [words for row in _ROW_BREAK.split(text) if (words := words_of(row))]
+    rows = [words_of(part) for part in _ROW_BREAK.split(text)]
+    rows = [row for row in rows if row]
     if all(len(row) == 1 for row in rows):  # no board is one cell wide
         rows = [spread(word) for [word] in rows]
     tiles = []
-    for word in (word for row in rows for word in row):
-        if (tile := tile_of(word)) is None:
+    for word in chain.from_iterable(rows):
+        tile = tile_of(word)
+        if tile is None:
             raise InputError(f"{word[:40]!r} is not a tile; use numbers, with 0 for the blank")
         tiles.append(tile)
     if len({len(row) for row in rows}) > 1:
         raise InputError(f"the rows differ in length: {', '.join(str(len(r)) for r in rows)} tiles")
-    return tuple(tiles), parse_shape((len(rows), len(rows[0]))) if len(rows) > 1 else None
+    shape = parse_shape((len(rows), len(rows[0]))) if len(rows) > 1 else None
+    return tuple(tiles), shape
 
 
 def _square_shape(cells: int) -> Shape:
@@ -154,7 +162,7 @@ def _square_shape(cells: int) -> Shape:
 
 
 def check_board(tiles: Board, rows: int, cols: int, role: str) -> None:
-    """Refuse anything but each of 0 to rows × cols - 1 once, and name all that is wrong."""
+    """Refuse tiles that are not a permutation of 0 to rows × cols - 1, and list the faults."""
     cells = rows * cols
     if len(tiles) != cells:
         raise InputError(
@@ -170,7 +178,10 @@ def check_board(tiles: Board, rows: int, cols: int, role: str) -> None:
         elif times > 1:
             faults.append(f"tile {tile} is repeated" if tile else "the blank (0) is repeated")
     faults += [f"tile {tile} is missing" for tile in range(1, cells) if tile not in seen]
-    raise InputError(f"in {role}, {', '.join(faults[:6])}{', …' if faults[6:] else ''}")
+    listed = ", ".join(faults[:6])
+    if len(faults) > 6:
+        listed += ", …"
+    raise InputError(f"in {role}, {listed}")
 
 
 @cache
@@ -201,8 +212,10 @@ def check_same_shape(goal: Shape | None, board: Shape | None) -> None:
 
 def goal_name(puzzle: Puzzle) -> str:
     """The name of a puzzle's goal, or else its tiles."""
-    names = (name for name in GOALS if make_goal(name, puzzle.rows, puzzle.cols) == puzzle.goal)
-    return next(names, " ".join(map(str, puzzle.goal)))
+    for name in GOALS:
+        if make_goal(name, puzzle.rows, puzzle.cols) == puzzle.goal:
+            return name
+    return " ".join(map(str, puzzle.goal))
 
 
 def _snail(rows: int, cols: int) -> Board:
@@ -210,6 +223,7 @@ def _snail(rows: int, cols: int) -> Board:
     grid = [list(range(row * cols, (row + 1) * cols)) for row in range(rows)]
     spiral: list[int] = []
     while grid:
+        # Take the top row, and turn the rest of the grid anticlockwise.
         spiral += grid[0]
         grid = [list(column) for column in zip(*grid[1:], strict=True)][::-1]
     return tuple((spiral.index(cell) + 1) % (rows * cols) for cell in range(rows * cols))

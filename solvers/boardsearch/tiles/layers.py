@@ -11,8 +11,8 @@ from boardsearch.tiles.geometry import Geometry, geometry_of, next_move
 from boardsearch.tiles.instance import Board
 from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 
-EXHAUSTIVE_CELLS = 10  # up to here every board is reached
-_ENOUGH_BOARDS = 50_000  # on larger boards, no layer is added past this many
+EXHAUSTIVE_CELLS = 10  # with up to this many cells, the layers cover every solvable board
+_ENOUGH_BOARDS = 50_000  # on larger boards, no layer is added once this many are stored
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Layers:
     """Whole layers of breadth-first search from a goal."""
 
     tree: Tree
-    starts: tuple[int, ...]  # the first node of each depth, and the end of the last
-    complete: bool  # whether they hold every solvable board
+    starts: tuple[int, ...]  # the first node of each depth, and then the end of the last layer
+    complete: bool  # whether the layers contain every solvable board
 
     @property
     def deepest(self) -> int:
@@ -30,7 +30,8 @@ class Layers:
 
     def boards_at(self, depth: int) -> Array:
         """All boards at one distance, one a row."""
-        return self.tree.boards(slice(*self.starts[depth : depth + 2]))
+        layer = slice(*self.starts[depth : depth + 2])
+        return self.tree.boards(layer)
 
     def sizes(self) -> list[int]:
         """How many boards there are at each distance."""
@@ -56,7 +57,7 @@ def layers_around(rows: int, cols: int, goal: Board) -> Layers:
 
 @kernel
 def _expand(geometry: Geometry, nodes: Nodes, first: int, end: int) -> int:
-    """Expand nodes from `first`, until `end` or a full tree. Returns the first that is left."""
+    """Expand nodes from `first`, until `end` or a full tree. Return the first unexpanded node."""
     for node in range(first, end):
         if not nodes.has_room():
             return node

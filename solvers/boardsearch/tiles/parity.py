@@ -6,7 +6,11 @@ from boardsearch.tiles.instance import GOALS, Puzzle, make_puzzle
 
 
 def is_solvable(puzzle: Puzzle) -> bool:
-    """A move swaps two cells and takes the blank one step, so the two parities must agree."""
+    """Whether the board can reach the goal.
+
+    A move swaps two cells and takes the blank one step. So the number of swaps that turn the board
+    into the goal must have the same parity as the blank's distance from its goal cell.
+    """
     board = list(puzzle.board)
     goal = puzzle.goal
     row, col = divmod(board.index(0), puzzle.cols)
@@ -25,7 +29,11 @@ def why_unsolvable(puzzle: Puzzle) -> str | None:
 
 
 def parity_hint(puzzles: Sequence[Puzzle], spelling: str) -> str | None:
-    """For typed boards, none of which can reach the default goal: the goals that all can reach."""
+    """A hint that names the goals which all of these boards can reach.
+
+    It is for boards that the user typed without a goal. It is None if any of them can reach the
+    default goal, or if no named goal suits them all.
+    """
     choices = []
     for goal in GOALS:
         if all(is_solvable(make_puzzle(one.board, (one.rows, one.cols), goal)) for one in puzzles):

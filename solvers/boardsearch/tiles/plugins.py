@@ -17,7 +17,7 @@ from boardsearch.tiles.instance import Puzzle, parse
 
 
 class TileCallback(StateCallback):
-    """With the `update` of a tile heuristic, which here makes the move in the message."""
+    """Adds `update`, which applies the move to a copy of the board and evaluates that copy."""
 
     def update(self, board: Array, depth: int, h: Any, source: int, target: int) -> Any:
         self.send(board)
@@ -26,7 +26,7 @@ class TileCallback(StateCallback):
         return self.callback.ask()
 
 
-def _home_and_cols(puzzle: Puzzle) -> tuple[Any, ...]:
+def _home_and_cols(puzzle: Puzzle) -> tuple[Array, int]:
     return as_argument(np.argsort(puzzle.goal)), puzzle.cols
 
 
@@ -58,6 +58,7 @@ def algorithm(
 ) -> Callable[[Function], Function]:
     """Declare `function(instance)`, which returns the tiles moved, a `Found`, or None.
 
-    What `setup(home, cols)` returns is a second argument. A next one, `limits`, gets the run's.
+    If `setup` is given, the result of `setup(home, cols)` is passed as a second argument. If the
+    next parameter is called `limits`, it receives the run's limits.
     """
     return algorithm_decorator("tiles", (None,), optimal, files, setup, _home_and_cols, any_cost)

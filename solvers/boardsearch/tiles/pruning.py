@@ -1,8 +1,8 @@
 """An automaton that skips duplicate move sequences in depth-first search (Taylor and Korf, 1993).
 
 A sequence is a duplicate if another has the same effect, needs no more room, and is shorter, or as
-short and earlier in KORF_ORDER. The first shortest path to any board holds no duplicate, so no
-board is lost or put further away. Duplicates are found by a breadth-first search of the blank's
+short and earlier in KORF_ORDER. The first shortest path to any board contains no duplicate, so
+no board is lost or put further away. Duplicates are found by a breadth-first search of the blank's
 moves on an open grid, and matched all at once as in Aho and Corasick's string search.
 
 A sequence is written as a number: a 1, then two bits for each move.
@@ -19,17 +19,17 @@ from boardsearch.jit.structs import struct
 from boardsearch.search.domain import DEEPEST
 from boardsearch.tiles.geometry import KORF_ORDER
 
-LONGEST = 14  # moves in a duplicate
+LONGEST = 14  # the most moves in a duplicate
 # A state of the automaton is 16 × its number, plus a bit for each direction that may come next.
 START = 15
 
 _ROOM = 5  # the most rows or columns that a sequence may use
-_SIDE = 2 * _ROOM + 1  # of the grid, in whose middle the blank starts
-_WIDEST = 10  # columns of a board, so the most by which a move changes the blank's cell
+_SIDE = 2 * _ROOM + 1  # the side of the open grid; the blank starts in its middle
+_WIDEST = 10  # the most columns of a board, so the most by which a move changes the blank's cell
 
 
 def duplicates(longest: int) -> Array:
-    """The duplicates of up to so many moves that hold no shorter one."""
+    """The duplicates of up to `longest` moves that contain no shorter duplicate."""
     # A board is hashed by giving each tile, known by its first cell, a random number for each cell.
     random = np.random.PCG64(1).random_raw(_SIDE**4).reshape(_SIDE**2, _SIDE**2)
     steps = np.array([down * _SIDE + right for down, right in KORF_ORDER], np.int8)
@@ -65,7 +65,9 @@ def duplicates(longest: int) -> Array:
 
 
 def _suffix(codes: Array, length: int) -> Array:
-    suffix: Array = codes & 4**length - 1 | 4**length
+    """The last `length` moves of each sequence."""
+    leading_one = 4**length
+    suffix: Array = (codes & (leading_one - 1)) | leading_one
     return suffix
 
 
@@ -76,36 +78,45 @@ def _extent(path: Array) -> Array:
 
 
 def _repeats(levels: list[tuple[Array, Array]]) -> Array:
-    """Which sequences end like an earlier one whose extent is within theirs."""
+    """Which sequences reach the same board as an earlier sequence that needs no more room.
+
+    A level is the hashes and the extents of the sequences of one length.
+    """
     hashes, extent = (np.hstack(column) for column in zip(*levels, strict=True))
     order = hashes.argsort(kind="stable")
     repeats = np.zeros(len(hashes), bool)
     gap = 1
     hashes = hashes[order]
-    while len(alike := np.flatnonzero(hashes[gap:] == hashes[:-gap])):
+    while True:  # equal hashes are now adjacent, so compare each with the one `gap` places on
+        alike = np.flatnonzero(hashes[gap:] == hashes[:-gap])
+        if not len(alike):
+            return repeats
         first = order[alike]
         second = order[alike + gap]
-        repeats[second[np.all(extent[:, first] <= extent[:, second], axis=0)]] = True
+        needs_no_more_room = np.all(extent[:, first] <= extent[:, second], axis=0)
+        repeats[second[needs_no_more_room]] = True
         gap += 1
-    return repeats
 
 
 def _build(longest: int, progress: Progress, threads: int) -> Array:
-    """A state stands for the longest end of the moves so far that begins a duplicate."""
+    """Build the automaton's table.
+
+    A state represents the longest suffix of the moves so far that is a prefix of a duplicate.
+    """
     forbidden = duplicates(longest)
-    beginnings = np.unique([forbidden >> 2 * cut for cut in range(1, longest + 1)])
-    beginnings = beginnings[beginnings > 0]
-    longer = beginnings[:, None] << 2 | np.arange(4)
-    following = np.zeros_like(longer)
+    prefixes = np.unique([forbidden >> 2 * cut for cut in range(1, longest + 1)])
+    prefixes = prefixes[prefixes > 0]
+    longer = prefixes[:, None] << 2 | np.arange(4)
+    successor = np.zeros_like(longer)
     allowed = np.ones(longer.shape, bool)
     for length in range(1, longest + 1):
         suffix = _suffix(longer, length)
-        has_it = longer >= 4**length
-        allowed &= ~(has_it & np.isin(suffix, forbidden))
-        matches = has_it & np.isin(suffix, beginnings)
-        following[matches] = beginnings.searchsorted(suffix[matches])
+        long_enough = longer >= 4**length
+        allowed &= ~(long_enough & np.isin(suffix, forbidden))
+        matches = long_enough & np.isin(suffix, prefixes)
+        successor[matches] = prefixes.searchsorted(suffix[matches])
     directions = allowed @ (1 << np.arange(4))
-    states: Array = (16 * following + directions[following]).astype(np.uint32).ravel()
+    states: Array = (16 * successor + directions[successor]).astype(np.uint32).ravel()
     return states
 
 
@@ -133,7 +144,7 @@ class Pruner(NamedTuple):
     move_lists: Array  # [16 × blank + directions]: a byte for each cell that the blank may enter
 
     def moves_at(self, depth: int, blank: int, previous: int) -> int:
-        """Call it at each depth on the way down."""
+        """The moves that the automaton allows. Call this at each depth on the way down."""
         state = START
         if depth:
             direction = self.direction[unsigned(blank - previous + _WIDEST)]
@@ -146,9 +157,10 @@ class Pruner(NamedTuple):
 
 
 def new_pruner(rows: int, cols: int, added: int) -> Pruner:
-    """For one search at a time. A list of moves has a byte for each cell, and ends with a 0.
+    """A pruner, which serves one search at a time.
 
-    So that no cell is 0, each has `added` added, as in the caller's own lists.
+    Its lists of moves have a byte for each cell, and end with a 0. Each byte is the cell plus
+    `added`, as in the caller's own lists, so that cell 0 does not end a list.
     """
     states = np.zeros(DEEPEST + 2, np.int64)
     return Pruner(automaton(True), states, *_move_tables(rows, cols, added))
@@ -156,14 +168,15 @@ def new_pruner(rows: int, cols: int, added: int) -> Pruner:
 
 @cache
 def _move_tables(rows: int, cols: int, added: int) -> tuple[Array, Array]:
+    """The `direction` and `move_lists` of a `Pruner`."""
     direction = np.zeros(2 * _WIDEST + 1, np.int64)
     direction[[down * cols + right + _WIDEST for down, right in KORF_ORDER]] = range(4)
     lists = np.zeros((rows, cols, 16), np.uint32)
     for row, col, allowed in np.ndindex(lists.shape):
-        cells = bytes(
-            (row + down) * cols + col + right + added
-            for bit, (down, right) in enumerate(KORF_ORDER)
-            if allowed >> bit & 1 and 0 <= row + down < rows and 0 <= col + right < cols
-        )
+        cells = bytearray()
+        for bit, (down, right) in enumerate(KORF_ORDER):
+            on_board = 0 <= row + down < rows and 0 <= col + right < cols
+            if on_board and allowed >> bit & 1:
+                cells.append((row + down) * cols + col + right + added)
         lists[row, col, allowed] = int.from_bytes(cells, "little")
     return direction, lists.ravel()

@@ -32,4 +32,6 @@ def render(puzzle: Puzzle, moves: Sequence[int]) -> str:
     shown = " ".join(map(str, moves[:_MOST_MOVES_SHOWN])) or "none"
     if len(moves) > _MOST_MOVES_SHOWN:
         shown += f" … and {len(moves) - _MOST_MOVES_SHOWN:,} more"
-    return f"{draw(puzzle.board, puzzle.cols)}\n\n{textwrap.fill(f'Tiles moved: {shown}', 88)}"
+    grid = draw(puzzle.board, puzzle.cols)
+    path = textwrap.fill(f"Tiles moved: {shown}", 88)
+    return f"{grid}\n\n{path}"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import combinations
 
 from boardsearch.core.result import Answer, Status, WrongAnswerError
 from boardsearch.tiles.instance import Board, Puzzle
@@ -39,7 +40,7 @@ def path_length(puzzle: Puzzle, solution: Sequence[int]) -> int:
 
 
 def path_cost(puzzle: Puzzle, solution: Sequence[int]) -> float:
-    """The sum of the moves' costs. Each is a power of the tile."""
+    """The sum of the moves' costs. A move's cost is a power of the tile's number."""
     power = {"unit": 0, "heavy": 1, "inverse": -1, "sqrt": 0.5}[puzzle.cost]
     return math.fsum(float(tile) ** power for tile in solution)
 
@@ -47,5 +48,6 @@ def path_cost(puzzle: Puzzle, solution: Sequence[int]) -> float:
 def _invariant(board: Board, cols: int) -> int:
     """What no move changes: the parity of the inversions, plus the blank's row on even widths."""
     tiles = [tile for tile in board if tile]
-    inversions = sum(later < tile for at, tile in enumerate(tiles) for later in tiles[at:])
-    return (inversions + (cols - 1) * (board.index(0) // cols)) % 2
+    inversions = sum(later < earlier for earlier, later in combinations(tiles, 2))
+    blank_row = board.index(0) // cols
+    return (inversions + (cols - 1) * blank_row) % 2

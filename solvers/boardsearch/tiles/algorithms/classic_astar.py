@@ -42,15 +42,15 @@ from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 # A board can be on the open list many times. Each entry is a "visit", with its own row of these
 # fields.
 _BOARD, _G, _PARENT, _TILE, _EARLIER_CLOSING, _CLOSINGS = range(6)
-_USED, _MOST_CLOSINGS, _LAST = range(3)
+_USED, _MOST_CLOSINGS, _LAST = range(3)  # slots of `Visits.totals`
 
 
 class Visits(NamedTuple):
     """Visits count from 1, so that 0 can mean none. The open list holds visit - 1."""
 
     rows: Array
-    latest_closing: Array  # [board]
-    totals: Array
+    latest_closing: Array  # [board]: the visit that closed it last
+    totals: Array  # the number of visits, the most closings of one board, and the last visit taken
 
 
 _CAP = Parameter(
@@ -120,7 +120,8 @@ def _advance(
         pushes = 4 * totals[_MOST_CLOSINGS] + 4
         if not (nodes.has_room() and queue.can_take(pushes) and totals[_USED] + pushes < len(rows)):
             return FULL
-        visit = totals[_LAST] = queue.pop() + 1
+        visit = queue.pop() + 1
+        totals[_LAST] = visit
         board = rows[visit, _BOARD]
         g = rows[visit, _G]
         blank = nodes.unpack(board)
@@ -146,17 +147,17 @@ def _advance(
                 queue.push(f, totals[_USED])
                 totals[_USED] += 1
                 row = rows[totals[_USED]]
-                row[_BOARD], row[_G], row[_PARENT], row[_TILE] = (
-                    child,
-                    g + 1,
-                    visit,
-                    nodes.board[cell],
-                )
+                tile = nodes.board[cell]
+                row[_BOARD] = child
+                row[_G] = g + 1
+                row[_PARENT] = visit
+                row[_TILE] = tile
     return PAUSED
 
 
 @inlined
 def _close(visits: Visits, visit: int) -> None:
+    """Add a visit to the linked list of its board's closings."""
     row = visits.rows[visit]
     row[_EARLIER_CLOSING] = visits.latest_closing[row[_BOARD]]
     row[_CLOSINGS] = visits.rows[row[_EARLIER_CLOSING], _CLOSINGS] + 1

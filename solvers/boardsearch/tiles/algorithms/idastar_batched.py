@@ -5,7 +5,7 @@ of the two differ only in the last threshold, which stops at the first goal. Wit
 first move of KORF_ORDER is taken first, as in `idastar`, so that their counts there are closer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -27,7 +27,7 @@ from boardsearch.tiles.tuned.batched.pattern_stack import PatternStack
 from boardsearch.tiles.tuned.batched.stack import GOAL_TRAIL, NEXT_THRESHOLD, TRAIL_MOVES, NodeStack
 
 _MOST_CELLS = 25
-_RECOVERY_SLICE = 200_000  # iterations
+_RECOVERY_SLICE = 200_000  # iterations between two checks of the limits, while rebuilding the path
 _STACKS: dict[type, Any] = {Patterns: PatternStack, Catalogue: CatalogueStack}
 
 
@@ -49,7 +49,8 @@ def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int, prun
     """IDA* on batches of nodes, with vector instructions and prefetching; up to 25 cells."""
     kind = _STACKS.get(type(heuristic), ManhattanStack)
     stacks = [kind(puzzle, heuristic, prune) for _ in range(threads)]
-    threshold = run.counters[INITIAL_H] = stacks[0].estimate(puzzle.board)
+    threshold = stacks[0].estimate(puzzle.board)
+    run.counters[INITIAL_H] = threshold
     run.counters[GENERATED] = 1
     with WorkerPool(stacks, run.limits.nodes) as pool:
         while _search(stacks, puzzle.board, threshold, pool.advance, run) != FOUND:
@@ -58,8 +59,13 @@ def idastar_batched(puzzle: Puzzle, heuristic: Any, run: Run, threads: int, prun
 
 
 def _search(
-    stacks: Sequence[NodeStack], root: Board, threshold: int, advance: Any, run: Run
+    stacks: Sequence[NodeStack],
+    root: Board,
+    threshold: int,
+    advance: Callable[[Array, int], int],
+    run: Run,
 ) -> int:
+    """Search within one threshold, starting with the root on the first stack."""
     for stack in stacks:
         stack.reset(threshold, root if stack is stacks[0] else None)
     return run.repeat(advance)
@@ -82,7 +88,7 @@ def _recover_path(puzzle: Puzzle, stacks: Sequence[NodeStack], length: int, run:
         while True:
             trail = max(stack.state.item(GOAL_TRAIL) for stack in stacks)
             for step in range(min(TRAIL_MOVES, length - len(tiles))):
-                down, right = KORF_ORDER[trail >> 2 * step & 3]
+                down, right = KORF_ORDER[(trail >> (2 * step)) & 3]
                 blank = board.index(0)
                 cell = blank + down * puzzle.cols + right
                 tiles.append(board[cell])

@@ -29,7 +29,7 @@ def reduction(puzzle: Puzzle, _: None, run: Run) -> Answer:
 
 
 def row_by_row(puzzle: Puzzle, run: Run) -> list[int]:
-    """The tiles to move."""
+    """Solve a puzzle stage by stage, and return the tiles to move."""
     rows = puzzle.rows
     cols = puzzle.cols
     cells = len(puzzle.goal)
@@ -38,15 +38,18 @@ def row_by_row(puzzle: Puzzle, run: Run) -> list[int]:
     goal = list(puzzle.goal)
     # The stages end with the blank in the last cell, so aim for the goal with its blank slid there.
     row, col = divmod(goal.index(0), cols)
-    detour = [*range(row * cols + col, cells, cols), *range(cells - cols + col + 1, cells)]
-    way_back = slide(goal, detour)[::-1]
+    down_the_column = range(row * cols + col, cells, cols)
+    along_the_last_row = range(cells - cols + col + 1, cells)
+    way_back = slide(goal, [*down_the_column, *along_the_last_row])[::-1]
     parent, queue = run.zeros((2, cells << 2 * _BITS), np.int32, lazy=True)
     finished = np.zeros(cells, np.bool_)
     moves = []
     run.counters[GENERATED] += 1
     for first, second in _stages(rows, cols):
         start = _state(board.index(goal[first]), board.index(goal[second]), board.index(0))
-        queue[0], parent[start], ends = start, -1, np.array([0, 1])
+        queue[0] = start
+        parent[start] = -1
+        ends = np.array([0, 1])  # the head and the tail of the queue
         run.drive(_advance, geometry, finished, _state(first, second, 0), parent, queue, ends)
         states = [queue.item(ends[_HEAD])]
         while states[-1] != start:
@@ -55,17 +58,20 @@ def row_by_row(puzzle: Puzzle, run: Run) -> list[int]:
         parent[queue[: ends[_TAIL]]] = 0
         finished[[first, second]] = True
     # Two cells are left. By parity the last tile is the right one, though perhaps in the corner.
-    moves += slide(board, [cells - 2, cells - 1]) if board[-1] else []
+    if board[-1]:
+        moves += slide(board, [cells - 2, cells - 1])
     return _without_reversals(moves + way_back)
 
 
 def _stages(rows: int, cols: int) -> Iterator[tuple[int, int]]:
     """The cells to fill, in pairs; a cell that is filled alone is paired with itself."""
     for start in range(0, (rows - 2) * cols, cols):
-        yield from ((cell, cell) for cell in range(start, start + cols - 2))
+        for cell in range(start, start + cols - 2):
+            yield cell, cell
         yield start + cols - 2, start + cols - 1
     upper = (rows - 2) * cols
-    yield from ((upper + col, upper + cols + col) for col in range(cols - 2))
+    for col in range(cols - 2):
+        yield upper + col, upper + cols + col
     yield upper + cols - 2, upper + cols - 1
 
 
@@ -117,10 +123,9 @@ def _advance(
         onward = geometry.moves_from(blank, blank)
         while onward:
             cell, onward = next_move(onward)
-            tiles = (blank if first == cell else first) << _BITS | (
-                blank if second == cell else second
-            )
-            child = tiles << _BITS | cell
+            next_first = blank if first == cell else first
+            next_second = blank if second == cell else second
+            child = (next_first << _BITS | next_second) << _BITS | cell
             if not finished[cell] and not parent[child]:
                 counters[GENERATED] += 1
                 parent[child] = state

@@ -10,6 +10,7 @@ the path. A child is scored from its parent, and built only if a histogram of th
 it is among the best. Repeats are recognised by a hash, in a table that forgets old entries.
 """
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -43,12 +44,13 @@ from boardsearch.tiles.instance import Board, Puzzle
 
 _FIRST_WIDTH = 250
 _WIDEST = 2**22
-_PATIENCE = 3  # layers for each cell without a better score, after which a beam is stuck
+_PATIENCE = 3  # a beam is stuck after this many layers for each cell without a better score
 _SCALE = 16  # scores are integers, in sixteenths of a move
 _STRIDE = 128  # more than any board has cells, so tile or node × _STRIDE + cell is one number
-_SPAN = 4096  # of the histogram; a child that is further from the layer's best is never kept
+_SPAN = 4096  # the histogram's size; a child that is further from the layer's best is never kept
 _NODE = np.dtype([("hash", "u8"), ("score", "i4"), ("blank", "u2"), ("previous", "u2")])
-_CHILD = np.dtype([("hash", "u8"), ("score", "i4"), ("origin", "u4")])  # its parent and its blank
+# A child's origin is its parent × _STRIDE + the cell of its blank.
+_CHILD = np.dtype([("hash", "u8"), ("score", "i4"), ("origin", "u4")])
 # `Beam.state`: the layer's depth and size, its next node, its children so far and its lowest score;
 # then the lowest score of the whole search, and where that node is.
 _DEPTH, _SIZE, _NEXT, _CHILDREN, _LOWEST, _RECORD, _RECORD_DEPTH, _RECORD_NODE = range(8)
@@ -58,9 +60,9 @@ class Scoring(NamedTuple):
     """The tables of the score. The first three are flat, by tile × _STRIDE + cell."""
 
     score: Array
-    key: Array  # a random word; a board's hash is the exclusive or of its tiles'
+    key: Array  # a random word; a board's hash is the exclusive or of its tiles' words
     home_lines: Array  # bit 0 if the cell is in the tile's goal row, and bit 1 for its goal column
-    place: Array  # [along a row or a column, tile]: its goal line × 16 + its place along that
+    place: Array  # [along a row or a column, tile]: its goal line × 16 + its place in that line
     line_of: Array  # [row or column, cell]: the line's first cell
     rows: int
     cols: int
@@ -88,8 +90,9 @@ def wide_beam(puzzle: Puzzle, _: None, run: Run) -> Answer:
     best = row_by_row(puzzle, run)
     width = _FIRST_WIDTH
     run.report(best)
-    fewest = distances_home(*puzzle.shape_and_goal)[puzzle.board, range(len(puzzle.goal))].sum()
-    while len(best) > fewest and width <= _WIDEST:
+    steps_home = distances_home(*puzzle.shape_and_goal)
+    manhattan = steps_home[puzzle.board, range(len(puzzle.goal))].sum()  # no path is shorter
+    while len(best) > manhattan and width <= _WIDEST:
         path, filled = _search_once(puzzle, geometry, scoring, width, len(best) - 2, run)
         run.report(path)  # under move costs, a longer path may be the cheaper
         best = min(best, path, key=len)
@@ -107,16 +110,17 @@ def _search_once(
     A beam that is stuck, or has reached `deepest`, is finished row by row from its best board.
     """
     cells = len(puzzle.goal)
-    boards = run.zeros((2, width, -(-cells // 8) * 8), np.uint8)
+    padded_cells = 8 * math.ceil(cells / 8)
+    boards = run.zeros((2, width, padded_cells), np.uint8)
     beam = Beam(
-        run.zeros((2, width), _NODE),
-        boards,
-        boards.view(np.uint64),
-        run.zeros(4 * width, _CHILD),
-        np.zeros(_SPAN, np.int64),
-        run.zeros(8 << width.bit_length(), np.uint32),
-        run.zeros((deepest + 1, width), np.uint32, lazy=True),
-        np.zeros(8, np.int64),
+        nodes=run.zeros((2, width), _NODE),
+        boards=boards,
+        words=boards.view(np.uint64),
+        children=run.zeros(4 * width, _CHILD),
+        histogram=np.zeros(_SPAN, np.int64),
+        seen=run.zeros(8 << width.bit_length(), np.uint32),
+        origins=run.zeros((deepest + 1, width), np.uint32, lazy=True),
+        state=np.zeros(8, np.int64),
     )
     boards[0, 0, :cells] = puzzle.board
     _begin(scoring, beam)
@@ -136,7 +140,10 @@ def _search_once(
 
 @lru_cache(maxsize=8)
 def _scoring(rows: int, cols: int, goal: Board) -> Scoring:
-    """The constants were fitted to uniform 5×5, 7×7 and 10×10 boards. Near ones do as well."""
+    """The tables of the score for one shape and goal.
+
+    The constants were fitted to uniform 5×5, 7×7 and 10×10 boards. Nearby values do as well.
+    """
     side = (rows * cols) ** 0.5
     power = 1.5 + 0.06 * max(side - 7, 0)
     norm = 1.35 + 0.2 * max(side - 7, 0)
@@ -146,10 +153,13 @@ def _scoring(rows: int, cols: int, goal: Board) -> Scoring:
     lines = np.array(np.divmod(np.arange(cells), cols))  # [row or column, cell]
     home = lines[:, np.argsort(goal)]
     score, home_lines = np.zeros((2, cells, _STRIDE), np.int32)
-    length = (abs(home[:, :, None] - lines[:, None]) ** norm).sum(axis=0) ** (1 / norm)
+    offsets = abs(home[:, :, None] - lines[:, None])  # [row or column, tile, cell]
+    length = (offsets**norm).sum(axis=0) ** (1 / norm)
     each = length**power - discount * (length > 0)
     score[1:, :cells] = np.round(_SCALE * each[1:])
-    home_lines[:, :cells] = (home[0, :, None] == lines[0]) + 2 * (home[1, :, None] == lines[1])
+    in_goal_row = home[0, :, None] == lines[0]
+    in_goal_col = home[1, :, None] == lines[1]
+    home_lines[:, :cells] = in_goal_row + 2 * in_goal_col
     # Tiles share a goal line if their places agree in the high half. The low half orders them.
     place = home << 4 | home[::-1]
     place[:, 0] = -1
@@ -170,7 +180,7 @@ def _scoring(rows: int, cols: int, goal: Board) -> Scoring:
 
 @kernel
 def _fill_keys(key: Array) -> None:
-    for index in range(_STRIDE, len(key)):  # the blank's stay 0
+    for index in range(_STRIDE, len(key)):  # the blank's keys stay 0
         key[index] = scramble(unsigned(index) * unsigned(0x9E3779B97F4A7C15))
 
 
@@ -184,13 +194,16 @@ def _reversals(scoring: Scoring, board: Array, tile: int, cell: int, axis: int) 
     own = places[unsigned(tile)]
     for _ in range(length):
         theirs = places[board[unsigned(other)]]
-        count += (theirs >> 4 == own >> 4) & (theirs != own) & ((theirs < own) == (other > cell))
+        same_line = theirs >> 4 == own >> 4
+        is_reversed = (theirs < own) == (other > cell)
+        count += same_line & (theirs != own) & is_reversed
         other += step
     return count
 
 
 @kernel
 def _begin(scoring: Scoring, beam: Beam) -> None:
+    """Score and hash the start board, and make it the only node of the first layer."""
     root = beam.nodes[0, 0]
     board = beam.boards[0, 0]
     pairs = 0
@@ -204,7 +217,10 @@ def _begin(scoring: Scoring, beam: Beam) -> None:
             if board[cell] and scoring.home_lines[entry] >> axis & 1:
                 pairs += _reversals(scoring, board, board[cell], cell, axis)
     root["score"] += scoring.penalty * pairs // 2
-    beam.state[_SIZE], beam.state[_LOWEST], beam.state[_RECORD] = 1, root["score"], root["score"]
+    score = root["score"]
+    beam.state[_SIZE] = 1
+    beam.state[_LOWEST] = score
+    beam.state[_RECORD] = score
 
 
 @kernel
@@ -274,13 +290,11 @@ def _next_layer(beam: Beam) -> None:
     seen = beam.seen
     for bucket in range(_SPAN):
         histogram[bucket] = 0
+    # Drop the repeats, and count the scores of the other children.
     fresh = 0
     for index in range(len(children)):
-        prefetch(
-            seen,
-            signed(children[min(index + 16, len(children) - 1)]["hash"] >> unsigned(32))
-            & len(seen) - 1,
-        )
+        hash_ahead = children[min(index + 16, len(children) - 1)]["hash"]
+        prefetch(seen, signed(hash_ahead >> unsigned(32)) & len(seen) - 1)
         child = children[index]
         slot = child["hash"] >> unsigned(32) & unsigned(len(seen) - 1)
         tag = np.uint32(child["hash"])
@@ -289,13 +303,13 @@ def _next_layer(beam: Beam) -> None:
         histogram[unsigned(min(max(child["score"] - floor, 0), _SPAN - 1))] += is_new
         children[unsigned(fresh)] = child
         fresh += is_new
+    # Find the score at which the layer is full, and keep the children up to that score.
     cutoff = 0
     below = 0
     while cutoff < _SPAN - 1 and below + histogram[cutoff] < width:
         below += histogram[cutoff]
         cutoff += 1
-    # how many of those at the cutoff may stay
-    ties = width - below
+    ties = width - below  # how many of the children at the cutoff may stay
     kept = 0
     for index in range(fresh):
         bucket = min(children[index]["score"] - floor, _SPAN - 1)
@@ -303,6 +317,7 @@ def _next_layer(beam: Beam) -> None:
         children[unsigned(kept)] = children[index]
         ties -= tied
         kept += (bucket < cutoff) | tied
+    # Build the boards of the children that are kept.
     depth = state[_DEPTH] + 1
     lowest = 2**62
     old = unsigned(depth + 1 & 1)
@@ -317,7 +332,10 @@ def _next_layer(beam: Beam) -> None:
         board = beam.boards[new, index]
         board[blank] = beam.boards[old, parent, cell]
         board[cell] = 0
-        node["hash"], node["score"] = child["hash"], child["score"]
+        child_hash = child["hash"]
+        child_score = child["score"]
+        node["hash"] = child_hash
+        node["score"] = child_score
         node["blank"] = cell
         node["previous"] = blank
         beam.origins[depth, index] = child["origin"]
@@ -326,5 +344,7 @@ def _next_layer(beam: Beam) -> None:
             state[_RECORD] = child["score"]
             state[_RECORD_DEPTH] = depth
             state[_RECORD_NODE] = index
-    state[_DEPTH], state[_SIZE], state[_LOWEST] = depth, min(kept, width), lowest
+    state[_DEPTH] = depth
+    state[_SIZE] = min(kept, width)
+    state[_LOWEST] = lowest
     state[_NEXT] = state[_CHILDREN] = 0

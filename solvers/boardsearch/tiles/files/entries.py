@@ -22,7 +22,7 @@ class Entry:
 
 
 def is_board(tiles: Sequence[int | None], lowest: int = 0) -> bool:
-    """Whether each number from `lowest` on is there once."""
+    """Whether the tiles are a permutation of consecutive numbers that start at `lowest`."""
     return set(tiles) == set(range(lowest, lowest + len(tiles)))
 
 
@@ -32,5 +32,6 @@ def board_in(text: str) -> Board | None:
         tiles, _ = parse_tiles(text)
     except InputError:
         return None
-    is_whole = is_board(tiles) or is_board(tiles, 1)
-    return tiles if is_whole and len(tiles) >= (9 if text.isdigit() else 4) else None
+    is_permutation = is_board(tiles) or is_board(tiles, 1)
+    fewest_tiles = 9 if text.isdigit() else 4
+    return tiles if is_permutation and len(tiles) >= fewest_tiles else None

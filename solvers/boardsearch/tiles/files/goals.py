@@ -19,8 +19,8 @@ def settle_goals(name: str, records: Sequence[Record[Entry]], settings: Settings
         raise InputError(_question(where, goalless, settings))
     puzzles = []
     for record in records:
-        puzzle = _aimed(record, record.instance.goal or settings.goal)
-        if settings.goal and not goalless and puzzle != _aimed(record, settings.goal):
+        puzzle = _puzzle_of(record, record.instance.goal or settings.goal)
+        if settings.goal and not goalless and puzzle != _puzzle_of(record, settings.goal):
             raise InputError(
                 f"{record.origin}: the file states its own goal, {goal_name(puzzle)}, "
                 f"not {settings.goal}"
@@ -29,7 +29,8 @@ def settle_goals(name: str, records: Sequence[Record[Entry]], settings: Settings
     return puzzles
 
 
-def _aimed(record: Record[Entry], goal: Board | str | None) -> Puzzle:
+def _puzzle_of(record: Record[Entry], goal: Board | str | None) -> Puzzle:
+    """A record's board with this goal. An error names the record's file and line."""
     try:
         return make_puzzle(record.instance.tiles, record.instance.shape, goal)
     except InputError as error:
@@ -37,14 +38,14 @@ def _aimed(record: Record[Entry], goal: Board | str | None) -> Puzzle:
 
 
 def _question(where: str, records: Sequence[Record[Entry]], settings: Settings) -> str:
-    """The refusal of boards that have no goal, with each setting that would give them one."""
+    """The error message for boards with no goal. It lists each setting that would give them one."""
     choices = {}
     for goal in GOALS:
-        puzzles = [_aimed(record, goal) for record in records]
+        puzzles = [_puzzle_of(record, goal) for record in records]
         choices[settings.spell("goal", goal)] = f"{_solvable(puzzles)}; {_in_rows(puzzles[0])}"
     if _may_be_pairs(records):
         pairs = zip(records[::2], records[1::2], strict=True)
-        puzzles = [_aimed(start, end.instance.tiles) for start, end in pairs]
+        puzzles = [_puzzle_of(start, end.instance.tiles) for start, end in pairs]
         choice = settings.spell("layout", "start_goal")
         choices[choice] = f"{_solvable(puzzles)}; each board is followed by its goal"
     width = max(map(len, choices))
@@ -65,7 +66,7 @@ def _solvable(puzzles: Sequence[Puzzle]) -> str:
 
 
 def _in_rows(puzzle: Puzzle) -> str:
-    """A puzzle's goal in one line. Of a large one, only the first and the last row."""
+    """A puzzle's goal in one line. A goal of over four rows shows only its first and last."""
     starts = range(0, len(puzzle.goal), puzzle.cols)
     rows = [" ".join(map(str, puzzle.goal[start : start + puzzle.cols])) for start in starts]
     return " / ".join(rows if len(rows) <= 4 else [rows[0], "…", rows[-1]])

@@ -29,7 +29,7 @@ def bare_grids(lines: list[Line], settings: Settings) -> list[Entry]:
         return []
     lowest = 0 if writes_blank(lines) else 1
     tiles: list[int | None] = []
-    heights = []
+    heights = []  # each number of rows at which the tiles so far make a board
     for rows, line in enumerate(lines[:LARGEST_SIDE], 1):
         if len(line.words) != cols:
             break
@@ -37,11 +37,12 @@ def bare_grids(lines: list[Line], settings: Settings) -> list[Entry]:
         if rows > 1 and is_board(tiles, lowest):
             heights.append(rows)
     is_one_a_line = cols > 3 and (cols in (5, 9) or is_board(tiles[:cols], lowest))
+    is_one_square = len(tiles) == cols * cols and len(lines) == cols
     if heights:
         rows = heights[-1]
     elif size and size[1] == cols and len(lines) % size[0] == 0:
         rows = size[0]
-    elif cols == 3 or (len(tiles) == cols * cols == cols * len(lines) and not is_one_a_line):
+    elif cols == 3 or (is_one_square and not is_one_a_line):
         rows = cols  # read as a grid, so that the error names its fault
     else:
         return []
@@ -49,6 +50,7 @@ def bare_grids(lines: list[Line], settings: Settings) -> list[Entry]:
 
 
 def _grid(lines: list[Line], first: int, shape: Shape, settings: Settings) -> Entry:
+    """The board whose rows start at the index `first`."""
     rows, cols = shape
     block = lines[first : first + rows]
     if first and len(block) == 1 and len(block[0].words) != cols:
@@ -75,7 +77,7 @@ def size_on(line: Line) -> Shape | None:
 
 
 def sized_records(lines: list[Line], settings: Settings) -> Iterator[Entry]:
-    """Boards after their size, which holds until the next size."""
+    """Boards after their size, which applies until the next size."""
     at = 0
     while at < len(lines):
         head = lines[at]
@@ -83,9 +85,13 @@ def sized_records(lines: list[Line], settings: Settings) -> Iterator[Entry]:
         entry, at = _sized_board(lines, at + 1, shape, settings)
         entry = replace(entry, label=entry.label or head.label)
         # Only after `ROWS COLS` is a second line the goal; after `N` it could be another board.
-        is_pair = len(head.words) == 2 and not head.is_size and entry.line == lines[at - 1].number
-        is_pair &= _starts_board(lines, at) and not _starts_board(lines, at + 1)
-        if is_pair and not lines[at].label and (goal := _goal_on(lines[at], shape, settings)):
+        is_rows_cols = len(head.words) == 2 and not head.is_size
+        is_on_one_line = entry.line == lines[at - 1].number
+        one_line_follows = _starts_board(lines, at) and not _starts_board(lines, at + 1)
+        goal = None
+        if is_rows_cols and is_on_one_line and one_line_follows and not lines[at].label:
+            goal = _goal_on(lines[at], shape, settings)
+        if goal:
             yield replace(entry, goal=goal)
             at += 1
             continue
@@ -101,6 +107,7 @@ def _starts_board(lines: list[Line], at: int) -> bool:
 
 
 def _starts_list(line: Line) -> bool:
+    """Whether the label above a line announces a list of positions."""
     return bool(POSITIONS.search(line.label))
 
 
@@ -108,7 +115,8 @@ def _size_before_board(lines: list[Line], at: int, settings: Settings) -> Shape:
     line = lines[at]
     if at and at + 1 == len(lines):
         raise line.not_a_board(settings)
-    if not (shape := size_on(line)):
+    shape = size_on(line)
+    if not shape:
         raise LineError(
             line.number,
             f"{quoted(line.text)} is neither a board nor a size from 2 to {LARGEST_SIDE}",
@@ -135,7 +143,7 @@ def _sized_board(lines: list[Line], at: int, shape: Shape, settings: Settings) -
 
 
 def _goal_on(line: Line, shape: Shape, settings: Settings) -> Board | None:
-    """The second of just two boards after a size, unless it is a puzzle too."""
+    """The second of just two boards after a size, if it is a goal; None if it is a puzzle too."""
     tiles = line.tiles()
     blank_as_zero = tuple(tile % len(tiles) for tile in tiles)
     if settings.layout == "positions" or any(blank_as_zero == make_goal(n, *shape) for n in GOALS):

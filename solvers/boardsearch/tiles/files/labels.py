@@ -24,7 +24,7 @@ def is_goal_label(text: str) -> bool:
 
 
 def with_goals(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
-    """The starts. Boards that are goals become the goals of those."""
+    """The entries that are starts. An entry that is a goal becomes the goal of its start."""
     loose = [entry for entry in entries if entry.goal is None]
     goals = [entry for entry in loose if _is_called_goal(entry, settings)]
     if not goals and settings.layout != "start_goal":
@@ -45,7 +45,8 @@ def with_goals(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
     for start, goal in zip(loose[::2], loose[1::2], strict=True):
         with at_line(goal.line):
             check_same_shape(goal.shape, start.shape)
-        name = None if is_goal_label(goal.id or "") else start.id  # `start` is no id either
+        # If the goal's id is a label such as `goal`, then the start's id is only a label too.
+        name = None if is_goal_label(goal.id or "") else start.id
         paired.append(replace(start, goal=goal.tiles, id=name))
     return sorted(paired, key=lambda entry: entry.line)
 

@@ -20,13 +20,13 @@ from boardsearch.tiles.instance import tile_of, words_of
 
 
 def text_entries(texts: Sequence[str], settings: Settings, log: FileLog) -> list[Entry]:
-    """The boards of a file that has no table with the column of the boards."""
+    """The boards of a file in which no table with a column of boards was found."""
     try:
         lines = data_lines(texts, settings, log)
-        header = words_of(settings.header or lines[0].label) if lines else []
-        is_named = not settings.column or settings.column in map(plain_name, header)
-        if lines and is_named:
-            return _all_entries(lines, settings, log)
+        if lines:
+            header = words_of(settings.header or lines[0].label)
+            if not settings.column or settings.column in map(plain_name, header):
+                return _all_entries(lines, settings, log)
     except LineError as error:
         _refuse_table(texts, settings, error.line)
         raise
@@ -37,6 +37,7 @@ def text_entries(texts: Sequence[str], settings: Settings, log: FileLog) -> list
 
 
 def _all_entries(lines: list[Line], settings: Settings, log: FileLog) -> list[Entry]:
+    """The boards of the data lines, whose first may be a count. Refuses a doubtful first line."""
     first = lines[0]
     try:
         entries = _entries(lines, settings, log)
@@ -53,7 +54,8 @@ def _all_entries(lines: list[Line], settings: Settings, log: FileLog) -> list[En
 
 def _entries(lines: list[Line], settings: Settings, log: FileLog) -> list[Entry]:
     """The boards in the layout that the first line suggests, or a LineError."""
-    if not settings.header and (entries := grids.bare_grids(lines, settings)):
+    entries = [] if settings.header else grids.bare_grids(lines, settings)
+    if entries:
         log.state("layout", "grids")
     elif not settings.header and len(lines[0].words) <= 2:
         entries = list(grids.sized_records(lines, settings))
@@ -67,7 +69,11 @@ def _entries(lines: list[Line], settings: Settings, log: FileLog) -> list[Entry]
 def _entries_after_count(
     lines: list[Line], fault: LineError, settings: Settings, log: FileLog
 ) -> list[Entry]:
-    """For lines with a fault: their boards, if the first line only counts those. Else an error."""
+    """Read the lines again without the first, after reading them all raised `fault`.
+
+    If the first line is the number of boards that follow, return those boards. Otherwise raise the
+    error that best explains the file.
+    """
     first, *rest = lines
     if not rest:
         raise fault
@@ -83,7 +89,7 @@ def _entries_after_count(
         return entries
     size = grids.size_on(first)
     if size and len(rest[0].words) in (size[1], size[0] * size[1]):
-        raise fault  # it is their size
+        raise fault  # the first line is the size of the boards, so the fault is in a later line
     _refuse_short_row(lines)
     is_faulty_board = len(first.words) > 3 and not _numbers_columns(first)
     raise fault if is_faulty_board else first.not_a_board(settings)
@@ -97,25 +103,33 @@ def _numbers_columns(line: Line) -> bool:
 
 
 def _refuse_short_row(lines: list[Line]) -> None:
-    """Name a row of a grid whose blank is left empty, rather than the full row after it."""
+    """If a grid's blank is left empty, blame that row rather than the full row after it."""
     first, second = lines[:2]
     has_gap = first.cells.count([]) == 1 and not _numbers_columns(first)
     if has_gap and len(second.words) == len(first.words) + 1:
         raise LineError(first.number, "a cell is empty, and the blank is elsewhere")
     width = max(len(line.words) for line in lines)
     short = [line for line in lines if len(line.words) == width - 1]
-    tiles = {tile_of(word) for line in lines for word in line.words}
+    tiles = set[int | None]()
+    for line in lines:
+        tiles.update(map(tile_of, line.words))
     if short and is_board(list(tiles), 1) and (len(tiles) + 1) % width == 0:
         raise LineError(short[0].number, "this line lacks a blank; write 0 for it")
 
 
 def _refuse_table(texts: Sequence[str], settings: Settings, fault: int | None = None) -> None:
-    """Explain a table that lacks the column of the boards, if the fault is in its first row."""
+    """Raise a clearer error if the text is a table whose column of boards is missing or faulty.
+
+    If `fault` is given, only a table whose first row is on that line is considered.
+    """
     for header in possible_headers(texts):
         below = range(header.line + 1, min(header.line + 3, len(texts)) + 1)
         line = next((number for number in below if texts[number - 1].strip()), None)
-        cells = header.cells(texts[line - 1]) if line else []
-        if not line or fault not in (None, line) or not len(cells) == len(header.headings) > 1:
+        if line is None:
+            continue
+        cells = header.cells(texts[line - 1])
+        fits_header = len(cells) > 1 and len(cells) == len(header.headings)
+        if fault not in (None, line) or not fits_header:
             continue
         row = dict(zip(header.headings, cells, strict=True))
         with_boards = [plain_name(name) for name, cell in row.items() if board_in(cell)]

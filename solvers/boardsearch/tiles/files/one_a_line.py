@@ -40,9 +40,10 @@ def _columns_around_board(first: Line, settings: Settings) -> tuple[str, list[st
     """The names that a header gives to the one column before the board, and to those after it."""
     names = [plain_name(word) for word in words_of(settings.header or first.label)]
     board_words = (settings.column,) if settings.column else BOARD_WORDS
-    column = max((at for at, name in enumerate(names) if name in board_words), default=None)
-    if column is None:
+    board_columns = [at for at, name in enumerate(names) if name in board_words]
+    if not board_columns:
         return "", []
+    column = board_columns[-1]
     before = names[0] if column else ""
     after = names[column + 1 :]
     if settings.header:
@@ -50,21 +51,27 @@ def _columns_around_board(first: Line, settings: Settings) -> tuple[str, list[st
     # The line above may be a title, such as `Puzzle set`, so its words must fit the columns.
     width = len(first.words)
     is_header = settings.column or {*LENGTH_WORDS, *PUZZLE_COLUMNS}.intersection(after)
-    is_whole = first.text.rstrip().endswith("]]") or (not is_header and _fits(width, settings.size))
-    if is_whole or not _fits(width - len(after), settings.size):
+    ends_with_nested_board = first.text.rstrip().endswith("]]")
+    ends_with_board = ends_with_nested_board or (not is_header and _fits(width, settings.size))
+    if ends_with_board or not _fits(width - len(after), settings.size):
         return ("" if after else before), []
     return before, after
 
 
 def _is_board_length(count: int, size: Shape | None) -> bool:
-    return count == size[0] * size[1] if size else count >= 4 and math.isqrt(count) ** 2 == count
+    """Whether a board has this many cells. With no size given, any square board will do."""
+    if size:
+        return count == size[0] * size[1]
+    return count >= 4 and math.isqrt(count) ** 2 == count
 
 
 def _fits(count: int, size: Shape | None) -> bool:
+    """Whether this many words can be a board, perhaps after an id."""
     return _is_board_length(count, size) or _is_board_length(count - 1, size)
 
 
 def _row(line: Line, before: str, after: list[str], settings: Settings, log: FileLog) -> Row:
+    """A line as a row of a table. `before` and `after` name the columns around the board."""
     end = len(line.words) - len(after)
     if not after and (nested := _NESTED.search(line.text)):
         name = " ".join(words_of(line.text[: nested.start()]))
@@ -74,7 +81,8 @@ def _row(line: Line, before: str, after: list[str], settings: Settings, log: Fil
         raise line.not_a_board(settings)
     else:
         numbers = [tile_of(word) for word in line.words[:end]]
-        is_oblong = is_board(numbers) and not is_board(numbers[1:])  # and lacks its size
+        # All the numbers make one board, so the first is no id. The board's size was not given.
+        is_oblong = is_board(numbers) and not is_board(numbers[1:])
         start = 1 if _is_board_length(end - 1, settings.size) and not is_oblong else 0
         name = line.words[0] if start else ""
         board = " ".join(map(str, line.tiles(slice(start, end))))
@@ -118,15 +126,17 @@ def _check_line_ends(lines: list[Line], id_is_named: bool, settings: Settings) -
 
 
 def _check_ids(entries: list[Entry], settings: Settings) -> None:
+    """Refuse a file in which only some boards have an id, or in which every id may be a tile."""
     starts = [entry for entry in entries if not is_goal_label(entry.id or "")]
     for entry in starts:
         if (entry.id is None) != (starts[0].id is None):
             first = f"line {starts[0].line} has {'no' if entry.id else 'an'} id"
             raise LineError(entry.line, f"{first}, so this line is one number too long or short")
     # `9` and a 3x3 board are also a whole 2x5 board, and `49` and a 7x7 board a 5x10 one.
-    if not settings.size and all(
-        e.id == str(len(e.tiles)) and e.id in ("9", "49") for e in entries
-    ):
+    ids_may_be_tiles = all(
+        entry.id == str(len(entry.tiles)) and entry.id in ("9", "49") for entry in entries
+    )
+    if not settings.size and ids_may_be_tiles:
         raise LineError(
             entries[0].line,
             "this is either an id and a square board, or an oblong one; "

@@ -1,4 +1,4 @@
-"""Checks a file's lists of numbers, and takes them in the sense that `layout` gives them."""
+"""Checks a file's lists of numbers, and interprets them as the setting `layout` says."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from boardsearch.tiles.instance import GOALS, Board, goal_name, make_puzzle
 
 
 def checked(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
-    """The entries, each a whole board with its shape, and with 0 as the blank."""
+    """The entries, each a complete board with its shape, and with 0 as the blank."""
     lacks_zero = settings.layout != "positions" and not any(0 in entry.tiles for entry in entries)
     boards = []
     for entry in entries:
@@ -35,7 +35,7 @@ def checked(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
 def settled_entries(
     entries: Sequence[Entry], settings: Settings, log: FileLog
 ) -> LocatedValues[Entry]:
-    """The starts of one file, with the goals that it states. What was taken goes in the log."""
+    """The starts of one file, with the goals that it states. The log records how it was read."""
     boards = checked(entries, settings)
     _check_positions(boards, settings)
     if boards and boards[0].tiles != entries[0].tiles:
@@ -49,27 +49,34 @@ def settled_entries(
     if len(starts) < len(boards):
         log.state("layout", "each start with its goal")
     for entry in starts:
-        puzzle = make_puzzle(entry.tiles, entry.shape, entry.goal)
-        log.state("size", f"{puzzle.rows}x{puzzle.cols}")
-        name = goal_name(puzzle) if goal_name(puzzle) in GOALS else "a board"
-        log.state("goal", f"{name} from the file" if entry.goal else str(settings.goal))
-        if entry.cost:
-            log.state("cost", f"{entry.cost} from the file")
+        _log_entry(entry, settings, log)
     return [(entry.line, entry.id or "", entry) for entry in starts]
+
+
+def _log_entry(entry: Entry, settings: Settings, log: FileLog) -> None:
+    """Add an entry's size, goal and cost to the file's summary."""
+    puzzle = make_puzzle(entry.tiles, entry.shape, entry.goal)
+    log.state("size", f"{puzzle.rows}x{puzzle.cols}")
+    name = goal_name(puzzle) if goal_name(puzzle) in GOALS else "a board"
+    log.state("goal", f"{name} from the file" if entry.goal else str(settings.goal))
+    if entry.cost:
+        log.state("cost", f"{entry.cost} from the file")
 
 
 def _refuse_lost_blank(entry: Entry, settings: Settings) -> None:
     """Refuse a list that has every tile of a board, but nothing for the blank."""
     count = len(entry.tiles)
     shape = entry.shape or settings.size
-    rows, cols = shape or (math.isqrt(count + 1),) * 2
+    side = math.isqrt(count + 1)
+    rows, cols = shape or (side, side)
     if count + 1 == rows * cols and count and is_board(entry.tiles, 1):
-        raise LineError(
-            entry.line,
+        message = (
             f"the board has tiles 1 to {count} but no blank; write 0 for it, also where a cell is "
             "empty or a spreadsheet dropped a leading zero"
-            + ("" if shape else f" (if {count} is the blank, give the size)"),
         )
+        if not shape:
+            message += f" (if {count} is the blank, give the size)"
+        raise LineError(entry.line, message)
 
 
 def _with_highest_as_blank(entry: Entry) -> Entry:
@@ -81,7 +88,10 @@ def _with_highest_as_blank(entry: Entry) -> Entry:
 
 
 def _check_positions(boards: Sequence[Entry], settings: Settings) -> None:
-    """Files that label their lists `positions` use the word in both senses."""
+    """Refuse lists that are labelled `positions`, unless `layout` says what that means.
+
+    Some files mean the cell of each tile, and others the tile in each cell.
+    """
     labelled = [entry for entry in boards if POSITIONS.search(entry.label)]
     if not labelled or settings.layout in ("boards", "positions"):
         return

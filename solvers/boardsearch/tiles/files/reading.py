@@ -59,10 +59,14 @@ def read_with_notes(
     """As `read`, but it returns the warnings and a summary with the boards."""
     if layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
-    if column is not None and not (column := plain_name(column)):
-        raise InputError("the column's name is empty")
-    if header is not None and {column, *BOARD_WORDS}.isdisjoint(map(plain_name, words_of(header))):
-        raise InputError(f"the header {header!r} must call the board 'tiles'")
+    if column is not None:
+        column = plain_name(column)
+        if not column:
+            raise InputError("the column's name is empty")
+    if header is not None:
+        names = [plain_name(word) for word in words_of(header)]
+        if not any(name == column or name in BOARD_WORDS for name in names):
+            raise InputError(f"the header {header!r} must call the board 'tiles'")
     shape = None if size is None else parse_shape(size)
     cost = None if cost is None else parse_cost(cost)
     settings = Settings(shape, goal, cost, layout, column, header, spelling)
@@ -75,7 +79,8 @@ def read_with_notes(
     def from_text(lines: Sequence[str], log: FileLog) -> LocatedValues[Entry]:
         return settled_entries(text_entries(lines, settings, log), settings, log)
 
-    left_out = {parse_integer(line, 1) for line in ([skip] if isinstance(skip, int) else skip)}
+    skipped_lines = [skip] if isinstance(skip, int) else skip
+    left_out = {parse_integer(line, 1) for line in skipped_lines}
     reading = read_files(pattern, Format(columns_for(settings), from_rows, from_text, left_out))
     puzzles = settle_goals(str(pattern), reading.items, settings)
     boards = [

@@ -17,7 +17,8 @@ _SIZE = re.compile(
 )
 _COST = re.compile(rf"cost\W*({'|'.join(COSTS)})\b", re.IGNORECASE)
 _GOAL = re.compile(r"(goal|target)\D*?(blank.?(first|last)|snail|\d.*)", re.IGNORECASE)
-SETTING = re.compile(rf"{_SIZE.pattern}|cost")  # in the name of a column that may hold one
+# Matches the name of a column that may give a size or a cost.
+SETTING = re.compile(rf"{_SIZE.pattern}|cost")
 
 
 def check_remarks(
@@ -25,14 +26,17 @@ def check_remarks(
 ) -> None:
     """Check all the text that was not read for a goal, a shape, a cost and a board."""
     costs = {entry.cost or "unit" for entry in starts}
-    goalless = next((entry.shape for entry in starts if entry.goal is None), None)
+    goalless_shape = next((entry.shape for entry in starts if entry.goal is None), None)
     for line, text in sorted([*log.skipped.items(), *log.unread]):
         cost = _COST.search(text)
-        choices: list[tuple[str, str | int]]
-        if goalless and (goal := _goal_in(text)):
+        choices: list[tuple[str, str | int]]  # settings that would decide what the text means
+        if goalless_shape and (goal := _goal_in(text)):
             with at_line(line):
-                stated, given = (make_goal(one, *goalless) for one in (goal, settings.goal))
-            choices = [] if settings.goal and stated == given else [("goal", goal), ("skip", line)]
+                stated = make_goal(goal, *goalless_shape)
+                given = make_goal(settings.goal, *goalless_shape)
+            if settings.goal and stated == given:
+                continue
+            choices = [("goal", goal), ("skip", line)]
         elif sizes := _rival_sizes(text, taken_as_square):
             choices = [("size", size) for size in sizes]
         elif cost and not settings.cost and cost[1].lower() not in costs:
@@ -42,18 +46,22 @@ def check_remarks(
             raise LineError(line, f"{quoted(text)} has a board among its words; {mend}")
         else:
             continue
-        if choices:
-            mend = " or ".join(settings.spell(*choice) for choice in choices)
-            raise LineError(line, f"{quoted(text)} may state the {choices[0][0]}; give {mend}")
+        setting = choices[0][0]
+        mend = " or ".join(settings.spell(*choice) for choice in choices)
+        raise LineError(line, f"{quoted(text)} may state the {setting}; give {mend}")
 
 
 def _goal_in(text: str) -> str | None:
     """The name or the tiles of a goal that a text states."""
-    if not (match := _GOAL.search(text)):
+    match = _GOAL.search(text)
+    if not match:
         return None
-    if match[2][0].isalpha():
-        return f"blank_{match[3].lower()}" if match[3] else "snail"
-    return next((",".join(map(str, board)) for board in _boards_in(match[2])), None)
+    stated = match[2]
+    blank_end = match[3]  # "first" or "last", if the goal is named by its blank
+    if stated[0].isalpha():
+        return f"blank_{blank_end.lower()}" if blank_end else "snail"
+    boards = _boards_in(stated)
+    return ",".join(map(str, boards[0])) if boards else None
 
 
 def _boards_in(text: str) -> list[Board]:
@@ -61,14 +69,22 @@ def _boards_in(text: str) -> list[Board]:
     spaced = re.sub(r"\b[0-8]{9}\b", lambda run: " ".join(run[0]), text)
     words = words_of(spaced.replace(":", " "))
     runs = [list(run) for _, run in groupby(map(tile_of, words), key=lambda tile: tile is None)]
-    parts = (" ".join(map(str, part)) for run in runs for part in (run, run[1:], run[:-1]))
-    boards = (board_in(part) for part in parts if " " in part)
-    return [board for board in boards if board and (0 in board or len(board) >= 9)]
+    boards = []
+    for run in runs:
+        for part in (run, run[1:], run[:-1]):
+            if len(part) < 2:
+                continue
+            board = board_in(" ".join(map(str, part)))
+            if board and (0 in board or len(board) >= 9):
+                boards.append(board)
+    return boards
 
 
 def _rival_sizes(text: str, cell_counts: set[int]) -> list[str]:
     """An oblong size that the text mentions, and the square size with as many cells."""
-    numbers = map(int, re.findall(r"\d{1,9}", text)) if _SIZE.search(text) else ()
+    if not _SIZE.search(text):
+        return []
+    numbers = map(int, re.findall(r"\d{1,9}", text))
     for rows, cols in pairwise(numbers):
         if 1 < min(rows, cols) < max(rows, cols) and rows * cols in cell_counts:
             side = math.isqrt(rows * cols)

@@ -28,5 +28,5 @@ class Settings:
         return self.spelling.format(name, value)
 
     def how_to_skip(self, line: int) -> str:
-        """The mend for a line that is not meant to be read."""
+        """Advice on how to leave out a line that is not meant to be read."""
         return f"to leave it out, put # before it or give {self.spell('skip', line)}"

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import parse_integer
@@ -55,7 +55,8 @@ def table_entries(
     """An entry for each row."""
     rows = list(rows)
     boards = settings.column or "tiles"
-    names = [name for name in dict.fromkeys(n for _, row in rows for n in row) if name != boards]
+    all_names = dict.fromkeys(chain.from_iterable(fields for _, fields in rows))
+    names = [name for name in all_names if name != boards]
     others = [name for name in names if name not in ("id", length_column)]
     goals = "goal" if "goal" in names else _goal_column(rows, boards, others, settings)
     log.facts["ignored"] = [name for name in log.facts.get("ignored", []) if name != quoted(goals)]
@@ -116,9 +117,10 @@ def _goal(text: str, cells: int, settings: Settings) -> tuple[Board | str | None
     """A goal's name or tiles, and its shape if it is written in rows."""
     if plain_name(text) in GOALS:
         return plain_name(text), None
-    # With tiles for most of the cells, it is a board, if perhaps a faulty one, and not a date.
-    words = [tile for word in words_of(text) for tile in spread(word)]
-    if 2 * sum(tile_of(word) in range(cells + 1) for word in words) > cells:
+    # A text with tiles for most of the cells is a board, perhaps a faulty one, and not a date.
+    words = chain.from_iterable(map(spread, words_of(text)))
+    tile_count = sum(tile_of(word) in range(cells + 1) for word in words)
+    if 2 * tile_count > cells:
         try:
             return parse_tiles(text)
         except InputError as error:
@@ -133,13 +135,15 @@ def _shape(fields: Fields, cells: int, drawn: Shape | None, settings: Settings) 
     """The shape that a row's board shows or that its other columns give, if there is one."""
     sides = " ".join(fields[name] for name in _SIZE_WORDS if name in fields)
     numbers = [int(number) for number in re.findall(r"\d{1,9}", sides)]
-    if stated := next((pair for pair in pairwise(numbers) if math.prod(pair) == cells), None):
+    stated = next((pair for pair in pairwise(numbers) if math.prod(pair) == cells), None)
+    if stated:
         if drawn and drawn != stated:
             raise InputError("the board is drawn as {}x{}, not {}x{}".format(*drawn, *stated))
         return parse_shape(stated)
-    # One number may as well count the tiles, or be a solver's beam width.
+    # A lone number gives no shape: it may as well count the tiles, or be a solver's beam width.
+    # But if it could be the side of an oblong board, the user must give the size.
     rivals = [
-        side for side in numbers if 1 < side < cells and not cells % side and side**2 != cells
+        side for side in numbers if 1 < side < cells and cells % side == 0 and side**2 != cells
     ]
     if rivals and not (drawn or settings.size):
         mend = f"give {settings.spell('size', 'ROWSxCOLS')}"
@@ -159,7 +163,7 @@ def _check_blank(text: str, tiles: Board, settings: Settings) -> None:
 
 
 def _cost(text: str, settings: Settings) -> str | None:
-    """The name of a move cost. A number in that column is the cost of some path."""
+    """The move cost that a `cost` field names. A number there is a path's cost, and gives None."""
     if settings.cost or text.lower() in _UNKNOWN or re.fullmatch(r"[\d.,eE+-]+|inf", text):
         return None
     if text.lower() not in COSTS:

@@ -38,9 +38,10 @@ class Line:
         tiles = [tile_of(word) for word in self.words[part]]
         if None not in tiles:
             return tuple(tile for tile in tiles if tile is not None)
-        ends_in_words = self.starts_with_board and not any(tiles[tiles.index(None) :])
+        first_other = tiles.index(None)
+        ends_in_words = self.starts_with_board and not any(tiles[first_other:])
         if ends_in_words or tiles.count(None) > 2:
-            word = self.words[part][tiles.index(None)]
+            word = self.words[part][first_other]
             raise LineError(self.number, f"{quoted(word)} is not a tile; put # before a remark")
         with at_line(self.number):
             return parse_tiles(" ".join(self.words[part]))[0]
@@ -62,9 +63,11 @@ class Line:
 
     @property
     def starts_with_board(self) -> bool:
-        """Whether the numbers before its first other word are a board, perhaps after an id."""
+        """Whether the numbers at the start of the line are a board, perhaps after an id."""
         tiles = list(takewhile(lambda tile: tile is not None, map(tile_of, self.words)))
-        return len(tiles) >= 8 or (len(tiles) >= 4 and (is_board(tiles) or is_board(tiles[1:])))
+        if len(tiles) >= 8:
+            return True
+        return len(tiles) >= 4 and (is_board(tiles) or is_board(tiles[1:]))
 
     @property
     def is_prose(self) -> bool:
@@ -74,20 +77,15 @@ class Line:
         if len(tiles) == count and max(tiles) < LARGEST_SIDE * count:
             return False
         numbers = len(tiles) - sum(map(self.words.count, _SIGNS))
-        few = numbers < count and (numbers < 3 or 3 * numbers < 2 * count)
-        return few and not self.starts_with_board and not (len(tiles) >= 4 and is_board(tiles))
+        has_few_numbers = numbers < count and (numbers < 3 or 3 * numbers < 2 * count)
+        if not has_few_numbers or self.starts_with_board:
+            return False
+        return not (len(tiles) >= 4 and is_board(tiles))
 
 
 def data_lines(texts: Sequence[str], settings: Settings, log: FileLog) -> list[Line]:
     """The lines that give boards and sizes. The others are logged as skipped."""
-    lines = []
-    for number, text in enumerate(texts, 1):
-        if comment := COMMENT.search(text):
-            log.skip(number, comment[0])
-            text = text[: comment.start()]
-        if any(map(str.isalnum, text)):  # not empty, nor a rule such as `---`
-            lines.append(Line(number, text, _words(text)))
-    lines = _with_sizes(_with_runs_spread(lines))
+    lines = _with_sizes(_with_runs_spread(_without_comments(texts, log)))
     data: list[Line] = []
     remarks: list[tuple[Line, int]] = []  # each with the number of data lines above it
     above = None
@@ -100,9 +98,22 @@ def data_lines(texts: Sequence[str], settings: Settings, log: FileLog) -> list[L
             data += _listed_boards(replace(line, above=above))
             above = None
     for remark, index in remarks:
-        if any(_is_spoilt(remark, other) for other in data[max(index - 1, 0) : index + 1]):
+        neighbours = data[max(index - 1, 0) : index + 1]
+        if any(_is_faulty_data(remark, neighbour) for neighbour in neighbours):
             raise remark.not_a_board(settings)
     return _with_empty_cells(data, log)
+
+
+def _without_comments(texts: Sequence[str], log: FileLog) -> list[Line]:
+    """The lines that have a letter or a digit outside their comment. The comments are logged."""
+    lines = []
+    for number, text in enumerate(texts, 1):
+        if comment := COMMENT.search(text):
+            log.skip(number, comment[0])
+            text = text[: comment.start()]
+        if any(map(str.isalnum, text)):  # not empty, nor a rule such as `---`
+            lines.append(Line(number, text, _words(text)))
+    return lines
 
 
 def writes_blank(lines: Sequence[Line]) -> bool:
@@ -115,7 +126,7 @@ def _is_weight(line: Line, below: list[Line]) -> bool:
     return bool(_DECIMAL.fullmatch(line.text)) and not any(".0" in one.text for one in below)
 
 
-def _is_spoilt(remark: Line, neighbour: Line) -> bool:
+def _is_faulty_data(remark: Line, neighbour: Line) -> bool:
     """Whether a remark is much like the data next to it, as `NaN,1,3` and `9 A B C` are."""
     fields = _FIELD.findall(remark.text)
     if len(fields) != len(_FIELD.findall(neighbour.text)) or not has_digit(remark.text):
@@ -126,7 +137,7 @@ def _is_spoilt(remark: Line, neighbour: Line) -> bool:
     if None not in tiles:
         return False  # a title such as `1 - 50`
     short = sum(len(field) == 1 or (len(field) == 2 and field.isdigit()) for field in fields)
-    return 2 * short > len(fields) > 2
+    return len(fields) > 2 and 2 * short > len(fields)
 
 
 def _words(text: str) -> list[str]:
@@ -138,7 +149,7 @@ def _words(text: str) -> list[str]:
 
 
 def _with_sizes(lines: list[Line]) -> list[Line]:
-    """Mark the lines such as `2x8`. One may instead be a row of three, with x as its blank."""
+    """Mark the lines such as `2x8`. Such a line may instead be a row of three, with x as blank."""
     others = [line for line in lines if not _SIZE.fullmatch(line.text) and not line.is_prose]
     may_be_row = not writes_blank(others)
     marked = []
@@ -152,8 +163,10 @@ def _with_sizes(lines: list[Line]) -> list[Line]:
 
 def _listed_boards(line: Line) -> list[Line]:
     """A line for each board, if the line is a JSON list of them."""
+    if not line.text.lstrip().startswith("["):
+        return [line]
     try:
-        value = json.loads(line.text) if line.text.lstrip().startswith("[") else None
+        value = json.loads(line.text)
     except (ValueError, RecursionError):
         return [line]
     if not value or not holds_several(value):
@@ -162,21 +175,30 @@ def _listed_boards(line: Line) -> list[Line]:
 
 
 def _with_runs_spread(lines: list[Line]) -> list[Line]:
-    """Split boards such as 236150478. Beside boards with spaces, `Seed 123456789` is a title."""
+    """Split boards that are written without spaces, such as 236150478.
+
+    If other boards in the file have spaces, a line such as `Seed 123456789` remains a title.
+    """
     pairs = [(line, _spread_out(line)) for line in lines]
-    has_spaces = any(new is old and len(old.words) > 2 and not old.is_prose for old, new in pairs)
+    unchanged = [old for old, new in pairs if new is old]
+    has_spaces = any(len(line.words) > 2 and not line.is_prose for line in unchanged)
     return [old if has_spaces and old.is_prose else new for old, new in pairs]
 
 
 def _spread_out(line: Line) -> Line:
-    """Tiles without spaces: a board or a row alone on its line, or a 3x3 board among columns."""
+    """The line with a run of tiles split into words, or the same line if it has no such run.
+
+    A run is a board or a row that is alone on its line, or a 3x3 board among other columns.
+    """
     words = line.words
     if len(words) >= 9 or "/" in line.text:
         return line
     for at, word in enumerate(words):
+        is_lone_run = len(words) == 1 and len(word) >= 3
         # One repeated digit is let through, so that the error can name it.
-        is_tiles = len(word) >= 3 if len(words) == 1 else len(word) >= 9 and len(set(word)) >= 8
-        if is_tiles and len(tiles := spread(word)) > 1:
+        is_3x3_board = len(word) >= 9 and len(set(word)) >= 8
+        tiles = spread(word)
+        if (is_lone_run or is_3x3_board) and len(tiles) > 1:
             return replace(line, words=[*words[:at], *tiles, *words[at + 1 :]])
     return line
 
@@ -186,13 +208,19 @@ def _with_empty_cells(lines: list[Line], log: FileLog) -> list[Line]:
     if not lines or writes_blank(lines):
         return lines
     rows = [line.cells for line in lines]
-    width = max(at for row in rows for at, cell in enumerate(row, 1) if cell)
+    used_columns: list[int] = []
+    for row in rows:
+        used_columns += [at for at, cell in enumerate(row, 1) if cell]
+    width = max(used_columns)
     if width >= 8 and math.isqrt(width + 1) ** 2 == width + 1:
         width += 1  # a board a line, each with its blank last
     filled = []
     for line, row in zip(lines, rows, strict=True):
         if len(row) >= width and row[:width].count([]) == 1:
-            line = replace(line, words=[word for cell in row[:width] for word in cell or ["0"]])
+            words: list[str] = []
+            for cell in row[:width]:
+                words += cell or ["0"]
+            line = replace(line, words=words)
             log.state("blank", "the empty cell")
         filled.append(line)
     return filled

@@ -42,7 +42,7 @@ def cell_costs(cost: Array) -> CellCosts:
 
 
 def moves_at_cost(moves: Array, puzzle: Puzzle) -> Prepared:
-    """The heuristic that charges each tile's cost for so many moves, by tile and cell."""
+    """The heuristic that sums `moves[tile, cell]` times the tile's cost over all tiles."""
     if not puzzle.weighted:
         return Prepared(cell_costs(moves))
     extra = np.zeros((len(moves), _TILES))

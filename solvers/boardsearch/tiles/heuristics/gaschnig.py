@@ -18,6 +18,7 @@ class Gaschnig(NamedTuple):
     towards: Array  # [cell]: the goal cell of the tile that is in it; working space
 
     def jumps(self, blank: int) -> int:
+        """Count the jumps along the cycles of `towards`, which this overwrites."""
         total = 0
         for first in range(-1, len(self.towards)):  # the blank's cycle comes first
             cell = blank if first < 0 else first
@@ -29,7 +30,8 @@ class Gaschnig(NamedTuple):
                 total += length + (-1 if first < 0 else 1)
         return total
 
-    def follow(self, board: Array) -> int:
+    def load_board(self, board: Array) -> int:
+        """Fill `towards` for a board, and return the blank's cell."""
         blank = 0
         for cell in range(len(board)):
             self.towards[cell] = self.home[board[cell]]
@@ -37,10 +39,10 @@ class Gaschnig(NamedTuple):
         return blank
 
     def initial(self, board: Array) -> int:
-        return self.jumps(self.follow(board))
+        return self.jumps(self.load_board(board))
 
     def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
-        self.follow(board)
+        self.load_board(board)
         self.towards[source], self.towards[target] = self.towards[target], self.towards[source]
         return self.jumps(source)
 

@@ -22,7 +22,7 @@ from boardsearch.tiles.instance import Puzzle
 
 @struct
 class FewestLeavers(NamedTuple):
-    """Under unit costs: the tiles of a line, less their longest increasing run."""
+    """Counts the tiles that must leave a line: all but their longest increasing subsequence."""
 
     unused: int = 0  # Numba cannot pass an empty struct
 
@@ -30,17 +30,23 @@ class FewestLeavers(NamedTuple):
         return 0
 
     def add_tile(self, piles: int, tile: int, place: int) -> tuple[int, int]:
-        """Patience sorting, with a bit atop each pile. Returns those, and 1 if a tile must go."""
+        """One step of patience sorting. `piles` has a bit for the top of each pile.
+
+        Returns the new `piles`, and 1 if one more tile must leave the line.
+        """
         higher = piles & -place
         return piles ^ (higher & -higher) | place, higher != 0
 
 
 @struct
 class CheapestLeavers(NamedTuple):
-    """Under costs: the cost of a line's tiles, less that of their dearest increasing run."""
+    """Sums the costs of the tiles that must leave a line, when moves have costs.
+
+    The tiles that stay are the increasing subsequence of greatest cost.
+    """
 
     by_tile: Array
-    dearest: Array  # [place]: the cost of the dearest run so far that ends there or lower
+    dearest: Array  # [place]: the greatest cost so far of a subsequence that ends there or lower
 
     def begin_line(self) -> int:
         for place in range(len(self.dearest)):
@@ -48,6 +54,7 @@ class CheapestLeavers(NamedTuple):
         return 0
 
     def add_tile(self, piles: int, tile: int, place: int) -> tuple[int, float]:
+        """Returns `piles` unchanged, and how much this tile adds to the cost of the leavers."""
         if not place:
             return piles, 0.0
         first = lowest_one(place)
@@ -70,7 +77,10 @@ class LinearConflict(NamedTuple):
     crossed: Array  # [source, target]: the line that a sliding tile leaves
 
     def leavers(self, board: Array, line: int, changed: int, newcomer: int) -> Any:
-        """The number or cost of the tiles that must leave a line, were `newcomer` in `changed`."""
+        """The number or cost of the tiles that must leave a line.
+
+        The cell `changed` is read as if the tile `newcomer` were in it. Pass -1 to change no cell.
+        """
         cell = self.span[line, 0]
         piles = self.selection.begin_line()
         total: Any = 0

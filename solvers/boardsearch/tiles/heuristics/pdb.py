@@ -46,13 +46,12 @@ def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list
     if partition == STRONGEST:
         return [strongest(puzzle, reflect).table]
     fitted = fit_partition(puzzle, partition, reflect)
-    # A heavy tile costs its number. The table knows a tile by its goal cell in the first view.
-    costs = tuple(tile for _, tile in sorted(zip(fitted.views[0], puzzle.goal, strict=True)))
-    return [
-        pattern_table(
-            puzzle.rows, puzzle.cols, fitted.blank, fitted.groups, costs * puzzle.weighted
-        )
-    ]
+    costs: tuple[int, ...] = ()
+    if puzzle.weighted:
+        # A heavy tile costs its number. The table knows a tile by its goal cell in the first view.
+        by_goal_cell = sorted(zip(fitted.views[0], puzzle.goal, strict=True))
+        costs = tuple(tile for _, tile in by_goal_cell)
+    return [pattern_table(puzzle.rows, puzzle.cols, fitted.blank, fitted.groups, costs)]
 
 
 @heuristic(

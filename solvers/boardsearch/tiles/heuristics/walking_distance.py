@@ -17,10 +17,11 @@ from boardsearch.search.domain import DEEPEST
 from boardsearch.tiles.instance import Puzzle
 
 _LONGEST_SIDE = 4
-_MOST_STATES = 24_964  # those of 4x4
+_MOST_STATES = 24_964  # the number of states on 4x4
 
-# Columns of a table, which has a row for each state, sorted by code. After these come the states
-# that follow when a tile slides back one line, then forward, by the tile's goal line.
+# Columns of a table, which has a row for each state, sorted by code. From _NEXT on come the state's
+# successors, by the goal line of the tile that slides: first for a slide back one line, and then
+# for a slide forward.
 _CODE, _DISTANCE, _NEXT = range(3)
 _COLUMNS = _NEXT + 2 * _LONGEST_SIDE
 
@@ -30,12 +31,13 @@ class Walks(NamedTuple):
     """The rows' or the columns' half of the heuristic."""
 
     table: Array
-    code: Array  # [tile, cell]: its share of a state's code
-    line: Array  # of each cell
-    goal_line: Array  # of each tile
+    code: Array  # [tile, cell]: what the tile in that cell adds to a state's code
+    line: Array  # [cell]: its row, or its column
+    goal_line: Array  # [tile]: the line of its goal cell
     memo: Array  # the state at each depth
 
     def locate(self, board: Array) -> int:
+        """Find a board's state by binary search, record it at depth 0, and return its distance."""
         code = 0
         for cell in range(len(board)):
             code += self.code[board[cell], cell]
@@ -48,6 +50,7 @@ class Walks(NamedTuple):
         return signed(self.table[low, _DISTANCE])
 
     def slide(self, depth: int, tile: int, source: int, target: int) -> int:
+        """Record the state after a move at `depth + 1`, and return its distance."""
         state = self.memo[depth]
         if self.line[source] != self.line[target]:
             forward = self.line[target] > self.line[source]
@@ -79,7 +82,9 @@ def _digit(line: int, goal_line: int, lines: int) -> int:
 def _build(lines: int, length: int, blank_line: int, progress: Progress, threads: int) -> Array:
     """Breadth-first search over the states: `counts[line, goal_line]` and the blank's line."""
     pairs = [(line, goal_line) for line in range(lines) for goal_line in range(lines)]
-    goal = {(line, home): (line == home) * (length - (line == blank_line)) for line, home in pairs}
+    goal = dict.fromkeys(pairs, 0)
+    for line in range(lines):
+        goal[line, line] = length - 1 if line == blank_line else length
     goal_code = sum(count * _digit(*pair, lines) for pair, count in goal.items())
     rows = {goal_code: [goal_code, 0] + [goal_code] * (_COLUMNS - _NEXT)}
     queue = [(goal_code, goal, blank_line)]
@@ -88,7 +93,8 @@ def _build(lines: int, length: int, blank_line: int, progress: Progress, threads
             if abs(line - blank) != 1 or not counts[line, home]:
                 continue
             child = code + _digit(blank, home, lines) - _digit(line, home, lines)
-            rows[code][_NEXT + (blank > line) * _LONGEST_SIDE + home] = child
+            first_column = _NEXT + _LONGEST_SIDE if blank > line else _NEXT
+            rows[code][first_column + home] = child
             if child not in rows:
                 rows[child] = [child, rows[code][_DISTANCE] + 1] + [child] * (_COLUMNS - _NEXT)
                 moved = {

@@ -74,6 +74,7 @@ def astar(
 
 @inlined
 def _priority(ranking: Ranking, g: int, h: int) -> int:
+    """One integer that orders nodes: f in the high bits, plus the tie-break in the low bits."""
     f = 1000 * g + ranking.h_weight * h
     return (f << _TIE_BITS) + ranking.tie_weight * min(g, (1 << _TIE_BITS) - 1)
 
@@ -126,14 +127,18 @@ def _advance(
 
 @inlined
 def _fetch_ahead(geometry: Geometry, nodes: Nodes, node: int, blank: int, onward: int) -> None:
-    """Prefetch the slots of the children, and of theirs where a child is likely to be next."""
+    """Prefetch the hash slots of a node's children.
+
+    A child that moves a tile nearer home is likely to be expanded next, so the slots of its own
+    children are prefetched too.
+    """
     while onward:
         cell, onward = next_move(onward)
         nodes.set_child_key(node, cell, blank)
         nodes.prefetch_key()
-        beyond = geometry.moves_from(cell, blank) * geometry.comes_nearer(
-            nodes.board[cell], cell, blank
-        )
+        promising = geometry.comes_nearer(nodes.board[cell], cell, blank)
+        # Multiplying by False empties the list without a branch.
+        beyond = geometry.moves_from(cell, blank) * promising
         while beyond:
             source, beyond = next_move(beyond)
             nodes.slide_key(source, cell)

@@ -35,7 +35,7 @@ from boardsearch.tiles.pruning import Pruner, new_pruner
 
 # The recursion's stack, with a record for each depth.
 _LEVEL = np.dtype([(name, np.int64) for name in ("blank", "h", "untried", "tile")])
-_DEPTH, _THRESHOLD, _NEXT_THRESHOLD, _GOAL_H = range(4)
+_DEPTH, _THRESHOLD, _NEXT_THRESHOLD, _GOAL_H = range(4)  # slots of `state`
 _NO_THRESHOLD = 2**62
 
 
@@ -68,12 +68,13 @@ def _advance(
     counters: Array,
     stop: int,
 ) -> int:
-    """Search within one threshold. A depth of -1 starts on the next."""
+    """Search within one threshold. A depth of -1 in `state` starts the next threshold."""
     if state[_DEPTH] < 0:
         state[_GOAL_H] = heuristic.initial(goal)
         stack[0]["h"] = counters[INITIAL_H] = heuristic.initial(board)
         stack[0]["untried"] = moves.moves_at(0, stack[0]["blank"], stack[0]["blank"])
-        state[_DEPTH], state[_THRESHOLD] = 0, max(state[_NEXT_THRESHOLD], stack[0]["h"])
+        state[_DEPTH] = 0
+        state[_THRESHOLD] = max(state[_NEXT_THRESHOLD], stack[0]["h"])
         state[_NEXT_THRESHOLD] = _NO_THRESHOLD
         counters[ITERATIONS] += 1
         if same_board(board, goal):
@@ -90,13 +91,14 @@ def _advance(
     untried = stack[depth]["untried"]
     next_threshold = state[_NEXT_THRESHOLD]
     generated = 0
-    budget = left = stop - counters[ITERATIONS]
+    budget = stop - counters[ITERATIONS]
+    left = budget
     signal = PAUSED
     while left:
         cell, untried = next_move(untried)
         generated += 1
         child_h = heuristic.update(board, depth, h, cell, blank)
-        if child_h < threshold - depth:
+        if child_h < threshold - depth:  # the child's f is within the threshold, so descend
             level = stack[unsigned(depth)]
             tile = board[cell]
             level["blank"] = blank
@@ -117,7 +119,7 @@ def _advance(
                 continue
         else:
             next_threshold = min(next_threshold, depth + 1 + child_h)
-        while not untried and depth:
+        while not untried and depth:  # undo moves, back to a node that has a move left
             depth -= 1
             level = stack[unsigned(depth)]
             board[unsigned(blank)] = level["tile"]

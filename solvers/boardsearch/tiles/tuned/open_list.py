@@ -12,9 +12,9 @@ from boardsearch.runtime.run import Run
 _PRIORITY, _HEAD, _TAIL = range(3)  # columns of a bucket
 _NODE, _NEXT = range(2)  # columns of an entry
 _BUCKETS, _ENTRIES, _FREE = range(3)  # slots of `used`
-_NONE = 0  # entry 0 is never handed out
+_NONE = 0  # ends a linked list, so entry 0 is never used
 _HINTS = 256
-_SPREAD = 0x9E3779B1
+_SPREAD = 0x9E3779B1  # a multiplier that hashes a priority to its hint
 
 
 @struct
@@ -63,6 +63,7 @@ class OpenList(NamedTuple):
         if at < count and self.buckets[at, _PRIORITY] == priority:
             return at
         is_best = count == 0 or priority < self.buckets[unsigned(count - 1), _PRIORITY]
+        # A binary search, which a new best priority skips because it belongs at the end.
         at, span = (count, 0) if is_best else (0, count)
         while span:
             half = span >> 1
@@ -89,7 +90,7 @@ class OpenList(NamedTuple):
         bucket = self.buckets[self.used[_BUCKETS] - 1]
         entry = unsigned(bucket[_HEAD])
         bucket[_HEAD] = self.entries[entry, _NEXT]
-        self.used[_BUCKETS] -= bucket[_HEAD] == _NONE
+        self.used[_BUCKETS] -= bucket[_HEAD] == _NONE  # drop an emptied bucket, without a branch
         self.entries[entry, _NEXT] = self.used[_FREE]
         self.used[_FREE] = entry
         return signed(self.entries[entry, _NODE])
@@ -101,9 +102,9 @@ def new_open_list(oldest_first: bool) -> OpenList:
     entries = np.empty((512, 2), np.uint32)
     buckets[0] = (0, 1, 1)
     entries[1] = (0, _NONE)
-    return OpenList(
-        buckets, entries, np.array([1, 1, _NONE]), np.zeros(_HINTS, np.uint32), oldest_first
-    )
+    used = np.array([1, 1, _NONE])
+    hints = np.zeros(_HINTS, np.uint32)
+    return OpenList(buckets, entries, used, hints, oldest_first)
 
 
 def with_room(queue: OpenList, pushes: int, run: Run) -> OpenList:

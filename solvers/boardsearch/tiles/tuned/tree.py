@@ -20,7 +20,7 @@ from boardsearch.tiles.instance import Board
 UNSEEN = 2**31 - 1  # the depth of a node until the search gives it one
 _FIRST_SLOTS = 1024
 _MOST_SLOTS = 2**32
-_REHASH_NODES = 2**19  # between checks of the limits
+_REHASH_NODES = 2**19  # how many nodes are rehashed between two checks of the limits
 
 
 @struct
@@ -78,6 +78,7 @@ class Nodes(NamedTuple):
         self.toggle(self.board[unsigned(source)], target)
 
     def toggle(self, tile: int, cell: int) -> None:
+        """Put a tile into an empty cell of the key, or take that tile out again."""
         bit = self.position[unsigned(cell)]
         self.key[bit >> 6] ^= unsigned(tile) << (bit & 63)
 
@@ -181,22 +182,27 @@ class Tree:
     def path_to(self, node: int) -> list[int]:
         """The tiles moved from the root to a node."""
         tiles = np.empty(self.nodes.g[node], np.int64)
-        path: list[int] = tiles[: _walk_back(self.nodes, node, tiles)][::-1].tolist()
+        moves = _walk_back(self.nodes, node, tiles)
+        path: list[int] = tiles[:moves][::-1].tolist()
         return path
 
     def boards(self, nodes: Array | slice) -> Array:
         """The boards of some nodes, one a row."""
         position = self.nodes.position
         words = self.nodes.packed[nodes][:, position >> 6]
-        tiles = words >> (position & 63).astype(np.uint64) & np.uint64(2**self.nodes.tile_bits - 1)
+        shifts = (position & 63).astype(np.uint64)
+        mask = np.uint64(2**self.nodes.tile_bits - 1)
+        tiles = (words >> shifts) & mask
         return np.ascontiguousarray(tiles, np.uint8)
 
 
 @cache
 def _packing(cells: int) -> tuple[Array, int, int]:
+    """The bit at which each cell is packed, the bits of a tile, and the words of a board."""
     bits = (cells - 1).bit_length()
     word, place = np.divmod(np.arange(cells), 64 // bits)
-    return (64 * word + bits * place).astype(np.uint16), bits, int(word[-1]) + 1
+    position = (64 * word + bits * place).astype(np.uint16)
+    return position, bits, int(word[-1]) + 1
 
 
 @kernel
@@ -218,6 +224,7 @@ def _rehash(nodes: Nodes, first: int, last: int) -> None:
 
 @kernel
 def _walk_back(nodes: Nodes, node: int, tiles: Array) -> int:
+    """Write the moves of a node's path to `tiles`, last move first, and return their number."""
     moves = 0
     while node:
         blank = nodes.unpack(node)

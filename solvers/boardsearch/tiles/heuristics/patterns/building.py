@@ -31,22 +31,22 @@ from boardsearch.tiles.heuristics.patterns.states import (
 
 _UNREACHED_BY_COST = 60_000
 _UNREACHED = 254  # one less than a byte's greatest, so that adding a move cannot wrap
-_PIECES = 64  # a sweep is cut into this many, for the threads and the progress bar
+_PIECES = 64  # a sweep is cut into this many pieces, for the threads and the progress bar
 
 
 class Space(NamedTuple):
-    """The states of one group. `states.py` explains the first fields."""
+    """The states of one group. The first four fields are those of `Blocks`."""
 
     beside: Array
     sets: Array
     region: Array
     first_block: Array
     binomial: Array
-    orders: Array
-    reorder: Array
+    orders: Array  # see `orders_of`
+    reorder: Array  # see `reorderings`
     weights: Array  # [place, order]: the cost of the tile in that place; empty if each costs 1
     distance: Array  # [block, order]
-    changed: Array  # [block]: the last sweep that lowered any of it
+    changed: Array  # [block]: the last sweep that lowered any of its distances
 
 
 def strides(cells: int, tiles: int) -> list[int]:
@@ -62,8 +62,10 @@ def pattern_table(
     costs: tuple[int, ...] = (),
 ) -> LookupTable:
     """The tables of all groups, end to end. With `costs`, by goal cell, an entry has two bytes."""
-    sizes = [math.perm(rows * cols, len(group)) * (2 if costs else 1) for group in groups]
-    title = f"the {'-'.join(str(len(group)) for group in groups)} pattern database of {rows}x{cols}"
+    entry_bytes = 2 if costs else 1
+    sizes = [math.perm(rows * cols, len(group)) * entry_bytes for group in groups]
+    name = "-".join(str(len(group)) for group in groups)
+    title = f"the {name} pattern database of {rows}x{cols}"
     # A set has under four regions on average; `reorder` matters only for huge groups.
     most = max(map(len, groups))
     working = 4 * max(sizes) + 4 * most * (most + 8) * math.factorial(most)
@@ -81,7 +83,7 @@ def blank_aware_table(rows: int, cols: int, patterns: tuple[Pattern, ...]) -> Lo
 
 
 def blank_aware_entries(rows: int, cols: int, tiles: int) -> int:
-    """How many states a group of so many tiles has."""
+    """How many states a group with this number of tiles has."""
     return int(blocks_of(rows, cols, tiles).first_block[-1]) * math.factorial(tiles)
 
 
@@ -98,16 +100,17 @@ def _build(
     table = np.empty(sum(sizes), np.uint16 if costs else np.uint8)
     with ThreadPoolExecutor(threads) as pool:
         for group, (entries, report) in zip(groups, _parts(table, sizes, progress), strict=True):
-            pattern = Pattern(group, blank, tuple(costs[home] for home in group if costs))
+            group_costs = tuple(costs[home] for home in group) if costs else ()
+            pattern = Pattern(group, blank, group_costs)
             distance = np.empty(blank_aware_entries(rows, cols, len(group)), table.dtype)
             space = _solved(rows, cols, pattern, distance, pool, report)
             stride = np.array(strides(rows * cols, len(group)))
             orders = space.orders
             # Cells rise along a set, so "earlier tiles in lower cells" depends on the order alone.
             below = np.tril(orders[:, None, :] < orders[:, :, None], -1).sum(axis=2)
-            less = (below * stride[orders]).sum(axis=1)
-            _in_pieces(pool, _collect, 1, space, stride[orders], less, entries)
-            del distance, space  # before the next group's are made
+            correction = (below * stride[orders]).sum(axis=1)
+            _in_pieces(pool, _collect, 1, space, stride[orders], correction, entries)
+            del distance, space  # free this memory before the next group's arrays are made
     return table
 
 
@@ -135,6 +138,7 @@ def _parts(table: Array, sizes: list[int], progress: Progress) -> Iterator[tuple
 def _in_pieces(
     pool: ThreadPoolExecutor, step: Callable[..., None], direction: int, space: Space, *args: object
 ) -> None:
+    """Run `step` on every range of sets, in threads. A `direction` of -1 starts with the last."""
     cuts = np.linspace(0, len(space.sets), _PIECES + 1, dtype=int).tolist()
     pieces = list(itertools.pairwise(cuts))[::direction]
     for _ in pool.map(lambda piece: step(space, *piece, *args), pieces):
@@ -149,14 +153,16 @@ def _solved(
     blocks = blocks_of(rows, cols, tiles)
     orders = orders_of(tiles)
     binomial = np.array([[math.comb(n, k) for k in range(tiles + 1)] for n in range(rows * cols)])
-    weights = np.array(pattern.costs, np.uint16)
-    weights = np.ascontiguousarray(weights[orders].T) if pattern.costs else weights.reshape(0, 0)
+    costs = np.array(pattern.costs, np.uint16)
+    weights = np.ascontiguousarray(costs[orders].T) if pattern.costs else costs.reshape(0, 0)
     distance = into.reshape(-1, len(orders))
     distance[:] = _UNREACHED_BY_COST if pattern.costs else _UNREACHED
     changed = np.full(len(distance), -1, np.int32)
     goal = set_number(pattern.homes)
     goal_block = blocks.first_block[goal] + blocks.region[goal, pattern.blank]
-    distance[goal_block, 0] = changed[goal_block] = sweep = 0
+    sweep = 0
+    distance[goal_block, 0] = 0
+    changed[goal_block] = sweep
     space = Space(*blocks, binomial, orders, reorderings(tiles), weights, distance, changed)
     while changed.max() == sweep:
         sweep += 1
@@ -210,6 +216,7 @@ def _relax(space: Space, first: int, last: int, sweep: int) -> None:
 
 @inlined
 def _lower(ours: Array, theirs: Array) -> bool:
+    """Relax a block against a neighbour with the same orders. Return whether any distance fell."""
     difference = np.uint8(0)
     for order in range(len(ours)):
         best = min(ours[order], np.uint8(theirs[order] + 1))
@@ -220,6 +227,7 @@ def _lower(ours: Array, theirs: Array) -> bool:
 
 @inlined
 def _lower_through(ours: Array, theirs: Array, reorder: Array) -> bool:
+    """As `_lower`, for a move that changes the order of the tiles."""
     difference = np.uint8(0)
     for order in range(len(ours)):
         best = min(ours[order], np.uint8(theirs[reorder[order]] + 1))
@@ -230,6 +238,7 @@ def _lower_through(ours: Array, theirs: Array, reorder: Array) -> bool:
 
 @inlined
 def _lower_by_cost(ours: Array, theirs: Array, reorder: Array, weights: Array) -> bool:
+    """As `_lower_through`, for a move that costs `weights[order]`."""
     lowered = False
     for order in range(len(ours)):
         best = min(signed(ours[order]), signed(theirs[reorder[order]]) + signed(weights[order]))
@@ -240,14 +249,14 @@ def _lower_by_cost(ours: Array, theirs: Array, reorder: Array, weights: Array) -
 
 @kernel
 def _collect(
-    space: Space, first: int, last: int, stride: Array, less: Array, entries: Array
+    space: Space, first: int, last: int, stride: Array, correction: Array, entries: Array
 ) -> None:
     """Write the least distance over the regions to each placement's entry."""
     for number in range(first, last):
         cells = space.sets[number]
         blocks = space.first_block[number : number + 2]
         for order in range(len(stride)):
-            index = -less[order]
+            index = -correction[order]
             best = _UNREACHED_BY_COST
             for place in range(len(cells)):
                 index += cells[place] * stride[order, place]

@@ -1,7 +1,8 @@
 """The greatest of several partitions' sums, read from blank-aware tables.
 
-Partitions share groups, so a move changes few states: one for each group that holds the tile. Any
-other group's state stays, since the blank has not left its region. See `states.py` for states.
+Partitions share groups, so a move changes few states: one for each group that contains the tile.
+The state of any other group is unchanged, since the blank has not left its region. `states.py` says
+what a state is.
 """
 
 import math
@@ -15,14 +16,14 @@ from boardsearch.jit.structs import struct
 from boardsearch.search.domain import DEEPEST
 from boardsearch.tiles.heuristics.patterns.building import blank_aware_entries
 from boardsearch.tiles.heuristics.patterns.states import blocks_of, reorderings
-from boardsearch.tiles.heuristics.patterns.strongest import MOST_TILES, PartitionSet
+from boardsearch.tiles.heuristics.patterns.strongest import MOST_TILES, PartitionSet, TileGroup
 
 # A group's word in a memo holds a bit for each occupied cell, then its order, then its entry.
 _ORDER_SHIFT = 12
 _CELLS_SHIFT = 28
 _ENTRY_MASK = 0xFFF
 _ORDER_MASK = 0xFFFF
-_ROOM = 36  # cells
+_ROOM = 36  # the most cells of a board
 
 _GROUP = np.dtype(
     [
@@ -38,9 +39,10 @@ _GROUP = np.dtype(
 _MOST_PARTITIONS = 15  # mirrors included; 5×5 has 14
 _TILE = np.dtype(
     [
-        ("count", np.uint8),  # of the groups that hold it
+        ("count", np.uint8),  # the number of groups that contain the tile
         ("groups", np.uint8, _MOST_PARTITIONS),
-        ("in_partition", np.uint8, _MOST_PARTITIONS + 1),  # its group there; padded to 32 bytes
+        # [partition]: which of `groups` has the tile there. The extra byte pads the record to 32.
+        ("in_partition", np.uint8, _MOST_PARTITIONS + 1),
     ]
 )
 # What a move does to one group, before its table is read.
@@ -65,6 +67,7 @@ class Catalogue(NamedTuple):
     memo: Array  # [depth]: each partition's sum, then each group's word
 
     def index_of(self, group: Any, cells: int, order: int, blank: int) -> int:
+        """The table index of a group's state. `cells` has a bit for each occupied cell."""
         lower = cells & (1 << self.half) - 1
         upper = cells >> self.half
         number = self.low[unsigned(lower)] + self.high[unsigned(group["high"] + upper)]
@@ -84,7 +87,7 @@ class Catalogue(NamedTuple):
             for tile in range(group["size"]):
                 cells |= 1 << group["cell"][self.where[group["tiles"][tile]]]
             # The order is numbered by its Lehmer code. Each occupied cell has a digit of four bits,
-            # which counts the group's earlier tiles that stand in higher cells.
+            # which counts the group's earlier tiles that are in higher cells.
             digits = 0
             for tile in range(group["size"]):
                 cell = signed(group["cell"][self.where[group["tiles"][tile]]])
@@ -158,28 +161,39 @@ def new_catalogue(choice: PartitionSet, table: Array) -> Catalogue:
         smaller = sizes[: sizes.index(len(members))]
         record["first_order"] = sum(map(math.factorial, smaller))
         record["entries"] = sum(lengths[: choice.patterns.index(pattern)]) - record["first_order"]
-        record["high"], record["size"] = len(smaller) << cells - half, len(members)
+        record["high"] = len(smaller) << (cells - half)
+        record["size"] = len(members)
         record["tiles"][: len(members)] = members
         record["cell"][:cells] = symmetry
     partitions = np.array([list(map(chosen.index, one)) for one in choice.partitions])
-    tiles = np.zeros(cells, _TILE)
-    for tile in range(1, cells):
-        holds = np.array([tile in group.tiles for group in chosen])
-        holders, in_partition = np.unique(partitions[holds[partitions]], return_inverse=True)
-        tiles[tile]["count"] = len(holders)
-        tiles[tile]["groups"][: len(holders)] = holders
-        tiles[tile]["in_partition"][: len(partitions)] = in_partition
-    return Catalogue(  # type: ignore[call-arg]
+    tiles = _tile_records(cells, chosen, partitions)
+    low, high, first_entry, reorder = _numbering(choice.rows, choice.cols, sizes, half)
+    return Catalogue(
         table,
         groups,
         tiles,
         partitions,
         half,
-        *_numbering(choice.rows, choice.cols, sizes, half),
+        low,
+        high,
+        first_entry,
+        reorder,
         np.zeros(tiles["count"].max(), PENDING),
         np.zeros(cells, np.uint8),
         np.zeros((DEEPEST + 2, len(partitions) + len(groups)), np.int64),
     )
+
+
+def _tile_records(cells: int, groups: list[TileGroup], partitions: Array) -> Array:
+    """The `tiles` of a Catalogue: for each tile, the groups that contain it."""
+    tiles = np.zeros(cells, _TILE)
+    for tile in range(1, cells):
+        has_tile = np.array([tile in group.tiles for group in groups])
+        holders, in_partition = np.unique(partitions[has_tile[partitions]], return_inverse=True)
+        tiles[tile]["count"] = len(holders)
+        tiles[tile]["groups"][: len(holders)] = holders
+        tiles[tile]["in_partition"][: len(partitions)] = in_partition
+    return tiles
 
 
 def _numbering(rows: int, cols: int, sizes: list[int], half: int) -> tuple[Array, ...]:

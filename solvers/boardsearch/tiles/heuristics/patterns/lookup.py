@@ -23,7 +23,8 @@ _CELL_BITS = 6  # so that a word holds a direction and the nine cells passed on 
 
 
 def _pack(numbers: Sequence[int]) -> int:
-    return sum(number + 1 << _CELL_BITS * place for place, number in enumerate(numbers))
+    """A list as one integer. Each number is stored plus 1, so that 0 ends the list."""
+    return sum((number + 1) << (_CELL_BITS * place) for place, number in enumerate(numbers))
 
 
 @inlined
@@ -59,7 +60,7 @@ class Patterns(NamedTuple):
     def cells_passed(self, source: int, target: int) -> list[int]:
         """The cells that a move passes in the view where it is vertical. Only Python calls this."""
         cells = []
-        (_, passed) = _unpack(self.edges.item(source * _ROOM + target))
+        _, passed = _unpack(self.edges.item(source * _ROOM + target))
         while passed:
             cell, passed = _unpack(passed)
             cells.append(cell)
@@ -73,9 +74,10 @@ class Patterns(NamedTuple):
         while passed:
             cell, passed = _unpack(passed)
             jump += self.passing[unsigned(kind * _ROOM + board[cell])]
-        sideways = direction + 1 >> 1 & 1  # 1 and 2 of KORF_ORDER
+        sideways = direction + 1 >> 1 & 1  # 1 for left and right, directions 1 and 2 of KORF_ORDER
         direct = self.advance[unsigned(2 * kind)]
         mirrored = self.advance[unsigned(2 * kind + 1)]
+        # The masks add `jump`, without a branch, only in the view where the move is vertical.
         return direct + (jump & sideways - 1), mirrored + (jump & -sideways)
 
     def initial(self, board: Array) -> int:
@@ -98,7 +100,7 @@ class Patterns(NamedTuple):
         return signed(max(memo[0], memo[1]))
 
     def look_up(self, memo: Array, view: int, tile: int, change: int) -> int:
-        """Move a slot's index in a memo, and return the view's new sum."""
+        """Add `change` to the index of a tile's slot in a memo, and return the view's new sum."""
         column = self.slot_of(tile, view)
         index = (memo[column] >> ENTRY_BITS) + change
         entry = signed(self.table[unsigned(index)])
@@ -134,11 +136,24 @@ def new_patterns(puzzle: Puzzle, fitted: Partition, table: Array) -> Patterns:
             stride[view, tiles] = strides(cells, len(group))
             for place, tile in enumerate(tiles):
                 earlier[view, tile, tiles[:place]] = True
-    starts = np.cumsum([0, *(math.perm(cells, len(group)) for group in groups[:-1])])
+    sizes = [math.perm(cells, len(group)) for group in groups]
+    starts = np.cumsum([0, *sizes[:-1]])
     offset = np.tile(starts, views)
     memo = np.zeros((DEEPEST + 2, SUMS + len(offset)), np.int64)
-    moves = (array.ravel() for array in _move_tables(puzzle, cell, stride, earlier))
-    return Patterns(table, views, cell, offset, stride, earlier, slots.ravel(), *moves, memo)  # type: ignore[call-arg]
+    edges, advance, passing = _move_tables(puzzle, cell, stride, earlier)
+    return Patterns(
+        table,
+        views,
+        cell,
+        offset,
+        stride,
+        earlier,
+        slots.ravel(),
+        edges.ravel(),
+        advance.ravel(),
+        passing.ravel(),
+        memo,
+    )
 
 
 def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> tuple[Array, ...]:
@@ -147,7 +162,7 @@ def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> 
     advance = np.zeros((4, _ROOM, 2), np.int64)
     passing = np.zeros((4, _ROOM, _ROOM), np.int64)
     for direction, (down, right) in enumerate(KORF_ORDER):
-        view = int(down == 0)  # the one in which this move is vertical
+        view = 0 if down else 1  # the view in which this move is vertical
         for row, col in np.ndindex(puzzle.rows, puzzle.cols):
             if 0 <= row + down < puzzle.rows and 0 <= col + right < puzzle.cols:
                 target = row * puzzle.cols + col
@@ -159,6 +174,7 @@ def _move_tables(puzzle: Puzzle, cell: Array, stride: Array, earlier: Array) -> 
         advance[direction] = (steps[:, None] * stride).T
         # Moving forward past an earlier tile of the group lowers the moving tile's digit of the
         # index. Moving past a later tile raises that tile's digit.
-        forward = (earlier[view] * stride[view, :, None]).T - earlier[view] * stride[view, :, None]
-        passing[direction] = np.sign(steps[view]) * forward
+        lowered = earlier[view] * stride[view, :, None]
+        raised = lowered.T
+        passing[direction] = np.sign(steps[view]) * (raised - lowered)
     return edges, advance, passing.astype(np.int32 if stride.max() < 2**31 else np.int64)

@@ -52,7 +52,8 @@ def parse_partition(value: object) -> str:
     seen = Counter(tile for group in groups for tile in group)
     if 0 in seen:
         raise InputError("the blank belongs to no group; leave 0 out")
-    if repeated := [tile for tile, times in seen.items() if times > 1]:
+    repeated = [tile for tile, times in seen.items() if times > 1]
+    if repeated:
         raise InputError(f"tile {repeated[0]} is given twice, but the groups must be disjoint")
     if not all(groups):
         raise InputError(f"{text!r} has an empty group")
@@ -97,16 +98,24 @@ def fit_partition(puzzle: Puzzle, partition: str | None, reflect: bool | None) -
         groups = around_blank(NAMED[partition][1], blank)
     else:
         groups = tuple(tuple(cell_of[tile] for tile in group) for group in _groups(partition))
-    return Partition(blank, tuple(sorted(tuple(sorted(group)) for group in groups)), views)
+    in_order = sorted(tuple(sorted(group)) for group in groups)
+    return Partition(blank, tuple(in_order), views)
 
 
 def around_blank(cells: str, blank: int) -> Groups:
-    """Groups that were written for the blank in cell 0. The one with its real cell gets cell 0."""
+    """Adapt groups that were written for a blank in cell 0 to a blank in the cell `blank`.
+
+    The group that has that cell gets cell 0 in its place.
+    """
     return tuple(tuple(0 if cell == blank else cell for cell in group) for group in _groups(cells))
 
 
 def _groups(text: str) -> Groups:
-    return tuple(tuple(tile_of(word) or 0 for word in words_of(part)) for part in text.split("/"))
+    """Parse groups that are written like "1 2 3 / 4 5"."""
+    groups = []
+    for part in text.split("/"):
+        groups.append(tuple(tile_of(word) or 0 for word in words_of(part)))
+    return tuple(groups)
 
 
 def views_of(puzzle: Puzzle, reflect: bool | None) -> tuple[Board, ...]:
@@ -115,8 +124,10 @@ def views_of(puzzle: Puzzle, reflect: bool | None) -> tuple[Board, ...]:
     cols = puzzle.cols
     blank = puzzle.goal.index(0)
     row, col = np.divmod(np.arange(rows * cols), cols)
-    row = row if 2 * row[blank] < rows else rows - 1 - row
-    col = col if 2 * col[blank] < cols else cols - 1 - col
+    if 2 * row[blank] >= rows:
+        row = rows - 1 - row
+    if 2 * col[blank] >= cols:
+        col = cols - 1 - col
     direct = tuple((row * cols + col).tolist())
     mirrored = tuple((col * cols + row).tolist())
     symmetric = rows == cols and row[blank] == col[blank] and not puzzle.weighted
@@ -124,15 +135,18 @@ def views_of(puzzle: Puzzle, reflect: bool | None) -> tuple[Board, ...]:
 
 
 def snake_through(grid: Array, blank: int) -> Array:
-    """The tiles' cells along upright bands two cells wide. Any stretch is a compact group."""
+    """The tiles' cells along vertical bands two cells wide. Any stretch is a compact group."""
     width = grid.shape[1] if grid.shape[1] <= 3 else 2
     bands = [grid[:, first : first + width] for first in range(0, grid.shape[1], width)]
-    snake = np.concatenate([band[:: -1 if n % 2 else 1].ravel() for n, band in enumerate(bands)])
+    bands[1::2] = [band[::-1] for band in bands[1::2]]  # every second band runs upwards
+    snake = np.concatenate([band.ravel() for band in bands])
     return np.extract(snake != blank, snake)
 
 
 def _even_bands(rows: int, cols: int, blank: int) -> Groups:
+    """The default for a shape with no named partition: the snake, cut into nearly equal groups."""
     grid = np.arange(rows * cols).reshape(rows, cols)
     cells = snake_through(grid if rows >= cols else grid.T, blank)
     most = max(size for size in range(1, 7) if math.perm(grid.size, size) <= _DEFAULT_ENTRIES)
-    return tuple(tuple(part.tolist()) for part in np.array_split(cells, -(-len(cells) // most)))
+    group_count = math.ceil(len(cells) / most)
+    return tuple(tuple(part.tolist()) for part in np.array_split(cells, group_count))

@@ -21,16 +21,16 @@ OCCUPIED = 255
 class Pattern(NamedTuple):
     """The goal of a group."""
 
-    homes: tuple[int, ...]  # its tiles' cells, rising
+    homes: tuple[int, ...]  # the goal cells of its tiles, in ascending order
     blank: int
-    costs: tuple[int, ...]  # of moving each of those tiles; empty if each costs 1
+    costs: tuple[int, ...]  # the cost of moving each of those tiles; empty if each costs 1
 
 
 class Blocks(NamedTuple):
-    """Every set of so many cells, and its regions."""
+    """Every set of cells that a group can occupy, and the regions that each set walls off."""
 
     beside: Array  # [cell]: the cells beside it, padded with itself
-    sets: Array  # [set]: its cells, rising; in the order of `set_number`
+    sets: Array  # [set]: its cells in ascending order; the index is the `set_number`
     region: Array  # [set, cell]: the number of a free cell's region, or OCCUPIED
     first_block: Array  # [set]: the block of its region 0; last comes the number of blocks
 
@@ -42,13 +42,15 @@ def set_number(cells: Iterable[int]) -> int:
 
 @lru_cache(maxsize=2)
 def blocks_of(rows: int, cols: int, tiles: int) -> Blocks:
-    """The blocks of a group of so many tiles."""
+    """The blocks of a group with this number of tiles."""
     cells = rows * cols
     grid = np.pad(np.arange(cells).reshape(rows, cols), 1, mode="edge")
     sides = (grid[:-2, 1:-1], grid[2:, 1:-1], grid[1:-1, :-2], grid[1:-1, 2:])
     beside = np.stack(sides, axis=-1).reshape(cells, 4)
-    falling = itertools.combinations(range(cells - 1, -1, -1), tiles)
-    sets = np.fromiter(itertools.chain.from_iterable(falling), np.uint8)[::-1].reshape(-1, tiles)
+    # Combinations of descending cells, read backwards, are in the order of `set_number`.
+    descending = itertools.combinations(range(cells - 1, -1, -1), tiles)
+    flat = np.fromiter(itertools.chain.from_iterable(descending), np.uint8)
+    sets = flat[::-1].reshape(-1, tiles)
     region = np.empty((len(sets), cells), np.uint8)
     blocks = Blocks(beside, sets.copy(), region, np.zeros(len(sets) + 1, np.int64))
     _find_regions(*blocks, np.empty(cells, np.int64))
@@ -77,6 +79,7 @@ def reorderings(tiles: int) -> Array:
 def _find_regions(
     beside: Array, sets: Array, region: Array, first_block: Array, todo: Array
 ) -> None:
+    """Fill `region` and `first_block` by flood fill. `todo` is working space for its stack."""
     unlabelled = OCCUPIED - 1
     for number in range(len(sets)):
         label = region[number]

@@ -23,9 +23,9 @@ from boardsearch.tiles.heuristics.patterns.partitions import (
 from boardsearch.tiles.heuristics.patterns.states import Pattern, blocks_of, set_number
 from boardsearch.tiles.instance import Board, Puzzle
 
-MOST_TILES = 8  # in a group
-_MOST_PLACEMENTS = 6 * 10**8  # of a group, so that its table builds in a minute or two
-_MOST_BYTES = 6.5e9  # of all tables, so that they can be built and used in 8 GB
+MOST_TILES = 8  # the most tiles in one group
+_MOST_PLACEMENTS = 6 * 10**8  # the most for one group, so that its table builds in a minute or two
+_MOST_BYTES = 6.5e9  # the most for all tables, so that they can be built and used in 8 GB
 
 # The "small compound" catalogue of Clausecker and Reinefeld (2019).
 _OF_5X5 = (
@@ -57,35 +57,39 @@ class PartitionSet:
 
     @property
     def groups(self) -> list[TileGroup]:
-        """Each once."""
+        """The distinct groups of all the partitions."""
         return sorted({group for partition in self.partitions for group in partition})
 
     @property
     def patterns(self) -> tuple[Pattern, ...]:
-        """Each once, in the table's order."""
+        """The distinct patterns of all the groups, in the table's order."""
         return tuple(sorted({group.pattern for group in self.groups}))
 
     @property
     def table(self) -> LookupTable:
-        """Their table."""
+        """The table that has the entries of all the patterns."""
         return blank_aware_table(self.rows, self.cols, self.patterns)
 
 
 def strongest(puzzle: Puzzle, reflect: bool | None) -> PartitionSet:
-    """The choice with the largest groups whose tables fit."""
+    """The set of partitions with the largest groups whose tables fit in _MOST_BYTES."""
     views = views_of(puzzle, reflect)
-    candidates = _candidates(puzzle.rows, puzzle.cols, views[0][puzzle.goal.index(0)])
+    blank = views[0][puzzle.goal.index(0)]
+    candidates = _candidates(puzzle.rows, puzzle.cols, blank)
     choices = (choice_of(puzzle, partitions, views) for partitions in candidates)
     return next(choice for choice in choices if choice.table.size <= _MOST_BYTES)
 
 
 def choice_of(puzzle: Puzzle, partitions: Sequence[Groups], views: Sequence[Board]) -> PartitionSet:
     """Fit partitions of the flipped board's cells to a puzzle, in each view."""
-    found = {
-        tuple(sorted(_group(puzzle, [view.index(cell) for cell in cells]) for cells in partition))
-        for view in views
-        for partition in partitions
-    }
+    found = set[tuple[TileGroup, ...]]()
+    for view in views:
+        for partition in partitions:
+            groups = []
+            for cells in partition:
+                homes = [view.index(cell) for cell in cells]
+                groups.append(_group(puzzle, homes))
+            found.add(tuple(sorted(groups)))
     return PartitionSet(puzzle.rows, puzzle.cols, tuple(sorted(found)))
 
 
@@ -94,13 +98,16 @@ def _candidates(rows: int, cols: int, blank: int) -> Iterator[list[Groups]]:
     if rows == cols == 5:
         yield [around_blank(cells, blank) for cells in _OF_5X5]
     grid = np.arange(rows * cols).reshape(rows, cols)
-    snakes = [snake_through(one, blank)[::-1].tolist() for one in (grid, grid.T)]
+    grids = [grid] if rows == cols else [grid, grid.T]  # a square's transpose is its mirrored view
+    snakes = [snake_through(one, blank)[::-1].tolist() for one in grids]
     for size in range(MOST_TILES, 0, -1):
         if math.perm(grid.size, size) <= _MOST_PLACEMENTS:
-            yield [
-                tuple(tuple(snake[at : at + size]) for at in range(0, len(snake), size))
-                for snake in snakes[: 1 if rows == cols else 2]  # a square's second is its mirror
-            ]
+            yield [_cut_into_groups(snake, size) for snake in snakes]
+
+
+def _cut_into_groups(cells: Sequence[int], size: int) -> Groups:
+    """Consecutive groups of `size` cells. The last group may be smaller."""
+    return tuple(tuple(cells[first : first + size]) for first in range(0, len(cells), size))
 
 
 def _group(puzzle: Puzzle, homes: Sequence[int]) -> TileGroup:
@@ -108,10 +115,13 @@ def _group(puzzle: Puzzle, homes: Sequence[int]) -> TileGroup:
     region = blocks_of(puzzle.rows, puzzle.cols, len(homes)).region
 
     def under(symmetry: Board) -> TileGroup:
-        cells, tiles = zip(*sorted((symmetry[at], puzzle.goal[at]) for at in homes), strict=True)
+        by_cell = sorted((symmetry[home], puzzle.goal[home]) for home in homes)
+        cells, tiles = zip(*by_cell, strict=True)
         labels = region[set_number(cells)].tolist()
-        blank = labels.index(labels[symmetry[puzzle.goal.index(0)]])  # its region's first cell
-        return TileGroup(Pattern(cells, blank, tiles * puzzle.weighted), tiles, symmetry)
+        blank_region = labels[symmetry[puzzle.goal.index(0)]]
+        blank = labels.index(blank_region)  # the first cell of that region
+        costs = tiles if puzzle.weighted else ()  # a heavy tile costs its number
+        return TileGroup(Pattern(cells, blank, costs), tiles, symmetry)
 
     grid = np.arange(len(puzzle.goal)).reshape(puzzle.rows, puzzle.cols)
     turned = [grid, grid.T] if puzzle.rows == puzzle.cols else [grid]

@@ -1,1 +1,1 @@
-"""The stacks and kernels of `idastar_batched`, one for each heuristic that it takes."""
+"""The stacks and kernels of `idastar_batched`, one for each heuristic that it supports."""

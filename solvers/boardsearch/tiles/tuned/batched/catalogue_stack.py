@@ -34,14 +34,14 @@ class BatchBuffers(NamedTuple):
 
     sources: Array  # [move]: the cell of the tile that slides
     onward: Array  # see `onward_moves`
-    automaton: Array  # which says what a node's "state" allows
+    automaton: Array  # the table of `pruning.py`; a node's "state" is a state of this automaton
     parents: Array
     children: Array
-    pending: Array  # [child]
+    pending: Array  # [child]: what `Catalogue.locate` leaves for `Catalogue.evaluate`
 
 
 class CatalogueStack(NodeStack):
-    """Each node is a NumPy record."""
+    """The stack for a catalogue of partitions. Each node is a NumPy record."""
 
     node_axis = 0
 
@@ -67,9 +67,10 @@ class CatalogueStack(NodeStack):
         return estimate_of(self._catalogue, board)
 
     def add_root(self, board: Board) -> None:
-        self.estimate(board)
+        self.estimate(board)  # fills the memo for depth 0
         root = self.nodes[0]
-        root["board"][: len(board)], root["memo"] = board, self._catalogue.memo[0]
+        root["board"][: len(board)] = board
+        root["memo"] = self._catalogue.memo[0]
         root["blank"] = board.index(0)
         root["state"] = START
         root["g"] = 0
@@ -103,13 +104,15 @@ def _advance(
             work.parents[number] = stack[unsigned(top + number)]
         for number in range(count):
             parent = work.parents[number]
-            if parent["memo"][0] == 0:  # a partition holds every tile, so only the goal sums to 0
+            if parent["memo"][0] == 0:  # a partition covers every tile, so only the goal sums to 0
                 state[GOAL_TRAIL] = parent["trail"]
                 return FOUND
             onward = work.onward[16 * parent["blank"] + (parent["state"] & 15)]
             for place in range(4):  # always four, so that the branch is predicted
                 child = work.children[unsigned(children + place)]
-                child["parent"], child["move"] = number, onward["moves"][place]
+                move = onward["moves"][place]
+                child["parent"] = number
+                child["move"] = move
             children += signed(onward["count"])
         counters[EXPANDED] += count
         counters[GENERATED] += children
@@ -117,7 +120,9 @@ def _advance(
             child = work.children[number]
             parent = work.parents[child["parent"]]
             source = work.sources[child["move"]]
-            child["source"], child["tile"] = source, parent["board"][source]
+            tile = parent["board"][source]
+            child["source"] = source
+            child["tile"] = tile
             catalogue.locate(
                 parent["memo"], child["tile"], source, parent["blank"], work.pending[number]
             )
@@ -139,5 +144,6 @@ def _advance(
             excess = node["g"] + h - threshold - 1
             top += excess < 0  # otherwise the next child overwrites it
             least_excess = min(least_excess, unsigned(excess))  # a negative excess wraps to huge
-        state[TOP], state[NEXT_THRESHOLD] = top, threshold + 1 + signed(least_excess)
+        state[TOP] = top
+        state[NEXT_THRESHOLD] = threshold + 1 + signed(least_excess)
     return EXHAUSTED

@@ -6,10 +6,11 @@ batch, which LLVM turns into vector instructions. The children within the thresh
 onto the stack. A child is pushed with its parent's board, and its move is made when it is popped,
 so only survivors pay for that.
 
-A board holds each tile's goal cell, spread over words: two bits of it a word up to 16 cells, and
-one bit a word above that. The blank holds 0.
+For each cell, a board stores the goal cell of the tile there, or 0 for the blank. That number is
+spread over several words: two bits in each word up to 16 cells, and one bit in each above that.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -33,14 +34,13 @@ from boardsearch.tiles.tuned.batched.stack import (
 
 _BATCH = 512
 _WIDTH = _BATCH + SPARE
-# A node's fields are the board's words, its trail, under `prune` the automaton's state, and a word
-# of flags, with these shifts.
-# The slack is half of threshold - f: a move away from home uses up one.
+# A node's fields are the board's words, its trail, the automaton's state (only with `prune`), and
+# a word of flags. These are the shifts of the flags.
 _BLANK = 0
-_PREVIOUS = 5
-_MOVE = 10
+_PREVIOUS = 5  # the blank's cell in the parent
+_MOVE = 10  # the direction of the move from the parent
 _H = 12
-_SLACK = 22
+_SLACK = 22  # half of threshold - f; a move that takes a tile away from home uses up one
 
 
 @struct
@@ -48,7 +48,7 @@ class BoardWords(NamedTuple):
     """The board's shape, and how it is packed."""
 
     words: tuple[int, ...]  # 0, 1, …: a tuple has its length in its type, so loops over it unroll
-    carried: tuple[int, ...]  # the rows of the trail and of any state, which children inherit
+    carried: tuple[int, ...]  # the rows that children inherit: the trail, and any automaton state
     cols: int
     cells: int
     reciprocal: int  # 1024 / cols, rounded up, for dividing by a multiplication
@@ -87,12 +87,14 @@ class ManhattanStack(NodeStack):
     def __init__(self, puzzle: Puzzle, heuristic: object, prune: bool) -> None:
         cells = len(puzzle.goal)
         cols = puzzle.cols
-        self._words, self._bits = (2, 2) if cells <= 16 else (5, 1)
-        rows = tuple(range(self._words + 1 + prune))
+        self._words = 2 if cells <= 16 else 5
+        self._bits = 2 if cells <= 16 else 1
+        carried_count = 2 if prune else 1  # the trail, and with `prune` the automaton's state
+        rows = tuple(range(self._words + carried_count))
         super().__init__(unshared(len(rows) + 1, 8 * _BATCH + SPARE, dtype=np.uint32))
         words = rows[: self._words]
         carried = rows[self._words :]
-        self._shape = BoardWords(words, carried, cols, cells, -(-1024 // cols))
+        self._shape = BoardWords(words, carried, cols, cells, math.ceil(1024 / cols))
         self._automaton = automaton(prune)
         self._home = [puzzle.goal.index(tile) for tile in range(cells)]
         # After a node's own fields come the flags of its four children; 0 where there is none.
@@ -110,19 +112,18 @@ class ManhattanStack(NodeStack):
 
     def add_root(self, board: Board) -> None:
         bits = self._bits
-        homes = [tile and self._home[tile] for tile in board]
-        words = [
-            sum((home >> word * bits) % 2**bits << cell * bits for cell, home in enumerate(homes))
-            for word in range(self._words)
-        ]
+        homes = [self._home[tile] if tile else 0 for tile in board]
+        words = []
+        for word in range(self._words):
+            digits = [(home >> (word * bits)) % 2**bits for home in homes]
+            words.append(sum(digit << (cell * bits) for cell, digit in enumerate(digits)))
         h = self.estimate(board)
         blank = board.index(0)
         slack = (self.state.item(THRESHOLD) - h) // 2
-        self.nodes[:, 0] = (
-            *words,
-            *(0, START)[: len(self._shape.carried)],
-            blank << _BLANK | blank << _PREVIOUS | h << _H | slack << _SLACK,
-        )
+        trail = 0
+        carried = [trail, START] if self._shape.prunes() else [trail]
+        flags = blank << _BLANK | blank << _PREVIOUS | h << _H | slack << _SLACK
+        self.nodes[:, 0] = (*words, *carried, flags)
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
         arrays = (self._automaton, self.nodes, self._batch, self._batch.reshape(-1), self.state)
@@ -184,6 +185,7 @@ def _advance(
 
 @inlined
 def _field(flags: int, shift: int, end: int) -> int:
+    """The bits of `flags` from `shift` up to, but not including, `end`."""
     return u32(flags >> shift & (1 << end - shift) - 1)
 
 
@@ -205,9 +207,8 @@ def _expand(shape: BoardWords, batch: Array, count: int, threshold: int) -> tupl
             digit = shape.digit(batch[word * _WIDTH + node], blank)
             left = u32(blank * shape.cell_bits())
             entered = u32(previous * shape.cell_bits())
-            batch[word * _WIDTH + node] ^= shift_left_32(digit, left) ^ shift_left_32(
-                digit, entered
-            )
+            toggled = shift_left_32(digit, left) ^ shift_left_32(digit, entered)
+            batch[word * _WIDTH + node] ^= toggled
         earlier_moves = u32(last_move - u32(h + 2 * slack))
         step = shift_left_32(_field(flags, _MOVE, _H), 2 * earlier_moves)
         batch[trail + node] |= step if earlier_moves < u32(TRAIL_MOVES) else u32(0)
@@ -249,6 +250,7 @@ def _expand(shape: BoardWords, batch: Array, count: int, threshold: int) -> tupl
 
 @inlined
 def _child(common: int, move: int, cell: int, legal: bool, nearer: bool, slack: int) -> int:
+    """A child's flags, or 0 if its move is illegal or takes f past the threshold."""
     change = u32(-(1 << _H)) if nearer else u32((1 << _H) - (1 << _SLACK))
     flags = u32(common + change + (move << _MOVE) + cell)
     return flags if legal & (nearer | (slack != 0)) else u32(0)

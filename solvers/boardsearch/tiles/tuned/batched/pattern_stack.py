@@ -57,7 +57,7 @@ class Scratch(NamedTuple):
 
     moves: Array  # [blank × 4 + direction]: the tile's cell, and the cells that it passes
     onward: Array  # see `onward_moves`
-    automaton: Array  # which says what a node's "state" allows
+    automaton: Array  # the table of `pruning.py`; a node's "state" is a state of this automaton
     effects: Array  # [direction × _CELLS + tile]
     parents: Array
     children: Array
@@ -71,38 +71,40 @@ class PatternStack(NodeStack):
 
     def __init__(self, puzzle: Puzzle, patterns: Patterns, prune: bool) -> None:
         # With one view, the other is a spare slot that never changes, and whose sum stays 0.
-        node = _node_type(patterns.memo.shape[1] + (patterns.views == 1))
+        spare_slots = 1 if patterns.views == 1 else 0
+        node = _node_type(patterns.memo.shape[1] + spare_slots)
         super().__init__(unshared(16 * _BATCH, dtype=node))
         self._patterns = patterns
-        batch = (
-            unshared(_BATCH, dtype=node),
-            unshared(4 * _BATCH + 4, dtype=_CHILD),
-            unshared(4 * _BATCH + 1, dtype=np.uint16),
-        )
         self._scratch = Scratch(
-            *_moves(puzzle, patterns, prune), automaton(prune), _effects(patterns), *batch
+            moves=_moves(puzzle, patterns),
+            onward=onward_moves(puzzle.rows, puzzle.cols, prune),
+            automaton=automaton(prune),
+            effects=_effects(patterns),
+            parents=unshared(_BATCH, dtype=node),
+            children=unshared(4 * _BATCH + 4, dtype=_CHILD),
+            survivors=unshared(4 * _BATCH + 1, dtype=np.uint16),
         )
 
     def estimate(self, board: Board) -> int:
         return estimate_of(self._patterns, board)
 
     def add_root(self, board: Board) -> None:
-        self.estimate(board)
+        self.estimate(board)  # fills the memo for depth 0
         root = self.nodes[0]
         patterns = self._patterns
         root["board"][: len(board)] = board
-        root["memo"] = np.append(patterns.memo[0], patterns.table[: 2 - patterns.views])
+        memo = patterns.memo[0]
+        if patterns.views == 1:
+            memo = np.append(memo, patterns.table[:1])  # the spare slot: index 0, and its entry
+        root["memo"] = memo
         root["blank"] = board.index(0)
         root["state"] = START
         root["g"] = 0
         root["trail"] = 0
 
     def search(self, counters: Array, stop: int, cap: int) -> int:
-        return int(
-            _advance(
-                self._patterns.table, self._scratch, self.nodes, self.state, counters, stop, cap
-            )
-        )
+        table = self._patterns.table
+        return int(_advance(table, self._scratch, self.nodes, self.state, counters, stop, cap))
 
 
 @cache
@@ -118,14 +120,16 @@ def _effect_type(change: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype([*columns, ("advance", np.int64, 2), ("passing", change, _CELLS)], align=True)
 
 
-def _moves(puzzle: Puzzle, patterns: Patterns, in_order: bool) -> tuple[Array, Array]:
+def _moves(puzzle: Puzzle, patterns: Patterns) -> Array:
+    """The `moves` of `Scratch`. A short list of passed cells is padded with the blank's cell."""
     cells = len(puzzle.goal)
     lengthways = puzzle.cols - 1
     moves = np.zeros(4 * cells, [("cell", np.uint8), ("passed", np.uint8, (lengthways,))])
     for blank, direction, cell in legal_moves(puzzle.rows, puzzle.cols):
         passed = patterns.cells_passed(cell, blank)
-        moves[4 * blank + direction] = cell, passed + [blank] * (lengthways - len(passed))
-    return moves, onward_moves(puzzle.rows, puzzle.cols, in_order)
+        padding = [blank] * (lengthways - len(passed))
+        moves[4 * blank + direction] = cell, passed + padding
+    return moves
 
 
 def _effects(patterns: Patterns) -> Array:
@@ -161,7 +165,7 @@ def _advance(
             scratch.parents[node] = stack[unsigned(top + node)]
         for node in range(count):
             popped = scratch.parents[node]
-            if popped["memo"][0] == 0:  # the groups hold every tile, so only the goal sums to 0
+            if popped["memo"][0] == 0:  # the groups cover every tile, so only the goal sums to 0
                 state[GOAL_TRAIL] = popped["trail"]
                 counters[EXPANDED] -= count
                 return FOUND
@@ -191,19 +195,21 @@ def _list_children(scratch: Scratch, parent: Any, node: int, listed: int) -> int
     onward = scratch.onward[16 * parent["blank"] + (parent["state"] & 15)]
     for place in range(4):
         child = scratch.children[unsigned(listed + place)]
-        child["parent"], child["move"] = node, onward["moves"][place]
+        move = onward["moves"][place]
+        child["parent"] = node
+        child["move"] = move
     return listed + signed(onward["count"])
 
 
 @inlined
 def _locate(table: Array, child: Any, parent: Any, effect: Any, view: int, jump: int) -> None:
+    """In one view, prefetch a child's entry, and set its index and its sum without that entry."""
     slot = parent["memo"][effect["slot"][view]]
     index = (slot >> ENTRY_BITS) + effect["advance"][view] + jump
     prefetch(table, index)
-    child["index"][view], child["sum"][view] = (
-        index,
-        parent["memo"][effect["sum"][view]] - (slot & ENTRY_MASK),
-    )
+    other_entries = parent["memo"][effect["sum"][view]] - (slot & ENTRY_MASK)
+    child["index"][view] = index
+    child["sum"][view] = other_entries
 
 
 @inlined
@@ -211,7 +217,9 @@ def _locate_sideways(table: Array, scratch: Scratch, child: Any) -> None:
     parent = scratch.parents[child["parent"]]
     move = child["move"]
     effect = (move & 3) * _CELLS + parent["board"][scratch.moves[move]["cell"]]
-    child["effect"], child["g"] = effect, parent["g"] + 1
+    g = parent["g"] + 1
+    child["effect"] = effect
+    child["g"] = g
     _locate(table, child, parent, scratch.effects[effect], _SIDEWAYS, 0)
 
 
@@ -228,8 +236,9 @@ def _locate_upright(table: Array, scratch: Scratch, child: Any) -> None:
 
 @inlined
 def _sift_sideways(table: Array, scratch: Scratch, children: int, state: Array) -> int:
-    # One view's f may be below the true f, so it cannot set the next threshold. Until that has
-    # reached its minimum, threshold + 2, keep every child that might still lower it.
+    """List the children that survive the sideways view, and return their number."""
+    # One view's f may be below the true f, so it cannot set the next threshold. Until the next
+    # threshold has reached its minimum, threshold + 2, keep every child that might still lower it.
     settled = state[NEXT_THRESHOLD] == state[THRESHOLD] + 2
     bound = state[THRESHOLD] if settled else state[NEXT_THRESHOLD]
     survivors = 0
@@ -244,6 +253,10 @@ def _sift_sideways(table: Array, scratch: Scratch, children: int, state: Array) 
 
 @inlined
 def _sift_upright(table: Array, scratch: Scratch, candidates: int, state: Array) -> int:
+    """Keep the candidates that are within the threshold in both views, and return their number.
+
+    The other candidates may lower the next threshold.
+    """
     threshold = state[THRESHOLD]
     survivors = 0
     least_excess = unsigned(state[NEXT_THRESHOLD] - threshold - 1)

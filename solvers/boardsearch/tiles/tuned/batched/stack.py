@@ -21,7 +21,8 @@ NO_THRESHOLD = 2**62
 
 def estimate_of(heuristic: TileHeuristic, board: Board) -> int:
     """A root's value. It also fills the heuristic's memo for depth 0."""
-    return int(_initial.compiled_with((type(heuristic).__module__,))(heuristic, as_array(board)))
+    initial = _initial.compiled_with((type(heuristic).__module__,))
+    return int(initial(heuristic, as_array(board)))
 
 
 @kernel
@@ -52,7 +53,10 @@ class NodeStack(ABC):
 
     def reset(self, threshold: int, root: Board | None) -> None:
         """Start an iteration with this threshold. The stack holds `root`, or is empty if None."""
-        self.state[:] = root is not None, threshold, NO_THRESHOLD, 0
+        self.state[TOP] = 0 if root is None else 1
+        self.state[THRESHOLD] = threshold
+        self.state[NEXT_THRESHOLD] = NO_THRESHOLD
+        self.state[GOAL_TRAIL] = 0
         if root is not None:
             self.add_root(root)
 
@@ -70,12 +74,14 @@ class NodeStack(ABC):
         """Take every second node, and so about half the work at every depth."""
         while self.nodes.size < other.nodes.size:
             self._grow()
-        ours, theirs = (np.moveaxis(stack.nodes, self.node_axis, 0) for stack in (self, other))
+        ours = np.moveaxis(self.nodes, self.node_axis, 0)
+        theirs = np.moveaxis(other.nodes, self.node_axis, 0)
         kept = theirs[: other.pending() : 2].copy()
         taken = theirs[1 : other.pending() : 2]
         ours[: len(taken)] = taken
         theirs[: len(kept)] = kept
-        self.state[TOP], other.state[TOP] = len(taken), len(kept)
+        self.state[TOP] = len(taken)
+        other.state[TOP] = len(kept)
 
     def _grow(self) -> None:
         shape = list(self.nodes.shape)
