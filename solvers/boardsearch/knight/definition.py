@@ -5,13 +5,17 @@ from boardsearch.knight import text, verifier
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
 
-_QUICKLY_LISTED = 30, 36  # squares up to which backtracking counts faster: open tours, and closed
+# On boards of up to this many squares, backtracking counts tours faster than `frontier_count`.
+_MOST_SQUARES_OPEN = 30
+_MOST_SQUARES_CLOSED = 36
 
 
 def _attempts(tour: Tour) -> list[Attempt]:
+    """The solver to use when the user names none."""
     counting = tour.task == "count"
     impossible = why_impossible(tour)
-    if counting and not impossible and tour.rows * tour.cols > _QUICKLY_LISTED[tour.closed]:
+    most_squares = _MOST_SQUARES_CLOSED if tour.closed else _MOST_SQUARES_OPEN
+    if counting and not impossible and tour.rows * tour.cols > most_squares:
         return [Attempt("frontier_count")]
     if counting or impossible:
         return [Attempt("backtracking", "warnsdorff", {"prune": True})]

@@ -32,7 +32,7 @@ def read(
     closed: bool = False,
     task: str = "first",
 ) -> list[Record[Tour]]:
-    """The instances of a file or a glob. The other arguments are for rows that do not say."""
+    """The instances of a file or a glob. The other arguments are defaults for missing fields."""
     return read_with_notes(pattern, start, order, closed, task).warn()
 
 

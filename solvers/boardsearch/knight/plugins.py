@@ -35,7 +35,7 @@ class TieCallback(Object):
 
 
 def heuristic(*, files: Files = ()) -> Callable[[Function], Function]:
-    """Declare `function(square, visited, rows, cols)`: the lowest wins Warnsdorff's ties."""
+    """Declare `function(square, visited, rows, cols)`. The lowest value wins Warnsdorff's ties."""
 
     def decorate(function: Function) -> Function:
         def prepare(tour: Tour, **params: Any) -> Prepared:
@@ -45,7 +45,8 @@ def heuristic(*, files: Files = ()) -> Callable[[Function], Function]:
             constants = (tour.rows, tour.cols, *params.values())
             call = Call((function,), _adapter, constants, RANKS, situation)
             callback = Callback(call, np.zeros(1 + tour.rows * tour.cols, np.int64))
-            plain = solution_of(tour, np.arange(square_at(tour, tour.rows + MARGIN, 0)))
+            squares = np.arange(square_at(tour, tour.rows + MARGIN, 0))
+            plain = solution_of(tour, squares)
             return Prepared(TieCallback(plain=plain, callback=callback), callback.compiled)
 
         declared = declaration(function, ("square", "visited", "rows", "cols"), files, __name__)

@@ -8,7 +8,8 @@ PRECHECK = Parameter(
     "precheck", True, parse_flag, "answer at once where a known rule forbids a tour"
 )
 _WITHOUT_OPEN_TOURS = ((3, 3), (3, 5), (3, 6), (4, 4))
-# Found by exhaustive search, on the board turned to have three rows: its length, and the starts.
+# The starts that have no tour on a board of three rows, by the board's length. They were found by
+# exhaustive search.
 _DEAD_STARTS = {
     4: [(row, col) for row in range(3) for col in (1, 2)],
     7: [(1, 3)],
@@ -17,7 +18,7 @@ _DEAD_STARTS = {
 
 
 def why_impossible(tour: Tour) -> str | None:
-    """The reason, or None if no rule applies."""
+    """Why the tour cannot exist, or None if no rule forbids it."""
     turned = tour.rows > tour.cols
     short, long = sorted((tour.rows, tour.cols))
     row, col = tour.start[::-1] if turned else tour.start

@@ -1,7 +1,7 @@
 """A hash table that adds up the counts of equal states, for `frontier_count`.
 
 A row is a state's words and then its count, and an empty row has the count 0. The table is far
-larger than any cache, so rows are added in batches whose places are all prefetched first.
+larger than any cache, so new rows wait in a buffer, and all their places are prefetched first.
 """
 
 import numpy as np
@@ -12,7 +12,7 @@ from boardsearch.jit.objects import Fixed, Object, in_python
 from boardsearch.runtime.randomness import scramble
 from boardsearch.runtime.run import Run
 
-MOST = 2**63 - 1  # a count stays here once it gets here, so it never wraps
+MOST = 2**63 - 1  # counts saturate at this value, so they never wrap
 _BATCH = 64
 _BLOCK = 2**20  # rows between checks of the limits
 
@@ -29,7 +29,7 @@ class Tally(Object):
     waiting: int
 
     def __init__(self, words: int, room: int, run: Run) -> None:
-        """It holds `room` states."""
+        """A table with room for `room` states, each of `words` words."""
         self.run = run
         drafts = np.zeros((_BATCH, words + 1), np.uint64)
         length = room * 5 // 4 + 4 * _BATCH
@@ -46,7 +46,7 @@ class Tally(Object):
         )
 
     def is_full(self) -> bool:
-        """Whether it is past its room. Until then, it can take the children of one more state."""
+        """Whether the size exceeds `room`. Until then, the children of one more state fit."""
         return self.size > self.room
 
     def draft(self, row: Array) -> int:
@@ -79,6 +79,7 @@ class Tally(Object):
         self.waiting = 0
 
     def enter(self, row: Array, place: int) -> None:
+        """Add a row's count to its state's, probing linearly from `place`."""
         last = unsigned(len(row) - 1)
         while True:
             there = self.table[unsigned(place)]
@@ -94,6 +95,7 @@ class Tally(Object):
         there[last] = min(there[last] + row[last], unsigned(MOST))
 
     def copy_out(self, first: int, last: int, rows: Array, filled: int) -> int:
+        """Append a range's non-empty rows to the first `filled` of `rows`. Return the new total."""
         for place in range(first, last):
             for word in range(rows.shape[1]):
                 rows[unsigned(filled), word] = self.table[unsigned(place), word]

@@ -26,11 +26,6 @@ _CLOSED_SERIES = {
     8: (8, 1, (13_267_364_410_532,)),
 }
 # fmt: on
-_CLOSED = {
-    (short, first + step * index): count
-    for short, (first, step, counts) in _CLOSED_SERIES.items()
-    for index, count in enumerate(counts)
-}
 # Directed open tours from each start in the top-left quarter of the board.
 _FROM_START = {
     (1, 1): ((1,),),
@@ -40,7 +35,7 @@ _FROM_START = {
     (5, 5): ((304, 0, 56), (0, 56, 0), (56, 0, 64)),
     (6, 6): ((524486, 289050, 115837), (289050, 173402, 49578), (115837, 49578, 52662)),
 }
-_LONGEST_SEARCHED = 12  # up to here, every start on a narrow board has been settled by search
+_LONGEST_SEARCHED = 12  # up to this length, search has settled every start on a narrow board
 
 
 def verify(tour: Tour, answer: Answer) -> bool | None:
@@ -50,18 +45,7 @@ def verify(tour: Tour, answer: Answer) -> bool | None:
     if answer.status is Status.SOLVED and tour.task == "first":
         _replay(tour, answer)
         return True
-    short, long = sorted((tour.rows, tour.cols))
-    across, along = tour.start if tour.rows <= tour.cols else tour.start[::-1]
-    across = min(across, short - 1 - across)
-    along = min(along, long - 1 - along)
-    exists: bool | None
-    if tour.closed:
-        exists = _closed_exists(short, long)
-        known = _CLOSED.get((short, long))
-    else:
-        quarter = _FROM_START.get((short, long))
-        known = quarter[across][along] if quarter else None
-        exists = _open_exists(short, long, across, along) if known is None else known > 0
+    exists, known = _known_results(tour)
     if answer.status is Status.UNSOLVABLE:
         if exists:
             raise WrongAnswerError("it says unsolvable, but a tour exists")
@@ -74,7 +58,32 @@ def verify(tour: Tour, answer: Answer) -> bool | None:
 
 def path_length(tour: Tour, solution: Sequence[int]) -> int:
     """The number of moves."""
-    return len(solution) - 1 + tour.closed
+    return len(solution) if tour.closed else len(solution) - 1
+
+
+def _known_results(tour: Tour) -> tuple[bool | None, int | None]:
+    """Whether a tour exists, and how many tours there are. Each is None if it is not known."""
+    short, long = sorted((tour.rows, tour.cols))
+    if tour.closed:
+        return _closed_exists(short, long), _closed_count(short, long)
+    # Turn and reflect the board, to bring the start into the top-left quarter.
+    across, along = tour.start if tour.rows <= tour.cols else tour.start[::-1]
+    across = min(across, short - 1 - across)
+    along = min(along, long - 1 - along)
+    quarter = _FROM_START.get((short, long))
+    if quarter:
+        count = quarter[across][along]
+        return count > 0, count
+    return _open_exists(short, long, across, along), None
+
+
+def _closed_count(short: int, long: int) -> int | None:
+    """The number of closed tours, if _CLOSED_SERIES lists the board."""
+    if short not in _CLOSED_SERIES:
+        return None
+    first, step, counts = _CLOSED_SERIES[short]
+    by_long_side = {first + step * index: count for index, count in enumerate(counts)}
+    return by_long_side.get(long)
 
 
 def _replay(tour: Tour, answer: Answer) -> None:
@@ -82,7 +91,9 @@ def _replay(tour: Tour, answer: Answer) -> None:
     area = tour.rows * tour.cols
     if len(squares) != area or np.count_nonzero(np.sort(squares) - np.arange(area)):
         raise WrongAnswerError(f"its tour does not visit each of the {area:,} squares once")
-    rows, cols = np.divmod(np.append(squares, squares[0]) if tour.closed else squares, tour.cols)
+    if tour.closed:
+        squares = np.append(squares, squares[0])
+    rows, cols = np.divmod(squares, tour.cols)
     if (rows[0], cols[0]) != tour.start:
         raise WrongAnswerError(f"its tour starts at {rows[0]},{cols[0]}")
     wrong = abs((rows[1:] - rows[:-1]) * (cols[1:] - cols[:-1])) != 2
@@ -100,6 +111,7 @@ def _closed_exists(short: int, long: int) -> bool:
 
 
 def _open_exists(short: int, long: int, across: int, along: int) -> bool | None:
+    """Whether an open tour from this start exists, or None if that is not known."""
     if short * long % 2 == 1 and (across + along) % 2 == 1:
         return False
     if short >= 5 or _closed_exists(short, long):

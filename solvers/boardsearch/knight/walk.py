@@ -58,6 +58,7 @@ class Walk(NamedTuple):
         return not self.closed or self.adjacent(self.end(), self.path[0])
 
     def mark(self, square: int, change: int) -> None:
+        """Mark a square as visited (-1) or free (1), and update its neighbours' degrees."""
         self.free[unsigned(square)] += change
         if not (self.closed and square == self.start):
             for move in range(8):
@@ -140,8 +141,9 @@ def new_walk(tour: Tour, run: Run, start: Square | None = None) -> Walk:
     """An empty walk: the knight is not yet on its start square."""
     area = tour.rows * tour.cols
     path = run.zeros(area, np.int32)
-    free, degree = marks = run.zeros((2, square_at(tour, tour.rows + MARGIN, 0)), np.int8)
+    marks = run.zeros((2, square_at(tour, tour.rows + MARGIN, 0)), np.int8)
     marks[:] = _empty_board(tour.rows, tour.cols)
+    free, degree = marks
     number = np.frombuffer(tour.order.encode(), np.uint8) - ord("1")
     step = _steps(width_of(tour))[number]
     first = square_at(tour, *(start or tour.start))
@@ -168,4 +170,5 @@ def _empty_board(rows: int, cols: int) -> Array:
     grid = np.zeros((rows + 2 * MARGIN, cols + MARGIN), np.int8)
     grid[MARGIN:-MARGIN, MARGIN:] = 1
     free = np.append(grid, np.zeros(MARGIN, np.int8))
-    return np.stack([free, sum(np.roll(free, step) for step in _steps(cols + MARGIN))])
+    degree = sum(np.roll(free, step) for step in _steps(cols + MARGIN))
+    return np.stack([free, degree])

@@ -6,6 +6,7 @@ from boardsearch.queens.instance import Queens
 
 
 def _attempts(queens: Queens) -> list[Attempt]:
+    """The solvers to try in turn when the user names none."""
     systematic = Attempt("forward_checking", "mrv_centre")
     if queens.task != "first":
         if queens.placed:
@@ -15,7 +16,7 @@ def _attempts(queens: Queens) -> list[Attempt]:
         return [systematic]
     if not queens.placed:
         return [Attempt("min_conflicts")]
-    # Only the systematic search can show that there is no completion, but it can get lost.
+    # Only the systematic search can show that there is no completion, but it can take very long.
     brief = systematic._replace(nodes=max(1, 20_000_000 // queens.n))
     return [brief, Attempt("min_conflicts"), systematic]
 

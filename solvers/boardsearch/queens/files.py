@@ -17,7 +17,7 @@ _COLUMNS = Columns(
 
 
 def read(pattern: str | Path, task: str = "first", distinct: bool = False) -> list[Record[Queens]]:
-    """The instances of a file or a glob. The other arguments are for rows that do not say."""
+    """The instances of a file or a glob. The other arguments are defaults for missing fields."""
     return read_with_notes(pattern, task, distinct).warn()
 
 

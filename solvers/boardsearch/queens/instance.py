@@ -55,7 +55,7 @@ def parse(
     if task not in TASKS:
         raise unknown("task", task, TASKS)
     written = _words(placed) if isinstance(placed, str) else placed
-    squares = sorted(map(parse_square, written), key=lambda square: square[::-1])
+    squares = sorted(map(parse_square, written), key=lambda square: square[::-1])  # by column
     _check_placed(squares, rows)
     if distinct and task == "first":
         raise InputError("distinct counts solutions, so it needs the task count or all")
@@ -66,26 +66,37 @@ def parse(
 
 def _words(squares: str) -> list[str]:
     """Squares may also be in brackets, as in "(0, 1), (3, 2)", or set apart by semicolons."""
-    return re.sub(r"\s*,\s*", ",", re.sub(r"[)\]]\s*,?|[(\[;]", " ", squares)).split()
+    spaced = re.sub(r"[)\]]\s*,?|[(\[;]", " ", squares)
+    return re.sub(r"\s*,\s*", ",", spaced).split()
 
 
 def up_to(largest: int) -> Callable[..., str | None]:
     """Make an `unsupported` check that refuses boards with n above `largest`."""
-    return lambda queens, **params: f"supports n up to {largest:,}" if queens.n > largest else None
+
+    def unsupported(queens: Queens, **params: object) -> str | None:
+        return f"supports n up to {largest:,}" if queens.n > largest else None
+
+    return unsupported
 
 
 def _check_placed(squares: list[Square], n: int) -> None:
-    holders: dict[tuple[str, int, int], Square] = {}
+    """Refuse queens that are off the board, are given twice, or attack each other."""
+    queen_on: dict[tuple[str, int, int], Square] = {}  # by a line's kind, direction and number
     for square in squares:
         check_on_board(square, n, n, "the queen at")
         row, col = square
-        lines = ("row", 0, row), ("column", 0, col), ("diagonal", 0, row + col)
-        for line in (*lines, ("diagonal", 1, row - col)):
-            if other := holders.get(line):
+        lines = (
+            ("row", 0, row),
+            ("column", 0, col),
+            ("diagonal", 0, row + col),
+            ("diagonal", 1, row - col),
+        )
+        for line in lines:
+            if other := queen_on.get(line):
                 if other == square:
                     raise InputError(f"the queen at {row},{col} is given twice")
                 raise InputError(
                     f"the queens at {other[0]},{other[1]} and {row},{col} attack each other "
                     f"along a {line[0]}"
                 )
-            holders[line] = square
+            queen_on[line] = square

@@ -28,7 +28,7 @@ class ColumnCallback(Object):
 
 
 def heuristic(*, files: Files = ()) -> Callable[[Function], Function]:
-    """Declare `function(column, legal_squares, n)`: the lowest picks forward checking's column."""
+    """Declare `function(column, legal_squares, n)`. The column of lowest value is filled next."""
 
     def decorate(function: Function) -> Function:
         def prepare(queens: Queens, **params: Any) -> Prepared:

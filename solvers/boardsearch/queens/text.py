@@ -12,4 +12,7 @@ def render(queens: Queens, rows: Sequence[int]) -> str:
     if queens.n > _LARGEST_DRAWN:
         first = " ".join(map(str, rows[:12]))
         return f"{queens.n:,} queens. Their rows, from the first column: {first} …"
-    return "\n".join(" ".join("Q" if at == row else "." for at in rows) for row in range(queens.n))
+    lines = []
+    for row in range(queens.n):
+        lines.append(" ".join("Q" if queen_row == row else "." for queen_row in rows))
+    return "\n".join(lines)

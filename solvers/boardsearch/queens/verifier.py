@@ -16,7 +16,7 @@ _DISTINCT = (
     285_053, 1_846_955, 11_977_939, 83_263_591, 621_012_754, 4_878_666_808,
 )
 # fmt: on
-_LARGEST_RECOUNTED = 10  # completions up to here are counted again, the slow way
+_LARGEST_RECOUNTED = 10  # up to this n, completions are counted again by brute force
 
 
 def verify(queens: Queens, answer: Answer) -> bool | None:
@@ -33,7 +33,8 @@ def verify(queens: Queens, answer: Answer) -> bool | None:
         return None
     if (answer.total or 0) != total:
         raise WrongAnswerError(f"it counts {answer.total:,} solutions, but there are {total:,}")
-    if answer.distinct not in (None, distinct := _DISTINCT[queens.n - 1]):
+    distinct = _DISTINCT[queens.n - 1]
+    if answer.distinct not in (None, distinct):
         raise WrongAnswerError(
             f"it counts {answer.distinct:,} distinct solutions, not {distinct:,}"
         )
@@ -51,7 +52,8 @@ def _check_placement(queens: Queens, answer: Answer) -> None:
         raise WrongAnswerError("it places a queen off the board")
     cols = np.arange(n)
     for lines in (rows, rows + cols, rows + cols[::-1]):
-        if np.count_nonzero(occupants := np.bincount(lines)) < n:
+        occupants = np.bincount(lines)
+        if np.count_nonzero(occupants) < n:
             one, other = np.flatnonzero(lines == occupants.argmax())[:2]
             raise WrongAnswerError(
                 f"its queens at {rows[one]},{one} and {rows[other]},{other} attack each other"
@@ -62,16 +64,18 @@ def _check_placement(queens: Queens, answer: Answer) -> None:
 
 
 def _total(queens: Queens) -> int | None:
+    """The number of solutions, or None if it is not listed and is too costly to count."""
     if not queens.placed:
         return _TOTALS[queens.n - 1] if queens.n <= len(_TOTALS) else None
     if queens.n > _LARGEST_RECOUNTED:
         return None
     boards = [queens.placed]
-    for col in set(range(queens.n)) - {col for _, col in queens.placed}:
-        boards = [
-            (*board, (row, col))
-            for board in boards
-            for row in range(queens.n)
-            if all(abs(row - r) not in (0, abs(col - c)) for r, c in board)
-        ]
+    filled = {col for _, col in queens.placed}
+    for col in set(range(queens.n)) - filled:
+        extended: list[tuple[tuple[int, int], ...]] = []
+        for board in boards:
+            for row in range(queens.n):
+                if all(abs(row - r) not in (0, abs(col - c)) for r, c in board):
+                    extended.append((*board, (row, col)))
+        boards = extended
     return len(boards)

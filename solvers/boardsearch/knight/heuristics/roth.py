@@ -21,6 +21,7 @@ class Roth(NamedTuple):
 @heuristic(title="Roth")
 def roth(tour: Tour) -> Roth:
     """Warnsdorff's rule; ties go to the square farthest from the centre."""
-    row, col = coordinates(tour, np.arange(square_at(tour, tour.rows + MARGIN, 0), dtype=np.int32))
+    squares = np.arange(square_at(tour, tour.rows + MARGIN, 0), dtype=np.int32)
+    row, col = coordinates(tour, squares)
     squared = (2 * row - tour.rows + 1) ** 2 + (2 * col - tour.cols + 1) ** 2
     return Roth(squared.max() - squared)

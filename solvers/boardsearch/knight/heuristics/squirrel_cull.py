@@ -22,7 +22,7 @@ class SquirrelCull(NamedTuple):
 
     preference: Array  # [phase, move number]: its place in that phase's order
     switch: Array  # [phase]: the square that ends it
-    phase: Array  # [length of the walk]
+    phase: Array  # [length of the walk]: the phase that the walk is in
 
     def notice(self, walk: Walk, square: int) -> None:
         if not walk.free[square]:
@@ -30,9 +30,8 @@ class SquirrelCull(NamedTuple):
             self.phase[walk.length[0]] = before + (square == self.switch[before])
 
     def rank(self, walk: Walk, move: int, square: int) -> int:
-        return by_degree(
-            walk, square, self.preference[self.phase[walk.length[0]], walk.number[move]]
-        )
+        phase = self.phase[walk.length[0]]
+        return by_degree(walk, square, self.preference[phase, walk.number[move]])
 
 
 def _schedule(m: int) -> tuple[str, list[Square]]:
@@ -72,9 +71,9 @@ def _schedule(m: int) -> tuple[str, list[Square]]:
 def squirrel_cull(tour: Tour) -> SquirrelCull:
     """Warnsdorff's rule; ties follow a schedule of orders, made for a start in the corner."""
     orders, squares = _schedule(tour.rows)
-    switch = [
-        square_at(tour, row - 1, col - 1) if 0 < row <= tour.rows and 0 < col <= tour.cols else -1
-        for row, col in squares
-    ]
+    switch = []
+    for row, col in squares:
+        on_board = 0 < row <= tour.rows and 0 < col <= tour.cols
+        switch.append(square_at(tour, row - 1, col - 1) if on_board else -1)
     preference = np.argsort([list(order) for order in orders.split()])
     return SquirrelCull(preference, np.array([*switch, -1]), np.zeros(tour.rows**2 + 1, np.uint8))

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from boardsearch.base.notation import Square
 from boardsearch.core.components import Prepared
 from boardsearch.core.registry import twin
 from boardsearch.core.result import (
@@ -47,9 +48,15 @@ def backtracking(
     onward, reach = _moves(tour.rows, tour.cols, tour.order)
     choices = np.zeros((area + 1) * _WORDS, np.uint64)
     path = np.zeros(area, np.int64)
-    choices[:_WORDS], top = (2**area - 1, 1 << start, start, 0), np.zeros(1, np.int64)
+    choices[:_WORDS] = (2**area - 1, 1 << start, start, 0)
+    top = np.zeros(1, np.int64)  # [0]: where the current choice starts in `choices`
     last_squares = reach[start] if tour.closed else np.uint64(2**area - 1)
-    run.trace(lambda: [divmod(s, tour.cols) for s in path[: choices[top[0] + _LENGTH]].tolist()])
+
+    def pieces() -> list[Square]:
+        length = choices[top[0] + _LENGTH]
+        return [divmod(square, tour.cols) for square in path[:length].tolist()]
+
+    run.trace(pieces)
     counting = tour.task == "count"
     run.drive(_advance, onward, reach, last_squares, counting, choices, top, path)
     return conclusion(tour, run, path)
@@ -59,13 +66,15 @@ def backtracking(
 def _moves(rows: int, cols: int, order: str) -> tuple[Array, Array]:
     """Each square's neighbours, as a list of 8 slots in move order and as a bit mask."""
     steps = np.array([MOVES[int(move) - 1] for move in order])
-    row, col = (line[:, None] for line in np.divmod(np.arange(rows * cols), cols))
-    row = row + steps[:, 0]
-    col = col + steps[:, 1]
+    from_row, from_col = np.divmod(np.arange(rows * cols), cols)
+    row = from_row[:, None] + steps[:, 0]  # [square, move]
+    col = from_col[:, None] + steps[:, 1]
     legal = (row >= 0) & (row < rows) & (col >= 0) & (col < cols)
     squares = np.where(legal, row * cols + col, 0).astype(np.uint64)
-    onward = np.take_along_axis(squares, np.argsort(~legal, axis=1, kind="stable"), axis=1)
-    return onward.ravel(), (legal.astype(np.uint64) << squares).sum(axis=1)
+    legal_first = np.argsort(~legal, axis=1, kind="stable")
+    onward = np.take_along_axis(squares, legal_first, axis=1)
+    reach = (legal.astype(np.uint64) << squares).sum(axis=1)
+    return onward.ravel(), reach
 
 
 @kernel
@@ -93,7 +102,7 @@ def _advance(
                 break
             top -= _WORDS
             free, options, square, length = _load(choices, top)
-        if options & options - one:
+        if options & options - one:  # several options: take the first in move order, save the rest
             slot = square << unsigned(3)
             while not options >> onward[slot] & one:
                 slot += one
@@ -113,11 +122,9 @@ def _advance(
                 signal = FOUND
                 break
     _save(choices, top, free, options, square, length)
-    saved_top[0], counters[ITERATIONS], counters[BACKTRACKS] = (
-        top,
-        entered,
-        entered - signed(length),
-    )
+    saved_top[0] = top
+    counters[ITERATIONS] = entered
+    counters[BACKTRACKS] = entered - signed(length)
     return signal
 
 

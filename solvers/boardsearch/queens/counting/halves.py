@@ -8,11 +8,13 @@ counted. The idea of joining parts, and of matching them by transposed bits, fol
 N-Queens-Count-Sol.
 
 Why it is fast:
-- A half is not searched, but joined in turn from two bands of rows, which are listed beforehand.
-- 512 top halves are transposed into bit vectors, and tabled by a sixth of a bottom half at a time.
-  Six look-ups then match a bottom half against them all.
-- Both lists are sorted by the busiest diagonals. Where all 512 take one, the bottom halves that
-  take it too are skipped in a block.
+- The placements of a half are not searched for. They too are joined, from two bands of rows whose
+  placements are listed beforehand.
+- A group of 512 top halves is transposed into a bit vector for each diagonal. A bottom half is cut
+  into six chunks, and a table gives the top halves that fit each value of each chunk. Six look-ups
+  then match a bottom half against the whole group.
+- Both lists are sorted by the busiest diagonals. If all 512 top halves take one of those diagonals,
+  the bottom halves that take it too are skipped in a block.
 """
 
 import math
@@ -33,10 +35,10 @@ _GROUP = 64 * VECTOR_WORDS  # top halves that are matched at once
 _CHUNKS = 6
 _KEY_BITS = 6  # the diagonals that the lists are sorted by: three in each direction
 _KEYS = 2**_KEY_BITS
-_PIECE = 2**20  # placements that are sorted between two looks at the clock
-# More of a worker's state: the next group's first top half, and iterations not yet counted.
-_NEXT_TOP = WEIGHT + 1
-_OWED = WEIGHT + 2
+_PIECE = 2**20  # placements that are sorted between two checks of the limits
+# More slots of a worker's state.
+_NEXT_TOP = WEIGHT + 1  # the first top half of the next group
+_OWED = WEIGHT + 2  # iterations that are done but not yet counted
 _TOP, _BOTTOM = range(2)
 
 
@@ -49,7 +51,7 @@ class Bands(NamedTuple):
 
     n: int
     crossing: int  # how many diagonals of each direction cross the middle
-    first_crossing: int  # the bit of the first of them
+    first_crossing: int  # the bit of the first crossing diagonal
     inner_rows: int
     inner: Array
     inner_start: Array  # [mask of columns]: where the placements on those columns start
@@ -65,7 +67,7 @@ class JoinArrays(NamedTuple):
     halves: Array  # [top or bottom, index]
     key_start: Array  # [top or bottom, key]: where the halves with that key start
     free: Array  # [diagonal, word], flat: the top halves of the group that leave it free
-    table: Array  # [chunk, value, word], flat: those that leave all of a chunk's diagonals free
+    table: Array  # [chunk, value, word], flat: the top halves that leave the value's diagonals free
 
 
 def list_bands(n: int, run: Run) -> Bands:
@@ -80,11 +82,12 @@ def list_bands(n: int, run: Run) -> Bands:
         columns, diagonals = np.zeros((2, 1), np.uint64)
         for row in rows:  # counted outwards from the middle
             # [column]: the bits of that square's two diagonals
-            squares = (1 << half - row - 1 | 1 << first_crossing + crossing + row) << col
+            squares = (1 << (half - row - 1) | 1 << (first_crossing + crossing + row)) << col
             run.require(32 * n * len(columns))
             pieces = []
             for c in range(n):
-                free = np.flatnonzero(columns & 1 << c | diagonals & squares[c] == 0)
+                clashes = (columns & (1 << c)) | (diagonals & squares[c])
+                free = np.flatnonzero(clashes == 0)
                 pieces.append((columns[free] | 1 << c, diagonals[free] | squares[c]))
                 run.check()
             columns, diagonals = map(np.concatenate, zip(*pieces, strict=True))
@@ -121,7 +124,9 @@ class HalfJoiner(RangeWorker):
         room = math.factorial(bands.n // 2) + 1
         self._bands = bands
         self._state = unshared(5)
-        self._state[LAST] = is_first * (n if n % 2 else 1) * 2**n
+        if is_first:  # the other workers start with no choices, and take some over later
+            middle_columns = n if n % 2 else 1
+            self._state[LAST] = middle_columns * 2**n
         self._arrays = JoinArrays(
             self._state,
             run.zeros(room, np.int64, lazy=True),
@@ -139,7 +144,7 @@ class HalfJoiner(RangeWorker):
 def _advance(bands: Bands, arrays: JoinArrays, counters: Array, stop: int, cap: int) -> int:
     """An iteration is a half that is listed, or matched against a group.
 
-    They are done many at a time, and then counted as far as `cap` allows.
+    Iterations are done many at a time, and then counted as far as `cap` allows.
     """
     state = arrays.state
     while counters[ITERATIONS] < stop:
@@ -162,7 +167,10 @@ def _advance(bands: Bands, arrays: JoinArrays, counters: Array, stop: int, cap: 
 
 @inlined
 def _begin_choice(bands: Bands, arrays: JoinArrays, choice: int) -> None:
-    """List both halves, unless the choice is illegal or not the least of its family."""
+    """List both halves, unless the choice is illegal or not the least of its family.
+
+    A family is the choices that mirror or flip into each other.
+    """
     n = bands.n
     state = arrays.state
     top = choice & (1 << n) - 1
@@ -219,7 +227,7 @@ def _list_half(bands: Bands, columns: int, attacked: int, listed: Array) -> int:
 
 @inlined
 def _key(bands: Bands, crossing: int) -> int:
-    """The diagonals nearest the centre."""
+    """A half's sort key: its bits for the crossing diagonals nearest the centre."""
     first = bands.crossing // 2 - 1
     mask = (1 << _KEY_BITS // 2) - 1
     low = crossing >> first & mask
@@ -297,11 +305,13 @@ def _match_group(bands: Bands, arrays: JoinArrays, first: int) -> tuple[int, int
 
 @inlined
 def _row(half: int, chunk: int) -> int:
+    """Where the table's row for one chunk of a half starts."""
     return (256 * chunk + (half >> 8 * chunk & 255)) * VECTOR_WORDS
 
 
 @inlined
 def _fill_table(tops: Array, free: Array, bits: int, table: Array) -> None:
+    """Fill the `table` of `JoinArrays` for a group of top halves."""
     for index in range(len(tops)):
         free[index] = ~tops[index]
     for index in range(len(tops), _GROUP):

@@ -5,9 +5,9 @@ completions of a ring onto those of its image, so only one ring of each family i
 count is multiplied by the size of the family. No solution needs to be looked at.
 
 Why it is fast: within a ring, each row still to fill has a stack of partial boards. A batch of them
-all place their next queen in one loop without a branch, which LLVM vectorises, and the boards that
-live on are compacted onto this stack and the next. Arithmetic is cheap beside those stores, so a
-board is dropped as soon as any of the next three rows has no legal square.
+all place their next queen in one loop without a branch, which LLVM vectorises, and the surviving
+boards are compacted onto this stack and the next. Arithmetic is cheap compared with those writes,
+so a board is dropped as soon as any of the next three rows has no legal square.
 """
 
 from typing import NamedTuple
@@ -28,7 +28,7 @@ _HEIGHT = 2 * _BATCH + SPARE
 # A partial board is four masks over the columns of the next row to fill.
 _MASKS = _TAKEN, _LEFTWARD, _RIGHTWARD, _UNTRIED = 0, 1, 2, 3
 _TOP, _ALLOWED, _ROW = range(3)  # per level: stack height, allowed columns, and board row
-_LAST_LEVEL = WEIGHT + 1
+_LAST_LEVEL = WEIGHT + 1  # one more slot of a worker's state
 
 
 class Arrays(NamedTuple):
@@ -59,7 +59,7 @@ class RingCounter(RangeWorker):
         return int(_advance(self._n, self._arrays, self._compactor, counters, stop, cap))
 
     def ring_queens(self) -> list[Square]:
-        """Those of the ring that is being searched, for a trace."""
+        """The queens of the ring that is being searched, for a trace."""
         ring = _digits(self._n, self._state.item(NEXT) - 1)
         return list(_squares(self._n, *ring)) if self._state[WEIGHT] else []
 
@@ -106,6 +106,10 @@ def _busiest_level(levels: Array, depth: int) -> int:
 
 @inlined
 def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -> None:
+    """Place one more queen on each of the top `count` boards of a level.
+
+    A board with more squares to try goes back on its level, and its child goes on the next level.
+    """
     levels = arrays.levels
     stacks = arrays.flat_stacks
     batch = arrays.flat_batch
@@ -128,9 +132,9 @@ def _place_batch(arrays: Arrays, compactor: Compactor, level: int, count: int) -
         leftward = u32(leftward | queen)
         rightward = u32(rightward | queen)
         untried = _free(taken, leftward, rightward, gap, allowed)
-        doomed = (_free(taken, leftward, rightward, *second) == 0) | (
-            _free(taken, leftward, rightward, *third) == 0
-        )
+        free_in_second = _free(taken, leftward, rightward, *second)
+        free_in_third = _free(taken, leftward, rightward, *third)
+        doomed = (free_in_second == 0) | (free_in_third == 0)
         untried = u32(0) if doomed else untried
         leftward = shift_right_32(leftward, gap)
         rightward = shift_left_32(rightward, gap)
@@ -176,7 +180,8 @@ def _begin_ring(n: int, arrays: Arrays, ring: int) -> None:
     edge = n - 1
     top, bottom, left, right = _digits(n, ring)
     queens = _squares(n, top, bottom, left, right)
-    state[_LAST_LEVEL], state[WEIGHT] = 0, _family_size(n, top, bottom, left, right)
+    state[_LAST_LEVEL] = 0
+    state[WEIGHT] = _family_size(n, top, bottom, left, right)
     if not (state[WEIGHT] and _is_legal(queens)):
         return
     depth = 0
@@ -204,7 +209,7 @@ def _digits(n: int, ring: int) -> tuple[int, int, int, int]:
 
 @inlined
 def _squares(n: int, top: int, bottom: int, left: int, right: int) -> tuple[Square, ...]:
-    """Where a ring's queens stand.
+    """The squares of a ring's queens.
 
     The least ring of a family has its queen nearest a corner in the top row. Searching from the
     opposite side takes a third fewer placements, so the ring is laid out upside down.

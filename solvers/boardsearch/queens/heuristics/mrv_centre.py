@@ -22,5 +22,6 @@ class FewestSquaresFromCentre(NamedTuple):
 @heuristic(title="MRV from the centre")
 def mrv_centre(queens: Queens) -> FewestSquaresFromCentre:
     """The column with the fewest legal squares first; ties and rows from the middle outward."""
-    outward = np.argsort(abs(2 * np.arange(queens.n) - queens.n + 1), kind="stable")
+    from_middle = abs(2 * np.arange(queens.n) - queens.n + 1)  # twice the distance, so an integer
+    outward = np.argsort(from_middle, kind="stable")
     return FewestSquaresFromCentre(outward, np.argsort(outward))
