@@ -1,4 +1,4 @@
-"""The quantities that are compared. Each is declared once; tables, figures and findings follow."""
+"""The metrics by which solvers are compared. Tables, figures and findings read them from here."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,11 @@ TIMER_NOTE = "Times under 40 µs are mostly the fixed cost of starting a search.
 
 @dataclass(frozen=True)
 class Metric:
-    """A column of a section's runs."""
+    """A quantity that runs are compared by. `name` is its column in a report section's runs."""
 
     name: str
     title: str
-    unit: str = ""  # none where each value is shown with its own, as 3 ms or 2 MB
+    unit: str = ""  # empty if each value is shown with its own unit, such as 3 ms or 2 MB
     noun: str = ""  # as in "its lead in expansions"
     meaning: str = ""  # for the glossary
     less_is_better: bool = True
@@ -23,7 +23,7 @@ class Metric:
     spent: bool = False
     timed: bool = False  # whether it depends on the machine's speed
     floor: float = 1.0  # ratios and geometric means cannot take 0, so smaller values count as this
-    resolution: float = 0.0  # a difference up to this may come from the measuring alone
+    resolution: float = 0.0  # a difference up to this size may be only measurement error
 
     @property
     def axis_label(self) -> str:
@@ -32,12 +32,12 @@ class Metric:
 
     @property
     def heading(self) -> str:
-        """The noun, to start a title with."""
+        """The noun with a capital letter, for the start of a title."""
         return self.noun[0].upper() + self.noun[1:]
 
     @property
     def slug(self) -> str:
-        """Its part of a file's name."""
+        """The metric's name as it is written in file names."""
         return self.name.replace("_", "-")
 
 

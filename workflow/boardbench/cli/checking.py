@@ -11,7 +11,7 @@ import typer
 
 from boardbench.cli.options import Params, parse_params
 from boardbench.cli.output import results_stream
-from boardbench.running.auditing import AUDIT_RULES, audit_claims, why_not_any_goal
+from boardbench.running.auditing import AUDIT_LIMITS, audit_claims, why_not_any_goal
 from boardbench.running.progress import table_bars
 from boardbench.running.supervisor import Finished, supervise
 from boardsearch.base.errors import InputError, PluginError
@@ -27,9 +27,9 @@ class Checked(NamedTuple):
 
     name: str
     heuristic: Heuristic
-    found: Any
-    other_goals: int  # how many it was aimed at
-    not_any_goal: str | None  # what one of them showed
+    found: Any  # an `Audit`, or a problem's own subclass of it
+    other_goals: int  # for how many other goals the heuristic was audited
+    not_any_goal: str | None  # why the heuristic is wrong for one of those goals, if it is
 
 
 def check_heuristic(
@@ -40,7 +40,10 @@ def check_heuristic(
     facts: Mapping[str, object],
     describe: Callable[[Checked], str] | None,
 ) -> None:
-    """Print the verdict, as JSON unless it is to be described. Exits 1 if a claim is false."""
+    """Audit a heuristic and print the verdict, as JSON if `describe` is None.
+
+    Exits with status 1 if one of the heuristic's claims is false.
+    """
     with results_stream() as stream, table_bars(sys.stderr):
         problem = find_problem(solved.problem)
         refuse_shared_names(problem, None, name)
@@ -50,7 +53,7 @@ def check_heuristic(
             raise InputError(reason)
         try:
             work = partial(audit_claims, heuristic, params, solved, seed=seed)
-            outcome = supervise(work, AUDIT_RULES)
+            outcome = supervise(work, AUDIT_LIMITS)
             if not isinstance(outcome, Finished):
                 raise PluginError(
                     f"{heuristic.name} hung or crashed on some board: {outcome.detail}"
@@ -64,7 +67,9 @@ def check_heuristic(
         not_any_goal = why_not_any_goal(others, heuristic.consistent, solved)
         declared = {"admissible": heuristic.admissible, "consistent": heuristic.consistent}
         record = {"heuristic": name, **facts, "declared": declared, **asdict(found)}
-        record |= {"any_goal": not not_any_goal if others else None, "other_goal": not_any_goal}
+        right_for_other_goals = not not_any_goal
+        record["any_goal"] = right_for_other_goals if others else None
+        record["other_goal"] = not_any_goal
         checked = Checked(name, heuristic, found, len(others), not_any_goal)
         print(describe(checked) if describe else json.dumps(record), file=stream)
     refuted = heuristic.admissible and found.refutes(heuristic.consistent)
@@ -78,11 +83,14 @@ def describe_audit(
     draw: Callable[[Sequence[int]], str],
     comparison: Sequence[str] = ("",),
 ) -> str:
-    """`noun` is what a state is called. `comparison` ends the line on the mean, and goes on."""
+    """The findings of an audit, as text. `noun` is what the problem calls a state.
+
+    The first item of `comparison` is added to the line about the mean. The others follow as lines.
+    """
     found: Audit = checked.found
 
-    def verdict(holds: bool, declared: bool) -> str:
-        if holds:
+    def verdict(passed: bool, declared: bool) -> str:
+        if passed:
             return "yes" if found.exhaustive else "no violation in the sample"
         return "NO, though it is declared so" if declared else "no (nor is it declared so)"
 
@@ -104,11 +112,13 @@ def describe_audit(
     lines += [f"Mean h ÷ {distance}: {mean}{comparison[0]}", *comparison[1:]]
     if over := found.counterexample:
         text = " ".join(map(str, over.board))
-        lines += [
+        lines.append(
             f"\nIt overestimates on {found.overestimates:,} {noun}s. The shallowest has "
-            f'h = {over.h:.9g} and {distance} {over.distance:.9g}: "{text}"',
-            *([draw(over.board)] if draw(over.board) != text else []),
-        ]
+            f'h = {over.h:.9g} and {distance} {over.distance:.9g}: "{text}"'
+        )
+        drawing = draw(over.board)
+        if drawing != text:
+            lines.append(drawing)
     if jump := found.inconsistency:
         drawings = (draw(state).splitlines() for state in (jump.board, jump.neighbour))
         lines += [

@@ -27,13 +27,16 @@ def compare(
     worse = int(found.changes.worse.sum())
     times = found.times.astype(object).where(found.times.notna(), None).to_dict("records")
     if as_json:
-        counts = {"paired": found.paired, "only_old": found.only_old, "only_new": found.only_new}
-        print(
-            json.dumps(
-                counts
-                | {"worse": worse, "same_cpu": found.same_cpu, "changes": changes, "times": times}
-            )
-        )
+        record = {
+            "paired": found.paired,
+            "only_old": found.only_old,
+            "only_new": found.only_new,
+            "worse": worse,
+            "same_cpu": found.same_cpu,
+            "changes": changes,
+            "times": times,
+        }
+        print(json.dumps(record))
         raise typer.Exit(bool(worse))
     print(
         f"Runs in both: {found.paired:,}. Only in the old: {found.only_old:,}. Only in the new: "
@@ -48,11 +51,10 @@ def compare(
         print(f"  and {len(changes) - _MOST_LISTED:,} more; --json lists all")
     print("\nTime, new ÷ old, on the instances that both answered (geometric mean, 95% interval)")
     for row in times:
-        interval = (
-            "not enough data for an interval"
-            if row["low"] is None
-            else "{low:.2f} to {high:.2f}".format(**row)
-        )
+        if row["low"] is None:
+            interval = "not enough data for an interval"
+        else:
+            interval = f"{row['low']:.2f} to {row['high']:.2f}"
         print(f"  {row['solver']}: {row['ratio']:.2f} ({interval}; n = {row['pairs']:,})")
     print("  The intervals allow for the machine; one that includes 1 is a tie.")
     if not found.same_cpu:

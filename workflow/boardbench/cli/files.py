@@ -16,12 +16,12 @@ Item = TypeVar("Item", bound=Record[Any] | Listed)
 def tasks_from(
     reading: Reading[Item], make: Callable[[Item, str], InstanceView]
 ) -> list[InstanceView]:
-    """Say on stderr what was read, and make a task of each item and its name."""
+    """Say on stderr what was read, and call `make(item, name)` to make a view of each item."""
     print(f"Read {reading.summary}.", file=sys.stderr, flush=True)
     for warning in reading.warnings:
         warn(warning)
-    tasks = []
+    views = []
     for item in reading.items:
         name = f"Board {item.id} ({item.origin})" if reading.from_glob else f"Board {item.id}"
-        tasks.append(replace(make(item, name), id=item.id, source=item.origin))
-    return tasks
+        views.append(replace(make(item, name), id=item.id, source=item.origin))
+    return views

@@ -29,21 +29,21 @@ class InstanceView:
     source: str | None = None  # the file and the line that it came from
 
 
-def as_row(task: InstanceView, solver: Solver, result: Result) -> dict[str, object]:
-    """With the columns of runs.parquet."""
-    instance = task.instance
+def as_row(view: InstanceView, solver: Solver, result: Result) -> dict[str, object]:
+    """A result for `--json`, with the column names of runs.parquet."""
+    instance = view.instance
     optimal = result.claims_optimal
     return {
         "experiment": None,
         "instance_set": None,
-        "instance": task.id,
-        "source": task.source,
+        "instance": view.id,
+        "source": view.source,
         "problem": instance.problem,
         "rows": instance.rows,
         "cols": instance.cols,
         "size": None,
         "task": instance.task,
-        **task.facts,
+        **view.facts,
         "solver": solver.label,
         "algorithm": solver.algorithm.name,
         "heuristic": solver.heuristic.name if solver.heuristic else None,
@@ -56,80 +56,107 @@ def as_row(task: InstanceView, solver: Solver, result: Result) -> dict[str, obje
     }
 
 
-def as_text(task: InstanceView, solver: Solver, result: Result) -> str:
-    """For a reader."""
-    lines = [
-        task.heading,
-        f"Solver: {solver.label}" + ("" if result.compiled else " (plain Python)"),
-        "",
-    ]
+def as_text(view: InstanceView, solver: Solver, result: Result) -> str:
+    """A result as text for a person to read."""
+    solver_line = f"Solver: {solver.label}"
+    if not result.compiled:
+        solver_line += " (plain Python)"
+    lines = [view.heading, solver_line, ""]
     if result.status is Status.SOLVED and result.solution is not None:
-        lines += [solver.problem.render(task.instance, result.solution), ""]
-    counts = ((name, getattr(result, name)) for name in _COUNTS)
-    costs = [f"{name.replace('_', ' ')} {count:,}" for name, count in counts if count is not None]
+        lines += [solver.problem.render(view.instance, result.solution), ""]
+    lines.append(_verdict(view.instance, solver, result))
+    lines.append(_cost_line(solver, result))
+    return "\n".join(lines)
+
+
+def _cost_line(solver: Solver, result: Result) -> str:
+    costs = []
+    for name in _COUNTS:
+        count = getattr(result, name)
+        if count is not None:
+            costs.append(f"{name.replace('_', ' ')} {count:,}")
     if result.initial_estimate is not None:
         costs.append(f"initial h {result.initial_estimate:,.9g}")
-    seconds = (
-        f"{result.wall_seconds:.3g} s wall"
-        if solver.threads > 1
-        else f"{result.cpu_seconds:.3g} s CPU"
-    )
-    costs += [seconds, format_bytes(result.peak_memory_bytes)]
-    return "\n".join(
-        [
-            *lines,
-            _verdict(task.instance, solver, result),
-            f"Cost: {', '.join(costs)}",
-        ]
-    )
+    if solver.threads > 1:
+        costs.append(f"{result.wall_seconds:.3g} s wall")
+    else:
+        costs.append(f"{result.cpu_seconds:.3g} s CPU")
+    costs.append(format_bytes(result.peak_memory_bytes))
+    return f"Cost: {', '.join(costs)}"
 
 
 def _lower_bound(instance: Instance, solver: Solver, result: Result) -> float | None:
-    """On the cost of the best path, for a run that found one. It rests on no claim of a plug-in."""
+    """A lower bound on the optimal cost, for a run that found a path.
+
+    The bound does not depend on any claim of a plug-in.
+    """
     if result.path_cost is None or result.claims_optimal is None:
         return None
     if result.claims_optimal and not solver.has_plugin:
         return result.path_cost
     bounds = [lower_bound(instance)]
     if not solver.has_plugin:
-        bounds.append(result.bound and result.path_cost / result.bound)
-        admissible = solver.heuristic and solver.heuristic.admissible
-        bounds.append(result.initial_estimate if admissible else None)
-    if (least := max((one for one in bounds if one is not None), default=None)) is None:
+        if result.bound:
+            bounds.append(result.path_cost / result.bound)
+        if solver.heuristic and solver.heuristic.admissible:
+            bounds.append(result.initial_estimate)
+    known = [bound for bound in bounds if bound is not None]
+    if not known:
         return None
-    return min(result.path_cost, least if instance.weighted else math.ceil(least - 1e-9))
+    least = max(known)
+    if not instance.weighted:  # every path's cost is an integer
+        least = math.ceil(least - 1e-9)
+    return min(result.path_cost, least)
 
 
 def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
-    weighted = instance.weighted
-    checked = (
-        "verified" if result.verified else "not verified: no independent check reaches this far"
-    )
+    """The sentence that says how a run ended."""
+    if result.verified:
+        checked = "verified"
+    else:
+        checked = "not verified: no independent check reaches this far"
     if result.status is Status.UNSOLVABLE:
         return f"Unsolvable, no solution exists: {result.detail} ({checked})."
     if result.status is not Status.SOLVED:
         return f"No answer ({result.status}): {result.detail}."
     if result.solution_count is not None:
-        distinct = (
-            ""
-            if result.distinct_count is None
-            else f", {result.distinct_count:,} of them distinct under symmetry"
-        )
-        if getattr(instance, "distinct", False) and not distinct:
-            checked = "not verified: it gave no count of the distinct ones"
-        return f"Solutions: {result.solution_count:,}{distinct} ({checked})."
-    moves = "" if result.path_length is None else f" in {format_count(result.path_length, 'move')}"
-    moves += f" that cost {result.path_cost:.9g}" if weighted else ""
-    best = "cheapest" if weighted else "shortest"
+        return _count_verdict(instance, result, checked)
+    return _solution_verdict(instance, solver, result, checked)
+
+
+def _count_verdict(instance: Instance, result: Result, checked: str) -> str:
+    """The verdict on a run that counted solutions. `checked` says whether it was verified."""
+    distinct = ""
+    if result.distinct_count is not None:
+        distinct = f", {result.distinct_count:,} of them distinct under symmetry"
+    elif getattr(instance, "distinct", False):
+        checked = "not verified: it gave no count of the distinct ones"
+    return f"Solutions: {result.solution_count:,}{distinct} ({checked})."
+
+
+def _solution_verdict(instance: Instance, solver: Solver, result: Result, checked: str) -> str:
+    """The verdict on a run that found one solution. `checked` says whether it was verified."""
+    moves = ""
+    if result.path_length is not None:
+        moves = f" in {format_count(result.path_length, 'move')}"
+    if instance.weighted:
+        moves += f" that cost {result.path_cost:.9g}"
+    best = "cheapest" if instance.weighted else "shortest"
     least = _lower_bound(instance, solver, result)
     limit = f" It {result.detail}." if result.detail else ""
     if least is not None and not exceeds(result.path_cost, least):
         return f"Solved{moves}, the {best} possible ({checked}).{limit}"
-    quality = {True: f", the {best} possible", False: f", not guaranteed {best}", None: ""}[
-        result.claims_optimal
-    ]
-    quality += f" but at most {result.bound:g} × that" if (result.bound or 1) > 1 else ""
-    floor = "" if least is None or result.claims_optimal else f" The lower bound is {least:,.9g}."
-    if solver.has_plugin and result.bound:  # only a study holds a claim against other runs
+    if result.claims_optimal is None:
+        quality = ""
+    elif result.claims_optimal:
+        quality = f", the {best} possible"
+    else:
+        quality = f", not guaranteed {best}"
+    if result.bound and result.bound > 1:
+        quality += f" but at most {result.bound:g} × that"
+    floor = ""
+    if least is not None and not result.claims_optimal:
+        floor = f" The lower bound is {least:,.9g}."
+    if solver.has_plugin and result.bound:  # only a study checks a claim against other runs
         return f"Solved{moves} ({checked}){quality} if the plug-in's claims are true.{floor}"
     return f"Solved{moves}{quality} ({checked}).{floor}{limit}"

@@ -1,4 +1,4 @@
-"""`boardbench list`: what each part declares about itself."""
+"""`boardbench list`: what each component declares about itself."""
 
 import json
 import re
@@ -29,10 +29,10 @@ def list_components(
         problems = [describe(find_problem(name)) for name in problem_names()]
         if as_json:
             print(json.dumps({"problems": problems}), file=stream)
+        elif markdown:
+            print(_markdown(problems), file=stream)
         else:
-            print(
-                _markdown(problems) if markdown else "\n\n".join(map(_text, problems)), file=stream
-            )
+            print("\n\n".join(map(_text, problems)), file=stream)
 
 
 def describe(problem: Problem) -> dict[str, Any]:
@@ -68,27 +68,34 @@ def _component(component: Component) -> dict[str, Any]:
 
 def _algorithm(component: Algorithm, problem: Problem) -> dict[str, Any]:
     defaults = resolve_params([component], {})
+    optimal = None
+    if problem.has_shortest:
+        optimal = component.bound_with(defaults, consistent=True) == 1
+    heuristics: list[str] = []
+    if component.default_heuristic:
+        heuristics = list(component.only_heuristics or problem.heuristics)
     return _component(component) | {
         "complete": component.complete,
-        "optimal": component.bound_with(defaults, True) == 1 if problem.has_shortest else None,
+        "optimal": optimal,
         "anytime": component.anytime,
         "generic": problem.has_shortest and component.name in components(Algorithm, ANY_DOMAIN),
         "tuned": component.name in problem.twins and not component.plugin_digest,
         "tasks": list(filter(None, component.tasks)),
         "default_heuristic": component.default_heuristic,
-        "heuristics": list(component.only_heuristics or problem.heuristics)
-        if component.default_heuristic
-        else [],
+        "heuristics": heuristics,
     }
 
 
 def _heuristic(component: Heuristic, problem: Problem) -> dict[str, Any]:
-    guarantees = {"admissible": component.admissible, "consistent": component.consistent}
-    return _component(component) | (guarantees if problem.has_shortest else {})
+    described = _component(component)
+    if problem.has_shortest:
+        described["admissible"] = component.admissible
+        described["consistent"] = component.consistent
+    return described
 
 
 def tags(component: dict[str, Any]) -> list[str]:
-    """A described part's guarantees, in words."""
+    """The guarantees of a component from `describe`, in words."""
     words = [
         word
         for word in ("optimal", "bounded", "admissible", "consistent", "generic", "tuned", "plugin")
@@ -102,12 +109,11 @@ def tags(component: dict[str, Any]) -> list[str]:
         words.append("incomplete")
     if component.get("admissible") is False:
         words.append("not admissible")
-    words += [f"tasks: {' '.join(component['tasks'])}"] if component.get("tasks") else []
-    return words + (
-        [f"default heuristic: {component['default_heuristic']}"]
-        if component.get("default_heuristic")
-        else []
-    )
+    if component.get("tasks"):
+        words.append(f"tasks: {' '.join(component['tasks'])}")
+    if component.get("default_heuristic"):
+        words.append(f"default heuristic: {component['default_heuristic']}")
+    return words
 
 
 def _text(problem: dict[str, Any]) -> str:
@@ -116,21 +122,20 @@ def _text(problem: dict[str, Any]) -> str:
         if problem[kind]:
             lines.append(f"\n  {kind}")
         for component in problem[kind]:
-            paragraphs = [
-                component["description"]
-                + (f" [{'; '.join(tags(component))}]" if tags(component) else "")
-            ]
-            paragraphs += [
-                f"{_setting(p)}: {p['description']}" for p in component.get("parameters", ())
-            ]
-            indents = [f"    {component['name']:21} "] + [" " * 28] * len(paragraphs)
-            lines += [
-                textwrap.fill(
-                    text or "-", 100, initial_indent=indent, subsequent_indent=" " * len(indent)
-                )
-                for text, indent in zip(paragraphs, indents, strict=False)
-            ]
+            summary = component["description"]
+            if words := tags(component):
+                summary += f" [{'; '.join(words)}]"
+            lines.append(_wrapped(summary, f"    {component['name']:21} "))
+            for parameter in component.get("parameters", ()):
+                text = f"{_setting(parameter)}: {parameter['description']}"
+                lines.append(_wrapped(text, " " * 28))
     return "\n".join(lines)
+
+
+def _wrapped(text: str, prefix: str) -> str:
+    """Wrap a paragraph that starts after a prefix. Later lines are indented as far."""
+    indent = " " * len(prefix)
+    return textwrap.fill(text or "-", 100, initial_indent=prefix, subsequent_indent=indent)
 
 
 def _setting(parameter: dict[str, Any]) -> str:
@@ -139,7 +144,7 @@ def _setting(parameter: dict[str, Any]) -> str:
 
 
 def _markdown(problems: list[dict[str, Any]]) -> str:
-    """docs/solver-reference.md is this."""
+    """The text of docs/solver-reference.md."""
     lines = [
         "# Solver reference",
         "",
@@ -151,9 +156,21 @@ def _markdown(problems: list[dict[str, Any]]) -> str:
         lines += ["", f"## {problem['name']}", "", problem["description"]]
         for kind in filter(problem.get, _KINDS):
             lines += ["", f"| {kind} | what it does | declares | parameters |", "|---|---|---|---|"]
-            for one in problem[kind]:
-                own = [p for p in one.get("parameters", ()) if p["name"] != TUNED.name]
-                settings = "<br>".join(f"`{_setting(p)}`: {p['description']}" for p in own)
-                cells = f"`{one['name']}`", one["description"], "; ".join(tags(one)), settings
-                lines.append(f"| {' | '.join(cell.replace('|', '&#124;') for cell in cells)} |")
+            lines += map(_markdown_row, problem[kind])
     return "\n".join(lines)
+
+
+def _markdown_row(component: dict[str, Any]) -> str:
+    settings = [
+        f"`{_setting(parameter)}`: {parameter['description']}"
+        for parameter in component.get("parameters", ())
+        if parameter["name"] != TUNED.name
+    ]
+    cells = [
+        f"`{component['name']}`",
+        component["description"],
+        "; ".join(tags(component)),
+        "<br>".join(settings),
+    ]
+    escaped = [cell.replace("|", "&#124;") for cell in cells]
+    return f"| {' | '.join(escaped)} |"

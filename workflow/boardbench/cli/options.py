@@ -63,14 +63,14 @@ class SolveOptions:
     as_json: AsJson = False
 
     def limits(self) -> Limits:
-        """The limits, parsed."""
-
-        def parsed(name: str, parse: Callable[[str], Any]) -> Any:
-            with naming(f"--{name}-limit"):
-                return None if (text := getattr(self, f"{name}_limit")) is None else parse(text)
-
-        nodes = parsed("node", lambda text: parse_integer(text, least=1))
-        return Limits(parsed("time", parse_seconds), parsed("memory", parse_bytes), nodes)
+        """Parse the three limit options."""
+        with naming("--node-limit"):
+            nodes = None if self.node_limit is None else parse_integer(self.node_limit, least=1)
+        with naming("--time-limit"):
+            time = None if self.time_limit is None else parse_seconds(self.time_limit)
+        with naming("--memory-limit"):
+            memory = None if self.memory_limit is None else parse_bytes(self.memory_limit)
+        return Limits(time, memory, nodes)
 
 
 def with_solve_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -79,7 +79,8 @@ def with_solve_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**given: Any) -> None:
-        command(options=SolveOptions(**{name: given.pop(name) for name in shared}), **given)
+        options = SolveOptions(**{name: given.pop(name) for name in shared})
+        command(options=options, **given)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
     run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
@@ -88,7 +89,7 @@ def with_solve_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def parse_params(written: list[str] | None) -> dict[str, str]:
-    """KEY=VALUE pairs."""
+    """Parse the KEY=VALUE pairs of `--param`."""
     params: dict[str, str] = {}
     for pair in written or []:
         key, equals, value = (part.strip() for part in pair.partition("="))
@@ -109,7 +110,7 @@ def load_plugins(files: list[Path] | None) -> None:
 
 @contextmanager
 def naming(option: str) -> Iterator[None]:
-    """Start any complaint from the block with the option's name."""
+    """Put an option's name before the message of any InputError from the block."""
     try:
         yield
     except InputError as error:

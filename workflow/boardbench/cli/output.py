@@ -10,7 +10,7 @@ from typing import TextIO
 
 @contextmanager
 def results_stream() -> Iterator[TextIO]:
-    """The real standard output. What else is printed, say by a plug-in, goes to stderr."""
+    """Yield the real standard output. Other output, such as a plug-in's, goes to stderr."""
     sys.stdout.flush()
     with os.fdopen(os.dup(1), "w", errors="backslashreplace") as results, warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: warn(str(message))
@@ -23,5 +23,5 @@ def results_stream() -> Iterator[TextIO]:
 
 
 def warn(message: str) -> None:
-    """Say something on stderr."""
+    """Print a warning on stderr."""
     print(f"Warning: {message}", file=sys.stderr, flush=True)

@@ -9,14 +9,17 @@ from packaging.utils import canonicalize_name
 
 
 def requirements() -> str:
-    """Names and versions alone, so that the file works with any package index."""
+    """The file's text. It pins names and versions alone, so it works with any package index."""
     header = f"# The versions that this study began with, under Python {platform.python_version()}."
     pins = [f"{name}=={version}" for name, version in sorted(_dependencies().items())]
     return "\n".join([header, *_boardbench(), *pins, ""])
 
 
 def _boardbench() -> list[str]:
-    """It is on no index, where a bare name could fetch a stranger's package."""
+    """The lines for boardbench itself.
+
+    It is on no package index, so its bare name could fetch a stranger's package.
+    """
     own = metadata.distribution("boardbench")
     origin = json.loads(own.read_text("direct_url.json") or "{}")
     if clone := origin.get("vcs_info"):
@@ -28,6 +31,7 @@ def _boardbench() -> list[str]:
 
 
 def _dependencies() -> dict[str, str]:
+    """The installed version of every package that boardbench needs, directly or not."""
     found: dict[str, str] = {}
     waiting = [("boardbench", "")]
     seen = set[tuple[str, str]]()

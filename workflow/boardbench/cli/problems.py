@@ -16,14 +16,15 @@ _ANY_PROBLEM = "PROBLEM"
 
 
 class _ProblemGroup(TyperGroup):
-    """Its commands are problems. One command serves all that plug-ins declare."""
+    """A group with a command for each built-in problem, and one for all plug-ins' problems."""
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        # The plug-ins are loaded before the command is chosen, since one may declare its problem.
+        # The plug-ins are loaded first, since one may declare the problem that the command names.
         parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
         parser.add_argument("--plugin", action="append", nargs="?", type=Path, default=[])
         with results_stream():
-            load_plugins([file for file in parser.parse_known_args(args)[0].plugin if file])
+            known, _ = parser.parse_known_args(args)
+            load_plugins([file for file in known.plugin if file])
         return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:

@@ -48,7 +48,7 @@ def report(
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str], None]]:
-    """Shows the step at hand: in place on a terminal, and elsewhere on a line now and then."""
+    """Yield a function that shows the current step: in place on a terminal, else now and then."""
     terminal = sys.stderr.isatty()
     due = time.monotonic() + _PAUSE_SECONDS
 

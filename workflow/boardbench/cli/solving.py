@@ -16,7 +16,7 @@ from boardbench.cli.output import results_stream, warn
 from boardbench.cli.watching import Watcher, check_animation
 from boardbench.contract import Event
 from boardbench.running.progress import table_bars
-from boardbench.running.solvers import rules_for
+from boardbench.running.solvers import worker_limits_for
 from boardbench.running.supervisor import Finished, supervise
 from boardsearch.core.result import ANSWERED, Result
 from boardsearch.core.solver import Solver
@@ -27,42 +27,48 @@ from boardsearch.runtime.tracing import Tracer
 from boardsearch.solving import choose, is_final
 
 _QUIET_SECONDS = 0.5  # before progress is shown
-_DONE, _UNANSWERED, _ATTEMPT = range(3)
+# The slots of `_Session._progress`.
+_DONE = 0  # how many instances are done
+_UNANSWERED = 1  # how many of those got no answer
+_ATTEMPT = 2  # the index of the current attempt on the current instance
 
 
-def solve_all(tasks: Sequence[InstanceView], options: SolveOptions) -> None:
-    """Solve and print each. The exit status is 1 unless all were answered."""
+def solve_all(views: Sequence[InstanceView], options: SolveOptions) -> None:
+    """Solve each instance and print its result. The exit status is 1 unless all were answered."""
     if options.animate:
         with naming("--animate"):
-            check_animation(options.animate, tasks)
+            check_animation(options.animate, views)
     with results_stream() as stream:
-        session = _Session(tasks, options, stream)
-        while session.done < len(tasks):
+        session = _Session(views, options, stream)
+        while session.done < len(views):
             session.resume()
     raise typer.Exit(0 if session.all_answered else 1)
 
 
 class _Session:
-    """One worker does all that it can, so that the tasks share its compiled code and tables."""
+    """Solves the instances in turn.
+
+    One worker solves as many as it can, so that they share its compiled code and tables.
+    """
 
     def __init__(
-        self, tasks: Sequence[InstanceView], options: SolveOptions, stream: TextIO
+        self, views: Sequence[InstanceView], options: SolveOptions, stream: TextIO
     ) -> None:
-        self.tasks = tasks
+        self.views = views
         self.options = options
         self.stream = stream
-        given = (
-            options.algorithm,
-            options.heuristic,
-            parse_params(options.param),
-            options.limits(),
-        )
-        self.attempts = [list(choose(task.instance, *given)) for task in tasks]
-        for task, attempts in zip(tasks, self.attempts, strict=True):
-            for table in attempts[0][0].tables(task.instance):
+        params = parse_params(options.param)
+        limits = options.limits()
+        # For each instance: the solvers to try in turn, each with its limits.
+        self.attempts = [
+            list(choose(view.instance, options.algorithm, options.heuristic, params, limits))
+            for view in views
+        ]
+        for view, attempts in zip(views, self.attempts, strict=True):
+            first_solver, _ = attempts[0]
+            for table in first_solver.tables(view.instance):
                 table.check_fits()
-        # Shared with the worker: the tasks done, those unanswered, and the attempt in hand.
-        self._progress = memoryview(mmap.mmap(-1, 24)).cast("q")
+        self._progress = memoryview(mmap.mmap(-1, 24)).cast("q")  # shared with the worker
         self._shown = 0.0
 
     @property
@@ -74,10 +80,10 @@ class _Session:
         return not self._progress[_UNANSWERED]
 
     def resume(self) -> None:
-        outcome = supervise(
-            self._work, rules_for(*max(self.attempts[self.done], key=_time_allowed))
-        )
-        if not isinstance(outcome, Finished) and self.done < len(self.tasks):
+        """Start a worker on the remaining instances. If it is stopped, print that result."""
+        longest_attempt = max(self.attempts[self.done], key=_time_allowed)
+        outcome = supervise(self._work, worker_limits_for(*longest_attempt))
+        if not isinstance(outcome, Finished) and self.done < len(self.views):
             solver = self.attempts[self.done][self._progress[_ATTEMPT]][0]
             self._conclude(solver, solver.with_claims(outcome))
             if self.options.animate:
@@ -85,15 +91,16 @@ class _Session:
 
     def _work(self, meter: Meter) -> None:
         drivers: dict[tuple[str, Limits], Driver] = {}
-        while self.done < len(self.tasks):
-            task = self.tasks[self.done]
+        while self.done < len(self.views):
+            view = self.views[self.done]
             for attempt, (solver, limits) in enumerate(self.attempts[self.done]):
                 self._progress[_ATTEMPT] = attempt
                 key = (solver.label, limits)
-                drivers[key] = drivers.get(key) or Driver(solver, limits, self.options.seed, meter)
-                watcher = Watcher(task, self.options, self._print)
+                if key not in drivers:
+                    drivers[key] = Driver(solver, limits, self.options.seed, meter)
+                watcher = Watcher(view, self.options, self._print)
                 with table_bars(sys.stderr):
-                    result = self._run(drivers[key], task, solver, watcher.tracer)
+                    result = self._run(drivers[key], view, solver, watcher.tracer)
                 if is_final(result, limits, self.options.limits()):
                     break
             watcher.finish(solver, result)
@@ -102,18 +109,18 @@ class _Session:
                 watcher.animate(self.options.animate, solver, result)
 
     def _run(
-        self, driver: Driver, task: InstanceView, solver: Solver, tracer: Tracer | None
+        self, driver: Driver, view: InstanceView, solver: Solver, tracer: Tracer | None
     ) -> Result:
-        streaming = task.instance.task == "all"
+        streaming = view.instance.task == "all"
         printing = streaming or (tracer and self.options.trace)
         live = sys.stderr.isatty() and not (self.stream.isatty() and printing)
         observer = Observer(
             partial(self._show_progress, solver.label) if live else None,
-            partial(self._print_solution, task, solver) if streaming else None,
+            partial(self._print_solution, view, solver) if streaming else None,
             tracer,
         )
         self._shown = 0.0
-        result = driver.run(task.instance, observer=observer)
+        result = driver.run(view.instance, observer=observer)
         if self._shown:
             print("\r\033[K", end="", file=sys.stderr, flush=True)
         return result
@@ -121,8 +128,8 @@ class _Session:
     def _print(self, record: Event, text: str) -> None:
         print(json.dumps(record) if self.options.as_json else text, file=self.stream)
 
-    def _print_solution(self, task: InstanceView, solver: Solver, solution: list[int]) -> bool:
-        drawn = "" if self.options.as_json else solver.problem.render(task.instance, solution)
+    def _print_solution(self, view: InstanceView, solver: Solver, solution: list[int]) -> bool:
+        drawn = "" if self.options.as_json else solver.problem.render(view.instance, solution)
         self._print({"solution": solution}, f"{drawn}\n")
         return True
 
@@ -137,27 +144,30 @@ class _Session:
             )
 
     def _conclude(self, solver: Solver, result: Result) -> None:
-        task = self.tasks[self.done]
+        view = self.views[self.done]
         if self.options.as_json:
-            print(json.dumps(as_row(task, solver, result)), file=self.stream, flush=True)
+            print(json.dumps(as_row(view, solver, result)), file=self.stream, flush=True)
         else:
-            print(
-                ("\n" if self.done else "") + as_text(task, solver, result),
-                file=self.stream,
-                flush=True,
-            )
-        if task.stated_length and result.path_length is not None:
-            stated, origin = task.stated_length
-            if result.path_length < stated or (
-                result.claims_optimal and result.path_length > stated
-            ):
-                warn(
-                    f"{origin}: the file gives optimal_length {stated}, "
-                    f"but the path found has {result.path_length} moves"
-                )
-        self._progress[_UNANSWERED] += result.status not in ANSWERED
+            separator = "\n" if self.done else ""
+            print(separator + as_text(view, solver, result), file=self.stream, flush=True)
+        _warn_if_length_differs(view, result)
+        if result.status not in ANSWERED:
+            self._progress[_UNANSWERED] += 1
         self._progress[_DONE] += 1
 
 
+def _warn_if_length_differs(view: InstanceView, result: Result) -> None:
+    """Warn if the path found contradicts the optimal length that the instance's file gives."""
+    if not view.stated_length or result.path_length is None:
+        return
+    stated, origin = view.stated_length
+    if result.path_length < stated or (result.claims_optimal and result.path_length > stated):
+        warn(
+            f"{origin}: the file gives optimal_length {stated}, "
+            f"but the path found has {result.path_length} moves"
+        )
+
+
 def _time_allowed(attempt: tuple[Solver, Limits]) -> float:
-    return attempt[1].time or math.inf
+    _, limits = attempt
+    return limits.time or math.inf

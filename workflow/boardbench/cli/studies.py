@@ -41,13 +41,9 @@ def plan(config: ConfigFile = None) -> None:
             if job_entry.experiment == experiment.name
         ]
         print(f"{experiment.name}: {len(jobs):,} jobs, {sum(job.rows for job in jobs):,} rows")
-        print(
-            *(
-                f"  {line}"
-                for line in (f"Solvers: {', '.join(experiment.labels)}", *experiment.left_out)
-            ),
-            sep="\n",
-        )
+        print(f"  Solvers: {', '.join(experiment.labels)}")
+        for omission in experiment.left_out:
+            print(f"  {omission}")
     waiting = Inventory(planned, layout).waiting
     print("", *planned.notes, *costs.summary(planned, waiting), sep="\n")
     for table in planned.tables.values():
@@ -63,10 +59,10 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     from boardbench.study import shipped
 
     sources = {file.name: file for file in _STARTER.iterdir() if file.is_file()}
-    sources[".gitignore"] = sources.pop("gitignore")  # under its own name it would apply here
-    sources |= {
-        str(f.relative_to(shipped(""))): f for f in shipped("profiles").glob("*/config.yaml")
-    }
+    # The file is shipped without its dot, or git would apply it to boardbench's own repository.
+    sources[".gitignore"] = sources.pop("gitignore")
+    for profile in shipped("profiles").glob("*/config.yaml"):
+        sources[str(profile.relative_to(shipped("")))] = profile
     contents = {name: file.read_bytes() for name, file in sources.items()}
     contents["requirements.txt"] = requirements().encode()
     targets = {folder / name: content for name, content in sorted(contents.items())}

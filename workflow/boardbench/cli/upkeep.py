@@ -13,7 +13,10 @@ from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.cache.folder import cache_folder
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from boardbench.planning.plan import Plan
+    from boardbench.store.layout import Layout
 
 Names = list[str] | None
 
@@ -23,7 +26,10 @@ def _choice(*flag: str, help: str) -> Any:
 
 
 def _whole_plan(config: Path | None) -> "Plan":
-    """The plan of every experiment, whatever `only` says. Its folder is safe to change."""
+    """The plan of every experiment, whatever `only` says.
+
+    A results folder with symbolic links is refused, since the caller may write or delete there.
+    """
     from boardbench.config.source import read_source
     from boardbench.planning.planner import make_plan
     from boardbench.store.layout import Layout
@@ -44,47 +50,75 @@ def redo(
     host: Annotated[Names, _choice(help="That were made on this machine.")] = None,
 ) -> None:
     """Choose runs for the next workflow to measure again. Each option may be repeated."""
-    import numpy as np
-    import pyarrow.compute as pc
-
-    from boardbench.store import format
     from boardbench.store.layout import Layout
-    from boardbench.store.runs import KEY, BatchInfo, StoredRuns, keys_of, save_batch
-    from boardsearch.core.result import Status
 
-    given = {"experiment": experiment, "instance_set": instance_set, "instance": instance}
-    given |= {"solver": solver, "status": status, "host": host}
+    given = {
+        "experiment": experiment,
+        "instance_set": instance_set,
+        "instance": instance,
+        "solver": solver,
+        "status": status,
+        "host": host,
+    }
     if not any(given.values()):
         raise InputError("choose runs with an option; for all of them, use `snakemake --forceall`")
     plan = _whole_plan(config)
     layout = Layout(Path(plan.results))
     if not layout.runs.exists():
         raise InputError(f"there is no {layout.runs} to choose from; let the workflow finish first")
-    runs = chosen = format.read(layout.runs, [*given, *KEY])
+    count = _withdraw(_matching_runs(layout, given), plan, layout)
+    print(f"The next `snakemake` will measure {format_count(count, 'stored run')} again.")
+
+
+def _matching_runs(layout: "Layout", given: dict[str, Names]) -> "pa.Table":
+    """The rows of runs.parquet that have one of the given names in each column that has any."""
+    import pyarrow.compute as pc
+
+    from boardbench.store import format
+    from boardbench.store.runs import KEY
+    from boardsearch.core.result import Status
+
+    runs = format.read(layout.runs, [*given, *KEY])
+    chosen = runs
     for column, names in given.items():
+        if not names:
+            continue
         known = list(Status) if column == "status" else runs[column].unique().to_pylist()
-        if strays := set(names or ()).difference(known):
-            raise unknown(column.replace("_", " "), min(strays), known)
-        chosen = chosen.filter(pc.field(column).isin(names)) if names else chosen
-    # Each folder of stored runs, under each set of limits, with the solvers that it serves.
+        if unknown_names := set(names).difference(known):
+            raise unknown(column.replace("_", " "), min(unknown_names), known)
+        chosen = chosen.filter(pc.field(column).isin(names))
+    return chosen
+
+
+def _withdraw(chosen: "pa.Table", plan: "Plan", layout: "Layout") -> int:
+    """Withdraw the stored runs behind some rows of runs.parquet, and return how many they are."""
+    import numpy as np
+    import pyarrow.compute as pc
+
+    from boardbench.store.runs import KEY, BatchInfo, StoredRuns, keys_of, save_batch
+
+    # For each folder of stored runs and set of limits: the (experiment, label) pairs that use it.
     served = defaultdict(set)
     for entry in plan.experiment_jobs:
         job = plan.jobs[entry.job]
         served[job.runs_folder, job.all_limits].add((entry.experiment, entry.label))
     withdrawn = set()
     for (runs_folder, job_limits), pairs in served.items():
-        own = pc.scalar(False)
+        is_served = pc.scalar(False)
         for name, label in pairs:
-            own |= (pc.field("experiment") == name) & (pc.field("solver") == label)
-        if rows := chosen.filter(own).select(KEY):
-            stored = StoredRuns(layout, runs_folder)
-            found = stored.find(keys_of(rows), job_limits)
-            if len(here := np.flatnonzero(~found.missing)):
-                request = BatchInfo(stored.later_than(time.time_ns()), job_limits, withdraws=True)
-                save_batch(layout.stored_runs(runs_folder), rows.take(here), request)
-                withdrawn |= {(found.files[found.file[at]], found.row[at]) for at in here}
-    count = len(withdrawn)
-    print(f"The next `snakemake` will measure {format_count(count, 'stored run')} again.")
+            is_served |= (pc.field("experiment") == name) & (pc.field("solver") == label)
+        rows = chosen.filter(is_served).select(KEY)
+        if not rows:
+            continue
+        stored = StoredRuns(layout, runs_folder)
+        found = stored.find(keys_of(rows), job_limits)
+        present = np.flatnonzero(~found.missing)
+        if not len(present):
+            continue
+        request = BatchInfo(stored.later_than(time.time_ns()), job_limits, withdraws=True)
+        save_batch(layout.stored_runs(runs_folder), rows.take(present), request)
+        withdrawn |= {(found.files[found.file[index]], found.row[index]) for index in present}
+    return len(withdrawn)
 
 
 def clean(
@@ -105,21 +139,20 @@ def clean(
     if config or default_config().exists():
         plan = _whole_plan(config)
         tables = [table.path for table in plan.tables.values()]
-        found = leftovers.in_results(plan, Layout(Path(plan.results)))
-        places[
-            f"In {plan.results}, needed by neither {config or default_config()} nor runs.parquet"
-        ] = list(found)
-    places[f"In {cache_folder()}, unused for {days:g} days"] = list(
-        leftovers.in_cache(days, tables)
-    )
-    for place, old in places.items():
-        print(f"{place}:" if old else f"{place}: nothing")
-        for kind in dict.fromkeys(one.kind for one in old):
-            print(f"  {kind}: {format_bytes(sum(one.size for one in old if one.kind == kind))}")
-    everything = [one for old in places.values() for one in old]
+        config_file = config or default_config()
+        results_place = f"In {plan.results}, needed by neither {config_file} nor runs.parquet"
+        places[results_place] = list(leftovers.in_results(plan, Layout(Path(plan.results))))
+    cache_place = f"In {cache_folder()}, unused for {days:g} days"
+    places[cache_place] = list(leftovers.in_cache(days, tables))
+    for place, found in places.items():
+        print(f"{place}:" if found else f"{place}: nothing")
+        for kind in dict.fromkeys(leftover.kind for leftover in found):
+            size = sum(leftover.size for leftover in found if leftover.kind == kind)
+            print(f"  {kind}: {format_bytes(size)}")
+    everything = [leftover for found in places.values() for leftover in found]
     if delete:
-        for one in everything:
-            one.free()
+        for leftover in everything:
+            leftover.free()
     if everything:
-        total = format_bytes(sum(one.size for one in everything))
+        total = format_bytes(sum(leftover.size for leftover in everything))
         print(f"Freed {total}." if delete else f"Add --delete to free {total}.")

@@ -20,25 +20,26 @@ _LONGEST_SIDE = 64
 _MOST_ANIMATED = 2000  # events, whatever --trace-limit allows
 
 
-def check_animation(path: Path, tasks: Sequence[InstanceView]) -> None:
+def check_animation(path: Path, views: Sequence[InstanceView]) -> None:
     """Refuse, before any search, what could not be drawn or written."""
     if path.suffix.lower() not in (".gif", ".html"):
         raise InputError(f"{path} must end in .gif or .html")
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} is not a file in a folder that exists")
-    if len(tasks) > 1:
-        raise InputError(f"it shows one instance, and there are {len(tasks):,}")
-    if max(tasks[0].instance.rows or 0, tasks[0].instance.cols or 0) > _LONGEST_SIDE:
+    if len(views) > 1:
+        raise InputError(f"it shows one instance, and there are {len(views):,}")
+    instance = views[0].instance
+    if max(instance.rows or 0, instance.cols or 0) > _LONGEST_SIDE:
         raise InputError(f"it shows boards of up to {_LONGEST_SIDE} squares a side")
 
 
 class Watcher:
-    """Collects the events of one run. With `--trace` it prints each, given with its text."""
+    """Collects the events of one run. With `--trace`, it passes each and its text to `show`."""
 
     def __init__(
-        self, task: InstanceView, options: SolveOptions, show: Callable[[Event, str], None]
+        self, view: InstanceView, options: SolveOptions, show: Callable[[Event, str], None]
     ) -> None:
-        self._task = task
+        self._view = view
         self._options = options
         self._show = show
         self._watching = options.trace or options.animate is not None
@@ -47,17 +48,17 @@ class Watcher:
             self._most = min(self._most, _MOST_ANIMATED)
         self._events: list[Event] = []  # for the animation
         self._cut_short = False
-        live = self._watching and not task.trace_path
+        live = self._watching and not view.trace_path
         self.tracer = Tracer(self._move, self._most, self._progress) if live else None
 
     def finish(self, solver: Solver, result: Result) -> None:
-        """Trace the path, where that is what is traced, and say if anything is missing."""
+        """Trace the path found, if the problem traces paths. Say if the trace is cut or empty."""
         if not self._watching:
             return
         seen = self.tracer.events if self.tracer else 0
         self._cut_short = bool(self.tracer and self.tracer.cut_short)
-        if self._task.trace_path and result.status is Status.SOLVED:
-            for event, text in self._task.trace_path(solver, result):
+        if self._view.trace_path and result.status is Status.SOLVED:
+            for event, text in self._view.trace_path(solver, result):
                 if seen >= self._most:
                     self._cut_short = True
                     break
@@ -74,7 +75,7 @@ class Watcher:
         """Draw the events, if there is anything to see."""
         from boardbench.animation.saving import save  # Matplotlib is slow to import
 
-        instance = self._task.instance
+        instance = self._view.instance
         events = self._events[:_MOST_ANIMATED]
         frames = module_of(folder_of(instance.problem), "frames").frames(instance, events, result)
         if (first := next(frames, None)) is None:
@@ -89,12 +90,12 @@ class Watcher:
             ending = f"Cut after {len(events):,} events. {ending}"
             why = "the most it takes" if len(events) == _MOST_ANIMATED else "as --trace-limit sets"
             warn(f"{path} is cut after {len(events):,} events, {why}")
-        heading = self._task.heading, f"Solver: {solver.label}"
+        heading = self._view.heading, f"Solver: {solver.label}"
         print(f"Drawing {path}", file=sys.stderr, flush=True)
         save(path, heading, chain([first], frames), f"{ending}.")
 
     def _why_silent(self, solver: Solver, result: Result) -> str:
-        if self._task.trace_path:
+        if self._view.trace_path:
             return "found no path"
         if solver.algorithm.opaque:
             return "is a plug-in that reports only its answer"

@@ -12,6 +12,7 @@ from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import parse_flag, parse_integer
 
 Item = TypeVar("Item")
+_RANGE = re.compile(r"\s*(\d{1,18})\s*\.\.\s*(\d{1,18})\s*")
 _LONGEST_RANGE = 100_000
 _MOST_SETTINGS = 1_000_000
 
@@ -34,7 +35,10 @@ class ConfigModel(BaseModel):
 
     @classmethod
     def parse(cls, given: Any, others: Sequence[str] = ()) -> Self:
-        """Validate, and raise the first fault as a ConfigError. `others` are keys to pass over."""
+        """Validate a mapping, and raise the first fault as a ConfigError.
+
+        The keys in `others` are allowed but ignored.
+        """
         if others:
             for key in given.keys() - {*cls.model_fields, *others}:
                 with at(key):
@@ -55,20 +59,19 @@ class ConfigModel(BaseModel):
 
 
 def as_list(value: object) -> list[Any]:
-    """A list; a single value stands for a list of one, and `5..8` for 5, 6, 7, 8."""
+    """Parse a list. A single value becomes a list of one, and `5..8` becomes 5, 6, 7, 8."""
+    written = value if isinstance(value, list | tuple) else [value]
     items: list[Any] = []
-    for item in value if isinstance(value, list | tuple) else [value]:
-        ends = (
-            re.fullmatch(r"\s*(\d{1,18})\s*\.\.\s*(\d{1,18})\s*", item)
-            if isinstance(item, str)
-            else None
-        )
+    for item in written:
+        ends = _RANGE.fullmatch(item) if isinstance(item, str) else None
         if not ends:
             items.append(item)
-        elif not 0 <= int(ends[2]) - int(ends[1]) < _LONGEST_RANGE:
+            continue
+        first = int(ends[1])
+        last = int(ends[2])
+        if not 0 <= last - first < _LONGEST_RANGE:
             raise InputError(f"the range {item} must rise, by less than {_LONGEST_RANGE:,}")
-        else:
-            items += range(int(ends[1]), int(ends[2]) + 1)
+        items += range(first, last + 1)
     if not items or value is None:
         raise InputError("it is empty; give a value or leave the key out")
     return items
@@ -85,7 +88,8 @@ def parse_text(value: object) -> str:
 
 def check_settings(*axes: Sized) -> None:
     """Refuse a set with too many combinations of its keys' values, before any is built."""
-    if (settings := math.prod(map(len, axes))) > _MOST_SETTINGS:
+    settings = math.prod(map(len, axes))
+    if settings > _MOST_SETTINGS:
         raise InputError(f"it has {settings:,} settings, more than the limit of {_MOST_SETTINGS:,}")
 
 

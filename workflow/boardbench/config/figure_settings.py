@@ -8,7 +8,7 @@ FORMATS = ("png", "svg", "pdf")
 
 @dataclass(frozen=True)
 class FigureSettings:
-    """`size` is that of the plot in inches; a legend adds to its height."""
+    """How figures are drawn. `size` is the plot's size in inches; a legend adds to the height."""
 
     formats: tuple[str, ...] = FORMATS
     size: tuple[float, float] = (3.4, 2.3)

@@ -36,18 +36,21 @@ _LEAST_MEMORY = 10**6
 
 
 def _memory(value: object) -> int:
-    if (amount := parse_bytes(value)) < _LEAST_MEMORY:
+    amount = parse_bytes(value)
+    if amount < _LEAST_MEMORY:
         raise InputError(f"{value} is {amount:,} bytes; give at least 1MB, with its unit")
     return amount
 
 
 def _folder(value: object) -> str:
-    if re.search(r"[{}\n]", folder := parse_text(value)):
+    folder = parse_text(value)
+    if re.search(r"[{}\n]", folder):
         raise InputError("Snakemake cannot use a path with braces or a line break in it")
     return str(parse_path(folder))
 
 
-def _most(value: object, least: int = 1) -> int:
+def _maximum(value: object, least: int = 1) -> int:
+    """Parse an upper limit. Null means that there is no limit."""
     return LARGEST_INTEGER if value is None else parse_integer(value, least)
 
 
@@ -73,7 +76,7 @@ class LimitsConfig(ConfigModel):
     nodes: Positive | None = None
 
 
-# `limits: null` lifts all three.
+# `limits: null` removes all three limits.
 AllLimits = Annotated[
     LimitsConfig,
     parsed(lambda value: dict.fromkeys(LimitsConfig.model_fields) if value is None else value),
@@ -162,17 +165,18 @@ class Config(ConfigModel):
     figures: FiguresConfig = FiguresConfig.model_construct(set())
     shard_size: Positive | None = None
     setup_time: Annotated[float, parsed(parse_seconds)] | None = 3600.0
-    max_solutions: Annotated[int, parsed(lambda value: _most(value, least=0))] = 1_000_000
-    max_jobs: Annotated[int, parsed(_most)] = 100_000
-    max_rows: Annotated[int, parsed(_most)] = 20_000_000
+    max_solutions: Annotated[int, parsed(lambda value: _maximum(value, least=0))] = 1_000_000
+    max_jobs: Annotated[int, parsed(_maximum)] = 100_000
+    max_rows: Annotated[int, parsed(_maximum)] = 20_000_000
 
     def chosen(self) -> dict[str, ExperimentConfig]:
-        """The experiments that `only` leaves, in the config's order."""
-        names = [
-            name
-            for given in self.only or self.experiments
-            for name in ([given] if given in self.experiments else map(str.strip, given.split(",")))
-        ]
+        """The experiments that `only` names, or all if it is not set, in the config's order."""
+        names = []
+        for written in self.only or self.experiments:
+            if written in self.experiments:
+                names.append(written)
+            else:
+                names += [name.strip() for name in written.split(",")]
         for name in names:
             if name not in self.experiments:
                 with at("only"):
@@ -181,4 +185,5 @@ class Config(ConfigModel):
 
     def limits_of(self, experiment: ExperimentConfig) -> Limits:
         """An experiment's limits: its own where it sets them, and otherwise the top-level ones."""
-        return Limits(**dict(self.limits) | experiment.limits.model_dump(exclude_unset=True))
+        overrides = experiment.limits.model_dump(exclude_unset=True)
+        return Limits(**(dict(self.limits) | overrides))

@@ -12,7 +12,7 @@ import yaml
 from boardsearch.base.errors import InputError
 
 Place = tuple[str | int, ...]
-_MOST_VALUES = 1_000_000  # aliases can make a small file stand for any number
+_MOST_VALUES = 1_000_000  # YAML aliases can expand a small file to any number of values
 
 
 class ConfigError(InputError):
@@ -34,7 +34,10 @@ def at(*place: str | int) -> Iterator[None]:
 
 @dataclass
 class Source:
-    """One or more files merged, later over earlier, and then `--config` values."""
+    """The merged values of a config's files, and where each value was written.
+
+    A later file overrides an earlier one, and `--config` values override all files.
+    """
 
     values: dict[str, Any] = field(default_factory=dict)
     origins: dict[Place, str] = field(default_factory=dict)
@@ -45,11 +48,19 @@ class Source:
         try:
             yield
         except ConfigError as error:
-            place = error.place
-            known = next(place[:n] for n in range(len(place), -1, -1) if place[:n] in self.origins)
-            keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place)
-            parts = (self.origins[known], keys.removeprefix("."), str(error))
+            parts = (self._origin_of(error.place), _format_place(error.place), str(error))
             raise InputError(": ".join(filter(None, parts))) from None
+
+    def _origin_of(self, place: Place) -> str:
+        """Where a place was written, or else the nearest place around it that was written."""
+        prefixes = (place[:length] for length in range(len(place), -1, -1))
+        return next(self.origins[prefix] for prefix in prefixes if prefix in self.origins)
+
+
+def _format_place(place: Place) -> str:
+    """Write a place as a path, such as `experiments.first.solvers[0]`."""
+    steps = [f"[{key}]" if isinstance(key, int) else f".{key}" for key in place]
+    return "".join(steps).removeprefix(".")
 
 
 def read_source(files: Sequence[Path], overrides: Mapping[str, Any] | None = None) -> Source:
@@ -69,7 +80,9 @@ def read_source(files: Sequence[Path], overrides: Mapping[str, Any] | None = Non
 
 
 def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
-    def plain(node: yaml.Node, place: Place) -> Any:
+    """Read the values of one file, and add the line of each value to `origins`."""
+
+    def value_of(node: yaml.Node, place: Place) -> Any:
         if len(origins) > _MOST_VALUES or len(place) > 20:
             raise InputError(
                 f"{name}: it is too large or too deeply nested; look for an alias loop"
@@ -87,13 +100,13 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
         else:
             return node.value if node.tag.endswith(":str") else _scalar(node.value)
         origins.update({(*place, key): f"{name}, line {line + 1}" for key, line in lines.items()})
-        values = {key: plain(child, (*place, key)) for key, child in children.items()}
+        values = {key: value_of(child, (*place, key)) for key, child in children.items()}
         return values if isinstance(node, yaml.MappingNode) else list(values.values())
 
     try:
         loader = yaml.SafeLoader(file.read_bytes().replace("\u00a0".encode(), b" "))
         root = loader.get_single_node()
-        values = plain(root, ()) if root else {}
+        values = value_of(root, ()) if root else {}
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     except RecursionError:
@@ -112,28 +125,34 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
 
 
 def _scalar(text: str) -> object:
-    """A number or a flag, if that loses nothing of how it is written; otherwise the text.
+    """Parse a number or a flag, if it would be written back the same; otherwise keep the text.
 
     YAML would read 010 as 8, 2026.10 as 2026.1 and off as False, even where they are names. A key
     that wants a number or a flag reads it from the text.
     """
     with suppress(ValueError):
-        if json.dumps(value := json.loads(text), allow_nan=False) == text:
-            return value if isinstance(value, int | float) else text
+        value = json.loads(text)
+        if json.dumps(value, allow_nan=False) == text and isinstance(value, int | float):
+            return value
     return text
 
 
 def read_overrides(parsed: Mapping[str, Any], written: Iterable[str]) -> dict[str, Any]:
-    """Snakemake's reading of `--config KEY=VALUE`, with what it loses put back from the arguments.
+    """Correct Snakemake's parse of `--config KEY=VALUE`, using the arguments as they were written.
 
-    It leaves null as a word, and makes a number of whatever looks like one.
+    Snakemake leaves null as a word, and makes a number of whatever looks like one.
     """
-    texts = {key: text.strip("'\"") for key, _, text in (one.partition("=") for one in written)}
-    numbers = {key for key, value in parsed.items() if isinstance(value, int | float)}
-    return {
-        key: _scalar(texts.get(key, str(value))) if key in numbers else _with_nulls(value)
-        for key, value in parsed.items()
-    }
+    texts = {}
+    for argument in written:
+        key, _, text = argument.partition("=")
+        texts[key] = text.strip("'\"")
+    overrides: dict[str, Any] = {}
+    for key, value in parsed.items():
+        if isinstance(value, int | float):
+            overrides[key] = _scalar(texts.get(key, str(value)))
+        else:
+            overrides[key] = _with_nulls(value)
+    return overrides
 
 
 def _with_nulls(value: Any) -> Any:
@@ -146,7 +165,7 @@ def _with_nulls(value: Any) -> Any:
 
 def _refuse_repeats(node: yaml.MappingNode, name: str) -> None:
     if getattr(node, "checked", False):
-        return  # an alias, whose merged keys have been flattened in by now
+        return  # reached again through an alias; by now it also has the keys that `<<` merged in
     node.checked = True  # type: ignore[attr-defined]
     seen: dict[str, int] = {}
     for key, _ in node.value:

@@ -57,7 +57,13 @@ def format_duration(seconds: float) -> str:
 
 
 def ahead(plan: Plan, waiting: Mapping[str, int], exact: bool) -> str:
-    """What a workflow is about to do, in a sentence. `waiting` has each job's runs, or a bound."""
+    """Say in a sentence what a workflow is about to do.
+
+    `waiting` maps each unfinished job to its number of missing runs. Unless `exact`, these numbers
+    are upper bounds.
+    """
+    if not waiting:
+        return "Every run is done already."
     runs = sum(waiting.values())
     all_runs = sum(job.rows for job in plan.jobs.values())
     missing = [table.size for table in plan.tables.values() if not table.path.exists()]
@@ -67,11 +73,11 @@ def ahead(plan: Plan, waiting: Mapping[str, int], exact: bool) -> str:
         text += f" ({all_runs - runs:,} more are done already)"
     if missing:
         text += f", and {format_bytes(sum(missing))} of tables to build"
-    return f"{text}." if waiting else "Every run is done already."
+    return f"{text}."
 
 
 def summary(plan: Plan, waiting: Mapping[str, int]) -> list[str]:
-    """The plan in a few lines. `waiting` has the most runs that each unfinished job lacks."""
+    """The plan in a few lines. `waiting` maps unfinished jobs to a bound on their missing runs."""
     missing = [table for table in plan.tables.values() if not table.path.exists()]
     total = format_duration(worst_cpu_seconds(plan.jobs.values()))
     left = format_duration(

@@ -22,7 +22,7 @@ from boardsearch.core.problem import Problem
 from boardsearch.core.registry import namesakes
 from boardsearch.core.solver import Solver, find_components, refuse_shared_names
 
-Pair = tuple[Problem, Algorithm, Heuristic | None]
+Pairing = tuple[Problem, Algorithm, Heuristic | None]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class LabelledSolver:
 
     label: str
     solver: Solver
-    entry: int
+    entry: int  # the index of its entry in the experiment's `solvers`
 
 
 def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> list[LabelledSolver]:
@@ -39,7 +39,7 @@ def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> li
     labelled_solvers: dict[tuple[str, str], LabelledSolver] = {}
     for index, given in enumerate(entries):
         with at("solvers", index):
-            for label, solver in _entry(_parse(given), problems, most):
+            for label, solver in _expand_entry(_parse(given), problems, most):
                 first = labelled_solvers.setdefault(
                     (solver.problem.name, label), LabelledSolver(label, solver, index)
                 )
@@ -56,53 +56,71 @@ def _parse(given: Any) -> SolverEntry:
     return SolverEntry.parse(given)
 
 
-def _entry(
+def _expand_entry(
     entry: SolverEntry, problems: Sequence[Problem], most: int
 ) -> Iterator[tuple[str, Solver]]:
-    pairs = list(_pairs(entry, problems))
-    axes = {}
-    names = [
-        name for _, *components in pairs for name in settable_names(list(filter(None, components)))
-    ]
-    for key, values in (entry.model_extra or {}).items():
-        with at(key):
-            if key not in names:
-                choices = (name for name in names if ("." in name) == ("." in key))
-                raise unknown("key", key, [*SolverEntry.model_fields, *dict.fromkeys(choices)])
-            axes[key] = as_list(values)
-    if (size := len(pairs) * math.prod(map(len, axes.values()))) > most:
+    """Yield the label and the solver of each point in one entry's grid."""
+    pairings = list(_pairings(entry, problems))
+    axes = _parameter_axes(entry, pairings)
+    size = len(pairings) * math.prod(map(len, axes.values()))
+    if size > most:
         raise InputError(
             f"this grid has {size:,} solvers, more than the limit of {most:,} jobs (max_jobs)"
         )
     varied = [key for key in axes if len(axes[key]) > 1]
-    algorithms = {algorithm.name for _, algorithm, _ in pairs}
-    heuristics = {heuristic.name for *_, heuristic in pairs if heuristic and entry.heuristic}
-    for solver, given in (found for pair in pairs for found in _settings(pair, axes)):
-        if entry.name is None:
-            yield solver.label, solver
-            continue
-        # A named grid tells its solvers apart by the axes that vary.
-        details = [solver.algorithm.name] if len(algorithms) > 1 else []
-        if solver.heuristic and len(heuristics) > 1:
-            details.append(solver.heuristic.name)
-        details += [f"{key}={format_value(solver.value_of(key))}" for key in varied if key in given]
-        yield entry.name + (f"({', '.join(details)})" if details else ""), solver
+    algorithms = {algorithm.name for _, algorithm, _ in pairings}
+    heuristics = {heuristic.name for *_, heuristic in pairings if heuristic and entry.heuristic}
+    for pairing in pairings:
+        for solver, own_axes in _settings(pairing, axes):
+            if entry.name is None:
+                yield solver.label, solver
+                continue
+            # A named grid tells its solvers apart by the axes that vary.
+            details = []
+            if len(algorithms) > 1:
+                details.append(solver.algorithm.name)
+            if solver.heuristic and len(heuristics) > 1:
+                details.append(solver.heuristic.name)
+            for key in varied:
+                if key in own_axes:
+                    details.append(f"{key}={format_value(solver.value_of(key))}")
+            label = f"{entry.name}({', '.join(details)})" if details else entry.name
+            yield label, solver
 
 
-def _pairs(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pair]:
+def _parameter_axes(entry: SolverEntry, pairings: Sequence[Pairing]) -> dict[str, list[Any]]:
+    """The values that an entry lists for each parameter. An unknown parameter is refused."""
+    names: list[str] = []
+    for _, algorithm, heuristic in pairings:
+        components = (algorithm, heuristic) if heuristic else (algorithm,)
+        names += settable_names(components)
+    axes = {}
+    for key, values in (entry.model_extra or {}).items():
+        with at(key):
+            if key not in names:
+                # Suggest only names of the same form as the key: bare, or PART.NAME.
+                choices = (name for name in names if ("." in name) == ("." in key))
+                raise unknown("key", key, [*SolverEntry.model_fields, *dict.fromkeys(choices)])
+            axes[key] = as_list(values)
+    return axes
+
+
+def _pairings(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pairing]:
     """Yield each (problem, algorithm, heuristic) that an entry names.
 
-    A name stands for every component that has it. An algorithm that takes no heuristic ignores the
-    entry's, provided that another algorithm in the entry does take one.
+    A name selects every component of that name. An algorithm that takes no heuristic ignores the
+    entry's heuristic, provided that another algorithm in the entry does take one.
     """
-    found = {name: _algorithms_called(name, problems) for name in entry.algorithm}
-    any_guided = any(one.default_heuristic for owned in found.values() for _, one in owned)
-    for owned in found.values():
+    by_name = {name: _algorithms_called(name, problems) for name in entry.algorithm}
+    any_takes_heuristic = any(
+        algorithm.default_heuristic for matches in by_name.values() for _, algorithm in matches
+    )
+    for matches in by_name.values():
         for written in entry.heuristic or [None]:
             fits = []
             refusals = []
-            for problem, algorithm in owned:
-                ignored = any_guided and not algorithm.default_heuristic
+            for problem, algorithm in matches:
+                ignored = any_takes_heuristic and not algorithm.default_heuristic
                 for heuristic in _heuristics_called(None if ignored else written, problem):
                     try:
                         fits.append((problem, *find_components(problem, algorithm.name, heuristic)))
@@ -121,7 +139,7 @@ def _algorithms_called(name: str, problems: Sequence[Problem]) -> list[tuple[Pro
     ]
     if not found:
         with at("algorithm"):
-            find_components(problems[0], name, None)  # for its error
+            find_components(problems[0], name, None)  # raises the error for an unknown algorithm
     return found
 
 
@@ -129,20 +147,22 @@ def _heuristics_called(name: str | None, problem: Problem) -> Sequence[str | Non
     if name and (found := namesakes(name, problem.heuristics)):
         return found
     with at("heuristic"):
-        refuse_shared_names(problem, None, name)  # within max(...), a name must mean just one
+        refuse_shared_names(problem, None, name)  # within max(...), a name must not be ambiguous
     return [name]
 
 
-def _settings(pair: Pair, axes: Mapping[str, list[Any]]) -> Iterator[tuple[Solver, list[str]]]:
+def _settings(
+    pairing: Pairing, axes: Mapping[str, list[Any]]
+) -> Iterator[tuple[Solver, list[str]]]:
     """Yield a solver for each combination of parameter values, with the axes that apply to it."""
-    problem, algorithm, heuristic = pair
+    problem, algorithm, heuristic = pairing
     components = (algorithm, heuristic) if heuristic else (algorithm,)
-    own = []
+    own_axes = []
     for key in axes:
         meant = meant_by(key, declared_params(components).values())
-        # A key PART.NAME comes before the bare name, which may be there for other solvers.
-        if any(one.full_name == key or one.full_name not in axes for one in meant):
-            own.append(key)
-    for values in product(*(axes[key] for key in own)):
-        params = resolve_params(components, dict(zip(own, values, strict=True)))
-        yield Solver(problem, algorithm, heuristic, params), own
+        # A key PART.NAME overrides the bare name, which the entry may have for its other solvers.
+        if any(declared.full_name == key or declared.full_name not in axes for declared in meant):
+            own_axes.append(key)
+    for values in product(*(axes[key] for key in own_axes)):
+        params = resolve_params(components, dict(zip(own_axes, values, strict=True)))
+        yield Solver(problem, algorithm, heuristic, params), own_axes

@@ -1,4 +1,4 @@
-"""Passes a plan from Snakemake to its jobs, in a file from which each reads only its own part."""
+"""Passes a plan from Snakemake to its jobs, in a file from which a job reads only its own part."""
 
 import pickle
 import sqlite3
@@ -37,9 +37,8 @@ def load(path: Path, name: str) -> tuple[str, Any]:
 def load_plan(path: Path) -> Plan:
     """The plan as it was saved."""
     with _opened(path) as database:
-        parts = {
-            name: pickle.loads(one)[1] for name, one in database.execute("SELECT * FROM parts")
-        }
+        rows = database.execute("SELECT * FROM parts")
+        parts = {name: pickle.loads(pickled)[1] for name, pickled in rows}
     shards = {name: part for name, part in parts.items() if isinstance(part, Shard)}
     plan: Plan = parts[WHOLE_PLAN]
     return replace(plan, shards=shards)

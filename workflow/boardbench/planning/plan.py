@@ -31,9 +31,8 @@ class Shard:
     id: str
     example: Instance
     count: int
-    # Either ranges of series, or the instances themselves.
-    ranges: Sequence[tuple[Series, int, int]] = ()
-    listed: Sequence[Instance] = ()
+    ranges: Sequence[tuple[Series, int, int]] = ()  # generated instances: (series, start, stop)
+    listed: Sequence[Instance] = ()  # the instances themselves, if there are no ranges
     plugins: tuple[str, ...] = ()  # files to load first
 
 
@@ -44,7 +43,7 @@ class RunJob:
     id: str
     title: str
     solver: SolverSpec
-    runs_folder: str  # the folder of its runs, named by a hash of its solver
+    runs_folder: str  # the folder of the job's stored runs, named by a hash of the solver
     shard: str
     size: str
     count: int
@@ -53,8 +52,8 @@ class RunJob:
     seed: int
     threads: int
     tables: tuple[str, ...]
-    needs_consistency: bool  # whether its bound rests on a consistent heuristic
-    backward: bool  # whether it also aims its heuristic at the start
+    needs_consistency: bool  # whether the solver's bound requires a consistent heuristic
+    backward: bool  # whether the solver also uses its heuristic towards the start state
 
     @property
     def limits(self) -> Limits:
@@ -63,13 +62,13 @@ class RunJob:
 
     @property
     def rows(self) -> int:
-        """How many runs it stands for."""
+        """The job's number of runs: one for each instance and repetition."""
         return self.count * len(self.repetitions)
 
 
 @dataclass(frozen=True)
 class AuditJob:
-    """The test of one heuristic's claim to be admissible, on every shape and goal that it meets."""
+    """The test of a heuristic's claim to be admissible, on every size and goal it is used for."""
 
     id: str
     title: str
@@ -91,7 +90,7 @@ class SetShard:
 
 @dataclass(frozen=True)
 class ExperimentJob:
-    """A job as part of an experiment. Several experiments may use one."""
+    """A job as part of an experiment. Several experiments may use the same job."""
 
     experiment: str
     set_shard: SetShard

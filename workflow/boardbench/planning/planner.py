@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import astuple, replace
 from functools import cache
 from typing import Any
@@ -46,7 +46,7 @@ from boardsearch.search.audit import audit_other_goals
 def make_plan(source: Source, experiments: Collection[str] | None = None) -> Plan:
     """The plan of a config, or an InputError that names the first fault and its place.
 
-    It has these experiments, or by default those that the config's `only` leaves.
+    The plan has the named experiments, or by default those that the config's `only` selects.
     """
     with source.explaining():
         config = Config.parse(source.values)
@@ -57,33 +57,30 @@ class _Planner:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.plugins = tuple[str, ...]()
-        self.sets: dict[str, tuple[str, SetContents]] = {}
+        self.sets: dict[str, tuple[str, SetContents]] = {}  # each with the name of its problem
         self.set_shards: dict[str, list[SetShard]] = {}
         self.shards: dict[str, Shard] = {}
         self.tables: dict[str, LookupTable] = {}
         self.jobs: dict[str, RunJob] = {}
-        # Until all of a claim's settings are known, `audit` holds the claim's name.
+        # An audit's id depends on all the settings that it covers. Until those are known, the
+        # `audit` field of each of these jobs is a key of `self.claims`.
         self.experiment_jobs: list[ExperimentJob] = []
-        self.claims: dict[str, tuple[Solver, dict[Any, Instance]]] = {}
+        # For each heuristic that claims admissibility: a solver that uses the heuristic, and an
+        # example instance of each setting that it is used on.
+        self.claims: dict[str, tuple[Solver, dict[Hashable, Instance]]] = {}
         self.notes: list[str] = []
         self.axes: dict[str, str] = {}
         self.cut = cache(self._cut)
 
     def plan(self, written: dict[str, Any], names: Collection[str]) -> Plan:
         config = self.config
-        for index, pattern in enumerate(config.plugins):
-            with at("plugins", index):
-                for file in plugin_files(pattern):
-                    load_plugin(file)
-                    self.plugins += (str(file),)
+        self._load_plugins()
         chosen = {name: given for name, given in config.experiments.items() if name in names}
-        wanted, used = (
-            {name for given in experiments.values() for name in given.instances}
-            for experiments in (chosen, config.experiments)
-        )
+        wanted_sets = _set_names(chosen)
+        used_sets = _set_names(config.experiments)
         for name, given in config.instance_sets.items():
             # The file of a set that `only` leaves out need not be on this machine.
-            if name in wanted or name not in used:
+            if name in wanted_sets or name not in used_sets:
                 with at("instance_sets", name):
                     self._read_set(name, given)
         labelled_solvers = {
@@ -94,34 +91,20 @@ class _Planner:
         self.notes += [
             f"Instance set {name} is used by no experiment, so it is not run."
             for name in self.sets
-            if name not in used
+            if name not in used_sets
         ]
         labels = [label for experiment in experiments for label in experiment.labels]
-        strays = check_labels(config.figures.labels, labels)
-        self.notes += [] if config.only else strays
+        label_notes = check_labels(config.figures.labels, labels)
+        if not config.only:
+            self.notes += label_notes
         audits = {claim: self._audit(*self.claims[claim]) for claim in self.claims}
         experiment_jobs = [
-            replace(job_entry, audit=job_entry.audit and audits[job_entry.audit].id)
-            for job_entry in self.experiment_jobs
+            replace(entry, audit=audits[entry.audit].id) if entry.audit else entry
+            for entry in self.experiment_jobs
         ]
         set_shards = [set_shard for name in self.set_shards for set_shard in self.set_shards[name]]
-        infos = [
-            [astuple(info) for info in set_shard.infos if info.origin] for set_shard in set_shards
-        ]
-        # The repr keeps the order of the keys, which is the order of the report.
-        contents = (
-            repr(written),
-            msgspec.to_builtins(
-                experiments
-            ),  # a docstring describes a solver, but is in no job's id
-            list(self.jobs),
-            [a.id for a in audits.values()],
-            infos,
-            self.notes,
-            self.plugins,
-        )
         return Plan(
-            id=digest(contents, pipeline_digest(), checksum(matplotlibrc())),
+            id=self._plan_id(written, experiments, audits.values(), set_shards),
             results=config.results,
             config=written,
             shards=self.shards,
@@ -134,6 +117,37 @@ class _Planner:
             notes=self.notes,
             axes=self.axes,
         )
+
+    def _load_plugins(self) -> None:
+        for index, pattern in enumerate(self.config.plugins):
+            with at("plugins", index):
+                for file in plugin_files(pattern):
+                    load_plugin(file)
+                    self.plugins += (str(file),)
+
+    def _plan_id(
+        self,
+        written: dict[str, Any],
+        experiments: Sequence[Experiment],
+        audits: Collection[AuditJob],
+        set_shards: Sequence[SetShard],
+    ) -> str:
+        """A hash of the plan's contents, of boardbench's code and of Matplotlib's settings."""
+        infos = [
+            [astuple(info) for info in set_shard.infos if info.origin] for set_shard in set_shards
+        ]
+        contents = (
+            # The repr keeps the order of the keys, which is the order of the report.
+            repr(written),
+            # A solver's description comes from its docstring, which is in no job's id.
+            msgspec.to_builtins(experiments),
+            list(self.jobs),
+            [audit.id for audit in audits],
+            infos,
+            self.notes,
+            self.plugins,
+        )
+        return digest(contents, pipeline_digest(), checksum(matplotlibrc()))
 
     def _read_set(self, name: str, given: Any) -> None:
         if not isinstance(given, dict) or "problem" not in given:
@@ -163,6 +177,7 @@ class _Planner:
     def _refuse_if_huge(self, labelled_solvers: dict[str, list[LabelledSolver]]) -> None:
         """Refuse too many rows or jobs. They are counted without being built, so this is quick."""
         rows = 0
+        # One job for each shard. The key makes a job that experiments share count only once.
         jobs = dict[object, int]()
         for name in labelled_solvers:
             given = self.config.experiments[name]
@@ -170,34 +185,27 @@ class _Planner:
             for set_name in dict.fromkeys(given.instances):
                 problem, contents = self.sets[set_name]
                 labels = [
-                    e.solver.label
-                    for e in labelled_solvers[name]
-                    if e.solver.problem.name == problem
+                    labelled.solver.label
+                    for labelled in labelled_solvers[name]
+                    if labelled.solver.problem.name == problem
                 ]
-                counts = [sharding.batch_size(batch) for batch in sharding.batches(contents)]
-                lengths = [
-                    sharding.shard_length(n, limits.time, self.config.shard_size) for n in counts
-                ]
-                shards = sum(
-                    -(-count // length) for count, length in zip(counts, lengths, strict=True)
-                )
-                rows += sum(counts) * len(labels) * given.repetitions
+                shards = 0
+                for group in sharding.groups_by_setting(contents):
+                    count = sharding.instance_count(group)
+                    length = sharding.shard_length(count, limits.time, self.config.shard_size)
+                    shards += (count + length - 1) // length
+                    rows += count * len(labels) * given.repetitions
                 for repetitions in _repetition_blocks(given.repetitions):
                     jobs |= {(set_name, limits, label, repetitions): shards for label in labels}
-        for count, what in ((rows, "rows"), (sum(jobs.values()), "jobs")):
-            if count > (most := getattr(self.config, f"max_{what}")):
-                raise ConfigError(
-                    (),
-                    f"this config asks for {count:,} {what}, more than the limit of {most:,}; "
-                    f"if that is meant, raise the limit with `max_{what}: {count}`",
-                )
+        _refuse_too_many("rows", rows, self.config.max_rows)
+        _refuse_too_many("jobs", sum(jobs.values()), self.config.max_jobs)
 
     def _cut(self, name: str, time_limit: float | None) -> list[tuple[SetShard, Shard]]:
         contents = self.sets[name][1]
         pieces = []
         for set_shard, shard in sharding.cut(name, contents, time_limit, self.config.shard_size):
-            own_problem = shard.example.problem in plugin_problems()
-            if own_problem or any(series.uses_plugins for series, *_ in shard.ranges):
+            is_plugin_problem = shard.example.problem in plugin_problems()
+            if is_plugin_problem or any(series.uses_plugins for series, *_ in shard.ranges):
                 shard = replace(shard, plugins=self.plugins)
             pieces.append((set_shard, shard))
         self.set_shards.setdefault(name, [set_shard for set_shard, _ in pieces])
@@ -205,12 +213,15 @@ class _Planner:
         return pieces
 
     def _experiment(self, name: str, labelled_solvers: Sequence[LabelledSolver]) -> Experiment:
+        """Add an experiment's jobs to the plan, and return its description."""
         given = self.config.experiments[name]
         limits = self.config.limits_of(given)
+        pieces: list[tuple[SetShard, Shard]] = []
+        for set_name in dict.fromkeys(given.instances):
+            pieces += self.cut(set_name, limits.time)
+        # By label and reason: the sizes that a solver skips, as an ordered set.
         left_out = defaultdict[tuple[str, str], dict[str, None]](dict)
-        pieces = [
-            piece for s in dict.fromkeys(given.instances) for piece in self.cut(s, limits.time)
-        ]
+        # By problem and label: the (rows, columns) of the boards that a solver runs on.
         shapes = defaultdict[tuple[str, str], set[tuple[int, int]]](set)
         for labelled in labelled_solvers:
             solver = labelled.solver
@@ -220,14 +231,14 @@ class _Planner:
                     example = shard.example
                     if example.problem != solver.problem.name:
                         continue
-                    reasons.append(reason := solver.unsupported(example))
+                    reason = solver.unsupported(example)
+                    reasons.append(reason)
                     if reason:
                         left_out[labelled.label, reason][size_name(example)] = None
                         continue
-                    shapes[example.problem, labelled.label].add(
-                        (example.rows or 0, example.cols or 0)
-                    )
-                    claim = self._claim(solver, example)
+                    shape = (example.rows or 0, example.cols or 0)
+                    shapes[example.problem, labelled.label].add(shape)
+                    claim = self._note_claim(solver, example)
                     for repetitions in _repetition_blocks(given.repetitions):
                         job = self._job(solver, shard, limits, repetitions)
                         self.experiment_jobs.append(
@@ -237,38 +248,43 @@ class _Planner:
                     raise InputError(
                         f"{labelled.label} fits no instance of this experiment: {reasons[0]}"
                     )
-        for set_name in given.instances:
-            if all(
-                labelled.solver.problem.name != self.sets[set_name][0]
-                for labelled in labelled_solvers
-            ):
-                problem = self.sets[set_name][0]
-                place = ("experiments", name, "instances")
-                raise ConfigError(
-                    place, f"{set_name} is a {problem} set, but no solver here is for {problem}"
-                )
+        self._refuse_sets_without_solver(name, labelled_solvers)
         keys = {key for labelled in labelled_solvers for key in labelled.solver.params}
-        solvers = tuple(
-            describe_solver(e.label, e.solver, shapes[e.solver.problem.name, e.label], keys)
-            for e in labelled_solvers
-        )
+        solvers = []
+        for labelled in labelled_solvers:
+            own_shapes = shapes[labelled.solver.problem.name, labelled.label]
+            solvers.append(describe_solver(labelled.label, labelled.solver, own_shapes, keys))
         omissions = tuple(
             (label, ", ".join(sizes), reason) for (label, reason), sizes in left_out.items()
         )
         shards = [shard for _, shard in pieces]
         experiment = Experiment(
-            name, solvers, limits, given.repetitions, omissions, _problems(shards)
+            name, tuple(solvers), limits, given.repetitions, omissions, _describe_problems(shards)
         )
         with at("experiments", name):
-            views_of(given, self._scopes(experiment, shards))
+            views_of(given, self._scopes(experiment, shards))  # only to check the requests
         return experiment
+
+    def _refuse_sets_without_solver(
+        self, name: str, labelled_solvers: Sequence[LabelledSolver]
+    ) -> None:
+        problems_with_solver = {labelled.solver.problem.name for labelled in labelled_solvers}
+        for set_name in self.config.experiments[name].instances:
+            problem = self.sets[set_name][0]
+            if problem not in problems_with_solver:
+                place = ("experiments", name, "instances")
+                raise ConfigError(
+                    place, f"{set_name} is a {problem} set, but no solver here is for {problem}"
+                )
 
     def _scopes(self, experiment: Experiment, shards: Sequence[Shard]) -> list[Scope]:
         scopes = []
         for problem in dict.fromkeys(shard.example.problem for shard in shards):
             own = [shard for shard in shards if shard.example.problem == problem]
             known = {*recorder_of(folder_of(problem)).describe(own[0].example), "depth"}
-            known.update(key for shard in own for part in shard.ranges for key in part[0].settings)
+            for shard in own:
+                for series, *_ in shard.ranges:
+                    known.update(series.settings)
             sizes = {size_name(shard.example): None for shard in own}
             solvers = [info for info in experiment.solvers if info.problem == problem]
             groupings = [key for key in experiment.recorder(problem).groupings if key in known]
@@ -289,6 +305,7 @@ class _Planner:
         )
 
     def _tables(self, solver: Solver, example: Instance) -> list[str]:
+        """Add the lookup tables that a solver needs to the plan, and return their names."""
         tables = {table.name: table for table in solver.tables(example)}
         self.tables |= tables
         return list(tables)
@@ -298,17 +315,17 @@ class _Planner:
         spec = self._spec(solver)
         example = shard.example
         job_limits = JobLimits(
-            replace(limits, time=limits.time and float(limits.time)),
-            config.setup_time if solver.has_plugin else None,
-            config.max_solutions if example.task == "all" else None,
-            solver.threads > 1,
-            solver.algorithm.reads_limits,
-            config.seed if solver.random or solver.has_plugin else None,
+            limits=replace(limits, time=limits.time and float(limits.time)),
+            setup_time=config.setup_time if solver.has_plugin else None,
+            max_solutions=config.max_solutions if example.task == "all" else None,
+            by_wall_clock=solver.threads > 1,
+            reads_limits=solver.algorithm.reads_limits,
+            seed=config.seed if solver.random or solver.has_plugin else None,
         )
         hashed = digest(FORMAT_VERSION, spec.algorithm, spec.heuristic, spec.params, spec.code)
         size = size_name(example)
         names = "-".join(component.name for component in solver.components)
-        stem = f"{spec.problem}-{size}-{_plain(names)}"
+        stem = f"{spec.problem}-{size}-{_for_file_name(names)}"
         name = f"{stem}-{digest(hashed, shard.id, job_limits, repetitions)}"
         if name not in self.jobs:
             self.jobs[name] = RunJob(
@@ -329,18 +346,22 @@ class _Planner:
             )
         return self.jobs[name]
 
-    def _claim(self, solver: Solver, example: Instance) -> str | None:
-        """Note that a heuristic claims admissibility on this setting; returns the claim's name."""
+    def _note_claim(self, solver: Solver, example: Instance) -> str | None:
+        """Note that the solver's heuristic must be audited on the setting of this instance.
+
+        Returns its key in `self.claims`, or None if the heuristic makes no claim to audit.
+        """
         heuristic = solver.heuristic
-        if not (
-            heuristic and heuristic.admissible and recorder_of(folder_of(example.problem)).audit
-        ):
+        if not heuristic or not heuristic.admissible:
+            return None
+        if not recorder_of(folder_of(example.problem)).audit:
             return None
         name = f"{example.problem} {heuristic.name}{changed_params([heuristic], solver.params)}"
-        self.claims.setdefault(name, (solver, {}))[1].setdefault(example.setting, example)
+        _, examples = self.claims.setdefault(name, (solver, {}))
+        examples.setdefault(example.setting, example)
         return name
 
-    def _audit(self, solver: Solver, examples: dict[Any, Instance]) -> AuditJob:
+    def _audit(self, solver: Solver, examples: dict[Hashable, Instance]) -> AuditJob:
         heuristic = solver.heuristic
         settings = sorted(examples, key=repr)
         assert heuristic is not None
@@ -354,7 +375,7 @@ class _Planner:
             (settings, setup_time, heuristic.is_consistent(solver.params), FORMAT_VERSION),
         )
         return AuditJob(
-            id=f"{_plain(heuristic.name)}-{hashed}",
+            id=f"{_for_file_name(heuristic.name)}-{hashed}",
             title=heuristic.name + changed_params([heuristic], solver.params),
             solver=self._spec(solver),
             examples=tuple(examples[setting] for setting in settings),
@@ -365,37 +386,52 @@ class _Planner:
         )
 
 
+def _set_names(experiments: Mapping[str, ExperimentConfig]) -> set[str]:
+    """The names of the instance sets that these experiments use."""
+    return {name for given in experiments.values() for name in given.instances}
+
+
+def _refuse_too_many(what: str, count: int, most: int) -> None:
+    if count > most:
+        raise ConfigError(
+            (),
+            f"this config asks for {count:,} {what}, more than the limit of {most:,}; "
+            f"if that is meant, raise the limit with `max_{what}: {count}`",
+        )
+
+
 def _axis_types(contents: SetContents) -> dict[str, str]:
-    series = () if isinstance(contents.parts, Listing) else contents.parts
-    return {axis: kind for one in series for axis, kind in one.axis_types.items()}
+    if isinstance(contents.parts, Listing):
+        return {}
+    return {axis: kind for series in contents.parts for axis, kind in series.axis_types.items()}
 
 
-def _problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
+def _describe_problems(shards: Sequence[Shard]) -> dict[str, ProblemInfo]:
     found = {}
     for name in dict.fromkeys(shard.example.problem for shard in shards):
-        own = [one for one in shards if one.example.problem == name]
+        own = [shard for shard in shards if shard.example.problem == name]
         problem = find_problem(name)
-        axes = {
-            axis: None for one in own for series, *_ in one.ranges for axis in series.axis_types
-        }
-        weighted = any(shard.example.weighted for shard in own)
-        mixed = len({getattr(shard.example, "cost", None) for shard in own}) > 1
+        axes: dict[str, str] = {}
+        for shard in own:
+            for series, *_ in shard.ranges:
+                axes.update(series.axis_types)
+        cost_kinds = {getattr(shard.example, "cost", None) for shard in own}
         found[name] = ProblemInfo(
-            problem.description,
-            problem.has_shortest,
-            weighted,
-            tuple(axes),
-            mixed,
+            description=problem.description,
+            has_shortest=problem.has_shortest,
+            weighted=any(shard.example.weighted for shard in own),
+            axes=tuple(axes),
+            mixed_costs=len(cost_kinds) > 1,
             from_plugin=bool(problem.plugin_digest),
         )
     return found
 
 
 def _repetition_blocks(repetitions: int) -> list[range]:
-    """Split repetitions into jobs. The first is alone, so its job is the same for any total."""
+    """Split repetitions into jobs. Repetition 1 is alone, so its job is the same for any total."""
     return [block for block in (range(1, 2), range(2, repetitions + 1)) if block]
 
 
-def _plain(name: str) -> str:
+def _for_file_name(name: str) -> str:
     """Make a name safe to use in a file name."""
     return re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-")[:60] or "plugin"

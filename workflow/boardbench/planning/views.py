@@ -53,32 +53,42 @@ class Scope:
         return self.experiment.recorder(self.problem)
 
     def column_of(self, key: str) -> str:
-        """The key itself, or GENERATOR.NAME if it can only mean a parameter stored so."""
-        own = {"size", "set", *SOLVER_AXES, *self.groupings}
-        own.update(name for info in self.solvers for name in info.params)
-        longer = [axis for axis in self.groupings if axis.rpartition(".")[2] == key]
-        return longer[0] if len(longer) == 1 and key not in own else key
+        """The column that a key in the config refers to.
+
+        That is the key itself, unless its only meaning is a generator's parameter whose column is
+        called GENERATOR.NAME.
+        """
+        columns = {"size", "set", *SOLVER_AXES, *self.groupings}
+        columns.update(name for info in self.solvers for name in info.params)
+        qualified = [axis for axis in self.groupings if axis.rpartition(".")[2] == key]
+        if key not in columns and len(qualified) == 1:
+            return qualified[0]
+        return key
 
     def lacks(self, kind: str) -> str | None:
         """What this kind of figure or table needs and the experiment lacks; None if nothing."""
-        needs = {
-            "counts": ({"count", "all"}.intersection(self.tasks), "a set with task: count or all"),
-            "anytime": (
-                self.experiment.problems[self.problem].has_shortest,
-                "paths that differ in cost",
-            ),
-            "spread": (self.experiment.repetitions > 1, "repetitions"),
-            "growth": (len(self.sizes) >= 3, "three sizes"),
-            "walk-against-depth": ("steps" in self.groupings, "a set of random walks"),
-            **dict.fromkeys(("board", "tour"), ("first" in self.tasks, "a set with task: first")),
-        }
-        met, words = needs.get(kind, (True, None))
-        return None if met else words
+        has_shortest = self.experiment.problems[self.problem].has_shortest
+        if kind == "counts" and "count" not in self.tasks and "all" not in self.tasks:
+            return "a set with task: count or all"
+        if kind == "anytime" and not has_shortest:
+            return "paths that differ in cost"
+        if kind == "spread" and self.experiment.repetitions <= 1:
+            return "repetitions"
+        if kind == "growth" and len(self.sizes) < 3:
+            return "three sizes"
+        if kind == "walk-against-depth" and "steps" not in self.groupings:
+            return "a set of random walks"
+        if kind in ("board", "tour") and "first" not in self.tasks:
+            return "a set with task: first"
+        return None
 
 
 @dataclass(frozen=True)
 class View:
-    """How to report an experiment on one problem. Figures or tables of None are automatic."""
+    """How to report an experiment on one problem.
+
+    If `figures` or `tables` is None, the report chooses them.
+    """
 
     description: str | None
     baseline: str
@@ -93,15 +103,7 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
     solvers = [info for scope in scopes for info in scope.solvers]
     with at("baseline"):
         baseline = find_solver(given.baseline, solvers) if given.baseline else None
-    known = [key for scope in scopes for key in scope.recorder.groupings]
-    mixed = any(scope.experiment.problems[scope.problem].mixed_costs for scope in scopes)
-    group_by = (
-        ["size", *(["cost"] if mixed else [])] if given.group_by is None else list(given.group_by)
-    )
-    for scope in scopes:
-        group_by = list(map(scope.column_of, group_by))
-    with at("group_by"):
-        _check_groupings(group_by, known, " or ".join(scope.problem for scope in scopes))
+    group_by = _checked_group_by(given, scopes)
     with at("rank_by"):
         if given.rank_by:
             for scope in scopes:
@@ -127,11 +129,28 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
     return views
 
 
+def _checked_group_by(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[str]:
+    """The columns that an experiment's `group_by` names, or the default columns."""
+    if given.group_by is not None:
+        group_by = list(given.group_by)
+    elif any(scope.experiment.problems[scope.problem].mixed_costs for scope in scopes):
+        group_by = ["size", "cost"]
+    else:
+        group_by = ["size"]
+    for scope in scopes:
+        group_by = list(map(scope.column_of, group_by))
+    known = [key for scope in scopes for key in scope.recorder.groupings]
+    with at("group_by"):
+        _check_groupings(group_by, known, " or ".join(scope.problem for scope in scopes))
+    return group_by
+
+
 def _distribute(
     requests: Sequence[Asked] | None,
     scopes: Sequence[Scope],
     check: Callable[[Asked, Scope], Asked],
 ) -> Sequence[tuple[Asked, ...] | None]:
+    """For each scope, the requests that fit it. A request that fits no scope is refused."""
     if requests is None:
         return [None] * len(scopes)
     fitting: list[list[Asked]] = [[] for _ in scopes]
@@ -146,12 +165,12 @@ def _distribute(
             except ConfigError as refusal:
                 refusals.append(refusal)
         if len(refusals) == len(scopes):
-            raise _together(refusals, scopes)
+            raise _merged_error(refusals, scopes)
     return list(map(tuple, fitting))
 
 
-def _together(refusals: Sequence[ConfigError], scopes: Sequence[Scope]) -> ConfigError:
-    """Merge the errors from each problem into one, since the request may be meant for any."""
+def _merged_error(refusals: Sequence[ConfigError], scopes: Sequence[Scope]) -> ConfigError:
+    """Merge the problems' errors into one, since the request may be meant for any problem."""
     if len({(refusal.place, str(refusal)) for refusal in refusals}) == 1:
         return refusals[0]
     reasons = (
@@ -162,7 +181,7 @@ def _together(refusals: Sequence[ConfigError], scopes: Sequence[Scope]) -> Confi
 
 
 def check_labels(renamed: Mapping[str, str], labels: Sequence[str]) -> list[str]:
-    """Refuses `figures.labels` if it gives two solvers one name. Returns notes on unknown ones."""
+    """Refuse `figures.labels` if it gives two solvers one name. Return notes on unknown solvers."""
     if len({renamed.get(label, label) for label in labels}) < len(set(labels)):
         raise ConfigError(("figures", "labels"), "two solvers would be shown under one label")
     return [
@@ -175,8 +194,9 @@ def find_solver(wanted: str, solvers: Sequence[SolverInfo]) -> str:
     labels = [info.label for info in solvers]
     if wanted in labels:
         return wanted
-    matches = {s.label for s in solvers if wanted in (s.full_label, s.algorithm)}
-    matches = matches or {info.label for info in solvers if wanted == info.heuristic}
+    matches = {info.label for info in solvers if wanted in (info.full_label, info.algorithm)}
+    if not matches:
+        matches = {info.label for info in solvers if wanted == info.heuristic}
     if len(matches) > 1:
         raise InputError(f"{wanted!r} could be any of {', '.join(sorted(matches))}")
     if not matches:
@@ -189,23 +209,17 @@ def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
     kinds = dict.fromkeys(scope.recorder.figures, ()) | FIGURE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
     if request.kind == "line":
-        axes = {
-            key: scope.column_of(value) for key in ("x", "hue") if (value := getattr(request, key))
-        }
+        axes = {}
+        if request.x:
+            axes["x"] = scope.column_of(request.x)
+        if request.hue:
+            axes["hue"] = scope.column_of(request.hue)
         request = request.model_copy(update=axes)
         _check_line(request, scope, solvers)
     if request.kind in ("scatter", "profile") and len(solvers) < 2:
         raise ConfigError(("kind",), f"a {request.kind} compares solvers, and there is only one")
     if request.kind == "scatter":
-        ends = {}
-        for key in ("x", "y"):
-            with at(key):
-                ends[key] = getattr(request, key) and find_solver(getattr(request, key), solvers)
-                for info in (info for info in solvers if info.label == ends[key]):
-                    _check_metric(request.metric, [info])
-        if ends["x"] and ends["x"] == ends["y"]:
-            raise ConfigError(("y",), f"x is {ends['x']} too; name another solver")
-        request = request.model_copy(update=ends)
+        request = _checked_scatter(request, solvers)
     with at("metric"):
         _check_metric(request.metric, solvers)
         if request.kind == "anytime" and request.metric not in (None, "time", "iterations"):
@@ -213,6 +227,20 @@ def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
         if request.metric == SUCCESS.name and request.kind != "scatter":
             raise InputError(f"a {request.kind} needs a cost; draw success with kind: line")
     return request
+
+
+def _checked_scatter(request: FigureRequest, solvers: Sequence[SolverInfo]) -> FigureRequest:
+    """Check the solvers on a scatter's two axes, and return the request with their labels."""
+    labels = {}
+    for key, wanted in (("x", request.x), ("y", request.y)):
+        with at(key):
+            labels[key] = find_solver(wanted, solvers) if wanted else wanted
+            for info in solvers:
+                if info.label == labels[key]:
+                    _check_metric(request.metric, [info])
+    if labels["x"] and labels["x"] == labels["y"]:
+        raise ConfigError(("y",), f"x is {labels['x']} too; name another solver")
+    return request.model_copy(update=labels)
 
 
 def _check_line(request: FigureRequest, scope: Scope, solvers: Sequence[SolverInfo]) -> None:
@@ -265,6 +293,10 @@ def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
 def _narrowed(
     request: Asked, scope: Scope, kinds: Mapping[str, Sequence[str]]
 ) -> tuple[Asked, Sequence[SolverInfo]]:
+    """Check the keys that figures and tables share.
+
+    Returns the request with its solvers named by their labels, and the solvers that it covers.
+    """
     if request.kind not in kinds:
         with at("kind"):
             raise unknown(f"{scope.problem} kind", request.kind, kinds)
@@ -297,8 +329,9 @@ def _check_statistic(request: Request, metrics: Sequence[str | None]) -> None:
 
 
 def _check_groupings(keys: Sequence[str], own: Sequence[str], problem: str) -> None:
+    known = ["size", "set", *own]
     for key in keys:
-        if key not in (known := ["size", "set", *own]):
+        if key not in known:
             raise unknown(f"{problem} grouping", key, known)
 
 

@@ -47,10 +47,11 @@ _ROW_GROUP = 50_000
 
 
 def aggregate(plan: Plan, layout: Layout) -> None:
-    """Write both files. The metadata of runs.parquet holds everything else that a report needs."""
+    """Write both files. The metadata of runs.parquet has everything else that a report needs."""
     inventory = Inventory(plan, layout)
     if inventory.waiting:
-        raise InputError(_why_unfinished(plan.jobs[next(iter(inventory.waiting))], layout))
+        first_unfinished = next(iter(inventory.waiting))
+        raise InputError(_why_unfinished(plan.jobs[first_unfinished], layout))
     aggregator = _Aggregator(plan, layout, inventory.locations)
     publishing.withdraw(layout)
     _stream(
@@ -100,7 +101,7 @@ class _Aggregator:
         self.alerts: list[str] = []
         self.notes = list(plan.notes)
         self.machines: list[Any] = []
-        self.versions = defaultdict[str, set[str]](set)  # by package, those that made the runs
+        self.versions = defaultdict[str, set[str]](set)  # of each package that made the runs
         self.random: set[str] = set()  # the jobs in which some run drew random numbers
         self.weighted: set[str] = set()  # the shards whose moves have costs
         self.shard = lru_cache(maxsize=64)(
@@ -109,22 +110,23 @@ class _Aggregator:
             )
         )
         audit_of = {job_entry.job: job_entry.audit for job_entry in plan.experiment_jobs}
-        instances = pd.concat(map(self._claims_of, plan.set_shards), ignore_index=True)
+        instances = pd.concat(map(self._stated_lengths, plan.set_shards), ignore_index=True)
         runs, self.first_row = self._first_pass()
+        rows_per_job = [job.rows for job in plan.jobs.values()]
         audits = pd.Categorical([audit_of[name] or "" for name in plan.jobs])
-        runs["audit"] = audits.repeat([job.rows for job in plan.jobs.values()])
+        runs["audit"] = audits.repeat(rows_per_job)
         self.verdicts = {name: read_verdict(layout.audit(name)) for name in plan.audits}
-        self._hold_estimates_against_paths(runs, instances)
+        self._check_estimates_against_paths(runs, instances)
         for name, verdict in self.verdicts.items():
             self.alerts += verdict.alerts(plan.audits[name].title)
-        # The jobs whose claims rest on what an audit has refuted.
+        # The jobs whose bounds depend on a heuristic's claim that failed its audit.
         self.distrusted = {
             name
             for name, audit in audit_of.items()
             if audit and self.verdicts[audit].refutes(plan.jobs[name])
         }
-        rows = [job.rows for job in plan.jobs.values()]
-        runs.loc[np.repeat([name in self.distrusted for name in plan.jobs], rows), "bound"] = np.nan
+        is_distrusted = np.repeat([name in self.distrusted for name in plan.jobs], rows_per_job)
+        runs.loc[is_distrusted, "bound"] = np.nan
         self.moves = instances.groupby("instance_key").moves.min()
         known = crosscheck.optimal_costs(runs, instances)
         self.optimal = known.optimal.dropna()
@@ -135,7 +137,8 @@ class _Aggregator:
                 f"Solvers disagree on the number of solutions of {disputed:,} instances."
             )
 
-    def _claims_of(self, set_shard: SetShard) -> pd.DataFrame:
+    def _stated_lengths(self, set_shard: SetShard) -> pd.DataFrame:
+        """The optimal length of each instance in a shard, as its generator or its file gives it."""
         file = format.open_file(self.layout.shard(set_shard.shard))
         if format.fact(file, "weighted"):
             self.weighted.add(set_shard.shard)
@@ -152,6 +155,7 @@ class _Aggregator:
         return frame
 
     def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:
+        """Read the columns that the cross-check needs. Also returns the first row of each job."""
         tables = []
         first_row = {}
         rows = 0
@@ -167,12 +171,13 @@ class _Aggregator:
                 self.random.add(name)
             warnings |= dict.fromkeys(pc.unique(table["warning"].drop_null()).to_pylist())
             tables.append(table.drop_columns(["warning", "random"]))
-            first_row[name], rows = rows, rows + len(table)
+            first_row[name] = rows
+            rows += len(table)
         self.notes += [f"{warning}." for warning in warnings]
         return pa.concat_tables(tables).to_pandas(strings_to_categorical=True), first_row
 
-    def _hold_estimates_against_paths(self, runs: pd.DataFrame, instances: pd.DataFrame) -> None:
-        """An estimate above the cost of a path that was found is a counterexample too."""
+    def _check_estimates_against_paths(self, runs: pd.DataFrame, instances: pd.DataFrame) -> None:
+        """Record a counterexample for a heuristic that exceeds the cost of a known path."""
         cheapest = runs.instance_key.map(crosscheck.cheapest_costs(runs, instances))
         over = runs.assign(cheapest=cheapest)[exceeds(runs.initial_estimate, cheapest)]
         for run in over.drop_duplicates("audit").itertuples():
@@ -184,7 +189,7 @@ class _Aggregator:
                 )
 
     def described(self, experiment: Experiment) -> Experiment:
-        """With what only running it has shown: who drew random numbers, and what was audited."""
+        """Add to an experiment which solvers drew random numbers, and which states were audited."""
         random = set()
         scopes = dict[AuditScope, None]()
         for entry in self.plan.experiment_jobs:
@@ -202,8 +207,12 @@ class _Aggregator:
         )
         return replace(experiment, solvers=solvers, audits=tuple(scopes))
 
-    def _named(self, set_shard: SetShard, table: pa.Table) -> dict[str, Any]:
-        numbers = pa.array(np.arange(len(table)) + set_shard.first_number).cast(pa.string())
+    def _instance_columns(self, set_shard: SetShard, table: pa.Table) -> dict[str, Any]:
+        """A shard's columns, plus the set's name, the instances' ids and their known optima."""
+        if set_shard.infos:
+            ids = pa.array([info.id for info in set_shard.infos])
+        else:
+            ids = pa.array(np.arange(len(table)) + set_shard.first_number).cast(pa.string())
         optimal = self.optimal.reindex(table["instance_key"].to_numpy())
         # The cheapest path need not be the shortest, unless it is empty.
         length = optimal
@@ -212,9 +221,7 @@ class _Aggregator:
         return {
             **dict(zip(table.column_names, table.columns, strict=True)),
             "instance_set": set_shard.instance_set,
-            "instance": pa.array([info.id for info in set_shard.infos])
-            if set_shard.infos
-            else numbers,
+            "instance": ids,
             "optimal_length": pa.array(length.astype("Int64"), pa.int64()),
             "optimal_cost": pa.array(optimal, pa.float64()),
         }
@@ -224,17 +231,20 @@ class _Aggregator:
         for set_shard in self.plan.set_shards:
             table = format.read(self.layout.shard(set_shard.shard))
             sources = [info.origin for info in set_shard.infos]
-            source = {"source": pa.array(sources, pa.string())} if any(sources) else {}
-            yield _table(self._named(set_shard, table) | source, schema, len(table))
+            columns = self._instance_columns(set_shard, table)
+            if any(sources):
+                columns["source"] = pa.array(sources, pa.string())
+            yield _table(columns, schema, len(table))
 
     def run_table(self, job_entry: ExperimentJob) -> pa.Table:
         job = self.plan.jobs[job_entry.job]
         outcomes = self.locations[job.id].table()
         spec = job.solver
-        of_run = np.arange(job.count).repeat(len(job.repetitions))
+        instance_of_run = np.arange(job.count).repeat(len(job.repetitions))
+        instance_columns = self._instance_columns(job_entry.set_shard, self.shard(job.shard))
         columns = {
-            name: column if isinstance(column, str) else column.take(of_run)
-            for name, column in self._named(job_entry.set_shard, self.shard(job.shard)).items()
+            name: column if isinstance(column, str) else column.take(instance_of_run)
+            for name, column in instance_columns.items()
         }
         columns |= dict(zip(outcomes.column_names, outcomes.columns, strict=True))
         columns |= {
@@ -249,28 +259,27 @@ class _Aggregator:
         if job.id in self.distrusted:
             columns |= {"claims_optimal": False, "bound": None}
         first = self.first_row[job.id]
-        if len(reasons := self.refuted.loc[first : first + job.rows - 1]):
+        reasons = self.refuted.loc[first : first + job.rows - 1]
+        if len(reasons):
             detail = pa.array(
                 reasons.reindex(range(first, first + job.rows)), pa.string(), from_pandas=True
             )
-            for name, value in (
-                ("status", str(Status.INVALID)),
-                ("verified", False),
-                ("detail", detail),
-            ):
-                columns[name] = pc.if_else(detail.is_valid(), value, columns[name])
+            is_refuted = detail.is_valid()
+            columns["status"] = pc.if_else(is_refuted, str(Status.INVALID), columns["status"])
+            columns["verified"] = pc.if_else(is_refuted, False, columns["verified"])
+            columns["detail"] = pc.if_else(is_refuted, detail, columns["detail"])
         return _table(columns, format.RUNS, job.rows)
 
 
 def _table(columns: Mapping[str, Any], schema: pa.Schema, rows: int) -> pa.Table:
     """A table from columns and single values; what is missing is null."""
-    values = ((columns.get(field.name), field.type) for field in schema)
-    arrays = [
-        value
-        if isinstance(value, pa.Array | pa.ChunkedArray)
-        else pa.repeat(pa.scalar(value, kind), rows)
-        for value, kind in values
-    ]
+    arrays = []
+    for field in schema:
+        value = columns.get(field.name)
+        if isinstance(value, pa.Array | pa.ChunkedArray):
+            arrays.append(value)
+        else:
+            arrays.append(pa.repeat(pa.scalar(value, field.type), rows))
     return pa.Table.from_arrays(arrays, schema=schema)
 
 

@@ -11,7 +11,7 @@ from boardbench.store.descriptions import AuditScope
 
 @dataclass
 class AuditResult:
-    """What an audit job found. Each text says why a claim is false, and is None if it stands."""
+    """What an audit job found. Each text says why a claim is false, or is None if not refuted."""
 
     counterexample: str | None = None
     inconsistency: str | None = None
@@ -20,7 +20,7 @@ class AuditResult:
     scopes: list[AuditScope] = field(default_factory=list)
 
     def refutes(self, job: RunJob) -> bool:
-        """Whether the bound of a job rests on a claim that does not stand."""
+        """Whether a job's bound depends on a claim that was refuted or could not be tested."""
         if self.counterexample or self.failure:
             return True
         if self.inconsistency and job.needs_consistency:

@@ -29,16 +29,17 @@ from boardsearch.search.user_problem import words
 
 # These limits apply to each block of a few hundred boards. Only a heuristic that hangs should reach
 # the time limit.
-AUDIT_RULES = WorkerLimits(Limits(time=10, memory=4 * 10**9))
+AUDIT_LIMITS = WorkerLimits(Limits(time=10, memory=4 * 10**9))
 
 
 def run_audit(job: AuditJob, layout: Layout) -> None:
     """Audit a heuristic in a worker process, and write the verdict."""
     path = layout.audit(job.id)
     receipt = layout.receipt(job.id)
+    log = receipt.with_suffix(".used")
     with UsageLog(bool(job.solver.plugins)) as usage:
         solver = load_solver(job.solver)
-        usage.follow(solver.plugin_files, log := receipt.with_suffix(".used"))
+        usage.follow(solver.plugin_files, log)
         assert solver.heuristic is not None
         verdict = _supervised(job, solver.heuristic, solver.params)
     solver.check_unedited()
@@ -55,7 +56,7 @@ def audit_claims(
     seed: int = DEFAULT_SEED,
     other_goals: bool = True,
 ) -> tuple[Audit, dict[State, Audit]]:
-    """In a worker: the audit for an instance's goal, and those for other goals."""
+    """In a worker: audit a heuristic for an instance's goal, and then for some other goals."""
     audit = recorder_of(folder_of(instance.problem)).audit
     assert audit is not None
     prefer_helpers_of(heuristic.functions)
@@ -72,7 +73,7 @@ def audit_claims(
 def why_not_any_goal(
     others: dict[State, Audit], consistent: bool, instance: Instance
 ) -> str | None:
-    """What refutes `any_goal`, if anything does."""
+    """Why the heuristic's claim `any_goal` is false, or None if no audit refutes it."""
     for goal, found in others.items():
         if found.refutes(consistent):
             reason = _overestimate(found, instance) or _jump(found)
@@ -81,10 +82,12 @@ def why_not_any_goal(
 
 
 def _supervised(job: AuditJob, heuristic: Heuristic, params: Params) -> AuditResult:
-    rules = replace(AUDIT_RULES, setup_time=job.setup_time)
+    worker_limits = replace(AUDIT_LIMITS, setup_time=job.setup_time)
     try:
         for _ in range(ATTEMPTS):
-            outcome = supervise(lambda meter: _verdict(job, heuristic, params, meter), rules)
+            outcome = supervise(
+                lambda meter: _verdict(job, heuristic, params, meter), worker_limits
+            )
             if not isinstance(outcome, MachineFault):
                 break
     except PluginError as error:
@@ -99,8 +102,9 @@ def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) 
     by_size = defaultdict[str, list[Audit]](list)
     for example in job.examples:
         of_this_size = by_size[size_name(example)]
+        is_first_of_size = not of_this_size
         found, others = audit_claims(
-            heuristic, params, example, meter, other_goals=not of_this_size
+            heuristic, params, example, meter, other_goals=is_first_of_size
         )
         of_this_size.append(found)
         if counterexample := _overestimate(found, example):
@@ -116,7 +120,8 @@ def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) 
 
 
 def _overestimate(found: Audit, instance: Instance) -> str | None:
-    if not (over := found.counterexample):
+    over = found.counterexample
+    if not over:
         return None
     noun = "board" if instance.rows else "state"
     truth = "the true distance is" if found.exact else "a path from it costs"
@@ -126,6 +131,7 @@ def _overestimate(found: Audit, instance: Instance) -> str | None:
 
 
 def _jump(found: Audit) -> str | None:
-    if not (jump := found.inconsistency):
+    jump = found.inconsistency
+    if not jump:
         return None
     return f"one move from {words(jump.board)} takes it from {jump.h:.9g} to {jump.neighbour_h:.9g}"

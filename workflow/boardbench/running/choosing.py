@@ -13,7 +13,7 @@ from boardsearch.base.errors import InputError
 
 
 def plan_of_workflow(source: Source) -> Plan:
-    """The plan of a config. `only` limits what is run, and takes nothing finished from it."""
+    """The plan of a config. `only` limits what is run, but finished experiments stay in it."""
     plan = make_plan(source)
     chosen = [experiment.name for experiment in plan.experiments]
     others = [name for name in Config.parse(source.values).experiments if name not in chosen]
@@ -27,9 +27,10 @@ def plan_of_workflow(source: Source) -> Plan:
 
 
 def _why_left_out(source: Source, experiment: str) -> str | None:
-    """None if all the runs of an experiment are stored."""
+    """Why an experiment cannot be reported, or None if all its runs are stored."""
     try:
         plan = make_plan(source, [experiment])
     except InputError as error:  # its instance file, say, is on another machine
         return f"it cannot be planned here: {error}"
-    return "it is not finished" if Inventory(plan, Layout(Path(plan.results))).waiting else None
+    inventory = Inventory(plan, Layout(Path(plan.results)))
+    return "it is not finished" if inventory.waiting else None

@@ -23,12 +23,17 @@ from boardbench.running.journal import LineCounter
 from boardbench.running.snakemake_internals import console_handlers
 
 _OUR_RULES = {
-    *("generate_instances", "build_table", "audit_heuristic", "run_solver"),
-    *("aggregate_runs", "write_report", "all"),
+    "generate_instances",
+    "build_table",
+    "audit_heuristic",
+    "run_solver",
+    "aggregate_runs",
+    "write_report",
+    "all",
 }
 _TICK_SECONDS = 0.5
 _SETTLING_SECONDS = 10  # no estimate of the time left is shown before this
-# between lines in a file: 35 of them cover a day
+# Off a terminal, the pause between lines of progress grows, so that 35 lines cover a day.
 _FIRST_PAUSE_SECONDS = 10
 _PAUSE_GROWTH = 1.25
 
@@ -45,9 +50,9 @@ class PendingJob:
 class Estimate:
     """Tracks the jobs, and estimates what fraction of the workflow's time has passed."""
 
-    def __init__(self, tasks: Mapping[int, PendingJob]) -> None:
-        self.tasks = tasks
-        self._waiting = set(tasks)
+    def __init__(self, jobs: Mapping[int, PendingJob]) -> None:
+        self.jobs = jobs
+        self._waiting = set(jobs)
         self._started: dict[int, float] = {}
         self._counters: dict[int, LineCounter] = {}
         self._durations = defaultdict[str, list[float]](list)
@@ -57,7 +62,7 @@ class Estimate:
         """Note that a job has started."""
         if job in self._waiting:
             self._started[job] = now
-            if journal := self.tasks[job].journal:
+            if journal := self.jobs[job].journal:
                 self._counters[job] = LineCounter(journal)
 
     def finish(self, job: int, now: float) -> None:
@@ -65,7 +70,8 @@ class Estimate:
         if job in self._waiting:
             self._waiting.remove(job)
             self._counters.pop(job, None)
-            self._durations[self.tasks[job].kind].append(now - self._started.pop(job, now))
+            began = self._started.pop(job, now)
+            self._durations[self.jobs[job].kind].append(now - began)
             self.finished += 1
 
     def share_done(self, now: float) -> float | None:
@@ -73,23 +79,28 @@ class Estimate:
 
         The progress of a running job is read from its journal.
         """
-        seen = {kind: list(times) for kind, times in self._durations.items()}
-        spent = sum(map(sum, seen.values()))
-        expected = {}
+        durations = {kind: list(times) for kind, times in self._durations.items()}
+        spent = sum(map(sum, durations.values()))
+        projected = {}  # the whole duration of each running job that has finished some runs
         for job, began in self._started.items():
             spent += now - began
-            if job in self._counters and (rows := self._counters[job].count()):
-                expected[job] = (now - began) * self.tasks[job].rows / rows
-                seen.setdefault(self.tasks[job].kind, []).append(expected[job])
-        if not seen or not spent:
+            rows_done = self._counters[job].count() if job in self._counters else 0
+            if rows_done:
+                projected[job] = (now - began) * self.jobs[job].rows / rows_done
+                durations.setdefault(self.jobs[job].kind, []).append(projected[job])
+        if not durations or not spent:
             return None
-        typical = {kind: fmean(times) for kind, times in seen.items()}
-        overall = fmean(time for times in seen.values() for time in times)
+        typical = {kind: fmean(times) for kind, times in durations.items()}
+        overall = fmean(time for times in durations.values() for time in times)
         left = 0.0
         for job in self._waiting:
-            whole = expected.get(job, typical.get(self.tasks[job].kind, overall))
             so_far = now - self._started.get(job, now)
-            left += max(whole - so_far, 0 if job in expected else so_far / 2)
+            if job in projected:
+                left += max(projected[job] - so_far, 0)
+            else:
+                # A job that shows no progress is taken to need at least half as long again.
+                expected = typical.get(self.jobs[job].kind, overall)
+                left += max(expected - so_far, so_far / 2)
         return spent / (spent + left)
 
 
@@ -105,17 +116,18 @@ def time_left(seconds: float) -> str:
 class ProgressDisplay(logging.Filter):
     """A bar on a terminal; elsewhere a line now and then, at growing intervals."""
 
-    def __init__(self, tasks: Mapping[int, PendingJob], status: Path) -> None:
+    def __init__(self, jobs: Mapping[int, PendingJob], status: Path) -> None:
         """While the file `status` exists, its text is shown instead of the time left."""
         self._status = status
-        self._estimate = Estimate(tasks)
+        self._estimate = Estimate(jobs)
         self._began = time.monotonic()
         self._lock = threading.Lock()
         self._closed = threading.Event()
+        console = Console(file=sys.stderr)
         self._bar = Progress(
             BarColumn(),
             TextColumn("{task.description}", markup=False),
-            console=(console := Console(file=sys.stderr)),
+            console=console,
             auto_refresh=False,
             transient=True,
             redirect_stdout=False,
@@ -144,11 +156,12 @@ class ProgressDisplay(logging.Filter):
         with self._lock:
             if event == "job_info":
                 self._estimate.start(facts["jobid"], now)
-            elif event in ("job_finished", "job_error"):
-                self._estimate.finish(facts["jobid" if event == "job_error" else "job_id"], now)
-            shown = record.levelno > logging.INFO or (
-                event == "job_info" and facts["rule_name"] not in _OUR_RULES
-            )
+            elif event == "job_finished":
+                self._estimate.finish(facts["job_id"], now)
+            elif event == "job_error":
+                self._estimate.finish(facts["jobid"], now)
+            starts_users_job = event == "job_info" and facts["rule_name"] not in _OUR_RULES
+            shown = record.levelno > logging.INFO or starts_users_job
             if shown and not self._bar.disable:
                 sys.stderr.write("\r\x1b[K")  # the message takes the bar's line
         return shown and not self._interrupted
@@ -176,14 +189,15 @@ class ProgressDisplay(logging.Filter):
         raise KeyboardInterrupt
 
     def _keep_showing(self) -> None:
-        pause = due = float(_FIRST_PAUSE_SECONDS)
+        pause = float(_FIRST_PAUSE_SECONDS)
+        due = pause
         while not self._closed.wait(_TICK_SECONDS):
             elapsed = time.monotonic() - self._began
             if self._bar.disable and elapsed < due:
                 continue
             with self._lock:
                 share = self._estimate.share_done(self._began + elapsed)
-                text = f"{self._estimate.finished:,} of {len(self._estimate.tasks):,} steps done"
+                text = f"{self._estimate.finished:,} of {len(self._estimate.jobs):,} steps done"
                 try:
                     text += f"; the report is {self._status.read_text('utf-8')}"
                 except FileNotFoundError:

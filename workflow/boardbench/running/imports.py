@@ -1,7 +1,7 @@
 """Notes which of the user's modules a process really imports.
 
-A solver's hash covers the modules beside its plug-in that it imports by name. One that is found
-through `sys.path` or `importlib`, or that is compiled, shows only when it is imported.
+A solver's hash covers the modules that lie beside its plug-in and are imported by name. A compiled
+module, or one that is found through `sys.path` or `importlib`, is known only once it is imported.
 """
 
 import sys
@@ -34,8 +34,9 @@ class ImportWatcher:
     def __init__(self, after_import: Callable[[], None]) -> None:
         self._after_import = after_import
         self._modules: dict[Path, _Module] = {}
-        self._missing: dict[Path, str] = {}  # where modules were not, with their top-level names
-        self._own: dict[Path, ParsedFile] = {}
+        # Each path at which a failed import looked, with the module's top-level name.
+        self._missing: dict[Path, str] = {}
+        self._followed: dict[Path, ParsedFile] = {}
         self._others: set[Path] = set()  # the modules that only other plug-ins may have imported
         self._usual_get_code = SourceFileLoader.get_code
         self._usual_create_module = ExtensionFileLoader.create_module
@@ -66,7 +67,10 @@ class ImportWatcher:
         ExtensionFileLoader.create_module = self._usual_create_module  # type: ignore[method-assign]
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
-        """Python asks this last, for a module that is nowhere. It may be supplied later."""
+        """Note where a missing module was looked for, since the user may add the module later.
+
+        This is the last finder in `sys.meta_path`, so Python calls it only if all others failed.
+        """
         stem = name.rpartition(".")[2]
         for folder in map(Path, path or sys.path):
             for file in (folder / f"{stem}.py", folder / stem / "__init__.py"):
@@ -74,23 +78,23 @@ class ImportWatcher:
         self._after_import()
 
     def follow(self, files: Collection[Path]) -> None:
-        """Name the Python files whose imports matter. All that is imported from now on does too."""
-        self._own = {file: parse_source(file.read_bytes()) for file in files}
-        self._others = self._modules.keys() - self._own.keys()
+        """Name the Python files whose imports matter. Every later import matters too."""
+        self._followed = {file: parse_source(file.read_bytes()) for file in files}
+        self._others = self._modules.keys() - self._followed.keys()
 
     def imported(self) -> dict[Path, str]:
-        """The modules that those files may have imported, with their digests."""
+        """The modules that the followed files may have imported, with their digests."""
         while True:
             names = self._names_imported()
             reached = {file for file in self._others if self._modules[file].top_level_name in names}
             if not reached:
                 break
             self._others -= reached
-        files = self._modules.keys() - self._others - self._own.keys()
+        files = self._modules.keys() - self._others - self._followed.keys()
         return {file: self._modules[file].source.digest for file in files}
 
     def missing(self) -> list[Path]:
-        """The places in which they looked for a module in vain."""
+        """The paths at which the followed files looked for a module and found none."""
         names = self._names_imported()
         return [file for file, name in self._missing.items() if name in names]
 
@@ -100,11 +104,11 @@ class ImportWatcher:
 
     def _names_imported(self) -> set[str]:
         """The top-level names that the followed files and their modules may import."""
-        sources = [*self._own.values()]
+        sources = [*self._followed.values()]
         sources += [self._modules[file].source for file in self._modules.keys() - self._others]
-        names = {module.partition(".")[0] for one in sources for _, module in one.imports}
-        if "importlib" in names:  # then it may be any
+        names = {module.partition(".")[0] for source in sources for _, module in source.imports}
+        if "importlib" in names:  # code that uses importlib may import any module
             names.update(module.top_level_name for module in self._modules.values())
             names.update(self._missing.values())
-        hashed = self._own.keys() & self._modules.keys()
+        hashed = self._followed.keys() & self._modules.keys()
         return names - {self._modules[file].top_level_name for file in hashed}

@@ -1,4 +1,4 @@
-"""How much of a plan a results folder holds, undamaged and up to date. Nothing is written."""
+"""How much of a plan a results folder contains, undamaged and up to date. Nothing is written."""
 
 import time
 from collections import defaultdict
@@ -11,30 +11,31 @@ import numpy as np
 from boardbench.planning.plan import Plan, RunJob
 from boardbench.running.shards import read_keys
 from boardbench.store.layout import Layout
-from boardbench.store.receipts import receipt_holds
+from boardbench.store.receipts import receipt_is_valid
 from boardbench.store.runs import Locations, StoredRuns, run_keys
 
 AGGREGATE = "aggregate"  # the name of the receipt for runs.parquet and instances.parquet
 
 
 class Inventory:
-    """The sound shards and audits, and where the runs of each job are."""
+    """The shards and audits that are stored and valid, and where the runs of each job are."""
 
     def __init__(self, plan: Plan, layout: Layout) -> None:
-        shards = {one.shard for one in plan.set_shards} | {job.shard for job in plan.jobs.values()}
+        shards = {set_shard.shard for set_shard in plan.set_shards}
+        shards |= {job.shard for job in plan.jobs.values()}
         self.shards = {
             name
             for name in shards.union(plan.shards)  # a job's copy of the plan has no shards
-            if receipt_holds(layout.receipt(name), [layout.shard(name)])
+            if receipt_is_valid(layout.receipt(name), [layout.shard(name)])
         }
         self.audits = {
             name
             for name in plan.audits
-            if receipt_holds(layout.receipt(name), [layout.audit(name)])
+            if receipt_is_valid(layout.receipt(name), [layout.audit(name)])
         }
         self.locations: dict[str, Locations] = {}  # for the jobs whose instances are generated
         self.waiting: dict[str, int] = {}  # for each unfinished job, at most how many runs it lacks
-        self.exact = True  # whether it is known that none of those runs is stored
+        self.exact = True  # whether the numbers in `waiting` are exact, and not just upper bounds
         self.batches: list[Path] = []
         self.damaged: list[Path] = []
         self.now = time.time_ns()  # later than every stored run, whatever its machine's clock said
@@ -46,11 +47,14 @@ class Inventory:
             for job in jobs:
                 if job.shard not in self.shards:
                     self.waiting[job.id] = job.rows
-                    self.exact &= not stored.infos
+                    if stored.infos:
+                        self.exact = False
                     continue
                 keys = run_keys(keys_of(job.shard), job.repetitions)
-                locations = self.locations[job.id] = stored.find(keys, job.all_limits)
-                if lacking := len(np.unique(keys[locations.missing])):
+                locations = stored.find(keys, job.all_limits)
+                self.locations[job.id] = locations
+                lacking = len(np.unique(keys[locations.missing]))
+                if lacking:
                     self.waiting[job.id] = lacking
         # What runs.parquet is made from.
         self.inputs = plan.id, sorted(path.name for path in self.batches)

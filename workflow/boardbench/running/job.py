@@ -13,7 +13,7 @@ from boardbench.running.journal import Journal
 from boardbench.running.reference import Reference
 from boardbench.running.reservations import reserving
 from boardbench.running.shards import read_instances, read_keys
-from boardbench.running.solvers import load_solver, rules_for
+from boardbench.running.solvers import load_solver, worker_limits_for
 from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, supervise
 from boardbench.running.used_files import UsageLog
 from boardbench.store.layout import Layout
@@ -28,11 +28,12 @@ from boardsearch.runtime.driver import Driver
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Observer
 
-_MOST_LEAKED_BYTES = 400 * 10**6  # growth, with compiler and tables, that restarts a worker
+# A worker is restarted once its memory has grown by this much, counting the compiler and tables.
+_MOST_LEAKED_BYTES = 400 * 10**6
 
 
 def run_job(job: RunJob, layout: Layout, since: int) -> None:
-    """Do and store the job's runs, but for those that are stored already, from `since` on."""
+    """Do and store the job's runs, except those that were stored at the time `since` or later."""
     keys = read_keys(layout.shard(job.shard))
     with reserving(job, run_keys(keys, job.repetitions), layout, since) as runs:
         if not runs:
@@ -65,13 +66,17 @@ class _Job:
 
     def finish(self) -> None:
         """Do the runs in a worker process, starting a new one whenever it ends early."""
-        rules = rules_for(self.solver, self.job.limits, self.job.all_limits.setup_time)
+        worker_limits = worker_limits_for(
+            self.solver, self.job.limits, self.job.all_limits.setup_time
+        )
         remove_drafts(self.layout.solutions(self.job.id))
         while self.done < len(self.runs):
-            outcome = supervise(self._work, rules)
+            outcome = supervise(self._work, worker_limits)
             self.done = self.journal.recover()
             if isinstance(outcome, Finished):
-                self.failed_attempts[self.done] += outcome.value
+                spoilt_by_pause = outcome.value
+                if spoilt_by_pause:
+                    self.failed_attempts[self.done] += 1
             elif isinstance(outcome, MachineFault) and self._may_retry(self.done):
                 self.failed_attempts[self.done] += 1
             elif self.done < len(self.runs):
@@ -84,21 +89,23 @@ class _Job:
         return self.failed_attempts[number] + 1 < ATTEMPTS
 
     def _key(self, number: int) -> tuple[int, int]:
+        """The instance key and the repetition of the run at this index of `runs`."""
         index, turn = divmod(self.runs[number], len(self.job.repetitions))
         return self.keys[index], self.job.repetitions[turn]
 
     def _work(self, meter: Meter) -> bool:
-        """Returns whether it left off because a pause spoilt a run's time."""
+        """In the worker: do the remaining runs. Returns True if a pause spoilt a run's time."""
         job = self.job
         by_wall_clock = self.job.all_limits.by_wall_clock
         driver = Driver(self.solver, job.limits, job.seed, meter)
-        held = private_memory()
+        memory_at_start = private_memory()
         reference = Reference(by_wall_clock)
         with warnings.catch_warnings(record=True) as caught:
             for number in range(self.done, len(self.runs)):
                 instance = self.instances[self.runs[number] // len(job.repetitions)]
                 key, repetition = self._key(number)
-                solutions_file = warning = None
+                solutions_file = None
+                warning = None
                 try:
                     if instance.task == "all":
                         result, solutions_file = self._run_and_save(driver, instance, repetition)
@@ -113,7 +120,8 @@ class _Job:
                 if by_wall_clock and meter.was_suspended() and self._may_retry(number):
                     return True
                 while caught:
-                    if (issued := caught.pop()).category is PlainPythonWarning:
+                    issued = caught.pop()
+                    if issued.category is PlainPythonWarning:
                         warning = str(issued.message)
                 self.solver.check_unedited()
                 self.journal.append(
@@ -123,7 +131,7 @@ class _Job:
                     gc.freeze()  # so that no timed run spends time on the compiler's objects
                 # Numba never frees the lists and arrays of a search that a limit stopped.
                 cut_off = result.status not in ANSWERED or result.detail
-                if cut_off and private_memory() > held + _MOST_LEAKED_BYTES:
+                if cut_off and private_memory() > memory_at_start + _MOST_LEAKED_BYTES:
                     break
         return False
 
@@ -143,5 +151,7 @@ class _Job:
                 return room > 0
 
             result = driver.run(instance, repetition, Observer(solution=save))
-        name = f"{self.job.id.rpartition('-')[0]}-{checksum(path)}"
-        return result, str(path.replace(self.layout.solutions(name)).relative_to(self.layout.root))
+        # In the file's final name, its checksum replaces the hash that ends the job's id.
+        stem = self.job.id.rpartition("-")[0]
+        saved = path.replace(self.layout.solutions(f"{stem}-{checksum(path)}"))
+        return result, str(saved.relative_to(self.layout.root))

@@ -13,8 +13,14 @@ from boardsearch.core.result import Result
 
 _LONGEST_TEXT = 2000
 _COLUMNS = (
-    *("instance_key", "repetition", *Result._fields),
-    *("reference_seconds", "solutions_file", "warning", "host", "cpu"),
+    "instance_key",
+    "repetition",
+    *Result._fields,
+    "reference_seconds",
+    "solutions_file",
+    "warning",
+    "host",
+    "cpu",
 )
 # A struct is made and encoded several times faster than a dict, and leaves out its nulls.
 _Line: Any = msgspec.defstruct(
@@ -27,7 +33,8 @@ class LineCounter:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._lines = self.bytes = 0
+        self._lines = 0
+        self.bytes = 0
 
     def count(self) -> int:
         """The number of complete lines so far. Only lines added since the last call are read."""
@@ -37,7 +44,8 @@ class LineCounter:
                 # A power cut can leave zeros where the system had not written yet.
                 if not line.endswith(b"}\n") or b"\0" in line:
                     break
-                self._lines, self.bytes = self._lines + 1, self.bytes + len(line)
+                self._lines += 1
+                self.bytes += len(line)
         return self._lines
 
 
@@ -82,18 +90,20 @@ class Journal:
         if result.detail:
             row.detail = _storable(result.detail)
         line = self._encode(row) + b"\n"
-        while line:
-            line = line[self._file.write(line) :]
+        while line:  # an unbuffered write may take only part of the line
+            written = self._file.write(line)
+            line = line[written:]
 
 
 def read_journal(path: Path) -> pa.Table | None:
     """The runs on a journal's whole lines, if it has any."""
-    if not (counter := LineCounter(path)).count():
+    counter = LineCounter(path)
+    if not counter.count():
         return None
     os.truncate(path, counter.bytes)
     return format.from_json_lines(path, format.BATCH)
 
 
 def _storable(text: str) -> str:
-    """Truncate text and replace invalid Unicode, since a plug-in's message may hold anything."""
+    """Truncate text and replace invalid Unicode, since a plug-in's message may contain anything."""
     return text[:_LONGEST_TEXT].encode(errors="replace").decode()

@@ -1,10 +1,10 @@
-"""What a results folder and the cache hold that is no longer needed."""
+"""Finds the files in a results folder and in the cache that are no longer needed."""
 
 import re
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +35,7 @@ class Leftover:
     needed_rows: Array | None = None
 
     def free(self) -> None:
-        """Delete it."""
+        """Delete the file or folder. A batch's needed rows are first saved as a new batch."""
         if self.needed_rows is not None:
             needed = format.read(self.path).take(self.needed_rows)
             save_batch(self.path.parent, needed, batch_info(self.path))
@@ -45,44 +45,56 @@ class Leftover:
 
 
 def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
-    """All that neither this plan nor the present runs.parquet uses."""
+    """The files and stored runs that neither this plan nor the present runs.parquet uses."""
     needed = _needed_rows(plan, layout)
-    stores = {job.runs_folder for job in plan.jobs.values()} | {
-        batch.parent.name for batch in needed
-    }
+    runs_folders = {job.runs_folder for job in plan.jobs.values()}
+    runs_folders |= {batch.parent.name for batch in needed}
+    yield from _unneeded_runs(layout, runs_folders, needed)
+    yield from _whole("solutions", _unneeded_solutions(layout, needed))
+    ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *runs_folders, plan.id}
+    files: list[Path] = []
+    for path_of in (layout.shard, layout.audit, layout.receipt, layout.lock, layout.log):
+        folder = path_of("any").parent
+        files += folder.glob("*")
+    files += FOLDER.glob("*.sqlite")
+    unneeded = [file for file in files if file.stem not in ids]
+    yield from _whole("instances, audits and logs", unneeded)
+
+
+def _unneeded_runs(
+    layout: Layout, runs_folders: Collection[str], needed: Mapping[Path, Array]
+) -> Iterator[Leftover]:
+    """The folders other than `runs_folders`, and the batches with rows that are not needed."""
     for folder in layout.stored_runs("").glob("*"):
-        if folder.name not in stores:
+        if folder.name not in runs_folders:
             yield from _whole("runs", [folder])
             continue
         for batch in folder.glob("*.parquet"):
             if batch not in needed:
                 yield from _whole("runs", [batch])
-            elif (share := len(needed[batch]) / format.open_file(batch).metadata.num_rows) < 1:
-                yield Leftover("runs", batch, int(_size(batch) * (1 - share)), needed[batch])
-    named = set()
-    results = [(one.runs, None) for one in (layout, *backups_in(layout))]
+                continue
+            needed_share = len(needed[batch]) / format.open_file(batch).metadata.num_rows
+            if needed_share < 1:
+                freed = int(_size(batch) * (1 - needed_share))
+                yield Leftover("runs", batch, freed, needed[batch])
+
+
+def _unneeded_solutions(layout: Layout, needed: Mapping[Path, Array]) -> set[Path]:
+    """The files of solutions that no needed run, no runs.parquet and no backup refers to."""
     batches = [(batch, rows) for batch, rows in needed.items() if not batch_info(batch).withdraws]
+    results = [(folder.runs, None) for folder in (layout, *backups_in(layout))]
+    referenced = set()
     for path, rows in (*batches, *results):
         with suppress(InputError):
             column = format.read(path, ["solutions_file"])[0]
-            names = (column if rows is None else column.take(rows)).drop_null().to_pylist()
-            named |= {layout.root / name for name in names}
-    solutions = set(layout.solutions_folder.glob("*")) - named
-    yield from _whole("solutions", solutions)
-    ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *stores, plan.id}
-    places = (
-        layout.shard,
-        layout.audit,
-        layout.receipt,
-        layout.lock,
-        layout.log,
-    )
-    files = [file for place in places for file in place("_").parent.glob("*")]
-    files += FOLDER.glob("*.sqlite")
-    yield from _whole("instances, audits and logs", (f for f in files if f.stem not in ids))
+            if rows is not None:
+                column = column.take(rows)
+            referenced |= {layout.root / name for name in column.drop_null().to_pylist()}
+    return set(layout.solutions_folder.glob("*")) - referenced
 
 
 def _needed_rows(plan: Plan, layout: Layout) -> dict[Path, Array]:
+    """For each batch, the numbers of its rows that the plan or runs.parquet uses."""
     inventory = Inventory(plan, layout)
     parts = defaultdict(list)
     for locations in inventory.locations.values():
@@ -122,7 +134,7 @@ def _rows_behind_the_results(layout: Layout) -> Iterator[tuple[Path, Array]]:
 
 
 def in_cache(days: float, needed_tables: Collection[Path]) -> Iterator[Leftover]:
-    """The entries that no study or command has used for so long."""
+    """The cache entries that no study or command has used for this many days."""
 
     def unused(pattern: str) -> Iterator[Path]:
         for path in cache_folder().glob(pattern):
@@ -137,6 +149,7 @@ def in_cache(days: float, needed_tables: Collection[Path]) -> Iterator[Leftover]
 
 
 def _whole(kind: str, paths: Iterable[Path]) -> Iterator[Leftover]:
+    """Those of these paths that boardbench named, as leftovers to be deleted entirely."""
     return (Leftover(kind, path, _size(path)) for path in paths if _OUR_NAME.fullmatch(path.name))
 
 

@@ -19,11 +19,19 @@ _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc")
 # Python's audit events, which it raises before it does these things.
 _PROGRAM_EVENTS = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn"}
 _EVENTS = {
-    *("open", "ctypes.dlopen", "sqlite3.connect", "os.rename", "os.remove"),
-    *("glob.glob", "pathlib.Path.glob", "pathlib.Path.rglob", "os.listdir", "os.scandir"),
+    "open",
+    "ctypes.dlopen",
+    "sqlite3.connect",
+    "os.rename",
+    "os.remove",
+    "glob.glob",
+    "pathlib.Path.glob",
+    "pathlib.Path.rglob",
+    "os.listdir",
+    "os.scandir",
     *_PROGRAM_EVENTS,
 }
-# The functions of Python's that list a folder for their caller, and not for purposes of their own.
+# The standard library's functions that list a folder for their caller, and not for internal use.
 _LISTING_FUNCTIONS = ("iterdir", "walk", "_walk")
 _is_reporting = ContextVar("is_reporting", default=False)
 
@@ -34,15 +42,15 @@ class Use(StrEnum):
     READ = "read"
     UPDATE = "update"  # the file is read, and may be written
     WRITE = "write"
-    LOOK = "look"  # for whether it exists
+    LOOK = "look"  # a test of whether the path exists
     LIST = "list"  # the path is a glob
 
 
 class OpenWatcher:
     """A context in which `on_use(path, use, callers)` is called for each path of the user's.
 
-    `callers` are the user's files that have code on the stack. They are None in a thread that has
-    none, such as one of a pool. `on_program` is called when the user's code starts a program.
+    `callers` are the user's files that have code on the stack. It is None in a thread with no such
+    code, such as a pool's thread. `on_program` is called when the user's code starts a program.
     """
 
     def __init__(
@@ -53,7 +61,8 @@ class OpenWatcher:
         self._usual_stat = os.stat
 
     def __enter__(self) -> Self:
-        def stat(path: Any, **options: Any) -> os.stat_result:  # which has no audit event
+        # `os.stat` raises no audit event, so it is wrapped instead.
+        def stat(path: Any, **options: Any) -> os.stat_result:
             if options.get("dir_fd") is None:
                 self.handle("os.stat", (path,), sys._getframe(1))
             return self._usual_stat(path, **options)
@@ -77,7 +86,7 @@ class OpenWatcher:
             _is_reporting.reset(token)
 
     def _report(self, event: str, arguments: tuple[Any, ...], frame: FrameType) -> None:
-        if _is_own_business(frame):
+        if _is_internal_use(frame):
             return
         callers = _callers(frame)
         if not callers and threading.current_thread() is threading.main_thread():
@@ -102,7 +111,8 @@ def _name_and_use(event: str, arguments: tuple[Any, ...], frame: FrameType) -> t
             return name, Use.UPDATE if flags & os.O_RDWR else Use.READ
         case "sqlite3.connect", (name,):
             is_uri = str(name).startswith("file:")
-            return unquote(urlsplit(name).path) if is_uri else name, Use.UPDATE
+            database = unquote(urlsplit(name).path) if is_uri else name
+            return database, Use.UPDATE
         case ("os.rename", (_, name, *_)) | ("os.remove", (name, *_)):
             return name, Use.WRITE
         case "ctypes.dlopen", (name,):
@@ -121,8 +131,8 @@ def _name_and_use(event: str, arguments: tuple[Any, ...], frame: FrameType) -> t
     return None, Use.READ
 
 
-def _is_own_business(innermost: FrameType) -> bool:
-    """Whether boardbench, or a package as it is imported, uses a file for purposes of its own."""
+def _is_internal_use(innermost: FrameType) -> bool:
+    """Whether a file is used internally: by boardbench, or by a package that is being imported."""
     for frame, _ in traceback.walk_stack(innermost):
         module = str(frame.f_globals.get("__name__"))
         if _users_file(frame.f_code.co_filename) or module.startswith("boardsearch.files."):
@@ -146,7 +156,7 @@ def _users_file(name: str) -> Path | None:
 
 @cache
 def _active_watchers() -> list[OpenWatcher]:
-    """An audit hook cannot be removed, so one hook serves every watcher in this list."""
+    """The list of active watchers. An audit hook cannot be removed, so one hook serves them all."""
     watchers: list[OpenWatcher] = []
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:

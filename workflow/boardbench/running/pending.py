@@ -2,9 +2,10 @@
 
 A job that prepares or makes runs has one output: an empty marker, named by the job's id, which is a
 hash of its work. Before Snakemake looks, the marker is created if the inventory finds that work
-stored and sound, and removed if not. So the job runs because its output is missing. The stored
-files are not the outputs themselves, since Snakemake deletes those when a job starts or fails, and
-finished runs must outlive that. Markers are under `.snakemake/`, so a dry run changes no result.
+stored and undamaged, and removed if not. So the job runs because its output is missing. The stored
+files are not the outputs themselves, since Snakemake deletes outputs when a job starts or fails,
+and finished runs must survive that. Markers are under `.snakemake/`, so a dry run changes no
+result.
 """
 
 import time
@@ -16,7 +17,7 @@ from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.running.reservations import store_abandoned
 from boardbench.store import format, publishing
 from boardbench.store.layout import Layout
-from boardbench.store.receipts import receipt_holds
+from boardbench.store.receipts import receipt_is_valid
 from boardsearch.base.errors import InputError
 from boardsearch.cache.hashing import digest
 
@@ -28,8 +29,14 @@ def marker_folder(plan: Plan) -> Path:
 
 def marker_of(plan: Plan, job: str) -> Path:
     """The output of the job with this id."""
-    kinds = {"instances": plan.shards, "tables": plan.tables, "audits": plan.audits}
-    kind = next((kind for kind, jobs in kinds.items() if job in jobs), "runs")
+    if job in plan.shards:
+        kind = "instances"
+    elif job in plan.tables:
+        kind = "tables"
+    elif job in plan.audits:
+        kind = "audits"
+    else:
+        kind = "runs"
     return marker_folder(plan) / kind / job
 
 
@@ -42,12 +49,13 @@ def has_results_of(plan: Plan, layout: Layout) -> bool:
 
 
 class PendingWork:
-    """What is due in a results folder. Making one brings the markers up to date."""
+    """The work that is due in a results folder. The constructor brings the markers up to date."""
 
     def __init__(self, plan: Plan, layout: Layout) -> None:
         self._plan = plan
         self._layout = layout
-        # Listed before the inventory, so that a dry run spares those of a workflow that is running.
+        # The markers are listed before the inventory is taken, so that a dry run does not remove
+        # the markers that a running workflow creates meanwhile.
         marked = {path.name for path in marker_folder(plan).glob("*/*")}
         self.inventory = Inventory(plan, layout)
         self._interrupted = {
@@ -63,7 +71,7 @@ class PendingWork:
         for job in finished & marked:
             reset_future_date(marker_of(plan, job))
         outputs = layout.runs, layout.instances
-        is_aggregated = receipt_holds(layout.receipt(AGGREGATE), outputs, self.inventory.inputs)
+        is_aggregated = receipt_is_valid(layout.receipt(AGGREGATE), outputs, self.inventory.inputs)
         self.needs_aggregating = bool(self.due_jobs - plan.tables.keys()) or not is_aggregated
         self.needs_reporting = self.needs_aggregating or not publishing.is_published(layout)
 
@@ -75,7 +83,7 @@ class PendingWork:
         return inventory.shards | inventory.audits | tables | runs
 
     def tidied(self) -> Inventory:
-        """Store the runs of interrupted jobs, delete damaged files, and say what was found."""
+        """Store the runs of interrupted jobs, delete damaged files, and return the inventory."""
         for runs_folder in {job.runs_folder for job in self._plan.jobs.values()}:
             store_abandoned(self._layout, runs_folder)
         inventory = Inventory(self._plan, self._layout) if self._interrupted else self.inventory
@@ -85,6 +93,9 @@ class PendingWork:
 
 
 def reset_future_date(file: Path) -> None:
-    """Snakemake fails a job that has an input from the future, taking it for a wrong clock."""
+    """Give a file that is dated in the future the present time.
+
+    Snakemake takes such an input as the sign of a wrong clock, and fails the job.
+    """
     if file.exists() and file.stat().st_mtime > time.time():
         file.touch()

@@ -1,16 +1,16 @@
 """A fixed workload that is timed between runs, to measure how fast the machine is at that moment.
 
-A shared machine's speed drifts by tens of percent within seconds. The analysis holds each run's
-time against this one. Changing the workload makes old and new times incomparable, so it needs a new
-format version.
+A shared machine's speed drifts by tens of percent within seconds. The analysis compares each run's
+time with the workload's time. Changing the workload makes old and new times incomparable, so such a
+change needs a new format version.
 """
 
 import mmap
 import time
 
 _PAUSE_SECONDS = 0.025  # between two timings
-# If this many runs fit between two timings, they measure only fixed overhead, so the workload is
-# timed less often.
+# If this many runs fit between two timings, the runs measure only fixed overhead, so the workload
+# is timed less often.
 _MANY_RUNS = 100
 _LONG_PAUSE_SECONDS = 0.25
 _SHARE = 0.02  # the workload runs for this share of a run's time, for a steadier reading
@@ -47,9 +47,10 @@ class Reference:
     def seconds(self) -> float:
         """The workload's current time in seconds. Very short runs share one measurement."""
         now = time.monotonic()
-        self._runs = self._runs + 1
+        self._runs += 1
         pause = now - self._timed_at
-        if pause >= (_PAUSE_SECONDS if self._runs < _MANY_RUNS else _LONG_PAUSE_SECONDS):
+        least_pause = _PAUSE_SECONDS if self._runs < _MANY_RUNS else _LONG_PAUSE_SECONDS
+        if pause >= least_pause:
             length = min(_SHARE * pause / self._runs, _LONGEST_SECONDS)
             until = now + length
             rounds = 0

@@ -1,7 +1,7 @@
 """Which runs a job is to do, and how its journal becomes a batch of stored runs.
 
-Beside a job's journal lies its claim: the runs that it has taken on. Two sets may share an
-instance, and two jobs that run side by side then leave it to whichever claimed it first.
+Beside a job's journal is its reservation: a file that lists the runs that the job will do. Two sets
+may share an instance. If their jobs run side by side, the job that reserved a run first does it.
 """
 
 import time
@@ -33,7 +33,10 @@ class _Reservation:
 
 @contextmanager
 def reserving(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[list[int]]:
-    """The indices of the keys that the job must run. Stored runs count only from `since` on."""
+    """Reserve the job's missing runs, and store its journal when the block ends.
+
+    Yields the indices of those runs in `keys`. Stored runs count only from `since` on.
+    """
     journal = layout.journal(job.runs_folder, job.id)
     installed = versions(RUNNING)  # read before the lock, for which other jobs wait
     # The job's lock makes us wait for any worker left over from a workflow that was just killed.
@@ -48,7 +51,7 @@ def reserving(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[
             for other in running:
                 if other.info.all_limits == job.all_limits:
                     wanted &= ~np.isin(keys, other.keys)
-            firsts = np.unique(keys, return_index=True)[1]  # a set may hold a board twice
+            firsts = np.unique(keys, return_index=True)[1]  # a set may contain a board twice
             runs = np.sort(firsts[wanted[firsts]])
             made = max(time.time_ns(), since, index.latest + 1)  # another clock may have run fast
             info = BatchInfo(made, job.all_limits, circumstances(), versions=installed)
@@ -67,7 +70,7 @@ def store_abandoned(layout: Layout, runs_folder: str) -> None:
 
 
 def _store_abandoned(layout: Layout, runs_folder: str) -> list[_Reservation]:
-    """Returns the claims of the jobs that are still running."""
+    """Store the journals of interrupted jobs, and return the reservations of running jobs."""
     live = []
     for path in layout.stored_runs(runs_folder).glob("*.reserved"):
         if is_locked(layout.lock(path.stem)):
@@ -87,9 +90,9 @@ def _store_journal(journal: Path) -> None:
     reservation_file = journal.with_suffix(".reserved")
     log = journal.with_suffix(".used")
     with suppress(pa.ArrowInvalid):  # the runs of a damaged journal are done again
-        if (reservation := _read_reservation(reservation_file)) and (
-            table := read_journal(journal)
-        ):
+        reservation = _read_reservation(reservation_file)
+        table = read_journal(journal) if reservation else None
+        if reservation and table:
             save_batch(journal.parent, table, replace(reservation.info, helpers=read_log(log)))
     for file in (journal, log, reservation_file):
         file.unlink(missing_ok=True)

@@ -29,10 +29,11 @@ def write_shard(shard: Shard, layout: Layout) -> None:
     """Write a shard's instances as rows of instances.parquet, without set and instance names."""
     path = layout.shard(shard.id)
     receipt = layout.receipt(shard.id)
+    log = receipt.with_suffix(".used")
     with UsageLog(bool(shard.plugins)) as usage:
         for file in shard.plugins:
             load_plugin(file)
-        usage.follow(list(map(Path, shard.plugins)), log := receipt.with_suffix(".used"))
+        usage.follow(list(map(Path, shard.plugins)), log)
         _write(shard, path)
     write_receipt(receipt, [path], read_log(log))
 
@@ -48,7 +49,8 @@ def _write(shard: Shard, path: Path) -> None:
         "task": example.task,
         "size": getattr(example, "size", None),
     }
-    # By way of JSON, since PyArrow imports pandas to convert Python's values, and is slower at it.
+    # The rows go through JSON, since PyArrow imports pandas to convert Python's values, and is
+    # slower at converting them.
     encode = msgspec.json.Encoder().encode
     lines = []
     for instance, settings in _instances(shard):
@@ -62,11 +64,10 @@ def _write(shard: Shard, path: Path) -> None:
         lines.append(encode(row))
     axes = {axis: kind for series, *_ in shard.ranges for axis, kind in series.axis_types.items()}
     schema = format.instance_schema(axes).append(pa.field(_ARGUMENTS, pa.string()))
-    used = pa.schema(field for field in schema if field.name in row)  # every row has the same
+    used = pa.schema(field for field in schema if field.name in row)  # all rows have the same keys
     text = pa.py_buffer(b"\n".join(lines))
-    format.write(
-        format.from_json_lines(text, used, max(map(len, lines))), path, weighted=example.weighted
-    )
+    table = format.from_json_lines(text, used, max(map(len, lines)))
+    format.write(table, path, weighted=example.weighted)
 
 
 def read_keys(path: Path) -> Array:
@@ -77,12 +78,16 @@ def read_keys(path: Path) -> Array:
 def read_instances(path: Path, problem: str) -> list[Instance]:
     """The instances of a shard's file."""
     make = find_problem(problem).instance_type
-    decoder = msgspec.json.Decoder(GenericAlias(tuple, tuple(field.type for field in fields(make))))
+    field_types = tuple(field.type for field in fields(make))
+    decoder = msgspec.json.Decoder(GenericAlias(tuple, field_types))
     texts = format.read(path, [_ARGUMENTS])[0].to_pylist()
     return [make(*decoder.decode(text)) for text in texts]
 
 
 def _instances(shard: Shard) -> Iterator[tuple[Instance, Mapping[str, object]]]:
-    yield from ((instance, {}) for instance in shard.listed)
+    """Yield each instance of a shard, with the settings of the generator that made it."""
+    for instance in shard.listed:
+        yield instance, {}
     for series, first, last in shard.ranges:
-        yield from ((one, series.settings) for one in islice(series.make(first), last - first))
+        for instance in islice(series.make(first), last - first):
+            yield instance, series.settings

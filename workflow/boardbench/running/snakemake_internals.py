@@ -48,12 +48,12 @@ class Workflow:
         settings.config_args = [*settings.config_args, f"{key}={value}"]
 
     def resource_cap(self, name: str) -> float | None:
-        """What `--resources` or `set_resource_cap` has set."""
+        """The cap that `--resources` or `set_resource_cap` has set on a resource, if any."""
         resources = self._workflow.global_resources
         return resources[name].value if name in resources else None
 
     def set_resource_cap(self, name: str, value: int) -> None:
-        """Act as if `--resources` had set this. A profile cannot, as it depends on the machine."""
+        """Set a cap as `--resources` does. A profile cannot, as the cap depends on the machine."""
         self._workflow.register_resource(name, value)
 
     def after_deleting_output(self, action: Callable[[], None]) -> None:
@@ -101,21 +101,21 @@ class Workflow:
         return bool(settings.verbose or settings.printshellcmds or settings.quiet)
 
     def lift_resource_cap(self, name: str) -> None:
-        """Undo `set_resource_cap`. The scheduler has a copy, and refuses any job above that."""
+        """Undo `set_resource_cap`, also in the scheduler, which enforces its own copy of a cap."""
         self._workflow.register_resource(name, sys.maxsize)
         if self._workflow.scheduler:
             self._workflow.scheduler.global_resources[name] = sys.maxsize
 
     def is_forced_by_user(self, rule: str) -> bool:
-        """Whether `--forceall` or `--forcerun` names a rule. Its jobs are not told."""
+        """Whether `--forceall` or `--forcerun` forces a rule. Snakemake does not tell the jobs."""
         asked = self._workflow.dag_settings
         return bool(asked and (asked.forceall or rule in asked.forcerun))
 
     def inputs_for(self, rule: str, files: Sequence[str], is_due: bool) -> list[str]:
-        """The inputs of a rule whose outputs have fixed names. It runs if and only if it is due.
+        """The inputs of a rule whose outputs have fixed names, such that it runs only when due.
 
         A due rule is forced. Snakemake's other triggers need dates, or else the metadata that a
-        copied study lacks. It must be called from the rule's input function.
+        copied study lacks. This method must be called from the rule's input function.
         """
         if not is_due:
             return [ancient(file) for file in files]
@@ -123,7 +123,7 @@ class Workflow:
         return list(files)
 
     def due_jobs(self) -> list[DueJob]:
-        """The jobs that will run. `onstart` is not given them."""
+        """The jobs that will run. Snakemake does not pass them to `onstart`."""
         return [
             DueJob(job.jobid, job.name, job.wildcards.get("id", ""))
             for job in self._workflow.dag.needrun_jobs()

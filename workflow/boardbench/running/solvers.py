@@ -23,6 +23,8 @@ def load_solver(spec: SolverSpec) -> Solver:
     return solver
 
 
-def rules_for(solver: Solver, limits: Limits, setup_time: float | None = None) -> WorkerLimits:
-    """How to supervise a solver."""
+def worker_limits_for(
+    solver: Solver, limits: Limits, setup_time: float | None = None
+) -> WorkerLimits:
+    """The limits that the supervisor enforces on a worker that runs this solver."""
     return WorkerLimits(limits, setup_time, solver.threads > 1, solver.has_plugin)

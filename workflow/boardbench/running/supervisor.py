@@ -36,7 +36,7 @@ _GRACE_BYTES = 16 * 10**6
 _IDLE_SECONDS = 1.0  # beyond the time limit, for a solver that waits instead of computing
 # No solver sends these to itself. They come from a user, a scheduler, or a system short of memory.
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGBUS)
-ATTEMPTS = 3  # before a `MachineFault` stands as the result
+ATTEMPTS = 3  # before a `MachineFault` is accepted as the result
 
 
 @dataclass(frozen=True)
@@ -60,28 +60,31 @@ class MachineFault(Result):
     """A result that may be the machine's fault: its worker was killed from outside or paused."""
 
 
-def supervise(work: Callable[[Meter], Value], rules: WorkerLimits) -> Finished[Value] | Result:
+def supervise(
+    work: Callable[[Meter], Value], worker_limits: WorkerLimits
+) -> Finished[Value] | Result:
     """Either the work's value, or the result of the run in which it had to be stopped or crashed.
 
     An InputError or OSError from the work is raised again here.
     """
-    meter = Meter(rules.with_children)
-    (reader, writer) = Pipe(duplex=False)
-    (lifeline, held) = os.pipe()
+    meter = Meter(worker_limits.with_children)
+    reader, writer = Pipe(duplex=False)
+    lifeline, lifeline_writer = os.pipe()
     sys.stdout.flush()
     sys.stderr.flush()
     meter.shared[slots.LOOKED] = time.monotonic()
     pid = os.fork()
     if pid == 0:
-        os.close(held)
+        os.close(lifeline_writer)
         _be_worker(work, meter, writer, lifeline)
     writer.close()
     os.close(lifeline)
-    watch = _Watch(psutil.Process(pid), meter, rules)
+    watch = _Watch(psutil.Process(pid), meter, worker_limits)
     usual = signal.signal(signal.SIGTSTP, lambda *_: watch.suspend_both())
     try:
         while not reader.poll(_POLL_SECONDS) and not watch.has_ended():
-            if (stopped := watch.poll()) and watch.freeze_in_same_run():
+            stopped = watch.poll()
+            if stopped and watch.freeze_in_same_run():
                 return stopped
         try:
             outcome = pickle.loads(reader.recv_bytes()) if reader.poll() else None
@@ -93,7 +96,7 @@ def supervise(work: Callable[[Meter], Value], rules: WorkerLimits) -> Finished[V
     finally:
         signal.signal(signal.SIGTSTP, usual)
         watch.kill()
-        os.close(held)
+        os.close(lifeline_writer)
         reader.close()
 
 
@@ -139,13 +142,17 @@ def _tie_to_supervisor(lifeline: int) -> None:
 class _Watch:
     """Follows one worker from run to run."""
 
-    def __init__(self, worker: psutil.Process, meter: Meter, rules: WorkerLimits) -> None:
+    def __init__(self, worker: psutil.Process, meter: Meter, worker_limits: WorkerLimits) -> None:
         self._worker = worker
         self._meter = meter
-        self._rules = rules
+        self._worker_limits = worker_limits
         self._exit: int | None = None
         self._stretch: object = None  # changes whenever the worker's clock is started or stopped
-        self._elapsed = self._idle = self._cpu = self._wall = 0.0
+        # Measured within the current stretch:
+        self._elapsed = 0.0
+        self._idle = 0.0
+        self._cpu = 0.0
+        self._wall = 0.0
         self._memory = 0
 
     def has_ended(self) -> bool:
@@ -162,7 +169,10 @@ class _Watch:
             os.waitpid(self._worker.pid, 0)
 
     def suspend_both(self) -> None:
-        """Ctrl-Z does not reach the worker, which would run unwatched. The pause is not timed."""
+        """Handle Ctrl-Z: suspend the worker and this process. The pause is not timed.
+
+        Ctrl-Z does not reach the worker, which would otherwise run on unwatched.
+        """
         self._send(signal.SIGSTOP)
         began = time.monotonic()
         os.kill(os.getpid(), signal.SIGSTOP)
@@ -172,17 +182,19 @@ class _Watch:
         self._send(signal.SIGCONT)
 
     def freeze_in_same_run(self) -> bool:
-        """Stop the worker, unless it has left the run that `poll` judged.
+        """Stop the worker if it is still in the run that `poll` judged, and return whether it is.
 
-        It has then recorded its own result, and the verdict would fall on its next run.
+        A worker that has left that run has recorded its own result, so the verdict would wrongly
+        be applied to its next run.
         """
         self._send(signal.SIGSTOP)
         if self._exit is None:
             _, status = os.waitpid(self._worker.pid, os.WUNTRACED)
             self._exit = None if os.WIFSTOPPED(status) else os.waitstatus_to_exitcode(status)
-        if not (same := self._current_stretch() == self._stretch):
+        is_same_run = self._current_stretch() == self._stretch
+        if not is_same_run:
             self._send(signal.SIGCONT)
-        return same
+        return is_same_run
 
     def crash(self) -> Result:
         """The error result for a worker that exited without sending an outcome."""
@@ -198,17 +210,17 @@ class _Watch:
     def poll(self) -> Result | None:
         """Measure the worker. Return a result if it has exceeded a limit, and otherwise None."""
         result = self._verdict()
+        if not result:
+            return None
         # A pause uses no CPU time, so it matters only to the wall clock, or while it lasts.
-        if result and (
-            self._is_stopped() or (self._rules.by_wall_clock and self._meter.was_suspended())
+        if self._is_stopped() or (
+            self._worker_limits.by_wall_clock and self._meter.was_suspended()
         ):
             return MachineFault(*result)
         return result
 
     def _verdict(self) -> Result | None:
         shared = self._meter.shared
-        rules = self._rules
-        limits = self._rules.limits
         now = time.monotonic()
         stretch = self._current_stretch()
         gap = now - shared[slots.LOOKED]
@@ -218,41 +230,67 @@ class _Watch:
         gap = min(gap, 0.25)
         shared[slots.LOOKED] = now
         if stretch != self._stretch:
-            self._stretch = stretch
-            self._elapsed = 0.0
-            self._idle = 0.0
+            self._begin_stretch(stretch)
             gap = 0.0
-            self._cpu = 0.0
-            self._wall = 0.0
-            self._memory = 0
         self._elapsed += gap
-        if stretch[1] != Phase.SEARCHING:
-            if rules.setup_time and self._elapsed > rules.setup_time and stretch[1] == Phase.IDLE:
-                return self._result(
-                    Status.ERROR, f"its set-up took more than {rules.setup_time:g} s (setup_time)"
-                )
+        _, phase = stretch
+        if phase == Phase.IDLE:
+            return self._check_setup_time()
+        if phase != Phase.SEARCHING:
             return None
         cpu, memory, busy = self._usage()
-        cpu = cpu - shared[slots.CPU_ZERO]
-        memory = memory - int(shared[slots.MEMORY_ZERO])
+        cpu -= shared[slots.CPU_ZERO]
+        memory -= int(shared[slots.MEMORY_ZERO])
         wall = now - shared[slots.WALL_ZERO]
         if stretch != self._current_stretch():
             return None
-        # Only Linux tells a process that sleeps from one that waits for a CPU.
-        working = busy or cpu > self._cpu + gap / 2 if psutil.LINUX else cpu > self._cpu + gap / 20
-        self._idle += 0 if working else gap
-        self._cpu, self._wall, self._memory = max(self._cpu, cpu), wall, max(self._memory, memory)
-        if rules.with_children and self._elapsed:
+        if not self._is_working(cpu, busy, gap):
+            self._idle += gap
+        self._cpu = max(self._cpu, cpu)
+        self._wall = wall
+        self._memory = max(self._memory, memory)
+        if self._worker_limits.with_children and self._elapsed:
             shared[slots.SEEN_CPU] = self._cpu
             shared[slots.SEEN_MEMORY] = self._memory
+        return self._check_run_limits(cpu, wall, memory)
+
+    def _begin_stretch(self, stretch: tuple[float, float]) -> None:
+        self._stretch = stretch
+        self._elapsed = 0.0
+        self._idle = 0.0
+        self._cpu = 0.0
+        self._wall = 0.0
+        self._memory = 0
+
+    def _is_working(self, cpu: float, busy: bool, gap: float) -> bool:
+        """Whether the worker has been computing, and not asleep, in the last `gap` seconds."""
+        # Only Linux tells a process that sleeps from one that waits for a CPU.
+        if psutil.LINUX:
+            return busy or cpu > self._cpu + gap / 2
+        return cpu > self._cpu + gap / 20
+
+    def _check_setup_time(self) -> Result | None:
+        """The result of a worker whose set-up has taken too long, or else None."""
+        setup_time = self._worker_limits.setup_time
+        if setup_time and self._elapsed > setup_time:
+            return self._result(
+                Status.ERROR, f"its set-up took more than {setup_time:g} s (setup_time)"
+            )
+        return None
+
+    def _check_run_limits(self, cpu: float, wall: float, memory: int) -> Result | None:
+        """The result of a run that is over its memory or time limit, or else None."""
+        limits = self._worker_limits.limits
+        by_wall_clock = self._worker_limits.by_wall_clock
         if limits.memory is not None and memory > limits.memory + _GRACE_BYTES:
             return self._result(Status.MEMORY_LIMIT, limits.reason(Status.MEMORY_LIMIT))
         if limits.time is None:
             return None
         reason = limits.reason(Status.TIME_LIMIT)
-        if (wall if rules.by_wall_clock else cpu) > limits.time + _GRACE_SECONDS:
+        seconds = wall if by_wall_clock else cpu
+        if seconds > limits.time + _GRACE_SECONDS:
             return self._result(Status.TIME_LIMIT, reason)
-        if not rules.by_wall_clock and cpu + self._idle > limits.time + _IDLE_SECONDS:
+        if not by_wall_clock and cpu + self._idle > limits.time + _IDLE_SECONDS:
             return self._result(
                 Status.TIME_LIMIT, f"{reason}, asleep or waiting for {self._idle:.1f} s of it"
             )
@@ -264,6 +302,7 @@ class _Watch:
         return False
 
     def _current_stretch(self) -> tuple[float, float]:
+        """Identify the period since the worker's clock was last started or stopped."""
         return self._meter.shared[slots.SERIAL], self._meter.shared[slots.PHASE]
 
     def _send(self, number: signal.Signals) -> None:
@@ -273,8 +312,9 @@ class _Watch:
                 process.send_signal(number)
 
     def _children(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            return self._worker.children(recursive=True) if self._rules.with_children else []
+        if self._worker_limits.with_children:
+            with suppress(psutil.Error):
+                return self._worker.children(recursive=True)
         return []
 
     def _usage(self) -> tuple[float, int, bool]:

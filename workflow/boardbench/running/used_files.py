@@ -1,7 +1,7 @@
 """Logs the user's files that a job depends on, beyond those in its solver's hash.
 
-They show only when they are imported or opened, perhaps in a worker that is later killed. So each
-is written to a log at once, and a result holds only while they all stay unchanged.
+These files become known only when they are imported or opened, perhaps in a worker that is later
+killed. So each is written to a log at once. A result is valid only while they all stay unchanged.
 """
 
 import json
@@ -34,7 +34,8 @@ class UsageLog:
         self._has_run_a_program = False
         self._hashed: set[Path] = set()
         self._code: set[Path] = set()  # the followed files, and the modules that they import
-        self._used_by_others: set[tuple[Path, Use, Path]] = set()  # each with a file that did so
+        # Each (file, use, caller) where the caller is not in `_code`, but may be added to it later.
+        self._used_by_others: set[tuple[Path, Use, Path]] = set()
         self._logged: set[tuple[Path, Use, str]] = set()
 
     def __enter__(self) -> Self:
@@ -47,7 +48,7 @@ class UsageLog:
         self._stack.close()
 
     def follow(self, hashed: Collection[Path], path: Path) -> None:
-        """Log what the Python files among these have used, and all that they use from now on."""
+        """Log to `path` all that the Python files in `hashed` have used, and use from now on."""
         self._hashed = {file.resolve() for file in hashed}
         self._code = {file for file in self._hashed if file.suffix == ".py"}
         self._imports.follow(self._code)
@@ -73,7 +74,11 @@ class UsageLog:
             self._log(file, Use.READ, digest)
         for file in self._imports.missing():
             self._log(file, Use.READ, "")
-        ours = {entry for entry in self._used_by_others if entry[2] in self._code}
+        ours = {
+            (file, use, caller)
+            for file, use, caller in self._used_by_others
+            if caller in self._code
+        }
         self._used_by_others -= ours
         for file, use, _ in ours:
             self._log_use(file, use)
@@ -103,17 +108,21 @@ class UsageLog:
 
 
 def read_log(path: Path) -> dependencies.Helpers:
-    """The paths in the log of a job that has ended, with what its results need to find there."""
+    """The paths in an ended job's log, each with what must be there for its results to be valid."""
     entries = defaultdict[str, set[tuple[Use, str]]](set)
     with suppress(FileNotFoundError, ValueError):  # a kill may have cut the last line short
         for line in path.read_bytes().splitlines():
             name, use, found = json.loads(line)
             entries[name].add((Use(use), found))
-    return [(name, found) for name in sorted(entries) for found in _needed(name, entries[name])]
+    helpers = []
+    for name in sorted(entries):
+        for needed in _needed(name, entries[name]):
+            helpers.append((name, needed))
+    return helpers
 
 
 def _needed(name: str, entries: set[tuple[Use, str]]) -> list[str]:
-    """What a job's results need to find at one path, given all that the job did with it."""
+    """What must be at a path for a job's results to be valid, given the job's uses of the path."""
     uses = {use for use, _ in entries}
     is_written = Use.WRITE in uses or any(
         use is not Use.READ and not dependencies.is_unchanged(name, found) for use, found in entries

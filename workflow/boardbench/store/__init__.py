@@ -1,1 +1,1 @@
-"""The result files: their format, how they are put together, and how they are retired."""
+"""The stored runs and the result files: their format, their places, their backups and removal."""

@@ -41,7 +41,7 @@ def _has_the_runs(layout: Layout, since: int) -> bool:
     if not all(map(_has_the_same_code, solvers)):
         return False
     folders = layout.stored_runs("").glob("*")
-    stored = (StoredRuns(layout, folder.name).standing(since) for folder in folders)
+    stored = (StoredRuns(layout, folder.name).current_measurements(since) for folder in folders)
     return _are_all_among(measurements_of(rows), stored)
 
 
@@ -81,18 +81,19 @@ def _has_the_same_code(row: dict[str, str]) -> bool:
 def back_up(layout: Layout) -> Path | None:
     """Copy the result files to a new folder, and return it. None if there is nothing to copy.
 
-    If a backup has these very files already, that one is returned.
+    If a backup has identical files already, its folder is returned instead.
     """
-    if not (contents := _contents(layout)):
+    checksums = _checksums(layout)
+    if not checksums:
         return None
     for backup in backups_in(layout):
-        if _contents(backup) == contents:
+        if _checksums(backup) == checksums:
             return backup.root
     layout.backups.mkdir(exist_ok=True)
     today = time.strftime("%Y-%m-%d-%H%M%S-")
     folder = Path(tempfile.mkdtemp(prefix=today, dir=layout.backups))  # a name that is not taken
     shutil.copymode(layout.backups, folder)
-    for name in contents:
+    for name in checksums:
         shutil.copy2(layout.root / name, folder)
     return folder
 
@@ -102,6 +103,6 @@ def backups_in(layout: Layout) -> list[Layout]:
     return [Layout(folder) for folder in sorted(layout.backups.glob("*"))]
 
 
-def _contents(layout: Layout) -> dict[str, str]:
+def _checksums(layout: Layout) -> dict[str, str]:
     files = (layout.runs, layout.instances)
     return {file.name: checksum(file) for file in files if file.is_file()}

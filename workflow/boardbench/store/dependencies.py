@@ -65,5 +65,8 @@ def content_digest(file: Path) -> str:
 
 @cache
 def _digest_of_large(file: Path, changed: int, size: int) -> str:
-    """Hundreds of batches may depend on one model, which is read only once for them."""
+    """Hash a large file only once, since hundreds of batches may depend on one trained model.
+
+    `changed` and `size` are there only as part of the cache's key.
+    """
     return meaning_digest(file)

@@ -9,7 +9,7 @@ from typing import Any
 
 from boardbench.contract import CUSTOM, Recorder, recorder_of
 from boardbench.metrics import METRICS, PATH_COST, PATH_LENGTH
-from boardsearch.core.parameters import declared_params
+from boardsearch.core.parameters import Declared, declared_params
 from boardsearch.core.problem import no_path
 from boardsearch.core.result import COUNTER_NAMES
 from boardsearch.core.solver import Solver
@@ -25,7 +25,7 @@ class SolverInfo:
     full_label: str
     algorithm: str
     heuristic: str | None
-    title: str  # `{name}` stands for the value of that parameter
+    title: str  # `{name}` is a placeholder for the value of that parameter
     params: Mapping[str, Any] = field(default_factory=dict)  # None where it depends on the board
     changed: tuple[str, ...] = ()  # the parameters that are not at their defaults
     descriptions: tuple[str, ...] = ()  # of its algorithm and heuristic
@@ -98,7 +98,7 @@ class Experiment:
 
 @dataclass(frozen=True)
 class Facts:
-    """What the metadata of runs.parquet holds."""
+    """The contents of the metadata of runs.parquet."""
 
     experiments: list[Experiment]
     config: dict[str, Any]  # as it was written
@@ -108,7 +108,7 @@ class Facts:
     notes: list[str] = field(default_factory=list)
     failed_audit: list[tuple[str, str]] = field(default_factory=list)  # experiments and labels
     machines: list[dict[str, Any]] = field(default_factory=list)
-    versions: dict[str, str] = field(default_factory=dict)  # of what made the runs
+    versions: dict[str, str] = field(default_factory=dict)  # of the software that made the runs
     code: str | None = None
 
 
@@ -121,43 +121,66 @@ def describe_solver(
     used in the experiment: if another solver calls one COMPONENT.NAME, this one does too.
     """
     algorithm = solver.algorithm
-    declared = {
-        one.full_name if one.full_name in shared else key: one
-        for key, one in declared_params(solver.components).items()
-    }
+    declared: dict[str, Declared] = {}
+    for key, declaration in declared_params(solver.components).items():
+        shown_key = declaration.full_name if declaration.full_name in shared else key
+        declared[shown_key] = declaration
+    parameters = {key: declaration.parameter for key, declaration in declared.items()}
     given = {key: solver.value_of(key) for key in declared}
 
     def value(key: str) -> Any:
-        values = {declared[key].parameter.by_shape(*shape) for shape in shapes}
-        return values.pop() if given[key] is None and len(values) == 1 else given[key]
+        """A parameter's value. None is replaced by what it means, if all the boards agree."""
+        values = {parameters[key].by_shape(*shape) for shape in shapes}
+        if given[key] is None and len(values) == 1:
+            return values.pop()
+        return given[key]
 
-    uncounted = {name for slot, name in enumerate(COUNTER_NAMES) if slot not in algorithm.counters}
-    missing = set() if algorithm.opaque else uncounted  # an opaque one may report any
-    missing |= (
-        {PATH_LENGTH.name, PATH_COST.name} if solver.problem.path_length is no_path else set()
-    )
-    titled = solver.components[:1] if len(algorithm.only_heuristics) == 1 else solver.components
-    title = ", ".join(component.title for component in titled)
-    for key, (component, parameter) in declared.items():
-        if f"{{{parameter.name}}}" in component.title:
-            title = title.replace(f"{{{parameter.name}}}", f"{{{key}}}")
-    parameters = {key: one.parameter for key, one in declared.items()}
     return SolverInfo(
         problem=solver.problem.name,
         label=label,
         full_label=solver.label,
         algorithm=algorithm.name,
         heuristic=solver.heuristic.name if solver.heuristic else None,
-        title=title,
+        title=_title(solver, declared),
         params={key: value(key) for key in declared},
-        changed=tuple(key for key, p in parameters.items() if given[key] != p.default),
+        changed=tuple(key for key in parameters if given[key] != parameters[key].default),
         descriptions=tuple(
             component.description for component in solver.components if component.description
         ),
         meanings={key: parameter.description for key, parameter in parameters.items()},
-        own_limits={p.as_limit: value(key) for key, p in parameters.items() if p.as_limit},
-        metrics=tuple(name for name in METRICS if name not in missing),
+        own_limits={
+            parameter.as_limit: value(key)
+            for key, parameter in parameters.items()
+            if parameter.as_limit
+        },
+        metrics=_reported_metrics(solver),
         random=solver.random,
         anytime=algorithm.anytime,
         method=tuple(key for key, parameter in parameters.items() if parameter.changes_method),
     )
+
+
+def _title(solver: Solver, declared: Mapping[str, Declared]) -> str:
+    """The components' titles, with each placeholder renamed to its parameter's key.
+
+    The heuristic is left out if the algorithm takes no other.
+    """
+    has_fixed_heuristic = len(solver.algorithm.only_heuristics) == 1
+    titled = solver.components[:1] if has_fixed_heuristic else solver.components
+    title = ", ".join(component.title for component in titled)
+    for key, (component, parameter) in declared.items():
+        placeholder = f"{{{parameter.name}}}"
+        if placeholder in component.title:
+            title = title.replace(placeholder, f"{{{key}}}")
+    return title
+
+
+def _reported_metrics(solver: Solver) -> tuple[str, ...]:
+    """The names of the metrics that a solver may report."""
+    missing: set[str] = set()
+    if not solver.algorithm.opaque:  # an opaque algorithm may report any counter
+        counted = solver.algorithm.counters
+        missing |= {name for slot, name in enumerate(COUNTER_NAMES) if slot not in counted}
+    if solver.problem.path_length is no_path:
+        missing |= {PATH_LENGTH.name, PATH_COST.name}
+    return tuple(name for name in METRICS if name not in missing)

@@ -10,7 +10,7 @@ _COLUMNS = ["experiment", "instance_set", "instance", "solver", "repetition", "s
 
 
 def faulty_runs(runs: pq.ParquetFile) -> pa.Table:
-    """The identifying columns and the reason of each faulty run. The file is read in batches."""
+    """The identifying columns and the reason of each faulty run. The file is read in chunks."""
     faulty = pc.field("status").isin(list(map(str, FAULTY)))
-    batches = runs.iter_batches(columns=_COLUMNS)
-    return pa.concat_tables(pa.table(batch).filter(faulty) for batch in batches)
+    chunks = runs.iter_batches(columns=_COLUMNS)
+    return pa.concat_tables(pa.table(chunk).filter(faulty) for chunk in chunks)

@@ -95,7 +95,7 @@ def stamped(schema: pa.Schema, **facts: object) -> pa.Schema:
 
 
 def from_json_lines(source: Path | pa.Buffer, schema: pa.Schema, longest: int = 0) -> pa.Table:
-    """A table from one object a line. Lines may have 4 MB, or `longest` bytes."""
+    """Read a table from one JSON object a line. A line may have 4 MB plus `longest` bytes."""
     reading = pyarrow.json.ReadOptions(use_threads=False, block_size=2**22 + longest)
     return pyarrow.json.read_json(source, reading, pyarrow.json.ParseOptions(schema))
 
@@ -135,7 +135,8 @@ def open_file(path: Path, categories: Sequence[str] = ()) -> pq.ParquetFile:
         raise InputError(
             f"{path} cannot be read ({error}); run the workflow to have it made again"
         ) from None
-    if (version := fact(file, "format_version") or 1) > FORMAT_VERSION:
+    version = fact(file, "format_version") or 1
+    if version > FORMAT_VERSION:
         raise InputError(f"{path} has format version {version}; upgrade boardbench to read it")
     return file
 
@@ -150,13 +151,13 @@ def open_results(path: Path, columns: Sequence[str]) -> pq.ParquetFile:
 
 
 def read(path: Path, columns: list[str] | None = None, categories: Sequence[str] = ()) -> pa.Table:
-    """Some columns of a result file of any format version, or else all that it has."""
+    """Read columns of a result file of any format version; by default, all its stored columns."""
     file = open_file(path, categories)
     return _migrated(file, columns, lambda names: file.read(names, use_threads=False))
 
 
 def take(path: Path, rows: Sequence[int], columns: list[str]) -> pa.Table:
-    """Some rows by their numbers, in that order. Only the row groups that hold them are read."""
+    """Read the rows with these numbers, in that order. Only their row groups are read."""
     file = open_file(path)
     wanted = np.asarray(rows, np.int64)
 
@@ -165,9 +166,11 @@ def take(path: Path, rows: Sequence[int], columns: list[str]) -> pa.Table:
         first = 0
         for group in range(file.num_row_groups):
             end = first + file.metadata.row_group(group).num_rows
-            if len(inside := np.sort(wanted[(first <= wanted) & (wanted < end)])):
+            inside = np.sort(wanted[(first <= wanted) & (wanted < end)])
+            if len(inside):
                 parts.append(file.read_row_group(group, names).take(inside - first))
             first = end
+        # The rows were read in sorted order. The inverse permutation gives the order asked for.
         return pa.concat_tables(parts).take(wanted.argsort().argsort())
 
     return _migrated(file, columns, read_rows)
@@ -179,7 +182,8 @@ def _migrated(
     """The columns that are asked for, including those that are newer than the file."""
     stored = file.schema_arrow.names
     columns = columns or stored
-    if not (missing := [name for name in columns if name not in stored]):
+    missing = [name for name in columns if name not in stored]
+    if not missing:
         return read_stored(columns)
     sources = [source for name in missing for source in migration.ADDED_COLUMNS[name]]
     needed = dict.fromkeys([*columns, *sources, "instance_key"])
@@ -193,13 +197,16 @@ def _migrated(
 def checksum_of_rows(path: Path) -> str:
     """A hash of a result file's rows. The footer, which has the metadata, is left out."""
     with pa.memory_map(str(path)) as file:
-        rows = file.read_buffer(file.size() - open_file(path).metadata.serialized_size - 8)
+        # The metadata is followed by its length and by Parquet's magic number, 4 bytes each.
+        footer_bytes = open_file(path).metadata.serialized_size + 8
+        rows = file.read_buffer(file.size() - footer_bytes)
         return checksum(memoryview(rows))
 
 
 def fact(file: pq.ParquetFile, key: str) -> Any:
     """One of the facts in a file's metadata; None if it is not there."""
-    return json.loads((file.schema_arrow.metadata or {}).get(f"boardbench.{key}".encode(), "null"))
+    metadata = file.schema_arrow.metadata or {}
+    return json.loads(metadata.get(f"boardbench.{key}".encode(), "null"))
 
 
 def facts_of(runs: pq.ParquetFile) -> Facts:

@@ -1,6 +1,6 @@
 """An index of the runs in each batch of a folder, so that a job opens only the batches it needs.
 
-The index is only a copy. What it lacks, as after two folders are merged, is read from the batches.
+The index is only a cache. A batch that it lacks, as after two folders are merged, is read again.
 """
 
 import glob
@@ -20,12 +20,12 @@ _BATCH = np.dtype([("name", "S64"), ("rows", "i8"), ("made", "i8")])
 
 
 class KeyIndex:
-    """The index of one folder of stored runs, brought up to date. The caller holds its lock."""
+    """The up-to-date index of one folder of stored runs. The caller must have locked the folder."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._batches = np.empty(0, _BATCH)
-        self._keys = np.empty(0, np.int64)  # those of each batch in turn
+        self._keys = np.empty(0, np.int64)  # the run keys of each batch in turn
         path = folder / "index.npz"  # a zip archive, whose checksums show any damage
         with suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
             stored = np.load(io.BytesIO(path.read_bytes()))
@@ -47,16 +47,18 @@ class KeyIndex:
         return [self._folder / name.decode() for name in self._batches["name"][found]]
 
     def _update(self) -> bool:
-        """Drop the batches that are gone, and add the new ones. Returns whether there were any."""
+        """Drop the batches that are gone, and add the new ones. Returns whether any changed."""
         present = set(glob.glob("*.parquet", root_dir=self._folder))  # noqa: PTH207
         indexed = [name.decode() for name in self._batches["name"]]
         kept = np.array([name in present for name in indexed], bool)
         keys = [self._keys[kept.repeat(self._batches["rows"])]]
         added = []
         for name in present.difference(indexed):
-            if is_intact(batch := self._folder / name):
-                keys.append(keys_of(format.read(batch, KEY)))
-                added.append((name, len(keys[-1]), batch_info(batch).made))
+            batch = self._folder / name
+            if is_intact(batch):
+                batch_keys = keys_of(format.read(batch, KEY))
+                keys.append(batch_keys)
+                added.append((name, len(batch_keys), batch_info(batch).made))
         self._batches = np.concatenate([self._batches[kept], np.array(added, _BATCH)])
         self._keys = np.concatenate(keys)
         return bool(added) or not kept.all()

@@ -48,7 +48,7 @@ class Layout:
 
     @property
     def backups(self) -> Path:
-        """Holds a folder for each pair of result files that `work/` could not make again.
+        """The folder of backups: one for each pair of result files that `work/` could not remake.
 
         It is not within `work/`, which users delete to start afresh.
         """

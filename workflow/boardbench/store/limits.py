@@ -23,32 +23,35 @@ class JobLimits:
 
 
 def unaffected(column: Callable[[str], Array], old: JobLimits, new: JobLimits) -> Array | bool:
-    """Which runs, made under `old`, stand for runs under `new`. A null in a column is NaN."""
+    """Which runs that were made under `old` would have ended the same under `new`.
+
+    `column(name)` gives a column of the runs, in which a null is NaN.
+    """
     if old == new:
         return True
     if new.reads_limits and old.limits != new.limits:
         return False
     limit = column("limit")
-    keeps = np.ones(len(limit), bool)
+    reusable = np.ones(len(limit), bool)
     seconds = column("wall_seconds")
     if not new.by_wall_clock:  # the wall clock counts too, since a sleeping solver is stopped
         seconds = np.maximum(seconds, column("cpu_seconds"))
     used: dict[str, Array | float] = {
         "time": seconds,
         "nodes": np.nan_to_num(column("iterations")),
-        "memory": np.inf,  # a peak is only sampled, so it cannot show that less would have done
+        "memory": np.inf,  # the peak is only sampled, so it cannot show that a lower limit suffices
     }
     for name in used:
         before = getattr(old.limits, name) or np.inf
         after = getattr(new.limits, name) or np.inf
         if after != before:
-            keeps &= limit != name
+            reusable &= limit != name
         if after < before:
-            keeps &= used[name] < after
+            reusable &= used[name] < after
     if old.setup_time != new.setup_time:
-        keeps &= column("status") != Status.ERROR
+        reusable &= column("status") != Status.ERROR
     if old.max_solutions != new.max_solutions:
-        keeps &= column("solution_count") <= min(old.max_solutions or 0, new.max_solutions or 0)
+        reusable &= column("solution_count") <= min(old.max_solutions or 0, new.max_solutions or 0)
     if old.seed != new.seed:
-        keeps &= column("random") == 0
-    return keeps
+        reusable &= column("random") == 0
+    return reusable

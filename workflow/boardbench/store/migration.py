@@ -18,14 +18,22 @@ from boardsearch.core.problem import built_in_problem
 from boardsearch.core.result import LIMIT_OF, Status
 from boardsearch.core.solver import find_components, make_solver
 
-# Each column that an older file may lack, with those from which it follows. The others are null.
+# Each column that an older file may lack, with the columns that it is computed from. A column with
+# no such sources is filled with nulls.
 ADDED_COLUMNS: dict[str, tuple[str, ...]] = {
-    # Since version 2. Before it every move cost 1, and every estimate was whole.
+    # Since version 2. In version 1 every move cost 1, and every estimate was an integer.
     "path_cost": ("path_length",),
     "optimal_cost": ("optimal_length",),
     "initial_estimate": ("initial_h",),
-    **dict.fromkeys(("reference_seconds", "bound", "tuned", "improvements"), ()),
-    **dict.fromkeys(("size", "source", "steps_per_cell", "state", "cost"), ()),
+    "reference_seconds": (),
+    "bound": (),
+    "tuned": (),
+    "improvements": (),
+    "size": (),
+    "source": (),
+    "steps_per_cell": (),
+    "state": (),
+    "cost": (),
     # Since version 3.
     "limit": ("status", "detail"),
     "random": (),
@@ -34,7 +42,7 @@ _SOLVER = ["experiment", "problem", "solver", "algorithm", "heuristic", "params"
 
 
 def added_column(field: pa.Field, table: pa.Table) -> pa.Array | pa.ChunkedArray:
-    """A column that a table from an older file lacks."""
+    """Compute a column that a table from an older file lacks."""
     sources = ADDED_COLUMNS[field.name]
     if field.name == "limit":
         endings = zip(*(table[name].to_pylist() for name in sources), strict=True)
@@ -45,7 +53,10 @@ def added_column(field: pa.Field, table: pa.Table) -> pa.Array | pa.ChunkedArray
 
 
 def _limit(status: Status, detail: str | None) -> str | None:
-    """An anytime run that a limit ended was stored as solved, with the limit in its detail."""
+    """The name of the limit that ended a run, if one did.
+
+    An anytime run that a limit ended was stored as solved, with the limit in its detail.
+    """
     if status == Status.SOLVED and detail:
         words = {"time limit": "time", "memory": "memory", "reached the limit of": "nodes"}
         return next((name for word, name in words.items() if word in detail), None)
@@ -62,7 +73,7 @@ def current_facts(facts: dict[str, Any], runs: pq.ParquetFile) -> dict[str, Any]
 
 
 def _from_version_2(facts: dict[str, Any]) -> dict[str, Any]:
-    """It did not say which problems came from plug-ins, or which parameters change the method."""
+    """Add what version 2 lacked: which problems are plug-ins, and each solver's `method`."""
     for experiment in facts["experiments"]:
         for name, problem in experiment["problems"].items():
             problem["from_plugin"] = name not in ("tiles", "queens", "knight")
@@ -74,7 +85,10 @@ def _from_version_2(facts: dict[str, Any]) -> dict[str, Any]:
 
 
 def _from_version_1(facts: dict[str, Any], runs: pq.ParquetFile) -> dict[str, Any]:
-    """It described neither the experiments nor the config. The rows give all but the limits."""
+    """Add what version 1 lacked: the descriptions of the experiments, and the config.
+
+    The experiments are rebuilt from the rows, which show everything but the limits.
+    """
     experiments = _experiments_in(runs)
     unknown = {"instances": "unknown", "solvers": "unknown"}
     config = {
@@ -95,36 +109,43 @@ def _experiments_in(runs: pq.ParquetFile) -> list[Experiment]:
     shapes: dict[tuple[str, ...], set[tuple[int, int]]] = {}
     repetitions: dict[str, int] = {}
     for row in table.aggregate([("repetition", "max")]).to_pylist():
-        shapes.setdefault(tuple(row[key] for key in _SOLVER), set()).add((row["rows"], row["cols"]))
+        solver_key = tuple(row[column] for column in _SOLVER)
+        shapes.setdefault(solver_key, set()).add((row["rows"], row["cols"]))
         repetitions[row["experiment"]] = row["repetition_max"]
     experiments = []
     for name, most in repetitions.items():
-        solvers = tuple(_info(own, *key[1:]) for key, own in shapes.items() if key[0] == name)
+        solvers = tuple(
+            _describe_stored(own_shapes, *stored)
+            for (experiment, *stored), own_shapes in shapes.items()
+            if experiment == name
+        )
         problems = {}
-        for problem in (built_in_problem(solver.problem) for solver in solvers):
+        for solver in solvers:
+            problem = built_in_problem(solver.problem)
             problems[problem.name] = ProblemInfo(problem.description, problem.has_shortest)
         experiments.append(Experiment(name, solvers, None, most, problems=problems))
     return experiments
 
 
-def _info(shapes: set[tuple[int, int]], *stored: str) -> SolverInfo:
+def _describe_stored(shapes: set[tuple[int, int]], *stored: str) -> SolverInfo:
+    """Describe a solver from the columns that its rows have."""
     problem, label, algorithm, heuristic, text = stored
     params = json.loads(text)
     try:
         solver = make_solver(built_in_problem(problem), algorithm, heuristic, params)
-    except InputError:  # it has a plug-in, which is not loaded
-        return _of_plugin(problem, label, algorithm, heuristic, params)
+    except InputError:  # the solver uses a plug-in, which is not loaded
+        return _describe_plugin(problem, label, algorithm, heuristic, params)
     return describe_solver(label, solver, shapes)
 
 
-def _of_plugin(
+def _describe_plugin(
     problem: str, label: str, algorithm: str, heuristic: str | None, params: dict[str, object]
 ) -> SolverInfo:
     try:
         built_in, _ = find_components(built_in_problem(problem), algorithm, None)
         title = built_in.title
         random = built_in.random
-        method = [one.name for one in built_in.parameters if one.changes_method]
+        method = [parameter.name for parameter in built_in.parameters if parameter.changes_method]
     except InputError:
         title = title_from(algorithm)
         random = True
@@ -149,12 +170,11 @@ def _of_plugin(
 
 def _failed_audits(experiments: Sequence[Experiment], alerts: Sequence[str]) -> list[list[str]]:
     """The [experiment, label] of each failed audit. Version 1 has these only in its alert text."""
-    return [
-        [experiment.name, info.label]
-        for experiment in experiments
-        for info in experiment.solvers
-        if any(
-            alert.startswith(tuple(f"The heuristic {info.heuristic}{end}" for end in " ("))
-            for alert in alerts
-        )
-    ]
+    failed = []
+    for experiment in experiments:
+        for info in experiment.solvers:
+            # The name is followed by a space, or by the heuristic's parameters in brackets.
+            openings = (f"The heuristic {info.heuristic} ", f"The heuristic {info.heuristic}(")
+            if any(alert.startswith(openings) for alert in alerts):
+                failed.append([experiment.name, info.label])
+    return failed

@@ -14,8 +14,14 @@ from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import replacing
 
 _OUR_NAMES = (
-    *(f"report/{name}" for name in ("*.html", "style.css", "explorer.js", "config.yaml")),
-    *("tables/summary.*", "tables/faults.*", "tables/*--*", "figures/*--*"),
+    "report/*.html",
+    "report/style.css",
+    "report/explorer.js",
+    "report/config.yaml",
+    "tables/summary.*",
+    "tables/faults.*",
+    "tables/*--*",
+    "figures/*--*",
 )
 _NOTICE = (
     '<p class="alerts" role="alert"><b>This report is out of date.</b> '
@@ -24,7 +30,7 @@ _NOTICE = (
 
 
 def refuse_links(layout: Layout) -> None:
-    """Refuse a folder in which a symbolic link would lead boardbench's writing elsewhere."""
+    """Refuse a results folder in which boardbench would write through a symbolic link."""
     for path in _written_paths(layout):
         if path.is_symlink():
             raise InputError(
@@ -34,7 +40,7 @@ def refuse_links(layout: Layout) -> None:
 
 
 def _written_paths(layout: Layout) -> Iterator[Path]:
-    """All that exists where boardbench may write. A folder comes before what it holds."""
+    """The folders and existing files that boardbench may write. A folder precedes its contents."""
     for folder in layout.report_folders:
         yield folder
         if folder.is_dir():
@@ -67,7 +73,7 @@ def _is_ours(layout: Layout) -> bool:
 
 
 def _manifest(path: Path) -> Mapping[str, str | None]:
-    """Each file with its checksum, which it has only once the whole report is written."""
+    """The files that a manifest lists, with their checksums: None until the report is complete."""
     try:
         names = msgspec.json.decode(path.read_bytes(), type=list[str] | dict[str, str])
     except (OSError, msgspec.DecodeError):
@@ -76,7 +82,10 @@ def _manifest(path: Path) -> Mapping[str, str | None]:
 
 
 def _published(layout: Layout) -> set[Path]:
-    """The manifests may be from someone else, so only what a report could have written counts."""
+    """The files that the manifests list.
+
+    Someone else may have written the manifests, so only paths that a report could write count.
+    """
     listed = {layout.root / name for path in layout.manifests for name in _manifest(path)}
     return {path for path in listed if _may_be_published(path, layout)}
 
@@ -84,7 +93,7 @@ def _published(layout: Layout) -> set[Path]:
 def _may_be_published(path: Path, layout: Layout) -> bool:
     if path != layout.findings and not any(map(path.is_relative_to, layout.report_folders)):
         return False
-    # The two differ if the way to the file has `..` or a link in it.
+    # The real path differs from the direct one if there is a `..` or a link on the way to the file.
     direct = layout.root.resolve() / path.parent.relative_to(layout.root)
     return os.path.realpath(path.parent) == str(direct) and not path.is_dir()
 
@@ -92,25 +101,24 @@ def _may_be_published(path: Path, layout: Layout) -> bool:
 def is_published(layout: Layout) -> bool:
     """Whether a whole report is there, each file as it was written."""
     first, second = map(_manifest, layout.manifests)
-    return (
-        bool(first)
-        and first == second
-        and len(first) == len(_published(layout))
-        and all(
-            (path := layout.root / name).is_file() and checksum(path) == recorded
-            for name, recorded in first.items()
-        )
-    )
+    if not first or first != second or len(first) != len(_published(layout)):
+        return False
+    for name, recorded in first.items():
+        path = layout.root / name
+        if not path.is_file() or checksum(path) != recorded:
+            return False
+    return True
 
 
 def withdraw(layout: Layout) -> None:
     """Remove the pages, figures and tables that boardbench last wrote here."""
-    if not (files := _published(layout)):
+    files = _published(layout)
+    if not files:
         return
     for file in (layout.page, *files, *layout.manifests):
         file.unlink(missing_ok=True)
     for folder in sorted({file.parent for file in files}, reverse=True):
-        with suppress(OSError):  # it holds someone else's files
+        with suppress(OSError):  # the folder still contains someone else's files
             folder.rmdir()
 
 
@@ -121,7 +129,8 @@ def announce(layout: Layout, names: list[str]) -> None:
 
 def confirm(layout: Layout, names: Iterable[str]) -> None:
     """Record the files of a finished report, with their checksums."""
-    checksums = {name: checksum(path) for name in names if (path := layout.root / name).exists()}
+    files = {name: layout.root / name for name in names}
+    checksums = {name: checksum(file) for name, file in files.items() if file.exists()}
     for path in layout.manifests:
         if path.parent.is_dir():
             _write(path, checksums)
@@ -143,7 +152,9 @@ def mark_outdated(layout: Layout, outdated: bool) -> None:
         page = path.read_text(encoding="utf-8")
         dates = path.stat()
         if (_NOTICE in page) != outdated:
-            plain = page.replace(_NOTICE, "")
+            page = page.replace(_NOTICE, "")
+            if outdated:
+                page = page.replace("<body>", f"<body>{_NOTICE}", 1)
             with replacing(path) as draft:
-                draft.write_text(plain.replace("<body>", f"<body>{_NOTICE * outdated}", 1), "utf-8")
+                draft.write_text(page, "utf-8")
                 os.utime(draft, ns=(dates.st_atime_ns, dates.st_mtime_ns))

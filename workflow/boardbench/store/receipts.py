@@ -12,13 +12,13 @@ from boardsearch.cache.storage import replacing
 def write_receipt(
     path: Path, outputs: Sequence[Path], helpers: Helpers = (), inputs: object = None
 ) -> None:
-    """`inputs` is anything else that the outputs depend on."""
+    """Record the outputs' checksums, and the user's files and other `inputs` that they need."""
     with replacing(path) as draft:
         draft.write_text(json.dumps([_summary(outputs, helpers, inputs), helpers]))
 
 
-def receipt_holds(path: Path, outputs: Sequence[Path], inputs: object = None) -> bool:
-    """Whether the outputs are as they were written, and would be written so again."""
+def receipt_is_valid(path: Path, outputs: Sequence[Path], inputs: object = None) -> bool:
+    """Whether the outputs, and all that they depend on, are unchanged since the receipt."""
     try:
         recorded, helpers = json.loads(path.read_bytes())
         return recorded == _summary(outputs, helpers, inputs) and not changed_files(helpers)

@@ -36,7 +36,7 @@ class BatchInfo:
     machine: dict[str, Any] | None = None
     helpers: Helpers = ()
     # `boardbench redo` writes batches that have only the key columns. They withdraw every older
-    # run with those keys that would do under these limits.
+    # run that has one of those keys and that could be reused under these limits.
     withdraws: bool = False
     versions: dict[str, str] = field(default_factory=dict)  # of Python and of packages
 
@@ -60,13 +60,15 @@ class Locations:
         return [self.files[index] for index in np.unique(self.file[~self.missing])]
 
     def table(self, columns: Sequence[str] | None = None) -> pa.Table:
-        """The runs in order. None may be missing."""
+        """Read the runs, in the order of their locations. All of them must be stored."""
         names = columns and tuple(columns)
         parts = [
             _read(self.files[index], names).take(self.row[self.file == index])
             for index in np.unique(self.file)
         ]
-        return pa.concat_tables(parts).take(self.file.argsort(kind="stable").argsort())
+        # The parts are grouped by file. The inverse of that permutation restores the order.
+        order_by_file = self.file.argsort(kind="stable")
+        return pa.concat_tables(parts).take(order_by_file.argsort())
 
 
 @lru_cache(maxsize=4)
@@ -75,12 +77,12 @@ def _read(path: Path, columns: tuple[str, ...] | None) -> pa.Table:
 
 
 def run_keys(instance_keys: Array, repetitions: range) -> Array:
-    """A number for each run of these instances, in the order in which a job makes them."""
+    """An integer key for each run of these instances, in the order in which a job makes them."""
     return np.ravel(instance_keys[:, None] ^ np.array(repetitions))
 
 
 def keys_of(table: pa.Table) -> Array:
-    """The same numbers, for the rows of a table."""
+    """The key of each row's run, as `run_keys` computes it."""
     instance, repetition = (format.to_numpy(table[name]) for name in KEY)
     keys: Array = instance ^ repetition
     return keys
@@ -103,7 +105,8 @@ def save_batch(folder: Path, table: pa.Table, info: BatchInfo) -> Path:
     buffer = pa.BufferOutputStream()
     format.write_to(buffer, table, info=msgspec.to_builtins(info))
     data = buffer.getvalue()
-    with replacing(path := folder / f"{checksum(data)}.parquet") as draft:
+    path = folder / f"{checksum(data)}.parquet"
+    with replacing(path) as draft:
         draft.write_bytes(data)
     return path
 
@@ -133,7 +136,8 @@ class StoredRuns:
             if not is_intact(path):
                 self.damaged.append(path)
                 continue
-            self.infos[path], self.keys[path] = batch_info(path), keys_of(format.read(path, KEY))
+            self.infos[path] = batch_info(path)
+            self.keys[path] = keys_of(format.read(path, KEY))
         self._newest_first = sorted(self.infos, key=lambda path: -self.infos[path].made)
         self._index = cache(self._build_index)
 
@@ -142,24 +146,27 @@ class StoredRuns:
         return max([time, *(info.made + 1 for info in self.infos.values())])
 
     def find(self, keys: Array, job_limits: JobLimits, since: int = 0) -> Locations:
-        """For each key, the newest run from `since` on that stands under these limits."""
+        """For each key, the newest run from `since` on that can be reused under these limits."""
         known, file, row = self._index(job_limits, since)
         place = known.searchsorted(keys)
         place[known[place] != keys] = -1
         return Locations(self._newest_first, file[place], row[place])
 
-    def standing(self, since: int = 0) -> Array:
+    def current_measurements(self, since: int = 0) -> Array:
         """The `measurements_of` the runs that have been neither replaced nor withdrawn."""
         found = [np.empty(0, np.int64)]
         for job_limits in {info.all_limits for info in self.infos.values()}:
             _, file, row = self._index(job_limits, since)
-            if len(row) > 1:
+            if len(row) > 1:  # the last entry is only the sentinel
                 runs = Locations(self._newest_first, file[:-1], row[:-1])
                 found.append(measurements_of(runs.table(MEASUREMENT)))
         return np.concatenate(found)
 
     def _build_index(self, job_limits: JobLimits, since: int) -> tuple[Array, Array, Array]:
-        """Sorted keys, with their files and rows. The last entry stands for every missing run."""
+        """The sorted keys of the reusable runs, with the file and row of each key's newest run.
+
+        The last entry is a sentinel with file and row -1, which `find` gives for a missing run.
+        """
         entries = [np.array([[np.iinfo(np.int64).max], [-1], [-1]])]
         withdrawals = []
         for index, path in enumerate(self._newest_first):
@@ -172,12 +179,14 @@ class StoredRuns:
                 fits = np.full(len(keys), unaffected(column, info.all_limits, job_limits))
                 if info.all_limits.max_solutions is not None:
                     fits &= self._have_solutions(column("solutions_file"))
-                for named, chosen in withdrawals:
-                    fits &= ~(np.isin(keys, named) & unaffected(column, info.all_limits, chosen))
+                for withdrawn_keys, withdrawn_limits in withdrawals:
+                    is_named = np.isin(keys, withdrawn_keys)
+                    fits &= ~(is_named & unaffected(column, info.all_limits, withdrawn_limits))
                 entry = np.array([keys, np.full(len(keys), index), np.arange(len(keys))])
                 entries.append(entry[:, fits])
         joined = np.hstack(entries)
-        known, file, row = joined[:, np.unique(joined[0], return_index=True)[1]]
+        newest = np.unique(joined[0], return_index=True)[1]  # the first entry with each key
+        known, file, row = joined[:, newest]
         return known, file, row
 
     def _have_solutions(self, names: Iterable[str | None]) -> Array:
@@ -185,5 +194,5 @@ class StoredRuns:
 
 
 def _columns(path: Path) -> Callable[[str], Array]:
-    """Reads a batch's columns as they are asked for; most often, none is."""
+    """A function that reads a batch's columns on demand. Most often, no column is needed."""
     return cache(lambda name: format.to_numpy(format.read(path, [name])[0]))
