@@ -29,7 +29,10 @@ COLUMNS = [
 
 @dataclass(frozen=True)
 class Changes:
-    """`changes` has a row for each run and column that differs; `times` one for each solver."""
+    """The differences between the old runs and the new ones.
+
+    `changes` has a row for each run and column that differs. `times` has a row for each solver.
+    """
 
     paired: int
     only_old: int
@@ -40,23 +43,17 @@ class Changes:
 
 
 def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
-    """Pair runs by what the instance is and the solver's label, whatever their names or order."""
-    old, new = (
-        runs.drop_duplicates([*_KEYS, "experiment"]).reset_index(names="row") for runs in (old, new)
-    )
-    # A solver may run under different limits in two experiments, so prefer the old run from the
-    # experiment of the same name.
-    pairs = new.merge(old, on=_KEYS, suffixes=("", "_old"))
-    pairs = pairs.sort_values(
-        "experiment", key=lambda name: name != pairs.experiment_old, kind="stable"
-    )
-    pairs = pairs.drop_duplicates("row").sort_values("row")
+    """Compare each new run with the old run of the same instance key, solver and repetition.
+
+    So runs still pair up after experiments, sets or instances are renamed or reordered.
+    """
+    old = _numbered_runs(old)
+    new = _numbered_runs(new)
+    pairs = _paired_runs(old, new)
     both_answered = pairs.status.isin(ANSWERED) & pairs.status_old.isin(ANSWERED)
     found = [_differences(pairs, "status", _status_is_worse(pairs))]
-    old_weighted, new_weighted = (
-        pairs[f"path_cost{end}"].notna() & (pairs[f"path_cost{end}"] != pairs[f"path_length{end}"])
-        for end in ("_old", "")
-    )
+    old_weighted = _is_weighted(pairs.path_cost_old, pairs.path_length_old)
+    new_weighted = _is_weighted(pairs.path_cost, pairs.path_length)
     weighted = old_weighted | new_weighted
     for column in (*_ANSWERS, *_COUNTERS):
         before = pairs[f"{column}_old"]
@@ -69,14 +66,36 @@ def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
             worse = exceeds(after, before)
             comparable &= weighted & (worse | exceeds(before, after))
         found.append(_differences(pairs[comparable], column, worse[comparable]))
+    nontrivial = pairs.path_length.fillna(1) > 0  # false where the start is already the goal
     return Changes(
         paired=len(pairs),
         only_old=len(old) - pairs.row_old.nunique(),
         only_new=len(new) - len(pairs),
         changes=pd.concat(found).sort_values("worse", ascending=False, kind="stable"),
-        times=_time_ratios(pairs[both_answered & (pairs.path_length.fillna(1) > 0)]),
+        times=_time_ratios(pairs[both_answered & nontrivial]),
         same_cpu=bool((pairs.cpu == pairs.cpu_old).all()),
     )
+
+
+def _numbered_runs(runs: pd.DataFrame) -> pd.DataFrame:
+    """The distinct runs of each experiment, with their index as the column `row`."""
+    return runs.drop_duplicates([*_KEYS, "experiment"]).reset_index(names="row")
+
+
+def _paired_runs(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """Each new run that has a matching old run, with the old run's columns as `…_old`."""
+    pairs = new.merge(old, on=_KEYS, suffixes=("", "_old"))
+    # A solver may run under different limits in two experiments, so prefer the old run from the
+    # experiment of the same name.
+    pairs = pairs.sort_values(
+        "experiment", key=lambda name: name != pairs.experiment_old, kind="stable"
+    )
+    return pairs.drop_duplicates("row").sort_values("row")
+
+
+def _is_weighted(path_cost: pd.Series, path_length: pd.Series) -> pd.Series:
+    """Whether each path's cost differs from its length, which shows that moves have costs."""
+    return path_cost.notna() & (path_cost != path_length)
 
 
 def _status_is_worse(pairs: pd.DataFrame) -> pd.Series:
@@ -85,8 +104,10 @@ def _status_is_worse(pairs: pd.DataFrame) -> pd.Series:
 
 
 def _differences(pairs: pd.DataFrame, column: str, worse: pd.Series) -> pd.DataFrame:
-    kind = {"status": "object", "path_cost": "float64"}.get(column, "int64")
-    before, after = (pairs[name].astype(kind).astype(object) for name in (f"{column}_old", column))
+    """A row for each pair of runs whose values of `column` differ."""
+    dtype = {"status": "object", "path_cost": "float64"}.get(column, "int64")
+    before = pairs[f"{column}_old"].astype(dtype).astype(object)
+    after = pairs[column].astype(dtype).astype(object)
     table = pairs[[*_NAMES, "solver", "repetition"]].assign(
         column=column, old=before, new=after, worse=worse
     )
@@ -94,20 +115,16 @@ def _differences(pairs: pd.DataFrame, column: str, worse: pd.Series) -> pd.DataF
 
 
 def _time_ratios(pairs: pd.DataFrame) -> pd.DataFrame:
-    times = pd.DataFrame(
-        {
-            end: pairs[f"cpu_seconds{end}"].where(
-                pairs[f"threads{end}"] == 1, pairs[f"wall_seconds{end}"]
-            )
-            for end in ("", "_old")
-        }
-    )
+    """For each solver: the paired ratio of its new times to its old times, with an interval."""
+    new_time = pairs.cpu_seconds.where(pairs.threads == 1, pairs.wall_seconds)
+    old_time = pairs.cpu_seconds_old.where(pairs.threads_old == 1, pairs.wall_seconds_old)
+    times = pd.DataFrame({"new": new_time, "old": old_time})
     times["slowness"] = pairs.reference_seconds / pairs.reference_seconds_old
     references = pd.concat([pairs.reference_seconds, pairs.reference_seconds_old])
     machine = Machine.of(references) if times.slowness.notna().any() else Machine()
     medians = times.groupby([pairs.solver, pairs.instance_key]).median()
-    rows = [
-        (solver, *paired_ratio(part[""], part["_old"], TIME, machine, part.slowness)[:4])
-        for solver, part in medians.groupby("solver")
-    ]
+    rows = []
+    for solver, part in medians.groupby("solver"):
+        found = paired_ratio(part["new"], part["old"], TIME, machine, part.slowness)
+        rows.append((solver, found.pairs, found.ratio, found.low, found.high))
     return pd.DataFrame(rows, columns=["solver", "pairs", "ratio", "low", "high"])

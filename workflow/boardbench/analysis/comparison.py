@@ -19,8 +19,8 @@ from boardsearch.core.result import Status
 class Ratio(NamedTuple):
     """A geometric mean of paired ratios, as measured, with its 95% interval and p-value.
 
-    `sign` is 1 or -1 if it is shown to be over or under 1, and 0 for a tie. `machine` is the same
-    ratio for the reference workload.
+    `sign` is 1 if the ratio is shown to be over 1, -1 if it is shown to be under 1, and 0 for a
+    tie. `machine` is the same ratio for the reference workload.
     """
 
     pairs: int
@@ -60,9 +60,10 @@ def paired_ratio(
     side = int(np.sign(mean))
     if found.pairs < FEWEST_PAIRS:
         leads = side * samples[-1]
-        least = np.log(machine.single_tie) if metric.timed else 0
-        is_never_worse = (leads >= least).all() and (leads > 0).any()
+        least_lead = np.log(machine.single_tie) if metric.timed else 0
+        is_never_worse = (leads >= least_lead).all() and (leads > 0).any()
         return found._replace(sign=side if is_never_worse else 0)
+    # The interval spans the measured mean and each sample's interval. The largest p is reported.
     ends = [mean]
     p = 0.0
     for logs in samples:
@@ -70,13 +71,14 @@ def paired_ratio(
         below, above = np.abs(np.subtract(inference.mean_interval(logs), centre))
         if metric.timed:
             below, above = np.hypot([below, above], Z * machine.error)
-            p = max(p, 2 * special.ndtr(-Z * side * centre / (below if side > 0 else above)))
+            margin = below if side > 0 else above
+            p = max(p, 2 * special.ndtr(-Z * side * centre / margin))
         p = max(p, inference.signed_rank_p(logs))
         ends += [centre - below, centre + above]
     low = float(np.exp(min(ends)))
     high = float(np.exp(max(ends)))
-    shown = p < LEVEL and not low <= 1 <= high
-    return found._replace(low=low, high=high, p=min(float(p), 1), sign=side if shown else 0)
+    significant = p < LEVEL and not low <= 1 <= high
+    return found._replace(low=low, high=high, p=min(float(p), 1), sign=side if significant else 0)
 
 
 def _log_ratios(values: Floats, baseline: Floats, gap: float) -> Floats:
@@ -91,39 +93,42 @@ class Group:
     """One group's rows from `per_instance`, lined up by instance so that solvers can be paired."""
 
     def __init__(self, rows: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH) -> None:
-        # `quality` is path length or path cost
         self.machine = machine
-        self.quality = quality
-        # This group with each repetition as a trial, which is set if instances are few.
+        self.quality = quality  # path length or path cost
+        # The same group with each repetition as a separate trial. Set only if instances are few.
         self.by_run: Group | None = None
         self.solvers: list[str] = list(rows.solver.drop_duplicates().sort_values())
         instance, keys = pd.factorize(rows.instance_key, sort=True)
         self._column = cache(lambda name: rows[name].to_numpy())
-        self._places = {}
+        # For each solver and instance: the position in `rows`, or -1 if the solver has no run.
+        self._positions = {}
         for solver in self.solvers:
             own = np.flatnonzero(rows.solver == solver)
-            self._places[solver] = np.full(len(keys), -1, np.int32)
-            self._places[solver][instance[own]] = own
+            self._positions[solver] = np.full(len(keys), -1, np.int32)
+            self._positions[solver][instance[own]] = own
 
     def paired(self, column: str, *solvers: str) -> list[NDArray[np.float64]]:
         """Each solver's values of `column`, on the instances that all of these solvers ran on."""
-        places = np.array([self._places[solver] for solver in solvers])
-        return list(self._column(column)[places[:, (places >= 0).all(axis=0)]])
+        positions = np.array([self._positions[solver] for solver in solvers])
+        shared = (positions >= 0).all(axis=0)
+        return list(self._column(column)[positions[:, shared]])
 
     def successes(self, solver: str, other: str) -> tuple[Floats, Floats]:
         """Both solvers' success on each instance.
 
-        If one timed out and the other's time was within machine noise of that, they count as equal.
+        If one solver timed out and the two times are within the machine's noise of each other, both
+        solvers get the higher success.
         """
         ours, theirs = self.paired("success", solver, other)
         our_time, their_time = self.paired("time", solver, other)
         we_were_late, they_were_late = self.paired("timed_out", solver, other)
-        close = np.maximum(our_time, their_time) < self.machine.single_tie * np.minimum(
-            our_time, their_time
-        )
-        luck = close & np.where(ours < theirs, we_were_late, they_were_late).astype(bool)
-        either = np.maximum(ours, theirs)
-        return np.where(luck, either, ours), np.where(luck, either, theirs)
+        slower = np.maximum(our_time, their_time)
+        faster = np.minimum(our_time, their_time)
+        close = slower < self.machine.single_tie * faster
+        loser_timed_out = np.where(ours < theirs, we_were_late, they_were_late).astype(bool)
+        luck = close & loser_timed_out
+        higher = np.maximum(ours, theirs)
+        return np.where(luck, higher, ours), np.where(luck, higher, theirs)
 
     def ratio(self, solver: str, baseline: str, metric: Metric) -> Ratio:
         """The paired ratio on instances that both answered. PAR2 adds those that only one did."""
@@ -163,11 +168,11 @@ def against(groups: Mapping[int, Group], baseline: str, metrics: Sequence[Metric
             ours, theirs = group.paired("covered", solver, baseline)
             if solver == baseline or group.paired("trivial", solver, baseline)[0].all():
                 continue
-            alone = int((ours > theirs).sum()), int((theirs > ours).sum())
-            rows += [
-                (number, solver, metric.name, *alone, *group.ratio(solver, baseline, metric))
-                for metric in metrics
-            ]
+            only_solver = int((ours > theirs).sum())
+            only_baseline = int((theirs > ours).sum())
+            for metric in metrics:
+                ratio = group.ratio(solver, baseline, metric)
+                rows.append((number, solver, metric.name, only_solver, only_baseline, *ratio))
     columns = ["group", "solver", "metric", "only_solver", "only_baseline", *Ratio._fields]
     return pd.DataFrame(rows, columns=columns).drop(columns="sign")
 
@@ -176,10 +181,8 @@ def pair_with(reduced: pd.DataFrame, baseline: str, columns: Sequence[str]) -> p
     """Each other solver's rows, with the baseline's `columns` beside them as `base_…`."""
     keys = ["group", "instance_key"]
     wanted = ["covered", *columns]
-    base = (
-        reduced.loc[reduced.solver == baseline, keys + wanted].set_index(keys).add_prefix("base_")
-    )
-    others = reduced.loc[
-        (reduced.solver != baseline) & ~reduced.trivial, [*keys, "solver", *wanted]
-    ]
+    base = reduced.loc[reduced.solver == baseline, keys + wanted]
+    base = base.set_index(keys).add_prefix("base_")
+    is_other = (reduced.solver != baseline) & ~reduced.trivial
+    others = reduced.loc[is_other, [*keys, "solver", *wanted]]
     return others.join(base, on=keys, how="inner")

@@ -1,10 +1,18 @@
 """Cross-checks runs: a verified path refutes other runs' claims of optimal or unsolvable."""
 
-from typing import Any
+from typing import Protocol
 
 import pandas as pd
 
 from boardsearch.core.result import Status, exceeds
+
+
+class _SolvedRun(Protocol):
+    """A row of the runs, from `itertuples`."""
+
+    bound: float
+    path_cost: float
+    path_length: float
 
 
 def _verified_paths(runs: pd.DataFrame) -> pd.DataFrame:
@@ -26,10 +34,13 @@ def optimal_costs(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.DataFrame:
     """
     paths = _verified_paths(runs)
     known = instances.groupby("instance_key")[["depth", "stated_length"]].min()
-    known["cheapest"] = cheapest = cheapest_costs(runs, instances)
-    claimed = known.depth.fillna(paths[paths.bound == 1].groupby("instance_key").path_cost.min())
+    cheapest = cheapest_costs(runs, instances)
+    known["cheapest"] = cheapest
+    claimed_optimal = paths[paths.bound == 1].groupby("instance_key").path_cost.min()
+    claimed = known.depth.fillna(claimed_optimal)
     known["proven"] = cheapest.where(claimed.notna() & ~exceeds(claimed, cheapest))
-    known["optimal"] = known.proven.fillna(known.stated_length.mask(known.stated_length > cheapest))
+    unrefuted_length = known.stated_length.mask(known.stated_length > cheapest)
+    known["optimal"] = known.proven.fillna(unrefuted_length)
     known["solvable"] = known.index.isin(paths.instance_key) | known.depth.notna()
     return known
 
@@ -49,7 +60,8 @@ def refutations(runs: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
     )
 
 
-def _broken_bound(run: Any, best: float) -> str:
+def _broken_bound(run: _SolvedRun, best: float) -> str:
+    """The message for a run whose claimed bound is refuted by a verified path of cost `best`."""
     if run.bound != 1:
         return (
             f"it claims to cost at most {run.bound:g} × the optimum, but its path costs "
@@ -62,7 +74,7 @@ def _broken_bound(run: Any, best: float) -> str:
 
 
 def disagreements(instances: pd.DataFrame, known: pd.DataFrame) -> list[str]:
-    """In words, each `optimal_length` in a file that the runs contradict."""
+    """A message for each `optimal_length` in an instance file that the runs contradict."""
     listed = instances[instances.stated_length.notna()]
     shortest = listed.instance_key.map(known.cheapest)
     proven = listed.instance_key.map(known.proven)

@@ -5,19 +5,17 @@ import pandas as pd
 
 from boardbench.metrics import ITERATIONS, Metric
 
-_MOST_POINTS = 400  # of one curve; more would not show
+_MOST_POINTS = 400  # in one curve; more points would not be visible
 
 
 def cumulative(reduced: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
     """For each solver: how many instances it `answered` at a cost of at most each `value`."""
     curves = []
-    for solver, part in (
-        reduced[["solver", "covered"]].assign(value=values).groupby("solver", observed=True)
-    ):
+    frame = reduced[["solver", "covered"]].assign(value=values)
+    for solver, part in frame.groupby("solver", observed=True):
         steps, counts = np.unique(part.value[part.covered].dropna(), return_counts=True)
-        shown = np.unique(
-            np.linspace(0, len(steps) - 1, min(len(steps), _MOST_POINTS)).round().astype(int)
-        )
+        evenly_spaced = np.linspace(0, len(steps) - 1, min(len(steps), _MOST_POINTS))
+        shown = np.unique(evenly_spaced.round().astype(int))
         points = (
             {"value": steps[shown], "answered": counts.cumsum()[shown]}
             if len(steps)
@@ -42,6 +40,7 @@ def cumulative_by_support(reduced: pd.DataFrame, values: pd.Series) -> pd.DataFr
     instance, _ = pd.factorize(reduced.instance_key)
     given = np.zeros((instance.max() + 1, len(reduced.solver.cat.categories)), bool)
     given[instance, reduced.solver.cat.codes] = True
+    # Instances get the same number if their rows of `given` are equal.
     support = pd.DataFrame(given).groupby(list(range(given.shape[1])), sort=False).ngroup()
     curves: list[pd.DataFrame] = []
     for _, part in reduced.groupby(support.to_numpy()[instance]):
@@ -57,12 +56,11 @@ def growth(medians: pd.DataFrame, sides: pd.Series, metric: Metric) -> pd.DataFr
     """The factor by which the median grows when the side grows by 1, from a fit on the log scale.
 
     `medians` is from `summary.quartiles` by size; `sides` gives each size's side. Only sizes at
-    which a solver answered everything take part, and it needs three.
+    which a solver answered every instance are fitted, and a solver needs three such sides.
     """
     rows = []
-    for solver, part in medians[medians.answered == medians.instances].groupby(
-        "solver", observed=True
-    ):
+    complete = medians[medians.answered == medians.instances]
+    for solver, part in complete.groupby("solver", observed=True):
         side = sides[part["size"].astype(str)].to_numpy()
         if len(set(side)) >= 3:
             slope = np.polyfit(side, np.log(part["median"].clip(lower=metric.floor)), 1)[0]
@@ -98,10 +96,11 @@ def repetition_spread(runs: pd.DataFrame, covered: pd.Series) -> pd.DataFrame:
 
 
 def quality_over_effort(runs: pd.DataFrame, paths: pd.DataFrame) -> pd.DataFrame:
-    """For each solver and `effort`: the mean of the best known cost ÷ its best so far.
+    """For each solver and `effort`: the mean of the best known cost ÷ the run's best cost so far.
 
-    `paths` has each path's `run`, an index of `runs`, its `effort` and its `cost`, in order.
-    A curve keeps its last point in each hundredth of a tenfold growth in effort.
+    `paths` has each path's `run` (an index of `runs`), its `effort` and its `cost`, in the order in
+    which the paths were found. To thin a curve, each tenfold growth in effort is cut into 100
+    steps, and only the last point of each step is kept.
     """
     best = runs.optimal_cost.fillna(runs.groupby("instance_key").path_cost.transform("min"))
     quality = paths.run.map(best) / paths.cost

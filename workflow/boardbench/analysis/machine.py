@@ -15,7 +15,10 @@ _UNMEASURED = 0.25  # assumed when there are no reference times; typical of a bu
 
 @dataclass(frozen=True)
 class Machine:
-    """`variation` is the standard deviation of the reference's log time; None if not measured."""
+    """The timing noise of the machine.
+
+    `variation` is the standard deviation of the reference's log time, or None if not measured.
+    """
 
     variation: float | None = None
 
@@ -29,8 +32,9 @@ class Machine:
     def error(self) -> float:
         """The standard error that the machine adds to the log of a ratio of two solvers' times.
 
-        Times are corrected by the reference, but no solver slows down just as it does. So half of
-        the variation is taken to remain, on each of the two sides. More instances do not lessen it.
+        Times are corrected by the reference workload, but no solver slows down exactly as that
+        workload does. So half of the variation is taken to remain in each of the two solvers'
+        times. More instances do not lessen this error.
         """
         if self.variation is None:
             return _UNMEASURED
@@ -48,7 +52,10 @@ class Machine:
 
 
 def speeds(reduced: pd.DataFrame) -> pd.DataFrame:
-    """For each solver: the reference's time beside its runs, and that relative to all runs'."""
+    """For each solver: the reference times measured beside its runs.
+
+    `reference` is their geometric mean, and `relative` is that mean ÷ the one over all runs.
+    """
     logs = np.log(reduced.reference.where(reduced.reference > 0))
     grouped = logs.groupby(reduced.solver, observed=True)
     table = {

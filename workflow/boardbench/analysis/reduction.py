@@ -20,8 +20,8 @@ def per_instance(runs: pd.DataFrame, by: Sequence[str], time_limit: float | None
     |---|---|
     | `group` | a number for each value of the `by` columns |
     | `success` | the share of the repetitions that gave an answer |
-    | each failure that occurs, such as `gave_up` | the share that ended so |
-    | `covered` | whether any gave an answer |
+    | each failure that occurs, such as `gave_up` | the share that ended with that status |
+    | `covered` | whether any repetition gave an answer |
     | `trivial` | whether there was nothing to search |
     | `par2` | the time, or twice the limit for each failure |
 
@@ -56,19 +56,21 @@ def _over_repetitions(frame: pd.DataFrame, shares: list[str]) -> pd.DataFrame:
     """
     row = frame.groupby(_KEYS, observed=True).ngroup()
 
-    def each(values: pd.Series, statistic: str) -> pd.Series:
+    def aggregate(values: pd.Series, statistic: str) -> pd.Series:
         return values.groupby(row).transform(statistic)
 
-    reduced = {name: each(frame[name], "mean") for name in shares}
+    reduced = {name: aggregate(frame[name], "mean") for name in shares}
     success = reduced["success"]
+    counted = frame.covered | (success == 0)  # failed runs count only if no repetition answered
+    all_or_none_answered = success % 1 == 0
     for metric in COSTS:
         values = frame[metric.name]
-        reduced[metric.name] = each(values.where(frame.covered | (success == 0)), "median")
+        reduced[metric.name] = aggregate(values.where(counted), "median")
         if metric.spent:
-            expected = each(values, "mean") / success
-            reduced[metric.name] = reduced[metric.name].where(success % 1 == 0, expected)
+            expected = aggregate(values, "mean") / success
+            reduced[metric.name] = reduced[metric.name].where(all_or_none_answered, expected)
     reduced["par2"] = reduced["par2"].mask(success == 1, reduced["time"])
-    frame = frame.assign(**reduced, reference=each(frame.reference, "median"))
+    frame = frame.assign(**reduced, reference=aggregate(frame.reference, "median"))
     answered_first = frame.sort_values("covered", ascending=False, kind="stable")
     return answered_first.drop_duplicates(_KEYS).sort_index()
 
@@ -83,10 +85,11 @@ def searched(reduced: pd.DataFrame) -> pd.Series:
 
 
 def common_instances(reduced: pd.DataFrame) -> pd.Series:
-    """The rows that means are taken over: in each group, what its strongest solvers answered.
+    """A mask of the rows that means are taken over: the instances that the strongest solvers share.
 
-    Those are the solvers that answered most, so a weak one cannot shrink the set to the easy
-    instances. If they have no instance in common, the later solvers are dropped until they do.
+    A group's strongest solvers are those that answered most instances, so a weak solver cannot
+    shrink the set to the easy instances. If the strongest have answered no instance in common, the
+    later ones are dropped until the rest have.
     """
     instance = reduced.groupby(["group", "instance_key"]).ngroup().to_numpy()
     solver = reduced.solver.cat.codes.to_numpy()
@@ -96,9 +99,13 @@ def common_instances(reduced: pd.DataFrame) -> pd.Series:
     group_of = np.zeros(len(answered), np.int64)
     group_of[instance] = group
     common = np.zeros(len(answered), bool)
-    for first, last in pairwise(np.flatnonzero(np.diff(group_of, prepend=-1, append=-1))):
+    group_boundaries = np.flatnonzero(np.diff(group_of, prepend=-1, append=-1))
+    for first, last in pairwise(group_boundaries):
         block = answered[first:last]
         counts = block.sum(axis=0)
-        shared = np.logical_and.accumulate(block[:, counts == counts.max()], axis=1)
-        common[first:last] = shared[:, max(shared.any(axis=0).sum() - 1, 0)]
+        strongest = block[:, counts == counts.max()]
+        # Column k marks the instances that all of the first k + 1 strongest solvers answered.
+        shared = np.logical_and.accumulate(strongest, axis=1)
+        last_nonempty = max(shared.any(axis=0).sum() - 1, 0)
+        common[first:last] = shared[:, last_nonempty]
     return pd.Series(common[instance], reduced.index)

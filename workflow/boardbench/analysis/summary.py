@@ -16,6 +16,7 @@ _LIMITS = [Status.TIME_LIMIT, Status.NODE_LIMIT, Status.MEMORY_LIMIT]
 
 
 def _with_groups(table: pd.DataFrame, reduced: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
+    """Turn a table indexed by group and solver into rows that have each group's `by` columns."""
     values = reduced[["group", *by]].drop_duplicates("group")
     return values.merge(table.reset_index(), on="group").sort_values(_KEYS, ignore_index=True)
 
@@ -23,7 +24,7 @@ def _with_groups(table: pd.DataFrame, reduced: pd.DataFrame, by: Sequence[str]) 
 def coverage(reduced: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     """Over all instances: how many were answered, PAR2, and how the others ended.
 
-    An instance whose repetitions ended in several ways counts for each by its share.
+    If an instance's repetitions ended in several ways, each status gets its share of the instance.
     """
     occurring = [status for status in FAILURES if status in reduced]
     table = (
@@ -55,19 +56,22 @@ def success_rates(
     names = [metric.name for metric in costs]
     grouped = frame.groupby(_KEYS, observed=True)
     table = grouped.covered.agg(runs="size", successes="sum", success="mean")
-    each = frame.groupby([*_KEYS, "instance_key"], observed=True).covered.mean()
-    each = each.groupby(_KEYS, observed=True).agg(["size", "var"])
-    instances = each["size"]
+    instance_success = frame.groupby([*_KEYS, "instance_key"], observed=True).covered.mean()
+    spread = instance_success.groupby(_KEYS, observed=True).agg(["size", "var"])
+    instances = spread["size"]
     is_random = table.index.get_level_values("solver").isin(random)
     # Repetitions of one instance are alike, so they are worth fewer independent trials than their
-    # number (Korn and Graubard, 1998). With few instances, the interval is for just those.
-    worth = table.success * (1 - table.success) * instances / each["var"]
-    worth *= (inference.Z / inference.t_quantile(instances - 1)) ** 2
-    worth = worth.fillna(0).clip(instances, table.runs).mask(instances < FEWEST_PAIRS, table.runs)
-    trials = worth.where(is_random, instances)
+    # number (Korn and Graubard, 1998).
+    effective = table.success * (1 - table.success) * instances / spread["var"]
+    effective *= (inference.Z / inference.t_quantile(instances - 1)) ** 2
+    effective = effective.fillna(0).clip(instances, table.runs)
+    # With few instances, every run is a trial, and the interval describes just those instances.
+    effective = effective.mask(instances < FEWEST_PAIRS, table.runs)
+    trials = effective.where(is_random, instances)
     low, high = inference.share_interval(table.success, trials)
     table.insert(0, "instances", instances)
-    table["low"], table["high"] = (end.where(trials >= FEWEST_PAIRS) for end in (low, high))
+    table["low"] = low.where(trials >= FEWEST_PAIRS)
+    table["high"] = high.where(trials >= FEWEST_PAIRS)
     expected = grouped[names].sum(min_count=1).div(table.successes, axis=0)
     expected = expected[is_random & (table.successes > 0)].add_prefix("expected_")
     return _with_groups(table.join(expected), frame, by)
@@ -102,9 +106,9 @@ def averages(
 ) -> pd.DataFrame:
     """The median of `quartiles`, and the mean and geometric mean over the `common` instances.
 
-    `n` is how many common instances a solver answered. It has means only if it answered them all.
-    If limits stopped it on the rest, `least_mean` and `least_geomean` are lower bounds from what it
-    had spent by then. Geometric means skip depth 0.
+    `n` is how many common instances a solver answered. The solver has means only if it answered
+    them all. If limits stopped it on the rest, `least_mean` and `least_geomean` are lower bounds
+    from the effort that it had spent by then. Geometric means skip depth 0.
     """
     stopped = reduced.status.isin(_LIMITS) & metric.spent
     values = reduced[metric.name].where(common & (reduced.covered | stopped))
@@ -130,14 +134,14 @@ def averages(
     )
     table["geomean"] = np.exp(table.geomean)
     if metric == MEMORY:  # 0 means too small to measure, so there is no geometric mean
-        table["geomean"] = table.geomean.mask(
-            values.eq(0).groupby([reduced.group, reduced.solver], observed=True).any()
-        )
-    comparable = (table.given == table.given.groupby("group").transform("max")) & ~table.lost
+        has_zero = values.eq(0).groupby([reduced.group, reduced.solver], observed=True).any()
+        table["geomean"] = table.geomean.mask(has_zero)
+    was_given_all = table.given == table.given.groupby("group").transform("max")
+    comparable = was_given_all & ~table.lost
     means = table[["mean", "geomean"]]
-    table = table[["n"]].join(
-        [means[comparable & ~table.failed], means[comparable & table.failed].add_prefix("least_")]
-    )
+    exact = means[comparable & ~table.failed]
+    lower_bounds = means[comparable & table.failed].add_prefix("least_")
+    table = table[["n"]].join([exact, lower_bounds])
     table.insert(2, "median", _quartiles(reduced, metric)["median"])
     return _with_groups(table, reduced, by)
 
@@ -161,10 +165,10 @@ def _quartiles(reduced: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     ordered = frame.sort_values([*_KEYS, "value"]).value.to_numpy()
     first = table.instances.cumsum().to_numpy() - table.instances.to_numpy()
     for name, share in (("lower", 0.25), ("median", 0.5), ("upper", 0.75)):
-        place = first + share * (table.instances.to_numpy() - 1)
-        table[name] = (
-            ordered[np.floor(place).astype(int)] + ordered[np.ceil(place).astype(int)]
-        ) / 2
+        position = first + share * (table.instances.to_numpy() - 1)
+        below = ordered[np.floor(position).astype(int)]
+        above = ordered[np.ceil(position).astype(int)]
+        table[name] = (below + above) / 2
     return table
 
 
@@ -174,7 +178,10 @@ def is_best(
     winners: Mapping[int, str | None] | None = None,
     less_is_better: bool = True,
 ) -> pd.Series:
-    """Mark the row with its group's unique best value. Given `winners`, it must be the winner."""
+    """Mark the row that has its group's unique best value.
+
+    If `winners` is given, the row's solver must also be the group's winner.
+    """
     values = table[column].astype(float)
     best = values == values.groupby(table.group).transform("min" if less_is_better else "max")
     best &= (best.groupby(table.group).transform("sum") == 1) & np.isfinite(values)
