@@ -26,7 +26,10 @@ def generated_set(
     count: int,
     seed: int,
 ) -> SetContents:
-    """`count` instances for each size, given as a solved instance, and each mix of parameters."""
+    """A set with `count` instances for each size and each combination of the parameters' values.
+
+    `solved` has one solved instance for each size.
+    """
     axes = {}
     columns = {}
     notes = []
@@ -34,7 +37,8 @@ def generated_set(
         with at(parameter.name):
             values = as_list(given.get(parameter.name, parameter.default))
             axes[parameter.name] = sorted(set(map(parameter.parse, values)))
-        column = columns[parameter.name] = _column(generator, parameter.name, parameter.default)
+        column = _column(generator, parameter.name, parameter.default)
+        columns[parameter.name] = column
         if column != parameter.name:
             notes.append(
                 f"boardbench has a column called {parameter.name}, so its generator's parameter is "
@@ -42,12 +46,14 @@ def generated_set(
             )
     check_settings(solved, *axes.values())
     parts = []
-    code = (code_digest(*generator.modules, generated.__module__), _digests(generator, solved[0]))
+    module_digest = code_digest(*generator.modules, generated.__module__)
+    plugin_digests = _digests(generator, solved[0])
+    code = (module_digest, plugin_digests)
     for example, values in product(solved, product(*axes.values())):
         params = dict(zip(axes, values, strict=True))
         own = {columns[name]: value for name, value in params.items()}
         recorded = {"generator": generator.name, "seed": seed, **own}
-        make = partial(_generate, generator.name, code[1], example, seed, params)
+        make = partial(_generate, generator.name, plugin_digests, example, seed, params)
         types = {column: _TYPES[type(value)] for column, value in own.items()}
         recipe = code, example.setting, recorded
         parts.append(Series(example, count, make, recipe, recorded, types, uses_plugins=True))
@@ -55,13 +61,14 @@ def generated_set(
 
 
 def _column(generator: Generator, name: str, default: object) -> str:
-    """A parameter's own name; or GENERATOR.NAME if a column of that name means something else."""
+    """The column for a parameter: its name, or GENERATOR.NAME if that name means something else."""
     shared = name == "steps" and type(default) is int  # the built-in walks have that column
     taken = {*RESERVED_COLUMNS, *format.RUNS.names, *format.instance_schema().names}
     return f"{generator.name}.{name}" if name in taken and not shared else name
 
 
 def _digests(generator: Generator, solved: Instance) -> tuple[str | None, ...]:
+    """The hashes of the plug-ins that declare the generator and the problem."""
     return generator.plugin_digest, find_problem(solved.problem).plugin_digest
 
 

@@ -12,14 +12,17 @@ Item = TypeVar("Item")
 
 
 def first_of(listed: Sequence[Item], first: int | None) -> Sequence[Item]:
-    """As many as the key `first` asks for."""
+    """The first `first` items, or all items if `first` is None."""
     if len(listed) < (first or 0):
         raise ConfigError(("first",), f"there are only {len(listed):,} boards")
     return listed[:first]
 
 
 def check_source(config: ConfigModel, beside_file: Collection[str]) -> None:
-    """A set has `sizes` or a `file`, and with a file only `first` and the keys `beside_file`."""
+    """Check that a set has `sizes` or a `file`.
+
+    With a file, the only other keys allowed are `first` and those in `beside_file`.
+    """
     given = {key for key in config.model_fields_set if getattr(config, key) is not None}
     if "file" in given:
         if misplaced := given - {"file", "first", *beside_file}:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import typer
@@ -18,6 +18,7 @@ from boardbench.cli.options import (
     with_solve_options,
 )
 from boardbench.cli.solving import solve_all
+from boardbench.contract import Event
 from boardsearch.core.problem import find_problem
 from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
@@ -54,13 +55,12 @@ def solve(
     )
 
 
-def _trace(
-    instance: UserInstance, solver: Solver, result: Result
-) -> Iterator[tuple[dict[str, Any], str]]:
+def _trace(instance: UserInstance, solver: Solver, result: Result) -> Iterator[tuple[Event, str]]:
+    """For each state of the solution's path: its event, and the text that `--trace` prints."""
     states, costs = zip(*solver.problem.definition.replay(instance, result.solution), strict=True)
     values = np.zeros(len(states))
-    if heuristic := solver.heuristic:
-        values = values_of(heuristic.prepared(instance, solver.params), np.array(states))
+    if solver.heuristic:
+        values = values_of(solver.heuristic.prepared(instance, solver.params), np.array(states))
     for state, g, h in zip(states, map(plain, np.cumsum(costs)), map(plain, values), strict=True):
         event = {"event": "step", "state": state, "f": g + h, "g": g, "h": h}
         yield event, f"F = {g + h:g}, G = {g:g}, H = {h:g}: {words(state)}"

@@ -32,19 +32,24 @@ class CustomSet(ConfigModel):
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     if "states" in given:
         return _listed(problem, CustomSet.parse(given))
-    if not (known := problem.generators):
+    known = problem.generators
+    if not known:
         raise InputError(f"{problem.name} has no generator; declare one, or list some `states`")
-    first = min(known, key=lambda name: not known[name].plugin_digest)
+    from_plugins = [name for name in known if known[name].plugin_digest]
+    default = from_plugins[0] if from_plugins else next(iter(known))
     with at("generator"):
-        generator = find_in(known, "generator", str(given.get("generator", first)))
+        generator = find_in(known, "generator", str(given.get("generator", default)))
     config = CustomSet.parse(given, others=[parameter.name for parameter in generator.parameters])
-    if not (sizes := sorted({*config.sizes, *filter(None, [config.size])})):
+    sizes = set(config.sizes)
+    if config.size:
+        sizes.add(config.size)
+    if not sizes:
         raise InputError("the key 'sizes' is missing")
     with at("sizes"):
-        solved = [problem.definition.solved(size) for size in sizes]
-    return generated_set(
-        generator, solved, given, config.count, seed if config.seed is None else config.seed
-    )
+        solved = [problem.definition.solved(size) for size in sorted(sizes)]
+    if config.seed is not None:
+        seed = config.seed
+    return generated_set(generator, solved, given, config.count, seed)
 
 
 def _listed(problem: Problem, config: CustomSet) -> SetContents:

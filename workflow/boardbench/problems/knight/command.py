@@ -31,16 +31,16 @@ def solve(
 ) -> None:
     """Find a knight's tour."""
     if size is not None and file is None:
-        tasks = [_task(knight.parse(size, start, order, closed, task), "Knight")]
+        views = [_view(knight.parse(size, start, order, closed, task), "Knight")]
     elif size is None and file is not None:
         reading = read_with_notes(file, start, order, closed, task)
-        tasks = tasks_from(reading, lambda one, name: _task(one.instance, name))
+        views = tasks_from(reading, lambda one, name: _view(one.instance, name))
     else:
         raise InputError("give a size or --file, but not both")
-    solve_all(tasks, options)
+    solve_all(views, options)
 
 
-def _task(tour: knight.Tour, name: str) -> InstanceView:
+def _view(tour: knight.Tour, name: str) -> InstanceView:
     kind = "closed" if tour.closed else "open"
     square = "{},{}".format(*tour.start)
     heading = f"{name}, {tour.rows}x{tour.cols}, {kind} tour from {square}, order {tour.order}"

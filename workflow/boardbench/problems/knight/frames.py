@@ -10,7 +10,7 @@ from boardsearch.knight.instance import Tour
 
 
 def frames(tour: Tour, events: Sequence[Event], result: Result) -> Iterator[Frame]:
-    """A frame for each move and retreat, or for each square that a count adds; then the tour."""
+    """A frame for each move and undo, or for each square that a count adds; then the tour."""
     path: list[Square] = []
     for event in events:
         square = event["row"], event["col"]
@@ -27,7 +27,9 @@ def frames(tour: Tour, events: Sequence[Event], result: Result) -> Iterator[Fram
             yield Frame(_added(tour, path), caption)
     if result.status is Status.SOLVED and result.solution is not None:
         path = [divmod(square, tour.cols) for square in result.solution]
-        yield Frame(_draw(tour, path + path[:1] * tour.closed), "The tour")
+        if tour.closed:
+            path += path[:1]
+        yield Frame(_draw(tour, path), "The tour")
 
 
 def _visited(tour: Tour, path: Sequence[Square]) -> str:
@@ -35,6 +37,7 @@ def _visited(tour: Tour, path: Sequence[Square]) -> str:
 
 
 def _draw(tour: Tour, path: Sequence[Square], left: Square | None = None) -> Canvas:
+    """The board with the knight's path. `left` is the square of a move that was just undone."""
     canvas = Canvas(tour.rows, tour.cols)
     canvas.chequer()
     if not path:
@@ -51,6 +54,7 @@ def _draw(tour: Tour, path: Sequence[Square], left: Square | None = None) -> Can
 
 
 def _added(tour: Tour, squares: Sequence[Square]) -> Canvas:
+    """The board with the squares that a count has added so far, the latest in blue."""
     canvas = _draw(tour, ())
     for square in squares:
         canvas.fill(square, LATEST if square == squares[-1] else INK, margin=0.1)

@@ -24,16 +24,19 @@ from boardbench.presentation.table import Column, Table, label_columns
 from boardbench.presentation.wording import percent
 from boardsearch.core.result import Status
 
-_FEWEST = 4  # starts or orders, for a figure about them
+_FEWEST = 4  # starts or orders that a size needs for a figure about its starts or orders
 _MOST_SIZES = 3
 _ORDERS_LISTED = 3
-_LARGEST_MAP = 64
-_LARGEST_DRAWN = 40
-_BEST_DRAWN = 64
+_LARGEST_MAP = 64  # squares a side, in a figure of the starts
+_LARGEST_DRAWN = 40  # squares a side, in a picture of a tour
+_PREFERRED_AREA = 64  # the tour that is drawn is the one closest to this many squares
 
 
 def automatic(section: Section) -> Iterator[Request]:
-    """What to make unless the config chooses: starts and orders for the few largest sizes."""
+    """The figures and tables to add to the usual ones, unless the config lists its own.
+
+    Only the few largest sizes get figures of their starts and orders.
+    """
     yield TableRequest(name="growth", kind="growth")
     for kind in ("starts", "orders"):
         for size in _sizes_for(section, kind)[-_MOST_SIZES:]:
@@ -43,7 +46,7 @@ def automatic(section: Section) -> Iterator[Request]:
 
 
 def _sizes_for(section: Section, kind: str) -> list[str]:
-    """Those with enough starts or orders for a figure about them."""
+    """The sizes that have enough starts or orders for a figure of this kind."""
     sizes = section.reduced().groupby("size", observed=True)
     enough = sizes[kind.removesuffix("s")].nunique() >= _FEWEST
     if kind == "starts":
@@ -52,32 +55,34 @@ def _sizes_for(section: Section, kind: str) -> list[str]:
 
 
 def _largest(section: Section, kind: str) -> tuple[pd.DataFrame, str]:
-    if not (sizes := _sizes_for(section, kind)):
+    """The rows and the name of the largest size that suits a figure of this kind."""
+    sizes = _sizes_for(section, kind)
+    if not sizes:
         small = f" up to {_LARGEST_MAP} a side" if kind == "starts" else ""
         raise NothingToShowError(f"no size{small} has {_FEWEST} {kind} or more")
-    return section.reduced().loc[lambda rows: rows["size"] == sizes[-1]], sizes[-1]
+    largest = sizes[-1]
+    reduced = section.reduced()
+    return reduced.loc[reduced["size"] == largest], largest
 
 
 def extreme_orders(reduced: pd.DataFrame, listed: int) -> pd.DataFrame:
     """For each size and solver, the best and worst orders: by coverage, then mean iterations."""
     keys = ["size", "solver"]
-    each = reduced.assign(steps=reduced.iterations.where(reduced.covered)).groupby(
-        [*keys, "order"], observed=True
-    )
-    table = each.agg(
+    with_steps = reduced.assign(steps=reduced.iterations.where(reduced.covered))
+    by_order = with_steps.groupby([*keys, "order"], observed=True)
+    table = by_order.agg(
         starts=("covered", "size"), coverage=("success", "mean"), iterations=("steps", "mean")
     ).reset_index()
-    table["ties"] = table.groupby(
-        [*keys, "coverage", "iterations"], observed=True, dropna=False
-    ).order.transform("size")
+    by_result = table.groupby([*keys, "coverage", "iterations"], observed=True, dropna=False)
+    table["ties"] = by_result.order.transform("size")
     table = table.sort_values(
         [*keys, "coverage", "iterations"], ascending=[True, True, False, True], kind="stable"
     )
     ranked = table.groupby(keys, observed=True)
     table = table.assign(group=ranked.ngroup(), rank=ranked.cumcount() + 1)
-    return table[
-        (table["rank"] <= listed) | (ranked.cumcount(ascending=False) < listed)
-    ].reset_index(drop=True)
+    among_best = table["rank"] <= listed
+    among_worst = ranked.cumcount(ascending=False) < listed
+    return table[among_best | among_worst].reset_index(drop=True)
 
 
 def _orders(section: Section, request: TableRequest) -> Table:
@@ -103,24 +108,18 @@ def _orders(section: Section, request: TableRequest) -> Table:
 
 
 def _spread(section: Section, request: FigureRequest) -> Figure:
-    """Over the cost where that varies. A greedy solver's never does, so then over its failures."""
+    """The spread of the iterations over move orders.
+
+    A greedy solver takes equally many iterations for every tour. If the iterations do not vary and
+    there are several starts, the figure shows the spread of the failures instead.
+    """
     reduced, size = _largest(section, "orders")
     if reduced.iterations[reduced.covered].nunique() <= 1 and reduced.start.nunique() > 1:
-        failures = (~reduced.covered).groupby([reduced.solver, reduced.order], observed=True).sum()
-        shares = (
-            failures.rename("failures")
-            .groupby("solver", observed=True)
-            .value_counts(normalize=True)
-        )
         return Figure(
             f"Spread over move orders on {size}",
             f"The share of n = {reduced.order.nunique():,} move orders under which a solver fails "
             f"from each number of the {reduced.start.nunique():,} starts. {section.conditions}",
-            shares.unstack(fill_value=0)
-            .reindex(columns=range(failures.max() + 1), fill_value=0)
-            .stack()
-            .rename("share")
-            .reset_index(),
+            _failure_shares(reduced),
             _draw_failures,
         )
     starts = f" × {reduced.start.nunique():,} starts" if reduced.start.nunique() > 1 else ""
@@ -135,6 +134,15 @@ def _spread(section: Section, request: FigureRequest) -> Figure:
     )
 
 
+def _failure_shares(reduced: pd.DataFrame) -> pd.DataFrame:
+    """For each solver and number of `failures`: the `share` of orders that fail that often."""
+    failures = (~reduced.covered).groupby([reduced.solver, reduced.order], observed=True).sum()
+    by_solver = failures.rename("failures").groupby("solver", observed=True)
+    shares = by_solver.value_counts(normalize=True).unstack(fill_value=0)
+    shares = shares.reindex(columns=range(failures.max() + 1), fill_value=0)
+    return shares.stack().rename("share").reset_index()
+
+
 def _draw_failures(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     axes = canvas.subplots()
     for solver, part in data.groupby("solver", observed=True):
@@ -146,34 +154,31 @@ def _draw_failures(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
 
 def _starts(section: Section, request: FigureRequest) -> Figure:
     reduced, size = _largest(section, "starts")
-    found = (
-        reduced.assign(found=reduced.success * (reduced.status == Status.SOLVED))
-        .groupby(["solver", "start"], observed=True)
-        .found
-    )
-    data = found.agg(runs="size", success="mean").reset_index()
+    found_tour = reduced.success * (reduced.status == Status.SOLVED)
+    by_start = reduced.assign(found=found_tour).groupby(["solver", "start"], observed=True)
+    data = by_start.found.agg(runs="size", success="mean").reset_index()
     rows = int(reduced.rows.iloc[0])
     cols = int(reduced.cols.iloc[0])
     panels = data.solver.nunique()
-    abreast = min(panels, 2 if panels <= 4 else 3)
+    per_row = min(panels, 2 if panels <= 4 else 3)
+    panel_height = 0.72 * rows / cols / per_row + 0.12  # as a share of the figure's width
+    aspect = math.ceil(panels / per_row) * panel_height
     return Figure(
         f"Success by start square on {size}",
         f"The share of n = {data.runs.max():,} runs from each square that found a tour. A blank "
         f"square was not tried. {section.conditions}",
         data,
-        partial(_draw_starts, rows=rows, cols=cols, abreast=abreast),
+        partial(_draw_starts, rows=rows, cols=cols, per_row=per_row),
         legend=False,
-        aspect=min(
-            2.5, max(0.45, math.ceil(panels / abreast) * (0.72 * rows / cols / abreast + 0.12))
-        ),
+        aspect=min(2.5, max(0.45, aspect)),
     )
 
 
 def _draw_starts(
-    canvas: Canvas, data: pd.DataFrame, styles: Styles, rows: int, cols: int, abreast: int
+    canvas: Canvas, data: pd.DataFrame, styles: Styles, rows: int, cols: int, per_row: int
 ) -> None:
     solvers = list(data.groupby("solver", observed=True))
-    grid = canvas.subplots(math.ceil(len(solvers) / abreast), abreast, squeeze=False)
+    grid = canvas.subplots(math.ceil(len(solvers) / per_row), per_row, squeeze=False)
     # Success is usually near 100%, so the scale is stretched there.
     scale = FuncNorm(
         (lambda share: -np.sqrt(1 - np.minimum(share, 1)), lambda depth: 1 - depth**2), 0, 1
@@ -181,13 +186,14 @@ def _draw_starts(
     for axes, (solver, part) in zip(grid.flat, solvers, strict=False):
         board = np.full((rows, cols), np.nan)
         for start, success in zip(part.start, part.success, strict=True):
-            board[tuple(map(int, start.split(",")))] = success
+            row, col = map(int, start.split(","))
+            board[row, col] = success
         sns.heatmap(board, norm=scale, cmap="cividis", square=True, cbar=False, ax=axes)
         for axis, length in ((axes.xaxis, cols), (axes.yaxis, rows)):
             axis.set_ticks([0.5, length - 0.5], ["0", str(length - 1)], rotation=0)
         axes.grid(False)
         axes.set_title(
-            wrapped(styles[solver].name, 44 // abreast),
+            wrapped(styles[solver].name, 44 // per_row),
             size="small",
             pad=3,
         )
@@ -215,11 +221,13 @@ def _tour(section: Section, request: FigureRequest) -> Figure:
     ]
     if solved.empty:
         raise NothingToShowError(f"no run found a tour of up to {_LARGEST_DRAWN} squares a side")
-    row = (solved.rows * solved.cols - _BEST_DRAWN).abs().idxmin()
+    row = (solved.rows * solved.cols - _PREFERRED_AREA).abs().idxmin()
     run = runs.loc[row]
     squares = section.stored([row], "solution")[0]["solution"]
     closed = bool(run.path_length == len(squares))
-    rows, cols = np.divmod(squares + squares[:1] * closed, int(run.cols))
+    if closed:
+        squares = [*squares, squares[0]]
+    rows, cols = np.divmod(squares, int(run.cols))
     return Figure(
         "A tour",
         f"{'A closed' if closed else 'An open'} tour of {run['size']}, found by "

@@ -27,17 +27,17 @@ class SampleSetting(ConfigModel):
 
 @dataclass(frozen=True)
 class Selection:
-    """Some values that are listed; or else a sample; or else all that there are."""
+    """A choice of starts or orders: the `listed` values, or else a `sample`, or else all values."""
 
     listed: tuple[Any, ...] = ()
     sample: int | None = None
 
     def count(self, of: int) -> int:
-        """How many that makes."""
+        """How many values are selected, if there are `of` values to choose from."""
         return len(self.listed) or min(self.sample or of, of)
 
 
-def _choice(parse: Callable[[object], Any], value: object) -> Selection:
+def _selection(parse: Callable[[object], Any], value: object) -> Selection:
     if value == "all":
         return Selection()
     if isinstance(value, dict):
@@ -53,8 +53,8 @@ class KnightSet(ConfigModel):
     ] = ()
     file: Text | None = None
     first: Positive | None = None
-    starts: Annotated[Any, parsed(partial(_choice, parse_square))] = Selection(((0, 0),))
-    orders: Annotated[Any, parsed(partial(_choice, parse_order))] = Selection((DEFAULT_ORDER,))
+    starts: Annotated[Any, parsed(partial(_selection, parse_square))] = Selection(((0, 0),))
+    orders: Annotated[Any, parsed(partial(_selection, parse_order))] = Selection((DEFAULT_ORDER,))
     closed: Flag = False
     task: Annotated[str, parsed(one_of("task", TASKS))] = "first"
     seed: Seed | None = None
@@ -70,11 +70,9 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     starts = config.starts
     orders = config.orders
     parts = []
-    recorded = (
-        {"seed": seed if config.seed is None else config.seed}
-        if starts.sample or orders.sample
-        else {}
-    )
+    recorded = {}
+    if starts.sample or orders.sample:
+        recorded["seed"] = seed if config.seed is None else config.seed
     for rows, cols in sorted(set(config.sizes)):
         with at("starts"):
             for start in starts.listed:

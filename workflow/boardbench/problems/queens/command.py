@@ -31,16 +31,16 @@ def solve(
 ) -> None:
     """Place N queens so that none attacks another."""
     if n is not None and file is None:
-        tasks = [_task(queens.parse(n, task, placed, distinct), "Queens")]
+        views = [_view(queens.parse(n, task, placed, distinct), "Queens")]
     elif n is None and file is not None and not placed:
         reading = read_with_notes(file, task, distinct)
-        tasks = tasks_from(reading, lambda one, name: _task(one.instance, name))
+        views = tasks_from(reading, lambda one, name: _view(one.instance, name))
     else:
         raise InputError("give N, perhaps with --placed; or else --file")
-    solve_all(tasks, options)
+    solve_all(views, options)
 
 
-def _task(instance: queens.Queens, name: str) -> InstanceView:
+def _view(instance: queens.Queens, name: str) -> InstanceView:
     placed = f", {len(instance.placed):,} placed" if instance.placed else ""
     heading = f"{name}, n = {instance.n:,}{placed}"
     return InstanceView(instance, heading, facts={"placed": instance.placed})

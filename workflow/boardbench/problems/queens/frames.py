@@ -17,7 +17,7 @@ def frames(queens: Queens, events: Sequence[Event], result: Result) -> Iterator[
     shown = set[Square]()
     for event in events:
         if event["event"] != "progress":
-            board ^= {(event["row"], event["col"])}
+            board ^= {(event["row"], event["col"])}  # a placement adds a queen, an undo removes it
         if event["event"] == "progress" or not in_steps:
             canvas = _draw(queens, board, shown, shade="conflicts" not in event)
             yield Frame(canvas, _caption(event))
@@ -45,23 +45,29 @@ def _attacks(one: Square, other: Square) -> bool:
 
 def _draw(queens: Queens, board: set[Square], before: set[Square], shade: bool) -> Canvas:
     canvas = Canvas(queens.n, queens.n)
-    everyone = board | set(queens.placed)
+    all_queens = board | set(queens.placed)
     canvas.chequer()
     if shade:
-        _shade_attacked(canvas, everyone)
+        _shade_attacked(canvas, all_queens)
     for square in before - board:
         canvas.text(square, "♕", GONE, 0.9)
-    for pair in combinations(everyone, 2):
+    for pair in combinations(all_queens, 2):
         if _attacks(*pair):
             canvas.line(pair, WRONG)
-    for square in everyone:
-        colour = GIVEN if square in queens.placed else INK if square in before else LATEST
+    for square in all_queens:
+        if square in queens.placed:
+            colour = GIVEN
+        elif square in before:
+            colour = INK
+        else:
+            colour = LATEST
         canvas.text(square, "♛", colour, 0.9)
     return canvas
 
 
 def _shade_attacked(canvas: Canvas, queens: Collection[Square]) -> None:
     def lines(row: int, col: int) -> set[tuple[int, int]]:
+        """The row, column and two diagonals through a square, each as (direction, index)."""
         return set(enumerate((row, col, row + col, row - col)))
 
     taken = {line for queen in queens for line in lines(*queen)}

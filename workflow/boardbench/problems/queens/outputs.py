@@ -19,11 +19,11 @@ from boardbench.presentation.wording import number, percent
 from boardsearch.core.result import Status
 
 _LARGEST_DRAWN = 40
-_BEST_DRAWN = 12
+_PREFERRED_SIDE = 12  # the board that is drawn is the one closest to this size
 
 
 def automatic(section: Section) -> Iterator[Request]:
-    """What to make unless the config chooses."""
+    """The figures and tables to add to the usual ones, unless the config lists its own."""
     yield TableRequest(name="growth", kind="growth")
     if (section.runs.solver.isin(section.random) & (section.runs.status == Status.GAVE_UP)).any():
         yield TableRequest(name="steps", kind="steps")
@@ -31,7 +31,7 @@ def automatic(section: Section) -> Iterator[Request]:
 
 
 def _steps(section: Section, request: TableRequest) -> Table:
-    """The textbook's table of local searches."""
+    """The success rates and mean steps of local searches, as textbooks tabulate them."""
     by = section.by
     runs = section.runs[section.runs.solver.isin(section.random)]
     if runs.empty:
@@ -74,20 +74,22 @@ def _board(section: Section, request: FigureRequest) -> Figure:
     ]
     if solved.empty:
         raise NothingToShowError(f"no run placed up to {_LARGEST_DRAWN} queens")
-    run = runs.loc[(solved.rows - _BEST_DRAWN).abs().idxmin()]
+    run = runs.loc[(solved.rows - _PREFERRED_SIDE).abs().idxmin()]
     rows = section.stored([run.name], "solution")[0]["solution"]
     given = section.instances([run.instance_row], "queens")[0]["queens"].split()
     data = pd.DataFrame(
         {
             "row": rows,
             "col": range(len(rows)),
-            "given": [f"{r},{c}" in given for c, r in enumerate(rows)],
+            "given": [f"{row},{col}" in given for col, row in enumerate(rows)],
         }
     )
+    caption = f"{len(rows)} queens, as placed by {section.names[run.solver]}."
+    if given:
+        caption += " The orange ones were given."
     return Figure(
         "A solution",
-        f"{len(rows)} queens, as placed by {section.names[run.solver]}."
-        + (" The orange ones were given." if given else ""),
+        caption,
         data,
         _draw_board,
         legend=False,

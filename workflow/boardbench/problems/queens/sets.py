@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import product
 from typing import Annotated, Any
 
 from boardbench.config.fields import (
@@ -53,9 +54,9 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
     sizes = sorted(set(config.sizes))
     check_settings(sizes, config.placed)
     if config.generator:
-        return SetContents(
-            _completions(config, sizes, seed if config.seed is None else config.seed)
-        )
+        if config.seed is not None:
+            seed = config.seed
+        return SetContents(_completions(config, sizes, seed))
     if misplaced := config.model_fields_set & {"count", "seed"}:
         raise ConfigError(
             (min(misplaced),), "this needs generator: completion; for repeated runs use repetitions"
@@ -64,10 +65,12 @@ def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
         raise ConfigError(("placed",), "a number of queens needs generator: completion")
     with at("placed" if config.placed else "distinct"):
         layouts = sorted(set(config.placed)) or [""]
-        boards = [queens.parse(n, config.task, p, config.distinct) for n in sizes for p in layouts]
-    return SetContents(
-        Listing(boards, [InstanceInfo(str(number + 1)) for number in range(len(boards))])
-    )
+        boards = [
+            queens.parse(n, config.task, layout, config.distinct)
+            for n, layout in product(sizes, layouts)
+        ]
+    infos = [InstanceInfo(str(number + 1)) for number in range(len(boards))]
+    return SetContents(Listing(boards, infos))
 
 
 def _completions(config: QueensSet, sizes: list[int], seed: int) -> list[Series]:
@@ -81,17 +84,13 @@ def _completions(config: QueensSet, sizes: list[int], seed: int) -> list[Series]
         numbers = sorted({parse_integer(placed, 0, sizes[0]) for placed in config.placed})
     code = code_digest(generators.__name__)
     recorded = {"generator": "completion", "seed": seed}
-    return [
-        Series(
-            Queens(n, config.task, ((0, 0),) if placed else ()),
-            config.count,
-            partial(generators.completions, n, config.task, seed, placed),
-            (code, n, config.task, seed, placed),
-            recorded,
-        )
-        for n in sizes
-        for placed in numbers
-    ]
+    parts = []
+    for n, placed_count in product(sizes, numbers):
+        example = Queens(n, config.task, ((0, 0),) if placed_count else ())
+        make = partial(generators.completions, n, config.task, seed, placed_count)
+        recipe = (code, n, config.task, seed, placed_count)
+        parts.append(Series(example, config.count, make, recipe, recorded))
+    return parts
 
 
 SETS = SetReader(_read, _GENERATORS)

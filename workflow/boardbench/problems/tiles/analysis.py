@@ -11,8 +11,9 @@ BRANCHING = Metric("branching", "Effective branching factor")
 
 
 def with_quality(reduced: pd.DataFrame) -> pd.DataFrame:
-    """Add those three, where the optimum is known and is not 0."""
-    depth, optimum = (reduced[key].where(reduced[key] > 0) for key in ("depth", "optimal_cost"))
+    """Add `stretch`, `accuracy` and `branching`, where the optimum is known and is not 0."""
+    depth = reduced["depth"].where(reduced["depth"] > 0)
+    optimum = reduced["optimal_cost"].where(reduced["optimal_cost"] > 0)
     return reduced.assign(
         stretch=reduced.path_cost / optimum,
         accuracy=reduced.initial_h / optimum,
@@ -23,6 +24,7 @@ def with_quality(reduced: pd.DataFrame) -> pd.DataFrame:
 def branching_factor(generated: pd.Series, depth: pd.Series) -> pd.Series:
     """The b for which generated = 1 + b + … + b^depth, by bisection on each distinct pair."""
     pairs = pd.DataFrame({"nodes": generated, "depth": depth}).dropna()
+    # Each pair is packed into one complex number, so that `np.unique` finds the distinct pairs.
     cases, inverse = np.unique(
         pairs.nodes.to_numpy() + 1j * pairs.depth.to_numpy(), return_inverse=True
     )
@@ -40,7 +42,7 @@ def branching_factor(generated: pd.Series, depth: pd.Series) -> pd.Series:
 
 
 def against_effort(reduced: pd.DataFrame) -> pd.DataFrame:
-    """Each solver's mean stretch and geometric mean of nodes, over the n that it solved."""
+    """Each solver's mean stretch and geometric mean of nodes, over the `n` instances it solved."""
     known = reduced[reduced.optimal_cost > 0]
     solved = known[known.covered].assign(log=np.log(known.generated.clip(lower=1)))
     table = solved.groupby("solver", observed=True).agg(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -19,6 +19,7 @@ from boardbench.cli.options import (
 )
 from boardbench.cli.output import warn
 from boardbench.cli.solving import solve_all
+from boardbench.contract import Event
 from boardsearch import tiles
 from boardsearch.base.errors import InputError
 from boardsearch.core.result import Result
@@ -83,46 +84,48 @@ def solve(
                 "--layout, --column, --header and --skip are for a file, so they need --file"
             )
         puzzle = tiles.parse(board, size, goal, "unit" if cost is None else cost)
-        if goal is None and (hint := parity_hint([puzzle], ON_COMMAND_LINE)):
-            warn(hint)
-        tasks = [_task(puzzle, "Tiles")]
+        if goal is None:
+            hint = parity_hint([puzzle], ON_COMMAND_LINE)
+            if hint:
+                warn(hint)
+        views = [_view(puzzle, "Tiles")]
     elif board is None and file is not None:
         lines = skip.split(",") if skip else []
         reading = read_with_notes(
             file, size, goal, cost, layout, column, header, lines, ON_COMMAND_LINE
         )
-        tasks = tasks_from(reading, _listed_task)
+        views = tasks_from(reading, _listed_view)
     else:
         raise InputError("give a board or --file, but not both")
-    solve_all(tasks, options)
+    solve_all(views, options)
 
 
-def _listed_task(one: Listed, name: str) -> InstanceView:
+def _listed_view(one: Listed, name: str) -> InstanceView:
     if one.optimal_length is None or one.puzzle.weighted:
-        return _task(one.puzzle, name)
-    return _task(one.puzzle, name, (one.optimal_length, one.origin))
+        return _view(one.puzzle, name)
+    return _view(one.puzzle, name, (one.optimal_length, one.origin))
 
 
-def _task(puzzle: Puzzle, name: str, stated: tuple[int, str] | None = None) -> InstanceView:
-    heading = f"{name}, {puzzle.rows}x{puzzle.cols}, goal {goal_name(puzzle)}{_costing(puzzle)}"
+def _view(puzzle: Puzzle, name: str, stated: tuple[int, str] | None = None) -> InstanceView:
+    heading = f"{name}, {puzzle.rows}x{puzzle.cols}, goal {goal_name(puzzle)}{_cost_suffix(puzzle)}"
     facts: dict[str, object] = {"board": puzzle.board, "goal": puzzle.goal, "cost": puzzle.cost}
     return InstanceView(
         puzzle, heading, facts=facts, stated_length=stated, trace_path=partial(_trace, puzzle)
     )
 
 
-def _costing(puzzle: Puzzle) -> str:
+def _cost_suffix(puzzle: Puzzle) -> str:
     return f", cost {puzzle.cost}" if puzzle.weighted else ""
 
 
-def _trace(puzzle: Puzzle, solver: Solver, result: Result) -> Iterator[tuple[dict[str, Any], str]]:
-    boards = list(boards_along(puzzle, result.solution or ()))
-    values = (
-        values_on(solver.heuristic, solver.params, puzzle, boards)
-        if solver.heuristic
-        else [0] * len(boards)
-    )
+def _trace(puzzle: Puzzle, solver: Solver, result: Result) -> Iterator[tuple[Event, str]]:
+    """For each board of the solution's path: its event, and the text that `--trace` prints."""
     moves = result.solution or ()
+    boards = list(boards_along(puzzle, moves))
+    if solver.heuristic:
+        values = values_on(solver.heuristic, solver.params, puzzle, boards)
+    else:
+        values = [0] * len(boards)
     for step, (board, h) in enumerate(zip(boards, values, strict=True)):
         g = plain(path_cost(puzzle, moves[:step])) if puzzle.weighted else step
         event = {"event": "step", "board": board, "f": g + h, "g": g, "h": h}
@@ -143,7 +146,8 @@ def check(
 ) -> None:
     """Test a tile heuristic against true distances. Exits 1 if a declared property is false."""
     shape = parse_shape(size)
-    solved = Puzzle(*shape, make_goal(goal, *shape), make_goal(goal, *shape), parse_cost(cost))
+    goal_board = make_goal(goal, *shape)
+    solved = Puzzle(*shape, goal_board, goal_board, parse_cost(cost))
     facts = {"rows": solved.rows, "cols": solved.cols, "goal": solved.goal, "cost": solved.cost}
     describe = None if as_json else partial(_describe, solved)
     check_heuristic(solved, heuristic, param, seed, facts, describe)
@@ -156,7 +160,6 @@ def _describe(solved: Puzzle, checked: Checked) -> str:
         f"Against Manhattan: higher on {found.above_manhattan:,} boards, "
         f"lower on {found.below_manhattan:,}",
     )
-    heading = (
-        f"{checked.name} on {solved.rows}x{solved.cols}, goal {goal_name(solved)}{_costing(solved)}"
-    )
+    size = f"{solved.rows}x{solved.cols}"
+    heading = f"{checked.name} on {size}, goal {goal_name(solved)}{_cost_suffix(solved)}"
     return describe_audit(checked, heading, "board", partial(draw, cols=solved.cols), comparison)

@@ -20,7 +20,7 @@ _GAP = 0.7  # between the boards of a path, in tiles
 def quality_against_effort(
     canvas: Canvas, data: pd.DataFrame, styles: Styles, quality: str
 ) -> None:
-    """A marker for each solver."""
+    """Draw a marker for each solver: its path quality against the nodes that it generated."""
     axes = canvas.subplots()
     for row in data.itertuples():
         style = styles[row.solver]
@@ -49,7 +49,7 @@ def _diagonal(axes: Axes, end: float, x_title: str, y_title: str) -> None:
 
 
 def estimates(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-    """A line for each heuristic."""
+    """Draw a line for each heuristic: its initial h against the true distance."""
     axes = canvas.subplots()
     for solver, part in data.groupby("solver", observed=True):
         style = styles[solver]
@@ -69,7 +69,10 @@ def estimates(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
 
 
 def walks(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-    """A line for each size, in greys, since colours stand for solvers."""
+    """Draw a line for each size: true depth against walk length.
+
+    The lines are grey, since the report uses colours only for solvers.
+    """
     axes = canvas.subplots()
     greys = cycle(zip(("0.0", "0.35", "0.6"), "os^", ("-", "--", ":"), strict=True))
     for size, part in data.dropna().groupby("size", observed=True):
@@ -93,27 +96,30 @@ def walks(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
     )
 
 
-def _abreast(cols: int) -> int:
+def _boards_per_row(cols: int) -> int:
     return max(2, round(18 / (cols + _GAP)))
 
 
 def path_aspect(boards: int, rows: int, cols: int) -> float:
     """The height ÷ width that a path's picture needs."""
-    return math.ceil(boards / _abreast(cols)) * (rows + _GAP) / (_abreast(cols) * (cols + _GAP))
+    per_row = _boards_per_row(cols)
+    height = math.ceil(boards / per_row) * (rows + _GAP)
+    width = per_row * (cols + _GAP)
+    return height / width
 
 
 def path(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-    """The boards of a path, in rows."""
+    """Draw the boards of a path, in rows."""
     axes = canvas.subplots()
     rows = int(data.rows.iloc[0])
     cols = int(data.cols.iloc[0])
-    abreast = _abreast(cols)
+    per_row = _boards_per_row(cols)
     squares = []
     colours = []
-    points = 0.52 * 72 * canvas.get_figwidth() / (abreast * (cols + _GAP))
+    points = 0.52 * 72 * canvas.get_figwidth() / (per_row * (cols + _GAP))
     for step in data.itertuples():
-        left = step.move % abreast * (cols + _GAP)
-        top = step.move // abreast * (rows + _GAP)
+        left = step.move % per_row * (cols + _GAP)
+        top = step.move // per_row * (rows + _GAP)
         for cell, tile in enumerate(map(int, step.board.split())):
             if tile:
                 x = left + cell % cols
@@ -132,6 +138,6 @@ def path(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
                     in_layout=False,
                 )
     axes.add_collection(PatchCollection(squares, facecolor=colours, linewidth=0))
-    height = math.ceil(len(data) / abreast) * (rows + _GAP) - _GAP
-    axes.set(xlim=(0, abreast * (cols + _GAP) - _GAP), ylim=(height, 0), aspect="equal")
+    height = math.ceil(len(data) / per_row) * (rows + _GAP) - _GAP
+    axes.set(xlim=(0, per_row * (cols + _GAP) - _GAP), ylim=(height, 0), aspect="equal")
     axes.set_axis_off()

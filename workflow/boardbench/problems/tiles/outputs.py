@@ -30,26 +30,40 @@ from boardsearch.tiles.text import boards_along
 _FEWEST_DEPTHS = 4
 _BOARDS_A_DEPTH = 3  # on average; with fewer, a figure by depth is noise
 _LONGEST_PATH_DRAWN = 31
-_MOST_SOLVERS_ABREAST = 5
+_MOST_SOLVERS_SIDE_BY_SIDE = 5
 
 
 def automatic(section: Section) -> Iterator[Request]:
-    """What to make unless the config chooses."""
+    """The figures and tables to add to the usual ones, unless the config lists its own."""
     if (section.runs.depth > 0).any():
-        sizes = section.reduced().groupby("size", observed=True)
-        grouped_by_depth = "depth" in section.by
-        depths = sizes.depth.nunique()
-        boards = sizes.instance_key.nunique()
-        populous = depths[(depths >= _FEWEST_DEPTHS) & (boards >= _BOARDS_A_DEPTH * depths)]
-        for size in depths.index[depths > 0] if grouped_by_depth else populous.nlargest(1).index:
-            for metric in (GENERATED, TIME, section.rank_by) if grouped_by_depth else (GENERATED,):
-                name = f"{metric.slug}-by-depth-{size}"
-                yield FigureRequest(name=name, kind="line", x="depth", y=metric.name, size=size)
+        yield from _figures_by_depth(section)
     yield from (TableRequest(name=kind, kind=kind) for kind in TABLES)
     yield from (FigureRequest(name=kind, kind=kind) for kind in FIGURES)
 
 
-def _need_optima(section: Section) -> None:
+def _figures_by_depth(section: Section) -> Iterator[FigureRequest]:
+    """Request line figures against the solution depth.
+
+    If the experiment is grouped by depth, every size with a known depth gets figures. Otherwise
+    only one size does: of those with enough boards, the one with the most depths.
+    """
+    by_size = section.reduced().groupby("size", observed=True)
+    depths = by_size.depth.nunique()
+    if "depth" in section.by:
+        sizes = depths.index[depths > 0]
+        metrics = [GENERATED, TIME, section.rank_by]
+    else:
+        boards = by_size.instance_key.nunique()
+        has_enough = (depths >= _FEWEST_DEPTHS) & (boards >= _BOARDS_A_DEPTH * depths)
+        sizes = depths[has_enough].nlargest(1).index
+        metrics = [GENERATED]
+    for size in sizes:
+        for metric in metrics:
+            name = f"{metric.slug}-by-depth-{size}"
+            yield FigureRequest(name=name, kind="line", x="depth", y=metric.name, size=size)
+
+
+def _require_optima(section: Section) -> None:
     if not (section.runs.optimal_cost > 0).any():
         raise NothingToShowError("no board's optimum is known; add an optimal solver")
 
@@ -59,14 +73,13 @@ def _ratio(value: float) -> str:
 
 
 def _branching(section: Section, request: TableRequest) -> Table:
-    _need_optima(section)
+    _require_optima(section)
     if section.about.weighted:
         raise NothingToShowError("a branching factor by depth needs unit costs")
     by = ["size", "depth"]
     reduced = with_quality(section.reduced(*by).loc[lambda rows: rows.depth > 0])
-    nodes, factors = (
-        summary.averages(reduced, by, metric, reduced.common) for metric in (GENERATED, BRANCHING)
-    )
+    nodes = summary.averages(reduced, by, GENERATED, reduced.common)
+    factors = summary.averages(reduced, by, BRANCHING, reduced.common)
     data = nodes[["group", *by, "solver", "n"]].assign(
         generated=nodes["mean"], branching=factors["mean"]
     )
@@ -76,8 +89,8 @@ def _branching(section: Section, request: TableRequest) -> Table:
         Column("branching", "b*", _ratio),
     ]
     best = {name: marks(section, data, name, GENERATED, by) for name in ("generated", "branching")}
-    if len(section.solvers) <= _MOST_SOLVERS_ABREAST:
-        data, columns, best = _abreast(data, best, section.names)
+    if len(section.solvers) <= _MOST_SOLVERS_SIDE_BY_SIDE:
+        data, columns, best = _side_by_side(data, best, section.names)
     else:
         columns = [*label_columns("solver"), *columns]
     return Table(
@@ -90,22 +103,22 @@ def _branching(section: Section, request: TableRequest) -> Table:
     )
 
 
-def _abreast(
+def _side_by_side(
     data: pd.DataFrame, best: dict[str, pd.Series], names: Mapping[str, str]
 ) -> tuple[pd.DataFrame, list[Column], dict[str, pd.Series]]:
-    """As textbooks print it: a row for each depth, and the solvers side by side."""
+    """Lay the table out as textbooks do: a row for each depth, and the solvers side by side."""
     wide = data.groupby("group").agg({"size": "first", "depth": "first", "n": "max"})
     columns = [Column("n", "n")]
-    marks = {}
+    wide_best = {}
     for name, heading in (("generated", "Nodes"), ("branching", "b*")):
-        for solver, part in (
-            data.assign(best=best[name]).set_index("group").groupby("solver", observed=True)
-        ):
+        rows = data.assign(best=best[name]).set_index("group")
+        for solver, part in rows.groupby("solver", observed=True):
             key = f"{name} {solver}"
-            wide[key], marks[key] = part[name], part.best.reindex(wide.index, fill_value=False)
+            wide[key] = part[name]
+            wide_best[key] = part.best.reindex(wide.index, fill_value=False)
             show = _ratio if name == "branching" else number
             columns.append(Column(key, f"{heading}: {names[solver]}", show))
-    return wide, columns, marks
+    return wide, columns, wide_best
 
 
 def _quality_marks(
@@ -118,11 +131,10 @@ def _quality_marks(
 
 
 def _quality(section: Section, request: TableRequest) -> Table:
-    _need_optima(section)
+    _require_optima(section)
     reduced = with_quality(section.reduced(*section.by))
-    paths, estimates = (
-        summary.averages(reduced, section.by, m, reduced.common) for m in (STRETCH, ACCURACY)
-    )
+    paths = summary.averages(reduced, section.by, STRETCH, reduced.common)
+    estimates = summary.averages(reduced, section.by, ACCURACY, reduced.common)
     data = paths[["group", *section.by, "solver", "n"]].assign(
         stretch=paths["mean"], accuracy=estimates["mean"]
     )
@@ -143,30 +155,28 @@ def _quality(section: Section, request: TableRequest) -> Table:
 
 
 def _effort(section: Section, request: FigureRequest) -> Figure:
-    _need_optima(section)
+    _require_optima(section)
     reduced = section.reduced()
-    refuted = reduced.solver[reduced.status == Status.INVALID]  # its longest paths would be missing
+    # Solvers with an invalid run are left out, since their longest paths would be missing.
+    refuted = reduced.solver[reduced.status == Status.INVALID]
     data = against_effort(with_quality(reduced[~reduced.solver.isin(refuted)]))
     if len(data) < 2 or data.stretch.max() <= 1.01:
         raise NothingToShowError("no solver's paths are 1% longer than the shortest")
     missing = listed(name for key, name in section.names.items() if key not in set(data.solver))
-    return Figure(
-        "Path quality against effort",
+    caption = (
         f"Mean {section.quality.noun} ÷ optimum against the geometric mean of nodes generated, "
         f"over the n = {data.instances.max():,} instances whose optimum is known. "
         "Lower left is better. "
-        + (
+    )
+    if (data.n < data.instances).any():
+        caption += (
             "A hollow marker is over only those that its solver answered, which flatters it. "
-            if (data.n < data.instances).any()
-            else ""
         )
-        + (
-            f"Not shown, for invalid answers or for want of runs or counts: {missing}. "
-            if missing
-            else ""
-        )
-        + section.pooling()
-        + section.conditions,
+    if missing:
+        caption += f"Not shown, for invalid answers or for want of runs or counts: {missing}. "
+    return Figure(
+        "Path quality against effort",
+        caption + section.pooling() + section.conditions,
         data,
         partial(drawing.quality_against_effort, quality=section.quality.title),
         joined=False,
@@ -203,12 +213,15 @@ def _walks(section: Section, request: FigureRequest) -> Figure:
         n="count", least="min", median="median", most="max"
     )
     unknown = int(walks.depth.isna().sum())
-    return Figure(
-        "Walk length against true depth",
+    caption = (
         f"The median distance from the goal after a random walk, over n = {len(walks) - unknown:,} "
         "walks; a band spans the least to the greatest. "
-        + (f"Another {unknown:,}, probably the deepest, have no known optimum. " if unknown else "")
-        + section.conditions,
+    )
+    if unknown:
+        caption += f"Another {unknown:,}, probably the deepest, have no known optimum. "
+    return Figure(
+        "Walk length against true depth",
+        caption + section.conditions,
         data.reset_index(),
         drawing.walks,
         legend=False,
@@ -224,6 +237,7 @@ def _path(section: Section, request: FigureRequest) -> Figure:
     ]
     if solved.empty:
         raise NothingToShowError(f"no path has 1 to {_LONGEST_PATH_DRAWN} moves, on up to 25 cells")
+    # Prefer a path of about 14 moves on a small board.
     row = ((solved.path_length - 14).abs() + solved.rows * solved.cols).idxmin()
     run = runs.loc[row]
     moves = section.stored([row], "solution")[0]["solution"]

@@ -26,7 +26,7 @@ from boardsearch import tiles
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import parse_integer, parse_number
 from boardsearch.cache.fingerprint import code_digest
-from boardsearch.core.components import one_of
+from boardsearch.core.components import Generator, one_of
 from boardsearch.core.problem import Problem
 from boardsearch.core.registry import find_in, namesakes
 from boardsearch.tiles import generators
@@ -88,31 +88,43 @@ class TileSet(ConfigModel):
 
 
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
-    own = None
-    if given.get("generator") is not None:
-        with at("generator"):
-            name = parse_text(given["generator"])
-            if namesakes(name, problem.generators):
-                own = find_in(problem.generators, "generator", name)
-            elif name not in _GENERATORS:
-                raise unknown("generator", name, [*_GENERATORS, *problem.generators])
-    config = TileSet.parse(given, [parameter.name for parameter in own.parameters] if own else ())
+    declared = _declared_generator(problem, given)
+    parameters = [parameter.name for parameter in declared.parameters] if declared else []
+    config = TileSet.parse(given, parameters)
     sources = [key for key in ("generator", "file", "boards") if getattr(config, key)]
     if len(sources) != 1:
         raise InputError("give exactly one of generator, file and boards")
     kind = config.generator or sources[0]
-    keys = _ANY_GENERATOR | {parameter.name for parameter in own.parameters} if own else _KEYS[kind]
+    keys = _ANY_GENERATOR.union(parameters) if declared else _KEYS[kind]
     if misplaced := config.model_fields_set - keys - {"goal", "cost", *sources}:
         raise ConfigError(
             (min(misplaced),),
             f"this does not apply to {kind}, which takes {', '.join(sorted(keys))}, goal and cost",
         )
-    seed = seed if config.seed is None else config.seed
-    if own:
-        return _at_cost(generated_set(own, _solved(config), given, config.count, seed), config.cost)
+    if config.seed is not None:
+        seed = config.seed
+    if declared:
+        contents = generated_set(declared, _solved(config), given, config.count, seed)
+        return _at_cost(contents, config.cost)
     if config.generator:
         return _at_cost(_generated(config, seed), config.cost)
     return _from_file(config.file, config) if config.file else _written_out(config)
+
+
+def _declared_generator(problem: Problem, given: Mapping[str, Any]) -> Generator | None:
+    """The generator of `problem.generators` that a set names.
+
+    The result is None if the set names no generator, or one of `_GENERATORS`.
+    """
+    if given.get("generator") is None:
+        return None
+    with at("generator"):
+        name = parse_text(given["generator"])
+        if namesakes(name, problem.generators):
+            return find_in(problem.generators, "generator", name)
+        if name not in _GENERATORS:
+            raise unknown("generator", name, [*_GENERATORS, *problem.generators])
+    return None
 
 
 def _from_file(file: str, config: TileSet) -> SetContents:
@@ -150,14 +162,17 @@ def _written_out(config: TileSet) -> SetContents:
 
 
 def _at_cost(contents: SetContents, cost: str) -> SetContents:
-    """Generators know nothing of costs, so a set has the same boards under each."""
+    """Give a generated set's puzzles this kind of move cost.
+
+    Generators know nothing of costs, so a set has the same boards under every cost.
+    """
     if cost == "unit" or isinstance(contents.parts, Listing):
         return contents
     parts = [
         replace(
             series,
             example=replace(series.example, cost=cost),  # type: ignore[type-var]
-            make=partial(_costing, series.make, cost),
+            make=partial(_make_at_cost, series.make, cost),
             recipe=(series.recipe, cost),
         )
         for series in contents.parts
@@ -165,14 +180,18 @@ def _at_cost(contents: SetContents, cost: str) -> SetContents:
     return replace(contents, parts=parts)
 
 
-def _costing(make: Callable[[int], Iterable[Any]], cost: str, first: int) -> Iterator[Puzzle]:
+def _make_at_cost(make: Callable[[int], Iterable[Any]], cost: str, first: int) -> Iterator[Puzzle]:
     return (replace(puzzle, cost=cost) for puzzle in make(first))
 
 
 def _solved(config: TileSet) -> list[Puzzle]:
     """For each size, the puzzle that starts at its goal."""
-    if not (shapes := sorted({*config.sizes, *filter(None, [config.size])})):
+    distinct_shapes = set(config.sizes)
+    if config.size:
+        distinct_shapes.add(config.size)
+    if not distinct_shapes:
         raise InputError("the key 'sizes' is missing")
+    shapes = sorted(distinct_shapes)
     with at("goal"):
         goals = [make_goal(config.goal, *shape) for shape in shapes]
     return [Puzzle(*shape, goal, goal) for shape, goal in zip(shapes, goals, strict=True)]
@@ -208,14 +227,18 @@ def _generated(config: TileSet, seed: int) -> SetContents:
 
 
 def _settings(config: TileSet, cells: int) -> list[dict[str, Any]]:
+    """The generator's settings for each series of boards that have this many cells."""
     if config.generator == "random_walk":
         walk = {"undo": config.undo, "rng": config.rng}
-        growing = [
-            {"steps": math.floor(rate * cells + 0.5), "steps_per_cell": rate, **walk}
-            for rate in sorted(set(config.steps_per_cell))
-        ]
-        return growing or [{"steps": steps, **walk} for steps in sorted(set(config.steps))]
-    return [{"depth": depth} for depth in sorted(set(config.depths))] or [{}]
+        if config.steps_per_cell:
+            return [
+                {"steps": math.floor(rate * cells + 0.5), "steps_per_cell": rate, **walk}
+                for rate in sorted(set(config.steps_per_cell))
+            ]
+        return [{"steps": steps, **walk} for steps in sorted(set(config.steps))]
+    if config.depths:
+        return [{"depth": depth} for depth in sorted(set(config.depths))]
+    return [{}]
 
 
 def _generate(
