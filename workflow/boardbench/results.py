@@ -40,19 +40,22 @@ class Results:
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """All of runs.parquet. A column that is newer than the file is worked out, or null."""
+        """All of runs.parquet. A column that an older file lacks is derived, or else null."""
         return format.read(self._study.layout.runs, format.RUNS.names).to_pandas()
 
     @cached_property
     def instances(self) -> pd.DataFrame:
-        """All of instances.parquet, likewise."""
+        """All of instances.parquet. A column that an older file lacks is derived, or else null."""
         path = self._study.layout.instances
         names = [*format.instance_schema().names, *format.open_file(path).schema_arrow.names]
         return format.read(path, list(dict.fromkeys(names))).to_pandas()
 
     @property
     def experiments(self) -> list[str]:
-        """Their names. One that mixes problems is here once for each, as in "mixed (queens)"."""
+        """The experiments' names.
+
+        An experiment that mixes problems is listed once for each problem, as in "mixed (queens)".
+        """
         return list(self._sections)
 
     def finding(self, experiment: str) -> str:
@@ -60,24 +63,29 @@ class Results:
         return findings_of(self._section(experiment)).text
 
     def figure(self, experiment: str, name: str | None = None, **keys: Any) -> Figure:
-        """The report's figure of that name, or its main one. A config's keys change or make one."""
+        """The report's figure of that name, or the experiment's main figure if no name is given.
+
+        `keys` are those of a figure in the config. They change the named figure, or make a new one.
+        """
         section = self._section(experiment)
         requests = _requests(FigureRequest, kinds.figure_requests(section), name, keys)
-        requests = (
-            [_checked(checked_figure, asked, section) for asked in requests] if keys else requests
-        )
+        if keys:
+            requests = [_checked(checked_figure, asked, section) for asked in requests]
         numbers = number_solvers(list(other.solvers) for other in self._sections.values())
         styles = {key: style(shown, numbers[key]) for key, shown in section.names.items()}
-        return drawn(_first(requests, kinds.make_figure, section), styles, self._study.settings)
+        figure = _first_with_data(requests, kinds.make_figure, section)
+        return drawn(figure, styles, self._study.settings)
 
     def table(self, experiment: str, name: str | None = None, **keys: Any) -> pd.DataFrame:
-        """As `figure`. The numbers are not rounded, and `solver` has the labels, as in the CSV."""
+        """The data of one of the report's tables, which is chosen as in `figure`.
+
+        The numbers are not rounded, and the column `solver` has the labels, as in the CSV.
+        """
         section = self._section(experiment)
         requests = _requests(TableRequest, kinds.table_requests(section), name, keys)
-        requests = (
-            [_checked(checked_table, asked, section) for asked in requests] if keys else requests
-        )
-        data = _first(requests, kinds.make_table, section).data
+        if keys:
+            requests = [_checked(checked_table, asked, section) for asked in requests]
+        data = _first_with_data(requests, kinds.make_table, section).data
         return data.drop(columns="group", errors="ignore").reset_index(drop=True)
 
     @cached_property
@@ -93,7 +101,10 @@ class Results:
 def _requests(
     model: type[Asked], known: list[Asked], name: str | None, keys: dict[str, Any]
 ) -> list[Asked]:
-    """The report's own, or the one of that name; `keys` change that one, or make a new one."""
+    """The requests to try: all the `known` ones, or only the one of that name.
+
+    `keys` change the named request, or make a new request if none has that name.
+    """
     what = model.__name__.removesuffix("Request").lower()
     by_name = {one.name: one for one in known}
     if name is not None and name not in by_name and not keys:
@@ -114,16 +125,17 @@ def _checked(check: Callable[[Asked, Scope], Asked], request: Asked, section: Se
 
 @contextmanager
 def _naming_the_key() -> Iterator[None]:
+    """Turn a ConfigError into an InputError whose message starts with the key at fault."""
     try:
         yield
     except ConfigError as error:
         raise InputError(": ".join([*map(str, error.place[:1]), str(error)])) from None
 
 
-def _first(
+def _first_with_data(
     requests: Sequence[Asked], make: Callable[[Section, Asked], Made], section: Section
 ) -> Made:
-    """The first that has data."""
+    """Make the first of these figures or tables for which the runs have data."""
     lack = NothingToShowError(f"the config asks for none of {section.title}")
     for request in requests:
         try:

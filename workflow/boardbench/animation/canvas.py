@@ -22,8 +22,9 @@ GONE = "#9AA5B1"
 ATTACKED = "#F6D9C4", "#EBC2A5"  # a light square, and a dark one
 COLOURS = INK, GIVEN, LATEST, WRONG, LIGHT, DARK, PAPER, GONE, *ATTACKED
 SCALE = 2  # everything is drawn this much larger, and then reduced, which smooths its edges
-# pixels
-_USUAL = 432
+
+# In pixels.
+_USUAL_BOARD_SIDE = 432
 _SMALLEST_CELL = 7
 _LARGEST_CELL = 108
 
@@ -41,21 +42,22 @@ class Canvas:
     def __init__(self, rows: int, cols: int) -> None:
         self.rows = rows
         self.cols = cols
-        self._cell = SCALE * min(max(_USUAL // max(rows, cols), _SMALLEST_CELL), _LARGEST_CELL)
+        fitting_cell = _USUAL_BOARD_SIDE // max(rows, cols)
+        self._cell = SCALE * min(max(fitting_cell, _SMALLEST_CELL), _LARGEST_CELL)
         self.image = Image.new("RGB", (cols * self._cell, rows * self._cell), PAPER)
         self._pen = ImageDraw.Draw(self.image)
 
     def chequer(self) -> None:
-        """Colour it as a chessboard."""
+        """Colour the cells like a chessboard."""
         self.image.paste(_chequered(self.rows, self.cols))
 
     def fill(self, square: Square, colour: str, margin: float = 0) -> None:
-        """Fill a cell. One with a margin gets round corners."""
+        """Fill a cell. If there is a margin, the filled area gets round corners."""
         box = self._box(square, 0.5 - margin)
         self._pen.rounded_rectangle(box, 2 * margin * self._cell, colour)
 
     def dot(self, square: Square, colour: str, radius: float) -> None:
-        """A disc in the middle of a cell."""
+        """Draw a disc in the middle of a cell."""
         self._pen.ellipse(self._box(square, radius), colour)
 
     def line(self, squares: Sequence[Square], colour: str, width: float = 0.06) -> None:
@@ -74,7 +76,7 @@ class Canvas:
         return (square[1] + 0.5) * self._cell, (square[0] + 0.5) * self._cell
 
     def _box(self, square: Square, radius: float) -> tuple[float, float, float, float]:
-        (x, y) = self._middle(square)
+        x, y = self._middle(square)
         reach = radius * self._cell
         return x - reach, y - reach, x + reach - 1, y + reach - 1
 
@@ -90,5 +92,5 @@ def _chequered(rows: int, cols: int) -> Image.Image:
 
 @cache
 def font(pixels: int) -> ImageFont.FreeTypeFont:
-    """The one that comes with Matplotlib, which has the chess pieces."""
+    """DejaVu Sans at this size. The font comes with Matplotlib, and has the chess pieces."""
     return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), pixels)

@@ -13,34 +13,46 @@ from PIL import Image, ImageColor, ImageDraw
 
 from boardbench.animation.canvas import COLOURS, INK, PAPER, SCALE, Frame, font
 
-# pixels
+# In pixels.
 _MARGIN = 12 * SCALE
 _LINE = 22 * SCALE
 _NARROWEST = 432 * SCALE
-# milliseconds
-_FULL_LENGTH = 40_000
-_FASTEST = 50
-_SLOWEST = 600
-_LAST = 4000
+
+# In milliseconds.
+_FULL_LENGTH = 40_000  # of an animation, as far as the next two limits allow
+_SHORTEST_DELAY = 50
+_LONGEST_DELAY = 600
+_LAST_DELAY = 4000
 
 
 def save(path: Path, heading: Sequence[str], frames: Iterable[Frame], ending: str) -> None:
-    """The `heading` stands over every frame, and the `ending` under the last."""
-    (_save_gif if path.suffix.lower() == ".gif" else _save_page)(path, heading, frames, ending)
+    """Write a GIF if the path ends in .gif, and otherwise a page.
+
+    The `heading` is shown above every frame, and the `ending` below the last frame.
+    """
+    if path.suffix.lower() == ".gif":
+        _save_gif(path, heading, frames, ending)
+    else:
+        _save_page(path, heading, frames, ending)
 
 
 def _delay(frames: int) -> int:
-    """A GIF counts in hundredths of a second."""
-    return min(max(round(_FULL_LENGTH // frames, -1), _FASTEST), _SLOWEST)
+    """The milliseconds for which each of this many frames is shown."""
+    delay = round(_FULL_LENGTH // frames, -1)  # a GIF counts in hundredths of a second
+    return min(max(delay, _SHORTEST_DELAY), _LONGEST_DELAY)
 
 
 @cache
 def _palette() -> Image.Image:
-    """Blends of each two colours. With one palette for all frames, a GIF stores only changes."""
+    """The colours, and blends of each pair of colours.
+
+    With one palette for all frames, a GIF stores only what changes from frame to frame.
+    """
     pure = np.array([ImageColor.getrgb(colour) for colour in COLOURS])
     blends = np.vstack([np.linspace(*pair, 7, dtype=int) for pair in combinations(pure, 2)])
     # Pillow matches colours roughly, so a blend that is nearly pure would tint whole squares.
-    distinct = abs(blends[:, None] - pure).max(axis=2).min(axis=1) > 8
+    distance_to_pure = abs(blends[:, None] - pure).max(axis=2).min(axis=1)
+    distinct = distance_to_pure > 8
     palette = Image.new("P", (1, 1))
     palette.putpalette(np.vstack([pure, blends[distinct]]).astype(np.uint8).tobytes())
     return palette
@@ -55,7 +67,7 @@ def _save_gif(path: Path, heading: Sequence[str], frames: Iterable[Frame], endin
     for frame in frames:
         images.append(_lettered(frame.canvas.image, heading, [frame.caption, ""]))
     images[-1] = _lettered(frame.canvas.image, heading, [frame.caption, ending])
-    delays = [_delay(len(images))] * (len(images) - 1) + [_LAST]
+    delays = [_delay(len(images))] * (len(images) - 1) + [_LAST_DELAY]
     images[0].save(path, "GIF", save_all=True, append_images=images[1:], duration=delays, loop=0)
 
 
@@ -68,8 +80,9 @@ def _lettered(board: Image.Image, above: Sequence[str], below: Sequence[str]) ->
     image.paste(board, ((image.width - board.width) // 2, top))
     for lines, first in ((above, _MARGIN - 2 * SCALE), (below, bottom - 4 * SCALE)):
         for number, text in enumerate(lines):
-            size = 14 * SCALE
-            size = max(1, int(size * min(1, room / max(1, font(size).getlength(text)))))
+            full_size = 14 * SCALE
+            full_width = max(1, font(full_size).getlength(text))
+            size = max(1, int(full_size * min(1, room / full_width)))
             ImageDraw.Draw(image).text((_MARGIN, first + _LINE * number), text, INK, font(size))
     return _reduced(image)
 
@@ -77,7 +90,8 @@ def _lettered(board: Image.Image, above: Sequence[str], below: Sequence[str]) ->
 def _save_page(path: Path, heading: Sequence[str], frames: Iterable[Frame], ending: str) -> None:
     shown = []
     for frame in frames:
-        _reduced(frame.canvas.image).save(png := io.BytesIO(), "PNG")
+        png = io.BytesIO()
+        _reduced(frame.canvas.image).save(png, "PNG")
         shown.append((base64.b64encode(png.getvalue()).decode(), frame.caption))
     loader = jinja2.PackageLoader(__package__ or "", ".")
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("player.html.j2")

@@ -1,1 +1,1 @@
-"""Figures. Each draws one table."""
+"""Figures. Each figure is drawn from one table of data."""

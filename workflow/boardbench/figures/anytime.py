@@ -20,7 +20,7 @@ from boardsearch.core.result import Status
 
 
 def anytime_figure(section: Section, request: FigureRequest) -> Figure:
-    """A solver that gives only one path has it from the moment that it ends."""
+    """A plot of path quality against effort. A run with only one path gets that path at its end."""
     metric = METRICS[request.metric or TIME.name]
     runs = section.runs
     runs = runs.drop_duplicates(["instance_key", "solver", "repetition"])
@@ -28,25 +28,30 @@ def anytime_figure(section: Section, request: FigureRequest) -> Figure:
     solved = runs[runs.status == Status.SOLVED]
     if solved.empty:
         raise NothingToShowError("no run found a path")
+    data = curves.quality_over_effort(runs, _paths_found(section, solved, metric))
+    end = max(data.effort.max(), np.nanmax(solved[metric.name]))
+    with_optimum = int(runs.drop_duplicates("instance_key").optimal_cost.notna().sum())
+    return Figure(
+        f"Path quality against {metric.noun}",
+        "Quality is the cost of the best known path ÷ that of the solver's best so far, and 0 "
+        "while it has none. "
+        f"Means over n = {format_count(runs.instance_key.nunique(), 'instance')}, "
+        f"{with_optimum:,} of them with a "
+        f"known optimum. {section.left_out()}{section.pooling()}{section.conditions}",
+        data.rename(columns={"effort": metric.name}),
+        partial(_draw, metric=metric, end=end),
+    )
+
+
+def _paths_found(section: Section, solved: pd.DataFrame, metric: Metric) -> pd.DataFrame:
+    """A row for each path that a run found: the `run`, its `effort` by then, and the `cost`."""
     key = "seconds" if metric == TIME else "iterations"
     paths = []
     stored = section.stored(solved.index, "improvements")
     for run, row in zip(solved.itertuples(), stored, strict=True):
         steps = row["improvements"] or [{key: getattr(run, metric.name), "cost": run.path_cost}]
         paths += [(run.Index, max(step[key], metric.floor), step["cost"]) for step in steps]
-    found = pd.DataFrame(paths, columns=["run", "effort", "cost"]).dropna()
-    data = curves.quality_over_effort(runs, found)
-    end = max(data.effort.max(), np.nanmax(solved[metric.name]))
-    return Figure(
-        f"Path quality against {metric.noun}",
-        "Quality is the cost of the best known path ÷ that of the solver's best so far, and 0 "
-        "while it has none. "
-        f"Means over n = {format_count(runs.instance_key.nunique(), 'instance')}, "
-        f"{int(runs.drop_duplicates('instance_key').optimal_cost.notna().sum()):,} of them with a "
-        f"known optimum. {section.left_out()}{section.pooling()}{section.conditions}",
-        data.rename(columns={"effort": metric.name}),
-        partial(_draw, metric=metric, end=end),
-    )
+    return pd.DataFrame(paths, columns=["run", "effort", "cost"]).dropna()
 
 
 def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, end: float) -> None:

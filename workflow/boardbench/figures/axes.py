@@ -53,18 +53,18 @@ def scale_to(
     axis = getattr(axes, f"{which}axis")
     set_scale = getattr(axes, f"set_{which}scale")
     set_limits = getattr(axes, f"set_{which}lim")
-    if not (high >= _LOG_FROM_RATIO * low if log is None else log):
+    if log is None:
+        log = bool(high >= _LOG_FROM_RATIO * low)
+    if not log:
         set_limits(0, 1.06 * high)
-        axis.set_major_locator(
-            MaxNLocator(
-                max(ticks - 1, 2), integer=bool((finite % 1 == 0).all()), steps=[1, 2, 5, 10]
-            )
-        )
+        all_integers = bool((finite % 1 == 0).all())
+        locator = MaxNLocator(max(ticks - 1, 2), integer=all_integers, steps=[1, 2, 5, 10])
+        axis.set_major_locator(locator)
         axis.set_major_formatter(FuncFormatter(lambda value, _: _plain(value)))
         return
     margin = max(1.2, (high / low) ** 0.05)
     decades = np.log10(high / low)
-    steps: tuple[int, ...] = (1,)
+    steps: tuple[int, ...] = (1,)  # the multiples of each power of ten that get a tick
     if (finite == 0).any():
         threshold = 10 ** np.floor(np.log10(low))
         set_scale("symlog", linthresh=threshold, linscale=0.5)
@@ -73,12 +73,14 @@ def scale_to(
     else:
         set_scale("log")
         set_limits(low / margin, high * margin)
-        steps = (1, 2, 5) if decades < ticks / 4 else (1, 3) if decades < ticks / 2.3 else (1,)
+        if decades < ticks / 4:
+            steps = (1, 2, 5)
+        elif decades < ticks / 2.3:
+            steps = (1, 3)
         axis.set_major_locator(LogLocator(subs=steps, numticks=ticks + len(steps)))
-    powers = len(steps) == 1 and (high >= 1e4 or low < 1e-3)
-    axis.set_major_formatter(
-        FuncFormatter(lambda value, _: _power(value) if powers else _plain(value))
-    )
+    as_powers = len(steps) == 1 and (high >= 1e4 or low < 1e-3)
+    tick_text = _power if as_powers else _plain
+    axis.set_major_formatter(FuncFormatter(lambda value, _: tick_text(value)))
     axis.set_minor_locator(NullLocator())
 
 
@@ -90,7 +92,10 @@ def _plain(value: float) -> str:
 
 
 def _power(value: float) -> str:
-    return "10" + str(round(np.log10(value))).translate(_SUPERSCRIPT) if value > 0 else "0"
+    if value > 0:
+        exponent = round(np.log10(value))
+        return "10" + str(exponent).translate(_SUPERSCRIPT)
+    return "0"
 
 
 def add_margin(axes: Axes, which: str, text: str = "no answer") -> float:
@@ -101,18 +106,14 @@ def add_margin(axes: Axes, which: str, text: str = "no answer") -> float:
     start, end = transform.transform(np.array([low, high], float))
     middle, limit = transform.inverted().transform(end + (end - start) * np.array([0.05, 0.1]))
     ticks = [tick for tick in axis.get_majorticklocs() if low <= tick <= high]
-    ticks = [
-        tick
-        for tick in ticks
-        if transform.transform(np.array([tick]))[0]
-        < end - (end - start) * (0.1 if which == "x" else 0.04)
-    ]
+    # Drop the ticks whose labels would run into the label of the strip.
+    clearance = 0.1 if which == "x" else 0.04
+    cutoff = end - (end - start) * clearance
+    ticks = [tick for tick in ticks if transform.transform(np.array([tick]))[0] < cutoff]
     formatter = axis.get_major_formatter()
-    axis.set_ticks(
-        [*ticks, middle], [*(formatter(tick, 0) for tick in ticks), text.replace(" ", "\n")]
-    )
-    (axes.axvspan if which == "x" else axes.axhspan)(
-        high, limit, color="0.93", linewidth=0, zorder=0
-    )
+    labels = [formatter(tick, 0) for tick in ticks]
+    axis.set_ticks([*ticks, middle], [*labels, text.replace(" ", "\n")])
+    shade = axes.axvspan if which == "x" else axes.axhspan
+    shade(high, limit, color="0.93", linewidth=0, zorder=0)
     getattr(axes, f"set_{which}lim")(low, limit)
     return float(middle)

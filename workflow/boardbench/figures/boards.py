@@ -6,7 +6,10 @@ from matplotlib.colors import ListedColormap
 
 
 def chequerboard(axes: Axes, rows: int, cols: int) -> float:
-    """Draw it with square (row, col) at (x, y) = (col, row). Returns a square's side in points."""
+    """Draw a board with square (row, col) at (x, y) = (col, row).
+
+    Returns the side of a square in points.
+    """
     shades = np.indices((rows, cols)).sum(axis=0) % 2
     axes.pcolormesh(
         np.arange(cols + 1) - 0.5,

@@ -29,25 +29,27 @@ def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
     if not rows.covered.any():
         raise NothingToShowError(f"no search gave an answer with {metric.name}")
     names = listed(section.names[solver] for solver in lacking)
-    return rows, (
-        f"n = {format_count(rows.instance_key.nunique(), 'distinct instance')}. "
-        + (f"Not shown, for want of {metric.noun}: {names}. " if names else "")
-        + section.pooling()
-        + (TIMER_NOTE if metric.timed and rows.time.min() < OVERHEAD_SECONDS else "")
-        + (f"{section.machine_note} " if metric.timed else "")
-        + section.conditions
-    )
+    caption = f"n = {format_count(rows.instance_key.nunique(), 'distinct instance')}. "
+    if names:
+        caption += f"Not shown, for want of {metric.noun}: {names}. "
+    caption += section.pooling()
+    if metric.timed:
+        if rows.time.min() < OVERHEAD_SECONDS:
+            caption += TIMER_NOTE
+        caption += f"{section.machine_note} "
+    return rows, caption + section.conditions
 
 
 def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
-    """A cactus plot has each cost itself, and a profile has it relative to the best solver's."""
+    """A cactus plot, which shows costs, or a profile, which shows costs ÷ the best solver's."""
     metric = METRICS[request.metric or TIME.name]
     is_profile = request.kind == "profile"
     rows, about = searched_runs(section, metric)
-    costs = rows[metric.name].clip(lower=metric.floor)
-    data = curves.cumulative_by_support(
-        rows, curves.relative_to_best(rows, metric) if is_profile else costs
-    )
+    if is_profile:
+        costs = curves.relative_to_best(rows, metric)
+    else:
+        costs = rows[metric.name].clip(lower=metric.floor)
+    data = curves.cumulative_by_support(rows, costs)
     sizes = data.groupby("panel", sort=False).instances.max()
     data = data[data.panel.isin(sizes.nlargest(_MOST_PANELS).index)]
     if len(sizes) > 1:
@@ -80,7 +82,7 @@ def draw_cumulative(
     end: float | None = None,
     as_share: bool = False,
 ) -> None:
-    """Draw a table from `curves.cumulative`, with a plot for each `panel` if it has those."""
+    """Draw a table from `curves.cumulative`. If it has a column `panel`, each panel is a plot."""
     panels = list(data.groupby("panel", sort=False)) if "panel" in data else [("", data)]
     end = max(end or 0, data.value.max() * 1.2)
     grid = canvas.subplots(len(panels), squeeze=False)
@@ -97,7 +99,10 @@ def draw_cumulative(
 def step_curve(
     axes: Axes, x: pd.Series, heights: pd.Series, end: float, style: Style, place: int
 ) -> None:
-    """Steps that rise from 0 at the left edge, and last until `end`. `place` staggers markers."""
+    """Draw a step curve that starts at 0 on the left edge and lasts until `end`.
+
+    `place` is the curve's index in the plot. It staggers the markers of different curves.
+    """
     start = axes.get_xlim()[0]
     axes.plot(
         [start, *x.fillna(start), end],

@@ -23,7 +23,7 @@ from boardbench.presentation.naming import shared_start
 
 _FONT_POINTS = 8
 _PNG_DPI = 300
-_LONG_START = 10  # letters
+_LONG_PREFIX = 10  # letters; a shared prefix of this length becomes the legend's title
 # No dates or versions, so that the same data gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": None},
@@ -42,7 +42,7 @@ class Figure:
     draw: Callable[[Canvas, pd.DataFrame, Styles], None]
     legend: bool = True  # whether to list the series in `data` beneath the plot
     aspect: float | None = None  # height ÷ width, where the contents dictate it
-    styles: Styles | None = None  # by the column `series`, where those are not simply the solvers
+    styles: Styles | None = None  # keyed by the column `series`; None if the series are the solvers
     joined: bool = True  # whether the legend shows lines through the markers
 
 
@@ -64,16 +64,17 @@ def drawn(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
     """Draw a figure on a new Matplotlib canvas. `styles` are those of the experiment's solvers."""
     canvas = _laid_out(figure, styles, settings)
     with _styled(settings):
-        canvas.draw_without_rendering()  # only this gives each text of a legend its place
+        canvas.draw_without_rendering()  # a legend's texts have no positions until a draw
     return canvas
 
 
 def _laid_out(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
-    (width, height) = settings.size
+    width, height = settings.size
     styles = figure.styles or styles
     with _styled(settings) as points:
         height = figure.aspect * width if figure.aspect else height
-        canvas = _ShownCanvas((width, height), layout=(layout := ConstrainedLayoutEngine()))
+        layout = ConstrainedLayoutEngine()
+        canvas = _ShownCanvas((width, height), layout=layout)
         figure.draw(canvas, figure.data, styles)
         if figure.legend:
             present = set(figure.data["series" if figure.styles else "solver"])
@@ -86,7 +87,7 @@ def _laid_out(figure: Figure, styles: Styles, settings: FigureSettings) -> Canva
 def render(
     figure: Figure, styles: Styles, settings: FigureSettings, formats: Iterable[str]
 ) -> dict[str, bytes]:
-    """A figure's file in each format."""
+    """The contents of a figure's file in each of these formats."""
     canvas = _laid_out(figure, styles, settings)
     files = {}
     with _styled(settings), _without_shaping_tables():
@@ -101,7 +102,8 @@ def render(
 def _without_shaping_tables() -> AbstractContextManager[object]:
     """Leave kerning and ligature rules out of embedded fonts, since a PDF places each glyph itself.
 
-    Cutting them down takes most of a PDF's time, and Matplotlib has no setting for it.
+    Subsetting those rules takes most of the time to write a PDF, and Matplotlib has no setting to
+    skip them.
     """
     dropped = [*subset.Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
     return mock.patch.object(subset.Options, "_drop_tables_default", dropped, create=True)
@@ -146,7 +148,7 @@ def _add_legend(canvas: Canvas, styles: Sequence[Style], joined: bool, points: f
     letters = max(10, int(width * 72 / (0.56 * points)) - 6)
     # A long prefix that all names share is shown once, as the legend's title.
     title, names = shared_start([style.name for style in styles])
-    if len(styles) < 3 or len(title) < _LONG_START:
+    if len(styles) < 3 or len(title) < _LONG_PREFIX:
         title = ""
         names = [style.name for style in styles]
     labels = [wrapped(name, letters) for name in names]

@@ -9,6 +9,7 @@ from boardbench.presentation.escaping import one_line
 def wrapped(name: str, letters: int) -> str:
     """Wrap a name onto at most three lines, breaking between its components where possible."""
     lines = [""]
+    # A line may end after ", " or "+", or before "(" or "[".
     for part in re.split(r"(?<=, )|(?<=\+)|(?=[(\[])", one_line(name)):
         if lines[-1] and len((lines[-1] + part).rstrip()) > letters:
             lines.append("")

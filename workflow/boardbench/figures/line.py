@@ -34,6 +34,7 @@ _AXIS_TITLES = {
 _MOST_WITH_SPREAD = 6  # series; more bands or bars than that hide the lines
 # The columns that are drawn, for each statistic: the value, and the ends of its band.
 _COLUMNS = {"median": ("median", "lower", "upper"), "success": ("success", "low", "high")}
+# Columns that a line figure's data has already. An axis of such a name gets a "_" appended.
 _TAKEN = {
     *STATISTICS,
     *_COLUMNS["median"],
@@ -57,55 +58,78 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
     if data.empty:
         raise NothingToShowError(f"no run has both {metric.name} and {' and '.join(by) or x}")
     columns = {key: f"{key}_" if key in _TAKEN else key for key in (x, hue) if key}
-    for key in (key for key in columns if key not in by and key != "solver"):
-        data = series.with_axis(data, columns[key], series.solver_values(section, key))
+    for key, column in columns.items():
+        if key not in by and key != "solver":
+            data = series.with_axis(data, column, series.solver_values(section, key))
+    x_is_setting = x not in by and x != "solver"  # a setting of the solvers, such as `weight`
     styles = None
-    if (x not in by and x != "solver") or hue not in (None, "solver"):
-        curves = series.curve_names(section, None if x in by or x == "solver" else x)
+    if x_is_setting or hue not in (None, "solver"):
+        curves = series.curve_names(section, x if x_is_setting else None)
         hues = data[columns[hue]] if hue else None
-        data["series"] = series.named_series(
-            data.solver.astype(object).map(curves), hues, hue in by
-        )
+        curve_of_row = data.solver.astype(object).map(curves)
+        data["series"] = series.named_series(curve_of_row, hues, hue in by)
         styles = series.styles_of(data.series, hues)
         for name in data.series[data[columns[x]].isna()]:  # a level line has no points
             styles[name] = replace(styles[name], marker="", dashes="--")
-    abreast = x == "solver" or (x in by and data[x].nunique() == 1)
+    in_rows = x == "solver" or (x in by and data[x].nunique() == 1)
     ordered = x == "size" or pd.api.types.is_numeric_dtype(data[columns[x]])
-    lone = x in by and data.instances.max() == 1 and not section.recorder.one_stands_for_all
-    spread = abreast or len(styles or section.solvers) <= _MOST_WITH_SPREAD
-    plot = _Plot(columns[x], metric, statistic, ordered and not lone, spread)
-    unknown = section.reduced().loc[lambda rows: rows[by].isna().any(axis=1)].instance_key.nunique()
-    where = f" on {request.size}" if request.size else ""
-    if abreast and x != "solver":
-        where = (
-            f" on {data[x].iloc[0]}"
-            if x == "size" and section.runs.rows.any()
-            else f"{where} at {x} {label(data[x].iloc[0])}"
-        )
+    too_few_for_curve = (
+        x in by and data.instances.max() == 1 and not section.recorder.one_stands_for_all
+    )
+    plot = _Plot(
+        columns[x],
+        metric,
+        statistic,
+        joined=ordered and not too_few_for_curve,
+        spread=in_rows or len(styles or section.solvers) <= _MOST_WITH_SPREAD,
+    )
+    only_unnamed_series = styles is not None and list(styles) == [""]
     return Figure(
-        metric.heading + (f" by {x.replace('_', ' ')}" if not abreast else "") + where,
-        plot.reading(data)
-        + (f"A level line is a solver without {x}. " if data[columns[x]].isna().any() else "")
-        + (
-            f"Not shown: {format_count(unknown, 'instance')} of unknown {' or '.join(by)}. "
-            if unknown
-            else ""
-        )
-        + section.left_out()
-        + section.pooling(*by)
-        + (TIMER_NOTE if metric.timed and plot.points(data).value.min() < OVERHEAD_SECONDS else "")
-        + (f"{section.machine_note} " if metric.timed else "")
-        + section.conditions,
+        metric.heading + _title_ending(section, request, data, x, in_rows),
+        _caption(section, plot, data, x, by),
         data,
-        plot.draw_abreast if abreast else plot.draw,
-        legend=not abreast and (styles is None or list(styles) != [""]),
-        aspect=0.2 + 0.085 * len(data) if abreast else None,
+        plot.draw_in_rows if in_rows else plot.draw,
+        legend=not in_rows and not only_unnamed_series,
+        aspect=0.2 + 0.085 * len(data) if in_rows else None,
         styles=styles,
         joined=plot.joined,
     )
 
 
+def _title_ending(
+    section: Section, request: FigureRequest, data: pd.DataFrame, x: str, in_rows: bool
+) -> str:
+    """What follows the metric in the title, such as " by depth on 4x4"."""
+    on_size = f" on {request.size}" if request.size else ""
+    if not in_rows:
+        return f" by {x.replace('_', ' ')}{on_size}"
+    if x == "solver":
+        return on_size
+    only_value = data[x].iloc[0]
+    if x == "size" and section.runs.rows.any():
+        return f" on {only_value}"
+    return f"{on_size} at {x} {label(only_value)}"
+
+
+def _caption(section: Section, plot: "_Plot", data: pd.DataFrame, x: str, by: list[str]) -> str:
+    caption = plot.explain_markers(data)
+    if data[plot.x].isna().any():
+        caption += f"A level line is a solver without {x}. "
+    reduced = section.reduced()
+    unknown = reduced.loc[reduced[by].isna().any(axis=1)].instance_key.nunique()
+    if unknown:
+        caption += f"Not shown: {format_count(unknown, 'instance')} of unknown {' or '.join(by)}. "
+    caption += section.left_out()
+    caption += section.pooling(*by)
+    if plot.metric.timed:
+        if plot.points(data).value.min() < OVERHEAD_SECONDS:
+            caption += TIMER_NOTE
+        caption += f"{section.machine_note} "
+    return caption + section.conditions
+
+
 def _values(section: Section, by: list[str], metric: Metric, statistic: str) -> pd.DataFrame:
+    """For each group and solver: the statistic to plot, and the ends of its band or its bound."""
     if metric == SUCCESS:
         return summary.success_rates(section.runs, by, section.random, [])
     data = summary.quartiles(section.reduced(*by), by, metric)
@@ -118,6 +142,8 @@ def _values(section: Section, by: list[str], metric: Metric, statistic: str) -> 
 
 @dataclass(frozen=True)
 class _Plot:
+    """How a line figure is drawn. `x` is the column of the data that goes on the x axis."""
+
     x: str
     metric: Metric
     statistic: str
@@ -125,27 +151,29 @@ class _Plot:
     spread: bool  # whether bands or bars are drawn
 
     def points(self, data: pd.DataFrame) -> pd.DataFrame:
-        """Each point's value and band. `whole` is False, and the marker hollow, if runs failed."""
+        """Each point's value and band. `filled` is False, and the marker hollow, if runs failed."""
         if self.statistic in _COLUMNS:
             value, lower, upper = (data[name] for name in _COLUMNS[self.statistic])
         else:
-            value = lower = upper = data[self.statistic].fillna(data[f"least_{self.statistic}"])
+            value = data[self.statistic].fillna(data[f"least_{self.statistic}"])
+            lower = upper = value  # a mean has no band
         if self.metric == SUCCESS:
-            whole = True
+            filled = True
         else:
-            whole = data.answered == data.instances
-            value = value.mask(data.answered == 0, np.inf) if self.statistic != "median" else value
+            filled = data.answered == data.instances
+            if self.statistic != "median":
+                value = value.mask(data.answered == 0, np.inf)
         return pd.DataFrame(
             {
                 "series": data.get("series", data.solver).astype(object),
                 "value": value,
                 "lower": lower,
                 "upper": upper,
-                "whole": whole,
+                "filled": filled,
             }
         )
 
-    def reading(self, data: pd.DataFrame) -> str:
+    def explain_markers(self, data: pd.DataFrame) -> str:
         """The caption text that explains the markers."""
         counts = data.runs if self.metric == SUCCESS else data.instances
         low = counts.min()
@@ -154,17 +182,19 @@ class _Plot:
         if self.metric == SUCCESS:
             spread = ", with 95% intervals" if self.spread and data.low.notna().any() else ""
             return f"The share of {n} runs a point that gave an answer{spread}. "
-        spread = ", with quartiles" if self.spread and self.statistic == "median" else ""
-        text = f"{STATISTICS[self.statistic]}s over {n} instances a point{spread}. "
-        text = text if high > 1 else "Each point is n = 1 instance. "
+        if high > 1:
+            spread = ", with quartiles" if self.spread and self.statistic == "median" else ""
+            text = f"{STATISTICS[self.statistic]}s over {n} instances a point{spread}. "
+        else:
+            text = "Each point is n = 1 instance. "
         points = self.points(data)
-        if not points.whole.all():
-            text += "A marker is hollow if some runs gave no answer. " + (
-                "Those count as infinitely costly. "
-                if self.statistic == "median"
-                else "Means are over what the strongest solvers answered"
-                + (", and are lower bounds for the others. " if self.metric.spent else ". ")
-            )
+        if not points.filled.all():
+            text += "A marker is hollow if some runs gave no answer. "
+            if self.statistic == "median":
+                text += "Those count as infinitely costly. "
+            else:
+                text += "Means are over what the strongest solvers answered"
+                text += ", and are lower bounds for the others. " if self.metric.spent else ". "
         if points.value.isna().any():
             text += "A solver that missed some of those instances may have no point. "
         return text
@@ -174,42 +204,46 @@ class _Plot:
         shown = points[["lower", "value", "upper"] if self.spread else ["value"]]
         scale_metric(axes, which, shown, self.metric)
         end = getattr(axes, f"get_{which}lim")()[1]
-        return end, add_margin(axes, which) if np.isinf(points.value).any() else end
+        if np.isinf(points.value).any():
+            return end, add_margin(axes, which)
+        return end, end
 
     def draw(self, canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-        """A curve for each series."""
+        """Draw a curve for each series."""
         axes = canvas.subplots()
         points = self.points(data).assign(x=_positions(axes, data[self.x].dropna()))
-        ceiling, top = self._scale(axes, "y", points)
+        ceiling, margin = self._scale(axes, "y", points)
         names = [name for name in styles if name in set(points.series)]
-        places = points.x.nunique()
+        x_count = points.x.nunique()
         # Series are moved a little apart, so that equal values do not hide each other.
+        if self.joined:
+            share_of_axis = min(0.008, 0.04 / len(names))
+        else:
+            share_of_axis = min(0.03, 0.45 / x_count / len(names))
         transform = axes.xaxis.get_transform()
-        step = np.ptp(transform.transform(np.array(axes.get_xlim())))
-        step *= min(
-            0.008 if self.joined else 0.03, (0.04 if self.joined else 0.45 / places) / len(names)
-        )
+        step = np.ptp(transform.transform(np.array(axes.get_xlim()))) * share_of_axis
         for place, name in enumerate(names):
             part = points[points.series == name].sort_values("x")
             style = styles[name]
             if part.x.isna().all():
-                axes.axhline(min(part.value.iloc[0], top), label=style.name, **style.line())
+                axes.axhline(min(part.value.iloc[0], margin), label=style.name, **style.line())
                 continue
-            x = transform.transform(part.x.to_numpy(float)) + (place - (len(names) - 1) / 2) * step
+            offset = (place - (len(names) - 1) / 2) * step
+            x = transform.transform(part.x.to_numpy(float)) + offset
             x = transform.inverted().transform(x)
             known = np.isfinite(part.value)
             lower = part.lower.where(known)
             upper = part.upper.clip(upper=ceiling).where(known)
-            if self.spread and self.joined and places > 6 and len(part) > 1:
+            if self.spread and self.joined and x_count > 6 and len(part) > 1:
                 axes.fill_between(x, lower, upper, color=style.colour, alpha=0.14, linewidth=0)
             elif self.spread:
                 axes.vlines(x, lower, upper, color=style.colour, alpha=0.45, linewidth=0.9)
             if self.joined:
                 keywords = {"color": style.colour, "linestyle": style.dashes, "label": style.name}
                 axes.plot(x, part.value.where(known), **keywords)  # type: ignore[arg-type]
-            _markers(axes, x, part.value.clip(upper=top), part.whole, style)
+            _markers(axes, x, part.value.clip(upper=margin), part.filled, style)
 
-    def draw_abreast(self, canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
+    def draw_in_rows(self, canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
         """Draw each series in a row of its own, for when there is nothing to put on the x axis."""
         axes = canvas.subplots()
         points = self.points(data)
@@ -218,15 +252,15 @@ class _Plot:
             style = styles[point.series]
             ends = np.minimum([point.lower, point.upper], ceiling)
             axes.hlines(row, *ends, color=style.colour, alpha=0.55)
-            _markers(axes, [min(point.value, margin)], [row], [point.whole], style)
+            _markers(axes, [min(point.value, margin)], [row], [point.filled], style)
         axes.set_yticks(
             range(len(points)), [wrapped(styles[name].name, 26) for name in points.series]
         )
         axes.set_ylim(len(points) - 0.5, -0.5)
 
 
-def _markers(axes: Axes, x: ArrayLike, y: ArrayLike, whole: ArrayLike, style: Style) -> None:
-    faces = np.where(whole, style.colour, "white")
+def _markers(axes: Axes, x: ArrayLike, y: ArrayLike, filled: ArrayLike, style: Style) -> None:
+    faces = np.where(filled, style.colour, "white")
     axes.scatter(
         x,
         y,
@@ -243,39 +277,59 @@ def _positions(axes: Axes, values: pd.Series) -> pd.Series:
     """Lay out the x axis, and return where each value goes."""
     key = str(values.name)
     title = _AXIS_TITLES.get(key, key.replace("_", " ").strip().capitalize())
-    if key == "size" and all(len(set(size.split("x"))) == 1 for size in values.unique()):
-        title = title if "x" in values.iloc[0] else "Size"
+    if key == "size" and all(map(_is_one_number, values.unique())):
+        if "x" not in values.iloc[0]:
+            title = "Size"
         values = values.astype(str).str.partition("x")[0].astype(float)
     elif key == "size":
         title = "Board size (rows × columns)"
         values = values.cat.rename_categories(lambda size: size.replace("x", "×"))
     axes.set_xlabel(title)
-    if not pd.api.types.is_numeric_dtype(values):
-        used = values.cat.remove_unused_categories()
-        names = used.cat.categories
-        every = math.ceil(len(used.cat.categories) / 12)
-        labels = [one_line(name)[:28] for name in names[::every]]
-        crowded = len(labels) * max(map(len, labels)) > 44
-        axes.set_xticks(
-            range(0, len(names), every),
-            labels,
-            rotation=35 * crowded,
-            rotation_mode="anchor",
-            ha="right" if crowded else "center",
-        )
-        axes.set_xlim(-0.5, len(names) - 0.5)
-        return used.cat.codes
+    if pd.api.types.is_numeric_dtype(values):
+        _lay_out_numbers(axes, values)
+        return values
+    used = values.cat.remove_unused_categories()
+    _lay_out_names(axes, used.cat.categories)
+    return used.cat.codes
+
+
+def _is_one_number(size: str) -> bool:
+    """Whether one number gives a size: the side of a square board, or a size without a board."""
+    return len(set(size.split("x"))) == 1
+
+
+def _lay_out_names(axes: Axes, names: pd.Index) -> None:
+    """Put names at 0, 1, 2, … on the x axis, and label at most 12 of them."""
+    every = math.ceil(len(names) / 12)
+    labels = [one_line(name)[:28] for name in names[::every]]
+    crowded = len(labels) * max(map(len, labels)) > 44
+    axes.set_xticks(
+        range(0, len(names), every),
+        labels,
+        rotation=35 if crowded else 0,
+        rotation_mode="anchor",
+        ha="right" if crowded else "center",
+    )
+    axes.set_xlim(-0.5, len(names) - 0.5)
+
+
+def _lay_out_numbers(axes: Axes, values: pd.Series) -> None:
+    """Fit the x axis to numbers, on a logarithmic scale if they span a wide range."""
     distinct = np.sort(values.unique())
-    whole = bool((distinct % 1 == 0).all())
-    if distinct[0] > 0 and distinct[-1] >= 10 * distinct[0] and (distinct[-1] > 60 or not whole):
+    low = distinct[0]
+    high = distinct[-1]
+    all_integers = bool((distinct % 1 == 0).all())
+    if low > 0 and high >= 10 * low and (high > 60 or not all_integers):
         scale_to(axes, "x", distinct, log=True)
-        pad = (distinct[-1] / distinct[0]) ** 0.08
-        axes.set_xlim(distinct[0] / pad, distinct[-1] * pad)
+        pad = (high / low) ** 0.08
+        axes.set_xlim(low / pad, high * pad)
+        return
+    span = np.ptp(distinct)
+    least_margin = 0.35 if all_integers else 0.0
+    margin = max(least_margin, 0.06 * span) or 0.5
+    axes.set_xlim(low - margin, high + margin)
+    smallest_gap = np.diff(distinct, append=np.inf).min()
+    if len(distinct) <= 8 and smallest_gap > 0.1 * span:
+        axes.set_xticks(distinct, [label(float(value)) for value in distinct])
     else:
-        margin = max(0.35 * whole, 0.06 * np.ptp(distinct)) or 0.5
-        axes.set_xlim(distinct[0] - margin, distinct[-1] + margin)
-        if len(distinct) <= 8 and np.diff(distinct, append=np.inf).min() > 0.1 * np.ptp(distinct):
-            axes.set_xticks(distinct, [label(float(value)) for value in distinct])
-        else:
-            axes.xaxis.set_major_locator(MaxNLocator(7, integer=whole, steps=[1, 2, 4, 5, 10]))
-    return values
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=all_integers, steps=[1, 2, 4, 5, 10]))

@@ -19,8 +19,8 @@ from boardbench.metrics import METRICS, SUCCESS, TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 
 _MOST_DOTS = 2000
-_MOST_TOGETHER = 4  # solvers in one plot; more get a small one each
-_ABREAST = 3
+_MOST_TOGETHER = 4  # solvers in one plot; if there are more, each gets a small plot of its own
+_PLOTS_PER_ROW = 3
 
 
 def scatter_figure(section: Section, request: FigureRequest) -> Figure:
@@ -30,7 +30,8 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     base = section.key(request.x) if request.x else section.baseline
     if base == rival:
         base = next(key for key in section.solvers if key != rival)
-    rows, about = searched_runs(section.narrowed_to([base, rival]) if rival else section, metric)
+    compared = section.narrowed_to([base, rival]) if rival else section
+    rows, about = searched_runs(compared, metric)
     pairs = comparison.pair_with(rows, base, [metric.name])
     keys = pairs.instance_key.drop_duplicates().sort_values()
     every = math.ceil(len(pairs) / _MOST_DOTS) or 1
@@ -47,20 +48,21 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     count = data.solver.nunique()
     side = "below" if metric.less_is_better else "above"
     who = section.names[data.solver.iloc[0]] if count == 1 else "a solver"
+    caption = f"A marker for each instance; {side} the diagonal, {who} is the better. "
+    if np.isinf(data[list(values)]).any(axis=None):
+        caption += "Runs without an answer are in the margins. "
+    if every > 1:
+        caption += f"One instance in {every:,} is shown. "
+    aspect = 0.88
+    if count > _MOST_TOGETHER:
+        aspect = 0.12 + 0.42 * math.ceil(count / _PLOTS_PER_ROW)
     return Figure(
         f"{metric.heading} against {section.names[base]}",
-        f"A marker for each instance; {side} the diagonal, {who} is the better. "
-        + (
-            "Runs without an answer are in the margins. "
-            if np.isinf(data[list(values)]).any(axis=None)
-            else ""
-        )
-        + (f"One instance in {every:,} is shown. " if every > 1 else "")
-        + about,
+        caption + about,
         data.reset_index(drop=True),
         partial(_draw, metric=metric, base=section.names[base]),
         legend=1 < count <= _MOST_TOGETHER,
-        aspect=0.88 if count <= _MOST_TOGETHER else 0.12 + 0.42 * math.ceil(count / _ABREAST),
+        aspect=aspect,
         joined=False,
     )
 
@@ -74,7 +76,7 @@ def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, ba
         own = f"\n{wrapped(styles[solvers[0]].name, 44)}" if len(solvers) == 1 else ""
         axes.set(xlabel=x_title, ylabel=metric.axis_label + own)
         return
-    grid = canvas.subplots(math.ceil(len(solvers) / _ABREAST), _ABREAST, squeeze=False)
+    grid = canvas.subplots(math.ceil(len(solvers) / _PLOTS_PER_ROW), _PLOTS_PER_ROW, squeeze=False)
     for place, axes in enumerate(grid.flat):
         if place >= len(solvers):
             axes.set_axis_off()
@@ -82,9 +84,11 @@ def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, ba
         _draw_panel(axes, data, [solvers[place]], styles, metric, small=True)
         axes.set(xlabel="", ylabel="")
         axes.set_title(wrapped(styles[solvers[place]].name, 21), size="x-small", pad=2)
-        last = place + _ABREAST >= len(solvers)
-        axes.tick_params(labelsize="x-small", labelleft=not place % _ABREAST, labelbottom=last)
-        axes.tick_params("x", labelrotation=90 if metric.resolution else 0)  # they have units
+        is_leftmost = place % _PLOTS_PER_ROW == 0
+        is_lowest = place + _PLOTS_PER_ROW >= len(solvers)
+        axes.tick_params(labelsize="x-small", labelleft=is_leftmost, labelbottom=is_lowest)
+        # The tick labels of time and memory include a unit, so they are turned to fit.
+        axes.tick_params("x", labelrotation=90 if metric.resolution else 0)
     canvas.supxlabel(x_title, size="medium")
     canvas.supylabel(metric.axis_label, size="medium")
 
@@ -100,9 +104,14 @@ def _draw_panel(
     words = "–" if small else "no answer"
     x = x.clip(upper=add_margin(axes, "x", words) if np.isinf(x).any() else None)
     y = y.clip(upper=add_margin(axes, "y", words) if np.isinf(y).any() else None)
+    if small:
+        size = 5
+    elif len(data) > 100:
+        size = 10
+    else:
+        size = 18
     for solver in solvers:
         own = data.solver == solver
         style = styles[solver]
-        size = 5 if small else 10 if len(data) > 100 else 18
         keywords = {"marker": style.marker, "color": style.colour, "label": style.name}
         axes.scatter(x[own], y[own], s=size, alpha=0.65, linewidth=0, zorder=2, **keywords)  # type: ignore[arg-type]

@@ -24,13 +24,17 @@ def solver_values(section: Section, axis: str) -> dict[str, Any]:
             for key, info in section.solvers.items()
             if info.heuristic
         }
-    values = {key: s.params[axis] for key, s in section.solvers.items() if axis in s.params}
+    values = {
+        key: info.params[axis] for key, info in section.solvers.items() if axis in info.params
+    }
     numeric = all(type(value) in (int, float) for value in values.values())
     return values if numeric else {key: setting(value) for key, value in values.items()}
 
 
 def _bare_titles(section: Section) -> dict[str, str]:
-    return titles(section.solvers, {name for s in section.solvers.values() for name in s.params})
+    """Each solver's title without any parameters."""
+    parameters = {name for info in section.solvers.values() for name in info.params}
+    return titles(section.solvers, without=parameters)
 
 
 def with_axis(data: pd.DataFrame, column: str, values: Mapping[str, Any]) -> pd.DataFrame:
@@ -42,7 +46,7 @@ def with_axis(data: pd.DataFrame, column: str, values: Mapping[str, Any]) -> pd.
 
 
 def curve_names(section: Section, axis: str | None) -> dict[str, str]:
-    """By solver: the curve that it is on. Solvers share one if they differ in `axis` alone."""
+    """By solver: the name of its curve. Solvers share a curve if they differ in `axis` alone."""
     if axis is None:
         return dict(section.names)
     values = solver_values(section, axis)
@@ -50,26 +54,35 @@ def curve_names(section: Section, axis: str | None) -> dict[str, str]:
     curves: dict[object, list[str]] = {}
     for key, info in section.solvers.items():
         if axis in ("algorithm", "heuristic"):
-            algorithm, _, rest = names[key].partition(", ")
-            details = rest.removeprefix(values.get(key, "")).strip(", ")
-            names[key] = (
-                rest if axis == "algorithm" else ", ".join(filter(None, (algorithm, details)))
-            )
+            names[key] = _title_without(names[key], axis, values.get(key, ""))
         identity = (_apart_from(info, axis), section.tags(key)) if key in values else key
         curves.setdefault(identity, []).append(key)
     found: dict[str, str] = {}
     for keys in curves.values():
-        name = _given_name(section, keys, axis) or names[keys[0]]
-        name = name + section.tags(keys[0]) if keys[0] in values else ""
+        first = keys[0]
+        name = ""
+        if first in values:
+            name = _given_name(section, keys, axis) or names[first]
+            name += section.tags(first)
         if not name or name in found.values():
-            name = section.names[keys[0]] if len(curves) > 1 else ""
+            name = section.names[first] if len(curves) > 1 else ""
         found |= dict.fromkeys(keys, name)
     return found
+
+
+def _title_without(title: str, axis: str, value: str) -> str:
+    """Remove from a solver's title the `value` that it has on the axis, algorithm or heuristic."""
+    algorithm, _, rest = title.partition(", ")
+    if axis == "algorithm":
+        return rest
+    details = rest.removeprefix(value).strip(", ")
+    return ", ".join(filter(None, (algorithm, details)))
 
 
 def _given_name(section: Section, keys: Sequence[str], axis: str) -> str | None:
     """The name that the config gives a curve's solvers, if it differs only in the axis value."""
     automatic = titles(section.solvers)
+    # Matches "axis=value" as a label's only setting, before another setting, or as the last one.
     setting_of_axis = (
         rf"\({re.escape(axis)}=[^,]*\)$|{re.escape(axis)}=[^,]*, |, {re.escape(axis)}=[^,)]*"
     )
@@ -89,7 +102,11 @@ def _apart_from(info: SolverInfo, axis: str) -> object:
 
 
 def named_series(curves: pd.Series, hues: pd.Series | None, is_grouping: bool) -> pd.Series:
-    """Each row's series. A grouping as the hue splits each curve; a solver's setting does not."""
+    """The name of each row's series.
+
+    If the hue is a grouping of instances, it splits each curve into several series. If the hue is a
+    setting of the solvers, each curve is one series.
+    """
     if hues is None or not is_grouping:
         return curves
     words = hues.astype(object).map(label)
@@ -100,11 +117,13 @@ def named_series(curves: pd.Series, hues: pd.Series | None, is_grouping: bool) -
 
 def styles_of(series: Sequence[str], hues: Sequence[Any] | None) -> dict[str, Style]:
     """For series that are not simply solvers: a colour for each hue, and dashes within it."""
-    pairs = dict(zip(series, map(label, hues) if hues is not None else series, strict=True))
-    colours = list(dict.fromkeys(pairs.values()))
+    hue_names = series if hues is None else [label(hue) for hue in hues]
+    hue_of = dict(zip(series, hue_names, strict=True))
+    distinct_hues = list(dict.fromkeys(hue_of.values()))
+    hues_are_shared = len(distinct_hues) < len(hue_of)
     styles = {}
-    for name, hue in pairs.items():
-        fellows = [other for other in pairs if pairs[other] == hue]
-        variant = fellows.index(name) if len(colours) < len(pairs) else None
-        styles[name] = style(name, colours.index(hue), variant)
+    for name, hue in hue_of.items():
+        same_hue = [other for other in hue_of if hue_of[other] == hue]
+        variant = same_hue.index(name) if hues_are_shared else None
+        styles[name] = style(name, distinct_hues.index(hue), variant)
     return styles

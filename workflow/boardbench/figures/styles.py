@@ -7,8 +7,18 @@ from typing import Any
 # Okabe and Ito's palette without its yellow, then Paul Tol's muted one. Twelve colours cannot all
 # be told apart by everyone, so the marker differs too, and the later ones are dashed.
 _COLOURS = (
-    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"),
-    *("#882255", "#999933", "#332288", "#888888", "#117733"),
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+    "#000000",
+    "#882255",
+    "#999933",
+    "#332288",
+    "#888888",
+    "#117733",
 )
 _MARKERS = "osD^vPX<>ph*d"
 _DASHES = ("-",) * 7 + ("--",) * 5

@@ -1,4 +1,4 @@
-"""Makes any name plain text in each output format. HTML is escaped by the template."""
+"""Escapes any name so that each output format shows it literally. The templates escape HTML."""
 
 import re
 import unicodedata
@@ -28,20 +28,24 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "–": "--",
     "…": r"\dots{}",
 }
-_LATEX_LETTERS = "ßæÆøØœŒłŁ"  # beside accented Latin ones, all that pdfLaTeX has by default
+# The only letters that pdfLaTeX can set by default, beside ASCII and accented Latin letters.
+_LATEX_LETTERS = "ßæÆøØœŒłŁ"
 
 
 def latex(text: str) -> str:
     """Escape text for LaTeX. A character that pdfLaTeX cannot set is written as its code point."""
+    return "".join(map(_latex_character, one_line(text)))
 
-    def escaped(character: str) -> str:
-        parts = unicodedata.normalize("NFD", character)
-        known = parts[0].isascii() and ord(character) < 0x180 and "\u0328" not in parts
-        if character in _LATEX or known or character in _LATEX_LETTERS:
-            return _LATEX.get(character, character)
-        return f"(U+{ord(character):04X})"
 
-    return "".join(map(escaped, one_line(text)))
+def _latex_character(character: str) -> str:
+    if character in _LATEX:
+        return _LATEX[character]
+    parts = unicodedata.normalize("NFD", character)
+    is_latin = parts[0].isascii() and ord(character) < 0x180  # ASCII, perhaps with an accent
+    has_ogonek = "\u0328" in parts
+    if (is_latin and not has_ogonek) or character in _LATEX_LETTERS:
+        return character
+    return f"(U+{ord(character):04X})"
 
 
 def markdown(text: str) -> str:
@@ -56,9 +60,9 @@ def one_line(text: str) -> str:
 
 
 def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    """Put an apostrophe in front of text that a spreadsheet would run as a formula.
 
-    So does text that looks like the outcome of that, so that different names stay different.
+    Such text gets one more apostrophe if it has some already, so different names stay different.
     """
 
     def guarded(text: pd.Series | pd.Index) -> pd.Series | pd.Index:
@@ -77,9 +81,10 @@ def file_names(titles: Iterable[str]) -> dict[str, str]:
     """Map each title to a safe file name stem that is unique even if case is ignored."""
     plain = {title: re.sub(r"[^A-Za-z0-9_]+", "-", title).strip("-")[:60] for title in titles}
     taken = [name.lower() for name in plain.values()]
-    return {
-        title: name
-        if name and taken.count(name.lower()) == 1
-        else f"{name or 'experiment'}-{digest(title)[:6]}"
-        for title, name in plain.items()
-    }
+    stems = {}
+    for title, name in plain.items():
+        if name and taken.count(name.lower()) == 1:
+            stems[title] = name
+        else:
+            stems[title] = f"{name or 'experiment'}-{digest(title)[:6]}"
+    return stems

@@ -18,11 +18,14 @@ _LINE = 9.5
 _GROUP_GAP = 5
 _COLUMN_GAP = 8
 _CAPTION_LINE = 12
-_CAPTION_LETTERS = 66
-_LETTERS = (200, 44, 34, 26, 20, 16)  # the lengths of line to try
-_BOLD = 1.17
+
+_CAPTION_LETTERS = 66  # in one line of a caption
+_UNBROKEN = 200  # a line length, in letters, at which ordinary text is not broken
+_LINE_LENGTHS = (_UNBROKEN, 44, 34, 26, 20, 16)  # tried in turn until the table fits
+_BOLD = 1.17  # how many times wider bold text is
+# The widths of letters, in points.
 _WIDTHS = {"…W": 10, "Mm%@": 7.9, "w+=<>#&×÷≥": 6.8, "0123456789": 4.3, " .,:;'!()[]ijlftr-": 3.4}
-_MOST_WAITING = 12  # LaTeX can queue only so many floats, so the page is cleared after these
+_MOST_WAITING = 12  # LaTeX can queue only so many floats, so the page is cleared after this many
 
 
 class Cell(NamedTuple):
@@ -47,15 +50,8 @@ def floats(
     is_text: Sequence[bool],
     rows: Sequence[Row],
 ) -> str:
-    """The table's source. With graphicx, it also shrinks to a narrower column."""
-    for letters in _LETTERS:
-        columns = [
-            _broken([row.cells[at] for row in rows], heading, letters if text else None, letters)
-            for at, (heading, text) in enumerate(zip(headings, is_text, strict=True))
-        ]
-        widths = [max(map(_width, column)) + _COLUMN_GAP for column in columns]
-        if sum(widths) <= _WIDTH:
-            break
+    """The table's LaTeX source. If graphicx is loaded, the table shrinks to a narrower column."""
+    columns, widths = _fitted_columns(headings, is_text, rows)
     pieces: list[str] = []
     for chosen in _column_sets(widths, is_text):
         sides = ["l" if is_text[at] else "r" for at in chosen]
@@ -64,34 +60,51 @@ def floats(
         lines: list[str] = []
         room = _room(text, head)
         for row, cells in zip(rows, body, strict=True):
-            height = _height(cells) + _GROUP_GAP * row.new_group
+            height = _height(cells)
+            if row.new_group:
+                height += _GROUP_GAP
             if lines and height > room:
                 pieces.append(_float(text, sides, head, lines))
                 text = f"{title}, continued."
                 lines = []
                 room = _room(text, head)
-            lines.append(
-                ("\\addlinespace\n" if row.new_group and bool(lines) else "")
-                + _line(cells, sides, "t")
-            )
+            gap = "\\addlinespace\n" if row.new_group and lines else ""
+            lines.append(gap + _line(cells, sides, "t"))
             room -= height
         pieces.append(_float(text, sides, head, lines))
     pieces[0] = pieces[0].replace("\n\\setlength", f"\\label{{{label}}}\n\\setlength", 1)
-    return "\n".join(
-        ("\\clearpage\n" if at > 0 and not at % _MOST_WAITING else "") + piece
-        for at, piece in enumerate(pieces)
-    )
+    for at in range(_MOST_WAITING, len(pieces), _MOST_WAITING):
+        pieces[at] = "\\clearpage\n" + pieces[at]
+    return "\n".join(pieces)
 
 
-def _broken(cells: list[Cell], heading: str, letters: int | None, most: int) -> list[Cell]:
-    """A column under its heading, with line breaks. Numbers are never broken."""
-    cells = [cell._replace(text=_filled(cell.text, letters or 200)) for cell in cells]
-    longest = max((len(line) for cell in cells for line in cell.text.split("\n")), default=0)
-    word = min(max(map(len, heading.split()), default=1), most)
-    return [
-        Cell(_filled(heading, most if most == _LETTERS[0] else max(longest, word, most // 3))),
-        *cells,
-    ]
+def _fitted_columns(
+    headings: Sequence[str], is_text: Sequence[bool], rows: Sequence[Row]
+) -> tuple[list[list[Cell]], list[float]]:
+    """The columns and their widths, at the longest line length that fits, or else the shortest."""
+    for line_length in _LINE_LENGTHS:
+        columns = []
+        for at, (heading, column_is_text) in enumerate(zip(headings, is_text, strict=True)):
+            cells = [row.cells[at] for row in rows]
+            columns.append(_broken(cells, heading, column_is_text, line_length))
+        widths = [max(map(_width, column)) + _COLUMN_GAP for column in columns]
+        if sum(widths) <= _WIDTH:
+            break
+    return columns, widths
+
+
+def _broken(cells: list[Cell], heading: str, is_text: bool, line_length: int) -> list[Cell]:
+    """A column's heading and then its cells, with line breaks. Numbers are never broken."""
+    cell_length = line_length if is_text else _UNBROKEN
+    cells = [cell._replace(text=_filled(cell.text, cell_length)) for cell in cells]
+    heading_length = line_length
+    if line_length != _UNBROKEN:
+        longest_line = max(
+            (len(line) for cell in cells for line in cell.text.split("\n")), default=0
+        )
+        longest_word = max(map(len, heading.split()), default=1)
+        heading_length = max(longest_line, min(longest_word, line_length), line_length // 3)
+    return [Cell(_filled(heading, heading_length)), *cells]
 
 
 @lru_cache(maxsize=4096)
@@ -109,19 +122,21 @@ def _letter_width(letter: str) -> float:
     """An upper bound on a letter's width in Computer Modern, in points."""
     if escaping.latex(letter).startswith("(U+"):
         return 45
-    return next(
-        (width for letters, width in _WIDTHS.items() if letter in letters),
-        6.8 if letter.isupper() else 4.8,
-    )
+    for letters, width in _WIDTHS.items():
+        if letter in letters:
+            return width
+    return 6.8 if letter.isupper() else 4.8
 
 
 def _column_sets(widths: Sequence[float], is_text: Sequence[bool]) -> Iterator[list[int]]:
     """Split the columns into sets that fit the page. Each repeats the label columns that fit."""
     leading = next((at for at, text in enumerate(is_text) if not text), len(is_text))
     labels = list(range(leading))
-    while (
-        labels and sum(widths[at] for at in labels) + max(widths[len(labels) :], default=0) > _WIDTH
-    ):
+    while labels:
+        labels_width = sum(widths[at] for at in labels)
+        widest_other = max(widths[len(labels) :], default=0)
+        if labels_width + widest_other <= _WIDTH:
+            break
         labels.pop()
     chosen = list(labels)
     for at in range(len(labels), len(widths)):
@@ -137,11 +152,15 @@ def _height(cells: Sequence[Cell]) -> float:
 
 
 def _room(caption: str, head: Sequence[Cell]) -> float:
+    """The height that a page has left for rows, below the caption and the headings."""
     letters = _width(Cell(escaping.one_line(caption))) / 4.3
-    return _HEIGHT - _CAPTION_LINE * (letters // _CAPTION_LETTERS + 1) - _height(head)
+    caption_lines = letters // _CAPTION_LETTERS + 1
+    return _HEIGHT - _CAPTION_LINE * caption_lines - _height(head)
 
 
 def _line(cells: Sequence[Cell], sides: Sequence[str], anchor: str) -> str:
+    """The source of one row. `anchor` aligns cells of several lines: "t" top, or "b" bottom."""
+
     def source(cell: Cell, side: str) -> str:
         lines = [escaping.latex(line) for line in cell.text.split("\n")]
         text = "\\\\".join(f"\\textbf{{{line}}}" if cell.best else line for line in lines)

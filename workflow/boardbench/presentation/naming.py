@@ -9,7 +9,7 @@ from boardsearch.core.parameters import format_value
 
 
 def setting(value: Any) -> str:
-    """A parameter's value. None is a default that depends on the board."""
+    """A parameter's value as text. None means a default that depends on the board."""
     if value is None or isinstance(value, bool):
         return {None: "default", True: "on", False: "off"}[value]
     return f"{value:,}" if isinstance(value, int) else format_value(value)
@@ -24,27 +24,31 @@ def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> 
     for info in solvers.values():
         for name, value in info.params.items():
             values.setdefault(name, set()).add(setting(value))
-    found = {}
-    for key, info in solvers.items():
-        title = info.title
-        details = []
-        for name, value in info.params.items():
-            wanted = name not in without and (len(values[name]) > 1 or name in info.changed)
-            if f" {{{name}}}" in title:
-                known = wanted or (value is not None and name not in without)
-                title = title.replace(f" {{{name}}}", f" {setting(value)}" if known else "")
-            elif wanted:
-                details.append(f"{name.replace('_', ' ')} {setting(value)}")
-        found[key] = ", ".join([title, *details])
-    return found
+    varying = {name for name, seen in values.items() if len(seen) > 1}
+    return {key: _title(info, varying, without) for key, info in solvers.items()}
+
+
+def _title(info: SolverInfo, varying: Collection[str], without: Collection[str]) -> str:
+    title = info.title
+    details = []
+    for name, value in info.params.items():
+        wanted = name not in without and (name in varying or name in info.changed)
+        placeholder = f" {{{name}}}"
+        if placeholder in title:
+            shown = wanted or (value is not None and name not in without)
+            title = title.replace(placeholder, f" {setting(value)}" if shown else "")
+        elif wanted:
+            details.append(f"{name.replace('_', ' ')} {setting(value)}")
+    return ", ".join([title, *details])
 
 
 def display_names(solvers: Mapping[str, SolverInfo], renamed: Mapping[str, str]) -> dict[str, str]:
     """Each solver's display name: the config's, or else its title. If names clash, its label."""
-    names = {
-        key: renamed.get(info.label, title if info.label == info.full_label else info.label)
-        for (key, info), title in zip(solvers.items(), titles(solvers).values(), strict=True)
-    }
+    automatic = titles(solvers)
+    names = {}
+    for key, info in solvers.items():
+        default = automatic[key] if info.label == info.full_label else info.label
+        names[key] = renamed.get(info.label, default)
     uses = Counter(names.values())
     return {key: name if uses[name] == 1 else solvers[key].label for key, name in names.items()}
 
@@ -52,6 +56,9 @@ def display_names(solvers: Mapping[str, SolverInfo], renamed: Mapping[str, str])
 def shared_start(names: Sequence[str]) -> tuple[str, list[str]]:
     """Split names into their common prefix, such as "A*, Manhattan", and the rest of each."""
     parts = [name.split(", ") for name in names]
-    most = min(map(len, parts)) - 1
-    shared = next((at for at in range(most) if len({own[at] for own in parts}) > 1), most)
-    return ", ".join(parts[0][:shared]), [", ".join(own[shared:]) for own in parts]
+    most = min(map(len, parts)) - 1  # every name keeps at least one part
+    shared = 0
+    while shared < most and all(own[shared] == parts[0][shared] for own in parts):
+        shared += 1
+    prefix = ", ".join(parts[0][:shared])
+    return prefix, [", ".join(own[shared:]) for own in parts]

@@ -20,11 +20,20 @@ from boardsearch.base.errors import InputError
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
 _NUMBERS = [
-    *("iterations", "expanded", "generated", "backtracks", "path_length", "path_cost"),
-    *("initial_estimate", "optimal_cost"),
-    *("optimal_length", "peak_memory_bytes", "reference_seconds", "setup_seconds"),
+    "iterations",
+    "expanded",
+    "generated",
+    "backtracks",
+    "path_length",
+    "path_cost",
+    "initial_estimate",
+    "optimal_cost",
+    "optimal_length",
+    "peak_memory_bytes",
+    "reference_seconds",
+    "setup_seconds",
 ]
-_SMALL = ["rows", "cols", "size", "repetition", "threads"]
+_SMALL_INTEGERS = ["rows", "cols", "size", "repetition", "threads"]
 _OTHERS = ["instance", "instance_key", "compiled", "tuned", "cpu_seconds", "wall_seconds"]
 _RENAMED = {
     "initial_estimate": "initial_h",
@@ -37,9 +46,9 @@ _RENAMED = {
 
 
 class StoredStudy:
-    """The stored runs, and the config that says how to show them: by default the stored one.
+    """The stored runs, and the config that says how to show them: by default the stored config.
 
-    What was run, and under which limits, is always taken from the files, if they say.
+    What was run, and under which limits, is always taken from the files if they record it.
     """
 
     def __init__(self, layout: Layout, source: Source | None = None) -> None:
@@ -65,8 +74,9 @@ class StoredStudy:
             )
         with self.source.explaining():
             labels = [label for experiment in stored for label in experiment.labels]
-            strays = check_labels(self.settings.labels, labels)
-        self.notes += [note for note in strays if note not in self.notes and not self.config.only]
+            label_notes = check_labels(self.settings.labels, labels)
+        if not self.config.only:
+            self.notes += [note for note in label_notes if note not in self.notes]
         self.ran_with = Config.parse(ran_with) if ran_with else None
         self.has_its_own_config = self.source.values == ran_with
         if source:
@@ -76,15 +86,14 @@ class StoredStudy:
         self, stored: Mapping[str, Experiment], chosen: Mapping[str, ExperimentConfig]
     ) -> None:
         """Note where the config differs from the stored runs, and fill in unrecorded limits."""
-        self.notes += [
-            f"The experiment {name} has no stored runs, so it is not shown."
-            for name in chosen
-            if name not in stored
-        ] + [
-            f"The stored experiment {name} is not in the config, so it is not shown."
-            for name in stored
-            if name not in self.config.experiments
-        ]
+        for name in chosen:
+            if name not in stored:
+                self.notes.append(f"The experiment {name} has no stored runs, so it is not shown.")
+        for name in stored:
+            if name not in self.config.experiments:
+                self.notes.append(
+                    f"The stored experiment {name} is not in the config, so it is not shown."
+                )
         for place, experiment in enumerate(self.experiments):
             name = experiment.name
             if not self.ran_with:
@@ -98,40 +107,35 @@ class StoredStudy:
 
     def sections(self) -> Iterator[Section]:
         """Yield a section for each experiment, or for each problem if an experiment has several."""
-        table = format.read(self.layout.runs, [*_TEXT, *_NUMBERS, *_SMALL, *_OTHERS], _TEXT)
-        runs = table.to_pandas(self_destruct=True)
-        del table
-        runs["time"] = runs.pop("cpu_seconds").where(runs.threads == 1, runs.pop("wall_seconds"))
-        runs = runs.fillna(dict.fromkeys(_SMALL, 0)).astype(
-            dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL, "int32")
-        )
-        runs["tuned"] = runs.tuned.eq(True)
-        runs = runs.rename(columns=_RENAMED)
+        runs = _read_runs(self.layout)
         for experiment in self.experiments:
             chosen = runs.experiment == experiment.name
             parts = {}
             for problem in runs.problem[chosen].unique():
                 own = runs[chosen & (runs.problem == problem)]
                 own = own.drop(columns=["experiment", "problem"])
-                parts[problem] = _with_sizes(
-                    _with_groupings(own, experiment.recorder(problem), self.layout)
-                )
+                own = _with_groupings(own, experiment.recorder(problem), self.layout)
+                parts[problem] = _with_sizes(own)
             scopes = [scope_of(experiment, problem, own) for problem, own in parts.items()]
             with self.source.explaining(), at("experiments", experiment.name):
                 views = views_of(self.config.experiments[experiment.name], scopes)
             for scope, view in zip(scopes, views, strict=True):
-                title = experiment.name + (f" ({scope.problem})" if len(scopes) > 1 else "")
+                title = experiment.name
+                if len(scopes) > 1:
+                    title += f" ({scope.problem})"
                 yield self._section(title, experiment, scope, view, parts.pop(scope.problem))
 
     def _section(
         self, title: str, experiment: Experiment, scope: Scope, view: View, runs: pd.DataFrame
     ) -> Section:
-        slow = set(runs.solver[~runs.compiled].unique())
+        uncompiled = set(runs.solver[~runs.compiled].unique())
         renamed = self.settings.labels
-        solvers = {
-            renamed.get(info.label, info.label) + (" [Python]" if info.label in slow else ""): info
-            for info in scope.solvers
-        }
+        solvers = {}
+        for info in scope.solvers:
+            key = renamed.get(info.label, info.label)
+            if info.label in uncompiled:
+                key += " [Python]"
+            solvers[key] = info
         keys = {info.label: key for key, info in solvers.items()}
         runs["solver"] = runs.solver.cat.set_categories(list(keys), ordered=True)
         runs["solver"] = runs.solver.cat.rename_categories(keys)
@@ -155,13 +159,27 @@ class StoredStudy:
         )
 
 
+def _read_runs(layout: Layout) -> pd.DataFrame:
+    """The columns of runs.parquet that analysis needs, with a section's names and types."""
+    table = format.read(layout.runs, [*_TEXT, *_NUMBERS, *_SMALL_INTEGERS, *_OTHERS], _TEXT)
+    runs = table.to_pandas(self_destruct=True)
+    del table
+    runs["time"] = runs.pop("cpu_seconds").where(runs.threads == 1, runs.pop("wall_seconds"))
+    dtypes = dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL_INTEGERS, "int32")
+    runs = runs.fillna(dict.fromkeys(_SMALL_INTEGERS, 0)).astype(dtypes)
+    runs["tuned"] = runs.tuned.eq(True)
+    return runs.rename(columns=_RENAMED)
+
+
 def _what_runs(config: Config, name: str) -> object:
+    """The parts of a config that decide an experiment's runs, for comparing two configs."""
     given = config.experiments[name]
     sets = [config.instance_sets.get(set_name) for set_name in given.instances]
     return sets, given.solvers, given.repetitions, config.limits_of(given), config.seed
 
 
 def _with_groupings(runs: pd.DataFrame, recorder: Recorder, layout: Layout) -> pd.DataFrame:
+    """Add `instance_row` and the problem's groupings and settings, from instances.parquet."""
     sources = {key: key for key in recorder.groupings if key not in runs}
     sources |= {f"chosen_{key}": key for key in recorder.settings}
     columns = ["instance_set", "instance", *dict.fromkeys(sources.values())]
@@ -179,18 +197,21 @@ def _with_groupings(runs: pd.DataFrame, recorder: Recorder, layout: Layout) -> p
         if pd.api.types.infer_dtype(values) == "boolean":
             values = values.map({False: "false", True: "true"})
         if not pd.api.types.is_numeric_dtype(values):
-            natural = sorted(
-                values.dropna().unique(),
-                key=lambda text: [(len(part), part) for part in text.split(",")],
-            )
+            natural = sorted(values.dropna().unique(), key=_natural_order)
             values = values.astype(pd.CategoricalDtype(natural, ordered=True))
         runs[column] = values.array.take(found)
     return runs
 
 
+def _natural_order(text: str) -> list[tuple[int, str]]:
+    """A sort key that puts "2,9" before "2,10"."""
+    return [(len(part), part) for part in text.split(",")]
+
+
 def _with_sizes(runs: pd.DataFrame) -> pd.DataFrame:
     """Name the sizes, in rising order. A problem without a board has 0 rows and a stored `size`."""
-    grouped = runs.groupby([runs.rows.astype("int64") * runs.cols, "rows", "cols", "size"])
+    area = runs.rows.astype("int64") * runs.cols
+    grouped = runs.groupby([area, "rows", "cols", "size"])
     names = [
         f"{rows}x{cols}" if rows else str(size) for _, rows, cols, size in grouped.size().index
     ]

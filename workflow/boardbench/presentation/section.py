@@ -36,8 +36,8 @@ from boardsearch.core.result import ANSWERED, Status, exceeds
 from boardsearch.runtime.run import Limits
 
 MOST_GROUPS_TESTED = 100
-# The columns of a section's runs and of the tables made from them, beside those that are stored. A
-# generator's parameter cannot go by one of these names.
+# The columns that analysis adds to a section's runs and to the tables made from them. The column
+# of a generator's parameter must not have one of these names.
 _WORKING_COLUMNS = """
     accuracy answered best branching common coverage covered depth failed failed_audit geomean
     group high instance_row instances interval least log lost low lower machine mean median
@@ -54,12 +54,15 @@ class NothingToShowError(InputError):
 
 @dataclass
 class Section:
-    """`runs` has a row for each run; its index is the row number in runs.parquet.
+    """One experiment's runs on one problem, with the statistics that are computed from them.
 
-    Beside the stored columns it has `set`, `size`, `depth` (the optimal length), every cost, the
-    problem's groupings, `chosen_…` for each setting of a generator, and `instance_row`, the row
-    number in instances.parquet. Solvers are known by their keys, the values of the column `solver`:
-    the label, as `figures.labels` renames it, with "[Python]" after one that was not compiled.
+    `runs` has a row for each run; its index is the row number in runs.parquet. Beside the stored
+    columns it has `set`, `size`, `depth` (the optimal length), every cost, the problem's groupings,
+    `chosen_…` for each setting of a generator, and `instance_row`, the row number in
+    instances.parquet.
+
+    Solvers are known by their keys, the values of the column `solver`. A key is the solver's label,
+    as `figures.labels` renames it, followed by "[Python]" if the solver was not compiled.
     """
 
     title: str
@@ -82,7 +85,7 @@ class Section:
 
     @property
     def choices(self) -> dict[str, object]:
-        """All that it holds which does not follow from the rows of the two result files."""
+        """The fields of this section that the rows of the two result files do not determine."""
         names = {field.name for field in fields(self)} - {"runs", "machine", "layout"}
         return {name: getattr(self, name) for name in sorted(names)}
 
@@ -93,14 +96,17 @@ class Section:
 
     def narrowed_to(self, keys: Sequence[str], size: str | None = None) -> "Section":
         """This section restricted to some solvers and, optionally, to one size."""
-        kept = self.runs.solver.isin(keys) & (self.runs["size"] == size if size else True)
+        kept = self.runs.solver.isin(keys)
+        if size:
+            kept = kept & (self.runs["size"] == size)
         if kept.all():
             return self
         if not kept.any():
             raise NothingToShowError(f"none of these solvers supports {size}")
         runs = self.runs[kept]
         runs = runs.assign(
-            **{k: runs[k].cat.remove_unused_categories() for k in ("solver", "size")}
+            solver=runs["solver"].cat.remove_unused_categories(),
+            size=runs["size"].cat.remove_unused_categories(),
         )
         solvers = {key: self.solvers[key] for key in runs.solver.cat.categories}
         view = replace(self.view, rank_by=self.rank_by.name)
@@ -115,10 +121,12 @@ class Section:
 
     def tags(self, key: str) -> str:
         """The tags, "[Python]" or "[failed audit]", to append wherever this solver is named."""
-        slow = key.endswith(" [Python]") and not self.plain_names[key].endswith(" [Python]")
-        return (" [Python]" if slow else "") + (
-            " [failed audit]" if key in self.failed_audit else ""
-        )
+        tags = ""
+        if key.endswith(" [Python]") and not self.plain_names[key].endswith(" [Python]"):
+            tags += " [Python]"
+        if key in self.failed_audit:
+            tags += " [failed audit]"
+        return tags
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -127,9 +135,11 @@ class Section:
 
     @property
     def baseline(self) -> str:
-        """The key of the baseline solver."""
-        keys = (key for key, info in self.solvers.items() if info.label == self.view.baseline)
-        return next(keys, next(iter(self.solvers)))
+        """The key of the baseline solver, or of the first solver if the baseline is not here."""
+        for key, info in self.solvers.items():
+            if info.label == self.view.baseline:
+                return key
+        return next(iter(self.solvers))
 
     @property
     def about(self) -> ProblemInfo:
@@ -158,7 +168,7 @@ class Section:
 
     @property
     def scope(self) -> Scope:
-        """What a request is checked against."""
+        """The solvers, sizes and groupings that a request for a figure or table may name."""
         return scope_of(self.experiment, self.problem, self.runs, list(self.solvers.values()))
 
     @property
@@ -174,10 +184,14 @@ class Section:
 
     @cached_property
     def work(self) -> Metric | None:
-        """Expansions, or else iterations, if every solver that did not always crash reports it."""
+        """The first of expansions and iterations that every solver reports, or else None.
+
+        Solvers whose runs all ended in an error are ignored.
+        """
         ran = self.runs.solver[self.runs.status != "error"].unique()
         for metric in (EXPANDED, ITERATIONS):
-            if self.runs[metric.name].groupby(self.runs.solver, observed=True).count()[ran].all():
+            reported = self.runs[metric.name].groupby(self.runs.solver, observed=True).count()
+            if reported[ran].all():
                 return metric if len(ran) else None
         return None
 
@@ -186,8 +200,9 @@ class Section:
         """The metric to rank by, which the config may set.
 
         The default is `work` if the solvers share an algorithm. Otherwise it is time, because node
-        counts of different algorithms are not comparable. Beside an anytime solver, whose effort
-        shows mostly the limit, it is the paths' quality, unless all are equally good.
+        counts of different algorithms are not comparable. An anytime solver's effort mostly
+        reflects the limit, so if there is one the default is the paths' quality, unless all paths
+        are equally good.
         """
         if self.view.rank_by:
             return METRICS[self.view.rank_by]
@@ -221,11 +236,13 @@ class Section:
 
     @cached_property
     def tuning_note(self) -> str:
-        """A sentence if only some of the solvers that may use a tuned kernel did; else empty."""
+        """A caveat if some of the solvers with `tuned` on ran a tuned kernel and others did not."""
         asked = [key for key, info in self.solvers.items() if info.params.get("tuned")]
+        if not asked:
+            return ""
         searched = self.runs[self.runs.solver.isin(asked) & (self.runs.iterations > 0)]
-        tuned = searched.tuned.groupby(searched.solver, observed=True).any() if asked else None
-        if tuned is None or tuned.all() or not tuned.any():
+        tuned = searched.tuned.groupby(searched.solver, observed=True).any()
+        if tuned.all() or not tuned.any():
             return ""
         names = listed((self.plain_names[key] for key in tuned.index[tuned]), 3)
         return f"Only {names} ran a tuned kernel; `tuned: false` compares times like for like."
@@ -234,23 +251,35 @@ class Section:
     def limits_note(self) -> str:
         """Caption sentences that state the run limits, including the solvers' own limits."""
         limits = self.experiment.limits or Limits()
-        parts = [f"{limits.time:g} s of CPU time"] if limits.time else []
-        parts += [format_bytes(limits.memory)] if limits.memory else []
-        parts += [f"{limits.nodes:,} iterations"] if limits.nodes else []
-        none = "none" if self.experiment.limits else "not recorded"
-        own = defaultdict[str, list[str]](list)
+        parts = []
+        if limits.time:
+            parts.append(f"{limits.time:g} s of CPU time")
+        if limits.memory:
+            parts.append(format_bytes(limits.memory))
+        if limits.nodes:
+            parts.append(f"{limits.nodes:,} iterations")
+        if not parts:
+            parts.append("none" if self.experiment.limits else "not recorded")
+        clauses = [", ".join(parts), *self._own_limit_clauses(limits)]
+        text = f"Limits per run: {'; '.join(clauses)}."
+        if self.runs.threads.max() > 1:
+            text += " With several threads, time is wall time."
+        return text
+
+    def _own_limit_clauses(self, limits: Limits) -> list[str]:
+        """A clause for each limit that solvers set themselves, unless the node limit is lower."""
+        names_by_limit = defaultdict[str, list[str]](list)
         for key, info in self.solvers.items():
             for unit, most in info.own_limits.items():
-                if not (unit == ITERATIONS.name and limits.nodes and limits.nodes < most):
-                    own[format_count(most, unit.removesuffix("s"))].append(self.plain_names[key])
-        clauses = [
-            f"{listed(names, 3)} {'stops' if len(names) == 1 else 'stop'} at {most}"
-            for most, names in own.items()
-        ]
-        text = f"Limits per run: {'; '.join([', '.join(parts) or none, *clauses])}."
-        return text + (
-            " With several threads, time is wall time." if self.runs.threads.max() > 1 else ""
-        )
+                if unit == ITERATIONS.name and limits.nodes and limits.nodes < most:
+                    continue
+                limit = format_count(most, unit.removesuffix("s"))
+                names_by_limit[limit].append(self.plain_names[key])
+        clauses = []
+        for limit, names in names_by_limit.items():
+            verb = "stops" if len(names) == 1 else "stop"
+            clauses.append(f"{listed(names, 3)} {verb} at {limit}")
+        return clauses
 
     @cached_property
     def conditions(self) -> str:
@@ -259,20 +288,21 @@ class Section:
         repetitions = self.experiment.repetitions
         if repetitions > 1:
             text += f" An instance's value is the median of {repetitions:,} repetitions"
-            partly = (self.reduced().success % 1 > 0).any()
-            text += (
-                ", or where some failed the expected cost of a first success." if partly else "."
-            )
+            partly_answered = self.reduced().success % 1 > 0
+            if partly_answered.any():
+                text += ", or where some failed the expected cost of a first success"
+            text += "."
         return text
 
     def left_out(self, reasons: bool = False) -> str:
         """Which solvers skip which sizes, as sentences that each end in a space."""
         names = {info.label: self.plain_names[key] for key, info in self.solvers.items()}
-        return "".join(
-            f"{names[who]} is left out on {sizes}" + (f": {reason}. " if reasons else ". ")
-            for who, sizes, reason in self.experiment.omissions
-            if who in names
-        )
+        text = ""
+        for solver_label, sizes, reason in self.experiment.omissions:
+            if solver_label in names:
+                ending = f": {reason}. " if reasons else ". "
+                text += f"{names[solver_label]} is left out on {sizes}{ending}"
+        return text
 
     def pooling(self, *by: str) -> str:
         """Which kinds of instance share a group, as a sentence and a space; empty if none do."""
@@ -286,13 +316,15 @@ class Section:
         found = []
         for column, name in {"set": "sets", "size": "sizes", **chosen}.items():
             mixed = kinds.groupby("group")[column].transform("nunique") > 1
-            if len(values := kinds[column][mixed].dropna().drop_duplicates().sort_values()):
+            values = kinds[column][mixed].dropna().drop_duplicates().sort_values()
+            if len(values):
                 found.append(f"{name} {listed(map(label, values), 6)}")
         return f"Instances of different kinds are pooled: {'; '.join(found)}. " if found else ""
 
     def reduced(self, *by: str) -> pd.DataFrame:
         """`per_instance` for a grouping, with the column `common` from `common_instances`."""
         if by not in self._reduced:
+            # Each entry is a copy of the runs, so only the two usual groupings stay in the cache.
             kept = ((), tuple(self.by))
             self._reduced = {key: frame for key, frame in self._reduced.items() if key in kept}
             frame = per_instance(self.runs, by, self.time_limit)
@@ -312,7 +344,7 @@ class Section:
         Where instances are few, each repetition of a random solver is a trial of its own.
         """
         if by not in self._contests:
-            # Only the latest is kept, since each is a copy of the runs.
+            # Only the latest grouping is cached, since each entry is a copy of the runs.
             self._contests = {by: self._trials(by)}
         return self._contests[by]
 
@@ -323,13 +355,12 @@ class Section:
         groups = groups_of(trials, self.machine, self.quality)
         few = trials.groupby("group").instance_key.nunique() < FEWEST_PAIRS
         if self.experiment.repetitions > 1 and self.random and few.any():
-            apart = self.runs.groupby(["instance_key", "repetition"]).ngroup()
-            runs = per_instance(
-                self.runs.assign(instance_key=apart, repetition=1), by, self.time_limit
-            )
-            for number, group in groups_of(
-                runs[runs.group.map(few)], self.machine, self.quality
-            ).items():
+            # Treat each repetition as an instance of its own.
+            trial_key = self.runs.groupby(["instance_key", "repetition"]).ngroup()
+            runs = self.runs.assign(instance_key=trial_key, repetition=1)
+            runs = per_instance(runs, by, self.time_limit)
+            small_groups = groups_of(runs[runs.group.map(few)], self.machine, self.quality)
+            for number, group in small_groups.items():
                 groups[number].by_run = group
         return groups
 
@@ -349,7 +380,7 @@ class Section:
 
     @cached_property
     def counts(self) -> pd.DataFrame:
-        """The runs that gave a count, one for each instance and solver, with its columns."""
+        """The runs that counted solutions, one for each instance and solver, with their counts."""
         runs = self.runs[self.runs.task.isin(["count", "all"]) & self.runs.status.isin(ANSWERED)]
         runs = runs.drop_duplicates(["instance_row", "solver"])
         if runs.empty:
@@ -371,12 +402,13 @@ class Section:
 def scope_of(
     experiment: Experiment, problem: str, runs: pd.DataFrame, solvers: Sequence[SolverInfo] = ()
 ) -> Scope:
-    """The scope of stored runs. If `solvers` is empty, the `solver` column must hold labels."""
+    """The scope of stored runs. If `solvers` is empty, the `solver` column must contain labels."""
     labels = set(runs.solver.unique())
-    solvers = solvers or [
-        s for s in experiment.solvers if s.problem == problem and s.label in labels
-    ]
-    # Whether any depth is known turns out only in the runs, so asking for it is never refused.
+    if not solvers:
+        solvers = [
+            info for info in experiment.solvers if info.problem == problem and info.label in labels
+        ]
+    # Only the runs show whether any depth is known, so a request for depth is never refused.
     keys = [
         key
         for key in experiment.recorder(problem).groupings

@@ -35,7 +35,7 @@ class Column:
 
     @property
     def is_text(self) -> bool:
-        """Whether it is aligned to the left."""
+        """Whether this column has names, which are aligned to the left."""
         return self.show is label
 
 
@@ -46,9 +46,10 @@ def label_columns(*names: str) -> list[Column]:
 
 @dataclass(frozen=True)
 class Table:
-    """`best` says, for some columns, which rows to mark. A column `group` sets groups apart.
+    """A table of the report. If `data` has a column `group`, a gap separates the groups.
 
-    `shown` replaces columns of `data` everywhere but in the CSV: it gives solvers' display names.
+    `best` says, for some columns, which rows to make bold. `shown` replaces columns of `data`
+    everywhere but in the CSV, for example with the solvers' display names.
     """
 
     title: str
@@ -60,8 +61,10 @@ class Table:
 
     @property
     def full_caption(self) -> str:
-        """The caption, with what the marks and any cut mean."""
-        text = self.caption + (_BOLD if any(best.any() for best in self.best.values()) else "")
+        """The caption, plus notes on bold values and on rows that are not shown."""
+        text = self.caption
+        if any(best.any() for best in self.best.values()):
+            text += _BOLD
         if len(self.data) > MOST_ROWS_SHOWN:
             text += (
                 f" These are the first {MOST_ROWS_SHOWN} of {len(self.data):,} rows; "
@@ -71,20 +74,24 @@ class Table:
 
     @property
     def labels(self) -> int:
-        """How many of the first columns name a row."""
-        names = [column.name for column in self.columns]
-        leading = next(
-            (at for at, column in enumerate(self.columns) if not column.is_text), len(names)
-        )
-        return min(leading, names.index("solver") + 1 if "solver" in names else leading) or 1
+        """How many columns name a row: the leading text columns up to `solver`, and at least 1."""
+        count = 0
+        for column in self.columns:
+            if not column.is_text:
+                break
+            count += 1
+            if column.name == "solver":
+                break
+        return max(count, 1)
 
     @cached_property
     def letters(self) -> list[int]:
         """The width of each label column in characters, capped at 40; longer text may wrap."""
-        return [
-            min(max(len(column.heading), *(len(row.cells[at].text) for row in self.rows), 0), 40)
-            for at, column in enumerate(self.columns[: self.labels])
-        ]
+        widths = []
+        for at, column in enumerate(self.columns[: self.labels]):
+            texts = [column.heading, *(row.cells[at].text for row in self.rows)]
+            widths.append(min(max(map(len, texts)), 40))
+        return widths
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -94,19 +101,19 @@ class Table:
         marks = {name: best.head(MOST_ROWS_SHOWN).tolist() for name, best in self.best.items()}
         texts = [column.texts(data) for column in self.columns]
         groups = data["group"].tolist() if "group" in data else [0] * len(data)
-        return [
-            Row(
-                [
-                    Cell(text[at], c.name in marks and marks[c.name][at])
-                    for c, text in zip(self.columns, texts, strict=True)
-                ],
-                at > 0 and groups[at] != groups[at - 1] and len(set(groups)) < len(groups),
-            )
-            for at in range(len(data))
-        ]
+        some_group_has_several_rows = len(set(groups)) < len(groups)
+        rows = []
+        for at in range(len(data)):
+            cells = []
+            for column, column_texts in zip(self.columns, texts, strict=True):
+                is_best = column.name in marks and marks[column.name][at]
+                cells.append(Cell(column_texts[at], is_best))
+            starts_group = at > 0 and groups[at] != groups[at - 1]
+            rows.append(Row(cells, starts_group and some_group_has_several_rows))
+        return rows
 
     def write_csv(self, path: Path) -> None:
-        """Every row, unrounded, with a true-or-false column `best_…` for each that is marked."""
+        """Write every row, unrounded, with a boolean column `best_…` for each column in `best`."""
         marks = {f"best_{name}": best for name, best in self.best.items()}
         write_csv(self.data.drop(columns="group", errors="ignore").assign(**marks), path)
 
@@ -114,13 +121,8 @@ class Table:
         """A pipe table under its caption."""
         lines = [[escaping.markdown(column.heading) for column in self.columns]]
         lines.append([":--" if column.is_text else "--:" for column in self.columns])
-        lines += [
-            [
-                ("**{}**" if cell.best else "{}").format(escaping.markdown(cell.text))
-                for cell in row.cells
-            ]
-            for row in self.rows
-        ]
+        for row in self.rows:
+            lines.append([_markdown_cell(cell) for cell in row.cells])
         body = "".join(f"| {' | '.join(line)} |\n" for line in lines)
         return (
             f"**{escaping.markdown(self.title)}.** {escaping.markdown(self.full_caption)}\n\n{body}"
@@ -131,6 +133,11 @@ class Table:
         headings = [column.heading for column in self.columns]
         is_text = [column.is_text for column in self.columns]
         return latex.floats(label, self.title, self.full_caption, headings, is_text, self.rows)
+
+
+def _markdown_cell(cell: Cell) -> str:
+    text = escaping.markdown(cell.text)
+    return f"**{text}**" if cell.best else text
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

@@ -22,10 +22,11 @@ def number(value: Any, digits: int = 3) -> str:
     rounded = float(f"{value:.{digits}g}")
     if abs(rounded) >= 10 ** (digits - 1) or value == int(value):
         return f"{value:,.0f}"
-    return f"{value:.{digits - 1 - math.floor(math.log10(abs(rounded)))}f}"
+    decimals = digits - 1 - math.floor(math.log10(abs(rounded)))
+    return f"{value:.{decimals}f}"
 
 
-def whole(value: Any) -> str:
+def integer(value: Any) -> str:
     """A count with every digit, however large."""
     return MISSING if pd.isna(value) else f"{int(value):,}"
 
@@ -41,7 +42,7 @@ def seconds(value: float) -> str:
 
 
 def amount(value: float, metric: Metric) -> str:
-    """A value of a metric, with its unit if it has several."""
+    """Format a value of a metric. Times, memory and success get a unit; counts do not."""
     if metric == SUCCESS:
         return percent(value, 1)
     if metric.timed:
@@ -50,7 +51,7 @@ def amount(value: float, metric: Metric) -> str:
 
 
 def factor(value: float) -> str:
-    """A ratio: "2.4×", and never "1.0×" for one that is not 1."""
+    """Format a ratio, as in "2.4×". Digits are added so that only exactly 1 reads "1.0×"."""
     digits = 2
     while digits < 5 and value != 1 and float(f"{value:.{digits}g}") == 1:
         digits += 1
@@ -63,12 +64,16 @@ def percent(value: float, digits: int = 0) -> str:
         return MISSING
     while 0 < value < 1 and round(100 * value, digits) in (0, 100):
         digits += 1
-    return f"{value:.{0 if value in (0, 1) else digits}%}"
+    if value in (0, 1):
+        digits = 0
+    return f"{value:.{digits}%}"
 
 
 def p_value(p: float) -> str:
     """Format a p-value to three decimal places."""
-    return NOT_ENOUGH if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+    if math.isnan(p):
+        return NOT_ENOUGH
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def label(value: Any) -> str:
@@ -81,7 +86,7 @@ def label(value: Any) -> str:
 
 
 def listed(items: Iterable[str], most: int = 8) -> str:
-    """As in "a, b and c", with semicolons if an item has a comma. A long list is cut."""
+    """Join items as in "a, b and c", with semicolons if an item has a comma. A long list is cut."""
     words = list(items)
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]

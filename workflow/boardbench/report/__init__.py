@@ -1,1 +1,1 @@
-"""Tables and the page."""
+"""The report: its findings, its tables and its pages."""

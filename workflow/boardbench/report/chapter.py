@@ -1,4 +1,4 @@
-"""All that the report has on one section."""
+"""A chapter: the findings, figures and tables that the report shows for one section."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -28,7 +28,7 @@ class Chapter:
     title: str
     anchor: str
     problem: str
-    folder: str  # of `problems/`, which has the script that draws its instances
+    folder: str  # the problem's folder in `problems/`, which has the script that draws instances
     question: str | None
     findings: Findings
     about: dict[str, str]
@@ -36,11 +36,12 @@ class Chapter:
     alerts: list[str] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
-    counts: Table | None = None  # they are the answer, so they are shown whatever tables are chosen
+    # The solution counts are the experiment's answer, so they are shown whatever tables are chosen.
+    counts: Table | None = None
 
     @property
     def page(self) -> str:
-        """Its file in the report's folder."""
+        """The name of the chapter's page in the report's folder."""
         return f"experiment-{self.anchor}.html"
 
 
@@ -84,7 +85,8 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
     )
     with suppress(NothingToShowError):
         chapter.counts = kinds.make_table(section, TableRequest(name="counts", kind="counts"))
-    if len(cpus := sorted(section.runs.cpu.dropna().unique())) > 1:
+    cpus = sorted(section.runs.cpu.dropna().unique())
+    if len(cpus) > 1:
         chapter.alerts.append(
             f"The times of {section.title} come from different CPUs ({'; '.join(cpus)}), "
             "so they are not comparable. Run it again with --forceall on one kind."
@@ -93,23 +95,29 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
 
 
 def _about(section: Section) -> dict[str, str]:
+    """The terms and texts of the page's list "How it was run"."""
     runs = section.runs
     instances = format_count(runs.instance_row.nunique(), "instance")
-    sizes, sets = (listed(runs[key].cat.categories) for key in ("size", "set"))
+    sizes = listed(runs["size"].cat.categories)
+    sets = listed(runs["set"].cat.categories)
     if not runs.rows.any():  # the sizes are plain numbers
         sizes = f"size {sizes}"
-    return {
+    about = {
         "Problem": section.about.description,
         "Instances": f"{instances} of {sizes}. Sets: {sets}.",
         "Solvers": f"{listed(section.names.values(), 30)}. {section.left_out(reasons=True)}",
         "Ranking": f"By {section.rank_by.noun}. Ratios are to {section.names[section.baseline]}.",
         "Limits": section.conditions,
-        **({"Audits": _audits(section)} if section.about.has_shortest else {}),
-        "Time": f"The searches took {seconds(runs.time.sum())} in all. Set-up time is left out of "
+    }
+    if section.about.has_shortest:
+        about["Audits"] = _audits(section)
+    about["Time"] = (
+        f"The searches took {seconds(runs.time.sum())} in all. Set-up time is left out of "
         "every time shown. Compiling, loading tables and warming up took "
         f"{seconds(runs.setup.sum())} in all, and up to {seconds(runs.setup.max())} for one run. "
-        f"Building the tables beforehand is left out too. {section.machine_note}",
-    }
+        f"Building the tables beforehand is left out too. {section.machine_note}"
+    )
+    return about
 
 
 def _audits(section: Section) -> str:

@@ -2,11 +2,13 @@
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from boardbench.presentation.section import Section
@@ -24,7 +26,11 @@ _LONGEST_FACT = 20_000  # characters; longer text, such as a million placed quee
 
 @dataclass(frozen=True)
 class Explorer:
-    """`script` sets a variable to the data. `omitted` says in sentences what is not in it."""
+    """The data of an instance list.
+
+    `script` is JavaScript that assigns the data to a variable. `omitted` has sentences that say
+    what was left out of the data.
+    """
 
     script: str
     omitted: list[str]
@@ -37,30 +43,12 @@ def explorer_of(section: Section) -> Explorer:
     those with unanswered runs, then an even sample of the rest.
     """
     runs, omitted = chosen_runs(section)
-    places = list(runs.instance_row.drop_duplicates().sort_values())
-    recorder = section.recorder
-    columns = [
-        "instance_set",
-        "instance",
-        "rows",
-        "cols",
-        "size",
-        *recorder.facts,
-        *recorder.columns,
-    ]
-    columns = list(dict.fromkeys(columns))
-    instances: dict[int, dict[str, Any]] = {
-        place: {name: _short(value) for name, value in row.items() if _fits(value)} | {"runs": []}
-        for place, row in zip(places, section.instances(places, *columns), strict=True)
-    }
+    instances = _instances(section, runs)
     texts = ["detail", "solution_count", "distinct_count"]
     stored = format.take(section.layout.runs, runs.index, [*texts, "solution"])
-    # The shortest solutions are kept, as they are the ones that a person would watch.
-    lengths = pc.list_value_length(stored["solution"]).fill_null(0).to_numpy()
-    order = np.argsort(lengths, kind="stable")
-    kept = order[lengths[order].cumsum() <= MOST_STEPS]
-    solutions = dict(zip(kept.tolist(), stored["solution"].take(kept).to_pylist(), strict=True))
-    if dropped := len(order) - len(kept):
+    solutions = _shortest_solutions(stored["solution"])
+    dropped = len(runs) - len(solutions)
+    if dropped:
         omitted.append(
             f"The {dropped:,} longest solutions cannot be played; runs.parquet has them."
         )
@@ -70,43 +58,70 @@ def explorer_of(section: Section) -> Explorer:
     )
     records = zip(rows.to_dict("records"), stored.select(texts).to_pylist(), strict=True)
     for at, (run, text) in enumerate(records):
-        run |= {
-            "reason": (text.pop("detail") or "")[:_LONGEST_REASON] or None,
-            "solution": solutions.get(at),
-            **{name: count if count is None else f"{count:,}" for name, count in text.items()},
-        }
-        own = instances[run.pop("instance_row")]
-        own["runs"].append({key: _short(value) for key, value in run.items() if _fits(value)})
+        detail = text.pop("detail")
+        run["reason"] = detail[:_LONGEST_REASON] if detail else None
+        run["solution"] = solutions.get(at)
+        for name, count in text.items():
+            run[name] = None if count is None else f"{count:,}"
+        instance = instances[run.pop("instance_row")]
+        instance["runs"].append(_compact(run))
     data = {
         "problem": section.problem,
         "solvers": list(section.names.values()),
         "metrics": [{"name": m.name, "title": m.title, "spent": m.spent} for m in section.metrics],
         "rankBy": section.rank_by.name,
-        "facts": dict(recorder.facts),
+        "facts": dict(section.recorder.facts),
         "meanings": STATUS_MEANINGS,
         "instances": list(instances.values()),
     }
     return Explorer(f"const experiment = {json.dumps(data, separators=(',', ':'))};\n", omitted)
 
 
+def _instances(section: Section, runs: pd.DataFrame) -> dict[int, dict[str, Any]]:
+    """By `instance_row`: the stored facts of each instance of these runs, and an empty `runs`."""
+    instance_rows = list(runs.instance_row.drop_duplicates().sort_values())
+    recorder = section.recorder
+    common = ["instance_set", "instance", "rows", "cols", "size"]
+    columns = list(dict.fromkeys([*common, *recorder.facts, *recorder.columns]))
+    stored = section.instances(instance_rows, *columns)
+    return {
+        instance_row: _compact(facts) | {"runs": []}
+        for instance_row, facts in zip(instance_rows, stored, strict=True)
+    }
+
+
+def _shortest_solutions(solutions: pa.ChunkedArray) -> dict[int, list[int] | None]:
+    """By position: as many solutions as fit in MOST_STEPS.
+
+    The shortest solutions are kept, as they are the ones that a person would watch.
+    """
+    lengths = pc.list_value_length(solutions).fill_null(0).to_numpy()
+    order = np.argsort(lengths, kind="stable")
+    kept = order[lengths[order].cumsum() <= MOST_STEPS]
+    return dict(zip(kept.tolist(), solutions.take(kept).to_pylist(), strict=True))
+
+
 def chosen_runs(section: Section) -> tuple[pd.DataFrame, list[str]]:
+    """The runs to list, and sentences that say which runs are left out."""
     runs = section.runs
     omitted = []
-    trouble = runs.status.isin(FAULTY).astype("int8") + ~runs.status.isin(ANSWERED)
+    # 2 for an invalid or crashed run, 1 for any other run without an answer, and 0 for an answer.
+    trouble = (~runs.status.isin(ANSWERED)).astype("int8").mask(runs.status.isin(FAULTY), 2)
     repetitions = min(section.experiment.repetitions, _MOST_REPETITIONS)
     room = max(1, min(MOST_INSTANCES, MOST_RUNS // (repetitions * len(section.solvers))))
     worst = trouble.groupby(runs.instance_row).max()
     if len(worst) > room:
-        # Failures get at most half of the room, so that ordinary instances are there too.
-        chosen = _spread(worst.index[worst == 2], room)
-        chosen += _spread(worst.index[worst == 1], (room - len(chosen)) // 2)
-        chosen += _spread(worst.index.difference(chosen), room - len(chosen))
+        chosen = _even_sample(worst.index[worst == 2], room)
+        # Other failures get at most half of the remaining room, so that ordinary instances fit too.
+        chosen += _even_sample(worst.index[worst == 1], (room - len(chosen)) // 2)
+        chosen += _even_sample(worst.index.difference(chosen), room - len(chosen))
         runs = runs[runs.instance_row.isin(chosen)]
         omitted.append(
             f"This lists {len(chosen):,} of the {len(worst):,} instances: first those with "
             "invalid or unanswered runs, then an even sample. runs.parquet has all."
         )
     if section.experiment.repetitions > repetitions:
+        # Take the first repetition of each status, then the second of each status, and so on.
         turn = runs.groupby(["instance_row", "solver", "status"], observed=True).cumcount()
         in_turns = runs.loc[turn.sort_values(kind="stable").index]
         runs = in_turns.groupby(["instance_row", "solver"], observed=True).head(repetitions)
@@ -117,18 +132,23 @@ def chosen_runs(section: Section) -> tuple[pd.DataFrame, list[str]]:
     return runs.sort_values(["instance_row", "solver", "repetition"]), omitted
 
 
-def _spread(values: pd.Index, most: int) -> list[int]:
+def _even_sample(values: pd.Index, most: int) -> list[int]:
     places = np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)
     return list(values[places])
 
 
-def _fits(value: Any) -> bool:
+def _compact(record: Mapping[str, object]) -> dict[str, object]:
+    """Drop a record's missing and overlong values, and round its floats."""
+    return {name: _short(value) for name, value in record.items() if _fits(value)}
+
+
+def _fits(value: object) -> bool:
     if isinstance(value, str):
         return len(value) <= _LONGEST_FACT
     return value is not None and not (isinstance(value, float) and math.isnan(value))
 
 
-def _short(value: Any) -> Any:
+def _short(value: object) -> object:
     if isinstance(value, float):
         return int(value) if value.is_integer() else float(f"{value:.4g}")
     return value

@@ -48,9 +48,12 @@ def findings_of(section: Section) -> Findings:
     results = GroupVerdicts(section)
     alone = len(section.solvers) == 1
     answer = [*_counts(section), *_no_search(results)]
-    remarks = list(_walls(results))
+    remarks = list(_failing_sizes(results))
     # Whoever repeats a random solver wants to know how often it succeeds, so that comes first.
-    (answer if alone or section.experiment.repetitions > 1 else remarks).extend(_chances(results))
+    if alone or section.experiment.repetitions > 1:
+        answer += _chances(results)
+    else:
+        remarks += _chances(results)
     if alone:
         [(solver, name)] = results.names.items()
         answer.append(
@@ -59,9 +62,11 @@ def findings_of(section: Section) -> Findings:
         answer += outcomes.medians(results, solver, results.places.numbers)
     else:
         answer += outcomes.outcomes(results)
-        remarks += [*outcomes.longer_paths(results), *_few(results)]
+        remarks += [*outcomes.longer_paths(results), *_few_instances(results)]
     remarks += _invalid(results)
-    remarks += filter(None, [section.pooling(*results.by).strip()])
+    pooling = section.pooling(*results.by).strip()
+    if pooling:
+        remarks.append(pooling)
     if results.metric.timed and section.tuning_note:
         remarks.append(section.tuning_note)
     if results.metric.timed and not alone:
@@ -70,7 +75,7 @@ def findings_of(section: Section) -> Findings:
 
 
 def _invalid(results: GroupVerdicts) -> Iterator[str]:
-    """Name the solvers with answers that failed a check. Their other runs flatter them."""
+    """Name the solvers with answers that failed a check, since their other runs flatter them."""
     runs = results.section.runs
     counts = runs.solver[runs.status == Status.INVALID].value_counts(sort=False)
     clauses = [f"{count:,} of {results.names[solver]}" for solver, count in counts.items() if count]
@@ -92,22 +97,24 @@ def _counts(section: Section) -> Iterator[str]:
     if len(doubtful):
         yield "Not every count is verified."
         asked = [row["distinct"] for row in section.instances(doubtful.instance_row, "distinct")]
-        short = doubtful.solver[doubtful.distinct_count.isna() & np.array(asked, bool)].unique()
-        if len(short):
-            names = listed((section.names[solver] for solver in short), 4)
+        lacks_distinct = doubtful.distinct_count.isna() & np.array(asked, bool)
+        solvers = doubtful.solver[lacks_distinct].unique()
+        if len(solvers):
+            names = listed((section.names[solver] for solver in solvers), 4)
             yield f"{names} did less than was asked, and gave no count of the distinct solutions."
 
 
 def _no_search(results: GroupVerdicts) -> Iterator[str]:
     """The groups whose instances have no solution, and the others that took no search."""
     reduced = results.reduced
-    shown = (
-        (reduced.status == Status.UNSOLVABLE).groupby([reduced.group, reduced.instance_key]).any()
-    )
-    impossible = [group for group, every in shown.groupby("group").all().items() if every]
+    unsolvable = reduced.status == Status.UNSOLVABLE
+    by_instance = unsolvable.groupby([reduced.group, reduced.instance_key]).any()
+    by_group = by_instance.groupby("group").all()
+    impossible = [group for group, all_unsolvable in by_group.items() if all_unsolvable]
     if impossible and results.section.counts.empty:
         yield f"There is no solution{results.at(*impossible)}."
-    if others := sorted(results.unsearched.difference(impossible)):
+    others = sorted(results.unsearched.difference(impossible))
+    if others:
         yield f"There is nothing to search{results.at(*others)}."
 
 
@@ -119,46 +126,53 @@ def _chances(results: GroupVerdicts) -> Iterator[str]:
     work = results.metric if results.metric.spent else section.work
     cost = TIME if results.metric.timed or not work else work
     rates = summary.success_rates(section.runs, results.by, section.random, [cost])
-    rates = rates[rates.solver.isin(section.random) & (rates.success % 1 > 0)]
+    sometimes_fails = rates.success % 1 > 0  # neither 0 nor 1
+    rates = rates[rates.solver.isin(section.random) & sometimes_fails]
     for solver, rows in rates.groupby("solver", observed=True):
         clauses: list[str] = []
         for row in quoted(list(rows.itertuples()), 2):
-            ends = f"{percent(row.low, 1)} to {percent(row.high, 1)}"
-            clauses.append(
-                f"{percent(row.success, 1)} of {format_count(row.runs, 'run')}"
-                + results.at(row.group)
-                + (f" (95% interval {ends})" if not np.isnan(row.low) else "")
-                + f", at an expected {amount(getattr(row, f'expected_{cost.name}'), cost)}"
-                + (f" {cost.noun}" if not cost.timed else "")
-                + (" to a first success" if not clauses else "")
-            )
+            clause = f"{percent(row.success, 1)} of {format_count(row.runs, 'run')}"
+            clause += results.at(row.group)
+            if not np.isnan(row.low):
+                clause += f" (95% interval {percent(row.low, 1)} to {percent(row.high, 1)})"
+            expected = getattr(row, f"expected_{cost.name}")
+            clause += f", at an expected {amount(expected, cost)}"
+            if not cost.timed:
+                clause += f" {cost.noun}"
+            if not clauses:
+                clause += " to a first success"
+            clauses.append(clause)
         yield f"{results.names[solver]} succeeds in {', and in '.join(clauses)}."
 
 
-def _walls(results: GroupVerdicts) -> Iterator[str]:
-    """The solvers that fail on most instances of a size, and of every larger one."""
+def _failing_sizes(results: GroupVerdicts) -> Iterator[str]:
+    """Name the solvers that fail on most instances of a size, and of every larger size."""
     places = results.places
-    walls = defaultdict[tuple[int, bool], list[str]](list)
     if places.axis != "size":
         return
+    # Keyed by the first such size's group, and by whether the solver answers any from there on.
+    failing = defaultdict[tuple[int, bool], list[str]](list)
     for solver, rows in results.coverage.groupby("solver", observed=True):
-        if len(beyond := rows[rows.coverage[::-1].cummax()[::-1] < 0.5]):
-            walls[beyond.group.iloc[0], bool(beyond.answered.any())].append(results.names[solver])
-    for (group, sometimes), names in sorted(walls.items()):
+        best_from_here_on = rows.coverage[::-1].cummax()[::-1]
+        beyond = rows[best_from_here_on < 0.5]
+        if len(beyond):
+            failing[beyond.group.iloc[0], bool(beyond.answered.any())].append(results.names[solver])
+    for (group, answers_some), names in sorted(failing.items()):
         size = places.name(group)
-        yield (
-            f"{listed(names)} {'fails' if len(names) == 1 else 'fail'}"
-            f"{' more often than not' if sometimes else ''} "
-            + (f"at {size}." if group == places.numbers[-1] else f"from {size} on.")
-        )
+        verb = "fails" if len(names) == 1 else "fail"
+        how_often = " more often than not" if answers_some else ""
+        where = f"at {size}" if group == places.numbers[-1] else f"from {size} on"
+        yield f"{listed(names)} {verb}{how_often} {where}."
 
 
-def _few(results: GroupVerdicts) -> Iterator[str]:
-    if few := [
+def _few_instances(results: GroupVerdicts) -> Iterator[str]:
+    """Warn of the groups whose verdicts rest on too few instances for a test."""
+    few = [
         group for group, found in results.verdicts.items() if found.duels and group in results.few
-    ]:
-        least = int(results.sizes[few].min())
-        most = int(results.sizes[few].max())
+    ]
+    if few:
+        least = int(results.instance_counts[few].min())
+        most = int(results.instance_counts[few].max())
         yield capitalised(
             f"{results.at(*few)} this rests on {'at most ' if least < most else ''}"
             f"{format_count(most, 'instance')}, and says nothing of others."
@@ -166,12 +180,14 @@ def _few(results: GroupVerdicts) -> Iterator[str]:
 
 
 def _limits(section: Section) -> list[str]:
+    """For each solver: the smallest size at which it did not answer every instance."""
     table = summary.coverage(section.reduced("size"), ["size"])
     lines = []
     flawless = []
     for solver, sizes in table.groupby("solver", observed=True):
         name = marked(section.names[solver])
-        if (short := sizes[sizes.coverage < 1]).empty:
+        short = sizes[sizes.coverage < 1]
+        if short.empty:
             flawless.append(name)
         else:
             lines.append(f"{name} first falls short at {_shortfall(short.iloc[0])}.")
@@ -181,5 +197,7 @@ def _limits(section: Section) -> list[str]:
 
 
 def _shortfall(row: pd.Series) -> str:
-    ends = ", ".join(f"{number(row[s])} {s.replace('_', ' ')}" for s in FAILURES if row[s])
+    ends = ", ".join(
+        f"{number(row[status])} {status.replace('_', ' ')}" for status in FAILURES if row[status]
+    )
     return f"{row['size']}, with {number(row.answered)} of {row.instances:,} answered ({ends})"

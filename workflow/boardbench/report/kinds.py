@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, Protocol, cast
+from typing import Protocol, cast
 
 from boardbench.analysis import ranking
 from boardbench.config.model import FigureRequest, TableRequest
@@ -38,7 +38,7 @@ _TABLES: dict[str, Callable[[Section, TableRequest], Table]] = {
 }
 _FEWEST_FOR_A_CURVE = 5
 _MOST_POSITIONS = 200
-# Beside the parameters of users' generators.
+# The groupings that get automatic line figures, beside size and users' generator parameters.
 _LINE_AXES = ("steps", "steps_per_cell", "placed", "cost", "set")
 
 
@@ -82,15 +82,16 @@ def figure_requests(section: Section) -> list[FigureRequest]:
     own = [asked for asked in _of_problem(section) if isinstance(asked, FigureRequest)]
     requests = {asked.name: asked for asked in (*_lines(section), *own, *_over_all(section))}
     verdicts = section.verdicts(section.rank_by, *section.by)
-    trades = any(
+    has_trade_off = any(
         ranking.trade_off(group, verdicts[number], section.rank_by) is not None
         for number, group in section.contests(*section.by).items()
     )
 
     def rank(asked: FigureRequest) -> tuple[bool, ...]:
+        """A sort key that puts the most telling figure first. False sorts before True."""
         return (
             asked.kind != "anytime",
-            not (trades and asked.kind == "quality-against-effort"),
+            not (has_trade_off and asked.kind == "quality-against-effort"),
             asked.x not in section.by,
             asked.y != section.rank_by.name,
         )
@@ -103,14 +104,16 @@ def _lines(section: Section) -> Iterator[FigureRequest]:
     reduced = section.reduced()
     axes = [key for key in section.by if key in (*_LINE_AXES, *section.about.axes)]
     keys = [key for key in ("size", *axes) if reduced[key].nunique() > 1]
+    if not keys and "depth" not in section.by:
+        keys = ["size"]
     lengths = reduced.groupby("size", observed=True).path_length.nunique()
     metrics = [ITERATIONS, TIME, section.rank_by]
-    # A tour's length is just the board's area.
+    # Path quality is not plotted where the size alone decides it, as it does for a knight's tour.
     if reduced.depth.notna().any() or (lengths > 1).any():
         metrics.append(section.quality)
     if 0 < reduced.success.mean() < 1:
         metrics.append(SUCCESS)
-    for key in keys or (["size"] if "depth" not in section.by else []):
+    for key in keys:
         if reduced[key].nunique() > _MOST_POSITIONS:
             continue
         for metric in metrics:
@@ -121,6 +124,7 @@ def _lines(section: Section) -> Iterator[FigureRequest]:
 
 
 def _over_all(section: Section) -> Iterator[FigureRequest]:
+    """Request the figures that span all instances, whatever their groups."""
     if section.anytime:
         yield FigureRequest(name="anytime", kind="anytime")
     reduced = section.reduced()
@@ -142,10 +146,13 @@ def table_requests(section: Section) -> list[TableRequest]:
             TableRequest(name=f"baseline-{metric.slug}", kind="baseline", metric=metric.name)
             for metric in (*section.metrics, PAR2)
         ]
-    requests += [TableRequest(name=m.slug, kind="averages", metric=m.name) for m in section.metrics]
+    for metric in section.metrics:
+        requests.append(TableRequest(name=metric.slug, kind="averages", metric=metric.name))
     requests += [asked for asked in _of_problem(section) if isinstance(asked, TableRequest)]
-    return requests + [TableRequest(name=k, kind=k) for k in ("machine", "spread", "instances")]
+    requests += [TableRequest(name=kind, kind=kind) for kind in ("machine", "spread", "instances")]
+    return requests
 
 
-def _of_problem(section: Section) -> list[Any]:
+def _of_problem(section: Section) -> list[FigureRequest | TableRequest]:
+    """The automatic requests that the section's problem adds."""
     return list(_outputs_of(section).automatic(section))

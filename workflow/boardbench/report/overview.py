@@ -40,10 +40,11 @@ def summary_rows(section: Section) -> pd.DataFrame:
         parts.append(columns.reindex(columns=["n", *STATISTICS]).add_prefix(f"{metric.name}_"))
         parts[0][f"best_{metric.name}_median"] = best
     data = pd.concat(parts, axis=1)
-    words = [f"{key} " + data[key].astype(object).map(label) for key in by]
+    phrases = [f"{key} " + data[key].astype(object).map(label) for key in by]
+    group_names = reduce(lambda left, right: left + ", " + right, phrases) if by else "all"
     data = data.drop(columns=by).assign(name=data.solver.astype(object).map(section.names))
     data.insert(0, "experiment", section.title)
-    data.insert(1, "instances_with", reduce(lambda a, b: a + ", " + b, words) if by else "all")
+    data.insert(1, "instances_with", group_names)
     return data
 
 
@@ -53,7 +54,10 @@ def summary_table(rows: Sequence[pd.DataFrame]) -> Table:
     data["group"] = data.groupby(["experiment", "group"], sort=False).ngroup()
     best = {f"{m.name}_median": data.pop(f"best_{m.name}_median") for m in COSTS}
     names = data.pop("name")
-    cost = [PATH_COST] if data.path_cost_median.notna().any() else []
+    metrics = [ITERATIONS, GENERATED, PATH_LENGTH]
+    if data.path_cost_median.notna().any():
+        metrics.append(PATH_COST)
+    metrics.append(TIME)
     return Table(
         "Summary",
         f"After PAR2 the columns are medians. {MEDIANS.strip()}",
@@ -63,10 +67,7 @@ def summary_table(rows: Sequence[pd.DataFrame]) -> Table:
             Column("instances", "n"),
             Column("coverage", "Coverage", percent),
             value_column("par2", PAR2.title, PAR2),
-            *(
-                value_column(f"{metric.name}_median", metric.title, metric)
-                for metric in (ITERATIONS, GENERATED, PATH_LENGTH, *cost, TIME)
-            ),
+            *(value_column(f"{metric.name}_median", metric.title, metric) for metric in metrics),
         ],
         best,
         {"solver": names},
@@ -81,22 +82,20 @@ def endings(section: Section) -> pd.DataFrame:
 
 
 def endings_table(counts: Mapping[str, pd.DataFrame]) -> Table:
-    """From each experiment's `endings`: the solvers that did not always answer."""
+    """The table of the solvers that did not always answer, from each experiment's `endings`."""
     data = pd.concat(counts, names=["experiment", "solver"]).reset_index()
     failures = [status for status in FAILURES if data[status].any()]
     data["answered"] = data[list(map(str, ANSWERED))].sum(axis=1)
+    columns = label_columns("experiment", "solver")
+    for name in ("answered", *failures):
+        heading = name.replace("_", " ").capitalize()
+        columns.append(Column(name, heading, lambda count: f"{count:,}" if count else ""))
     return Table(
         "Runs without an answer",
         "How each solver's runs ended, where some gave no answer. An experiment's page has the "
         "reason for each.",
         data[data[failures].any(axis=1)],
-        [
-            *label_columns("experiment", "solver"),
-            *(
-                Column(name, name.replace("_", " ").capitalize(), lambda n: f"{n:,}" if n else "")
-                for name in ("answered", *failures)
-            ),
-        ],
+        columns,
     )
 
 
@@ -106,9 +105,8 @@ def faults_table(runs: pq.ParquetFile, names: Mapping[tuple[str, str], str]) -> 
     `names` maps (experiment, label) to a display name. Runs that it does not cover are left out.
     """
     data = faulty_runs(runs).to_pandas()
-    shown = pd.Series(
-        list(map(names.get, zip(data.experiment, data.solver, strict=True))), dtype=object
-    )
+    keys = zip(data.experiment, data.solver, strict=True)
+    shown = pd.Series([names.get(key) for key in keys], dtype=object)
     return Table(
         "Invalid and failed runs",
         "Every run whose answer failed its check, or that raised an error or crashed.",

@@ -31,14 +31,15 @@ class Places:
         values = reduced[["group", *by]].drop_duplicates("group").set_index("group").sort_index()
         keys = [key for key in by if values[key].nunique(dropna=False) > 1]
         self.numbers: list[int] = list(values.index)
-        self.axis = (
-            keys[0].replace("_", " ") if len(keys) == 1 and _is_ordered(values[keys[0]]) else None
-        )
+        # The name of the one grouping that varies, if its values have an order.
+        self.axis: str | None = None
+        if len(keys) == 1 and _is_ordered(values[keys[0]]):
+            self.axis = keys[0].replace("_", " ")
+        # The groups for which the value of some grouping is missing.
         self.unknown = set(values.index[values[keys].isna().any(axis=1)])
-        self._names = {
-            number: ", ".join(_phrase(key, label(row[key])) for key in keys)
-            for number, row in values.astype(object).iterrows()
-        }
+        self._names: dict[int, str] = {}
+        for number, row in values.astype(object).iterrows():
+            self._names[number] = ", ".join(_phrase(key, label(row[key])) for key in keys)
 
     def name(self, number: int) -> str:
         """The name of a group, such as "4x4"."""
@@ -52,10 +53,13 @@ class Places:
             return f" at every {self.axis}" if self.axis in ("size", "depth") else " in every group"
         phrases = []
         for chosen, members in groupby(self.numbers, lambda number: number in numbers):
-            stretch = list(members) if chosen else []
-            names = [self._names[number] for number in stretch]
-            if self.axis and len(names) > 2 and not self.unknown.intersection(stretch):
-                names = [f"{names[0]} to {names[-1].removeprefix(f'{self.axis} ')}"]
+            if not chosen:
+                continue
+            consecutive = list(members)
+            names = [self._names[number] for number in consecutive]
+            if self.axis and len(names) > 2 and not self.unknown.intersection(consecutive):
+                last = names[-1].removeprefix(f"{self.axis} ")
+                names = [f"{names[0]} to {last}"]
             phrases += names
         if len(phrases) > (5 if self.axis else 3):
             return f" in {len(numbers)} of the {len(self.numbers)} groups"

@@ -46,6 +46,32 @@ class Site:
         self, general: Mapping[str, Table], endings: Mapping[str, pd.DataFrame], image_format: str
     ) -> Iterator[tuple[str, str]]:
         """Yield (name, text) per file, front page last. `endings` are from `overview.endings`."""
+        environment = self._environment(image_format)
+        assets = files(__package__ or "") / "templates"
+        yield "style.css", (assets / "style.css").read_text("utf-8")
+        yield "explorer.js", (assets / "explorer.js").read_text("utf-8")
+        for problem, folder in {one.problem: one.folder for one in self.chapters}.items():
+            script = files(package_of(folder)) / "board.js"
+            yield f"board-{problem}.js", script.read_text("utf-8")
+        for chapter in self.chapters:
+            yield f"data/{chapter.anchor}.js", chapter.explorer.script
+            ended = endings[chapter.title].sum()
+            page = environment.get_template("experiment.html.j2").render(
+                chapter=chapter, tally=_tally(ended), faulty=int(ended[list(FAULTY)].sum())
+            )
+            yield chapter.page, page
+        glossary = environment.get_template("glossary.html.j2").render(glossary=self.glossary)
+        yield "glossary.html", glossary
+        front_page = environment.get_template("index.html.j2").render(
+            tally=_tally(pd.concat(endings).sum()),
+            unanswered=overview.endings_table(endings),
+            provenance=self._provenance(),
+            **general,
+        )
+        yield "index.html", front_page
+
+    def _environment(self, image_format: str) -> jinja2.Environment:
+        """The template environment, with the variables that every page uses."""
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__ or ""),
             autoescape=True,
@@ -65,56 +91,30 @@ class Site:
             "image_format": image_format,
             "table_formats": TABLE_FORMATS,
         }
-        assets = files(__package__ or "") / "templates"
-        yield "style.css", (assets / "style.css").read_text("utf-8")
-        yield "explorer.js", (assets / "explorer.js").read_text("utf-8")
-        for problem, folder in {one.problem: one.folder for one in self.chapters}.items():
-            script = files(package_of(folder)) / "board.js"
-            yield f"board-{problem}.js", script.read_text("utf-8")
-        for chapter in self.chapters:
-            yield f"data/{chapter.anchor}.js", chapter.explorer.script
-            ended = endings[chapter.title].sum()
-            yield (
-                chapter.page,
-                environment.get_template("experiment.html.j2").render(
-                    chapter=chapter, tally=_tally(ended), faulty=int(ended[list(FAULTY)].sum())
-                ),
-            )
-        yield (
-            "glossary.html",
-            environment.get_template("glossary.html.j2").render(glossary=self.glossary),
-        )
-        yield (
-            "index.html",
-            environment.get_template("index.html.j2").render(
-                tally=_tally(pd.concat(endings).sum()),
-                unanswered=overview.endings_table(endings),
-                provenance=self._provenance(),
-                **general,
-            ),
-        )
+        return environment
 
     def _provenance(self) -> dict[str, str]:
         facts = self.study.facts
         config = self.study.ran_with or self.study.config
         machines = facts.machines
 
-        def each(key: str) -> list[str]:
+        def distinct(key: str) -> list[str]:
             return sorted({machine[key] for machine in machines})
 
-        dates = each("date")
-        sets = {
-            name: given for name, given in config.instance_sets.items() if isinstance(given, dict)
-        }
-        seeds = [f"set {name}: {given['seed']}" for name, given in sets.items() if "seed" in given]
+        dates = distinct("date")
+        seeds = str(config.seed)
+        for name, given in config.instance_sets.items():
+            if isinstance(given, dict) and "seed" in given:
+                seeds += f"; set {name}: {given['seed']}"
+        if not self.study.ran_with:
+            seeds += " (as the config now says)"
         found = {
             "Date": " to ".join(dict.fromkeys(dates[:1] + dates[-1:])),
-            "System": "; ".join(each("system")),
+            "System": "; ".join(distinct("system")),
             "CPU": "; ".join(sorted(self.cpus)),
-            "Cores": listed(map(str, each("cores"))),
-            "Memory": listed(format_bytes(int(amount)) for amount in each("memory")),
-            "Seeds": "; ".join([str(config.seed), *seeds])
-            + (" (as the config now says)" if not self.study.ran_with else ""),
+            "Cores": listed(map(str, distinct("cores"))),
+            "Memory": listed(format_bytes(int(amount)) for amount in distinct("memory")),
+            "Seeds": seeds,
             "Run with": _versions(facts.versions),
             "Drawn with": _versions(provenance.versions(provenance.DRAWING)),
             "Code": f"Source hash {facts.code or _UNKNOWN}. Each run has its solver's own in "
@@ -132,7 +132,8 @@ def _tally(counts: pd.Series) -> str:
     total = int(counts.sum())
     answered = int(counts[list(ANSWERED)].sum())
     if total == answered:
-        return f"{'The one run' if total == 1 else f'All {total:,} runs'} gave an answer."
+        subject = "The one run" if total == 1 else f"All {total:,} runs"
+        return f"{subject} gave an answer."
     others = listed(
         f"{counts[status]:,} {_ENDINGS[Status(status)]}" for status in FAILURES if counts[status]
     )
@@ -141,6 +142,6 @@ def _tally(counts: pd.Series) -> str:
 
 
 def _with_names(sentence: str) -> Markup:
-    """Sets the solvers' names apart, since they have commas of their own."""
+    """A sentence as HTML, with the solvers' names in bold, since names have commas of their own."""
     text = str(escape(sentence))
     return Markup(text.replace(NAME_START, '<b class="name">').replace(NAME_END, "</b>"))

@@ -25,11 +25,11 @@ from boardbench.presentation.wording import (
     MISSING,
     NOT_ENOUGH,
     amount,
+    integer,
     listed,
     number,
     percent,
     seconds,
-    whole,
 )
 from boardsearch.core.result import ANSWERED
 
@@ -43,7 +43,7 @@ MEDIANS = "Medians are over all instances, with an unanswered one as infinitely 
 def marks(
     section: Section, data: pd.DataFrame, column: str, metric: Metric, by: Sequence[str]
 ) -> pd.Series:
-    """Which rows to make bold: those of a group's winner, if it has the best value too."""
+    """Which rows to make bold: each group's winner, if its row also has the group's best value."""
     return summary.is_best(data, column, section.winners(metric, *by), metric.less_is_better)
 
 
@@ -77,20 +77,19 @@ def metrics_table(section: Section, request: TableRequest) -> Table:
             averages = section.averages(metric, *by)
             data[metric.name] = averages[statistic]
             if statistic != "median" and averages[f"least_{statistic}"].notna().any():
-                data[bound := f"least_{metric.name}"] = averages[f"least_{statistic}"]
+                bound = f"least_{metric.name}"
+                data[bound] = averages[f"least_{statistic}"]
         columns.append(value_column(metric.name, metric.title, metric, bound))
     costs = [metric.noun for metric in metrics if metric != SUCCESS]
+    caption = "n counts distinct instances. "
+    if costs and covered.coverage.min() < 1:
+        caption += MEDIANS if statistic == "median" else MEANS
+    caption += section.pooling(*by)
+    if TIME in metrics:
+        caption += f"{section.machine_note} "
     return Table(
         f"{STATISTICS[statistic]} {listed(costs)}" if costs else SUCCESS.title,
-        "n counts distinct instances. "
-        + (
-            (MEDIANS if statistic == "median" else MEANS)
-            if costs and covered.coverage.min() < 1
-            else ""
-        )
-        + section.pooling(*by)
-        + (f"{section.machine_note} " if TIME in metrics else "")
-        + section.conditions,
+        caption + section.conditions,
         data,
         [*label_columns(*by, "solver"), Column("instances", "n"), *columns],
         {metric.name: marks(section, data, metric.name, metric, by) for metric in metrics},
@@ -101,30 +100,26 @@ def coverage_table(section: Section, request: TableRequest) -> Table:
     """How many instances each solver answered."""
     by = _grouping(section, request)
     data = summary.coverage(section.reduced(*by), by)
+    caption = "Distinct instances that were solved or shown unsolvable, and how the others ended. "
+    if section.experiment.repetitions > 1:
+        caption += "Each repetition counts for its share of an instance. "
+    caption += "PAR2 is the mean time, with twice the limit for each failure. "
+    caption += f"{section.pooling(*by)}{section.machine_note} {section.conditions}"
+    columns = [
+        *label_columns(*by, "solver"),
+        Column("instances", "Instances"),
+        Column("coverage", "Coverage", percent),
+        value_column("par2", PAR2.title, PAR2),
+    ]
+    for status in FAILURES:
+        if data[status].any():
+            heading = status.replace("_", " ").capitalize()
+            columns.append(Column(status, heading, lambda count: number(count) if count else ""))
     return Table(
         "Coverage",
-        "Distinct instances that were solved or shown unsolvable, and how the others ended. "
-        + (
-            "Each repetition counts for its share of an instance. "
-            if section.experiment.repetitions > 1
-            else ""
-        )
-        + "PAR2 is the mean time, with twice the limit for each failure. "
-        + f"{section.pooling(*by)}{section.machine_note} {section.conditions}",
+        caption,
         data,
-        [
-            *label_columns(*by, "solver"),
-            Column("instances", "Instances"),
-            Column("coverage", "Coverage", percent),
-            value_column("par2", PAR2.title, PAR2),
-            *(
-                Column(
-                    status, status.replace("_", " ").capitalize(), lambda n: number(n) if n else ""
-                )
-                for status in FAILURES
-                if data[status].any()
-            ),
-        ],
+        columns,
         {
             "coverage": marks(section, data, "coverage", SUCCESS, by),
             "par2": marks(section, data, "par2", PAR2, by),
@@ -142,16 +137,15 @@ def success_table(section: Section, request: TableRequest) -> Table:
         NOT_ENOUGH if np.isnan(low) else f"{share(low)} to {share(high)}"
         for low, high in zip(data.low, data.high, strict=True)
     ]
-    return Table(
-        "Success rate",
-        "The share of runs that gave an answer, with Clopper and Pearson's interval. "
-        + (
+    caption = "The share of runs that gave an answer, with Clopper and Pearson's interval. "
+    if costs:
+        caption += (
             "A random solver's expected cost of a first success is that of all runs "
             "÷ the successes. "
-            if costs
-            else ""
         )
-        + f"{section.pooling(*by)}{section.conditions}",
+    return Table(
+        "Success rate",
+        caption + section.pooling(*by) + section.conditions,
         data,
         [
             *label_columns(*by, "solver"),
@@ -170,20 +164,18 @@ def averages_table(section: Section, request: TableRequest) -> Table:
     metric = METRICS.get(request.metric or "", section.rank_by)
     metric = TIME if metric == SUCCESS else metric
     data = section.averages(metric, *by)
+    caption = f"{MEANS}n is how many of them it answered. {MEDIANS}{section.pooling(*by)}"
+    if metric.timed:
+        caption += f"{section.machine_note} "
+    columns = [*label_columns(*by, "solver"), Column("n", "n")]
+    for name, heading in STATISTICS.items():
+        bound = None if name == "median" else f"least_{name}"
+        columns.append(value_column(name, heading, metric, bound))
     return Table(
         metric.axis_label,
-        f"{MEANS}n is how many of them it answered. {MEDIANS}{section.pooling(*by)}"
-        + (f"{section.machine_note} " if metric.timed else "")
-        + section.conditions,
+        caption + section.conditions,
         data,
-        [
-            *label_columns(*by, "solver"),
-            Column("n", "n"),
-            *(
-                value_column(name, heading, metric, None if name == "median" else f"least_{name}")
-                for name, heading in STATISTICS.items()
-            ),
-        ],
+        columns,
         {name: marks(section, data, name, metric, by) for name in STATISTICS},
     )
 
@@ -191,7 +183,8 @@ def averages_table(section: Section, request: TableRequest) -> Table:
 def counts_table(section: Section, request: TableRequest) -> Table:
     """The answers of `task: count` and `all`. Solvers that disagree get a row each."""
     counts = ["solution_count", "distinct_count"]
-    if (runs := section.counts).empty:
+    runs = section.counts
+    if runs.empty:
         raise NothingToShowError("no run gave a count")
     facts = section.recorder.facts
     given = pd.DataFrame(section.instances(runs.instance_row, *facts), runs.index)
@@ -201,29 +194,26 @@ def counts_table(section: Section, request: TableRequest) -> Table:
     grouped = runs.groupby(keys, observed=True, dropna=False)
     data = grouped.agg(solvers=("solver", "size"), verified=("verified", "max")).reset_index()
     data = data.drop(columns="instance_row")
-    return Table(
-        "Counts",
+    caption = (
         "The number of solutions, and how many solvers found it. A count is verified if a "
         "published total or an independent search confirms it."
-        + (" Distinct is up to symmetry." if data.distinct_count.notna().any() else ""),
-        data,
-        [
-            *label_columns(*(["set"] if data["set"].nunique() > 1 else []), "size", *varying),
-            Column("solution_count", "Solutions", whole),
-            *(
-                [Column("distinct_count", "Distinct", whole)]
-                if data.distinct_count.notna().any()
-                else []
-            ),
-            Column("solvers", "Solvers"),
-            Column("verified", "Verified", lambda verified: "yes" if verified else "no"),
-        ],
     )
+    labels = ["size", *varying]
+    if data["set"].nunique() > 1:
+        labels.insert(0, "set")
+    columns = [*label_columns(*labels), Column("solution_count", "Solutions", integer)]
+    if data.distinct_count.notna().any():
+        caption += " Distinct is up to symmetry."
+        columns.append(Column("distinct_count", "Distinct", integer))
+    columns.append(Column("solvers", "Solvers"))
+    columns.append(Column("verified", "Verified", lambda verified: "yes" if verified else "no"))
+    return Table("Counts", caption, data, columns)
 
 
 def machine_table(section: Section, request: TableRequest) -> Table:
     """The reference workload's time beside each solver."""
-    if (data := machine.speeds(section.runs)).empty:
+    data = machine.speeds(section.runs)
+    if data.empty:
         raise NothingToShowError("these runs have no reference times")
     return Table(
         "The machine's speed",
@@ -248,14 +238,12 @@ def growth_table(section: Section, request: TableRequest) -> Table:
     sides = pd.Series(
         [statistics.geometric_mean(map(int, name.split("x"))) for name in names], names
     )
-    steps, times = (
-        curves.growth(summary.quartiles(reduced, ["size"], m), sides, m) for m in (ITERATIONS, TIME)
-    )
+    steps = curves.growth(summary.quartiles(reduced, ["size"], ITERATIONS), sides, ITERATIONS)
+    times = curves.growth(summary.quartiles(reduced, ["size"], TIME), sides, TIME)
     if times.empty:
         raise NothingToShowError("no solver answered everything at three sizes")
-    data = times.rename(columns={"factor": TIME.name}).merge(
-        steps[["solver", "factor"]].rename(columns={"factor": ITERATIONS.name}), how="left"
-    )
+    steps = steps[["solver", "factor"]].rename(columns={"factor": ITERATIONS.name})
+    data = times.rename(columns={"factor": TIME.name}).merge(steps, how="left")
     factors = [
         Column(metric.name, metric.title, lambda f: MISSING if np.isnan(f) else f"× {f:.3f}")
         for metric in (ITERATIONS, TIME)
@@ -275,7 +263,8 @@ def spread_table(section: Section, request: TableRequest) -> Table:
     """How the repetitions of random solvers differ."""
     if section.experiment.repetitions == 1:
         raise NothingToShowError("there is only one repetition")
-    if (data := curves.repetition_spread(section.runs, section.runs.status.isin(ANSWERED))).empty:
+    data = curves.repetition_spread(section.runs, section.runs.status.isin(ANSWERED))
+    if data.empty:
         raise NothingToShowError("every repetition ran alike")
     names = ["runs", "answered", "least", "median", "most"]
     return Table(
@@ -289,30 +278,29 @@ def spread_table(section: Section, request: TableRequest) -> Table:
 
 def instances_table(section: Section, request: TableRequest) -> Table:
     """A row for each instance and solver."""
-    names = ["set", "instance", "size", "solver", "status"]
-    metrics = section.metrics
-    shares = ["success"] if section.experiment.repetitions > 1 else []
-    data = section.reduced()[
-        ["instance_row", "covered", *names, *(m.name for m in metrics), *shares]
-    ]
-    data = data.rename(columns={"instance_row": "group"})
+    names = ["instance_row", "covered", "set", "instance", "size", "solver", "status"]
+    names += [metric.name for metric in section.metrics]
+    columns = label_columns("set", "instance", "size", "solver")
+    columns.append(Column("status", "Status", lambda status: status.replace("_", " ")))
+    if section.experiment.repetitions > 1:
+        names.append("success")
+        columns.append(value_column("success", SUCCESS.title, SUCCESS))
+    data = section.reduced()[names].rename(columns={"instance_row": "group"})
     data = data.sort_values(["group", "solver"], ignore_index=True)
     answered = data[data.pop("covered")]
+    best = {}
+    for metric in section.metrics:
+        columns.append(value_column(metric.name, metric.title, metric))
+        if metric.resolution:  # one measurement of time or memory is too noisy to mark as best
+            best[metric.name] = pd.Series(False, data.index)
+        else:
+            is_best = summary.is_best(answered, metric.name)
+            best[metric.name] = is_best.reindex(data.index, fill_value=False)
     return Table(
         "Each instance",
         "An instance that is repeated is listed once. "
         f"The costs of a run without an answer are those when it ended. {section.conditions}",
         data,
-        [
-            *label_columns("set", "instance", "size", "solver"),
-            Column("status", "Status", lambda status: status.replace("_", " ")),
-            *(value_column(name, SUCCESS.title, SUCCESS) for name in shares),
-            *(value_column(metric.name, metric.title, metric) for metric in metrics),
-        ],
-        {  # A single measurement of time or memory is too noisy to mark a best value.
-            m.name: (summary.is_best(answered, m.name) & (not m.resolution)).reindex(
-                data.index, fill_value=False
-            )
-            for m in metrics
-        },
+        columns,
+        best,
     )

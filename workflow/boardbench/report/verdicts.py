@@ -11,10 +11,11 @@ from boardbench.report.places import Places
 
 Item = TypeVar("Item")
 
-# Around each solver's name, so that a page can set it apart.
+# These two markers enclose each solver's name in a sentence, so that a page can highlight the name.
 NAME_START = "\x02"
 NAME_END = "\x03"
-MOST_QUOTED = 6
+
+MOST_QUOTED = 6  # items in one sentence
 
 
 class GroupVerdicts:
@@ -32,10 +33,11 @@ class GroupVerdicts:
         self.verdicts = section.verdicts(self.metric, *self.by)
         self.contests = section.contests(*self.by)
         self.coverage = summary.coverage(self.reduced, self.by)
-        self.sizes = self.coverage.groupby("group").instances.max()
-        self.few = set(self.sizes.index[self.sizes < FEWEST_PAIRS])
+        self.instance_counts = self.coverage.groupby("group").instances.max()
+        # The groups with too few instances for a test.
+        self.few = set(self.instance_counts.index[self.instance_counts < FEWEST_PAIRS])
         trivial = self.reduced.groupby("group").trivial.all()
-        self.unsearched = set(trivial.index[trivial])
+        self.unsearched = set(trivial.index[trivial])  # the groups with nothing to search
         self.trades = {
             group: ranking.trade_off(contest, self.verdicts[group], self.metric)
             for group, contest in self.contests.items()
