@@ -28,23 +28,26 @@ def solve(
 ) -> Result:
     """Solve an instance and check the answer. With no algorithm, a good one is chosen."""
     limits = limits or Limits()
-    for solver, capped in choose(instance, algorithm, heuristic, params, limits):
-        result = Driver(solver, capped, seed).run(instance, observer=observer or Observer())
-        if is_final(result, capped, limits):
+    for solver, attempt_limits in choose(instance, algorithm, heuristic, params, limits):
+        driver = Driver(solver, attempt_limits, seed)
+        result = driver.run(instance, observer=observer or Observer())
+        if is_final(result, attempt_limits, limits):
             break
     return result
 
 
-def is_final(result: Result, capped: Limits, limits: Limits) -> bool:
+def is_final(result: Result, attempt_limits: Limits, user_limits: Limits) -> bool:
     """Whether to stop after this attempt, rather than try the next solver.
 
-    The next is tried if this one gave up, or hit a node limit other than the user's. Where the task
-    is a path, it is also tried after a time or memory limit, since it may settle for a longer one.
+    The next solver is tried if this one gave up, or hit a node limit other than the user's. Where
+    the solution is a path, the next solver is also tried after a time or memory limit, since it may
+    settle for a longer path.
     """
     if result.status is Status.NODE_LIMIT:
-        return capped.nodes == limits.nodes
+        return attempt_limits.nodes == user_limits.nodes
     if result.status in (Status.TIME_LIMIT, Status.MEMORY_LIMIT):
-        return result.claims_optimal is None
+        solution_is_path = result.claims_optimal is not None
+        return not solution_is_path
     return result.status is not Status.GAVE_UP
 
 
@@ -63,27 +66,39 @@ def choose(
         yield from _defaults(problem, instance, limits)
         return
     refuse_shared_names(problem, algorithm, heuristic)
-    candidates = (
-        [(algorithm, heuristic)] if algorithm else _candidates(problem, instance, heuristic)
-    )
+    if algorithm:
+        candidates = [(algorithm, heuristic)]
+    else:
+        candidates = _candidates(problem, instance, heuristic)
+    yield _first_that_fits(problem, instance, candidates, params), limits
+
+
+def _first_that_fits(
+    problem: Problem,
+    instance: Instance,
+    candidates: list[tuple[str, str | None]],
+    params: Params,
+) -> Solver:
+    """The first pair of algorithm and heuristic that accepts the parameters and the instance."""
     refusals = []
-    for name, chosen in candidates:
+    for algorithm, heuristic in candidates:
         try:
-            solver = make_solver(problem, name, chosen, params)
+            solver = make_solver(problem, algorithm, heuristic, params)
             if reason := solver.unsupported(instance):
                 raise InputError(reason)
         except InputError as refusal:
             refusals.append(refusal)
         else:
-            yield solver, limits
-            return
-    raise min(refusals, key=lambda refusal: isinstance(refusal, UninformedError))
+            return solver
+    # That an algorithm takes no heuristic is the least helpful reason, so it is the last resort.
+    helpful = [error for error in refusals if not isinstance(error, UninformedError)]
+    raise helpful[0] if helpful else refusals[0]
 
 
 def _candidates(
     problem: Problem, instance: Instance, heuristic: str | None
 ) -> list[tuple[str, str | None]]:
-    """The algorithms that may go with a heuristic or parameters, each with its heuristic.
+    """The pairs of algorithm and heuristic to try if the user names only a heuristic or parameters.
 
     The problem's defaults come first. The anytime algorithms come last, as they run to a limit.
     """
@@ -94,20 +109,25 @@ def _candidates(
 
 
 def _defaults(problem: Problem, instance: Instance, limits: Limits) -> list[tuple[Solver, Limits]]:
+    """The problem's default solvers that support the instance, each with its limits."""
     fitting = []
     reason = None
     for attempt in problem.attempts(instance):
         solver = make_solver(problem, attempt.algorithm, attempt.heuristic, attempt.params)
-        if not (reason := solver.unsupported(instance)):
-            nodes = min(filter(None, (attempt.nodes, limits.nodes)), default=None)
-            fitting.append((solver, replace(limits, nodes=nodes, time=limits.time or attempt.time)))
+        reason = solver.unsupported(instance)
+        if reason:
+            continue
+        node_limits = [limit for limit in (attempt.nodes, limits.nodes) if limit]
+        nodes = min(node_limits, default=None)
+        time = limits.time or attempt.time
+        fitting.append((solver, replace(limits, nodes=nodes, time=time)))
     if not fitting:
         raise InputError(f"this instance is too large: {reason}")
     return fitting
 
 
 def lower_bound(instance: Instance) -> float | None:
-    """A cost that no path of an instance is under, if its problem has a quick way to tell."""
+    """A lower bound on an instance's optimal cost, if its problem has a quick heuristic for one."""
     problem = find_problem(instance.problem)
     if not (problem.lower_bound and problem.domain):
         return None

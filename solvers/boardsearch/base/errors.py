@@ -17,8 +17,9 @@ class PluginError(InputError):
 
 
 def nearest(name: object, choices: Sequence[str]) -> str | None:
-    """The choice that a name may be a misspelling of."""
-    return next(iter(difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)), None)
+    """The choice of which a name may be a misspelling, or None if no choice is close."""
+    matches = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+    return matches[0] if matches else None
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
@@ -38,16 +39,17 @@ def file_of(function: Callable[..., Any]) -> str:
 
 
 def place_of(function: Callable[..., Any]) -> str:
-    """Where a function is defined."""
+    """The file and line at which a function is defined, for a message."""
     return f"{file_of(function)}, line {inspect.unwrap(function).__code__.co_firstlineno}"
 
 
 def blame(
     error: BaseException, filename: str, doing: str, place: tuple[str, int] | None = None
 ) -> PluginError:
-    """An exception as a message, placed at the last line of `filename` that it passed through.
+    """Turn an exception into a PluginError that quotes the user's line.
 
-    If it passed through none, as from compiled code, `place` gives the file and the line.
+    That is the last line of `filename` in the traceback. If the traceback has no such line, as when
+    compiled code raised, `place` gives the file and the line. `doing` names what raised.
     """
     frames = traceback.extract_tb(error.__traceback__)
     places = [(filename, frame.lineno) for frame in frames if frame.filename == filename]
@@ -55,7 +57,12 @@ def blame(
     if isinstance(error, SyntaxError) and error.filename == filename:
         places.append((filename, error.lineno))
         reason = f"{type(error).__name__}: {error.msg}"
-    file, number = places[-1] if places else place or (filename, None)
+    file = filename
+    number: int | None = None
+    if places:
+        file, number = places[-1]
+    elif place:
+        file, number = place
     if not number:
         return PluginError(f"{filename}: {doing} raised {reason}")
     text = linecache.getline(file, number).strip()

@@ -1,4 +1,4 @@
-"""What this machine has, and what this process is using of it."""
+"""The machine's CPUs and memory, and how much memory this process is using."""
 
 import mmap
 import os
@@ -15,7 +15,7 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 def usable_cpus() -> int:
     """The CPUs that this process may run on, within a container's quota."""
     affinity = getattr(os, "sched_getaffinity", None)
-    cpus = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cpus = len(affinity(0)) if affinity else (os.cpu_count() or 1)
     return max(1, min([cpus, *_quotas().cpus]))
 
 
@@ -47,8 +47,12 @@ def _quotas(root: Path = Path("/")) -> Quotas:
 
 
 def _numbers(folder: Path, *names: str) -> list[int]:
-    """The numbers in those of some files that exist. No limit is written as max or -1."""
-    return [int(word) for name in names for word in _text(folder / name).split() if word.isdigit()]
+    """The numbers in the named files. Missing files are skipped, as are max and -1 (no limit)."""
+    numbers: list[int] = []
+    for name in names:
+        words = _text(folder / name).split()
+        numbers += [int(word) for word in words if word.isdigit()]
+    return numbers
 
 
 def _text(path: Path) -> str:
@@ -60,7 +64,8 @@ def _text(path: Path) -> str:
 
 def private_memory(process: psutil.Process | None = None) -> int:
     """The resident bytes of a process (default: this one), not counting memory-mapped files."""
-    if process is None and (statm := _own_statm(os.getpid())) is not None:
+    statm = _own_statm(os.getpid()) if process is None else None
+    if statm is not None:
         _, resident, shared, _ = os.pread(statm, 128, 0).split(maxsplit=3)
         return (int(resident) - int(shared)) * _PAGE
     memory = (process or psutil.Process()).memory_info()
@@ -69,7 +74,10 @@ def private_memory(process: psutil.Process | None = None) -> int:
 
 @cache
 def _own_statm(pid: int) -> int | None:
-    # Kept open because psutil takes ten times as long, which would show on tiny runs.
+    """A descriptor of this process's memory statistics, or None if the system has no such file.
+
+    The file is kept open because psutil takes ten times as long, which would show on tiny runs.
+    """
     try:
         return os.open(f"/proc/{pid}/statm", os.O_RDONLY)
     except OSError:

@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
@@ -18,7 +19,7 @@ LARGEST_INTEGER = 2**63 - 1
 
 
 def parse_integer(value: object, least: int = 0, most: int = LARGEST_INTEGER) -> int:
-    """A whole number within bounds; `1e9` and `1_000` are accepted."""
+    """An integer within bounds; `1e9` and `1_000` are accepted."""
     try:
         number = Decimal(str(value))
     except InvalidOperation:
@@ -38,7 +39,7 @@ def parse_number(value: object, least: float = 0, most: float = math.inf) -> flo
     if not math.isfinite(number):
         raise InputError(f"{value!r} is not a number")
     _check_bounds(value, number, least, most)
-    return number + 0.0  # which turns -0 into 0
+    return number + 0.0  # adding 0 turns -0 into 0
 
 
 def _check_bounds(value: object, number: Decimal | float, least: float, most: float) -> None:
@@ -50,12 +51,13 @@ def _check_bounds(value: object, number: Decimal | float, least: float, most: fl
 
 def parse_seconds(value: object) -> float:
     """A positive length of time: seconds, or a number with ms, s, min, h or d."""
-    match = re.fullmatch(rf"(.*?)\s*({'|'.join(_TIME_UNITS)})", str(value).strip().lower())
-    try:
-        number = parse_number(match[1], -math.inf) if match else math.nan
-    except InputError:
-        number = math.nan
-    if not (match and math.isfinite(seconds := number * _TIME_UNITS[match[2]])):
+    units = "|".join(_TIME_UNITS)
+    match = re.fullmatch(rf"(.*?)\s*({units})", str(value).strip().lower())
+    seconds = math.nan
+    if match:
+        with suppress(InputError):
+            seconds = parse_number(match[1], -math.inf) * _TIME_UNITS[match[2]]
+    if not math.isfinite(seconds):
         raise InputError(f"{value!r} is not a time; write it like 10, 500ms, 15min or 2h")
     if seconds < _LEAST_SECONDS:
         raise InputError(f"a time limit must be more than 0, and at least 1 ns, not {value}")
@@ -63,7 +65,7 @@ def parse_seconds(value: object) -> float:
 
 
 def parse_flag(value: object) -> bool:
-    """True or false."""
+    """A boolean from true, yes or on, or from false, no or off."""
     word = str(value).lower()
     if word not in ("true", "yes", "on", "false", "no", "off"):
         raise InputError(f"{value!r} is neither true nor false")
@@ -131,7 +133,7 @@ def format_count(count: int, noun: str) -> str:
 
 
 def format_bytes(amount: float) -> str:
-    """An amount of memory in the largest unit that leaves a whole part."""
+    """An amount of memory to three digits, in the largest unit of which there is at least one."""
     for unit in ("B", "kB", "MB", "GB", "TB"):
         if amount < 999.5:
             return f"{amount:.3g} {unit}"

@@ -22,7 +22,7 @@ class Instance(Protocol):
 
     @property
     def rows(self) -> int | None:
-        """None unless the problem has a board. It then has a whole number `size` instead."""
+        """None if the problem has no board. The instance then has an integer `size` instead."""
 
     @property
     def cols(self) -> int | None: ...
@@ -36,7 +36,10 @@ class Instance(Protocol):
 
     @property
     def setting(self) -> Hashable:
-        """All that a heuristic's tables, and a solver's support, may depend on."""
+        """The part of an instance that decides a heuristic's tables and which solvers support it.
+
+        Instances with the same setting, such as the same size and goal, share a solver's set-up.
+        """
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -56,16 +59,19 @@ class Parameter:
     default: Any
     parse: Callable[[Any], Any]
     description: str
-    # If it ends a search as a limit does, what it counts: "iterations". Captions state it.
+    # If the parameter ends a search as a limit does: what it counts, such as "iterations".
+    # Captions state such a limit.
     as_limit: str | None = None
-    # Given a board's rows and columns: what a default of None comes to there, if that has a name.
+    # Given a board's rows and columns: the value that a default of None means on that board, or
+    # None if that value has no name.
     by_shape: Callable[[int, int], Any] = lambda rows, cols: None
-    # If its value is the name of another component: the function that finds it.
+    # If the value is the name of another component: the function that finds that component.
     find: Callable[[str], "Component"] | None = None
-    # What a generic algorithm is given for a value, since compiled code is slow with text.
+    # Converts a value to the argument that a generic algorithm gets, since compiled code is slow
+    # with text.
     for_kernel: Callable[[Any], Any] = lambda value: value
-    # Whether it changes how the answer is found, and so what an iteration costs, but not the
-    # answer. A report ranks solvers that differ in such a parameter by time.
+    # Whether the parameter changes how the answer is found, and so what an iteration costs, but not
+    # the answer. A report ranks solvers that differ in such a parameter by time.
     changes_method: bool = False
 
 
@@ -80,7 +86,7 @@ def one_of(kind: str, choices: Sequence[str]) -> Callable[[object], str]:
     return parse
 
 
-# The driver reads this one itself, and does not pass it on to the algorithm.
+# The driver reads this parameter itself, and does not pass it on to the algorithm.
 TUNED = Parameter(
     "tuned",
     True,
@@ -98,48 +104,53 @@ PRUNE = Parameter(
 
 @dataclass(frozen=True, kw_only=True)
 class Component:
-    """What every kind declares."""
+    """What every problem, algorithm, twin, heuristic, priority and generator declares."""
 
     kind: ClassVar[str]  # the folder in which the built-in ones are found
 
     name: str
     title: str  # what a report calls it; `{name}` stands for the value of that parameter
     description: str
-    modules: tuple[str, ...]  # the library modules that hold its code
+    modules: tuple[str, ...]  # the library modules that contain its code
     parameters: tuple[Parameter, ...] = ()
     random: bool = False
     any_cost: bool = True  # False if it is right only where every move costs 1
     plugin_digest: str | None = None  # a hash of a plug-in's source and data
-    functions: tuple[Callable[..., Any], ...] = ()  # that a plug-in has declared for it
+    functions: tuple[Callable[..., Any], ...] = ()  # the plain functions that it was made from
     # Given an instance and the parameters: why this component cannot take it, or None.
     unsupported: Callable[..., str | None] = lambda instance, **params: None
-    members: tuple["Component", ...] = ()  # of one made of others, which then has their parameters
+    # If it combines other components, as `max(A, B)` does: those. It then has their parameters.
+    members: tuple["Component", ...] = ()
 
     @property
     def leaves(self) -> tuple["Component", ...]:
-        """The components that declare its parameters."""
+        """The components that declare its parameters: its members, or else just itself."""
         return self.members or (self,)
 
     def own(self, params: Params) -> dict[str, Any]:
-        """The values of its parameters, out of a solver's. Its members' are keyed PART.NAME."""
+        """The values of this component's parameters, picked out of a solver's `params`.
+
+        The keys are bare names, or PART.NAME if the component has members.
+        """
         values = {}
         for component in self.leaves:
             for parameter in component.parameters:
-                key = f"{component.name}.{parameter.name}"
-                value = params[key if key in params else parameter.name]
-                values[key if self.members else parameter.name] = value
+                full_name = f"{component.name}.{parameter.name}"
+                solver_key = full_name if full_name in params else parameter.name
+                own_key = full_name if self.members else parameter.name
+                values[own_key] = params[solver_key]
         return values
 
     def why_unfit(self, instance: Instance, params: Params) -> str | None:
-        """Why it cannot take an instance under a solver's parameters, or None if it can."""
+        """Why the component cannot take an instance under a solver's `params`; None if it can."""
         for leaf in self.leaves:
             if instance.weighted and not leaf.any_cost:
                 return f"{leaf.name} needs every move to cost 1"
         reason = self.unsupported(instance, **self.own(params))
-        return reason and f"{self.name} {reason}"
+        return f"{self.name} {reason}" if reason else None
 
     def named_by(self, params: Params) -> dict[str, "Component"]:
-        """By parameter, the other components that its values name, such as A*'s priority."""
+        """The components that its parameters name, such as A*'s priority, by parameter name."""
         own = self.own(params)
         return {p.name: p.find(own[p.name]) for p in self.parameters if p.find}
 
@@ -152,7 +163,8 @@ class Prepared:
     compiled: bool = True
     integer: bool = True  # whether its estimates are integers, which tuned kernels need
     incremental: bool = True  # whether an update from the parent is cheaper than a fresh estimate
-    evaluate_batch: Callable[[Array], Array] | None = None  # if it prefers many states in one call
+    # Set for a heuristic that prefers to evaluate many states in one call.
+    evaluate_batch: Callable[[Array], Array] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,19 +174,20 @@ class Algorithm(Component):
     kind = "algorithms"
 
     search: Callable[..., Answer]
-    # `prepare(instance, heuristic_for, **params)` makes what it gets in place of the heuristic.
-    # `heuristic_for(instance)` is that heuristic, prepared for an instance's goal.
+    # If set, `search` gets the value of `prepare(instance, heuristic_for, **params)` in place of
+    # the heuristic. `heuristic_for(instance)` is the heuristic, prepared for that instance's goal.
     prepare: Callable[..., Prepared] | None = None
     default_heuristic: str | None = None  # None if it takes no heuristic
     only_heuristics: tuple[str, ...] = ()  # empty if it takes any
     backward: bool = False  # whether it also aims its heuristic at the start
-    counters: tuple[int, ...] = (ITERATIONS,)  # empty for plain Python that reports its own
+    # The slots of the counters that it updates. Empty for plain Python that reports its own counts.
+    counters: tuple[int, ...] = (ITERATIONS,)
     tasks: tuple[str | None, ...] = (None,)
     anytime: bool = False  # whether its best reported path counts as an answer at a limit
     reads_limits: bool = False  # whether it may search differently under other limits
     complete: bool = True  # whether it finds a solution whenever there is one
-    # With an admissible heuristic, a path costs at most this × the optimum. It may take any of the
-    # parameters by name, and `consistent`, which says whether the heuristic is.
+    # With an admissible heuristic, a path costs at most `bound(...)` × the optimum. The function
+    # may take any of the parameters by name, and `consistent`: whether the heuristic is consistent.
     bound: Callable[..., float | None] = lambda: None
 
     @property
@@ -183,23 +196,22 @@ class Algorithm(Component):
         return not self.counters
 
     def bound_with(self, params: Params, consistent: bool) -> float | None:
-        """Its bound under a solver's parameters."""
+        """The algorithm's bound under a solver's parameters. A bound below 1 counts as 1."""
         known = self.own(params) | self.named_by(params) | {"consistent": consistent}
-        bound = self.bound(
-            **{name: known[name] for name in inspect.signature(self.bound).parameters}
-        )
+        wanted = inspect.signature(self.bound).parameters
+        bound = self.bound(**{name: known[name] for name in wanted})
         return None if bound is None else max(1.0, float(bound))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Twin(Component):
-    """A tuned kernel that stands in for the algorithm of its name, and gives the same counts."""
+    """A tuned kernel that replaces the algorithm of the same name, and gives the same counts."""
 
     kind = "tuned"
 
     search: Callable[..., Answer]
-    # Given an instance, the prepared heuristic and the parameters: whether it can stand in. None
-    # does where moves have costs.
+    # Given an instance, the prepared heuristic and the parameters: whether the twin can replace the
+    # algorithm. No twin is used where moves have costs.
     applies: Callable[..., bool] = lambda instance, heuristic, **params: heuristic.integer
 
 
@@ -211,8 +223,8 @@ class Heuristic(Component):
 
     prepare: Callable[..., Any]
     admissible: bool = False
-    consistent: bool = False  # whatever its parameters
-    consistent_if: Callable[..., bool] = lambda **params: False
+    consistent: bool = False  # whether it is consistent under all values of its parameters
+    consistent_if: Callable[..., bool] = lambda **params: False  # or else under which values
     any_goal: bool = True  # whether it can aim at any state, as a backward search needs
     tables: Callable[..., Sequence[LookupTable]] = lambda instance, **params: ()
 
@@ -221,7 +233,7 @@ class Heuristic(Component):
         return self.consistent or self.consistent_if(**self.own(params))
 
     def prepared(self, instance: Any, params: Params) -> Prepared:
-        """Ready for an instance's goal, under a solver's parameters."""
+        """The heuristic, prepared for an instance's goal under a solver's parameters."""
         made = self.prepare(instance, **self.own(params))  # a built-in may return just its struct
         return made if isinstance(made, Prepared) else Prepared(made)
 
@@ -234,17 +246,17 @@ class Priority(Component):
 
     prepare: Callable[[], Prepared]
     bounded: bool = False  # whether paths cost at most the weight × the optimum
-    needs_reopening: bool = False  # whether that takes reopening, even under a consistent h
+    needs_reopening: bool = False  # whether that bound needs reopening, even under a consistent h
 
     def bound(self, weight: float, reopen: bool, consistent: bool) -> float | None:
         """A*'s bound with this priority, under an admissible heuristic."""
-        holds = reopen or (consistent and not self.needs_reopening)
-        return weight if self.bounded and holds else None
+        bound_applies = reopen or (consistent and not self.needs_reopening)
+        return weight if self.bounded and bound_applies else None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Generator(Component):
-    """A source of instances: `make(solved, rng, **params)`, given one that starts at its goal."""
+    """A source of instances: `make(solved, rng, **params)`, where `solved` starts at its goal."""
 
     kind = "generators"
 
@@ -263,5 +275,5 @@ def describe(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 def title_from(name: str) -> str:
-    """For a component that declares no title."""
+    """A title made from the name, for a component that declares no title."""
     return name.replace("_", " ").strip() or name

@@ -8,29 +8,31 @@ from boardsearch.core.components import Component, Parameter, Params
 
 
 class Declared(NamedTuple):
-    """A parameter, and the part that it belongs to."""
+    """A parameter, and the component (the algorithm or a heuristic) that declares it."""
 
     component: Component
     parameter: Parameter
 
     @property
     def full_name(self) -> str:
-        """PART.NAME, by which it can always be set."""
+        """PART.NAME, which sets the parameter even if another part has one of the same name."""
         return f"{self.component.name}.{self.parameter.name}"
 
 
 def declared_params(components: Sequence[Component]) -> dict[str, Declared]:
-    """The parameters of one solver's parts, by their keys in its `params`."""
-    found = [
-        Declared(leaf, p)
-        for component in components
-        for leaf in component.leaves
-        for p in leaf.parameters
-    ]
-    keyed = {
-        one.parameter.name if meant_by(one.parameter.name, found) == [one] else one.full_name: one
-        for one in found
-    }
+    """The parameters of one solver's parts, by their keys in `Solver.params`.
+
+    The key is the parameter's bare name if no other parameter has that name, and else PART.NAME.
+    """
+    found: list[Declared] = []
+    for component in components:
+        for leaf in component.leaves:
+            found += [Declared(leaf, parameter) for parameter in leaf.parameters]
+    keyed = {}
+    for one in found:
+        is_unique = meant_by(one.parameter.name, found) == [one]
+        key = one.parameter.name if is_unique else one.full_name
+        keyed[key] = one
     if len(keyed) < len(found):
         raise InputError(
             f"two parts called {components[0].name} have a parameter of one name; rename yours"
@@ -39,12 +41,12 @@ def declared_params(components: Sequence[Component]) -> dict[str, Declared]:
 
 
 def meant_by(name: str, declared: Iterable[Declared]) -> list[Declared]:
-    """The parameters that a bare name, or PART.NAME, stands for."""
+    """The parameters that a bare name, or PART.NAME, may refer to."""
     return [one for one in declared if name in (one.full_name, one.parameter.name)]
 
 
 def settable_names(components: Sequence[Component]) -> list[str]:
-    """All that `resolve_params` knows: each bare name, then each PART.NAME."""
+    """The names that `resolve_params` recognises: each bare name, then each PART.NAME."""
     declared = declared_params(components).values()
     return [
         *dict.fromkeys(one.parameter.name for one in declared),
@@ -55,21 +57,14 @@ def settable_names(components: Sequence[Component]) -> list[str]:
 def resolve_params(components: Sequence[Component], given: Params) -> dict[str, object]:
     """The value of every parameter of these parts: parsed if it is given, else its default."""
     declared = declared_params(components)
-    seen = dict[str, str]()
+    given_as: dict[str, str] = {}  # by key: the name under which the user gave the parameter
     values = {key: one.parameter.default for key, one in declared.items()}
     for name, value in given.items():
-        meant = meant_by(name, declared.values())
-        keys = [key for key, one in declared.items() if one in meant]
-        if not keys:
-            raise unknown(
-                f"{'+'.join(component.name for component in components)} parameter", name, declared
-            )
-        if len(keys) > 1:
-            raise InputError(f"{name!r} could be {' or '.join(keys)}; write the one that you mean")
-        [key] = keys
-        parameter = declared[keys[0]].parameter
-        if seen.setdefault(key, name) != name:
-            raise InputError(f"{seen[key]} and {name} are one parameter; give it once")
+        key = _key_of(name, declared, components)
+        if key in given_as:
+            raise InputError(f"{given_as[key]} and {name} are one parameter; give it once")
+        given_as[key] = name
+        parameter = declared[key].parameter
         if value is not None or parameter.default is not None:
             try:
                 values[key] = parameter.parse(value)
@@ -78,13 +73,25 @@ def resolve_params(components: Sequence[Component], given: Params) -> dict[str, 
     return values
 
 
+def _key_of(name: str, declared: dict[str, Declared], components: Sequence[Component]) -> str:
+    """The key of the one parameter that a user's name refers to, or an InputError."""
+    meant = meant_by(name, declared.values())
+    keys = [key for key, one in declared.items() if one in meant]
+    if not keys:
+        solver_name = "+".join(component.name for component in components)
+        raise unknown(f"{solver_name} parameter", name, declared)
+    if len(keys) > 1:
+        raise InputError(f"{name!r} could be {' or '.join(keys)}; write the one that you mean")
+    return keys[0]
+
+
 def changed_params(components: Sequence[Component], params: Params) -> str:
     """The values that are not defaults, in brackets; empty if there are none."""
-    changed = [
-        f"{key}={format_value(value)}"
-        for key, (component, parameter) in declared_params(components).items()
-        if (value := component.own(params)[parameter.name]) != parameter.default
-    ]
+    changed = []
+    for key, (component, parameter) in declared_params(components).items():
+        value = component.own(params)[parameter.name]
+        if value != parameter.default:
+            changed.append(f"{key}={format_value(value)}")
     return f"({', '.join(changed)})" if changed else ""
 
 

@@ -12,18 +12,18 @@ from boardsearch.core.components import Algorithm, Component, Generator, Heurist
 from boardsearch.core.registry import ANY_DOMAIN, components
 from boardsearch.core.result import Answer
 
-# As a generic algorithm's default heuristic, this stands for that of the problem.
+# A generic algorithm's `default_heuristic`. `Problem.algorithms` replaces it by the problem's own.
 PROBLEM_DEFAULT = "the problem's default"
 
 
 class Attempt(NamedTuple):
-    """A solver to try when the user names none. The next is tried if it has no answer."""
+    """A solver to try when the user names none. If it has no answer, the next attempt is tried."""
 
     algorithm: str
     heuristic: str | None = None
     params: Params | None = None
     nodes: int | None = None
-    time: float | None = None  # unless the user gives a limit
+    time: float | None = None  # a time limit, which applies unless the user gives one
 
 
 def no_path(instance: Any, solution: Sequence[int]) -> None:
@@ -32,7 +32,11 @@ def no_path(instance: Any, solution: Sequence[int]) -> None:
 
 @dataclass(frozen=True, kw_only=True)
 class Problem(Component):
-    """A package of `boardsearch` with this in its `definition.py`, or a user's `search.problem`."""
+    """What a problem provides: its instances, its verifier and its default solvers.
+
+    A built-in problem is a package of `boardsearch` that has one of these as `PROBLEM` in its
+    `definition.py`. A user's problem is made by `search.problem`.
+    """
 
     kind = "problems"
 
@@ -41,58 +45,59 @@ class Problem(Component):
     verify: Callable[[Any, Answer], bool | None]
     attempts: Callable[[Any], Sequence[Attempt]]
     render: Callable[[Any, Sequence[int]], str]
-    # For a heuristic or parameters that none of the attempts takes.
+    # Used if the user names only a heuristic or parameters, and none of the attempts takes them.
     default_algorithm: str = "astar"
     path_length: Callable[[Any, Sequence[int]], int | None] = no_path
     # Why an instance has no solution, where that is decided before any algorithm starts.
     why_unsolvable: Callable[[Any], str | None] = lambda instance: None
-    # The rest is for a problem whose task is a cheapest path, which gets the generic algorithms.
+
+    # The rest is for a problem that asks for a cheapest path, which gets the generic algorithms.
     # Its instances have a `start` and a `goal`, `reversed()`, which swaps them, and `unweighted()`.
-    domain: Callable[[Any], Any] | None = None  # a `search.domain.Domain`
-    # The same for one position at unit cost, without duplicate move sequences.
+
+    domain: Callable[[Any], Any] | None = None  # gives an instance's `search.domain.Domain`
+    # Gives a domain that skips duplicate move sequences, for searching a position at unit cost.
     pruned_domain: Callable[[Any], Any] | None = None
-    path_cost: Callable[[Any, Sequence[int]], float] | None = None  # of a weighted instance
+    path_cost: Callable[[Any, Sequence[int]], float] | None = None  # for a weighted instance
     reversible: bool = False  # whether a search can run backwards from one goal, by the same moves
     default_heuristic: str | None = None
     lower_bound: str | None = None  # an admissible heuristic that is quick on any instance
     maximum: Callable[[Sequence[Heuristic]], Heuristic] | None = None
-    definition: Any = None  # of a user's problem, what `search.problem` returned
+    definition: Any = None  # for a user's problem: the `UserProblem` that `search.problem` returned
 
     @property
     def has_shortest(self) -> bool:
-        """Whether some solutions are better than others."""
+        """Whether its solutions are paths, of which the cheapest is the best."""
         return self.domain is not None
 
     @property
     def scope(self) -> str:
-        """Where its components are registered."""
+        """The key under which the registry keeps this problem's components."""
         return plugin_scope(self.name) if self.plugin_digest else self.name
 
     @property
     def algorithms(self) -> dict[str, Algorithm]:
-        """By name: its own, and the generic ones if it is a domain."""
+        """The problem's own algorithms by name, and the generic ones too if it has a domain."""
         scopes = [ANY_DOMAIN, self.scope] if self.has_shortest else [self.scope]
-        found = components(Algorithm, *scopes)
-        return {
-            name: replace(one, default_heuristic=self.default_heuristic)
-            if one.default_heuristic == PROBLEM_DEFAULT
-            else one
-            for name, one in found.items()
-        }
+        found = {}
+        for name, algorithm in components(Algorithm, *scopes).items():
+            if algorithm.default_heuristic == PROBLEM_DEFAULT:
+                algorithm = replace(algorithm, default_heuristic=self.default_heuristic)
+            found[name] = algorithm
+        return found
 
     @property
     def heuristics(self) -> dict[str, Heuristic]:
-        """By name."""
+        """The problem's heuristics, by name."""
         return components(Heuristic, self.scope)
 
     @property
     def generators(self) -> dict[str, Generator]:
-        """By name, those that are plain functions. The pipeline has others of its own."""
+        """The generators that are plain functions, by name. The pipeline has others of its own."""
         return components(Generator, self.scope)
 
     @property
     def twins(self) -> dict[str, Twin]:
-        """By the name of the algorithm that each stands in for."""
+        """The tuned kernels, by the name of the algorithm that each can replace."""
         return components(Twin, self.scope)
 
 
@@ -103,23 +108,23 @@ def plugin_scope(problem: str) -> str:
 
 @cache
 def built_in_problems() -> tuple[str, ...]:
-    """Their names."""
+    """The names of the built-in problems."""
     files = Path(__file__).parent.parent.glob("*/definition.py")
     return tuple(sorted((file.parent.name for file in files), reverse=True))
 
 
 def plugin_problems() -> dict[str, Problem]:
-    """By name, the problems of the plug-ins that are loaded."""
+    """The problems that the loaded plug-ins declare, by name."""
     return components(Problem, ANY_DOMAIN)
 
 
 def problem_names() -> tuple[str, ...]:
-    """The built-in problems, and then those of plug-ins."""
+    """The names of the built-in problems, and then those of the plug-ins' problems."""
     return tuple(dict.fromkeys([*built_in_problems(), *plugin_problems()]))
 
 
 def find_problem(name: str) -> Problem:
-    """The problem of this name. A plug-in's comes before a built-in one."""
+    """The problem of this name. A plug-in's problem hides a built-in one of the same name."""
     if name in plugin_problems():
         return plugin_problems()[name]
     return built_in_problem(name)

@@ -1,8 +1,8 @@
 """The one registry of algorithms, heuristics and the rest, for built-in ones and plug-ins alike.
 
-A component belongs to a scope: one problem, or ANY_DOMAIN. Declaring it registers it. A built-in
-one is declared in its scope's folder for its kind, such as `tiles/heuristics/`, so a new one is a
-new file.
+A component belongs to a scope: one problem, or ANY_DOMAIN. Its decorator registers it. A built-in
+component is declared in the folder of its scope and kind, such as `tiles/heuristics/`, so adding
+one means adding a file.
 """
 
 import importlib
@@ -28,17 +28,19 @@ _LIBRARY = Path(__file__).parent.parent
 
 class _Key(NamedTuple):
     name: str
-    file: str  # that declared it
-    from_plugin: bool  # a user's problem has built-in parts too, which its file declares
+    file: str  # the file that declared the component
+    # The file cannot tell this: a user's problem gets built-in parts, which its own file declares.
+    from_plugin: bool
 
 
 _declared = defaultdict[tuple[str, str], dict[_Key, Any]](dict)  # by scope and kind
 
 
 def components(kind: type[Kind], *scopes: str) -> dict[str, Kind]:
-    """By name: the built-in ones in order of their names, then the plug-ins as they were declared.
+    """The components of a kind in these scopes, by name.
 
-    A plug-in that shares its name with another, or with a built-in one, is known as FILE.NAME.
+    The built-in ones come first, sorted by name, and then the plug-ins as they were declared. A
+    plug-in that shares its name with another, or with a built-in component, is known as FILE.NAME.
     """
     found: dict[str, Kind] = _by_name(kind.kind, scopes)
     return found
@@ -48,25 +50,37 @@ def components(kind: type[Kind], *scopes: str) -> dict[str, Kind]:
 def _by_name(kind: str, scopes: tuple[str, ...]) -> dict[str, Any]:
     for scope in scopes:
         _import_built_in(scope, kind)
-    declared = {key: one for scope in scopes for key, one in _declared[scope, kind].items()}
-    built_in = {key.name: one for key, one in declared.items() if not key.from_plugin}
-    by_file = defaultdict[str, dict[str, Component]](dict)
+    declared: dict[_Key, Component] = {}
+    for scope in scopes:
+        declared |= _declared[scope, kind]
+    built_in: dict[str, Component] = {}
+    plugins = defaultdict[str, dict[str, Component]](dict)  # by name, then by file
     for key, component in declared.items():
         if key.from_plugin:
-            by_file[key.name][key.file] = component
+            plugins[key.name][key.file] = component
+        else:
+            built_in[key.name] = component
     found = {name: built_in[name] for name in sorted(built_in)}
-    for name, namesakes in by_file.items():
-        # A set has one generator, so there a plug-in's takes the place of a built-in one.
-        if len(namesakes) == 1 and (name not in built_in or kind == Generator.kind):
-            [found[name]] = namesakes.values()
-            continue
-        short_names = _short_names([*namesakes, BUILT_IN])
-        for file in sorted(namesakes):
-            component = namesakes[file]
-            full_name = f"{short_names[file]}.{name}"
-            title = f"{component.title} ({short_names[file]})"
-            found[full_name] = replace(component, name=full_name, title=title)
+    for name, by_file in plugins.items():
+        # An instance set has just one generator, so a plug-in's generator replaces a built-in one.
+        if len(by_file) == 1 and (name not in built_in or kind == Generator.kind):
+            [only] = by_file.values()
+            found[name] = only
+        else:
+            found |= _named_after_files(name, by_file)
     return found
+
+
+def _named_after_files(name: str, by_file: Mapping[str, Component]) -> dict[str, Component]:
+    """Plug-in components that share a name, each renamed to FILE.NAME."""
+    short_names = _short_names([*by_file, BUILT_IN])
+    renamed = {}
+    for file in sorted(by_file):
+        component = by_file[file]
+        full_name = f"{short_names[file]}.{name}"
+        title = f"{component.title} ({short_names[file]})"
+        renamed[full_name] = replace(component, name=full_name, title=title)
+    return renamed
 
 
 @cache
@@ -100,13 +114,18 @@ def is_built_in(function: Callable[..., Any]) -> bool:
 
 
 def declaring_file(function: Callable[..., Any]) -> str:
-    """The file whose top level is running. The function itself may be from a factory elsewhere."""
-    codes = (frame.f_code for frame, _ in traceback.walk_stack(sys._getframe()))
-    return next((c.co_filename for c in codes if c.co_name == "<module>"), file_of(function))
+    """The file that is declaring a function now: the innermost one whose top level is running.
+
+    The function itself may be defined elsewhere, if a factory in another file made it.
+    """
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if frame.f_code.co_name == "<module>":
+            return frame.f_code.co_filename
+    return file_of(function)
 
 
 def register(scope: str, component: Component, function: Callable[..., Any]) -> None:
-    """Make a component known. A notebook may declare one name again, which replaces it."""
+    """Add a component. If a notebook declares a name again, the new component replaces the old."""
     key = _Key(component.name, declaring_file(function), bool(component.plugin_digest))
     declared = _declared[scope, component.kind]
     in_notebook = not hasattr(sys.modules.get(function.__module__), "__file__")
@@ -124,7 +143,7 @@ def register(scope: str, component: Component, function: Callable[..., Any]) -> 
 
 
 def forget(file: str) -> None:
-    """Remove all that a file declared."""
+    """Remove every component that a file declared."""
     for declared in _declared.values():
         for key in [key for key in declared if key.file == file]:
             del declared[key]
@@ -134,7 +153,8 @@ def forget(file: str) -> None:
 def _short_names(files: Collection[str]) -> dict[str, str]:
     """Each file's stem, after as many of its folders as it takes to tell them all apart."""
     paths = {file: Path(file).with_suffix("").parts for file in sorted(files)}
-    for depth in range(1, max(map(len, paths.values()), default=0) + 1):
+    deepest = max(map(len, paths.values()), default=0)
+    for depth in range(1, deepest + 1):
         names = {file: "/".join(parts[-depth:]) for file, parts in paths.items()}
         if max(Counter(names.values()).values()) == 1:
             return names
@@ -142,11 +162,14 @@ def _short_names(files: Collection[str]) -> dict[str, str]:
 
 
 def _declarer(kind: type[Kind], field: str) -> Callable[..., Callable[[Callable[..., Any]], Kind]]:
+    """Make a decorator that registers a built-in component, with the function as its `field`."""
+
     def with_declarations(**declared: Any) -> Callable[[Callable[..., Any]], Kind]:
         def declare(function: Callable[..., Any]) -> Kind:
             fields: dict[str, Any] = describe(function) | declared | {field: function}
             component = kind(**fields)
-            register(function.__module__.split(".")[1], component, function)
+            scope = function.__module__.split(".")[1]  # the module is boardsearch.SCOPE.KIND.NAME
+            register(scope, component, function)
             return component
 
         return declare

@@ -11,7 +11,7 @@ ITERATIONS, EXPANDED, GENERATED, BACKTRACKS, INITIAL_H, SOLUTIONS = range(6)
 COUNTER_NAMES = ("iterations", "expanded", "generated", "backtracks", "initial_h", "solution_count")
 NOT_COUNTED = -1
 
-# Why a kernel returned. After PAUSED or FULL it can be called again, and carries on.
+# Why a kernel returned. After PAUSED or FULL the kernel can be called again, and carries on.
 PAUSED, FOUND, EXHAUSTED, FULL = range(4)
 
 
@@ -40,7 +40,7 @@ STATUS_MEANINGS = {
 }
 ANSWERED = (Status.SOLVED, Status.UNSOLVABLE)
 FAULTY = (Status.INVALID, Status.ERROR)
-# The name of the limit that each of these stands for.
+# For a status that a limit causes: the name of that limit.
 LIMIT_OF = {Status.TIME_LIMIT: "time", Status.NODE_LIMIT: "nodes", Status.MEMORY_LIMIT: "memory"}
 
 
@@ -67,16 +67,16 @@ def counted(count: int, distinct: int | None = None) -> Answer:
 
 
 def exceeds(cost: Any, other: Any) -> Any:
-    """Whether a cost, or each of an array, is greater than another by more than rounding."""
+    """Whether a cost is greater than another by more than rounding. Arrays compare by element."""
     return cost > other * (1 + 1e-9) + 1e-7
 
 
 class WrongAnswerError(Exception):
-    """Raised by a verifier, with what is wrong."""
+    """Raised by a verifier. The message says what is wrong with the answer."""
 
 
 class Improvement(TypedDict):
-    """A path of an anytime run that was cheaper than all before it."""
+    """When an anytime run found a path that was cheaper than all its earlier ones, and the cost."""
 
     seconds: float
     iterations: int
@@ -109,5 +109,5 @@ class Result(NamedTuple):
     tuned: bool | None = None
     initial_estimate: float | None = None
     improvements: Sequence[Improvement] | None = None
-    limit: str | None = None  # that ended it, also where an anytime search has a path to show
-    random: bool | None = None  # whether it depends on the seed; None if it was killed
+    limit: str | None = None  # the limit that ended the run, even if an anytime run has a path
+    random: bool | None = None  # whether the run depends on the seed; None if the run was killed

@@ -1,7 +1,7 @@
 """A solver is an algorithm, a heuristic and the values of their parameters."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +14,7 @@ from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params, Twin
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import Problem, find_problem, problem_names
-from boardsearch.core.registry import find_in, namesakes
+from boardsearch.core.registry import Kind, find_in, namesakes
 from boardsearch.core.result import Result
 
 
@@ -24,7 +24,7 @@ class UninformedError(InputError):
 
 @dataclass(frozen=True)
 class Solver:
-    """Make one with `make_solver`, which checks the names and values."""
+    """An algorithm, its heuristic and their parameters. `make_solver` makes and checks one."""
 
     problem: Problem
     algorithm: Algorithm
@@ -39,17 +39,19 @@ class Solver:
     @property
     def label(self) -> str:
         """Such as `astar+manhattan(weight=2)`: the parts, and the values that are not defaults."""
-        return "+".join(component.name for component in self.components) + changed_params(
-            self.components, self.params
-        )
+        names = "+".join(component.name for component in self.components)
+        return names + changed_params(self.components, self.params)
 
     def value_of(self, name: str) -> object:
         """A parameter's value, by its key or by PART.NAME."""
-        return self.params[name if name in self.params else name.rpartition(".")[2]]
+        if name in self.params:
+            return self.params[name]
+        bare_name = name.rpartition(".")[2]
+        return self.params[bare_name]
 
     @cached_property
     def bound(self) -> float | None:
-        """Its paths cost at most this × the optimum; None if it guarantees nothing."""
+        """The solver's paths cost at most this × the optimum; None if it guarantees nothing."""
         heuristic = self.heuristic
         if not self.problem.has_shortest or (heuristic and not heuristic.admissible):
             return None
@@ -58,10 +60,10 @@ class Solver:
 
     @property
     def needs_consistency(self) -> bool:
-        """Whether its bound would be another if its heuristic were only admissible."""
-        return (
-            self.bound is not None and self.algorithm.bound_with(self.params, False) != self.bound
-        )
+        """Whether the bound would differ if the heuristic were admissible but not consistent."""
+        if self.bound is None:
+            return False
+        return self.algorithm.bound_with(self.params, consistent=False) != self.bound
 
     @cached_property
     def claims_optimal(self) -> bool | None:
@@ -69,55 +71,62 @@ class Solver:
         return self.bound == 1 if self.problem.has_shortest else None
 
     def with_claims(self, result: Result) -> Result:
-        """Add what it guarantees to a result that did not come from the driver."""
+        """Add the solver's claims of optimality and bound to a result that no driver made."""
         return result._replace(claims_optimal=self.claims_optimal, bound=self.bound)
 
     @property
     def twin(self) -> Twin | None:
-        """The tuned kernel that may stand in for its algorithm."""
-        return None if self.algorithm.plugin_digest else self.problem.twins.get(self.algorithm.name)
+        """The tuned kernel that may run in place of the algorithm. A plug-in never has one."""
+        if self.algorithm.plugin_digest:
+            return None
+        return self.problem.twins.get(self.algorithm.name)
 
     @cached_property
     def _all_code(self) -> tuple[Component, ...]:
-        named = [other for one in self.components for other in one.named_by(self.params).values()]
-        return self.problem, *self.components, *named, *filter(None, [self.twin])
+        """Every component whose code the results depend on."""
+        found: list[Component] = [self.problem, *self.components]
+        for component in self.components:
+            found += component.named_by(self.params).values()
+        if twin := self.twin:
+            found.append(twin)
+        return tuple(found)
 
     @property
     def random(self) -> bool:
-        """Whether it declares that the seed matters. A plug-in may draw numbers without that."""
+        """Whether a component is declared random. A plug-in may draw numbers even if it is not."""
         return any(component.random for component in self.components)
 
     @property
     def threads(self) -> int:
-        """How many threads it searches on."""
+        """How many threads the algorithm searches on."""
         return int(self.algorithm.own(self.params).get("threads", 1))
 
     @cached_property
     def has_plugin(self) -> bool:
-        """Whether any of it is a user's code."""
+        """Whether the problem or any part of the solver is a user's code."""
         return any(component.plugin_digest for component in self._all_code)
 
     @cached_property
     def code(self) -> str:
-        """A hash of all the code that its results depend on."""
+        """A hash of all the code that the solver's results depend on."""
         modules = [module for component in self._all_code for module in component.modules]
         plugins = [component.plugin_digest for component in self._all_code]
         return digest(code_digest("boardsearch.runtime.driver", *modules), plugins)
 
     def check_unedited(self) -> None:
-        """Refuse to go on if a user's file has changed, since `code` no longer stands for it."""
+        """Refuse to go on if a user's file has changed, since `code` hashes its old contents."""
         for hashed in self._plugin_digests:
             if edited := edited_files(hashed):
                 raise InputError(f"{edited[0]} changed while {self.label} ran; start it again")
 
     @property
     def plugin_files(self) -> set[Path]:
-        """The user's files, of code and of data, that `code` stands for."""
+        """The user's files, of code and of data, whose contents `code` hashes."""
         return {file for hashed in self._plugin_digests for file in files_behind(hashed)}
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
-        """The plain functions that it is declared by."""
+        """The plain Python functions from which the problem and the solver's parts were made."""
         return [function for component in self._all_code for function in component.functions]
 
     @cached_property
@@ -126,22 +135,30 @@ class Solver:
         return {leaf.plugin_digest for leaf in leaves if leaf.plugin_digest}
 
     def unsupported(self, instance: Instance) -> str | None:
-        """Why it cannot take this instance, or None if it can."""
+        """Why the solver cannot take this instance, or None if it can."""
         if instance.task not in self.algorithm.tasks:
             tasks = ", ".join(map(str, self.algorithm.tasks))
             return f"{self.algorithm.name} cannot do the task {instance.task!r}, only {tasks}"
         for component in self.components:
             if reason := component.why_unfit(instance, self.params):
                 return reason
-        heuristic = self.heuristic if self.algorithm.backward else None
-        # Under costs, a table is for one goal alone, so each instance would need its own.
-        if heuristic and (not heuristic.any_goal or (instance.weighted and self.tables(instance))):
-            when = " under move costs" if heuristic.any_goal else ""
-            return f"{heuristic.name} cannot aim at the start{when}, as {self.algorithm.name} needs"
+        if self.heuristic and self.algorithm.backward:
+            return self._why_not_backward(self.heuristic, instance)
         return None
 
+    def _why_not_backward(self, heuristic: Heuristic, instance: Instance) -> str | None:
+        """Why the heuristic cannot estimate the distance to the start, or None if it can."""
+        if not heuristic.any_goal:
+            when = ""
+        elif instance.weighted and self.tables(instance):
+            # Under costs, a table is for one goal alone, so each instance would need its own.
+            when = " under move costs"
+        else:
+            return None
+        return f"{heuristic.name} cannot aim at the start{when}, as {self.algorithm.name} needs"
+
     def tables(self, instance: Instance) -> Sequence[LookupTable]:
-        """The tables that it needs for this instance."""
+        """The lookup tables that the heuristic needs for this instance."""
         if self.heuristic is None:
             return ()
         return self.heuristic.tables(instance, **self.heuristic.own(self.params))
@@ -159,8 +176,8 @@ def make_solver(
 def find_components(
     problem: Problem, algorithm: str, heuristic: str | None
 ) -> tuple[Algorithm, Heuristic | None]:
-    """An algorithm and the named heuristic, or else its default one."""
-    search = _find_here(problem, "algorithm", algorithm)
+    """The named algorithm and heuristic. With no heuristic named, the algorithm's default."""
+    search = _find_here(problem, problem.algorithms, "algorithm", algorithm)
     if search.default_heuristic is None:
         if heuristic is not None:
             takers = [a.name for a in problem.algorithms.values() if a.default_heuristic]
@@ -178,8 +195,11 @@ def find_components(
 
 def find_heuristic(problem: Problem, name: str) -> Heuristic:
     """The heuristic of this name, which may be `max(A, B, ...)`."""
-    found = [_find_here(problem, "heuristic", member) for member in _members(problem, name)]
-    members: list[Heuristic] = list({member.name: member for member in found}.values())
+    distinct: dict[str, Heuristic] = {}
+    for member_name in _members(problem, name):
+        member = _find_here(problem, problem.heuristics, "heuristic", member_name)
+        distinct[member.name] = member
+    members = list(distinct.values())
     if problem.maximum and len(members) > 1:
         return problem.maximum(members)
     return members[0]
@@ -188,9 +208,10 @@ def find_heuristic(problem: Problem, name: str) -> Heuristic:
 def refuse_shared_names(problem: Problem, algorithm: str | None, heuristic: str | None) -> None:
     """Refuse a name that a user wrote for one solver, if a plug-in and a built-in both have it.
 
-    In a solver's label and in stored runs such a name is the built-in's, so the functions above
-    take it for that.
+    In a solver's label and in stored runs such a name means the built-in component, so the
+    functions above accept it without this check.
     """
+    # `find_in` is called only for the error that it raises if a name is ambiguous.
     if algorithm in problem.algorithms:
         find_in(problem.algorithms, f"{problem.name} algorithm", algorithm)
     if not heuristic:
@@ -211,8 +232,8 @@ def _members(problem: Problem, heuristic: str) -> list[str]:
     return [name.strip() for name in names]
 
 
-def _find_here(problem: Problem, kind: str, name: str) -> Any:
-    choices = getattr(problem, f"{kind}s")
+def _find_here(problem: Problem, choices: Mapping[str, Kind], kind: str, name: str) -> Kind:
+    """One of a problem's algorithms or heuristics. The error says if another problem has it."""
     if name in choices:
         return choices[name]
     if not namesakes(name, choices):

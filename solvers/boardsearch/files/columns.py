@@ -10,7 +10,7 @@ from boardsearch.base.notation import parse_flag
 from boardsearch.files.lines import LineError
 from boardsearch.files.notes import FileLog, listing, quoted
 
-Fields = Mapping[str, str]  # by column, those of a row that are not empty
+Fields = Mapping[str, str]  # a row's fields that are not empty, by column name
 Row = tuple[int, Fields]  # a line's number, and its fields
 
 SQUARE_WORDS = ("square", "row", "col", "column", "x", "y")  # in headings that give a square
@@ -24,21 +24,21 @@ class Columns:
 
     required: str
     optional: tuple[str, ...]
-    with_commas: str  # what a row holds that may have to be quoted
-    # Whether they are keys of the config. A plural then stands for its singular, and a near miss is
-    # refused, since ignoring it would change the instances.
+    with_commas: str  # for a message: the values that may contain commas, and then need quotes
+    # Whether the columns are named after keys of the config. A plural heading then means its
+    # singular, and a near miss is refused, since ignoring that column would change the instances.
     config_keys: bool = False
-    # For an optional column, the words in another heading that may mean it.
+    # For an optional column: words which suggest that another heading was meant as that column.
     also_called: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    how_to_name: str = "rename it"  # the mend, if the required column has another name
+    how_to_name: str = "rename it"  # the advice to give if the required column has another name
 
     @property
     def wanted(self) -> tuple[str, ...]:
-        """All that are read."""
+        """The names of all the columns that are read."""
         return self.required, "id", *self.optional
 
     def name_of(self, heading: str) -> str:
-        """A heading as a column's name."""
+        """The name of the column that has this heading."""
         name = plain_name(heading)
         singular = name.removesuffix("s")
         return singular if self.config_keys and singular in self.wanted else name
@@ -53,10 +53,12 @@ class Columns:
                 self._refuse_near_miss(name, others, line)
 
     def _refuse_near_miss(self, name: str, others: Sequence[str], line: int) -> None:
+        """Refuse a column among `others` that was probably meant as the missing column `name`."""
         for other in others:
             words = re.findall(r"[a-z]+", other)
-            alike = other.startswith(name) or get_close_matches(name, words, 1, 0.8)
-            if alike or any(word in words for word in self.also_called.get(name, ())):
+            alike = other.startswith(name) or get_close_matches(name, words, n=1, cutoff=0.8)
+            has_synonym = any(word in words for word in self.also_called.get(name, ()))
+            if alike or has_synonym:
                 raise LineError(
                     line,
                     f"there is a column {other!r}; did you mean {name!r}? "
@@ -64,19 +66,23 @@ class Columns:
                 )
 
     def row(self, line: int, values: Mapping[str, object]) -> Row:
-        """The fields that are not empty, as text."""
-        given = (name for name, value in values.items() if name and value is not None)
-        fields = {name: text for name in given if (text := str(values[name]).strip())}
+        """A row of the values that are not empty, as text. The required field is checked."""
+        fields = {}
+        for name, value in values.items():
+            text = "" if value is None else str(value).strip()
+            if name and text:
+                fields[name] = text
         if self.required not in fields:
             raise LineError(line, f"the {self.required!r} field is empty")
-        if re.fullmatch(r"\d{1,3}\.000", text := fields[self.required]):
+        text = fields[self.required]
+        if re.fullmatch(r"\d{1,3}\.000", text):  # the point may mark decimals or thousands
             small = text.removesuffix(".000")
             large = text.replace(".", "")
             raise LineError(line, f"{self.required} {text} is ambiguous; write {small} or {large}")
         return line, fields
 
     def missing(self, headings: Iterable[str], kind: str = "column", mend: str = "") -> str:
-        """What to tell the user of a table that has these headings, but not the required one."""
+        """The error message for a table that has these headings, but not the required one."""
         found = listing((quoted(heading) for heading in headings if heading.strip()), 12)
         mend = mend or f"if one of those is meant, {self.how_to_name}"
         return f"there is no {kind} called {self.required!r}, only {found}; {mend}"
@@ -103,5 +109,5 @@ def parse_flag_field(fields: Fields, name: str, default: bool) -> bool:
 
 
 def without_decimals(text: str) -> str:
-    """A column of whole numbers with an empty cell is often saved as 1.0, 2.0 and so on."""
+    """Turn "2.0" into "2". A column of integers with an empty cell is often saved in that form."""
     return re.sub(r"^(\d+)\.0$", r"\1", text)

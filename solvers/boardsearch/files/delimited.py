@@ -24,7 +24,7 @@ class Header:
     headings: list[str]
 
     def cells(self, text: str) -> list[str]:
-        """Another line, split in the same way."""
+        """The cells of another line, split at this header's delimiter."""
         return _split(text, self.delimiter)
 
 
@@ -52,18 +52,22 @@ def read_rows(
     columns.check(names, header.line)
     columns.describe("a table with the column", names, log)
     body = _without_remarks(lines, header, names.index(columns.required), log)
-    width = max(index for index, name in enumerate(names, 1) if name)
-    alone = not any(name for name in names if name != columns.required)
+    width = max(index for index, name in enumerate(names, 1) if name)  # up to the last heading
+    # A header may end in empty headings. Only the last of those must have an empty column.
+    most_cells = max(width, len(names) - 1)
+    is_single_column = not any(name for name in names if name != columns.required)
     for line, cells in _cells_by_line(body, header):
-        used = [cell.strip() for cell in cells if cell.strip()]
-        values = (
-            {columns.required: " ".join(used)} if alone else dict(zip(names, cells, strict=False))
-        )
-        if not used or [columns.name_of(cell) for cell in cells] == names:
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        repeats_header = [columns.name_of(cell) for cell in cells] == names
+        if not filled or repeats_header:
             continue
-        if _is_total(used, values.get(columns.required, "")):
+        if is_single_column:
+            values = {columns.required: " ".join(filled)}
+        else:
+            values = dict(zip(names, cells, strict=False))
+        if _is_total(filled, values.get(columns.required, "")):
             log.totals.append(line)
-        elif not alone and any(cell.strip() for cell in cells[max(width, len(names) - 1) :]):
+        elif not is_single_column and any(cell.strip() for cell in cells[most_cells:]):
             raise LineError(
                 line,
                 f"{len(cells)} fields under a header of {width}; "
@@ -89,6 +93,7 @@ def _without_remarks(lines: Sequence[str], header: Header, column: int, log: Fil
     for index, text in enumerate(body):
         number = header.line + 1 + index
         if column > 0 and re.match(r"\s*#\S", text) and is_row(text):
+            # The first field may be an id such as #1. It is taken for one if all rows start so.
             if has_plain_rows:
                 raise LineError(
                     number,
@@ -102,6 +107,7 @@ def _without_remarks(lines: Sequence[str], header: Header, column: int, log: Fil
 
 
 def _cells_by_line(body: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    """Each row's first line number, and its cells. A quoted cell may span several lines."""
     reader = _reader((f"{text}\n" for text in body), header.delimiter)
     line = header.line + 1
     try:
@@ -114,9 +120,10 @@ def _cells_by_line(body: Sequence[str], header: Header) -> Iterator[tuple[int, l
 
 def _is_total(cells: Sequence[str], required: str) -> bool:
     """Whether a row is labelled as a total, and has at most one number where the instance goes."""
-    return any(map(_TOTAL.fullmatch, cells[:2])) and any(
-        pattern.fullmatch(required.strip()) for pattern in (_TOTAL, _ONE_NUMBER)
-    )
+    if not any(_TOTAL.fullmatch(cell) for cell in cells[:2]):
+        return False
+    text = required.strip()
+    return bool(_TOTAL.fullmatch(text) or _ONE_NUMBER.fullmatch(text))
 
 
 def is_comment(line: str) -> bool:

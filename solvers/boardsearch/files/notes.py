@@ -11,7 +11,7 @@ _LONGEST_QUOTE = 40
 
 
 class InputWarning(UserWarning):
-    """A part of a file was left out. It cannot change an instance or its answer."""
+    """A part of a file was left out, which cannot change an instance or its answer."""
 
 
 @dataclass
@@ -19,18 +19,18 @@ class FileLog:
     """Collects what the readers notice in one file."""
 
     name: str  # as the user wrote it
-    unit: str = "line"
+    unit: str = "line"  # what a position in the file is called: "line" or "row"
     facts: dict[str, list[str]] = field(default_factory=dict)  # by topic, such as "layout"
     totals: list[int] = field(default_factory=list)  # the rows that were left out as totals
     skipped: dict[int, str] = field(default_factory=dict)  # titles, remarks and comments, by line
     unread: list[tuple[int, str]] = field(default_factory=list)  # other keys, as `key: value`
 
     def place(self, line: int) -> str:
-        """The file and a line."""
+        """The file's name and a line number, for a message."""
         return f"{self.name}, {self.unit} {line}"
 
     def state(self, topic: str, *values: str) -> None:
-        """Add to the summary."""
+        """Add values under a topic of the summary."""
         self.facts.setdefault(topic, []).extend(values)
 
     def skip(self, line: int, text: str) -> None:
@@ -40,7 +40,7 @@ class FileLog:
 
 
 def summarise(pattern: str, count: int, logs: Sequence[FileLog]) -> str:
-    """What was taken from the files that `pattern` matched. It does not grow with their number."""
+    """One line on what was read from the files that `pattern` matched, however many they are."""
     facts: dict[str, list[str]] = defaultdict(list)
     skipped = []
     for log in logs:

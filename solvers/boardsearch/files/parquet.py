@@ -11,7 +11,7 @@ MOST_ROWS = 1_000_000
 
 
 def read_rows(path: Path, columns: Columns, log: FileLog) -> Iterator[Row]:
-    """The rows, numbered from 1. A list is read as the text that writes it."""
+    """The rows, numbered from 1. A cell that is a list is read as text, such as "[1, 2, 0]"."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -1,4 +1,4 @@
-"""Finds the files that a path or a glob stands for."""
+"""Finds the files that a path or a glob matches."""
 
 import glob
 import re
@@ -19,11 +19,12 @@ def matches(pattern: str | Path) -> dict[Path, str]:
     files = sorted(filter(Path.is_file, found), key=_natural_order)
     if not files:
         raise InputError(f"no file matches {str(pattern)!r} (from {Path.cwd()})")
-    if path == Path(pattern):
+    if path == Path(pattern):  # no ~ was expanded
         return {file: str(file) for file in files}
     home = Path(pattern).parts[0]
     return {file: str(home / file.relative_to(parse_path(home))) for file in files}
 
 
 def _natural_order(path: Path) -> str:
+    """A sort key that orders numbers by value, so that 2.txt comes before 10.txt."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))

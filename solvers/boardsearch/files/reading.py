@@ -19,9 +19,7 @@ from boardsearch.files.paths import matches
 LARGEST_FILE = 20_000_000  # bytes
 
 Value = TypeVar("Value")
-LocatedValues = list[
-    tuple[int, str, Value]
-]  # each instance after its line and its id, which may be ""
+LocatedValues = list[tuple[int, str, Value]]  # (line number, id or "", instance)
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Reading(Generic[Value]):
     from_glob: bool
 
     def warn(self) -> list[Value]:
-        """The items, after raising each warning at the caller of `read`."""
+        """Issue each warning, attributed to the caller of `read`, and return the items."""
         for text in self.warnings:
             warnings.warn(text, InputWarning, stacklevel=3)
         return self.items
@@ -51,7 +49,7 @@ class Reading(Generic[Value]):
 
 @dataclass(frozen=True)
 class Format(Generic[Value]):
-    """How a problem's instances are written: in a table, and in text that lacks its header."""
+    """How to read a problem's instances: from a table's rows, or from text without a header."""
 
     columns: Columns
     from_rows: Callable[[Iterable[Row], FileLog], LocatedValues[Value]]
@@ -62,7 +60,9 @@ class Format(Generic[Value]):
 def read_files(pattern: str | Path, format: Format[Value]) -> Reading[Record[Value]]:
     """The instances of a file, or of every file that a glob matches. Ids default to 1, 2, 3..."""
     logs = {path: FileLog(name) for path, name in matches(pattern).items()}
-    found = [(path, one) for path, log in logs.items() for one in _read_file(path, format, log)]
+    found: list[tuple[Path, Record[Value]]] = []
+    for path, log in logs.items():
+        found += [(path, record) for record in _read_file(path, format, log)]
     summary = summarise(str(pattern), len(found), list(logs.values()))
     totals = listing(log.place(line) for log in logs.values() for line in log.totals)
     from_glob = any(log.name != str(pattern) for log in logs.values())
@@ -71,17 +71,28 @@ def read_files(pattern: str | Path, format: Format[Value]) -> Reading[Record[Val
 
 
 def _with_ids(found: Sequence[tuple[Path, Record[Value]]]) -> list[Record[Value]]:
-    named = [(path, one.id or str(number), one) for number, (path, one) in enumerate(found, 1)]
-    for key in ("{id}", "{path.stem}:{id}", "{path}:{id}"):
-        ids = [key.format(id=name, path=path) for path, name, _ in named]
+    """Give each record a distinct id: its own, or else its number.
+
+    If those ids repeat, each is prefixed with its file's stem, or failing that with the whole path.
+    """
+    paths = [path for path, _ in found]
+    records = [record for _, record in found]
+    own_ids = [record.id or str(number) for number, record in enumerate(records, 1)]
+    for template in ("{id}", "{path.stem}:{id}", "{path}:{id}"):
+        ids = [template.format(id=own, path=path) for own, path in zip(own_ids, paths, strict=True)]
         if len(set(ids)) == len(ids):
-            return [replace(one, id=name) for name, (_, _, one) in zip(ids, named, strict=True)]
+            return [replace(record, id=name) for record, name in zip(records, ids, strict=True)]
     repeated = next(name for name, times in Counter(ids).items() if times > 1)
-    first, second, *_ = (entry for name, entry in zip(ids, named, strict=True) if name == repeated)
-    raise InputError(f"{second[2].origin}: the id {second[1]!r} is also that of {first[2].origin}")
+    first = ids.index(repeated)
+    second = ids.index(repeated, first + 1)
+    raise InputError(
+        f"{records[second].origin}: the id {own_ids[second]!r} is also that of "
+        f"{records[first].origin}"
+    )
 
 
 def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[Value]]:
+    """The instances of one file. Each error is given the file's name, and its line if known."""
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
@@ -90,7 +101,8 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         if data.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
             log.unit = "row"
             rows = parquet.read_rows(path, format.columns, log)
-            found = format.from_rows((row for row in rows if row[0] not in format.skip), log)
+            kept = ((number, fields) for number, fields in rows if number not in format.skip)
+            found = format.from_rows(kept, log)
         else:
             numbered = enumerate(lines_of(data), 1)
             lines = ["" if number in format.skip else text for number, text in numbered]
@@ -98,7 +110,8 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         log.state("left out", *(f"{log.unit} {number}" for number in sorted(format.skip)))
         if not found:
             skipped = listing(f"line {line} ({quoted(text)})" for line, text in log.skipped.items())
-            raise InputError("it holds no boards" + (skipped and f"; skipped as text: {skipped}"))
+            hint = f"; skipped as text: {skipped}" if skipped else ""
+            raise InputError(f"it holds no boards{hint}")
         return [Record(name, value, log.place(line)) for line, name, value in found]
     except LineError as error:
         raise InputError(f"{log.place(error.line)}: {error}") from None
@@ -109,6 +122,7 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
 
 
 def _read_lines(lines: Sequence[str], format: Format[Value], log: FileLog) -> LocatedValues[Value]:
+    """Read text as JSON, as a table with a header, or else in the problem's own way."""
     columns = format.columns
     if document := json_objects.parse(lines):
         return format.from_rows(json_objects.read_rows(document, columns, log), log)

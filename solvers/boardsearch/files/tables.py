@@ -23,9 +23,11 @@ _KEY_AND_VALUE = re.compile(r"\W*(\w+)\s*[:=,;\t]\s*(.+?)[\s,;]*")
 def table_format(columns: Columns, from_row: Callable[[Fields], Value]) -> Format[Value]:
     """The format in which `from_row` makes an instance of each row."""
     from_rows = partial(_instances, columns, from_row)
-    return Format(
-        columns, from_rows, lambda lines, log: from_rows(_sizes(lines, columns, log), log)
-    )
+
+    def from_text(lines: Sequence[str], log: FileLog) -> LocatedValues[Value]:
+        return from_rows(_sizes(lines, columns, log), log)
+
+    return Format(columns, from_rows, from_text)
 
 
 def _instances(
@@ -37,16 +39,21 @@ def _instances(
             instance = from_row(fields)
             _check_sides(fields, instance)
         found.append((line, without_decimals(fields.get("id", "")), instance))
+    _refuse_settings_outside_table(columns, log)
+    _refuse_unlabelled_total(found)
+    log.state("size", *(f"{one.rows}x{one.cols}" for _, _, one in found))
+    log.state("task", *(str(one.task) for _, _, one in found))
+    return found
+
+
+def _refuse_settings_outside_table(columns: Columns, log: FileLog) -> None:
+    """Refuse a skipped line such as `task: count`, which the user may expect to take effect."""
     for line, text in log.skipped.items():
         setting = _KEY_AND_VALUE.fullmatch(text)
         key = columns.name_of(setting[1]) if setting else ""
         if key in columns.optional and not is_comment(text):
             mend = f"make {key!r} a column, or put # before the line"
             raise LineError(line, f"{quoted(text)} is outside the table; {mend}")
-    _refuse_unlabelled_total(found)
-    log.state("size", *(f"{one.rows}x{one.cols}" for _, _, one in found))
-    log.state("task", *(str(one.task) for _, _, one in found))
-    return found
 
 
 def _check_sides(fields: Fields, instance: Instance) -> None:
@@ -62,12 +69,16 @@ def _check_sides(fields: Fields, instance: Instance) -> None:
 
 
 def _refuse_unlabelled_total(found: LocatedValues[Value]) -> None:
-    """Sizes such as 4, 8 and 12 add up by chance, so only a row that also lacks its id is odd."""
+    """Refuse a last row whose size is the sum of the sizes above, as it may be a total.
+
+    Sizes such as 4, 8 and 12 add up by chance, so the row must also be the only one without an id.
+    """
     if len(found) < 3:
         return
-    *above, (line, name, last) = found
+    above = found[:-1]
+    line, last_id, last = found[-1]
     is_sum = last.rows == sum(one.rows or 0 for _, _, one in above)
-    if is_sum and not name and all(name for _, name, _ in above):
+    if is_sum and not last_id and all(row_id for _, row_id, _ in above):
         mend = "give it an id, or 'Total' if it is one"
         raise LineError(line, f"this row has no id, and its size is the sum of those above; {mend}")
 
@@ -83,9 +94,11 @@ def _sizes(lines: Sequence[str], columns: Columns, log: FileLog) -> list[Row]:
             rows.append(columns.row(line, {columns.required: size}))
         elif size:
             raise _no_header(lines, line, columns)
-    if rows and rows[0][1][columns.required] == str(len(rows) - 1):
-        mend = f"delete it if so, or else put a line {columns.required!r} above it"
-        raise LineError(rows[0][0], f"this may be the number of lines below; {mend}")
+    if rows:
+        first_line, first_fields = rows[0]
+        if first_fields[columns.required] == str(len(rows) - 1):
+            mend = f"delete it if so, or else put a line {columns.required!r} above it"
+            raise LineError(first_line, f"this may be the number of lines below; {mend}")
     log.state("layout", "a size a line")
     return rows
 
