@@ -1,6 +1,5 @@
 """Turns a user's plain function into an algorithm."""
 
-import inspect
 import operator
 import reprlib
 from collections.abc import Callable, Sequence
@@ -23,10 +22,16 @@ from boardsearch.core.result import (
     solved,
 )
 from boardsearch.jit.compiling import Function
-from boardsearch.plugins.loading import Files, declaration, keyword_defaults, run_setup
+from boardsearch.plugins.loading import (
+    Files,
+    declaration,
+    keyword_defaults,
+    requires_argument,
+    run_setup,
+)
 from boardsearch.runtime.run import LimitError, Run
 
-_LIMITS = {name: status for status, name in LIMIT_OF.items()}
+_STATUS_OF_LIMIT = {name: status for status, name in LIMIT_OF.items()}
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,10 @@ def algorithm_decorator(
     setup_arguments: Callable[[Any], tuple[Any, ...]],
     any_cost: bool = True,
 ) -> Callable[[Function], Function]:
-    """The decorator behind each problem's `algorithm`. `setup_arguments` come from an instance."""
+    """The decorator behind each problem's `algorithm`.
+
+    `setup_arguments(instance)` gives the arguments with which the user's `setup` is called.
+    """
 
     def decorate(function: Function) -> Function:
         if not set(tasks) <= {None, "first", "count"}:
@@ -63,10 +71,9 @@ def algorithm_decorator(
             )
 
         fixed = ("instance", "prepared") if setup else ("instance",)
-        following = list(inspect.signature(function).parameters.values())[len(fixed) :][:1]
-        reads_limits = any(one.name == "limits" and one.default is one.empty for one in following)
+        reads_limits = requires_argument(function, len(fixed), "limits")
         required = (*fixed, "limits") if reads_limits else fixed
-        own = list(keyword_defaults(function, after=len(fixed)))
+        parameter_names = list(keyword_defaults(function, after=len(fixed)))
 
         def prepare(instance: Instance, heuristic_for: object, **params: object) -> Prepared:
             made = run_setup(setup, setup_arguments(instance), params) if setup else None
@@ -76,10 +83,11 @@ def algorithm_decorator(
             arguments: list[object] = [instance, prepared] if setup else [instance]
             if reads_limits:
                 arguments.append(run.limits)
-            params = {name: params[name] for name in own}
+            params = {name: params[name] for name in parameter_names}
             run.meter.begin_search()
             try:
-                # A generator runs the plug-in's code only as its answer is read.
+                # `_answer` is inside the `try` because the function may be a Python generator,
+                # whose code runs only as the solution is read.
                 return _answer(function(*arguments, **params), function, run)
             except (MemoryError, LimitError, WrongAnswerError, PluginError):
                 raise
@@ -93,7 +101,7 @@ def algorithm_decorator(
             tasks=tuple(tasks),
             complete=False,
             reads_limits=reads_limits,
-            random=True,  # since another program may draw numbers unseen
+            random=True,  # it may call another program, whose random draws cannot be detected
             any_cost=any_cost,
             bound=lambda: 1 if optimal else None,
             **declaration(function, required, files, __name__, setup),
@@ -105,19 +113,13 @@ def algorithm_decorator(
 
 
 def _answer(returned: Any, function: Callable[..., Any], run: Run) -> Answer:
+    """Turn what a plug-in returned into an answer, and copy its counts to the run's counters."""
     found = returned if isinstance(returned, Found) else Found(returned)
-    for slot, name in enumerate(COUNTER_NAMES[:4]):
-        if (value := getattr(found, name)) is not None:
+    for slot, name in enumerate(COUNTER_NAMES[:4]):  # the counters that `Found` has
+        value = getattr(found, name)
+        if value is not None:
             run.counters[slot] = _count(value, name, function)
-    if run.limits.nodes is not None and run.counters[ITERATIONS] > run.limits.nodes:
-        raise LimitError(Status.NODE_LIMIT)
-    if found.limit is not None:
-        if found.limit not in _LIMITS or getattr(run.limits, found.limit) is None:
-            raise PluginError(
-                f"{place_of(function)}: {function.__name__} reported limit={found.limit!r}; "
-                f"it must be one of {', '.join(_LIMITS)}, and one that the run has"
-            )
-        raise LimitError(_LIMITS[found.limit])
+    _raise_if_at_limit(found, function, run)
     if found.unsolvable:
         return Answer(Status.UNSOLVABLE, f"{function.__name__} says that there is no solution")
     if found.count is not None:
@@ -127,7 +129,7 @@ def _answer(returned: Any, function: Callable[..., Any], run: Run) -> Answer:
         return Answer(Status.GAVE_UP, f"{function.__name__} returned no solution")
     try:
         solution = [operator.index(entry) for entry in found.solution]
-        np.array(solution, np.int32)
+        np.array(solution, np.int32)  # raises OverflowError if an entry needs more than 32 bits
     except (TypeError, OverflowError):
         raise WrongAnswerError(
             f"{place_of(function)}: {function.__name__} returned {reprlib.repr(found.solution)}, "
@@ -136,7 +138,22 @@ def _answer(returned: Any, function: Callable[..., Any], run: Run) -> Answer:
     return solved(solution)
 
 
+def _raise_if_at_limit(found: Found, function: Callable[..., Any], run: Run) -> None:
+    """Raise LimitError if the plug-in passed the node limit, or says that a limit stopped it."""
+    if run.limits.nodes is not None and run.counters[ITERATIONS] > run.limits.nodes:
+        raise LimitError(Status.NODE_LIMIT)
+    if found.limit is None:
+        return
+    if found.limit not in _STATUS_OF_LIMIT or getattr(run.limits, found.limit) is None:
+        raise PluginError(
+            f"{place_of(function)}: {function.__name__} reported limit={found.limit!r}; "
+            f"it must be one of {', '.join(_STATUS_OF_LIMIT)}, and one that the run has"
+        )
+    raise LimitError(_STATUS_OF_LIMIT[found.limit])
+
+
 def _count(value: Any, name: str, function: Callable[..., Any]) -> int:
+    """A count that a plug-in reported, checked to be an integer that a counter can store."""
     if not isinstance(value, int | np.integer) or not 0 <= value < 2**63:
         raise PluginError(
             f"{place_of(function)}: {function.__name__} reported {name}={value!r}; "

@@ -29,7 +29,7 @@ class Values(NamedTuple):
     """What a user's function may return."""
 
     accept: Callable[[Any], bool]
-    words: str
+    words: str  # describes the accepted values in an error message
     integer: bool = False
 
 
@@ -39,17 +39,17 @@ def _in_range(value: Any) -> bool:
 
 
 @inlined
-def _whole(value: Any) -> bool:
+def _integer_in_range(value: Any) -> bool:
     return _in_range(value) and bool(value == int(value))
 
 
 @inlined
 def _not_nan(value: Any) -> bool:
-    return bool(value == value)
+    return bool(value == value)  # only NaN differs from itself
 
 
 ESTIMATES = Values(_in_range, f"a number from 0 to {LARGEST_VALUE:,}")
-RANKS = Values(_whole, f"a whole number from 0 to {LARGEST_VALUE:,}", integer=True)
+RANKS = Values(_integer_in_range, f"a whole number from 0 to {LARGEST_VALUE:,}", integer=True)
 NUMBERS = Values(_not_nan, "a number")
 
 
@@ -57,8 +57,8 @@ NUMBERS = Values(_not_nan, "a number")
 class Call:
     """How to call a user's function with a message, an array that a kernel fills in."""
 
-    # The first is named in errors. `adapter(*functions)` makes `f(message, constants)` of them.
-    functions: tuple[Callable[..., Any], ...]
+    functions: tuple[Callable[..., Any], ...]  # the user's functions; errors name the first
+    # `adapter(*functions)` combines them into one function, `f(message, constants)`.
     adapter: Callable[..., Callable[[Array, tuple[Any, ...]], Any]]
     constants: tuple[Any, ...]
     values: Values
@@ -67,19 +67,19 @@ class Call:
 
 
 class Callback(Object):
-    """A kernel fills in `message`, then calls `ask`."""
+    """A user's function as a kernel calls it: the kernel fills in `message`, then calls `ask`."""
 
     entry: Fixed[int]  # the address of the compiled function; 0 for plain Python
     message: Fixed[Array]
-    zero: Fixed[Any]  # of the type that `ask` returns
-    answer: float
+    zero: Fixed[Any]  # 0 or 0.0, which gives `ask` its return type
+    answer: float  # where `ask_python` leaves its value, since it cannot return one to a kernel
 
     def __init__(self, call: Call, message: Array, compile: bool = True) -> None:
         self.call = call
         self.view = message if call.writes else read_only(message)
         # NumPy would turn a division by zero or an overflow into a wrong number and a warning.
         strictly = np.errstate(divide="raise", over="raise", invalid="raise")
-        self.plain = strictly(call.adapter(*call.functions))
+        self.python_function = strictly(call.adapter(*call.functions))
         self.function = None
         if compile:
             try:
@@ -93,11 +93,12 @@ class Callback(Object):
                     call.values.integer,
                 )
             except NotCompilableError as refusal:
-                warn_of(refusal)
+                warn_not_compiled(refusal)
         self.compiled = self.function is not None
         self.integer = self.function.integer if self.function else call.values.integer
         entry = self.function.address if self.function else 0
-        super().__init__(entry=entry, message=message, zero=0 if self.integer else 0.0, answer=0.0)
+        zero = 0 if self.integer else 0.0
+        super().__init__(entry=entry, message=message, zero=zero, answer=0.0)
 
     def ask(self) -> Any:
         """The function's value for the message."""
@@ -109,10 +110,11 @@ class Callback(Object):
 
     @in_python
     def ask_python(self) -> None:
+        """Call the function as plain Python: it is not compiled, or its compiled call failed."""
         call = self.call
-        function = self.call.functions[0]
+        function = call.functions[0]
         try:
-            value = self.plain(self.view, call.constants)
+            value = self.python_function(self.view, call.constants)
         except (MemoryError, PluginError):
             raise
         except (Exception, SystemExit) as error:
@@ -140,8 +142,8 @@ def bad_value(
     )
 
 
-def warn_of(refusal: NotCompilableError) -> None:
-    """Say that a function runs as plain Python, and why."""
+def warn_not_compiled(refusal: NotCompilableError) -> None:
+    """Warn that a function runs as plain Python, and say why Numba refused it."""
     function = refusal.function
     place = f"{file_of(function)}, line {refusal.line}" if refusal.line else place_of(function)
     warnings.warn(
@@ -163,9 +165,11 @@ def as_argument(value: Any) -> Any:
     """A table as a plug-in gets it: read-only, and signed so that differences cannot wrap."""
     if isinstance(value, tuple):
         members = map(as_argument, value)
-        return type(value)(*members) if hasattr(value, "_fields") else tuple(members)
+        is_named_tuple = hasattr(value, "_fields")
+        return type(value)(*members) if is_named_tuple else tuple(members)
     if not isinstance(value, np.ndarray):
         return value
     if value.dtype.kind == "u":
-        value = value.astype(f"i{min(8, 2 * value.itemsize)}")
+        signed_bytes = min(8, 2 * value.itemsize)
+        value = value.astype(f"i{signed_bytes}")
     return read_only(np.ascontiguousarray(value))

@@ -36,12 +36,13 @@ _SET_KEYS = (
 
 @dataclass(frozen=True)
 class GeneratorDecorator:
-    """A problem's `generator`."""
+    """The decorator that a problem offers to users as `generator`."""
 
-    scope: str  # the problem's, in the registry
+    scope: str  # the problem's scope in the registry
     arguments: tuple[str, ...]  # the names of a function's arguments before `rng`
     constants: Callable[[Any], tuple[Any, ...]]  # their values, given the solved instance
-    starting_at: Callable[[Any, Any], Instance]  # a checked instance, from that one and a state
+    # Given the solved instance and a start state: the instance with that start, checked.
+    starting_at: Callable[[Any, Any], Instance]
 
     def __call__(self, *, files: Files = ()) -> Callable[[Function], Function]:
         """Declare a function that returns a start state, drawn with `rng`, a NumPy Generator.
@@ -74,12 +75,15 @@ class GeneratorDecorator:
 def generated(
     generator: Generator, solved: Instance, seed: int, params: Params, first: int = 0
 ) -> Iterator[Instance]:
-    """Instances from that index on. Each depends on the seed, the settings and its index alone."""
+    """Yield instances from the index `first` on.
+
+    Each depends only on the seed, the setting of `solved`, the parameters and its own index.
+    """
     settings = tuple(f"{name}={value!r}" for name, value in sorted(params.items()))
     prefer_helpers_of(generator.functions)
-    own = generators_in(generator.functions)
+    user_sources = generators_in(generator.functions)  # of random numbers
     for index in count(first):
-        its_seed = derive_seed(seed, solved.setting, settings, index)
-        with seeded(its_seed, own):
-            instance = generator.make(solved, np.random.default_rng(its_seed), **params)
+        instance_seed = derive_seed(seed, solved.setting, settings, index)
+        with seeded(instance_seed, user_sources):
+            instance = generator.make(solved, np.random.default_rng(instance_seed), **params)
         yield instance

@@ -22,11 +22,17 @@ from boardsearch.plugins.callbacks import (
     bad_value,
     read_only,
 )
-from boardsearch.plugins.loading import Files, declaration, keyword_defaults, run_setup
+from boardsearch.plugins.loading import (
+    Files,
+    declaration,
+    keyword_defaults,
+    requires_argument,
+    run_setup,
+)
 
 
 class StateCallback(Object):
-    """Asks a plug-in about every state from scratch. The message is the state."""
+    """A heuristic that has a plug-in evaluate each state from scratch. The message is the state."""
 
     callback: Fixed[Callback]
 
@@ -42,15 +48,17 @@ class StateCallback(Object):
 
 @dataclass(frozen=True)
 class HeuristicDecorator:
-    """A problem's `heuristic`."""
+    """The decorator that a problem offers to users as `heuristic`."""
 
-    scope: str  # the problem's, in the registry
-    arguments: tuple[str, ...]  # the names of a function's first few: the state, then the constants
-    constants: Callable[[Any], tuple[Any, ...]]  # their values for an instance
+    scope: str  # the problem's scope in the registry
+    arguments: tuple[str, ...]  # the names of a function's first arguments: state, then constants
+    constants: Callable[[Any], tuple[Any, ...]]  # the values of the constants for an instance
     wrapper: type[StateCallback] = StateCallback
-    # If instances differ in their move costs: an instance's, for a function that takes `costs`.
+    # Set if instances differ in their move costs. It gives an instance's costs, which are passed to
+    # a function that takes `costs`.
     costs: Callable[[Any], Any] | None = None
-    # If the problem has an incremental form: `(prepared, update, constants, instance)` adds it.
+    # Set if the problem's heuristics can be incremental. It adds a user's `update` to a prepared
+    # heuristic: `with_update(prepared, update, constants, instance)`.
     with_update: Callable[..., Prepared] | None = None
 
     def __call__(
@@ -66,14 +74,22 @@ class HeuristicDecorator:
     ) -> Callable[[Function], Function]:
         """Declare a heuristic: a function of a state and some constants, such as the goal.
 
-        What `setup` makes of the constants, once for each size and goal, is one more argument. Any
-        further argument of either that has a default is a parameter. With `batch`, the function is
-        plain Python, gets one state a row, and returns a number for each. `any_goal` promises that
-        it is right for every goal. `files` are data files that the results depend on. On tiles,
-        `update(board, h, source, target, home, ...)` gives the value after a move from that before.
+        `setup` is called with the constants, once for each size and goal, and its result is passed
+        as one more argument. Any further argument that has a default, of the function or of
+        `setup`, is a parameter. With `batch`, the function is plain Python, gets one state a row,
+        and returns a number for each. `any_goal` claims that the function is right for every goal.
+        `files` are data files that the results depend on. On tiles,
+        `update(board, h, source, target, home, ...)` gives the value after a move, from the value
+        `h` before the move.
         """
 
         def decorate(function: Function) -> Function:
+            if update and (batch or not self.with_update):
+                raise PluginError(
+                    f"{place_of(function)}: `update` is for a tile heuristic without `batch`"
+                )
+            takes_costs = self._takes_costs(function)
+
             def prepare(instance: Any, **params: Any) -> Prepared:
                 constants = self.constants(instance)
                 if self.costs and takes_costs:
@@ -87,12 +103,6 @@ class HeuristicDecorator:
                     return self.with_update(prepared, update, constants, instance)
                 return prepared
 
-            if update and (batch or not self.with_update):
-                raise PluginError(
-                    f"{place_of(function)}: `update` is for a tile heuristic without `batch`"
-                )
-
-            takes_costs = self._takes_costs(function)
             arguments = self.arguments
             if takes_costs:
                 arguments += ("costs",)
@@ -115,16 +125,13 @@ class HeuristicDecorator:
 
     def _takes_costs(self, function: Callable[..., Any]) -> bool:
         """Whether the argument after the constants is called `costs`, and is no parameter."""
-        further = list(inspect.signature(function).parameters.values())[len(self.arguments) :]
-        if not (self.costs and further):
-            return False
-        return further[0].name == "costs" and further[0].default is inspect.Parameter.empty
+        return self.costs is not None and requires_argument(function, len(self.arguments), "costs")
 
     def _prepared(
         self, function: Callable[..., Any], constants: tuple[Any, ...], length: int, batch: bool
     ) -> Prepared:
         def evaluate_batch(states: Array) -> Array:
-            return self._rate(function, read_only(states), constants)
+            return self._evaluate_batch(function, read_only(states), constants)
 
         def batch_of_one(function: Any) -> Any:
             return lambda state, constants: evaluate_batch(state[None])[0]
@@ -140,9 +147,10 @@ class HeuristicDecorator:
             evaluate_batch=evaluate_batch if batch else None,
         )
 
-    def _rate(
+    def _evaluate_batch(
         self, function: Callable[..., Any], states: Array, constants: tuple[Any, ...]
     ) -> Array:
+        """Call a batch heuristic on many states, and check that it returns an estimate for each."""
         doing = f"{function.__name__}, given {len(states):,} {self.arguments[0]}s,"
         try:
             returned = function(states, *constants)
@@ -152,14 +160,14 @@ class HeuristicDecorator:
             raise blame(error, file_of(function), doing) from None
         try:
             values = np.asarray(returned, np.float64).reshape(len(states))
-        except Exception as error:  # a tensor, for one, refuses in its own way
+        except Exception as error:  # a tensor, for example, may raise any kind of exception
             raise PluginError(
                 f"{place_of(function)}: {doing} returned {reprlib.repr(returned)}; "
                 f"it must return one number for each ({error})"
             ) from None
         is_valid = (values >= 0) & (values <= LARGEST_VALUE)
         if not is_valid.all():
-            row = is_valid.argmin()
+            row = is_valid.argmin()  # the first that is not valid
             raise bad_value(function, values[row], self._situation(states[row]), ESTIMATES)
         return values
 
@@ -168,6 +176,7 @@ class HeuristicDecorator:
 
 
 def _check_update(update: Any, function: Callable[..., Any]) -> None:
+    """Refuse an `update` that cannot take the arguments with which it will be called."""
     board, *further = inspect.signature(function).parameters
     names = [board, "h", "source", "target", *further]
     try:

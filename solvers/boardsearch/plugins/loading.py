@@ -30,18 +30,20 @@ _PARSERS: dict[type, Callable[[Any], Any]] = {
     str: str,
 }
 
-_LOADING_SEED = 0  # for what a file draws at its top level, which every process must see alike
+# Seeds the random numbers that a file draws at its top level, so every process gets the same ones.
+_LOADING_SEED = 0
 
-_loaded: dict[Path, str] = {}
+_loaded: dict[Path, str] = {}  # the checksum of each plug-in file, as it was when loaded
 
 
 def plugin_files(pattern: str | Path) -> list[Path]:
-    """The file of this name; or else those that it matches as a glob, in order."""
+    """The file of this name, or else the Python files that the name matches as a glob, sorted."""
     path = parse_path(pattern).absolute()
     if path.exists() or not glob.has_magic(str(pattern)):
         return [path]
     matches = glob.glob(str(parse_path(pattern)), recursive=True)  # noqa: PTH207
-    if not (files := sorted(Path(match).absolute() for match in matches if match.endswith(".py"))):
+    files = sorted(Path(match).absolute() for match in matches if match.endswith(".py"))
+    if not files:
         raise PluginError(f"no Python file matches {pattern}")
     return files
 
@@ -62,7 +64,8 @@ def load_plugin(file: str | Path) -> None:
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     try:
-        # Not `import`: its cached byte code can miss an edit that keeps the size and the second.
+        # `import` would use cached byte code, which misses an edit that is made within the same
+        # second and leaves the file's size unchanged.
         with seeded(_LOADING_SEED):
             exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
@@ -74,7 +77,7 @@ def load_plugin(file: str | Path) -> None:
 
 
 def unload_plugin(file: str | Path) -> None:
-    """Remove all that a plug-in file declared."""
+    """Remove every component that a plug-in file declared."""
     path = parse_path(file).resolve()
     _loaded.pop(path, None)
     helpers.remove_plugin(path)
@@ -90,17 +93,17 @@ def declaration(
     described: Sequence[Parameter] = (),
     reserved: Collection[str] = SOLVER_KEYS,
 ) -> dict[str, Any]:
-    """What every plug-in declares. `fixed` names the arguments that its function must take.
+    """The fields of `Component` that every decorated function gets, as keyword arguments.
 
-    Further arguments, of the function or its `setup`, are parameters. They must have defaults,
-    unless they are `described`.
+    `fixed` names the arguments that the function must take. Further arguments, of the function or
+    its `setup`, are parameters. They must have defaults, unless they are `described`. `adapter` is
+    the library module that wraps the function.
     """
     arguments = list(inspect.signature(function).parameters.values())
     known = {parameter.name: parameter for parameter in described}
     further = arguments[len(fixed) :]
-    if len(arguments) < len(fixed) or any(
-        a.default is a.empty and a.name not in known for a in further
-    ):
+    lacks_default = any(one.default is one.empty and one.name not in known for one in further)
+    if len(arguments) < len(fixed) or lacks_default:
         raise PluginError(
             f"{place_of(function)}: {function.__name__} must take ({', '.join(fixed)}), "
             "then only parameters with default values"
@@ -121,7 +124,7 @@ def declaration(
 
 
 def run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: Mapping[str, Any]) -> Any:
-    """Call a plug-in's `setup` with those of the parameters that are its own."""
+    """Call a plug-in's `setup` with the fixed arguments, and the parameters that it declares."""
     try:
         made = setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)})
     except (Exception, SystemExit) as error:
@@ -131,14 +134,24 @@ def run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: Mapping
 
 
 def keyword_defaults(function: Callable[..., Any], after: int = 0) -> dict[str, Any]:
-    """The arguments of a function that have defaults, leaving out the first few."""
+    """The defaults of a function's arguments by name, leaving out the first `after` arguments."""
     arguments = list(inspect.signature(function).parameters.values())[after:]
     return {a.name: a.default for a in arguments if a.default is not a.empty}
+
+
+def requires_argument(function: Callable[..., Any], position: int, name: str) -> bool:
+    """Whether a function's argument at this position has this name, and no default."""
+    arguments = list(inspect.signature(function).parameters.values())
+    if position >= len(arguments):
+        return False
+    argument = arguments[position]
+    return argument.name == name and argument.default is argument.empty
 
 
 def _parameter(
     function: Callable[..., Any], name: str, default: object, reserved: Collection[str]
 ) -> Parameter:
+    """The parameter for an argument that has a default. The default's type picks the parser."""
     if name in reserved:
         raise PluginError(f"{place_of(function)}: a parameter cannot be called {name!r}")
     if type(default) not in _PARSERS:
@@ -150,6 +163,7 @@ def _parameter(
 
 
 def _parse_like_int(value: object) -> int:
+    """Parse a parameter whose default is an integer. For a fraction, say how to allow one."""
     if isinstance(value, float | str) and re.fullmatch(r"-?\d*\.\d*[1-9]\d*", str(value)):
         raise InputError(
             f"{value} is not a whole number; to allow that, write the default like 2.0"
@@ -161,9 +175,15 @@ def plugin_digest_of(function: Callable[..., Any], files: Files) -> str:
     """A hash of the plug-in's file, the modules beside it that it imports, and its data files."""
     names = dict.fromkeys([declaring_file(function), file_of(function)])
     sources = [Path(name) for name in names if Path(name).is_file()]
-    if not sources:  # it was typed into a notebook or a prompt
+    if not sources:  # the function was typed into a notebook or a prompt
         return checksum(function.__code__.co_code)
-    helpers = {file for source in sources for file in with_helpers(source)}.difference(sources)
+    imported = {file for source in sources for file in with_helpers(source)}.difference(sources)
+    data = _data_files(function, files, sources)
+    return code_digest(*sources, *sorted(imported), *data)
+
+
+def _data_files(function: Callable[..., Any], files: Files, sources: list[Path]) -> list[Path]:
+    """Find the declared data files, beside the plug-in's sources and in the working directory."""
     if isinstance(files, str | Path):
         files = [files]
     data: list[Path] = []
@@ -177,4 +197,4 @@ def plugin_digest_of(function: Callable[..., Any], files: Files) -> str:
                 "nor in the working directory"
             )
         data += found.values()
-    return code_digest(*sources, *sorted(helpers), *data)
+    return data

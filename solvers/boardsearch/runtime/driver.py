@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -40,11 +40,32 @@ _UNOBSERVED = Observer()
 
 
 class _Search(NamedTuple):
+    """An algorithm or its twin, prepared for one setting."""
+
     function: Callable[..., Answer]
-    given: Any  # its second argument
-    modules: tuple[str, ...]  # that define the structs in `given`
+    given: Any  # the function's second argument: the heuristic, or what `Algorithm.prepare` made
+    modules: tuple[str, ...]  # the modules that define the structs in `given`
     compiled: bool
     tuned: bool
+
+
+@dataclass(slots=True)
+class _RunRecord:
+    """What is known of a run besides its answer and its counters.
+
+    It is filled in as the run goes, so a plug-in's failure does not lose what was known by then.
+    """
+
+    random: bool
+    incumbent: Incumbent | None = None
+    search: _Search | None = None
+    enumeration: Enumeration | None = None
+    setup_seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    wall_seconds: float = 0.0
+    initial_estimate: float | None = None
+    limit: str | None = None
+    cut_short: bool = False  # whether an anytime search was stopped, and answers with its best path
 
 
 class Driver:
@@ -66,76 +87,103 @@ class Driver:
         self._fresh_counters[list(solver.algorithm.counters)] = 0
         self._setting: Hashable = None
         self._heuristic = Prepared(None)
-        # By whether it is the twin: the search that is ready for this setting, and if it has run.
-        self._ready: dict[bool, _Search] = {}
-        self._warm: set[bool] = set()
-        # The generator objects of a plug-in, and what its set-up for this setting drew and made.
-        self._generators: list[RandomSource] = []
-        self._set_up_draws = Draws()
+        # The next two are keyed by `tuned`: True for the twin, and False for the plain algorithm.
+        self._ready: dict[bool, _Search] = {}  # the searches that are prepared for this setting
+        self._warm: set[bool] = set()  # the searches that have had their warm-up run
+        self._generators: list[RandomSource] = []  # a plug-in's own random number generators
+        self._set_up_draws = Draws()  # what a plug-in's set-up for this setting drew and made
         self._has_run = False
 
     def run(
         self, instance: Instance, repetition: int = 1, observer: Observer = _UNOBSERVED
     ) -> Result:
         """Solve one instance and check the answer. A plug-in's failure becomes an `error`."""
-        meter = self._meter
         problem = self._solver.problem
-        setup = cpu = wall = 0.0
-        listed = search = estimate = limit = None
-        random = self._solver.random
-        algorithm = self._solver.algorithm
-        cut_short = False
-        incumbent = (
-            Incumbent(partial(self._checked_cost, instance)) if problem.has_shortest else None
-        )
+        record = _RunRecord(random=self._solver.random)
+        if problem.has_shortest:
+            record.incumbent = Incumbent(partial(self._checked_cost, instance))
         try:
             if reason := problem.why_unsolvable(instance):
                 self._clear()
                 answer = Answer(Status.UNSOLVABLE, reason)
             else:
-                search, setup = self._set_up(instance)
-                if observer.solution and instance.task == "all":
-                    verify = partial(problem.verify, instance)
-                    listed = Enumeration(verify, observer.solution)
-                    observer = replace(observer, solution=listed.pass_on)
-                run = self._new_run(search, instance, repetition, observer, self._limits)
-                run.incumbent = incumbent
-                with self._seeded(lambda: run.seed, self._generators) as draws:
-                    answer, cpu, wall = self._search(search, instance, run)
-                random |= draws.drew or self._set_up_draws.drew
-                if not self._has_run:  # a plug-in may make a generator when it first needs one
-                    random |= self._find_generators()
-                    self._has_run = True
-                limit = LIMIT_OF.get(answer.status)
-                if incumbent and incumbent.solution is not None:
-                    answer, cut_short = self._with_incumbent(answer, incumbent, run, cpu)
-                estimate = run.initial_h
-                setup += meter.seconds_paused
+                answer = self._set_up_and_search(instance, repetition, observer, record)
         except PluginError as error:
             self._clear()
             answer = Answer(Status.ERROR, str(error))
-            random |= self._set_up_draws.drew
+            record.random |= self._set_up_draws.drew
+        answer, verified = self._verify(instance, answer, record.enumeration)
+        return self._result(instance, answer, verified, record)
+
+    def _set_up_and_search(
+        self, instance: Instance, repetition: int, observer: Observer, record: _RunRecord
+    ) -> Answer:
+        """Return the solver's answer, not yet verified, and fill in the record."""
+        search, record.setup_seconds = self._set_up(instance)
+        record.search = search
+        if observer.solution and instance.task == "all":
+            verify = partial(self._solver.problem.verify, instance)
+            record.enumeration = Enumeration(verify, observer.solution)
+            observer = replace(observer, solution=record.enumeration.pass_on)
+        run = self._new_run(search, instance, repetition, observer, self._limits)
+        incumbent = record.incumbent
+        run.incumbent = incumbent
+        with self._seeded(lambda: run.seed, self._generators) as draws:
+            answer, record.cpu_seconds, record.wall_seconds = self._search(search, instance, run)
+        record.random |= draws.drew or self._set_up_draws.drew
+        if not self._has_run:  # a plug-in may make a generator when it first needs one
+            record.random |= self._find_generators()
+            self._has_run = True
+        record.limit = LIMIT_OF.get(answer.status)
+        if incumbent and incumbent.solution is not None:
+            answer, record.cut_short = self._with_incumbent(
+                answer, incumbent, run, record.cpu_seconds
+            )
+        record.initial_estimate = run.initial_h
+        record.setup_seconds += self._meter.seconds_paused
+        return answer
+
+    def _verify(
+        self, instance: Instance, answer: Answer, enumeration: Enumeration | None
+    ) -> tuple[Answer, bool | None]:
+        """Check an answer. Returns it, marked invalid if it is wrong, and `Result.verified`."""
         verified = None
         if answer.status in ANSWERED:
             try:
-                verified = problem.verify(instance, answer)
-                if listed:
-                    listed.check(answer.total)
+                verified = self._solver.problem.verify(instance, answer)
+                if enumeration:
+                    enumeration.check(answer.total)
             except WrongAnswerError as fault:
                 answer = answer._replace(status=Status.INVALID, detail=str(fault))
             except PluginError as error:  # from the rules of a user's problem
                 answer = Answer(Status.ERROR, str(error))
         if answer.status is Status.INVALID:
             verified = False
+        return answer, verified
+
+    def _result(
+        self, instance: Instance, answer: Answer, verified: bool | None, record: _RunRecord
+    ) -> Result:
+        """Put together a run's result from its checked answer, its record and the counters."""
+        solver = self._solver
+        meter = self._meter
         solution = answer.solution
         if isinstance(solution, np.ndarray):
             solution = solution.tolist()
-        length = cost = None
+        length = None
+        cost = None
         if solution is not None and answer.status is Status.SOLVED:
-            length = problem.path_length(instance, solution)
+            length = solver.problem.path_length(instance, solution)
             cost = None if length is None else self._cost(instance, solution, length)
         counts = [None if count == NOT_COUNTED else count for count in meter.counters.tolist()]
         iterations, expanded, generated, backtracks, initial_h, _ = counts
+        initial_estimate = record.initial_estimate
+        if initial_estimate is None and initial_h is not None:
+            initial_estimate = float(initial_h)
+        improvements = None
+        if record.incumbent and solver.algorithm.anytime:
+            improvements = record.incumbent.improvements
+        search = record.search
         return Result(
             answer.status,
             answer.detail,
@@ -148,27 +196,27 @@ class Driver:
             answer.distinct,
             path_length=length,
             solution=solution,
-            claims_optimal=False if cut_short else self._solver.claims_optimal,
+            claims_optimal=False if record.cut_short else solver.claims_optimal,
             verified=verified,
-            cpu_seconds=cpu,
-            wall_seconds=wall,
-            setup_seconds=setup,
+            cpu_seconds=record.cpu_seconds,
+            wall_seconds=record.wall_seconds,
+            setup_seconds=record.setup_seconds,
             peak_memory_bytes=meter.peak_memory,
-            compiled=search.compiled if search else not algorithm.opaque,
+            compiled=search.compiled if search else not solver.algorithm.opaque,
             path_cost=cost,
-            bound=None if cut_short else self._solver.bound,
-            improvements=incumbent.improvements if incumbent and algorithm.anytime else None,
+            bound=None if record.cut_short else solver.bound,
+            improvements=improvements,
             tuned=bool(search and search.tuned),
-            initial_estimate=float(initial_h)
-            if estimate is None and initial_h is not None
-            else estimate,
-            limit=limit,
-            random=random,
+            initial_estimate=initial_estimate,
+            limit=record.limit,
+            random=record.random,
         )
 
     def _cost(self, instance: Instance, solution: Sequence[int], length: int) -> float:
         path_cost = self._solver.problem.path_cost
-        return float(path_cost(instance, solution) if instance.weighted and path_cost else length)
+        if instance.weighted and path_cost:
+            return float(path_cost(instance, solution))
+        return float(length)
 
     def _checked_cost(self, instance: Instance, solution: list[int]) -> float:
         self._solver.problem.verify(instance, solved(solution))
@@ -177,13 +225,13 @@ class Driver:
     def _with_incumbent(
         self, answer: Answer, incumbent: Incumbent, run: Run, seconds: float
     ) -> tuple[Answer, bool]:
-        """The answer of a run that has reported paths, and whether it was cut short."""
+        """The answer of a run that has reported paths, and whether the run was cut short."""
         if answer.status is Status.SOLVED:
             if answer.solution is not None:
                 try:
                     incumbent.offer(answer.solution, seconds, run.counters.item(ITERATIONS))
                 except WrongAnswerError:
-                    return answer, False
+                    return answer, False  # `_verify` will mark this answer invalid
             return solved(incumbent.solution or []), False
         if answer.status in FAULTY or not self._solver.algorithm.anytime:
             return answer, False
@@ -194,19 +242,13 @@ class Driver:
         self._meter.counters[:] = self._fresh_counters
 
     def _set_up(self, instance: Instance) -> tuple[_Search, float]:
-        """Prepare the heuristic and compile the search, if need be; with the seconds taken."""
+        """Prepare the heuristic and compile the search, unless an earlier run has done so.
+
+        Returns the search, and the seconds that this took.
+        """
         began = time.monotonic()
-        solver = self._solver
         if instance.setting != self._setting:
-            self._clear()  # a supervisor reports the counters if the set-up crashes
-            if reason := solver.unsupported(instance):
-                raise InputError(reason)
-            self._setting = None
-            self._ready = {}
-            self._set_up_draws = Draws()
-            with self._setting_up(instance, "heuristic"):
-                self._heuristic = self._heuristic_for(instance)
-            self._setting = instance.setting
+            self._change_setting(instance)
         twin = None if instance.weighted else self._twin
         tuned = bool(twin and twin.applies(instance, self._heuristic, **self._params))
         if tuned not in self._ready:
@@ -214,24 +256,46 @@ class Driver:
             with self._setting_up(instance, "algorithm"):
                 self._ready[tuned] = self._prepare(instance, tuned)
         search = self._ready[tuned]
-        if tuned not in self._warm and not solver.algorithm.opaque:
-            brief = replace(self._limits, nodes=_WARM_UP_NODES)
-            run = self._new_run(search, instance, 0, _UNOBSERVED, brief)
-            with self._seeded(lambda: run.seed, self._generators):
-                self._search(search, instance, run)
+        if tuned not in self._warm and not self._solver.algorithm.opaque:
+            self._warm_up(search, instance)
             self._warm.add(tuned)
             self._find_generators()
         return search, time.monotonic() - began
 
+    def _change_setting(self, instance: Instance) -> None:
+        """Drop what was prepared for the last setting, and prepare the heuristic for this one."""
+        self._clear()  # a supervisor reports the counters if the set-up crashes
+        if reason := self._solver.unsupported(instance):
+            raise InputError(reason)
+        self._setting = None
+        self._ready = {}
+        self._set_up_draws = Draws()
+        with self._setting_up(instance, "heuristic"):
+            self._heuristic = self._heuristic_for(instance)
+        self._setting = instance.setting
+
+    def _warm_up(self, search: _Search, instance: Instance) -> None:
+        """Search for a few iterations, so that the kernels are compiled before a timed run."""
+        brief = replace(self._limits, nodes=_WARM_UP_NODES)
+        run = self._new_run(search, instance, 0, _UNOBSERVED, brief)
+        with self._seeded(lambda: run.seed, self._generators):
+            self._search(search, instance, run)
+
     def _seeded(
         self, seed: Callable[[], int], own: Sequence[RandomSource]
     ) -> AbstractContextManager[Draws]:
-        """Built-in solvers draw from their run's own generator, so they are spared this."""
+        """Seed a plug-in's random numbers for a block.
+
+        Built-in solvers draw from their run's own generator, so for them this does nothing.
+        """
         return seeded(seed(), own) if self._solver.has_plugin else nullcontext(Draws())
 
     @contextmanager
     def _setting_up(self, instance: Instance, part: str) -> Iterator[None]:
-        """Seed a part's set-up, which many runs share. Its own generators keep their seeds."""
+        """Seed the set-up of the heuristic or the algorithm by the setting, as many runs share it.
+
+        A plug-in's own generator objects are not reseeded here, and are restored afterwards.
+        """
         functions = self._solver.functions if self._solver.has_plugin else []
         prefer_helpers_of(functions)
         seed = partial(derive_seed, self._seed, instance.setting, part)
@@ -249,6 +313,7 @@ class Driver:
         return len(self._generators) > known
 
     def _heuristic_for(self, instance: Instance) -> Prepared:
+        """The heuristic, prepared for an instance's goal. The current one is reused if it fits."""
         heuristic = self._solver.heuristic
         if heuristic is None or instance.setting == self._setting:
             return self._heuristic
@@ -258,10 +323,9 @@ class Driver:
         algorithm = self._solver.algorithm
         heuristic = self._heuristic
         if algorithm.prepare and not tuned:
-            own = algorithm.prepare(instance, self._heuristic_for, **self._params)
-            return _Search(
-                algorithm.search, own.value, (), own.compiled and heuristic.compiled, False
-            )
+            prepared = algorithm.prepare(instance, self._heuristic_for, **self._params)
+            compiled = prepared.compiled and heuristic.compiled
+            return _Search(algorithm.search, prepared.value, (), compiled, tuned=False)
         function = self._twin.search if self._twin and tuned else algorithm.search
         modules = modules_of(heuristic.value)
         return _Search(function, heuristic.value, modules, heuristic.compiled, tuned)
@@ -286,6 +350,7 @@ class Driver:
         )
 
     def _search(self, search: _Search, instance: Instance, run: Run) -> tuple[Answer, float, float]:
+        """Run a search on the clock. Returns its answer, and its CPU and wall seconds."""
         meter = self._meter
         limits = run.limits
         finished = False
@@ -306,9 +371,11 @@ class Driver:
         finally:
             cpu, wall = meter.stop(at_mark=finished)
             while_compiling.reset(token)
-        # An answer that came after a limit does not count, or luck with the slices would.
+        # An answer that came after a limit does not count. Limits are checked only between slices,
+        # so the outcome would otherwise depend on where the last slice happened to end.
         if answer.status in ANSWERED:
-            if limits.time is not None and (wall if self._by_wall_clock else cpu) > limits.time:
+            seconds = wall if self._by_wall_clock else cpu
+            if limits.time is not None and seconds > limits.time:
                 answer = Answer(Status.TIME_LIMIT, limits.reason(Status.TIME_LIMIT))
             elif limits.memory is not None and meter.peak_memory > limits.memory:
                 answer = Answer(Status.MEMORY_LIMIT, limits.reason(Status.MEMORY_LIMIT))

@@ -1,4 +1,4 @@
-"""Lets each plug-in import the modules beside it, though others have the same names."""
+"""Lets each plug-in import the modules beside it, even if another plug-in's have the same names."""
 
 import pkgutil
 import sys
@@ -12,33 +12,52 @@ _plugins: set[Path] = set()
 
 
 def add_plugin(file: Path) -> None:
-    """Call this before a plug-in's file runs."""
+    """Make the modules beside a plug-in importable. Call this before the plug-in's file runs."""
     _plugins.add(file)
     _prefer_modules_in(file.parent)
 
 
 def remove_plugin(file: Path) -> None:
-    """Call this when a plug-in is unloaded."""
+    """Forget a plug-in's file. Call this when the plug-in is unloaded."""
     _plugins.discard(file)
 
 
 def prefer_helpers_of(functions: Iterable[Callable[..., Any]]) -> None:
-    """Before these functions run: let an import inside them find their own folder's module."""
+    """Make imports inside these functions find the modules beside them. Call it before they run."""
     for file in dict.fromkeys(Path(file_of(function)) for function in functions):
         if file in _plugins:
             _prefer_modules_in(file.parent)
 
 
 def _prefer_modules_in(folder: Path) -> None:
-    """Put a folder before the other plug-ins' on the path, and unload its namesakes."""
+    """Make imports find a folder's modules, and not those in the other plug-ins' folders."""
     others = {str(file.parent) for file in _plugins} - {str(folder)}
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    rivals = [place for place, entry in enumerate(sys.path) if entry in others]
-    if rivals and rivals[0] < sys.path.index(str(folder)):
-        sys.path.insert(rivals[0], sys.path.pop(sys.path.index(str(folder))))
-    for name in (found.name for found in pkgutil.iter_modules([str(folder)])):
-        file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
-        if str(file.parent.parent if file.stem == "__init__" else file.parent) in others:
-            for loaded in [key for key in sys.modules if key.partition(".")[0] == name]:
-                del sys.modules[loaded]
+    _put_before(str(folder), others)
+    for module in pkgutil.iter_modules([str(folder)]):
+        if _folder_loaded_from(module.name) in others:
+            _unload(module.name)
+
+
+def _put_before(folder: str, others: set[str]) -> None:
+    """Put a folder on `sys.path`, ahead of the other folders."""
+    if folder not in sys.path:
+        sys.path.append(folder)
+    own_index = sys.path.index(folder)
+    other_indices = [index for index, entry in enumerate(sys.path) if entry in others]
+    if other_indices and other_indices[0] < own_index:
+        del sys.path[own_index]
+        sys.path.insert(other_indices[0], folder)
+
+
+def _folder_loaded_from(name: str) -> str:
+    """The folder in which a loaded module or package was found; "." if none has this name."""
+    file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
+    is_package = file.stem == "__init__"
+    return str(file.parent.parent if is_package else file.parent)
+
+
+def _unload(name: str) -> None:
+    """Remove a module and its submodules from `sys.modules`."""
+    for loaded in list(sys.modules):
+        if loaded.partition(".")[0] == name:
+            del sys.modules[loaded]

@@ -21,9 +21,18 @@ class Phase(IntEnum):
     PAUSED = 2  # within a run, but off its clock
 
 
-# Slots of `Meter.shared`. A supervisor reads the first five and writes the rest. The last two are
-# the times at which it last looked, and at which it last found that the run had been suspended.
-PHASE, SERIAL, CPU_ZERO, WALL_ZERO, MEMORY_ZERO, SEEN_CPU, SEEN_MEMORY, LOOKED, SUSPENDED = range(9)
+# Slots of `Meter.shared` that the meter writes, and a supervisor reads.
+PHASE = 0
+SERIAL = 1  # rises whenever the three zeros below change
+CPU_ZERO = 2  # the readings from which the run's CPU time, wall time and memory are counted
+WALL_ZERO = 3
+MEMORY_ZERO = 4
+# Slots that a supervisor writes.
+SEEN_CPU = 5  # the most CPU time that the supervisor has measured for the run
+SEEN_MEMORY = 6  # the most memory that the supervisor has measured for the run
+LOOKED = 7  # when the supervisor last looked at the run
+SUSPENDED = 8  # when the supervisor last found that the run had been suspended
+
 LONGEST_GAP = 0.5  # seconds; a supervisor that has not looked for longer was itself suspended
 
 # Seconds in which memory cannot grow by much. Reading the gauge would slow a run that short.
@@ -40,7 +49,7 @@ class Meter:
         self.counters[:] = NOT_COUNTED
         self.seconds_paused = 0.0
         self.peak_memory = 0
-        self._zero_expires = 0.0
+        self._zero_expires = 0.0  # until then, a new run reuses the reading in MEMORY_ZERO
         self._searching = False
         self._marked: tuple[float, float] | None = None
 
@@ -52,7 +61,8 @@ class Meter:
         self._searching = False
         self._marked = None
         shared[SERIAL] += 1
-        shared[SEEN_CPU] = shared[SEEN_MEMORY] = 0
+        shared[SEEN_CPU] = 0
+        shared[SEEN_MEMORY] = 0
         if time.monotonic() > self._zero_expires:
             shared[MEMORY_ZERO] = private_memory()
             self._zero_expires = time.monotonic() + _TOO_SHORT_TO_GROW
@@ -61,14 +71,15 @@ class Meter:
         shared[PHASE] = Phase.SEARCHING
 
     def begin_search(self) -> None:
-        """On its first call in a run, zero the clocks again: all before it was set-up."""
+        """On the first call in a run, zero the clocks again: the time until then was set-up."""
         self._marked = None
         if not self._searching:
             shared = self.shared
             self._searching = True
             self.seconds_paused += self.wall_seconds()
             shared[SERIAL] += 1
-            shared[SEEN_CPU], shared[WALL_ZERO] = 0, time.monotonic()
+            shared[SEEN_CPU] = 0
+            shared[WALL_ZERO] = time.monotonic()
             shared[CPU_ZERO] = self._cpu_clock()
 
     def mark(self) -> None:
@@ -77,12 +88,19 @@ class Meter:
 
     def stop(self, at_mark: bool = False) -> tuple[float, float]:
         """End the run, and return its CPU and wall seconds: now, or at the last mark."""
-        cpu, wall = (at_mark and self._marked) or (self.cpu_seconds(), self.wall_seconds())
+        marked = self._marked if at_mark else None
+        if marked:
+            cpu, wall = marked
+        else:
+            cpu = self.cpu_seconds()
+            wall = self.wall_seconds()
         self.shared[PHASE] = Phase.IDLE
         if wall > _TOO_SHORT_TO_GROW:
             self.memory()
         self.peak_memory = max(self.peak_memory, int(self.shared[SEEN_MEMORY]))
-        return cpu if at_mark and self._marked else max(cpu, self.shared[SEEN_CPU]), wall
+        if not marked:
+            cpu = max(cpu, self.shared[SEEN_CPU])
+        return cpu, wall
 
     def cpu_seconds(self) -> float:
         """The run's CPU time so far, with its threads and the child processes that have ended."""
@@ -93,7 +111,7 @@ class Meter:
         return time.monotonic() - self.shared[WALL_ZERO]
 
     def was_suspended(self) -> bool:
-        """Whether the supervised process, or the machine, stood still during the latest run."""
+        """Whether the supervised process, or the machine, was suspended during the latest run."""
         shared = self.shared
         gap = time.monotonic() - shared[LOOKED]
         return gap > LONGEST_GAP or shared[SUSPENDED] > shared[WALL_ZERO]
@@ -106,7 +124,7 @@ class Meter:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Keep the time and memory of a block out of the run's."""
+        """Leave the time and memory that a block takes out of the run's measurements."""
         shared = self.shared
         if shared[PHASE] != Phase.SEARCHING:
             yield
@@ -128,5 +146,6 @@ class Meter:
 
 
 def _family_cpu_clock() -> float:
+    """The CPU seconds of this process, and of its child processes that have ended."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime

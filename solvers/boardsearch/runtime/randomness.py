@@ -10,14 +10,15 @@ from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.structs import struct
 
 _STEP = 0x9E3779B97F4A7C15
-_FIRST = 0xBF58476D1CE4E5B9
-_SECOND = 0x94D049BB133111EB
+_FIRST_MULTIPLIER = 0xBF58476D1CE4E5B9
+_SECOND_MULTIPLIER = 0x94D049BB133111EB
 _MASK = 2**64 - 1
 
 
 def derive_seed(*parts: object) -> int:
     """A 63-bit seed that depends on every part. Parts are integers, strings or tuples of them."""
-    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()) >> 1
+    hashed = hashlib.blake2b(repr(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(hashed) >> 1
 
 
 class Stream:
@@ -28,13 +29,16 @@ class Stream:
 
     def below(self, bound: int) -> int:
         """A number from 0 to `bound` - 1."""
-        self._state = bits = (self._state + _STEP) & _MASK
-        bits = (bits ^ bits >> 30) * _FIRST & _MASK
-        bits = (bits ^ bits >> 27) * _SECOND & _MASK
-        return (bits ^ bits >> 31) * bound >> 64
+        self._state = (self._state + _STEP) & _MASK
+        bits = self._state
+        bits = ((bits ^ (bits >> 30)) * _FIRST_MULTIPLIER) & _MASK
+        bits = ((bits ^ (bits >> 27)) * _SECOND_MULTIPLIER) & _MASK
+        bits ^= bits >> 31
+        return (bits * bound) >> 64
 
     def shuffled(self, count: int) -> Iterator[int]:
         """Yield 0 to `count` - 1 in random order. A longer sample extends a shorter one."""
+        # A Fisher-Yates shuffle that stores only the entries that have been swapped.
         swapped: dict[int, int] = {}
         for index in range(count):
             pick = index + self.below(count - index)
@@ -45,9 +49,9 @@ class Stream:
 @inlined
 def scramble(bits: int) -> int:
     """Mix 64 bits, for a random draw or a hash."""
-    bits = (bits ^ bits >> unsigned(30)) * unsigned(_FIRST)
-    bits = (bits ^ bits >> unsigned(27)) * unsigned(_SECOND)
-    return bits ^ bits >> unsigned(31)
+    bits = (bits ^ (bits >> unsigned(30))) * unsigned(_FIRST_MULTIPLIER)
+    bits = (bits ^ (bits >> unsigned(27))) * unsigned(_SECOND_MULTIPLIER)
+    return bits ^ (bits >> unsigned(31))
 
 
 @struct
@@ -59,7 +63,8 @@ class Rng(NamedTuple):
     def below(self, bound: int) -> int:
         """A number from 0 to `bound` - 1, for a bound under 2³²."""
         self.state[0] += unsigned(_STEP)
-        return signed((scramble(self.state[0]) >> unsigned(32)) * unsigned(bound) >> unsigned(32))
+        high_bits = scramble(self.state[0]) >> unsigned(32)
+        return signed((high_bits * unsigned(bound)) >> unsigned(32))
 
     def uniform(self) -> float:
         """A number from 0 up to 1."""

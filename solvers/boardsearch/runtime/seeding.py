@@ -1,7 +1,7 @@
 """Seeds the random numbers that a user's code draws, and tells whether it drew any.
 
-They may come from `random` and `numpy.random`, in Python or in compiled code; from a generator
-object that the code keeps; or from one that it makes without a seed.
+The numbers may come from `random` and `numpy.random`, in Python or in compiled code; from a
+generator object that the code keeps; or from a generator that the code makes without a seed.
 """
 
 import gc
@@ -22,8 +22,8 @@ from boardsearch.cache.fingerprint import is_installed
 from boardsearch.jit.generators import compiled_generators
 from boardsearch.runtime.randomness import Stream, derive_seed
 
-_MOST_OBJECTS = 10_000  # among which generators are looked for, the nearest first
-_LARGEST_CONTAINER = 1000  # a larger one holds data
+_MOST_OBJECTS = 10_000  # how many objects `generators_in` examines, breadth-first
+_LARGEST_CONTAINER = 1000  # a container with more items is taken for data, and is not examined
 
 
 class RandomSource(Protocol):
@@ -70,7 +70,7 @@ class _Generator:
 
 
 def _comparable(state: Any) -> Any:
-    """A state with lists for its arrays, so that == compares two."""
+    """A generator's state with its arrays turned into lists, so that == can compare two states."""
     if isinstance(state, dict):
         return {key: _comparable(value) for key, value in state.items()}
     return state.tolist() if isinstance(state, np.ndarray) else state
@@ -89,26 +89,28 @@ _current = ContextVar[Draws | None]("draws", default=None)
 
 @contextmanager
 def seeded(seed: int, own: Sequence[RandomSource] = ()) -> Iterator[Draws]:
-    """Seed the shared generators and the user's `own` for a block, and then put them back."""
+    """Seed the shared generators and the user's `own` for a block, then restore their states."""
     seeds: dict[RandomSource, int] = {random: seed, _RandomState(np.random): seed}
     seeds |= dict.fromkeys(compiled_generators(), seed % 2**32)
     seeds |= {source: derive_seed(seed, index) for index, source in enumerate(own)}
     draws = Draws()
     token = _current.set(draws)
     with restoring(seeds), _seeding_new_generators(seed, draws):
-        for source, its_seed in seeds.items():
-            source.seed(its_seed)
+        for source, source_seed in seeds.items():
+            source.seed(source_seed)
         states = [source.getstate() for source in seeds]
         try:
             yield draws
         finally:
             _current.reset(token)
-            draws.drew |= states != [source.getstate() for source in seeds]
+            states_after = [source.getstate() for source in seeds]
+            if states_after != states:
+                draws.drew = True
 
 
 @contextmanager
 def restoring(sources: Iterable[RandomSource]) -> Iterator[None]:
-    """Put these generators back as they were before a block."""
+    """After a block, restore the states that these generators had before it."""
     states = {source: source.getstate() for source in sources}
     try:
         yield
@@ -118,7 +120,10 @@ def restoring(sources: Iterable[RandomSource]) -> Iterator[None]:
 
 
 def keep(value: object) -> None:
-    """Say that the user's code will use a value after this `seeded` block, as with a `setup`."""
+    """Record a value that the user's code will use after this `seeded` block.
+
+    The result of a `setup` is such a value. The driver looks for generator objects in it.
+    """
     if draws := _current.get():
         draws.kept.append(value)
 
@@ -151,17 +156,20 @@ def _seeding_new_generators(seed: int, draws: Draws) -> Iterator[None]:
 
 def _called_by_the_standard_library() -> bool:
     """Whether a `random.Random` is being made for a module such as `tempfile`."""
-    frame: Any = sys._getframe(2)
+    frame: Any = sys._getframe(2)  # the caller of `seed_random`
     while frame.f_globals is vars(random):
         frame = frame.f_back
     return str(frame.f_globals.get("__name__")).partition(".")[0] in sys.stdlib_module_names
 
 
 def generators_in(values: Iterable[object]) -> list[RandomSource]:
-    """The generator objects that some values hold, or that some functions of the user's name."""
+    """The random number generators that can be reached from some values.
+
+    From a user's function, the search goes on to the variables that the function refers to.
+    """
     # `from random import choice` names a method of a generator that `seeded` covers anyway.
     shared = [getattr(function, "__self__", None) for function in (random.random, np.random.random)]
-    seen = {id(one): one for one in shared}
+    seen = {id(one): one for one in shared}  # keeps each object alive, so its id is not reused
     waiting = deque(values)
     found: list[RandomSource] = []
     while waiting and len(seen) < _MOST_OBJECTS:
@@ -169,14 +177,14 @@ def generators_in(values: Iterable[object]) -> list[RandomSource]:
         if id(value) in seen:
             continue
         seen[id(value)] = value
-        if type(value) in weakref.ProxyTypes:  # which fail on any use once their object is gone
+        if type(value) in weakref.ProxyTypes:  # any use of a proxy fails once its object is gone
             continue
         if isinstance(value, np.random.Generator):
             found.append(_Generator(value))
         elif isinstance(value, np.random.RandomState):
             found.append(_RandomState(value))
         elif isinstance(value, random.Random):
-            if not isinstance(value, random.SystemRandom):  # which has no state
+            if not isinstance(value, random.SystemRandom):  # SystemRandom has no state
                 found.append(value)
         else:
             waiting.extend(_parts_of(value))
@@ -184,22 +192,22 @@ def generators_in(values: Iterable[object]) -> list[RandomSource]:
 
 
 def _named_by(function: Callable[..., Any]) -> list[object]:
-    """The globals, the enclosed variables and the defaults of a function of the user's."""
+    """The values of the globals, closure variables and defaults that a user's function uses."""
     if is_installed(function.__code__.co_filename):
         return []
     codes = [function.__code__]
-    for code in codes:  # which grows, with the functions within
+    for code in codes:  # the list grows during the loop, as nested functions are found
         codes.extend(one for one in code.co_consts if isinstance(one, types.CodeType))
     names = [name for code in codes for name in code.co_names if name in function.__globals__]
     named = [function.__globals__[name] for name in names]
     for cell in function.__closure__ or ():
-        if cell != types.CellType():  # it has a value
+        if cell != types.CellType():  # the cell is not empty
             named.append(cell.cell_contents)
     return [*named, function.__defaults__, function.__kwdefaults__]
 
 
 def _parts_of(value: object) -> list[object]:
-    """What a value refers to, but for the insides of packages and of large containers."""
+    """The objects that a value refers to. Installed packages and large containers give none."""
     if isinstance(value, types.FunctionType):
         return _named_by(value)
     if isinstance(value, types.ModuleType | type):

@@ -24,8 +24,9 @@ THREADS = Parameter(
     changes_method=True,
 )
 
-_WORTH_THREADS = 20_000  # iterations in a slice; with fewer, waking them costs more than it saves
-_FIRST_PORTION = 4096
+# In a slice of fewer iterations than this, waking the threads costs more than it saves.
+_WORTH_THREADS = 20_000
+_FIRST_PORTION = 4096  # iterations
 # The target length of a portion of work. An idle worker may wait this long for work, and a busy one
 # takes the GIL this often.
 _PORTION_SECONDS = 0.004
@@ -37,7 +38,7 @@ def unshared(*shape: int, dtype: DTypeLike = np.int64) -> Array:
     """A zeroed array on its own pages: aligned for SIMD, and clear of other threads' prefetches."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     room = np.zeros(size + 2 * _PAGE, np.uint8)
-    first = -room.ctypes.data % _PAGE
+    first = -room.ctypes.data % _PAGE  # the offset of the first page boundary
     return room[first : first + size].view(dtype).reshape(shape)
 
 
@@ -52,10 +53,10 @@ class Worker(Protocol):
         """
 
     def pending(self) -> int:
-        """How much work it has that another could take over."""
+        """How much work this worker has that another could take over."""
 
     def take_over(self, other: Self) -> None:
-        """Take about half of another's work."""
+        """Take about half of another worker's work."""
 
 
 class WorkerPool:
@@ -70,9 +71,9 @@ class WorkerPool:
         self._cap = 2**62 if node_limit is None else node_limit
         self._pool = ThreadPoolExecutor(len(workers)) if len(workers) > 1 else None
         self._running: list[Future[int]] = []
-        self._turn = Condition()  # guards the attributes below
+        self._condition = Condition()  # guards the attributes below
         self._idle: list[Worker] = []
-        self._unclaimed = 0  # iterations left under the node limit that no worker has claimed
+        self._unreserved = 0  # iterations left under the node limit that no worker has reserved
         self._halted = False
 
     def __enter__(self) -> Self:
@@ -92,7 +93,7 @@ class WorkerPool:
         if self._pool and not self._running and stop - counters[ITERATIONS] >= _WORTH_THREADS:
             self._idle = []
             self._halted = False
-            self._unclaimed = self._cap - counters.item(ITERATIONS)
+            self._unreserved = self._cap - counters.item(ITERATIONS)
             self._running = [self._pool.submit(self._work, one, counters) for one in self._workers]
         if not self._running:
             busiest = max(self._workers, key=lambda worker: worker.pending())
@@ -107,39 +108,47 @@ class WorkerPool:
         return PAUSED if any(worker.pending() for worker in self._workers) else EXHAUSTED
 
     def _work(self, worker: Worker, counters: Array) -> int:
-        own = unshared(len(counters))
+        """One thread's loop: reserve a portion of iterations, search, and add up the counts."""
+        own_counters = unshared(len(counters))
         portion = _FIRST_PORTION
         signal = PAUSED
         try:
-            while signal != FOUND and (claimed := self._claim(worker, portion)):
-                own[:], began = 0, time.monotonic()
-                signal = worker.advance(own, claimed, claimed)
-                steps = own.item(ITERATIONS)
+            while signal != FOUND:
+                reserved = self._reserve(worker, portion)
+                if not reserved:
+                    break
+                began = time.monotonic()
+                own_counters[:] = 0
+                signal = worker.advance(own_counters, reserved, reserved)
+                steps = own_counters.item(ITERATIONS)
                 if steps == portion:
                     portion = resized(portion, steps, time.monotonic() - began, _PORTION_SECONDS)
-                with self._turn:
-                    counters += own
-                    self._unclaimed += claimed - steps
+                with self._condition:
+                    counters += own_counters
+                    self._unreserved += reserved - steps
         finally:
             self._halt()
         return signal
 
-    def _claim(self, worker: Worker, portion: int) -> int:
-        """Share out work, or wait for some. Returns the iterations to do next; 0 at the end."""
-        with self._turn:
+    def _reserve(self, worker: Worker, portion: int) -> int:
+        """Reserve a worker's next iterations, and return their number; 0 if the worker must stop.
+
+        First the worker shares its work with any idle workers, or waits for work if it has none.
+        """
+        with self._condition:
             while self._idle and worker.pending() > 1:
                 self._idle.pop().take_over(worker)
-                self._turn.notify_all()
+                self._condition.notify_all()
             if not worker.pending():
                 self._idle.append(worker)
                 if len(self._idle) == len(self._workers):
                     return 0
-                self._turn.wait_for(lambda: self._halted or worker not in self._idle)
-            claimed = 0 if self._halted else min(portion, self._unclaimed)
-            self._unclaimed -= claimed
-            return claimed
+                self._condition.wait_for(lambda: self._halted or worker not in self._idle)
+            reserved = 0 if self._halted else min(portion, self._unreserved)
+            self._unreserved -= reserved
+            return reserved
 
     def _halt(self) -> None:
-        with self._turn:
+        with self._condition:
             self._halted = True
-            self._turn.notify_all()
+            self._condition.notify_all()

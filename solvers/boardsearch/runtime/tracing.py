@@ -17,9 +17,9 @@ class Tracer:
         most: float,
         report_facts: Callable[[Facts], None] | None = None,
     ) -> None:
-        self.following = False
+        self.following = False  # whether the search must pause after each step, for `poll`
         self.events = 0
-        self.cut_short = False
+        self.cut_short = False  # whether there were more than `most` events
         self._report = report
         self._report_facts = report_facts
         self._most = most
@@ -28,8 +28,8 @@ class Tracer:
     def follow(self, pieces: Callable[[], Sequence[Square]], summary: Summary | None) -> None:
         """Start tracing a search.
 
-        With a `summary`, a step may move any pieces, and the summary is reported after it. With
-        none, pieces are removed last in, first out.
+        With a `summary`, a step may move any pieces, and the summary is reported after the step.
+        Without one, the search must remove its pieces last in, first out.
         """
         self._pieces = pieces
         self._summary = summary
@@ -46,9 +46,10 @@ class Tracer:
             added = sorted(set(now) - set(before))
         else:
             # Every step places a piece, even if it is on the square that was just vacated.
+            earlier_pieces = len(now) - 1 if stepped else len(now)
+            most_kept = min(len(before), earlier_pieces)
             kept = 0
-            common = min(len(before), len(now) - stepped)
-            while kept < common and before[kept] == now[kept]:
+            while kept < most_kept and before[kept] == now[kept]:
                 kept += 1
             removed = list(reversed(before[kept:]))
             added = list(now[kept:])
@@ -63,12 +64,12 @@ class Tracer:
             self.note(self._summary())
 
     def note(self, facts: Facts) -> None:
-        """Report where the search stands."""
+        """Report facts on the search's progress, such as its number of conflicts."""
         if self._report_facts and self._has_room():
             self._report_facts(facts)
 
     def _has_room(self) -> bool:
-        """Whether there may be one more event. If so, it is counted."""
+        """Whether one more event is allowed. If so it is counted, and if not the trace ends."""
         if self.events >= self._most:
             self.following = False
             self.cut_short = True

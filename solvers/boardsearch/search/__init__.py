@@ -1,6 +1,6 @@
 """Search on any domain: declare an `algorithm`, a `priority` for A*, or a whole `problem`.
 
-`Graph`, `Position` and the rest are what an algorithm is given, for those who annotate it.
+`Graph`, `Position` and the other types of an algorithm's arguments are exported for annotations.
 """
 
 from boardsearch.core.components import Parameter

@@ -27,19 +27,19 @@ Heartbeat = Callable[[], None]  # called between blocks, so that a caller can te
 
 _EDGE = np.dtype([("parent", "i8"), ("child", "i8"), ("cost", "f8")], align=True)
 _BLOCK = 512  # states
-_STARTS = 8  # from each generator
-_MOST_EDGES = 1_000_000  # of an exploration, which is enough for every state of 8 pancakes
-_OTHER_GOALS = 4
-_FEW_EDGES = 50_000  # of the exploration around each of them
+_STARTS = 8  # instances taken from each generator
+_MOST_EDGES = 1_000_000  # in one exploration, which is enough for every state of 8 pancakes
+_OTHER_GOALS = 4  # on which a claim of `any_goal` is tested
+_FEW_EDGES = 50_000  # in the exploration around each of those goals
 
 
 @dataclass(frozen=True)
 class Sample:
-    """States with their moves. The first few were expanded; the others are just their children."""
+    """States and their moves. The expanded states come first; the rest are their successors."""
 
     states: Array
     edges: Array  # records of parent, child and cost
-    distance: Array  # to a goal, of each expanded state; infinite where none is known
+    distance: Array  # from each expanded state to a goal; infinite where no path is known
     exhaustive: bool  # whether it has every state from which a goal can be reached
     exact: bool = True  # if not, a distance is the cost of some path, and the best may be less
 
@@ -66,7 +66,7 @@ class Jump:
 
 @dataclass(frozen=True)
 class Audit:
-    """What was found. Counterexamples are the nearest to a goal among the states tested."""
+    """The findings on a heuristic. Each counterexample is the one nearest to a goal."""
 
     states: int
     exhaustive: bool
@@ -77,11 +77,11 @@ class Audit:
     overestimates: int
     counterexample: Overestimate | None
     inconsistency: Jump | None
-    mean_ratio: float | None  # of h to the distance, over the states that are no goal
+    mean_ratio: float | None  # the mean of h / distance, over the states that are not goals
     compiled: bool
 
     def refutes(self, consistent: bool) -> bool:
-        """Whether it refutes a claim to be admissible, or also consistent."""
+        """Whether the audit refutes a claim of admissibility, or if `consistent` of consistency."""
         return not self.admissible or (consistent and not self.consistent)
 
 
@@ -95,45 +95,81 @@ def values_of(heuristic: Prepared, states: Array, heartbeat: Heartbeat = lambda:
 
 
 def judge(sample: Sample, h: Array, compiled: bool, reversible: bool) -> Audit:
-    """Hold a heuristic's values on a sample against its distances and its moves."""
+    """Compare a heuristic's values on a sample with the sample's distances and move costs."""
     distance = sample.distance
-    (parent, child, cost) = (sample.edges[key] for key in _EDGE.names or ())
+    expanded_h = h[: len(distance)]
+    overestimated = np.flatnonzero(exceeds(expanded_h, distance))
+    jumps = _inconsistent_edges(sample, h, reversible)
+    admissible = len(overestimated) == 0
+    zero_at_goal = bool((expanded_h[distance == 0] == 0).all())
     known = np.isfinite(distance)
-    own = h[: len(distance)]
-    over = np.flatnonzero(exceeds(own, distance))
-    # Where every move can be undone, a rise in h is a fall on the way back.
-    rises = exceeds(h[child], h[parent] + cost) & reversible
-    jumps = np.flatnonzero(exceeds(h[parent], h[child] + cost) | rises)
-
-    def facts(index: int) -> tuple[State, float, float]:
-        return tuple(sample.states[index].tolist()), plain(h[index]), plain(distance[index])
-
-    counterexample = Overestimate(*facts(over[distance[over].argmin()])) if len(over) else None
-    jump = None
-    if len(jumps):
-        change = abs(h[parent[jumps]] - h[child[jumps]])
-        edge = jumps[np.lexsort((-change, parent[jumps], distance[parent[jumps]]))[0]]
-        neighbour = tuple(sample.states[child[edge]].tolist())
-        jump = Jump(*facts(parent[edge]), neighbour, plain(h[child[edge]]))
-    zero_at_goal = bool((own[distance == 0] == 0).all())
-    away = known & (distance > 0)
+    away_from_goal = known & (distance > 0)
+    mean_ratio = None
+    if away_from_goal.any():
+        mean_ratio = float(np.mean(expanded_h[away_from_goal] / distance[away_from_goal]))
     return Audit(
         states=int(known.sum()),
         exhaustive=sample.exhaustive,
         exact=sample.exact,
         zero_at_goal=zero_at_goal,
-        admissible=not len(over),
-        consistent=zero_at_goal and not len(jumps) and not len(over),
-        overestimates=len(over),
-        counterexample=counterexample,
-        inconsistency=jump,
-        mean_ratio=float(np.mean(own[away] / distance[away])) if away.any() else None,
+        admissible=admissible,
+        consistent=admissible and zero_at_goal and len(jumps) == 0,
+        overestimates=len(overestimated),
+        counterexample=_nearest_overestimate(sample, h, overestimated),
+        inconsistency=_nearest_jump(sample, h, jumps),
+        mean_ratio=mean_ratio,
         compiled=compiled,
     )
 
 
+def _inconsistent_edges(sample: Sample, h: Array, reversible: bool) -> Array:
+    """The edges along which h falls by more than the move costs."""
+    parent_h = h[sample.edges["parent"]]
+    child_h = h[sample.edges["child"]]
+    cost = sample.edges["cost"]
+    is_inconsistent = exceeds(parent_h, child_h + cost)
+    if reversible:  # where every move can be undone, a rise in h is a fall on the way back
+        is_inconsistent |= exceeds(child_h, parent_h + cost)
+    edges: Array = sample.edges[is_inconsistent]
+    return edges
+
+
+def _nearest_overestimate(sample: Sample, h: Array, overestimated: Array) -> Overestimate | None:
+    """Of the states with these indices, the one nearest to a goal."""
+    if len(overestimated) == 0:
+        return None
+    index = overestimated[sample.distance[overestimated].argmin()]
+    return Overestimate(_state(sample, index), plain(h[index]), plain(sample.distance[index]))
+
+
+def _nearest_jump(sample: Sample, h: Array, jumps: Array) -> Jump | None:
+    """Of these edges, the one whose parent is nearest to a goal.
+
+    Ties go to the first parent in the sample, and then to the greatest change in h.
+    """
+    if len(jumps) == 0:
+        return None
+    parents = jumps["parent"]
+    children = jumps["child"]
+    change = abs(h[parents] - h[children])
+    first = np.lexsort((-change, parents, sample.distance[parents]))[0]  # the last key sorts first
+    parent = parents[first]
+    child = children[first]
+    return Jump(
+        board=_state(sample, parent),
+        h=plain(h[parent]),
+        distance=plain(sample.distance[parent]),
+        neighbour=_state(sample, child),
+        neighbour_h=plain(h[child]),
+    )
+
+
+def _state(sample: Sample, index: int) -> State:
+    return tuple(sample.states[index].tolist())
+
+
 def plain(value: float) -> float:
-    """A number as Python's own, and an integer if it is whole."""
+    """A NumPy number as a Python float, or as an int if it has no fraction."""
     return int(value) if float(value).is_integer() else float(value)
 
 
@@ -149,7 +185,7 @@ def audit_by_exploring(
     solved = replace(instance, start=instance.goal)
     assert problem.domain is not None
     roots = [solved]
-    if not problem.reversible:  # the way to the goal is then found only by going forwards
+    if not problem.reversible:  # a path to the goal can then be found only by going forwards
         roots.append(instance)
         for generator in problem.generators.values():
             defaults = resolve_params([generator], {})
@@ -181,7 +217,7 @@ def audit_other_goals(
         return {}
     domain = problem.domain(instance)
     states, *_ = _explore(domain, np.array([instance.goal]), _until(_MOST_EDGES, lambda: None))
-    far = states[len(states) // 2 :]
+    far = states[len(states) // 2 :]  # the states are in breadth-first order
     chosen = islice(Stream("other goals", seed).shuffled(len(far)), _OTHER_GOALS)
     goals = [tuple(far[index].tolist()) for index in chosen]
     # Every set-up comes before the first heartbeat, as it may take long.
@@ -197,13 +233,13 @@ def audit_other_goals(
 
 
 def around(domain: Domain, states: Array, distance: Array, exhaustive: bool) -> Sample:
-    """The sample of some distinct states whose distances are known."""
+    """A sample that expands exactly these states, which are distinct and have known distances."""
     found, edges, _ = _explore(domain, states, lambda expanded, edges: len(states) - expanded)
     return Sample(found, edges, distance, exhaustive)
 
 
 def explore(domain: Domain, roots: Array, exact: bool, heartbeat: Heartbeat) -> Sample:
-    """Search breadth-first from some states, and find distances within all that was expanded.
+    """Search breadth-first from some states, and find distances along paths of expanded states.
 
     `exact` says that this gives true distances even if the search is cut short.
     """
@@ -212,7 +248,7 @@ def explore(domain: Domain, roots: Array, exact: bool, heartbeat: Heartbeat) -> 
 
 
 def _until(most_edges: int, heartbeat: Heartbeat) -> Callable[[int, int], int]:
-    """Tells `_explore` to go on, a block at a time, until it has so many edges."""
+    """A `more` for `_explore` that goes on, a block at a time, until there are `most_edges`."""
 
     def more(expanded: int, edges: int) -> int:
         heartbeat()
@@ -222,18 +258,24 @@ def _until(most_edges: int, heartbeat: Heartbeat) -> Callable[[int, int], int]:
 
 
 def _sample(states: Array, edges: Array, goals: Array, exact: bool) -> Sample:
-    """An exploration, with the distance from each expanded state to the nearest of its goals."""
+    """A sample from an exploration, with the distance from each expanded state to the nearest goal.
+
+    `goals` says for each expanded state whether it is a goal.
+    """
     from scipy.sparse import coo_array, csgraph  # slow to import, and most audits never need it
 
-    inside = np.sort(edges[edges["child"] < len(goals)], order=["child", "parent", "cost"])
+    expanded = len(goals)
+    inside = np.sort(edges[edges["child"] < expanded], order=["child", "parent", "cost"])
     # Of several moves between two states the cheapest counts; SciPy would add them up.
-    _, cheapest = np.unique(inside["child"] * len(goals) + inside["parent"], return_index=True)
-    parent, child, cost = (inside[key][cheapest] for key in _EDGE.names or ())
-    backwards = coo_array((cost, (child.astype("i4"), parent.astype("i4"))), (len(goals),) * 2)
-    distance = np.full(len(goals), np.inf)
+    _, first_of_pair = np.unique(inside["child"] * expanded + inside["parent"], return_index=True)
+    cost = inside["cost"][first_of_pair]
+    child = inside["child"][first_of_pair].astype("i4")
+    parent = inside["parent"][first_of_pair].astype("i4")
+    backwards = coo_array((cost, (child, parent)), (expanded, expanded))
+    distance = np.full(expanded, np.inf)
     if goals.any():
         distance = csgraph.dijkstra(backwards, indices=np.flatnonzero(goals), min_only=True)
-    exhaustive = len(goals) == len(states)
+    exhaustive = expanded == len(states)
     return Sample(states, edges, distance, exhaustive, exact or exhaustive)
 
 
@@ -242,11 +284,12 @@ def _explore(
 ) -> tuple[Array, Array, Array]:
     """The states met, the edges, and for each expanded state whether it is a goal.
 
-    States are expanded in the order in which they were met. `more` says how many come next, given
-    how many states and edges there have been.
+    States are expanded in the order in which they were met. `more(expanded, edges)` says how many
+    to expand next, given the numbers of expanded states and of edges so far.
     """
     table = StateTable(len(domain.goal), domain.largest)
-    table.run, graph = unlimited_run(), Graph(domain, Prepared(Zero()), table, NodeCounts())
+    table.run = unlimited_run()
+    graph = Graph(domain, Prepared(Zero()), table, NodeCounts())
     modules = modules_of(graph)
     roots = np.ascontiguousarray(roots, domain.goal.dtype)
     _add_all.compiled_with(modules)(graph, roots)
@@ -254,12 +297,16 @@ def _explore(
     goals = np.zeros(0, np.bool_)
     expanded = 0
     listed = 0
-    while count := min(more(expanded, listed), table.size - expanded):
+    while True:
+        count = min(more(expanded, listed), table.size - expanded)
+        if count == 0:
+            break
         goals = np.append(goals[:expanded], np.zeros(count, np.bool_))
         expanded, listed = _list_edges.compiled_with(modules)(graph, goals, expanded, edges, listed)
-        if expanded < len(goals):
+        if expanded < len(goals):  # `edges` is full
             edges = np.concatenate([edges, edges])
-    return table.states(slice(table.size)).astype(roots.dtype), edges[:listed], goals[:expanded]
+    states = table.states(slice(table.size)).astype(roots.dtype)
+    return states, edges[:listed], goals[:expanded]
 
 
 @kernel
@@ -272,7 +319,10 @@ def _add_all(graph: Graph, states: Array) -> None:
 def _list_edges(
     graph: Graph, goals: Array, first: int, edges: Array, listed: int
 ) -> tuple[int, int]:
-    """Expand nodes until `goals` or `edges` is full. Returns how many of each there are."""
+    """Expand nodes from `first` on, until `goals` or `edges` is full.
+
+    Returns the total numbers of expanded nodes and of listed edges.
+    """
     for node in range(first, len(goals)):
         graph.list_neighbours(node)
         if listed + graph.degree > len(edges):
@@ -280,6 +330,10 @@ def _list_edges(
         goals[node] = graph.rules.at_goal(graph.parent_state)
         for edge in graph.edges[: graph.degree]:
             row = edges[listed]
-            row["parent"], row["child"], row["cost"] = node, edge["child"], edge["cost"]
+            child = edge["child"]
+            cost = edge["cost"]
+            row["parent"] = node
+            row["child"] = child
+            row["cost"] = cost
             listed += 1
     return len(goals), listed

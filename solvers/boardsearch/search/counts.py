@@ -9,10 +9,11 @@ from boardsearch.runtime.counts import Counts
 
 
 class NodeCounts(Counts):
-    """An iteration takes up one node: each node that is expanded, and at the end the goal."""
+    """Counts one iteration for each node that is expanded, and one for the goal if it is found."""
 
     def __init__(self, **others: object) -> None:
-        self.on_report: Callable[[Any], None]  # given what the algorithm would return for a path
+        # Called for each path that is reported, with what the algorithm would return for that path.
+        self.on_report: Callable[[Any], None]
         super().__init__(**others)
 
     def count_expansion(self) -> None:
@@ -23,9 +24,9 @@ class NodeCounts(Counts):
 
     @in_python
     def publish(self, found: bool = False) -> None:
-        """Copy the counts to the run's counters. Taking up a goal that was `found` counts too."""
+        """Copy the counts to the run's counters. A goal that was `found` adds one iteration."""
         expanded = self.next_check - self.until_check
         counters = self.run.counters
         counters[EXPANDED] = expanded
         counters[GENERATED] = self.generated
-        counters[ITERATIONS] = expanded + found
+        counters[ITERATIONS] = expanded + 1 if found else expanded

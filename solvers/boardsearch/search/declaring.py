@@ -21,14 +21,19 @@ from boardsearch.core.result import (
     solved,
 )
 from boardsearch.jit import failures, user_code
-from boardsearch.jit.compiling import Function
-from boardsearch.plugins.callbacks import as_argument, warn_of
+from boardsearch.jit.compiling import Array, Function
+from boardsearch.plugins.callbacks import as_argument, warn_not_compiled
 from boardsearch.plugins.loading import SOLVER_KEYS, Files, declaration
 from boardsearch.runtime.run import LimitError, Run
 from boardsearch.search.heuristics import Zero
-from boardsearch.search.workspaces import GraphWorkspace, PositionWorkspace, Workspace
+from boardsearch.search.workspaces import (
+    GraphWorkspace,
+    HeuristicFor,
+    PositionWorkspace,
+    Workspace,
+)
 
-# By the names of an algorithm's first arguments: what it is given.
+# The workspace that an algorithm gets, by the names of its first arguments. The first match counts.
 _WORKSPACES: dict[tuple[str, ...], Callable[..., Workspace]] = {
     ("graph", "distance"): partial(GraphWorkspace, second="distance"),
     ("graph",): GraphWorkspace,
@@ -38,6 +43,8 @@ _WORKSPACES: dict[tuple[str, ...], Callable[..., Workspace]] = {
 
 
 class _Ready(NamedTuple):
+    """An algorithm that is prepared for one setting. `call(*arguments)` runs it."""
+
     workspace: Workspace
     call: Callable[..., Any]
     arguments: tuple[Any, ...]
@@ -58,9 +65,10 @@ def algorithm(
 ) -> Callable[[Function], Function]:
     """Declare a function of `graph`, of `position`, or of `forward` and `backward`.
 
-    A graph search returns the goal's node, one in two directions the node where they meet, and a
-    search of a position True once it stands on the goal. Further arguments are parameters, which
-    have defaults or are described in `parameters`. docs/algorithms.md explains the options.
+    A graph search returns the goal's node. A bidirectional search returns the node where its two
+    directions meet. A search of a position returns True, with the position on the goal. Further
+    arguments are parameters, which have defaults or are described in `parameters`.
+    docs/algorithms.md explains the options.
     """
 
     def decorate(function: Function) -> Function:
@@ -84,7 +92,12 @@ def algorithm(
         is_complete = guaranteed if complete is None else complete
         runner = _Runner(function, given, own, informed, is_complete)
         common = (PRUNE, TUNED) if runner.can_prune else (TUNED,)
-        declared |= {"title": title or declared["title"], "parameters": (*own, *common)}
+        declared["parameters"] = (*own, *common)
+        if title:
+            declared["title"] = title
+        counters = [ITERATIONS, EXPANDED, GENERATED]
+        if informed:
+            counters.append(INITIAL_H)
         component = Algorithm(
             **declared,
             search=runner.search,
@@ -93,7 +106,7 @@ def algorithm(
             backward="backward" in given,
             any_cost=any_cost,
             anytime=anytime,
-            counters=(ITERATIONS, EXPANDED, GENERATED, *([INITIAL_H] if informed else [])),
+            counters=tuple(counters),
             complete=runner.complete,
             random=random,
             bound=bound or (lambda: 1 if optimal else None),
@@ -107,7 +120,7 @@ def algorithm(
 
 
 def _check_bound(component: Algorithm, function: Callable[..., Any]) -> None:
-    """It is called while a study is planned, so a mistake in it is refused at once."""
+    """Refuse a plug-in's faulty `bound` at once, since planning a study will call it."""
     defaults = resolve_params([component], {})
     try:
         if component.plugin_digest:
@@ -131,7 +144,7 @@ class _Runner:
         complete: bool,
     ) -> None:
         self.function = function
-        self.given = given
+        self.given = given  # the names of the first arguments, a key of _WORKSPACES
         self.parameters = parameters
         self.informed = informed
         self.complete = complete
@@ -150,41 +163,52 @@ class _Runner:
     def _prunes(self, params: dict[str, Any]) -> bool:
         return self.can_prune and params[PRUNE.name]
 
-    def prepare(self, instance: Any, heuristic_for: Any, **params: Any) -> Prepared:
+    def prepare(self, instance: Any, heuristic_for: HeuristicFor, **params: Any) -> Prepared:
+        """Make the workspace and the other arguments for a setting, and compile for their types."""
         problem = find_problem(instance.problem)
         domain_of = problem.pruned_domain if self._prunes(params) else problem.domain
         assert domain_of is not None
         domain = domain_of(instance)
-        blind = Prepared(Zero())
-        aimed = heuristic_for if self.informed else lambda instance: blind
-        workspace = _WORKSPACES[self.given](domain, instance, aimed)
-        values = [p.for_kernel(params[p.name]) for p in self.parameters]
-        prepared = [value for value in values if isinstance(value, Prepared)]
-        arguments = (
-            *workspace.arguments,
-            *(v.value if isinstance(v, Prepared) else v for v in values),
-        )
-        call = self._compile(arguments)
-        compiled = all(one.compiled for one in (domain, *prepared)) and call is not self.function
+        zero = Prepared(Zero())
+
+        def zero_for(instance: object) -> Prepared:
+            return zero
+
+        make_workspace = _WORKSPACES[self.given]
+        workspace = make_workspace(domain, instance, heuristic_for if self.informed else zero_for)
+        values = list(workspace.arguments)
+        parts_compiled = domain.compiled
+        for parameter in self.parameters:
+            value = parameter.for_kernel(params[parameter.name])
+            if isinstance(value, Prepared):  # such as A*'s priority
+                parts_compiled = parts_compiled and value.compiled
+                values.append(value.value)
+            else:
+                values.append(value)
+        arguments = tuple(values)
+        call = self._compiled_for(arguments)
+        compiled = parts_compiled and call is not self.function
         return Prepared(_Ready(workspace, call, arguments), compiled)
 
-    def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    def _compiled_for(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
         kinds = user_code.types_of(arguments)
         if kinds not in self.compiled:
-            try:
-                self.compiled[kinds] = (
-                    user_code.cached_function(self.function, arguments)
-                    if self.built_in
-                    else user_code.checked_function(self.function, arguments, as_argument)
-                )
-            except user_code.NotCompilableError as refusal:
-                warn_of(refusal)
-                self.compiled[kinds] = self.function
+            self.compiled[kinds] = self._compile(arguments)
         return self.compiled[kinds]
+
+    def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
+        """The compiled function; or the plain one, with a warning, if Numba refuses it."""
+        try:
+            if self.built_in:
+                return user_code.cached_function(self.function, arguments)
+            return user_code.checked_function(self.function, arguments, as_argument)
+        except user_code.NotCompilableError as refusal:
+            warn_not_compiled(refusal)
+            return self.function
 
     def search(self, instance: Any, ready: _Ready, run: Run, **params: Any) -> Answer:
         workspace = ready.workspace
-        solution: Any = None
+        solution: Array | list[int] | None = None
         if not self.built_in:
             failures.reset_failure()
         try:
@@ -215,6 +239,7 @@ class _Runner:
 
 
 def _report(workspace: Workspace, run: Run, where: int | bool) -> None:
+    """Pass a path that the algorithm reports on to the run. `where` is a goal's node, or True."""
     workspace.counts.publish()
     with run.meter.paused():
         path = workspace.solution(where)

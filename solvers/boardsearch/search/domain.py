@@ -1,7 +1,7 @@
 """The contract between a domain, its heuristics, and the graph and position that search it.
 
-A state is a fixed-length array of small whole numbers. A move is a whole number of 32 bits, and
-costs a positive real number. Heuristics are described in `heuristics.py`.
+A state is a fixed-length array of small non-negative integers. A move is a 32-bit integer, and its
+cost is a positive real number. Heuristics are described in `heuristics.py`.
 """
 
 from typing import Any, NamedTuple, Protocol
@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, Protocol
 from boardsearch.jit.compiling import Array, unsigned
 from boardsearch.jit.structs import struct
 
-# The most moves that a position can be from its start, and so the levels that a heuristic needs.
+# The most moves that a position can be from its start, and so the depth of a heuristic's memo.
 DEEPEST = 2048
-# Costs are whole multiples of this. Their sums are then exact, in whatever order they are added.
+# Costs are integer multiples of this. Their sums are then exact, in whatever order they are added.
 COST_STEP = 2.0**-32
 
 MOVED_AWAY = "the position has moved since this loop began; each make(move) needs one undo()"
 
-# A place among a state's moves. Its first number is 0 once no move is left.
+# How far a loop over a state's moves has come. The first number is 0 once no move is left.
 Cursor = tuple[int, int]
 
 
@@ -24,9 +24,9 @@ Cursor = tuple[int, int]
 class Packing(NamedTuple):
     """Where each element of a state lies among the 64-bit words of its key."""
 
-    first_bit: Array
-    bits: int
-    per_word: int
+    first_bit: Array  # [element]: its lowest bit, counted from the start of the key
+    bits: int  # for each element
+    per_word: int  # elements in each word
 
     def toggle_element(self, key: Array, index: int, value: int) -> None:
         """Put a value into an empty place of a key, or take that value out again."""
@@ -54,7 +54,7 @@ class Rules(Protocol):
     """A domain as compiled code sees it: a `struct` or an `Object` with these methods.
 
     `depth` is the number of moves that a position has made; a graph always passes 0. The methods
-    that take a move are called only for the one that `next_successor` gave last, except `undo`.
+    that take a move, except `undo`, are called only for the move that `next_successor` gave last.
     """
 
     def dummy_move(self, state: Array) -> int:
@@ -70,7 +70,7 @@ class Rules(Protocol):
         """Make a move in place."""
 
     def undo(self, state: Array, depth: int, move: int) -> None:
-        """Undo the move that was played at this depth."""
+        """Undo the move that was applied at this depth."""
 
     def move_key(self, packing: Packing, state: Array, move: int, key: Array) -> None:
         """Turn the key of a state into the key of the state after a move."""
@@ -78,7 +78,7 @@ class Rules(Protocol):
     def look_ahead(self, table: Any, state: Array, move: int, key: Array) -> None:
         """If the state after a move is likely to be expanded next, prefetch for its children.
 
-        `key` is that state's. This is only for speed, and may do nothing.
+        `key` is the key of the state after the move. This is only for speed, and may do nothing.
         """
 
     def estimate_after(self, heuristic: Any, state: Array, depth: int, h: Any, move: int) -> Any:
@@ -88,7 +88,7 @@ class Rules(Protocol):
         """The goal test."""
 
     def solution_move(self, state: Array, move: int) -> int:
-        """How a solution writes a move from this state."""
+        """The number that represents a move from this state in a solution."""
 
 
 class Domain(NamedTuple):
@@ -96,7 +96,7 @@ class Domain(NamedTuple):
 
     rules: Rules
     goal: Array  # a goal state; every state has its length and element type
-    largest: int  # of any element of a state
+    largest: int  # the largest value that an element of a state can have
     single_goal: bool = True  # whether `goal` is the only state that passes the goal test
     least_cost: float = 1.0  # no move costs less
     compiled: bool = True  # False if some of a user's rules run as plain Python

@@ -1,7 +1,7 @@
 """The graph that a best-first or breadth-first algorithm searches.
 
 It stores the states, keeps each node's g, h and parent, counts, and stops the search at a limit,
-so that an algorithm holds nothing but its idea. docs/algorithms.md lists the methods for users.
+so that an algorithm needs no code for any of that. docs/algorithms.md lists the methods for users.
 """
 
 from collections.abc import Iterator
@@ -21,7 +21,8 @@ from boardsearch.search.queue import Queue
 from boardsearch.search.state_table import StateTable, copy_key
 
 _EDGE = np.dtype([("child", "i8"), ("move", "i8"), ("cost", "f8")], align=True)
-_NO_NODE = _UNKNOWN = -1
+_NO_NODE = -1
+_UNKNOWN = -1  # in place of an h
 _LARGEST_BATCH = 2**16  # states for one call of a batch heuristic
 _QUEUES_KEPT = 8  # from one run to the next
 
@@ -31,7 +32,7 @@ class Graph(Object):
 
     start: Fixed[int]
     goal: Fixed[int]  # _NO_NODE if the domain has several
-    least_cost: Fixed[float]  # of any move
+    least_cost: Fixed[float]  # no move costs less
     rules: Fixed[Rules]
     heuristic: Fixed[Any]
     batched: Fixed[bool]  # whether h comes from `evaluate_batch`
@@ -39,15 +40,14 @@ class Graph(Object):
     table: Fixed[StateTable]
     counts: Fixed[NodeCounts]
     direction: Fixed[int]
-    # The node whose children were listed last: its state, and an edge and a key for each child.
-    listed: int
-    parent_state: Fixed[Array]
-    parent_h: Any  # _UNKNOWN unless that state is the one that the heuristic rated last
-    degree: int
-    edges: Array
-    child_keys: Array
+    listed: int  # the node whose children were listed last; the next five fields describe it
+    parent_state: Fixed[Array]  # its state
+    parent_h: Any  # its h; _UNKNOWN unless its state is the one that the heuristic evaluated last
+    degree: int  # the number of its children
+    edges: Array  # one for each child
+    child_keys: Array  # one for each move
     current: int  # the edge that a loop over `expand` has reached
-    scratch: Fixed[Array]  # a state
+    scratch: Fixed[Array]  # room to unpack a state
     first_queue: Fixed[Queue]
     queue_addresses: Array
     queues_used: int
@@ -61,7 +61,7 @@ class Graph(Object):
         direction: int = 0,
     ) -> None:
         self.queues = [Queue(table)]
-        self.evaluated = 0
+        self.evaluated = 0  # how many nodes `evaluate_batch` has evaluated
         self.prepared = heuristic
         given = {
             "least_cost": domain.least_cost,
@@ -81,7 +81,8 @@ class Graph(Object):
             "first_queue": self.queues[0],
             "queue_addresses": np.array([self.queues[0].address]),
         }
-        super().__init__(**dict.fromkeys(self._fields, 0) | given)
+        zeros = dict.fromkeys(self._fields, 0)  # for all the other fields
+        super().__init__(**(zeros | given))
 
     def queue(self, newest_first: bool = False) -> Queue:
         """A new, empty queue."""
@@ -101,7 +102,7 @@ class Graph(Object):
         return self.g(node) < np.inf
 
     def parent(self, node: int) -> int:
-        """The node that it is linked to. That of the start is the start."""
+        """The node that a node is linked to. The start is its own parent."""
         if not self.reached(node):
             self.refuse_unlinked(node)
         return signed(self.link_of(node)["parent"])
@@ -118,18 +119,19 @@ class Graph(Object):
 
     def element(self, node: int, index: int) -> int:
         """One element of a node's state, such as the tile in a cell."""
-        self.link_of(node)
+        self.link_of(node)  # refuses a number that is not a node
         if not 0 <= index < len(self.scratch):
             self.refuse_index(index)
         bit = self.table.packing.first_bit[index]
         bits = self.table.packing.bits
-        return signed(self.table.keys[node, bit >> 6] >> (bit & 63)) & (1 << bits) - 1
+        word = self.table.keys[node, bit >> 6]
+        return signed(word >> (bit & 63)) & ((1 << bits) - 1)
 
     def is_goal(self, node: int) -> bool:
         """The goal test. Backwards, the goal is the instance's start."""
         if self.goal != _NO_NODE:
             return node == self.goal
-        self.link_of(node)
+        self.link_of(node)  # refuses a number that is not a node
         return self.rules.at_goal(self.unpacked(node, self.scratch))
 
     def expand(self, node: int) -> Iterator[tuple[int, float]]:
@@ -140,16 +142,20 @@ class Graph(Object):
         return iterate(self, (signed(node), 0, self.degree))
 
     def link(self, child: int, parent: int, cost: float) -> None:
-        """Make `parent` the way to `child`, which sets g(child) = g(parent) + cost."""
+        """Record that `child` is reached from `parent`, and set g(child) = g(parent) + cost."""
         edge = self.edges[unsigned(self.current)]
         if parent != self.listed or edge["child"] != child:
             self.list_again(parent)  # the link is made after the loop that gave the child
             edge = self.edges[self.cheapest_edge(parent, child)]
         link = self.link_of(child)
-        link["g"], link["parent"], link["move"] = self.g(parent) + cost, parent, edge["move"]
+        g = self.g(parent) + cost
+        move = edge["move"]
+        link["g"] = g
+        link["parent"] = parent
+        link["move"] = move
 
     def unlink(self, node: int) -> None:
-        """Forget the way to a node, as if it had never been reached."""
+        """Forget the path to a node, as if the node had never been reached."""
         self.link_of(node)["g"] = np.inf
 
     def restart(self) -> None:
@@ -160,17 +166,19 @@ class Graph(Object):
 
     @in_python
     def report(self, node: int) -> None:
-        """Hand over the path to this goal, and go on."""
+        """Report the path to this goal as a solution, without ending the search."""
         self.counts.on_report(node)
 
     # The rest serves the methods above.
 
     def link_of(self, node: int) -> Any:
+        """A node's LINK record in this direction. A number that is not a node is refused."""
         if unsigned(node) >= unsigned(self.table.size):
             self.refuse_node(node)
         return self.table.links[unsigned(node), unsigned(self.direction)]
 
     def estimate(self, node: int) -> float:
+        """Evaluate a node: from its parent's h if it is the current child, or else from scratch."""
         edge = self.edges[unsigned(self.current)]
         state = self.parent_state
         if not (self.incremental and self.listed != _NO_NODE and edge["child"] == node):
@@ -186,21 +194,28 @@ class Graph(Object):
         return state
 
     def list_children(self, node: int) -> None:
+        """Fill `edges` with a linked node's successors, except its parent."""
         if not self.reached(node):
             self.refuse_unlinked(node)
         link = self.link_of(node)
         self.list_moves(node, link["move"], signed(link["parent"]))
 
     def list_again(self, node: int) -> None:
+        """`list_children` for the rare cases, kept out of the hot loop's machine code."""
         keep_out_of_line()
         self.list_children(node)
 
     def list_neighbours(self, node: int) -> None:
+        """Fill `edges` with all of a node's successors. The node need not be linked."""
         keep_out_of_line()
         self.list_moves(node, self.rules.dummy_move(self.unpacked(node, self.scratch)), _NO_NODE)
 
     def list_moves(self, node: int, last: int, omitted: int) -> None:
-        """Fill `edges`. All the hash slots are prefetched before the first is read."""
+        """Fill `edges` with a node's successors, except the node `omitted`.
+
+        `last` is the move that led to the node. All the hash slots are prefetched before the first
+        is read.
+        """
         table = self.table
         rules = self.rules
         state = self.unpacked(node, self.parent_state)
@@ -232,6 +247,7 @@ class Graph(Object):
         self.parent_h = _UNKNOWN
 
     def has_next(self, cursor: tuple[int, int, int]) -> bool:
+        """For the loop over `expand`, whose cursor is (node, index of the next edge, degree)."""
         return cursor[1] < cursor[2]
 
     def take_next(
@@ -240,11 +256,12 @@ class Graph(Object):
         node, index, degree = cursor
         if self.listed != node:  # the loop's body has expanded another node
             self.list_again(node)
-        self.current, edge = index, self.edges[unsigned(index)]
+        edge = self.edges[unsigned(index)]
+        self.current = index
         return (edge["child"], edge["cost"]), (node, index + 1, degree)
 
     def cheapest_edge(self, parent: int, child: int) -> int:
-        """Among those that are listed."""
+        """The index of the cheapest edge to a child. The parent's edges must be listed."""
         best = _NO_NODE
         for index in range(self.degree):
             edge = self.edges[index]
@@ -255,21 +272,23 @@ class Graph(Object):
         return best
 
     def add_root(self, state: Array) -> int:
-        """The node of a state."""
+        """The node of a state, which is added to the table if it is new."""
         self.table.reserve(1)
         self.table.packing.pack_state(state, self.child_keys[0])
         return self.table.add(self.child_keys[0])
 
     def begin(self) -> float:
         """Link the start to itself, and return its h."""
-        self.listed, self.queues_used, link = _NO_NODE, 0, self.link_of(self.start)
+        link = self.link_of(self.start)
+        self.listed = _NO_NODE
+        self.queues_used = 0
         link["g"] = 0.0
         link["parent"] = self.start
         link["move"] = self.rules.dummy_move(self.unpacked(self.start, self.scratch))
         return self.h(self.start)
 
     def write_ancestors(self, node: int, nodes: Array) -> int:
-        """A node, its parent, and so on to the start. Returns their number."""
+        """Write a node, its parent, and so on to the start into `nodes`. Returns their number."""
         for count in range(len(nodes)):
             nodes[count] = node
             if node == self.start:
@@ -279,7 +298,7 @@ class Graph(Object):
         return 0  # Numba cannot tell that this is never reached
 
     def write_moves(self, nodes: Array, solution: Array) -> None:
-        """The moves along a path of nodes, as a solution writes them."""
+        """Write the moves along a path of nodes into `solution`, in the form that solutions use."""
         for step in range(len(solution)):
             self.list_neighbours(nodes[step])
             edge = self.edges[self.cheapest_edge(nodes[step], nodes[step + 1])]
@@ -287,7 +306,7 @@ class Graph(Object):
 
     @in_python
     def ancestors(self, node: int) -> Array:
-        """From a node back to the start."""
+        """The nodes on the path from a node back to the start."""
         nodes = np.empty(self.table.size, np.int64)
         return nodes[: self.write_ancestors(node, nodes)]
 
@@ -309,13 +328,12 @@ class Graph(Object):
 
     @in_python
     def evaluate_batch(self) -> None:
-        """Rate all the nodes that have been generated since the last batch."""
+        """Evaluate all the nodes that have been generated since the last batch."""
         table = self.table
         for first in range(self.evaluated, table.size, _LARGEST_BATCH):
             nodes = slice(first, min(first + _LARGEST_BATCH, table.size))
-            table.links["h"][nodes, self.direction] = evaluate_states(
-                self.prepared, table.states(nodes)
-            )
+            values = evaluate_states(self.prepared, table.states(nodes))
+            table.links["h"][nodes, self.direction] = values
             table.run.check()
         self.evaluated = table.size
 
@@ -326,8 +344,9 @@ class Graph(Object):
         if len(self.queues) > _QUEUES_KEPT:
             del self.queues[_QUEUES_KEPT:]
             self.queue_addresses = self.queue_addresses[:_QUEUES_KEPT]
-        for holder in (self.table, *self.queues):
-            holder.release()
+        self.table.release()
+        for queue in self.queues:
+            queue.release()
 
     @in_python
     def refuse_node(self, node: int) -> NoReturn:

@@ -1,7 +1,8 @@
 """What a heuristic is to the generic algorithms, and those that fit every domain.
 
 A heuristic is a `struct` or an `Object` with the method `initial(state)`, which gives an integer or
-a real number. A domain may also ask it to `update` a parent's value; see `Rules.estimate_after`.
+a real number. A domain may also call its `update`, which gives a child's value from the parent's;
+see `Rules.estimate_after`.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ from boardsearch.search.domain import DEEPEST
 
 @struct
 class Zero(NamedTuple):
-    """What an algorithm gets if it takes no heuristic."""
+    """The heuristic that is always 0. An uninformed algorithm gets it."""
 
     unused: int = 0  # Numba cannot pass an empty struct
 
@@ -33,7 +34,10 @@ class Zero(NamedTuple):
 
 @struct
 class Maximum(NamedTuple):
-    """Each of the two is updated from its own value, so both are remembered for each depth."""
+    """The greater of two heuristics.
+
+    Each is updated from its own value for the parent, so `memo` keeps both values for each depth.
+    """
 
     first: Any
     second: Any
@@ -54,16 +58,17 @@ class Maximum(NamedTuple):
 
 
 def evaluate_states(heuristic: Prepared, states: Array) -> Array:
-    """A heuristic's value for each row."""
+    """A heuristic's value for each row of `states`."""
     if heuristic.evaluate_batch:
         return heuristic.evaluate_batch(states.astype(np.int64))
     values = np.zeros(len(states))
-    _rate.compiled_with(modules_of(heuristic.value))(heuristic.value, states, values)
+    evaluate_each = _evaluate_each.compiled_with(modules_of(heuristic.value))
+    evaluate_each(heuristic.value, states, values)
     return values
 
 
 @kernel
-def _rate(heuristic: Any, states: Array, values: Array) -> None:
+def _evaluate_each(heuristic: Any, states: Array, values: Array) -> None:
     for row in range(len(states)):
         values[row] = heuristic.initial(states[row])
 
@@ -75,11 +80,16 @@ def maximum(members: Sequence[Heuristic]) -> Heuristic:
         return reduce(_greater_of, (member.prepared(instance, params) for member in members))
 
     def tables(instance: Instance, **params: Any) -> list[LookupTable]:
-        return [table for one in members for table in one.tables(instance, **one.own(params))]
+        found: list[LookupTable] = []
+        for member in members:
+            found += member.tables(instance, **member.own(params))
+        return found
 
     def unsupported(instance: Instance, **params: Any) -> str | None:
-        reasons = ((one.name, one.unsupported(instance, **one.own(params))) for one in members)
-        return next((f"holds {name}, which {reason}" for name, reason in reasons if reason), None)
+        for member in members:
+            if reason := member.unsupported(instance, **member.own(params)):
+                return f"holds {member.name}, which {reason}"
+        return None
 
     plugins = [member.plugin_digest for member in members if member.plugin_digest]
     return Heuristic(
@@ -109,8 +119,8 @@ def _greater_of(first: Prepared, second: Prepared) -> Prepared:
     memo = np.zeros((DEEPEST + 2, 2), np.int64 if integer else np.float64)
     return Prepared(
         Maximum(first.value, second.value, memo),
-        first.compiled and second.compiled,
-        integer,
-        first.incremental and second.incremental,
-        evaluate_batch if first.evaluate_batch or second.evaluate_batch else None,
+        compiled=first.compiled and second.compiled,
+        integer=integer,
+        incremental=first.incremental and second.incremental,
+        evaluate_batch=evaluate_batch if first.evaluate_batch or second.evaluate_batch else None,
     )

@@ -18,7 +18,7 @@ from boardsearch.plugins.loading import Files, declaration
 
 
 class Formula(Object):
-    """It is called by its address, so A* is compiled once for all priorities."""
+    """A priority function, called through its address so that A* is compiled once for them all."""
 
     callback: Fixed[Callback]
 
@@ -35,24 +35,24 @@ def priority(
 ) -> Callable[[Function], Function]:
     """Declare `function(g, h, weight)`, by whose lowest value A* then picks its next node.
 
-    `bounded` promises paths that cost at most weight × the optimum, under an admissible heuristic;
-    and unless it `needs_reopening`, also with `reopen: false` under a consistent one.
+    `bounded` claims that paths cost at most weight × the optimum, under an admissible heuristic.
+    Unless `needs_reopening` is set, the claim also covers `reopen: false` under a consistent one.
     """
 
     def decorate(function: Function) -> Function:
         @cache
         def prepare() -> Prepared:
-            callback = Callback(Call((function,), _adapter, (), NUMBERS, _situation), np.zeros(3))
+            call = Call((function,), _adapter, (), NUMBERS, _situation)
+            callback = Callback(call, message=np.zeros(3))  # g, h and the weight
             return Prepared(Formula(callback=callback), callback.compiled)
 
         declared = declaration(function, ("g", "h", "weight"), files, __name__)
         if declared["parameters"]:
             raise PluginError(f"{place_of(function)}: a priority takes just (g, h, weight)")
-        register(
-            ANY_DOMAIN,
-            Priority(prepare=prepare, bounded=bounded, needs_reopening=needs_reopening, **declared),
-            function,
+        component = Priority(
+            prepare=prepare, bounded=bounded, needs_reopening=needs_reopening, **declared
         )
+        register(ANY_DOMAIN, component, function)
         return function
 
     return decorate
@@ -75,7 +75,10 @@ def _find(name: str) -> Priority:
 
 
 def thousandths(weight: float) -> int:
-    """A weight, rounded down so that its bound holds. Whole multiples of it then tie exactly."""
+    """A weight in thousandths, rounded down so that paths stay within the bound that it gives.
+
+    With integer g and h, values of f that should be equal then tie exactly.
+    """
     return int(Decimal(str(weight)) * 1000)
 
 

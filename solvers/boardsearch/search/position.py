@@ -1,7 +1,7 @@
 """The position that a depth-first algorithm moves in place.
 
-It needs memory only for the path that it stands on. Like the graph, it counts and stops the search
-at a limit. docs/algorithms.md lists the methods for users.
+It needs memory only for the current path. Like the graph, it counts nodes and stops the search at a
+limit. docs/algorithms.md lists the methods for users.
 """
 
 from collections.abc import Iterator
@@ -24,14 +24,14 @@ _NO_MOVE = -(2**31)
 class Position(NodeCounts):
     """A state, and the moves that led to it from the start."""
 
-    least_cost: Fixed[float]  # of any move
+    least_cost: Fixed[float]  # no move costs less
     rules: Fixed[Rules]
     heuristic: Fixed[Any]
     state: Fixed[Array]
     depth: int
     last_move: int
-    path: Fixed[Array]  # [depth]: `last_move` and `last_h` as they were there
-    last_h: Any  # whole or real, as the heuristic's values are
+    path: Fixed[Array]  # [depth]: `last_move` and `last_h` as they were at that depth
+    last_h: Any  # the h of `state`: an integer or a real number, as the heuristic's values are
     # The move that `expand` gave last, and the h after it. A heuristic that keeps a memo for each
     # depth has then written the memo for this move.
     offered: int
@@ -55,7 +55,7 @@ class Position(NodeCounts):
         )
 
     def h(self) -> float:
-        """The heuristic's estimate here."""
+        """The heuristic's estimate for the current state."""
         return float(self.last_h)
 
     def is_goal(self) -> bool:
@@ -92,7 +92,7 @@ class Position(NodeCounts):
         self.rules.apply(self.state, depth, move)
 
     def undo(self) -> None:
-        """Take back the last move."""
+        """Undo the last move."""
         depth = self.depth
         if depth == 0:
             self.refuse_undo()
@@ -105,7 +105,7 @@ class Position(NodeCounts):
 
     @in_python
     def report(self) -> None:
-        """Hand over the path to this goal, and go on."""
+        """Report the path to this goal as a solution, without ending the search."""
         self.on_report(True)
 
     # The rest serves the methods above.
@@ -114,10 +114,12 @@ class Position(NodeCounts):
         return self.rules.successors(self.state, self.depth, self.last_move)
 
     def has_next(self, loop: tuple[Cursor, int]) -> bool:
-        return loop[0][0] != 0
+        """For the loop over `expand`, whose state is (cursor, `last_move` when the loop began)."""
+        cursor = loop[0]
+        return cursor[0] != 0
 
     def take_next(self, loop: tuple[Cursor, int]) -> tuple[tuple[int, float], tuple[Cursor, int]]:
-        (cursor, arrived_by) = loop
+        cursor, arrived_by = loop
         depth = self.depth
         if arrived_by != self.last_move:
             self.refuse_loop()
@@ -127,12 +129,13 @@ class Position(NodeCounts):
         return (move, cost), (cursor, arrived_by)
 
     def offer(self, depth: int, move: int) -> None:
+        """Evaluate the state after a move, and keep the move and its h for `h_after` and `make`."""
         h = self.rules.estimate_after(self.heuristic, self.state, depth, self.last_h, move)
         self.offered = move
         self.offered_h = h
 
     def offer_again(self, wanted: int) -> None:
-        """For a move that is used after its turn in the loop, as when moves are sorted first."""
+        """Offer a move again after its turn in the loop, as when an algorithm sorts its moves."""
         cursor = self.first_cursor()
         while cursor[0]:
             move, _, cursor = self.rules.next_successor(self.state, self.depth, cursor)
@@ -143,12 +146,18 @@ class Position(NodeCounts):
 
     def begin(self) -> float:
         """Make `state` the start, and return its h."""
-        self.depth, self.offered, self.last_move = 0, _NO_MOVE, self.rules.dummy_move(self.state)
+        dummy_move = self.rules.dummy_move(self.state)
+        self.depth = 0
+        self.offered = _NO_MOVE
+        self.last_move = dummy_move
         self.last_h = self.heuristic.initial(self.state)
         return self.h()
 
     def write_moves(self, solution: Array) -> None:
-        """The moves that led here, as a solution writes them. It undoes and redoes them."""
+        """Write the moves that led here into `solution`, in the form that solutions use.
+
+        That form depends on the state before each move, so the moves are undone and made again.
+        """
         while self.depth:
             solution[self.depth - 1] = self.last_move
             self.undo()

@@ -16,8 +16,11 @@ from boardsearch.search.state_table import StateTable
 
 # Priorities are rounded to nine decimals, so that 0.1 + 0.2 ties with 0.3.
 _SCALE = 1e9
+# A row of the front or the heap: a bucket's number, and the three values that order it.
 _RANK = np.dtype([("key", "f8"), ("tie", "f8"), ("age", "i8"), ("bucket", "u8")], align=True)
+# A priority, and the first and last entries of its linked list.
 _BUCKET = np.dtype([("key", "f8"), ("tie", "f8"), ("head", "u4"), ("tail", "u4")], align=True)
+# One node in a bucket's list.
 _ENTRY = np.dtype([("node", "u4"), ("next", "u4"), ("bucket", "u4")], align=True)
 _NONE = 0  # entry 0 and bucket 0 are never handed out
 _RECENT_BITS = 10
@@ -31,21 +34,24 @@ class Queue(Object):
     table: Fixed[StateTable]
     newest_first: bool
     count: int
-    front: Fixed[Array]  # the best last; all are better than the heap's, and there is one if any is
+    # The best buckets, sorted with the very best last. All are better than those in the heap, and
+    # the front is empty only if the heap is empty too.
+    front: Fixed[Array]
     front_size: int
     heap: Array
     heap_size: int
     buckets: Array
     buckets_made: int
-    free_bucket: int  # freed buckets are chained by `head`, and freed entries by `next`
-    age: int
-    # By a hash of the priority: its latest bucket. If that was overwritten, the priority gets a
-    # second bucket, and their ages keep the two in order.
+    free_bucket: int  # the first of the freed buckets, which are chained by `head`
+    age: int  # of the newest bucket; it counts down if the newest go first
+    # By a hash of the priority: the latest bucket for that priority. If another priority has
+    # overwritten the slot, the first gets a second bucket, and their ages keep the two in order.
     recent: Fixed[Array]
     entries: Array
     entries_made: int
-    free_entry: int
-    # [node]: its entry. Removing a node only clears this; the entry is dropped when it comes up.
+    free_entry: int  # the first of the freed entries, which are chained by `next`
+    # [node]: the node's entry. Removing a node only clears this, and `peek` drops the stale entry
+    # when it becomes the best.
     entry_of: Array
 
     def __init__(self, table: StateTable) -> None:
@@ -57,7 +63,8 @@ class Queue(Object):
             "recent": np.zeros(2**_RECENT_BITS, np.uint32),
             **self._small,
         }
-        super().__init__(**dict.fromkeys(self._fields, 0) | given)
+        zeros = dict.fromkeys(self._fields, 0)  # for all the other fields
+        super().__init__(**(zeros | given))
 
     def __len__(self) -> int:
         return self.size()
@@ -66,22 +73,22 @@ class Queue(Object):
         return self.contains(node)
 
     def empty(self) -> bool:
-        """Whether it holds no node."""
+        """Whether the queue has no node."""
         return self.count == 0
 
     def size(self) -> int:
-        """How many nodes it holds."""
+        """How many nodes are in the queue."""
         return self.count
 
     def contains(self, node: int) -> bool:
-        """Whether it holds this node."""
+        """Whether this node is in the queue."""
         return bool(0 <= node < len(self.entry_of) and self.entry_of[unsigned(node)] != _NONE)
 
     def push(self, node: int, key: float = 0.0, tie: float = 0.0) -> None:
-        """Add a node. One that it holds already gets the new priority in place of the old."""
+        """Add a node. If the node is in the queue already, the new priority replaces the old."""
         key = _rounded(key)
         tie = _rounded(tie)
-        if not (0 <= node < self.table.size and key == key and tie == tie):
+        if not (0 <= node < self.table.size and key == key and tie == tie):  # NaN is not == itself
             self.refuse_push(node)
         if (
             node >= len(self.entry_of)
@@ -92,16 +99,21 @@ class Queue(Object):
         entries = self.entries
         entry = self.free_entry
         if entry == _NONE:
-            self.entries_made = entry = self.entries_made + 1
+            entry = self.entries_made + 1
+            self.entries_made = entry
         else:
             self.free_entry = entries[unsigned(entry)]["next"]
-        self.count += self.entry_of[unsigned(node)] == _NONE
+        self.count += self.entry_of[unsigned(node)] == _NONE  # 1 if the node is new to the queue
         self.entry_of[unsigned(node)] = entry
         number = self.bucket_of(key, tie)
         new = entries[unsigned(entry)]
-        new["node"], new["next"], new["bucket"], bucket = node, _NONE, number, self.buckets[number]
+        bucket = self.buckets[number]
+        new["node"] = node
+        new["next"] = _NONE
+        new["bucket"] = number
         if bucket["head"] == _NONE:
-            bucket["head"] = bucket["tail"] = entry
+            bucket["head"] = entry
+            bucket["tail"] = entry
         elif self.newest_first:
             new["next"] = bucket["head"]
             bucket["head"] = entry
@@ -131,7 +143,7 @@ class Queue(Object):
         self.entry_of[unsigned(node)] = _NONE
         self.count -= 1
         self.drop_entry()
-        # The node behind it is the likeliest to be popped next, unless a child is.
+        # Prefetch the new best node. It is popped next, unless a child of this node is better.
         behind = self.entries[self.best_bucket()["head"] if self.front_size else _NONE]
         self.table.prefetch_node(signed(behind["node"]))
         prefetch(self.entry_of, behind["node"])
@@ -142,20 +154,27 @@ class Queue(Object):
         """The key of the best node; infinite if there is none."""
         if self.count == 0:
             return np.inf
-        self.peek()
+        self.peek()  # drops any stale entries
         return float(self.best_bucket()["key"] / _SCALE)
 
     def key_of(self, node: int) -> float:
-        """The key of a node; infinite if the queue does not hold it."""
+        """The key of a node; infinite if the node is not in the queue."""
         if not self.contains(node):
             return np.inf
-        return float(self.buckets[self.entries[self.entry_of[node]]["bucket"]]["key"] / _SCALE)
+        entry = self.entries[self.entry_of[node]]
+        return float(self.buckets[entry["bucket"]]["key"] / _SCALE)
 
     def reset(self, newest_first: bool) -> None:
-        """Start afresh."""
+        """Empty the queue, and set the order among nodes of equal priority."""
         self.newest_first = newest_first
-        self.count = self.front_size = self.heap_size = self.age = 0
-        self.buckets_made = self.free_bucket = self.entries_made = self.free_entry = 0
+        self.count = 0
+        self.front_size = 0
+        self.heap_size = 0
+        self.age = 0
+        self.buckets_made = 0
+        self.free_bucket = 0
+        self.entries_made = 0
+        self.free_entry = 0
         entry_of = self.entry_of
         for node in range(len(entry_of)):
             entry_of[node] = _NONE
@@ -163,7 +182,8 @@ class Queue(Object):
     def bucket_of(self, key: float, tie: float) -> int:
         """The bucket for a priority, which may be a new one."""
         bits = np.float64(key).view(np.uint64) + (np.float64(tie).view(np.uint64) >> unsigned(17))
-        slot = (bits ^ bits >> unsigned(31)) * unsigned(0x9E3779B97F4A7C15) >> 64 - _RECENT_BITS
+        mixed = (bits ^ (bits >> unsigned(31))) * unsigned(0x9E3779B97F4A7C15)
+        slot = mixed >> (64 - _RECENT_BITS)
         number = unsigned(self.recent[slot])
         if 0 < number <= self.buckets_made:
             bucket = self.buckets[number]
@@ -185,7 +205,7 @@ class Queue(Object):
         return number
 
     def rank(self, key: float, tie: float, age: int, bucket: int) -> None:
-        """Put a new bucket in its place."""
+        """Insert a new bucket into the front, or into the heap if it is not among the best."""
         if self.front_size == _FRONT:
             self.spill()
         front = self.front
@@ -203,7 +223,8 @@ class Queue(Object):
     def spill(self) -> None:
         """Move the worse half of a full front to the heap."""
         keep_out_of_line()
-        self.front_size = half = _FRONT // 2
+        half = _FRONT // 2
+        self.front_size = half
         for place in range(half):
             row = self.front[place]
             _sift_up(self.heap, self.heap_size, row["key"], row["tie"], row["age"], row["bucket"])
@@ -214,7 +235,7 @@ class Queue(Object):
         return self.buckets[self.front[unsigned(self.front_size - 1)]["bucket"]]
 
     def drop_entry(self) -> None:
-        """Free the first entry of the best bucket, and the bucket if that was its last."""
+        """Free the first entry of the best bucket, and the bucket too if it is then empty."""
         number = self.front[unsigned(self.front_size - 1)]["bucket"]
         bucket = self.buckets[number]
         entry = bucket["head"]
@@ -222,7 +243,7 @@ class Queue(Object):
         self.entries[entry]["next"] = self.free_entry
         self.free_entry = entry
         if bucket["head"] == _NONE:
-            bucket["key"] = np.nan
+            bucket["key"] = np.nan  # so that `bucket_of` cannot match the freed bucket
             bucket["head"] = self.free_bucket
             self.free_bucket = number
             self.front_size -= 1
@@ -236,13 +257,14 @@ class Queue(Object):
         gap = 0
         self.front[0] = heap[0]
         self.front_size = 1
-        self.heap_size = size = self.heap_size - 1
+        size = self.heap_size - 1
+        self.heap_size = size
         # Move the gap down to a leaf and the last bucket up from there, which saves comparisons.
         while 2 * gap + 1 < size:
             child = 2 * gap + 1
             right = heap[unsigned(2 * gap + 2)]
             ahead = _before(right["key"], right["tie"], right["age"], heap[unsigned(child)])
-            child += (child + 1 < size) & ahead
+            child += (child + 1 < size) & ahead  # the right child, if it exists and is better
             heap[unsigned(gap)] = heap[unsigned(child)]
             gap = child
         last = heap[unsigned(size)]
@@ -251,17 +273,22 @@ class Queue(Object):
     @in_python
     def grow(self) -> None:
         """Lengthen the arrays that are full."""
-        made = self.buckets_made + 2
-        needed = {"heap": made, "buckets": made, "entries": self.entries_made + 2}
-        for name, length in (needed | {"entry_of": self.table.size}).items():
-            if length > len(array := getattr(self, name)):
+        needed = {
+            "heap": self.buckets_made + 2,
+            "buckets": self.buckets_made + 2,
+            "entries": self.entries_made + 2,
+            "entry_of": self.table.size,
+        }
+        for name, length in needed.items():
+            array = getattr(self, name)
+            if length > len(array):
                 # Pages cost nothing until they are filled, and long strides save copies.
                 longer = length * (64 if length < 2**22 else 2)
                 setattr(self, name, self.table.run.grown(array, longer))
 
     @in_python
     def release(self) -> None:
-        """Give back the memory that a search took. `reset` must come before the next."""
+        """Give back the memory that a search took. Call `reset` before the next search."""
         for name, array in self._small.items():
             if getattr(self, name) is not array:
                 setattr(self, name, array)
@@ -284,15 +311,17 @@ def _rounded(priority: float) -> float:
 
 @inlined
 def _before(key: float, tie: float, age: int, other: Array) -> bool:
-    by_tie = (tie < other["tie"]) | (tie == other["tie"]) & (age < other["age"])
-    return bool((key < other["key"]) | (key == other["key"]) & by_tie)
+    """Whether (key, tie, age) is less than another row's. `|` and `&` avoid branches."""
+    by_tie = (tie < other["tie"]) | ((tie == other["tie"]) & (age < other["age"]))
+    return bool((key < other["key"]) | ((key == other["key"]) & by_tie))
 
 
 @inlined
 def _sift_up(heap: Array, gap: int, key: float, tie: float, age: int, bucket: int) -> None:
-    while gap and _before(key, tie, age, heap[unsigned(gap - 1 >> 1)]):
-        heap[unsigned(gap)] = heap[unsigned(gap - 1 >> 1)]
-        gap = gap - 1 >> 1
+    """Move a gap up the heap until a bucket fits there. The parent of row i is (i - 1) >> 1."""
+    while gap and _before(key, tie, age, heap[unsigned((gap - 1) >> 1)]):
+        heap[unsigned(gap)] = heap[unsigned((gap - 1) >> 1)]
+        gap = (gap - 1) >> 1
     _write(heap[unsigned(gap)], key, tie, age, bucket)
 
 

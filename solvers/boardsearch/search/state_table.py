@@ -9,7 +9,7 @@ from boardsearch.jit.objects import Fixed, Object, in_python
 from boardsearch.runtime.run import Run
 from boardsearch.search.domain import Packing
 
-# What one direction of a search knows of a node. h is NaN until it is asked for.
+# What one direction of a search knows of a node. h is NaN until the node is evaluated.
 LINK = np.dtype([("g", "f8"), ("h", "f8"), ("parent", "u4"), ("move", "i4")], align=True)
 FIRST_SLOTS = 1024
 _MOST_SLOTS = 2**32
@@ -23,20 +23,24 @@ class StateTable(Object):
     size: int
     keys: Array  # [node, word]
     links: Array  # [node, direction]
-    # Open addressing. A slot is 0, or node + 1 in the bits that can index the table and part of the
-    # hash in the others, so that most mismatches need no look at the key.
+    # Open addressing. An empty slot is 0. A full slot has node + 1 in its low bits, as many as
+    # index the table, and a tag in the others. The tag is part of the hash, so most mismatches are
+    # found without reading the key.
     slots: Array
 
     def __init__(self, length: int, largest: int, directions: int = 1) -> None:
         self.run: Run  # set for each search
         bits = max(1, largest.bit_length())
-        word, place = np.divmod(np.arange(length), 64 // bits)
+        per_word = 64 // bits
+        word, place = np.divmod(np.arange(length), per_word)
+        # The arrays with which every search starts. `release` goes back to them.
         self._small = {
             "keys": np.zeros((room_for(FIRST_SLOTS), word[-1] + 1), np.uint64),
             "links": np.zeros((room_for(FIRST_SLOTS), directions), LINK),
             "slots": np.zeros(FIRST_SLOTS, np.uint32),
         }
-        packing = Packing((64 * word + bits * place).astype(np.uint32), bits, 64 // bits)
+        first_bit = (64 * word + bits * place).astype(np.uint32)
+        packing = Packing(first_bit, bits, per_word)
         super().__init__(packing=packing, size=0, **self._small)
 
     def clear(self) -> None:
@@ -51,24 +55,24 @@ class StateTable(Object):
             self.grow()
 
     def add(self, key: Array) -> int:
-        """The node of a packed state. A new one has g = ∞ in each direction."""
+        """The node of a packed state, which is added if new. A new node has g = ∞ both ways."""
         slots = self.slots
         mask = len(self.slots) - 1
         slot, tag = self.hashed(key)
         while slots[unsigned(slot)]:
             entry = signed(slots[unsigned(slot)])
-            if entry & ~mask == tag:
+            if (entry & ~mask) == tag:
                 node = (entry & mask) - 1
                 self.prefetch_node(node)  # the caller reads its g next
                 if _equal(self.keys[unsigned(node)], key):
                     return node
-            slot = slot + 1 & mask
+            slot = (slot + 1) & mask
         node = self.size
         self.size += 1
-        slots[unsigned(slot)] = tag | node + 1
+        slots[unsigned(slot)] = tag | (node + 1)
         copy_key(key, self.keys[unsigned(node)])
         links = self.links[unsigned(node)]
-        for link in (links[0], links[unsigned(len(links) - 1)]):  # there are one or two
+        for link in (links[0], links[unsigned(len(links) - 1)]):  # there are one or two directions
             link["g"] = np.inf
             link["h"] = np.nan
         return node
@@ -94,8 +98,8 @@ class StateTable(Object):
             self.prefetch_slot(keys[min(node + 16, last - 1)])
             slot, tag = self.hashed(keys[node])
             while slots[slot]:
-                slot = slot + 1 & len(slots) - 1
-            slots[slot] = tag | node + 1
+                slot = (slot + 1) & (len(slots) - 1)
+            slots[slot] = tag | (node + 1)
 
     @in_python
     def grow(self) -> None:
@@ -108,8 +112,9 @@ class StateTable(Object):
         self.slots = self._small["slots"]
         if len(self.keys) < room_for(slots):
             # Pages cost nothing until they are filled, and growing in long strides saves copies.
-            most = usable_memory() // (self.keys[0].nbytes + self.links[0].nbytes)
-            room = max(room_for(slots), min(room_for(min(64 * slots, _MOST_SLOTS)), most))
+            fits_in_memory = usable_memory() // (self.keys[0].nbytes + self.links[0].nbytes)
+            generous = room_for(min(64 * slots, _MOST_SLOTS))
+            room = max(room_for(slots), min(generous, fits_in_memory))
             self.keys = run.grown(self.keys, room)
             self.links = run.grown(self.links, room)
         self.slots = run.zeros(slots, np.uint32)
@@ -119,7 +124,7 @@ class StateTable(Object):
 
     @in_python
     def release(self) -> None:
-        """Give back the memory that a search took. `clear` must come before the next."""
+        """Give back the memory that a search took. Call `clear` before the next search."""
         if self.keys is not self._small["keys"] or self.slots is not self._small["slots"]:
             for name, array in self._small.items():
                 setattr(self, name, array)
@@ -140,16 +145,21 @@ def room_for(slots: int) -> int:
 
 @inlined
 def hash_key(key: Array, slots: int) -> tuple[int, int]:
-    """A slot of a table whose size is a power of two, and a tag in the other bits of 32."""
+    """A key's first slot in a table whose size is a power of two, and the key's tag.
+
+    The tag has 32 bits, of which the low ones that can index the table are 0.
+    """
     bits = _mix(key[0])
     for word in range(1, len(key)):
         bits = _mix(bits ^ key[word])
-    return signed(bits >> unsigned(32)) & slots - 1, signed(bits) & 0xFFFFFFFF & -slots
+    slot = signed(bits >> unsigned(32)) & (slots - 1)
+    tag = signed(bits) & 0xFFFFFFFF & -slots
+    return slot, tag
 
 
 @inlined
 def copy_key(source: Array, target: Array) -> None:
-    """Most keys are one word, for which even setting up a loop would cost time."""
+    """Copy a key. Most keys are one word, for which even setting up a loop would cost time."""
     target[0] = source[0]
     for word in range(1, len(source)):
         target[word] = source[word]
@@ -165,4 +175,4 @@ def _equal(key: Array, other: Array) -> bool:
 
 @inlined
 def _mix(bits: int) -> int:
-    return (bits ^ bits >> unsigned(29)) * unsigned(0x9E3779B97F4A7C15)
+    return (bits ^ (bits >> unsigned(29))) * unsigned(0x9E3779B97F4A7C15)

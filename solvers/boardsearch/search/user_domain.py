@@ -18,7 +18,7 @@ from boardsearch.search.domain import COST_STEP, DEEPEST, MOVED_AWAY, Cursor, Pa
 MOST_MOVES = 4096  # from one state
 LEAST_COST = 1e-6
 MOST_COST = 1e6
-# Where a row has the move, its cost in steps, and the state after it.
+# The columns of a successor's row: the move, its cost in units of COST_STEP, and then the state.
 _MOVE, _COST, _STATE = range(3)
 _BAD_MOVE = f"a move must be a whole number under 2**31, and a state may have {MOST_MOVES:,} moves"
 _BAD_COST = f"a move must cost from {LEAST_COST:g} to {MOST_COST:g}"
@@ -28,13 +28,13 @@ _BAD_STATE = (
 
 
 class UserRules(Object):
-    """A cursor is the number of rows that are left, and the next of them."""
+    """The `Rules` of a user's problem. A cursor is (rows left, index of the next row)."""
 
     lister: Fixed[Callback]  # its message is a state, and then room for the rows
     goal_test: Fixed[Callback]
     rows: Array  # the successors of each state on a position's path, one state's after another's
-    first_row: Fixed[Array]  # [depth]
-    earlier: Fixed[Array]  # [depth]: the state there
+    first_row: Fixed[Array]  # [depth]: where the successors of the state at that depth start
+    earlier: Fixed[Array]  # [depth]: the state at that depth, which `undo` restores
     chosen: int  # the row that `next_successor` gave last
 
     def __init__(self, lister: Callback, goal_test: Callback) -> None:
@@ -61,9 +61,12 @@ class UserRules(Object):
             self.grow()
         end = first
         for index in range(listed):
-            row = message[length + index * (_STATE + length) :][: _STATE + length]
+            width = _STATE + length
+            row = message[length + index * width :][:width]
             _copy(row, self.rows[end])
-            end += depth == 0 or not _same(row[_STATE:], self.earlier[depth - 1])
+            # A move back to the previous state is not kept: the next row overwrites it.
+            is_kept = depth == 0 or not _same(row[_STATE:], self.earlier[depth - 1])
+            end += is_kept
         self.first_row[depth + 1] = end
         return end - first, first
 
@@ -141,6 +144,8 @@ def user_rules(
 
 
 def _lister(moves: Any, apply: Any, cost: Any) -> Any:
+    """The adapter that writes a row for each successor into the message, and counts the rows."""
+
     def list_successors(message: Array, constants: tuple[int, int]) -> int:
         length, largest = constants
         state = message[:length]
@@ -148,12 +153,15 @@ def _lister(moves: Any, apply: Any, cost: Any) -> Any:
         for move in moves(state):
             if count == MOST_MOVES or move != int(move) or abs(move) >= 2**31:
                 raise ValueError(_BAD_MOVE)
-            row = message[length + count * (_STATE + length) :][: _STATE + length]
-            price = cost(state, move)
-            if not LEAST_COST <= price <= MOST_COST:
+            width = _STATE + length
+            row = message[length + count * width :][:width]
+            move_cost = cost(state, move)
+            if not LEAST_COST <= move_cost <= MOST_COST:
                 raise ValueError(_BAD_COST)
-            # Rounding up keeps a heuristic admissible that is so under the exact costs.
-            row[_MOVE], row[_COST] = move, math.ceil(price / COST_STEP)
+            # Costs are rounded up, so a heuristic that is admissible under exact costs stays so.
+            cost_steps = math.ceil(move_cost / COST_STEP)
+            row[_MOVE] = move
+            row[_COST] = cost_steps
             child = row[_STATE:]
             for index in range(length):
                 child[index] = state[index]
@@ -168,4 +176,5 @@ def _lister(moves: Any, apply: Any, cost: Any) -> Any:
 
 
 def _tester(is_goal: Any) -> Any:
+    """The adapter for the goal test. Its only constant is the goal."""
     return lambda state, constants: 1 if is_goal(state, constants[0]) else 0

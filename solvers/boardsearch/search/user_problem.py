@@ -32,7 +32,7 @@ from boardsearch.search.user_domain import LEAST_COST, user_rules
 
 State = tuple[int, ...]
 _LONGEST_STATE = 1000
-_TRIAL_STEPS = 50  # of the walk on which the rules are tried
+_TRIAL_STEPS = 50  # the length of the random walk on which `try_rules` tests the rules
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +60,11 @@ class UserInstance:
         return self.size, self.start, self.goal
 
     def unweighted(self) -> "UserInstance":
-        """Itself, since a user's heuristics estimate only the problem's own costs."""
+        """The same instance, since a user's heuristics estimate only the problem's own costs."""
         return self
 
     def reversed(self) -> "UserInstance":
-        """From the goal to the start."""
+        """The instance with its start and goal swapped."""
         return replace(self, start=self.goal, goal=self.start)
 
 
@@ -84,17 +84,20 @@ class UserProblem:
     @property
     def heuristic(self) -> HeuristicDecorator:
         """Declares `function(state, goal)` as a heuristic. A `setup` takes `(goal)`."""
-        return HeuristicDecorator(plugin_scope(self.name), ("state", "goal"), _goal_alone)
+        return HeuristicDecorator(plugin_scope(self.name), ("state", "goal"), _read_only_goal)
 
     @property
     def generator(self) -> GeneratorDecorator:
         """Declares `function(goal, rng)`, which returns a start state."""
-        return GeneratorDecorator(plugin_scope(self.name), ("goal",), _own_goal, self.starting_at)
+        return GeneratorDecorator(
+            plugin_scope(self.name), ("goal",), _copy_of_goal, self.starting_at
+        )
 
     def parse(self, state: str | Sequence[int], size: object = None) -> UserInstance:
         """An instance from its start. The size is the state's length unless it is given."""
         values = re.findall(r"[^\s,\[\]()]+", state) if isinstance(state, str) else list(state)
-        return self.starting_at(self.solved(len(values) if size is None else size), values)
+        solved = self.solved(len(values) if size is None else size)
+        return self.starting_at(solved, values)
 
     def solved(self, size: object) -> UserInstance:
         """The instance of a size that starts at its goal."""
@@ -112,7 +115,7 @@ class UserProblem:
         return UserInstance(self.name, number, goal, goal, bool(self.cost))
 
     def starting_at(self, solved: UserInstance, state: Any) -> UserInstance:
-        """A checked instance."""
+        """The instance with this start state and the goal of `solved`. The state is checked."""
         largest = self.largest_of(solved)
         start = tuple(map(parse_integer, state))
         if max(start, default=0) > largest:
@@ -127,7 +130,7 @@ class UserProblem:
         return replace(solved, start=start)
 
     def largest_of(self, instance: UserInstance) -> int:
-        """The largest number that a state of its size may hold."""
+        """The largest number that a state of the instance's size may contain."""
         declared = _call(self.largest, instance.size) if self.largest else 0
         return max(parse_integer(declared, 0, 2**31 - 1), *instance.goal)
 
@@ -166,13 +169,19 @@ class UserProblem:
             yield state, cost
 
     def verify(self, instance: UserInstance, answer: Answer) -> bool | None:
-        """Replay a path. That there is none cannot be checked."""
+        """Check a path by replaying it. A claim that there is no path cannot be checked."""
         if answer.status is Status.UNSOLVABLE:
             return None
         assert answer.solution is not None
-        *_, (end, _) = self.replay(instance, list(map(int, answer.solution)))
-        arrays = as_argument((np.array(end), np.array(instance.goal)))
-        if not (_call(self.is_goal, *arrays) if self.is_goal else end == instance.goal):
+        solution = [int(move) for move in answer.solution]
+        states = [state for state, _ in self.replay(instance, solution)]
+        end = states[-1]
+        if self.is_goal:
+            arrays = as_argument((np.array(end), np.array(instance.goal)))
+            at_goal = _call(self.is_goal, *arrays)
+        else:
+            at_goal = end == instance.goal
+        if not at_goal:
             raise WrongAnswerError(f"its moves end on {words(end)}, not on a goal")
         return True
 
@@ -186,30 +195,42 @@ class UserProblem:
         return _domain(self, replace(instance, start=instance.goal))
 
     def try_rules(self, instance: UserInstance) -> None:
-        """Refuse common mistakes, and a false claim of `reversible`, if a walk shows them."""
+        """Take a short random walk, and refuse common mistakes or a false `reversible` on it."""
         state = instance.start
         draws = Stream("trial")
         changed = False
         largest = self.largest_of(instance)
         for _ in range(_TRIAL_STEPS):
             # The search refuses a state that is out of range, and says which move made it.
-            if not all(0 <= value <= largest for value in state) or not (
-                moves := self.legal_moves(state)
-            ):
+            if not all(0 <= value <= largest for value in state):
                 return
-            child, cost = self.after(state, move := moves[draws.below(len(moves))])
-            back = (self.after(child, other) for other in self.legal_moves(child))
-            if self.reversible and not any(s == state and math.isclose(c, cost) for s, c in back):
+            moves = self.legal_moves(state)
+            if not moves:
+                return
+            move = moves[draws.below(len(moves))]
+            child, cost = self.after(state, move)
+            child_moves = self.legal_moves(child)
+            if self.reversible and not self._any_leads_to(state, cost, child, child_moves):
                 raise PluginError(
                     f"{place_of(self.apply)}: {self.name} is declared reversible, but no move of "
                     f"the same cost undoes the move {move} from {words(state)}"
                 )
-            state, changed = child, changed or child != state
+            if child != state:
+                changed = True
+            state = child
         if not changed and instance.start != instance.goal:
             raise PluginError(
                 f"{place_of(self.apply)}: no move changed {words(state)}. {self.apply.__name__} "
                 "must change it in place, as `state[:] = ...` does and `state = ...` does not"
             )
+
+    def _any_leads_to(self, target: State, cost: float, state: State, moves: list[Any]) -> bool:
+        """Whether one of these moves from `state` leads to `target` at this cost."""
+        for move in moves:
+            successor, move_cost = self.after(state, move)
+            if successor == target and math.isclose(move_cost, cost):
+                return True
+        return False
 
     def random_walk(
         self, solved: UserInstance, rng: np.random.Generator, steps: int
@@ -235,7 +256,7 @@ def problem(
     default_heuristic: str = "zero",
     files: Files = (),
 ) -> UserProblem:
-    """Declare a problem whose states are arrays of whole numbers, and its moves whole numbers.
+    """Declare a problem whose states are arrays of non-negative integers, with integers as moves.
 
     `goal(size)` is the goal state, `moves(state)` lists the legal moves, and `apply(state, move)`
     makes one in place. docs/problems.md explains the rest.
@@ -280,7 +301,7 @@ def declared(name: str) -> UserProblem:
 
 
 def _add_built_in(defined: UserProblem) -> None:
-    """What every problem gets without asking."""
+    """Register the heuristic `zero`, and for a reversible problem the generator `random_walk`."""
     zero = Heuristic(
         name="zero",
         title="no heuristic",
@@ -332,19 +353,24 @@ def _equals_goal(state: Array, goal: Array) -> bool:
     return index == len(state)
 
 
-def _goal_alone(instance: UserInstance) -> tuple[Array]:
+def _read_only_goal(instance: UserInstance) -> tuple[Array]:
     return (as_argument(np.array(instance.goal)),)
 
 
-def _own_goal(instance: UserInstance) -> tuple[Array]:
+def _copy_of_goal(instance: UserInstance) -> tuple[Array]:
     return (np.array(instance.goal),)
 
 
 def _call(function: Callable[..., Any], *args: Any, of: Callable[..., Any] | None = None) -> Any:
+    """Call a user's function, and turn an exception into a PluginError that quotes the line.
+
+    If `function` only wraps the user's function, `of` is the user's function.
+    """
+    blamed = of or function
     try:
         return function(*args)
     except (Exception, SystemExit) as error:
-        raise blame(error, file_of(of or function), (of or function).__name__) from None
+        raise blame(error, file_of(blamed), blamed.__name__) from None
 
 
 def words(state: Sequence[int]) -> str:

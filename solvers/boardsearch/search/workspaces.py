@@ -26,11 +26,11 @@ class Workspace(Protocol):
 
     @property
     def arguments(self) -> tuple[Any, ...]:
-        """The algorithm's first few."""
+        """The algorithm's first arguments: its graphs, or its position."""
 
     @property
     def counts(self) -> NodeCounts:
-        """Of all its directions together."""
+        """The counts of the search, in all its directions together."""
 
     def begin(self, instance: Any, run: Run) -> float:
         """Make ready for an instance, and return the h of its start."""
@@ -45,7 +45,8 @@ class Workspace(Protocol):
 class GraphWorkspace:
     """One graph, or two over one state table.
 
-    The second runs `backward` from the goal, or serves only for its h, the `distance` in moves.
+    If `second` is "backward", the second graph is searched from the goal. If it is "distance", the
+    second graph serves only for its h, which estimates the number of moves to the goal.
     """
 
     def __init__(
@@ -54,40 +55,45 @@ class GraphWorkspace:
         self._domain = domain
         self._heuristic_for = heuristic_for
         self.counts = NodeCounts()
-        aims = [
-            instance,
-            *([instance.unweighted() if second == "distance" else instance] if second else []),
-        ]
-        self._table = StateTable(len(domain.goal), domain.largest, len(aims))
+        instances = [instance]  # for each graph, the instance that its heuristic is prepared for
+        if second == "distance":
+            instances.append(instance.unweighted())
+        elif second == "backward":
+            instances.append(instance)  # until `begin` aims the heuristic at the start
+        self._table = StateTable(len(domain.goal), domain.largest, len(instances))
         self.arguments = tuple(
-            Graph(domain, heuristic_for(aim), self._table, self.counts, direction)
-            for direction, aim in enumerate(aims)
+            Graph(domain, heuristic_for(one), self._table, self.counts, direction)
+            for direction, one in enumerate(instances)
         )
-        self._backward = self.arguments[1:] if second == "backward" else ()
-        self._distance = self.arguments[1:] if second == "distance" else ()
+        self._backward = self.arguments[1] if second == "backward" else None
+        self._distance = self.arguments[1] if second == "distance" else None
         self._start = domain.goal.copy()
 
     def begin(self, instance: Any, run: Run) -> float:
         forward = self.arguments[0]
+        backward = self._backward
+        distance = self._distance
         self._table.run = run
         self._start[:] = instance.start
-        self.counts.generated = 1 + len(self._backward)  # the nodes that it starts from
+        self.counts.generated = 1 if backward is None else 2  # the nodes that the search starts at
         self.counts.start(run)
         self._table.clear()
         forward.start = forward.add_root(self._start)
         if self._domain.single_goal:
             forward.goal = forward.add_root(self._domain.goal)
-        for graph in self._backward:
+        if backward is not None:
             with run.meter.paused():
-                graph.aim(self._heuristic_for(instance.reversed()))
-            graph.start, graph.goal = forward.goal, forward.start
-            graph.begin()
-        for graph in self._distance:
-            graph.start = forward.start
-            graph.goal = forward.goal
-            # If the two share one heuristic, each would overwrite the other's memo.
-            forward.incremental &= graph.prepared is not forward.prepared
-            graph.begin()
+                backward.aim(self._heuristic_for(instance.reversed()))
+            backward.start = forward.goal
+            backward.goal = forward.start
+            backward.begin()
+        if distance is not None:
+            distance.start = forward.start
+            distance.goal = forward.goal
+            # If the two graphs share one heuristic, each would overwrite the other's memo.
+            if distance.prepared is forward.prepared:
+                forward.incremental = False
+            distance.begin()
         return forward.begin()
 
     def solution(self, returned: Any) -> Array | None:
@@ -97,8 +103,8 @@ class GraphWorkspace:
             raise TypeError(f"it returned {reprlib.repr(returned)}, and not a node or None")
         forward = self.arguments[0]
         nodes = forward.ancestors(int(returned))[::-1].copy()
-        for graph in self._backward:
-            nodes = np.append(nodes, graph.ancestors(int(returned))[1:])
+        if self._backward is not None:
+            nodes = np.append(nodes, self._backward.ancestors(int(returned))[1:])
         moves = np.zeros(len(nodes) - 1, np.int64)
         forward.write_moves(nodes, moves)
         return moves
@@ -113,10 +119,12 @@ class PositionWorkspace:
 
     def __init__(self, domain: Domain, instance: Any, heuristic_for: HeuristicFor) -> None:
         heuristic = heuristic_for(instance)
-        self.counts = self._position = position = Position(domain, heuristic)
+        position = Position(domain, heuristic)
+        self._position = position
+        self.counts = position  # a position keeps its own counts
         self.arguments = (position,)
         if heuristic.integer and heuristic.compiled and domain.single_goal:
-            position.goal_h = int(position.begin())  # it stands on the goal
+            position.goal_h = int(position.begin())  # a new position's state is the goal
 
     def begin(self, instance: Any, run: Run) -> float:
         self._position.generated = 1  # the start

@@ -6,18 +6,18 @@ from math import inf
 from boardsearch import search
 from boardsearch.search import WEIGHT, Graph
 
-GREED = replace(
+ANYTIME_WEIGHT = replace(
     WEIGHT, default=2.0, description="the weight on h; a higher one finds a path sooner"
 )
 
 
-@search.algorithm(title="Anytime A*", parameters=(GREED,), optimal=True, anytime=True)
+@search.algorithm(title="Anytime A*", parameters=(ANYTIME_WEIGHT,), optimal=True, anytime=True)
 def anytime_astar(graph: Graph, weight: float) -> int | None:
     """Weighted A* that goes on after each path, until no open node can lead to a cheaper one."""
     frontier = graph.queue(newest_first=True)
     frontier.push(graph.start)
     best = None
-    upper = inf
+    upper = inf  # the cost of the best path so far
     while not frontier.empty():
         node = frontier.pop()
         if graph.g(node) + graph.h(node) >= upper:

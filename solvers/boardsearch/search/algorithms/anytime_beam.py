@@ -13,7 +13,7 @@ def anytime_beam(graph: Graph) -> None:
     children = graph.queue()
     ranked = graph.queue()
     width = 1
-    upper = inf
+    upper = inf  # the cost of the best path so far
     dropped = True
     while dropped:
         graph.restart()

@@ -9,6 +9,7 @@ from boardsearch.search import Graph
 @search.algorithm(title="BAE*", bound=lambda consistent: 1 if consistent else None)
 def bae(forward: Graph, backward: Graph) -> int | None:
     """Expand from each end in turn the node of lowest f plus the error of h on the way so far."""
+    # `graph` and `frontier` belong to the side whose turn it is, `other` and `opposite` do not.
     graph = forward
     other = backward
     frontier = forward.queue(newest_first=True)
@@ -16,7 +17,7 @@ def bae(forward: Graph, backward: Graph) -> int | None:
     frontier.push(forward.start, forward.h(forward.start))
     opposite.push(backward.start, backward.h(backward.start))
     meeting = forward.start
-    upper = backward.g(forward.start)
+    upper = backward.g(forward.start)  # the best cost so far: 0 if the start is the goal, else ∞
     while upper > (frontier.min_key() + opposite.min_key()) / 2:
         node = frontier.pop()
         for child, cost in graph.expand(node):
@@ -29,5 +30,6 @@ def bae(forward: Graph, backward: Graph) -> int | None:
                 if g + other.g(child) < upper:
                     meeting = child
                     upper = g + other.g(child)
-        graph, other, frontier, opposite = other, graph, opposite, frontier
+        graph, other = other, graph
+        frontier, opposite = opposite, frontier
     return meeting if upper < inf else None

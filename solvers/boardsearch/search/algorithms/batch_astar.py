@@ -23,7 +23,7 @@ def batch_astar(graph: Graph, batch: int, weight: float) -> int | None:
             return frontier.peek()
         for _ in range(min(batch, frontier.size())):
             if graph.is_goal(frontier.peek()):
-                break  # a child of this batch may still lead to it more cheaply
+                break  # a child of this batch may still lead to the goal more cheaply
             node = frontier.pop()
             for child, cost in graph.expand(node):
                 if graph.g(node) + cost < graph.g(child):

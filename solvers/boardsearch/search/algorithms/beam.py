@@ -25,7 +25,7 @@ def beam(graph: Graph, width: int) -> int | None:
                 if not graph.reached(child):
                     graph.link(child, node, cost)
                     children.push(child)
-        # Asking for h only now lets a batch heuristic rate the whole layer in one call.
+        # Asking for h only now lets a batch heuristic evaluate the whole layer in one call.
         while not children.empty():
             child = children.pop()
             ranked.push(child, graph.h(child))

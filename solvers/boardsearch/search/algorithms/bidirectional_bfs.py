@@ -24,8 +24,8 @@ def bidirectional_bfs(forward: Graph, backward: Graph) -> int | None:
 def expand_layer(graph: Graph, frontier: Queue, other: Graph) -> int | None:
     """Replace the frontier by the next layer, unless the other side has reached a node of it.
 
-    Both sides hold whole layers, and only their frontiers can overlap. So the first node that they
-    are found to share is on a shortest path.
+    Both sides have reached whole layers, and only their frontiers can overlap. So the first node
+    that they are found to share is on a shortest path.
     """
     for _ in range(frontier.size()):
         node = frontier.pop()

@@ -1,7 +1,7 @@
 """Budgeted tree search (Helmert, Lattimore, Lelis, Orseau and Sturtevant, 2019).
 
-With real costs each threshold of IDA* may add just one node. This picks thresholds that at least
-double the work, and since one may then pass the optimum, searches by branch and bound.
+With real costs each threshold of IDA* may add just one node. This algorithm picks thresholds that
+at least double the work. Such a threshold may pass the optimum, so it searches by branch and bound.
 """
 
 from math import inf
@@ -12,9 +12,13 @@ from boardsearch import search
 from boardsearch.jit.compiling import Array
 from boardsearch.search import Position
 
-# What a search keeps as it goes: the cost of the best path, a lower bound on it, the expansions and
-# their budget, the highest f that was expanded, and the lowest f beyond the threshold.
-UPPER, LOWER, WORK, BUDGET, F_BELOW, F_BEYOND = range(6)
+# Slots of the array `known`, which the functions below share.
+UPPER = 0  # the cost of the best path so far
+LOWER = 1  # a lower bound on the optimal cost
+WORK = 2  # the expansions of the current attempt
+BUDGET = 3  # the most expansions that the attempt may make
+F_BELOW = 4  # the highest f that the attempt has expanded
+F_BEYOND = 5  # the lowest f that the attempt has seen beyond its threshold
 
 
 @search.algorithm(title="Budgeted tree search", optimal=True)
@@ -40,7 +44,10 @@ def budgeted(position: Position) -> bool:
 
 
 def attempt(position: Position, known: Array, threshold: float, budget: float) -> bool:
-    """Search within a threshold. If that fits the budget, the lower bound rises past it."""
+    """Search within a threshold, and return whether the search ended within the budget.
+
+    If it did, the lower bound rises past the threshold.
+    """
     known[WORK] = 0
     known[BUDGET] = budget
     known[F_BELOW] = 0
@@ -52,6 +59,7 @@ def attempt(position: Position, known: Array, threshold: float, budget: float) -
 
 
 def probe(position: Position, known: Array, g: float, threshold: float) -> None:
+    """Depth-first branch and bound from this position, within the threshold and the budget."""
     if position.is_goal():
         known[UPPER] = g
         position.report()

@@ -10,15 +10,17 @@ from boardsearch.search import WEIGHT, Graph, Queue
 def dps(graph: Graph, weight: float) -> int | None:
     """Expand the node that is likeliest to lead to a path within weight × the lowest f."""
     by_f = graph.queue()
-    frontier = graph.queue(True)
-    spare = graph.queue(True)
+    frontier = graph.queue(newest_first=True)
+    spare = graph.queue(newest_first=True)
     by_f.push(graph.start)
     frontier.push(graph.start)
     allowed = 0.0
     while not by_f.empty():
         lowest = graph.g(by_f.peek()) + graph.h(by_f.peek())
         if weight * lowest > allowed:
-            allowed, frontier, spare = weight * lowest, spare, frontier
+            # The potentials depend on the allowed cost, so all open nodes are pushed again.
+            allowed = weight * lowest
+            frontier, spare = spare, frontier
             while not spare.empty():
                 push(graph, frontier, spare.pop(), allowed)
         node = frontier.pop()
@@ -34,8 +36,13 @@ def dps(graph: Graph, weight: float) -> int | None:
 
 
 def push(graph: Graph, frontier: Queue, node: int, allowed: float) -> None:
-    """The greatest potential, (allowed − g) / h, goes first."""
+    """Push a node so that the greatest potential, (allowed − g) / h, is popped first."""
     g = graph.g(node)
     h = graph.h(node)
-    potential = (allowed - g) / h if h > 0 else inf if g <= allowed else -inf
+    if h > 0:
+        potential = (allowed - g) / h
+    elif g <= allowed:
+        potential = inf
+    else:
+        potential = -inf
     frontier.push(node, -potential, h)

@@ -13,11 +13,12 @@ from boardsearch.search import WEIGHT, Graph, Queue
 @search.algorithm(title="EES", parameters=(WEIGHT,), bound=lambda weight: weight)
 def ees(graph: Graph, distance: Graph, weight: float) -> int | None:
     """Expand the node nearest a goal among those that seem to be within the bound."""
-    by_f = graph.queue(True)
-    by_corrected_f = graph.queue(True)
-    # each open node is in one of these two
-    focal = graph.queue(True)
-    waiting = graph.queue(True)
+    by_f = graph.queue(newest_first=True)
+    by_corrected_f = graph.queue(newest_first=True)
+    # Each open node is in one of the next two queues: `focal`, ordered by d, if its corrected f is
+    # within weight × the lowest, and otherwise `waiting`, ordered by corrected f.
+    focal = graph.queue(newest_first=True)
+    waiting = graph.queue(newest_first=True)
     for queue in (by_f, by_corrected_f, waiting):
         queue.push(graph.start, graph.h(graph.start))
     h_errors = 0.0
@@ -39,7 +40,7 @@ def ees(graph: Graph, distance: Graph, weight: float) -> int | None:
             queue.remove(node)
         if graph.is_goal(node):
             return node
-        best_child = (inf, inf)  # its cost + h, and its d
+        best_child = (inf, inf)  # the move's cost + the child's h, and the child's d
         for child, cost in graph.expand(node):
             g = graph.g(node) + cost
             h = graph.h(child)
@@ -60,7 +61,10 @@ def ees(graph: Graph, distance: Graph, weight: float) -> int | None:
 
 
 def select(focal: Queue, by_corrected_f: Queue, by_f: Queue, weight: float) -> int:
-    """The nearest or the best by corrected f, if it is within the bound; else the best by f."""
+    """The node to expand: the best by d, else the best by corrected f, else the best by f.
+
+    Either of the first two is taken only if its corrected f is within weight × the lowest f.
+    """
     for node in (focal.peek(), by_corrected_f.peek()):
         if by_corrected_f.key_of(node) <= weight * by_f.min_key():
             return node

@@ -20,7 +20,7 @@ def idastar(position: Position, weight: float) -> bool:
 
 
 def probe(position: Position, scale: float, threshold: float) -> float:
-    """FOUND, with the position left on the goal; or else the lowest f beyond the threshold.
+    """Return FOUND, with the position left on the goal, or else the lowest f beyond the threshold.
 
     g, f and the threshold are all counted from this position, and not from the start.
     """

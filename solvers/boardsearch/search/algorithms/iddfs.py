@@ -3,7 +3,7 @@
 from boardsearch import search
 from boardsearch.search import Position
 
-FOUND, CUT_OFF, NO_PATH = range(3)
+FOUND, CUT_OFF, NO_PATH = range(3)  # best first, so that `min` combines the outcomes of moves
 
 
 @search.algorithm(title="Iterative deepening", optimal=True, informed=False, any_cost=False)
@@ -18,7 +18,10 @@ def iddfs(position: Position) -> bool:
 
 
 def limited(position: Position, moves_left: int) -> int:
-    """FOUND leaves the position on the goal. CUT_OFF says that a deeper search may find more."""
+    """Depth-limited search.
+
+    FOUND leaves the position on the goal. CUT_OFF says that a deeper search may find a path.
+    """
     if position.is_goal():
         return FOUND
     if moves_left == 0:

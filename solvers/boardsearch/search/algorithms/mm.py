@@ -12,17 +12,21 @@ BY_PRIORITY, BY_F, BY_G = range(3)
 @search.algorithm(title="MM", optimal=True)
 def mm(forward: Graph, backward: Graph) -> int | None:
     """Expand from either end the node of lowest max(f, 2g + ε), where ε is the least move cost."""
-    ahead = forward.queue(True), forward.queue(), forward.queue()
-    behind = backward.queue(True), backward.queue(), backward.queue()
+    ahead = forward.queue(newest_first=True), forward.queue(), forward.queue()
+    behind = backward.queue(newest_first=True), backward.queue(), backward.queue()
     push(forward, ahead, forward.start)
     push(backward, behind, backward.start)
     meeting = forward.start
-    upper = backward.g(forward.start)
+    upper = backward.g(forward.start)  # the best cost so far: 0 if the start is the goal, else ∞
     while upper > lower_bound(ahead, behind, forward.least_cost):
-        forwards = ahead[BY_PRIORITY].min_key() <= behind[BY_PRIORITY].min_key()
-        graph, frontier, other = (
-            (forward, ahead, backward) if forwards else (backward, behind, forward)
-        )
+        if ahead[BY_PRIORITY].min_key() <= behind[BY_PRIORITY].min_key():
+            graph = forward
+            frontier = ahead
+            other = backward
+        else:
+            graph = backward
+            frontier = behind
+            other = forward
         node = frontier[BY_PRIORITY].peek()
         for queue in frontier:
             queue.remove(node)

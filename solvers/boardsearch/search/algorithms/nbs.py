@@ -5,19 +5,20 @@ from math import inf
 from boardsearch import search
 from boardsearch.search import Graph, Queue
 
-# A graph and its open nodes: those that wait, by f, and those with f within the lower bound, by g.
+# A graph and two queues of its open nodes. The waiting nodes are ordered by f. The ready nodes,
+# whose f is within the lower bound, are ordered by g.
 Side = tuple[Graph, Queue, Queue]
 
 
 @search.algorithm(title="NBS", optimal=True)
 def nbs(forward: Graph, backward: Graph) -> int | None:
     """Expand both ends of the pair with the lowest max(f, f, g + g + ε), until that is too high."""
-    ahead = forward, forward.queue(True), forward.queue(True)
-    behind = backward, backward.queue(True), backward.queue(True)
+    ahead = forward, forward.queue(newest_first=True), forward.queue(newest_first=True)
+    behind = backward, backward.queue(newest_first=True), backward.queue(newest_first=True)
     for graph, waiting, _ in (ahead, behind):
         waiting.push(graph.start, graph.h(graph.start))
     meeting = forward.start
-    upper = backward.g(forward.start)
+    upper = backward.g(forward.start)  # the best cost so far: 0 if the start is the goal, else ∞
     lower = ready_pair(ahead, behind, 0.0)
     while lower < upper:
         for (graph, waiting, ready), other in ((ahead, backward), (behind, forward)):
@@ -37,8 +38,8 @@ def nbs(forward: Graph, backward: Graph) -> int | None:
 
 def ready_pair(ahead: Side, behind: Side, lower: float) -> float:
     """Raise the lower bound until the first ready nodes of the two sides are a pair within it."""
-    (forward, waiting_ahead, ready_ahead) = ahead
-    (_, waiting_behind, ready_behind) = behind
+    forward, waiting_ahead, ready_ahead = ahead
+    _, waiting_behind, ready_behind = behind
     while lower < inf:
         for graph, waiting, ready in (ahead, behind):
             while waiting.min_key() <= lower:

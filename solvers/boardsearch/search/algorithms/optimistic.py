@@ -14,7 +14,7 @@ def optimistic(graph: Graph, weight: float) -> int | None:
     eager.push(graph.start)
     by_f.push(graph.start, graph.h(graph.start))
     best = None
-    upper = inf
+    upper = inf  # the cost of the best path so far
     while weight * by_f.min_key() < upper:
         node = eager.pop() if upper == inf else by_f.peek()
         by_f.remove(node)

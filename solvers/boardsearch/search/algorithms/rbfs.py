@@ -16,11 +16,12 @@ def rbfs(position: Position) -> bool:
 
 
 def descend(position: Position, g: float, backed_up: float, limit: float) -> float:
-    """FOUND, with the position left on the goal; or else the lowest f below it, to back up."""
+    """Return FOUND, with the position left on the goal, or else the lowest f in the subtree."""
     if position.is_goal():
         return FOUND
     # A backed-up f above the node's own shows that it was searched before. Its children inherit it.
     inherited = backed_up if backed_up > g + position.h() else 0.0
+    # A heap of (f, move, cost), so `children[0][0]` is the lowest f.
     children = [
         (max(g + cost + position.h_after(move), inherited), move, cost)
         for move, cost in position.expand()
