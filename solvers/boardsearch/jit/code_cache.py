@@ -4,9 +4,11 @@ Numba's own cache will not do. It misses edits to callees in other files and cha
 settings, it runs damaged code, and two processes can spoil its index.
 """
 
+import gc
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -48,7 +50,8 @@ def compiled_once(key: str, compile: Callable[[], CompileResult]) -> CompileResu
             with entry.making():
                 result = _load(entry)
                 if result is None:
-                    result = compile()
+                    with _without_collecting():
+                        result = compile()
                     if not _stands_alone(result):
                         return result
                     entry.write(numba.core.serialize.dumps(result._reduce()))
@@ -70,6 +73,18 @@ def add_version(dispatcher: Any, kinds: tuple[Any, ...], key: str | None) -> Any
             context.insert_user_function(result.entry_point, result.fndesc, [result.library])
             dispatcher.add_overload(result)
     return result.entry_point
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Numba makes millions of objects, which the garbage collector would walk many times."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _load(entry: CacheEntry) -> CompileResult | None:

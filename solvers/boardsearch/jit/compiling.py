@@ -13,11 +13,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.jit.code_cache import add_version, code_key, describe_type
+from boardsearch.jit.inlining import InlineOnly
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -86,6 +88,7 @@ class Kernel:
             "forceinline": inline,
             "no_cpython_wrapper": inline,
             "_nrt": allocates,
+            "pipeline_class": InlineOnly if inline else Compiler,
         }
         self._by_type: dict[int, Callable[..., Any]] = {}
         self._dispatchers: dict[tuple[str, ...], Callable[..., Any]] = {}
