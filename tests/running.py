@@ -23,6 +23,7 @@ from boardsearch.core.problem import find_problem
 from boardsearch.core.solver import make_solver
 from boardsearch.plugins.loading import unload_plugin
 from boardsearch.runtime.driver import Driver
+from tests.forking import run_forked
 from tests.known import ROOT
 
 BIN = Path(sys.executable).parent
@@ -43,13 +44,7 @@ def driver(problem, algorithm, heuristic=None, limits=None, **params):
 
 
 def command(*arguments, status=0, cwd=ROOT):
-    done = subprocess.run(
-        [BIN / "boardbench", *map(str, arguments)],
-        capture_output=True,
-        text=True,
-        cwd=cwd,
-        timeout=200,
-    )
+    done = run_forked([BIN / "boardbench", *arguments], timeout=200, cwd=cwd)
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -105,13 +100,12 @@ class Study:
         ]
 
     def run(self, *extra, report=False, status=0, **options):
-        done = subprocess.run(
-            self.arguments(*extra, report=report),
-            capture_output=True,
-            text=True,
-            timeout=400,
-            **options,
-        )
+        """With options for `subprocess.run`, Snakemake starts in a fresh interpreter."""
+        arguments = self.arguments(*extra, report=report)
+        if options:
+            done = subprocess.run(arguments, capture_output=True, text=True, timeout=400, **options)
+        else:
+            done = run_forked(arguments, timeout=400)
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
 

@@ -4,6 +4,8 @@ Each step imports its own libraries, since most jobs are over in a second. With 
 RULES...` for arguments, this is the process that `launcher/` describes.
 """
 
+from __future__ import annotations
+
 import gc
 import importlib
 import os
@@ -12,44 +14,51 @@ import sys
 import threading
 import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from boardbench.launcher import server
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from boardbench.planning.plan import AuditJob, Plan, RunJob, Shard
+    from boardbench.store.layout import Layout
+    from boardsearch.cache.tables import LookupTable
 
 _MODULES = {"generate": "shards", "audit": "auditing", "run": "job", "aggregate": "aggregation"}
 
 
-def _generate(shard: Any, layout: Any) -> None:
+def _generate(shard: Shard, layout: Layout) -> None:
     from boardbench.running.shards import write_shard
 
     gc.disable()  # it would only walk the growing list of instances, again and again
     write_shard(shard, layout)
 
 
-def _build(table: Any, layout: Any, threads: str) -> None:
+def _build(table: LookupTable, layout: Layout, threads: str) -> None:
     table.load(int(threads))
 
 
-def _audit(job: Any, layout: Any) -> None:
+def _audit(job: AuditJob, layout: Layout) -> None:
     from boardbench.running.auditing import run_audit
 
     run_audit(job, layout)
 
 
-def _run(job: Any, layout: Any, since: str) -> None:
+def _run(job: RunJob, layout: Layout, since: str) -> None:
     from boardbench.running.job import run_job
 
     gc.disable()  # the supervisor makes many objects but no garbage; the worker re-enables it
     run_job(job, layout, int(since))
 
 
-def _aggregate(plan: Any, layout: Any) -> None:
+def _aggregate(plan: Plan, layout: Layout) -> None:
     from boardbench.running.aggregation import aggregate
 
     aggregate(plan, layout)
 
 
-def _report(plan: Any, layout: Any, threads: str) -> None:
+def _report(plan: Plan, layout: Layout, threads: str) -> None:
     from boardbench.presentation.reading import StoredStudy
     from boardbench.report.writing import write_report
 
@@ -61,8 +70,13 @@ def _report(plan: Any, layout: Any, threads: str) -> None:
     layout.report_status.unlink()
 
 
-_STEPS: dict[str, Any] = {
-    step.__name__[1:]: step for step in (_generate, _build, _audit, _run, _aggregate, _report)
+_STEPS: dict[str, Callable[..., None]] = {
+    "generate": _generate,
+    "build": _build,
+    "audit": _audit,
+    "run": _run,
+    "aggregate": _aggregate,
+    "report": _report,
 }
 
 
@@ -95,6 +109,7 @@ def _do(plan_file: str, step: str, name: str, *extra: str) -> int:
     from boardbench.store.layout import Layout
     from boardsearch.base.errors import InputError
 
+    gc.enable()  # the launcher runs without it
     try:
         results, part = handover.load(Path(plan_file), name)
         _STEPS[step](part, Layout(Path(results)), *extra)
@@ -108,10 +123,12 @@ def _serve(listening: str, *rules: str) -> None:
     # Idle threads of a linear algebra library spin, and would count as a run's CPU time.
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
         os.environ[f"{library}_THREADS"] = "1"
+    gc.disable()  # importing makes many objects and little garbage
 
     def look_ahead(plan_file: str, step: str, *rest: str) -> None:
         if step == "aggregate" and "write_report" in rules:  # a CPU is free meanwhile
             importlib.import_module("boardbench.report.writing")
+            gc.freeze()
 
     server.serve(int(listening), _prepare, _do, look_ahead)
 

@@ -75,11 +75,11 @@ class Study:
         self._same_plan = has_results_of(self.plan, self.layout)
         if self._same_plan and not self._workflow.is_dry_run:
             publishing.mark_outdated(self.layout, False)  # before the pages' checksums are tested
-        self._state = PendingWork(self.plan, self.layout)
+        self._pending = PendingWork(self.plan, self.layout)
         self._workflow.when_idle(self.finish)
         self._workflow.after_deleting_output(self._delete_report)
         # This cannot wait for `start`, which a Snakefile's own `onstart` would replace.
-        if self._state.needs_aggregating and not self._workflow.is_dry_run:
+        if self._pending.needs_aggregating and not self._workflow.is_dry_run:
             self._back_up()
 
     def markers(self, *jobs: str) -> list[str]:
@@ -91,7 +91,7 @@ class Study:
         is_due = False
         if self._workflow.is_main_process:
             self._refuse_tables_that_do_not_fit()
-            is_due = self._state.needs_aggregating or bool(self.since)
+            is_due = self._pending.needs_aggregating or bool(self.since)
         markers = self.markers(*self.plan.shards, *self.plan.audits, *self.plan.jobs)
         return self._workflow.inputs_for("aggregate_runs", markers, is_due)
 
@@ -100,7 +100,7 @@ class Study:
         is_due = False
         if self._workflow.is_main_process:
             is_forced = self._workflow.is_forced_by_user("aggregate_runs") or bool(self.since)
-            is_due = self._state.needs_reporting or is_forced
+            is_due = self._pending.needs_reporting or is_forced
         files = [str(self.layout.runs), str(self.layout.instances)]
         return self._workflow.inputs_for("write_report", files, is_due)
 
@@ -109,7 +109,7 @@ class Study:
         if not (self._workflow.runs_jobs and self._workflow.is_local):
             return
         jobs: dict[str, AuditJob | RunJob] = {**self.plan.audits, **self.plan.jobs}
-        needed = {name for job in self._state.due_jobs & jobs.keys() for name in jobs[job].tables}
+        needed = {name for job in self._pending.due_jobs & jobs.keys() for name in jobs[job].tables}
         try:
             for name in sorted(needed):
                 self.plan.tables[name].check_fits()
@@ -137,8 +137,8 @@ class Study:
         if passed := self._workflow.overrides.get(_SINCE):
             return int(passed)
         if self._workflow.is_main_process and self._workflow.is_forced_by_user("run_solver"):
-            self._workflow.pass_to_cluster_jobs(_SINCE, self._state.inventory.now)
-            return self._state.inventory.now
+            self._workflow.pass_to_cluster_jobs(_SINCE, self._pending.inventory.now)
+            return self._pending.inventory.now
         return 0
 
     def _since_of(self, job: str) -> int:
@@ -218,7 +218,7 @@ class Study:
         if not self._workflow.runs_jobs:  # as under --touch, so nothing would be made again
             return
         due = self._workflow.due_jobs()
-        inventory = self._state.tidied()
+        inventory = self._pending.tidied()
         reset_future_date(self.layout.runs)
         reset_future_date(self.layout.instances)
         _say(*(f"Warning: {path} was damaged." for path in inventory.damaged))
@@ -254,16 +254,16 @@ class Study:
         """Show one progress display in place of Snakemake's lines on each job, unless asked for."""
         if self._workflow.has_own_log_level:
             return
-        tasks = {}
+        jobs = {}
         for job in due:
             planned = self.plan.jobs.get(job.id)
-            tasks[job.number] = PendingJob(
+            jobs[job.number] = PendingJob(
                 f"{planned.solver.problem} {planned.solver.algorithm}" if planned else job.rule,
                 self.layout.journal(planned.runs_folder, planned.id) if planned else None,
                 runs[planned.id] if planned else 0,
             )
         self.layout.report_status.unlink(missing_ok=True)
-        self._running.callback(ProgressDisplay(tasks, self.layout.report_status).close)
+        self._running.callback(ProgressDisplay(jobs, self.layout.report_status).close)
 
     def stop(self) -> None:
         """Take down the progress display and the launcher."""

@@ -13,7 +13,7 @@ from boardsearch.tiles.files.reading import Listed
 Item = TypeVar("Item", bound=Record[Any] | Listed)
 
 
-def tasks_from(
+def views_from(
     reading: Reading[Item], make: Callable[[Item, str], InstanceView]
 ) -> list[InstanceView]:
     """Say on stderr what was read, and call `make(item, name)` to make a view of each item."""

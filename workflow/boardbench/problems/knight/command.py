@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from boardbench.cli.files import tasks_from
+from boardbench.cli.files import views_from
 from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import SolveOptions, text_option, with_solve_options
 from boardbench.cli.solving import solve_all
@@ -34,7 +34,7 @@ def solve(
         views = [_view(knight.parse(size, start, order, closed, task), "Knight")]
     elif size is None and file is not None:
         reading = read_with_notes(file, start, order, closed, task)
-        views = tasks_from(reading, lambda one, name: _view(one.instance, name))
+        views = views_from(reading, lambda one, name: _view(one.instance, name))
     else:
         raise InputError("give a size or --file, but not both")
     solve_all(views, options)

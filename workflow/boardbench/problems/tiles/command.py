@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from boardbench.cli.checking import Checked, check_heuristic, describe_audit
-from boardbench.cli.files import tasks_from
+from boardbench.cli.files import views_from
 from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import (
     AsJson,
@@ -94,7 +94,7 @@ def solve(
         reading = read_with_notes(
             file, size, goal, cost, layout, column, header, lines, ON_COMMAND_LINE
         )
-        views = tasks_from(reading, _listed_view)
+        views = views_from(reading, _listed_view)
     else:
         raise InputError("give a board or --file, but not both")
     solve_all(views, options)
