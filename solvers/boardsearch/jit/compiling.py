@@ -40,7 +40,8 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def inlined(function: Function) -> Function:
     """Let kernels call this function. It stays an ordinary function for Python."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    register = register_jitable(forceinline=True, pipeline_class=InlineOnly, **_OPTIONS)
+    return cast(Function, register(function))
 
 
 def library_jit(function: Callable[..., Any]) -> Any:

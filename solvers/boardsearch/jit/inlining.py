@@ -1,4 +1,8 @@
-"""Compiles a function that is only ever inlined, without generating machine code of its own."""
+"""Compiles a function that is only ever inlined, and leaves the last steps to its callers.
+
+Numba would optimise each such function as a module and generate its machine code, and then do both
+again within every caller. Leaving that out saves a third of the time to compile a search.
+"""
 
 from typing import Any
 
@@ -7,6 +11,9 @@ from numba.core.compiler import Compiler
 
 
 class _InlineLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        pass
+
     def _finalize_final_module(self) -> None:
         self._finalized = True
         self._get_module_for_linking()  # which keeps the copy that callers link in
@@ -17,7 +24,7 @@ class _InlineLibrary(JITCodeLibrary):  # type: ignore[misc]
 
 
 class InlineOnly(Compiler):  # type: ignore[misc]
-    """Numba's pipeline, less its last step. That saves a tenth of the time to compile a search."""
+    """Numba's pipeline, with a library that is neither optimised nor turned into machine code."""
 
     def compile_extra(self, function: Any) -> Any:
         library = _InlineLibrary(self.state.targetctx.codegen(), function.__qualname__)

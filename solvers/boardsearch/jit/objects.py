@@ -8,6 +8,7 @@ in a row of 64-bit words instead, and compiled code reads a field only where it 
 import inspect
 import operator
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import numba
@@ -59,8 +60,7 @@ class Object:
                 setattr(cls, name, method.for_python())
 
     def __init__(self, **values: Any) -> None:
-        fields = [(name, _typeof(values[name]), fixed) for name, fixed in self._fields.items()]
-        kind = _ObjectType(type(self), tuple(fields))
+        kind = _type_of_object(type(self), tuple(_typeof(values[name]) for name in self._fields))
         words = np.zeros(kind.length, np.int64)
         words[0] = id(self)  # for calls back into Python
         vars(self).update(
@@ -102,8 +102,19 @@ def in_python(method: Function) -> Function:
 _SCALARS = (types.Integer, types.Float, types.Boolean)
 
 
+_PYTHON_SCALARS = {bool: types.boolean, int: types.int64, float: types.float64}
+
+
 def _typeof(value: Any) -> Any:
-    return value._numba_type_ if isinstance(value, Object) else numba.typeof(value)
+    """`numba.typeof`, with short cuts, since a run of a few microseconds may make an Object."""
+    if isinstance(value, Object):
+        return value._numba_type_
+    return _PYTHON_SCALARS.get(type(value)) or numba.typeof(value)
+
+
+@cache
+def _type_of_object(cls: type[Object], kinds: tuple[Any, ...]) -> "_ObjectType":
+    return _ObjectType(cls, tuple(zip(cls._fields, kinds, cls._fields.values(), strict=True)))
 
 
 def _to_words(value: Any) -> Iterator[int]:

@@ -126,7 +126,7 @@ def test_a_cached_recursion_from_a_literal_survives_into_the_next_process(tmp_pa
             subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
             == b"3\n"
         )
-    assert list(tmp_path.rglob("*.nbc"))
+    assert list(tmp_path.glob("compiled/*"))
 
 
 def test_links_after_the_loop_and_expansions_inside_it(plugin):

@@ -72,7 +72,9 @@ PATCHY = replace(TILES.heuristics["manhattan"], name="patchy", prepare=patchy, c
 @pytest.mark.parametrize(("algorithm", "params"), SETTINGS, ids=str)
 def test_every_algorithm_keeps_its_bound_under_every_cost(algorithm, params):
     solver = make_solver(TILES, algorithm, None, params | {"tuned": False})
-    rivals = [solver, *[replace(solver, heuristic=PATCHY)] * bool(solver.heuristic)]
+    rivals = [solver]
+    if solver.heuristic:
+        rivals.append(replace(solver, heuristic=PATCHY))
     # These keep no states, or reorder them for each new f, and take too long on the deepest boards.
     share = 0.02 if algorithm in ("iddfs", "idastar", "rbfs", "budgeted", "dps") else 1
     for one in rivals:

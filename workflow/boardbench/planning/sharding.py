@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from boardbench.contract import Listing, Series, SetContents, folder_of, recorder_of, set_reader_of
+from boardbench.contract import Listing, Series, SetContents, folder_of, recorder_of, module_of
 from boardbench.planning.plan import SetShard, Shard
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.cache.hashing import digest
@@ -82,8 +82,8 @@ def _shard_of_series(group: Sequence[Series], first: int, last: int) -> Shard:
         start += series.count
     example = group[0].example
     # Besides the library's generators, a problem's `sets` module has code that makes instances.
-    reader = set_reader_of(folder_of(example.problem))
-    code = code_digest(Path(inspect.getfile(reader.read)))
+    sets = module_of(folder_of(example.problem), "sets")
+    code = code_digest(Path(inspect.getfile(sets)))
     recipes = [(series.recipe, low, high) for series, low, high in ranges]
     return Shard(_shard_id(example, [code, *recipes]), example, last - first, ranges)
 
