@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 .PHONY: all install test test-slow lint format reference bench
 
@@ -10,11 +10,13 @@ all: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# Each worker takes a long stretch of tests, so two seldom wait for the same code to compile.
 test: $(INSTALLED)
-	$(PYTEST) -m "not slow"
+	$(PYTEST) --dist worksteal -m "not slow"
 
+# Tests that look at the same study are a group, which one worker runs.
 test-slow: $(INSTALLED)
-	$(PYTEST) -m slow
+	$(PYTEST) --dist loadgroup -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -7,6 +7,7 @@ from pathlib import Path
 import boardsearch
 from benchmarks.harness import (
     GAUGE,
+    LEAST_TWIN_GAIN,
     REFERENCE_RATE,
     checked,
     driver,
@@ -19,7 +20,8 @@ from benchmarks.harness import (
 )
 from boardsearch import load_plugin, tiles
 from boardsearch.core.problem import find_problem
-from boardsearch.tiles.generators import boards_at_depth
+
+_TWO_MOVE_SEARCHES = ("astar", "idastar", "greedy", "beam", "bfs", "bidirectional_bfs")
 
 
 def _copy(name, folder):
@@ -58,10 +60,10 @@ def _bae(boards):
 def core():
     twins = list(find_problem("tiles").twins)
     for tuned, kind in ((True, "tuned"), (False, "plain")):
-        times = _two_moves(twins, tuned)
+        times = _two_moves(_TWO_MOVE_SEARCHES, tuned)
         slowest = max(times, key=times.get)
         yield row(f"a two-move search, {kind} `astar`, scaled", times["astar"], "µs", at_most=15)
-        yield row(f"the slowest of the six, `{slowest}`", times[slowest], "µs", at_most=15)
+        yield row(f"the slowest of six algorithms, `{slowest}`", times[slowest], "µs", at_most=15)
     if not (korf := published("korf100", range(1, 11))):
         yield skipped("the plain algorithms")
         return
@@ -75,11 +77,8 @@ def core():
         where = "a user's copy of `astar`, Korf's 2 and 6"
         yield row(where, rate["copy"] / rate["plain"], "× plain", at_least=0.8)
     yield from _bae(boards)
-    solved = tiles.parse(range(16), goal="blank_first")
-    near, far = (next(boards_at_depth(solved, 1, depth)) for depth in (19, 36))
-    cases = {"astar": boards, "idastar": [GAUGE], "bfs": [near], "bidirectional_bfs": [far]}
+    cases = {"astar": boards, "idastar": [GAUGE]}
     for name in twins:
-        params = {"width": 10_000} if name == "beam" else {}
-        tuned = generating(driver("tiles", name, **params))
-        rate = rates(cases.get(name, korf), 5, tuned=tuned, plain=_plain(name, **params))
-        yield row(f"the twin of `{name}`", rate["tuned"] / rate["plain"], "× plain", at_least=1.1)
+        rate = rates(cases[name], 7, tuned=generating(driver("tiles", name)), plain=_plain(name))
+        ratio = rate["tuned"] / rate["plain"]
+        yield row(f"the twin of `{name}`", ratio, "× plain", at_least=LEAST_TWIN_GAIN)

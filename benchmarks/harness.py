@@ -19,6 +19,8 @@ ROOT = Path(__file__).parent.parent
 ROUNDS = 3
 # Targets in seconds or nodes a second hold where idastar.c makes this many nodes a second.
 REFERENCE_RATE = 170e6
+# A tuned twin is kept only if it is this many times as fast as its plain algorithm.
+LEAST_TWIN_GAIN = 1.5
 # A board of our own on which idastar.c runs for under a second, to gauge the machine.
 GAUGE = tiles.parse("13 11 4 15 9 2 0 14 3 1 5 12 10 8 7 6", goal="blank_first")
 

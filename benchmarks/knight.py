@@ -2,23 +2,41 @@
 
 from itertools import product
 
-from benchmarks.harness import c_program, checked, driver, idastar_c, median_of, rates, row
+from benchmarks.harness import (
+    LEAST_TWIN_GAIN,
+    c_program,
+    checked,
+    driver,
+    idastar_c,
+    median_of,
+    rates,
+    row,
+)
 from boardsearch import solve
 from boardsearch.knight import Tour
 
 
-def knight():
-    def plain(tour):
-        result = checked(driver("knight", "backtracking", "fixed"), tour)
+def _backtracking(tuned):
+    """A contender whose work is the squares entered."""
+    solver = driver("knight", "backtracking", "fixed", tuned=tuned)
+
+    def run(tour):
+        result = checked(solver, tour)
         return result.iterations, result.cpu_seconds
 
-    rate = rates([Tour(8, 8, order="87654321")], c=lambda _: idastar_c(), plain=plain)
-    yield row(
-        "plain knight backtracking, squares/s on 8×8",
-        rate["plain"] / rate["c"],
-        "× idastar.c",
-        at_least=0.7,
+    return run
+
+
+def knight():
+    rate = rates(
+        [Tour(8, 8, order="87654321")],
+        c=lambda _: idastar_c(),
+        tuned=_backtracking(True),
+        plain=_backtracking(False),
     )
+    work = "knight `backtracking` + `fixed`, squares/s on 8×8"
+    yield row(work, rate["tuned"] / rate["c"], "× idastar.c", at_least=0.7)
+    yield row("its twin", rate["tuned"] / rate["plain"], "× plain", at_least=LEAST_TWIN_GAIN)
     greedy = driver("knight", "greedy", "squirrel_cull")
     yield row(
         "`squirrel_cull`, 1000×1000",

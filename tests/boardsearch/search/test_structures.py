@@ -12,8 +12,6 @@ from boardsearch.runtime.run import unlimited_run
 from boardsearch.search.queue import Queue
 from boardsearch.search.state_table import StateTable
 
-pytestmark = pytest.mark.xdist_group("contract")
-
 
 def new_table(length, largest):
     table = StateTable(length, largest)

@@ -16,8 +16,6 @@ from boardsearch.tiles.audit import audit
 from tests import known
 from tests.running import driver
 
-pytestmark = pytest.mark.xdist_group("contract")
-
 BOARD = tiles.parse("5 3 6 1 8 4 7 2 0")
 HARD = tiles.parse([0, *range(24, 0, -1)])
 EXAMPLES = known.ROOT / "examples"

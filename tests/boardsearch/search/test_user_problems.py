@@ -15,8 +15,6 @@ from boardsearch.search.audit import audit_by_exploring
 from boardsearch.tiles.parity import is_solvable
 from tests.known import ROOT
 
-pytestmark = pytest.mark.xdist_group("contract")
-
 PANCAKE = ROOT / "examples" / "pancake.py"
 COUNTER = """
     def goal(size): return [0]

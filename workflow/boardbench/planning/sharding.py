@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from boardbench.contract import Listing, Series, SetContents, folder_of, recorder_of, module_of
+from boardbench.contract import Listing, Series, SetContents, folder_of, module_of, recorder_of
 from boardbench.planning.plan import SetShard, Shard
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.cache.hashing import digest
