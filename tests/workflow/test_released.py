@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 
 import pandas as pd
 import pyarrow as pa
@@ -13,6 +12,7 @@ import boardbench
 from boardbench.store import format
 from boardsearch import Limits
 from boardsearch.core.result import LIMIT_OF
+from tests.forking import run_forked
 from tests.known import ROOT
 from tests.running import BIN, MEASURED, command
 
@@ -41,9 +41,7 @@ def stored(request):
 def rerun(stored, tmp_path_factory):
     """The study's folder, results included, after `snakemake` of today has run in it."""
     folder = shutil.copytree(stored, tmp_path_factory.mktemp("released") / "study")
-    done = subprocess.run(
-        [BIN / "snakemake", "--cores", "8"], cwd=folder, capture_output=True, text=True, timeout=400
-    )
+    done = run_forked([BIN / "snakemake", "--cores", "8"], timeout=400, cwd=folder)
     assert done.returncode == 0, done.stderr
     return folder
 

@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import subprocess
 
 import pytest
 
+from tests.forking import run_forked
 from tests.known import ROOT
 from tests.running import BIN, QuickStudy, Study, command, comparable
 
@@ -158,9 +158,7 @@ def test_clean_frees_only_what_no_experiment_needs(study, monkeypatch):
 
 def test_the_catalogs_snakefile_has_only_the_lint_that_the_rules_explain(tmp_path):
     snakefile = ROOT / "workflow" / "Snakefile"
-    done = subprocess.run(
-        [BIN / "snakemake", "--lint", "-s", snakefile], cwd=tmp_path, capture_output=True, text=True
-    )
+    done = run_forked([BIN / "snakemake", "--lint", "-s", snakefile], timeout=100, cwd=tmp_path)
     assert {line.strip() for line in done.stderr.splitlines() if line.startswith("    * ")} == {
         "* Specify a conda environment or container for each rule.:"
     }

@@ -46,7 +46,8 @@ ITERATIONS = Metric(
     "Iterations",
     "steps",
     "iterations",
-    "Nodes taken up, queens placed, steps of a local search, squares entered, or states extended.",
+    "The steps of a search: nodes selected for expansion, queens placed, moves of a local search, "
+    "squares entered, or states extended.",
     spent=True,
 )
 EXPANDED = Metric(
@@ -57,7 +58,7 @@ GENERATED = Metric(
     "Generated",
     "nodes",
     "generated nodes",
-    "Children made, squares tested, or boards that a local search rated.",
+    "Children made, squares tested, or boards that a local search evaluated.",
     spent=True,
 )
 BACKTRACKS = Metric("backtracks", "Backtracks", "", "backtracks", "Placements undone.", spent=True)

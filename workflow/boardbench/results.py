@@ -136,7 +136,7 @@ def _first_with_data(
     requests: Sequence[Asked], make: Callable[[Section, Asked], Made], section: Section
 ) -> Made:
     """Make the first of these figures or tables for which the runs have data."""
-    lack = NothingToShowError(f"the config asks for none of {section.title}")
+    lack = NothingToShowError(f"the config of {section.title} asks for nothing of this kind")
     for request in requests:
         try:
             return make(section, request)

@@ -122,8 +122,8 @@ def parse_path(value: str | Path) -> Path:
         if Path(path.parts[0]).exists():
             return path
         raise InputError(
-            f"{value} starts with the home folder of {path.parts[0][1:]!r}, who is no user here; "
-            f"for your own, write ~/{str(path)[1:]}"
+            f"{value} starts with the home folder of {path.parts[0][1:]!r}, "
+            f"but there is no such user; for your own, write ~/{str(path)[1:]}"
         ) from None
 
 

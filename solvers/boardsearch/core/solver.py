@@ -155,7 +155,10 @@ class Solver:
             when = " under move costs"
         else:
             return None
-        return f"{heuristic.name} cannot aim at the start{when}, as {self.algorithm.name} needs"
+        return (
+            f"{heuristic.name} cannot estimate the distance to the start{when}, "
+            f"which {self.algorithm.name} needs"
+        )
 
     def tables(self, instance: Instance) -> Sequence[LookupTable]:
         """The lookup tables that the heuristic needs for this instance."""

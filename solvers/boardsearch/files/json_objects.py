@@ -87,7 +87,10 @@ def read_rows(document: Document, columns: Columns, log: FileLog) -> Iterator[Ro
         raise InputError(columns.missing((key for _, key in document.keys), "key"))
     lines = [line for line, key in document.keys if columns.name_of(key) == columns.required]
     unread: dict[str, Any] = {}
-    objects = list(_objects(document.values, columns, {}, unread))
+    try:
+        objects = list(_objects(document.values, columns, {}, unread))
+    except RecursionError:
+        raise InputError("its JSON is nested too deeply") from None
     log.unread += [(line, f"{key}: {unread[key]}") for line, key in document.keys if key in unread]
     if len(objects) != len(lines):
         raise InputError(f"an object has the key {columns.required!r} twice, or inside itself")

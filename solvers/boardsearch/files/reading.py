@@ -111,7 +111,7 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         if not found:
             skipped = listing(f"line {line} ({quoted(text)})" for line, text in log.skipped.items())
             hint = f"; skipped as text: {skipped}" if skipped else ""
-            raise InputError(f"it holds no boards{hint}")
+            raise InputError(f"it contains no boards{hint}")
         return [Record(name, value, log.place(line)) for line, name, value in found]
     except LineError as error:
         raise InputError(f"{log.place(error.line)}: {error}") from None

@@ -110,7 +110,7 @@ class UserProblem:
         except (InputError, TypeError) as error:
             raise PluginError(
                 f"{place_of(self.goal)}: the goal of size {number}, {reprlib.repr(returned)}, "
-                f"is no state: {error}"
+                f"is not a valid state: {error}"
             ) from None
         return UserInstance(self.name, number, goal, goal, bool(self.cost))
 

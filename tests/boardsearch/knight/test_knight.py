@@ -6,9 +6,15 @@ import pytest
 
 from boardsearch import InputError, Limits, knight, solve
 from boardsearch.core.result import Answer, Status, WrongAnswerError, counted, solved
+from boardsearch.jit.compiling import modules_of
+from boardsearch.knight.algorithms import greedy
+from boardsearch.knight.heuristics.warnsdorff import Warnsdorff
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.rules import why_impossible
 from boardsearch.knight.verifier import verify
+from boardsearch.knight.walk import new_walk
+from boardsearch.runtime.counts import Counts
+from boardsearch.runtime.run import unlimited_run
 from tests import known
 from tests.running import driver
 
@@ -168,16 +174,35 @@ def test_the_known_failures_from_the_corner(heuristic, largest, failures):
     } == dict.fromkeys(failures, "gave_up")
 
 
+def failures_over_all_orders(start):
+    """This calls the kernel of `greedy` itself, since whole runs would take ten times as long."""
+    run = unlimited_run()
+    walk = new_walk(Tour(8, 8, start, "12345678"), run)
+    free = walk.free.copy()
+    degree = walk.degree.copy()
+    heuristic = Warnsdorff()
+    follow = greedy._follow.compiled_with(modules_of(heuristic))
+    counts = Counts()
+    counts.start(run)
+    failures = 0
+    for steps in permutations(walk.step.tolist()):
+        walk.free[:] = free
+        walk.degree[:] = degree
+        walk.length[0] = 0
+        walk.step[:] = steps
+        failures += not follow(walk, heuristic, counts)
+    return failures
+
+
 def test_warnsdorffs_failures_over_all_orders_and_starts():
     # A symmetry of the board permutes the orders, so one start stands for all its images.
-    solver = driver("knight", "greedy")
-    orders = list(map("".join, permutations("12345678")))
     weights = Counter(tuple(sorted((min(r, 7 - r), min(c, 7 - c)))) for r, c in starts(8, 8))
-    failures = {
-        start: sum(solver.run(Tour(8, 8, start, order)).status == "gave_up" for order in orders)
-        for start in weights
-    }
+    failures = {start: failures_over_all_orders(start) for start in weights}
     assert sum(weights[start] * failures[start] for start in weights) == 78_832
+    solver = driver("knight", "greedy")
+    orders = map("".join, permutations("12345678"))
+    statuses = Counter(solver.run(Tour(8, 8, (0, 0), order)).status for order in orders)
+    assert statuses["gave_up"] == failures[0, 0] > 0
 
 
 def test_pohls_rule_against_a_plain_version():

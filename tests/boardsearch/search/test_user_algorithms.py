@@ -167,7 +167,7 @@ def test_a_search_from_both_ends_aims_its_heuristic_at_the_start(plugin):
     assert [solver.run(one).status for one in (BOARD, tiles.parse("1 2 3 4 5 6 7 0 8"))] == [
         "gave_up"
     ] * 2
-    with pytest.raises(InputError, match="careless cannot aim at the start"):
+    with pytest.raises(InputError, match="careless cannot estimate the distance to the start"):
         solve(BOARD, "mine", "careless")
 
 

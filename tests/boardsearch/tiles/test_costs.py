@@ -177,8 +177,8 @@ def test_updates_under_costs_give_optimal_paths():
         ("bfs", None, "heavy", "bfs needs every move to cost 1"),
         ("idastar_batched", None, "sqrt", "needs every move to cost 1"),
         ("astar", "max(manhattan, walking_distance)", "heavy", "walking_distance needs every"),
-        ("astar", "pdb", "inverse", "needs whole costs"),
-        ("nbs", "pdb", "heavy", "cannot aim at the start"),
+        ("astar", "pdb", "inverse", "needs integer move costs"),
+        ("nbs", "pdb", "heavy", "cannot estimate the distance to the start"),
     ],
 )
 def test_what_is_not_right_for_a_cost_is_refused(algorithm, heuristic, cost, reason):

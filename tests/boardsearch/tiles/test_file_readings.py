@@ -376,3 +376,14 @@ def test_a_goal_is_not_reshaped():
 def test_a_title_that_looks_like_a_header_leaves_the_ids(tmp_path):
     (path := tmp_path / "boards.txt").write_text(f"Optimal puzzle\n12 {A}\n34 {B}\n")
     assert [one.id for one in tiles.read(path, goal="blank_last")] == ["12", "34"]
+
+
+@pytest.mark.parametrize("depth", [400, 900, 5000])
+def test_json_that_is_nested_very_deeply_is_read_or_refused(tmp_path, depth):
+    path = tmp_path / "deep.json"
+    path.write_text('{"a": ' + "[" * depth + '{"tiles": "1 2 3 0"}' + "]" * depth + "}")
+    try:
+        found = tiles.read(path, goal="blank_last")
+    except InputError as error:
+        found = str(error)
+    assert len(found) == 1 or "nested too deeply" in found

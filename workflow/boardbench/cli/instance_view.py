@@ -114,7 +114,7 @@ def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
     if result.verified:
         checked = "verified"
     else:
-        checked = "not verified: no independent check reaches this far"
+        checked = "not verified: the verifier knows no answer for a board of this size"
     if result.status is Status.UNSOLVABLE:
         return f"Unsolvable, no solution exists: {result.detail} ({checked})."
     if result.status is not Status.SOLVED:

@@ -46,7 +46,7 @@ def redo(
     instance_set: Annotated[Names, _choice("--set", help="On this instance set.")] = None,
     instance: Annotated[Names, _choice(help="On the instance with this id.")] = None,
     solver: Annotated[Names, _choice(help="By the solver with this label.")] = None,
-    status: Annotated[Names, _choice(help="That ended so, such as time_limit.")] = None,
+    status: Annotated[Names, _choice(help="With this status, such as time_limit.")] = None,
     host: Annotated[Names, _choice(help="That were made on this machine.")] = None,
 ) -> None:
     """Choose runs for the next workflow to measure again. Each option may be repeated."""

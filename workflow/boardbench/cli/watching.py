@@ -88,8 +88,8 @@ class Watcher:
             ending += f", after {format_count(result.iterations, 'iteration')}"
         if self._cut_short or len(events) < len(self._events):
             ending = f"Cut after {len(events):,} events. {ending}"
-            why = "the most it takes" if len(events) == _MOST_ANIMATED else "as --trace-limit sets"
-            warn(f"{path} is cut after {len(events):,} events, {why}")
+            limit = "an animation's limit" if len(events) == _MOST_ANIMATED else "the --trace-limit"
+            warn(f"{path} is cut after {len(events):,} events, which is {limit}")
         heading = self._view.heading, f"Solver: {solver.label}"
         print(f"Drawing {path}", file=sys.stderr, flush=True)
         save(path, heading, chain([first], frames), f"{ending}.")

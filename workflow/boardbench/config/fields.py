@@ -69,8 +69,10 @@ def as_list(value: object) -> list[Any]:
             continue
         first = int(ends[1])
         last = int(ends[2])
-        if not 0 <= last - first < _LONGEST_RANGE:
-            raise InputError(f"the range {item} must rise, by less than {_LONGEST_RANGE:,}")
+        if last < first:
+            raise InputError(f"the range {item} must start with its smaller end")
+        if last - first >= _LONGEST_RANGE:
+            raise InputError(f"the range {item} has more than {_LONGEST_RANGE:,} values")
         items += range(first, last + 1)
     if not items or value is None:
         raise InputError("it is empty; give a value or leave the key out")

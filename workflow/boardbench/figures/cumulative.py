@@ -31,7 +31,7 @@ def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
     names = listed(section.names[solver] for solver in lacking)
     caption = f"n = {format_count(rows.instance_key.nunique(), 'distinct instance')}. "
     if names:
-        caption += f"Not shown, for want of {metric.noun}: {names}. "
+        caption += f"Not shown, since they do not report {metric.noun}: {names}. "
     caption += section.pooling()
     if metric.timed:
         if rows.time.min() < OVERHEAD_SECONDS:

@@ -13,7 +13,7 @@ from boardbench.presentation.latex import Cell, Row
 from boardbench.presentation.wording import label, number
 
 MOST_ROWS_SHOWN = 400  # the CSV has every row
-_BOLD = " A value is bold if it is the best of its group, and can be told from all the others."
+_BOLD = " A value is bold if it is significantly better than all others in its group."
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ def chosen_runs(section: Section) -> tuple[pd.DataFrame, list[str]]:
         runs = in_turns.groupby(["instance_row", "solver"], observed=True).head(repetitions)
         omitted.append(
             f"Of a solver's {section.experiment.repetitions:,} repetitions, {repetitions} are "
-            "listed, chosen to show every way in which they ended. They are no fair sample."
+            "listed. They are chosen to show every status, so they are not a random sample."
         )
     return runs.sort_values(["instance_row", "solver", "repetition"]), omitted
 

@@ -175,7 +175,7 @@ def _few_instances(results: GroupVerdicts) -> Iterator[str]:
         most = int(results.instance_counts[few].max())
         yield capitalised(
             f"{results.at(*few)} this rests on {'at most ' if least < most else ''}"
-            f"{format_count(most, 'instance')}, and says nothing of others."
+            f"{format_count(most, 'instance')}, and may not hold for other instances."
         )
 
 

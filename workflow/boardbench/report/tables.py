@@ -252,8 +252,8 @@ def growth_table(section: Section, request: TableRequest) -> Table:
         "Growth per size step",
         "The factor by which the median cost grows when the side, or the size, grows by 1: an "
         "exponential fitted to the sizes at which the solver answered every instance, if there are "
-        "three. It says nothing of sizes beyond them, and solvers with different ranges are not "
-        "comparable.",
+        "three. The factor may not hold for larger sizes, and solvers with different ranges of "
+        "sizes are not comparable.",
         data.astype({"solver": reduced.solver.dtype}),
         [*label_columns("solver", "smallest", "largest"), *factors],
     )

@@ -39,12 +39,12 @@ class AuditResult:
             if self.inconsistency:
                 faults.append(
                     f"is declared consistent, but is not: {self.inconsistency}. "
-                    "Runs that need that claim no bound."
+                    "Algorithms that need consistency do not claim optimality or a bound with it."
                 )
             if self.other_goal:
                 faults.append(
                     f"is declared right for any goal, but is not: {self.other_goal}. "
-                    "Searches from both ends claim no bound with it."
+                    "Searches from both ends do not claim optimality or a bound with it."
                 )
         return [f"The heuristic {name} {fault}" for fault in faults]
 

@@ -14,7 +14,7 @@ BATCH = Parameter(
 
 @search.algorithm(title="Batch A*", parameters=(BATCH, WEIGHT), bound=lambda weight: weight)
 def batch_astar(graph: Graph, batch: int, weight: float) -> int | None:
-    """Expand the `batch` open nodes of lowest f, then rate all their children in one call."""
+    """Expand the `batch` open nodes of lowest f, then evaluate their children in one call."""
     frontier = graph.queue(newest_first=True)
     children = graph.queue()
     frontier.push(graph.start)

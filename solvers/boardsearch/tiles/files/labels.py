@@ -37,7 +37,8 @@ def with_goals(entries: Sequence[Entry], settings: Settings) -> list[Entry]:
             goals[0].line,
             "this board is labelled as a goal, but the file is not starts and goals in turn; "
             f"give it as {settings.spell('goal', 'BOARD')}, and all its lines to "
-            f"{settings.spell('skip', 'LINES')}; or {settings.spell('layout', 'boards')} for an id",
+            f"{settings.spell('skip', 'LINES')}; or give {settings.spell('layout', 'boards')} "
+            "if the label is only the board's id",
         )
     if len(loose) % 2:
         raise LineError(loose[-1].line, "the boards are starts and goals, but no goal follows this")

@@ -107,7 +107,7 @@ def _refuse_short_row(lines: list[Line]) -> None:
     first, second = lines[:2]
     has_gap = first.cells.count([]) == 1 and not _numbers_columns(first)
     if has_gap and len(second.words) == len(first.words) + 1:
-        raise LineError(first.number, "a cell is empty, and the blank is elsewhere")
+        raise LineError(first.number, "a cell is empty, but another cell is already the blank")
     width = max(len(line.words) for line in lines)
     short = [line for line in lines if len(line.words) == width - 1]
     tiles = set[int | None]()

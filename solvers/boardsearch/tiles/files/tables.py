@@ -91,7 +91,8 @@ def _goal_column(rows: Sequence[Row], boards: str, others: list[str], settings: 
             f"if it is the goal, or {settings.spell('layout', 'boards')} to ignore it",
         )
     if more:
-        raise InputError(f"{' and '.join(map(quoted, first_lines))} hold boards; call one 'goal'")
+        names = " and ".join(map(quoted, first_lines))
+        raise InputError(f"the columns {names} contain boards too; name the goal's column 'goal'")
     return name
 
 

@@ -170,10 +170,11 @@ def _effort(section: Section, request: FigureRequest) -> Figure:
     )
     if (data.n < data.instances).any():
         caption += (
-            "A hollow marker is over only those that its solver answered, which flatters it. "
+            "A hollow marker leaves out instances that its solver did not answer, "
+            "so the solver looks better than it is. "
         )
     if missing:
-        caption += f"Not shown, for invalid answers or for want of runs or counts: {missing}. "
+        caption += f"Not shown, since they have invalid answers or no counts: {missing}. "
     return Figure(
         "Path quality against effort",
         caption + section.pooling() + section.conditions,

@@ -68,7 +68,7 @@ def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None)
     if cells > _MOST_CELLS:
         return f"supports boards of up to {_MOST_CELLS} cells"
     if puzzle.cost not in ("unit", "heavy"):
-        return "needs whole costs, unit or heavy"
+        return "needs integer move costs, so the cost must be unit or heavy"
     if reflect and len(views_of(puzzle, reflect)) == 1:
         return (
             "can reflect only a square board whose goal has the blank on a diagonal, at unit cost"
