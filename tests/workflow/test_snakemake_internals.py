@@ -58,11 +58,21 @@ def test_a_fresh_copy_has_nothing_to_do_and_says_its_findings(copy):
     assert "Report: results/report/index.html" in said
 
 
-def test_a_damaged_page_is_drawn_again_from_results_of_the_future(copy):
+@pytest.mark.parametrize("options", [[], ["--no-hooks"]])
+def test_a_damaged_page_is_drawn_again_from_results_of_the_future(copy, options):
     (page := copy.results / "report" / "index.html").write_text("damaged")
     redate(copy.results, 2 * HOURS)
-    assert "aggregate_runs" not in copy.run(report=True)
+    assert "aggregate_runs" not in copy.run(*options, report=True)
     assert "Overview" in page.read_text()
+
+
+def test_other_targets_do_not_pass_old_findings_off_as_new(copy):
+    copy.config["experiments"]["e"]["solvers"] = {"algorithm": "bitmask"}
+    output = copy.run("--until", "generate_instances", report=True)
+    assert "runs.parquet is out of date" in output
+    assert "Report:" not in output
+    assert "done already" not in output
+    assert "out of date" in (copy.results / "report" / "index.html").read_text()
 
 
 def test_a_dry_run_and_a_summary_tell_the_truth_and_change_nothing(copy):

@@ -78,8 +78,12 @@ class Study:
         self._pending = PendingWork(self.plan, self.layout)
         self._workflow.when_idle(self.finish)
         self._workflow.after_deleting_output(self._delete_report)
-        # This cannot wait for `start`, which a Snakefile's own `onstart` would replace.
-        if self._pending.needs_aggregating and not self._workflow.is_dry_run:
+        if self._workflow.is_dry_run:
+            return
+        # These cannot wait for `start`, which a Snakefile's own `onstart` would replace.
+        reset_future_date(self.layout.runs)
+        reset_future_date(self.layout.instances)
+        if self._pending.needs_aggregating:
             self._back_up()
 
     def markers(self, *jobs: str) -> list[str]:
@@ -219,8 +223,6 @@ class Study:
             return
         due = self._workflow.due_jobs()
         inventory = self._pending.tidied()
-        reset_future_date(self.layout.runs)
-        reset_future_date(self.layout.instances)
         _say(*(f"Warning: {path} was damaged." for path in inventory.damaged))
         waiting = [self.plan.jobs[job.id] for job in due if job.id in self.plan.jobs]
         runs = {
@@ -228,7 +230,11 @@ class Study:
             for job in waiting
         }
         lacking = {name: count for name, count in runs.items() if count}
-        _say(costs.ahead(self.plan, lacking, inventory.exact or bool(self.since)), *self.plan.notes)
+        if lacking:
+            _say(costs.ahead(self.plan, lacking, inventory.exact or bool(self.since)))
+        elif not inventory.waiting:
+            _say("Every run is done already.")
+        _say(*self.plan.notes)
         cpus = self._capacity.cpus
         memory_mb = self._capacity.memory_mb
         if max((job.threads for job in waiting), default=1) > cpus:
@@ -273,6 +279,11 @@ class Study:
         """Print the notes, warnings and faulty runs, and then the findings."""
         self.stop()
         if not self.layout.runs.exists():
+            return
+        if not has_results_of(self.plan, self.layout):  # the targets did not include them
+            _say(f"{self.layout.runs} is out of date. Run snakemake with no target to update it.")
+            if not self._workflow.is_dry_run:
+                publishing.mark_outdated(self.layout, True)
             return
         file = format.open_file(self.layout.runs)
         _say(*(note for note in format.fact(file, "notes") if note not in self.plan.notes))

@@ -1,4 +1,4 @@
-"""An entry of the cache: bytes that can be made again, in a file named by what decides them.
+"""An entry of the cache: bytes that can be made again, in a file named by a hash of their inputs.
 
 Compiled code, tables, parsed sources and the parts of reports are all kept in this one form.
 """

@@ -57,7 +57,7 @@ def files_behind(hashed: str) -> list[Path]:
 
 
 def edited_files(hashed: str) -> list[Path]:
-    """Those of them that have been written or removed since."""
+    """The files of a `code_digest` that were changed or removed after it was computed."""
     stamps = _stamps_of.get(hashed, {})
     return [file for file in stamps if not file.exists() or _stamp(file) != stamps[file]]
 

@@ -98,7 +98,10 @@ def _load(entry: CacheEntry) -> CompileResult | None:
 
 
 def _stands_alone(result: CompileResult) -> bool:
-    """Whether code is free of this process's addresses, which link mutually recursive functions."""
+    """Whether another process can load this code.
+
+    It cannot if the code contains addresses from this process, as mutually recursive functions do.
+    """
     names = (variable.name for variable in result.library._final_module.global_variables)
     linked_late = any(name.startswith(".numba.unresolved$") for name in names)
     return not (linked_late or result.library.has_dynamic_globals or result.lifted)

@@ -83,7 +83,7 @@ class Kernel:
     def __init__(
         self, function: Callable[..., Any], inline: bool = False, allocates: bool = False
     ) -> None:
-        """An `inline` one is for other compiled code alone, and Python cannot call it."""
+        """With `inline`, only compiled code can call it. With `allocates`, it may create arrays."""
         self._function = function
         self._options = _OPTIONS | {
             "forceinline": inline,

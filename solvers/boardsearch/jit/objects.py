@@ -60,7 +60,8 @@ class Object:
                 setattr(cls, name, method.for_python())
 
     def __init__(self, **values: Any) -> None:
-        kind = _type_of_object(type(self), tuple(_typeof(values[name]) for name in self._fields))
+        cls: type = type(self)
+        kind = _type_of_object(cls, tuple(_typeof(values[name]) for name in self._fields))
         words = np.zeros(kind.length, np.int64)
         words[0] = id(self)  # for calls back into Python
         vars(self).update(

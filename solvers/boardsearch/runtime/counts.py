@@ -1,4 +1,4 @@
-"""The counts of a compiled search, which are also what makes it keep to its limits."""
+"""Counts the steps of a compiled search, and checks its limits."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ class Counts(Object):
         super().__init__(generated=0, backtracks=0, next_check=0, until_check=0, work=0, **others)
 
     def iterations(self) -> int:
-        """How many there have been."""
+        """The number of iterations so far."""
         return self.next_check - self.until_check
 
     def count_iteration(self) -> None:
@@ -37,7 +37,7 @@ class Counts(Object):
 
     def check_limits(self) -> None:
         """Stop the search if it has reached a limit. A trace shows the board as it is now."""
-        if self.until_check == 0:
+        if self.until_check <= 0:
             self.check()
 
     def count_work(self, amount: int) -> None:
@@ -67,7 +67,7 @@ class Counts(Object):
     @in_python
     def check(self) -> None:
         self.publish()
-        self.run.end_slice(full=self.until_check == 0)
+        self.run.end_slice(full=self.until_check <= 0)
         self.start(self.run)
 
     @in_python

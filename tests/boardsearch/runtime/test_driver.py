@@ -16,8 +16,12 @@ from boardsearch import Limits, Observer, Result, knight, queens, solve, tiles
 from boardsearch.core.problem import find_problem, problem_names
 from boardsearch.core.result import counted
 from boardsearch.core.solver import make_solver
+from boardsearch.jit.compiling import kernel
 from boardsearch.runtime import run
+from boardsearch.runtime.counts import Counts
 from boardsearch.runtime.driver import Driver
+from boardsearch.runtime.meter import Meter
+from boardsearch.runtime.run import LimitError, Run
 from boardsearch.runtime.tracing import Tracer
 from boardsearch.solving import choose
 from tests.running import MEASURED, driver
@@ -213,3 +217,22 @@ def test_which_algorithm_goes_with_a_heuristic_or_a_parameter(instance, heuristi
     assert [solver.label for solver, _ in choose(instance, None, heuristic, params, Limits())] == [
         label
     ]
+
+
+@kernel
+def _three_steps_between_checks(counts):
+    for _ in range(10**7):
+        counts.check_limits()
+        for _ in range(3):
+            counts.count_iteration()
+
+
+def test_a_kernel_that_passes_its_next_check_still_stops_at_the_limit():
+    meter = Meter()
+    meter.counters[:] = 0
+    counts = Counts()
+    with pytest.raises(LimitError):
+        counts.search(
+            Run(meter, Limits(nodes=1000), Observer()), _three_steps_between_checks, counts
+        )
+    assert counts.iterations() == 1002

@@ -62,8 +62,6 @@ def ahead(plan: Plan, waiting: Mapping[str, int], exact: bool) -> str:
     `waiting` maps each unfinished job to its number of missing runs. Unless `exact`, these numbers
     are upper bounds.
     """
-    if not waiting:
-        return "Every run is done already."
     runs = sum(waiting.values())
     all_runs = sum(job.rows for job in plan.jobs.values())
     missing = [table.size for table in plan.tables.values() if not table.path.exists()]

@@ -2,10 +2,10 @@
 
 A job that prepares or makes runs has one output: an empty marker, named by the job's id, which is a
 hash of its work. Before Snakemake looks, the marker is created if the inventory finds that work
-stored and undamaged, and removed if not. So the job runs because its output is missing. The stored
+stored, and removed if not. So the job runs because its output is missing. The stored
 files are not the outputs themselves, since Snakemake deletes outputs when a job starts or fails,
 and finished runs must survive that. Markers are under `.snakemake/`, so a dry run changes no
-result.
+result. A table is too large to check here, so the job that loads a damaged one builds it again.
 """
 
 import time

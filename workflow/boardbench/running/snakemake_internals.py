@@ -1,7 +1,7 @@
 """Every use of Snakemake's inner state, each with the reason why no public interface will do.
 
-pyproject.toml pins Snakemake's minor version for this module's sake, and
-tests/workflow/test_snakemake_internals.py tests each use.
+pyproject.toml pins Snakemake's minor version for this module's sake. In tests/workflow/,
+test_cluster.py tests what concerns clusters and caps, and test_snakemake_internals.py the rest.
 """
 
 import logging

@@ -25,7 +25,7 @@ _OUR_NAMES = (
 )
 _NOTICE = (
     '<p class="alerts" role="alert"><b>This report is out of date.</b> '
-    "The workflow has been started since, and its config was refused.</p>"
+    "The config or the code has changed since it was made.</p>"
 )
 
 

@@ -115,8 +115,9 @@ def _strands(walk: Walk, scarce: Array) -> bool:
         beside = unsigned(square + walk.step[move])
         stranded += walk.free[beside] & (walk.degree[beside] == 0)
         single += walk.free[beside] & (walk.degree[beside] == 1)
-    lowered = not (walk.closed and length == 1)  # the start of a closed tour lowers no degree
-    scarce[length] = scarce[length - 1] - (walk.degree[square] <= 1) + single * lowered
+    if walk.closed and length == 1:  # the start of a closed tour lowers no degree
+        single = 0
+    scarce[length] = scarce[length - 1] - (walk.degree[square] <= 1) + single
     if length >= len(walk.path) - 1:
         return False
     if stranded or (walk.closed and walk.degree[walk.start] == 0):

@@ -52,7 +52,8 @@ def frontier_count(tour: Tour, _: None, run: Run, precheck: bool) -> Answer:
     width, length = sorted((tour.rows, tour.cols))
     if width > _WIDEST:
         return Answer(Status.MEMORY_LIMIT, "no machine can hold the states of so wide a board")
-    words = -(-(_slots(width) + (not tour.closed)) // 8)
+    slots = _slots(width) if tour.closed else _slots(width) + 1
+    words = (slots + 7) // 8
     states = np.array([[0] * words + [1]], np.uint64)  # each is followed by its count
     counts = Counts()
     for number in range(width * length):

@@ -18,7 +18,7 @@ from boardsearch.runtime.run import Run
 
 
 class Squares(Object):
-    """The legal squares of each column, and a trail of the others by which to undo."""
+    """The legal squares of each column, and a list of those ruled out, to restore them."""
 
     legal: Fixed[Array]  # [column, row]
     size: Fixed[Array]  # [column]: how many are legal

@@ -13,7 +13,7 @@ from boardsearch.runtime.run import Run
 
 
 class EmptyColumns(Object):
-    """What the given queens leave of each column."""
+    """The rows of each empty column that no given queen attacks."""
 
     allowed: Fixed[Array]  # [column]: a bit for each row that no given queen attacks
     gap: Fixed[Array]  # [column]: the distance to the next column with no given queen

@@ -21,7 +21,7 @@ _ROOT = 0
 class Links(Object):
     """Circular lists, from which a node is unlinked in a way that can be undone."""
 
-    left: Fixed[Array]  # [item]: the list of those that must still be covered, so no diagonal
+    left: Fixed[Array]  # [item]: the list of the rows and columns that are not yet covered
     right: Fixed[Array]
     size: Fixed[Array]  # [item]: how many options it has left
     up: Fixed[Array]  # [node]: the list of its item

@@ -1,7 +1,7 @@
 """A genetic algorithm (Holland, 1975), with the boards and crossover of Russell and Norvig.
 
 Parents are chosen by tournament. In proportion to fitness, as in the book, there is almost no
-selection: a random board of 8 queens already has some 20 of the 28 pairs at peace.
+selection: a random board of 8 queens already has about 20 non-attacking pairs, of 28.
 """
 
 from typing import NamedTuple
