@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 .PHONY: all install test test-slow lint format reference bench
 
@@ -12,11 +11,12 @@ install: $(INSTALLED)
 
 # Each worker takes a long stretch of tests, so two seldom wait for the same code to compile.
 test: $(INSTALLED)
-	$(PYTEST) --dist worksteal -m "not slow"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal -m "not slow"
 
-# Tests that look at the same study are a group, which one worker runs.
+# Tests that look at the same study are a group, which one worker runs. These tests often wait
+# for a limit or a browser, so even two cores can keep three workers busy.
 test-slow: $(INSTALLED)
-	$(PYTEST) --dist loadgroup -m slow
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -6,6 +6,8 @@ import pytest
 
 from tests.running import QuickStudy, command
 
+pytestmark = pytest.mark.slow
+
 HEURISTICS = """
 from boardsearch import tiles
 

@@ -9,6 +9,8 @@ from boardsearch import InputError, solve, tiles
 from tests.known import ROOT
 from tests.running import QuickStudy, command
 
+pytestmark = pytest.mark.slow
+
 BOARD = tiles.parse("4 1 3 7 2 6 0 5 8")
 NAMESAKES = """
 from boardsearch import Found, queens, search, tiles

@@ -30,6 +30,8 @@ from boardsearch.cache.storage import is_locked
 from boardsearch.plugins.loading import unload_plugin
 from tests.running import QuickStudy, Study
 
+pytestmark = pytest.mark.slow
+
 HEADER = """
 import importlib, importlib.util, os, signal, sys, time
 from boardsearch import Found, queens

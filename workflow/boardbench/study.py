@@ -78,12 +78,8 @@ class Study:
         self._pending = PendingWork(self.plan, self.layout)
         self._workflow.when_idle(self.finish)
         self._workflow.after_deleting_output(self._delete_report)
-        if self._workflow.is_dry_run:
-            return
-        # These cannot wait for `start`, which a Snakefile's own `onstart` would replace.
-        reset_future_date(self.layout.runs)
-        reset_future_date(self.layout.instances)
-        if self._pending.needs_aggregating:
+        # This cannot wait for `start`, which a Snakefile's own `onstart` would replace.
+        if self._pending.needs_aggregating and not self._workflow.is_dry_run:
             self._back_up()
 
     def markers(self, *jobs: str) -> list[str]:
@@ -105,6 +101,9 @@ class Study:
         if self._workflow.is_main_process:
             is_forced = self._workflow.is_forced_by_user("aggregate_runs") or bool(self.since)
             is_due = self._pending.needs_reporting or is_forced
+        if is_due and self._workflow.runs_jobs:
+            reset_future_date(self.layout.runs)
+            reset_future_date(self.layout.instances)
         files = [str(self.layout.runs), str(self.layout.instances)]
         return self._workflow.inputs_for("write_report", files, is_due)
 
@@ -223,6 +222,8 @@ class Study:
             return
         due = self._workflow.due_jobs()
         inventory = self._pending.tidied()
+        reset_future_date(self.layout.runs)  # a user's rule may have it as an input
+        reset_future_date(self.layout.instances)
         _say(*(f"Warning: {path} was damaged." for path in inventory.damaged))
         waiting = [self.plan.jobs[job.id] for job in due if job.id in self.plan.jobs]
         runs = {

@@ -1,12 +1,13 @@
 """Move costs: every algorithm and heuristic against Dijkstra's algorithm."""
 
-import heapq
 import math
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
 
 from boardsearch import InputError, Limits, solve, tiles
 from boardsearch.core.components import Algorithm
@@ -37,27 +38,40 @@ SETTINGS = [
 
 
 @cache
+def moves(rows, cols, goal_name):
+    """All boards, the goal first, and each move as its two boards' numbers and its tile."""
+    boards = [make_goal(goal_name, rows, cols)]
+    numbers = {boards[0]: 0}
+    found = []
+    for number, board in enumerate(boards):
+        blank = board.index(0)
+        for child in known.children(board, cols):
+            if child not in numbers:
+                numbers[child] = len(boards)
+                boards.append(child)
+            found.append((number, numbers[child], child[blank]))
+    return boards, np.array(found).T
+
+
+@cache
 def optima(rows, cols, goal_name, cost):
     """Every board's least cost, cheapest first."""
-    found = {}
-    frontier = [(0, make_goal(goal_name, rows, cols))]
-    while frontier:
-        g, board = heapq.heappop(frontier)
-        if board not in found:
-            found[board], blank = g, board.index(0)
-            for child in known.children(board, cols):
-                if child not in found:
-                    heapq.heappush(frontier, (g + PRICES[cost](child[blank]), child))
-    return found
+    boards, (parents, children, moved) = moves(rows, cols, goal_name)
+    prices = np.array([PRICES[cost](tile) for tile in range(1, rows * cols)], float)
+    least = dijkstra(csr_array((prices[moved - 1], (parents, children))), indices=0).tolist()
+    return {board: g for g, board in sorted(zip(least, boards, strict=True))}
 
 
+@cache
 def cases(cost, share):
     """Eight boards of each shape, from the goal to this share of all that there are."""
+    found = []
     for rows, cols, goal in SHAPES:
         boards = list(optima(rows, cols, goal, cost).items())
         for index in [0, *np.geomspace(3, share * len(boards) - 1, 7).astype(int)]:
             board, optimum = boards[index]
-            yield Puzzle(rows, cols, board, make_goal(goal, rows, cols), cost), optimum
+            found.append((Puzzle(rows, cols, board, make_goal(goal, rows, cols), cost), optimum))
+    return found
 
 
 def patchy(puzzle):
@@ -209,7 +223,7 @@ def test_a_cost_is_part_of_an_instance_but_unit_changes_no_key():
 
 
 def test_budgeted_search_does_not_stall_where_idastar_does():
-    puzzle, optimum = list(cases("sqrt", 0.9))[-1]
+    puzzle, optimum = cases("sqrt", 0.9)[-1]
     budgeted, deepening = (solve(puzzle, name) for name in ("budgeted", "idastar"))
     assert budgeted.path_cost == pytest.approx(optimum)
     assert budgeted.improvements is None

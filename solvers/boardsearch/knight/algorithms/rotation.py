@@ -61,7 +61,7 @@ def rotation(tour: Tour, heuristic: MoveHeuristic, run: Run) -> Answer:
 def _attempt(
     walk: Walk, heuristic: MoveHeuristic, steering: Steering, rng: Rng, counts: Counts
 ) -> bool:
-    """Returns False if the path cannot be rotated, or many rotations in a row do not lengthen it."""
+    """Returns False if the path cannot be rotated, or if many rotations do not lengthen it."""
     walk.enter(walk.start, heuristic)
     steering.place[walk.start] = 1
     counts.count_iteration()

@@ -115,7 +115,7 @@ def _check_line_ends(lines: list[Line], id_is_named: bool, settings: Settings) -
             if not all_boards(1, None):
                 extra = quoted(" ".join(first.words[end:]))
                 mend = f"name the columns in a first line, or as in {header}"
-                fault = f"it is not clear what {extra} after the board means"
+                fault = f"{extra} after the board has no clear meaning"
                 raise LineError(first.number, f"{fault}; {mend}")
             if not id_is_named and settings.layout != "boards":
                 raise LineError(
