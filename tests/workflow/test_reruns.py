@@ -140,5 +140,5 @@ def test_a_new_matplotlibrc_redraws_the_figures(tmp_path):
     study = Study(tmp_path, config | {"experiments": {"e": experiment}})
     study.run(report=True)
     (tmp_path / "matplotlibrc").write_text("savefig.facecolor: 123456")
-    assert study.jobs_run(report=True) == []
+    assert study.jobs_run(report=True, cwd=tmp_path) == []  # Matplotlib reads it on import
     assert "#123456" in (study.results / "figures" / "e--f.svg").read_text()

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from boardsearch.base.machine import usable_cpus
-from tests.running import Study
+from tests.running import Study, command
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("internals")]
 
@@ -73,6 +73,16 @@ def test_other_targets_do_not_pass_old_findings_off_as_new(copy):
     assert "Report:" not in output
     assert "done already" not in output
     assert "out of date" in (copy.results / "report" / "index.html").read_text()
+
+
+def test_a_report_that_was_drawn_with_another_config_is_drawn_again(copy):
+    other = copy.folder / "other.yaml"
+    other.write_text(yaml.safe_dump(copy.config | {"title": "Another title"}))
+    page = copy.results / "report" / "index.html"
+    command("report", other, cwd=copy.folder)
+    assert "Another title" in page.read_text()
+    copy.run(report=True)
+    assert "Another title" not in page.read_text()
 
 
 def test_a_dry_run_and_a_summary_tell_the_truth_and_change_nothing(copy):

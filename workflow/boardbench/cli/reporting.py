@@ -1,6 +1,5 @@
 """`boardbench report`."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -29,6 +28,7 @@ def report(
     from boardbench.config.source import read_source
     from boardbench.presentation.reading import StoredStudy
     from boardbench.report.writing import write_report
+    from boardbench.store import publishing
     from boardbench.store.layout import Layout
     from boardbench.study import findings_lines
 
@@ -39,8 +39,7 @@ def report(
     with _progress() as show:
         written = write_report(study, min(4, usable_cpus()), show)
     if not study.has_its_own_config:
-        # Snakemake goes by dates, and must not take this page for that of the stored config.
-        os.utime(layout.page, (1, layout.runs.stat().st_mtime - 2))
+        publishing.disown(layout)
     for alert in (*study.alerts, *written.alerts):
         warn(alert)
     print(*study.notes, *findings_lines(written.findings, layout, sys.stdout), sep="\n")

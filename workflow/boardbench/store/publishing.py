@@ -136,6 +136,11 @@ def confirm(layout: Layout, names: Iterable[str]) -> None:
             _write(path, checksums)
 
 
+def disown(layout: Layout) -> None:
+    """Record that the report is not that of the stored config, so a workflow draws it again."""
+    layout.manifests[1].unlink(missing_ok=True)
+
+
 def _write(path: Path, manifest: object) -> None:
     with replacing(path) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1))
