@@ -17,6 +17,7 @@ from boardbench.running.choosing import plan_of_workflow
 from boardbench.running.inventory import Inventory
 from boardbench.running.job import run_job
 from boardbench.running.shards import write_shard
+from boardbench.running.timing.job import run_timing
 from boardbench.store.layout import Layout
 from boardsearch import Limits
 from boardsearch.core.problem import find_problem
@@ -77,7 +78,10 @@ def wait_for(condition, seconds=120):
 
 
 class Study:
-    """A config in a folder of its own, run through Snakemake."""
+    """A config in a folder of its own, run through Snakemake.
+
+    To save time, nothing is timed in turns unless the config has the key `timing`.
+    """
 
     def __init__(self, folder, config):
         self.folder = folder
@@ -120,11 +124,14 @@ class Study:
 
     def write_config(self):
         path = self.folder / "config.yaml"
-        path.write_text(yaml.safe_dump(self.config, sort_keys=False))
+        path.write_text(yaml.safe_dump({"timing": 0} | self.config, sort_keys=False))
         return path
 
     def runs(self):
         return pd.read_parquet(self.results / "runs.parquet")
+
+    def timings(self):
+        return pd.read_parquet(self.results / "timings.parquet")
 
     def instances(self):
         return pd.read_parquet(self.results / "instances.parquet")
@@ -145,6 +152,8 @@ class QuickStudy(Study):
                     run_audit(plan.audits[name], layout)
                 for name in plan.jobs if forced else found.waiting:
                     run_job(plan.jobs[name], layout, since=found.now * forced)
+                for job in plan.timings.values():
+                    run_timing(job, layout)
                 aggregate(plan, layout)
             finally:
                 for file in self.folder.rglob("*.py"):

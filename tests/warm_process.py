@@ -16,6 +16,7 @@ for module in (
     "boardbench.running.job",
     "boardbench.running.auditing",
     "boardbench.running.aggregation",
+    "boardbench.running.timing.job",
     "boardbench.report.writing",
 ):
     importlib.import_module(module)

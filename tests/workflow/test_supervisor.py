@@ -8,8 +8,8 @@ from functools import partial
 
 import psutil
 
-from boardbench.running import supervisor
-from boardbench.running.supervisor import Finished, WorkerLimits, supervise
+from boardbench.running.supervisor import Finished, supervise
+from boardbench.running.watch import Watch, WorkerLimits
 from boardsearch import Limits
 from tests import running
 
@@ -43,7 +43,7 @@ def test_ctrl_z_stops_the_worker_too_and_is_not_timed():
 
 def test_a_verdict_that_comes_too_late_does_not_fall_on_the_next_run(monkeypatch):
     step = multiprocessing.get_context("fork").RawValue("i")
-    poll = supervisor._Watch.poll
+    poll = Watch.poll
 
     def work(meter):
         meter.start()
@@ -60,7 +60,7 @@ def test_a_verdict_that_comes_too_late_does_not_fall_on_the_next_run(monkeypatch
             wait_for(lambda: step.value == 2)
         return verdict
 
-    monkeypatch.setattr(supervisor._Watch, "poll", late)
+    monkeypatch.setattr(Watch, "poll", late)
     assert supervise(work, WorkerLimits(Limits(time=0.01))) == Finished("both done")
     assert step.value == 2
 

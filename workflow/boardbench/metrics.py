@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 # Starting and ending even an empty search takes up to 20 µs, and more for one solver than for
-# another. A difference of under twice that is mostly this fixed cost.
+# another. A time of under twice that is mostly this fixed cost.
 OVERHEAD_SECONDS = 4e-5
 TIMER_NOTE = "Times under 40 µs are mostly the fixed cost of starting a search. "
 
@@ -23,7 +23,12 @@ class Metric:
     spent: bool = False
     timed: bool = False  # whether it depends on the machine's speed
     floor: float = 1.0  # ratios and geometric means cannot take 0, so smaller values count as this
-    resolution: float = 0.0  # a difference up to this size may be only measurement error
+    resolution: float = 0.0  # a smaller value is too small to be measured well
+
+    @property
+    def is_count(self) -> bool:
+        """Whether its values are integers, such as nodes or moves."""
+        return self.floor == 1
 
     @property
     def axis_label(self) -> str:

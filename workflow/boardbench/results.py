@@ -17,7 +17,7 @@ from boardbench.planning.views import Scope, checked_figure, checked_table
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.report import kinds
-from boardbench.report.findings import findings_of
+from boardbench.report.findings import finding_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.base.errors import InputError, unknown
@@ -50,6 +50,12 @@ class Results:
         names = [*format.instance_schema().names, *format.open_file(path).schema_arrow.names]
         return format.read(path, list(dict.fromkeys(names))).to_pandas()
 
+    @cached_property
+    def timings(self) -> pd.DataFrame:
+        """All of timings.parquet. It has no rows if nothing was timed in turns."""
+        path = self._study.layout.timings
+        return (format.read(path) if path.exists() else format.TIMINGS.empty_table()).to_pandas()
+
     @property
     def experiments(self) -> list[str]:
         """The experiments' names.
@@ -59,8 +65,8 @@ class Results:
         return list(self._sections)
 
     def finding(self, experiment: str) -> str:
-        """The report's answer to the experiment's question."""
-        return findings_of(self._section(experiment)).text
+        """The experiment's headline. `table(experiment, "ranking")` has its numbers."""
+        return finding_of(self._section(experiment)).text
 
     def figure(self, experiment: str, name: str | None = None, **keys: Any) -> Figure:
         """The report's figure of that name, or the experiment's main figure if no name is given.
@@ -82,8 +88,11 @@ class Results:
         The numbers are not rounded, and the column `solver` has the labels, as in the CSV.
         """
         section = self._section(experiment)
-        requests = _requests(TableRequest, kinds.table_requests(section), name, keys)
+        known = [*kinds.table_requests(section), kinds.RANKING_TABLE]
+        requests = _requests(TableRequest, known, name, keys)
         if keys:
+            # Only a config's tables need names of their own, which are those of their files.
+            requests = [asked.model_copy(update={"name": "table"}) for asked in requests]
             requests = [_checked(checked_table, asked, section) for asked in requests]
         data = _first_with_data(requests, kinds.make_table, section).data
         return data.drop(columns="group", errors="ignore").reset_index(drop=True)

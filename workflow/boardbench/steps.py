@@ -21,11 +21,17 @@ from boardbench.launcher import server
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from boardbench.planning.plan import AuditJob, Plan, RunJob, Shard
+    from boardbench.planning.plan import AuditJob, Plan, RunJob, Shard, TimingJob
     from boardbench.store.layout import Layout
     from boardsearch.cache.tables import LookupTable
 
-_MODULES = {"generate": "shards", "audit": "auditing", "run": "job", "aggregate": "aggregation"}
+_MODULES = {
+    "generate": "shards",
+    "audit": "auditing",
+    "run": "job",
+    "time": "timing.job",
+    "aggregate": "aggregation",
+}
 
 
 def _generate(shard: Shard, layout: Layout) -> None:
@@ -52,6 +58,14 @@ def _run(job: RunJob, layout: Layout, since: str) -> None:
     run_job(job, layout, int(since))
 
 
+def _time(job: TimingJob, layout: Layout, is_forced: str) -> None:
+    from boardbench.running.timing.job import run_timing
+    from boardsearch.jit.compiling import start_compiler
+
+    start_compiler()  # once, for all the workers
+    run_timing(job, layout, bool(int(is_forced)))
+
+
 def _aggregate(plan: Plan, layout: Layout) -> None:
     from boardbench.running.aggregation import aggregate
 
@@ -75,6 +89,7 @@ _STEPS: dict[str, Callable[..., None]] = {
     "build": _build,
     "audit": _audit,
     "run": _run,
+    "time": _time,
     "aggregate": _aggregate,
     "report": _report,
 }

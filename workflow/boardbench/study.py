@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from boardbench.config.source import read_overrides, read_source
 from boardbench.launcher import client
 from boardbench.launcher.server import launching
 from boardbench.planning import costs, handover
-from boardbench.planning.plan import AuditJob, Plan, RunJob
+from boardbench.planning.plan import AuditJob, Plan, RunJob, TimingJob
 from boardbench.running.capacity import Capacity
 from boardbench.running.choosing import plan_of_workflow
 from boardbench.running.display import PendingJob, ProgressDisplay
@@ -28,7 +28,7 @@ from boardbench.running.pending import (
     marker_of,
     reset_future_date,
 )
-from boardbench.running.snakemake_internals import DueJob, Workflow
+from boardbench.running.snakemake_internals import DueJob, Workflow, without_dates
 from boardbench.store import backups, format, publishing
 from boardbench.store.faults import faulty_runs
 from boardbench.store.layout import Layout
@@ -39,6 +39,7 @@ from boardsearch.base.notation import format_bytes, parse_path
 # So this `--config` key, which Snakemake passes on, gives it the plan that it was submitted with.
 _SUBMITTED_PLAN = "boardbench_plan"
 _SINCE = "boardbench_since"
+_TIMING_IS_FORCED = "boardbench_timing_is_forced"
 _SMALL_TABLE_BYTES = 50 * 10**6
 _FAULTS_SHOWN = 10
 _FAULT = "{status}: {solver} on {instance_set_first} {instance_first} in {experiment}: {detail}"
@@ -86,32 +87,53 @@ class Study:
         """The outputs of the jobs with these ids."""
         return [str(marker_of(self.plan, job)) for job in jobs]
 
+    def inputs_of_timing(self, name: str) -> list[str]:
+        """The markers of the runs that a timing repeats, and of their tables."""
+        job = self.plan.timings[name]
+        runs = self.markers(*job.jobs)
+        is_due = self._workflow.is_main_process and name in self._pending.due_jobs
+        # Runs that are forced must be waited for, and then they make the job run too.
+        if not (is_due or self.since):
+            runs = without_dates(runs)
+        return [*runs, *without_dates(self.markers(*job.tables))]
+
     def inputs_of_aggregate(self) -> list[str]:
-        """The markers of every job that makes instances, audits or runs."""
+        """The markers of every job that makes instances, audits, runs or timings."""
         is_due = False
         if self._workflow.is_main_process:
             self._refuse_tables_that_do_not_fit()
-            is_due = self._pending.needs_aggregating or bool(self.since)
-        markers = self.markers(*self.plan.shards, *self.plan.audits, *self.plan.jobs)
+            is_due = self._pending.needs_aggregating or self._is_measuring_again
+        plan = self.plan
+        markers = self.markers(*plan.shards, *plan.audits, *plan.jobs, *plan.timings)
         return self._workflow.inputs_for("aggregate_runs", markers, is_due)
 
     def inputs_of_report(self) -> list[str]:
-        """The two result files."""
+        """The result files."""
         is_due = False
         if self._workflow.is_main_process:
-            is_forced = self._workflow.is_forced_by_user("aggregate_runs") or bool(self.since)
+            is_forced = (
+                self._workflow.is_forced_by_user("aggregate_runs") or self._is_measuring_again
+            )
             is_due = self._pending.needs_reporting or is_forced
         if is_due and self._workflow.runs_jobs:
-            reset_future_date(self.layout.runs)
-            reset_future_date(self.layout.instances)
-        files = [str(self.layout.runs), str(self.layout.instances)]
+            self._reset_future_dates()
+        files = list(map(str, self.layout.result_files))
         return self._workflow.inputs_for("write_report", files, is_due)
+
+    def _reset_future_dates(self) -> None:
+        for file in self.layout.result_files:
+            reset_future_date(file)
 
     def _refuse_tables_that_do_not_fit(self) -> None:
         """On a cluster only the node matters, and the job that builds a table checks that."""
         if not (self._workflow.runs_jobs and self._workflow.is_local):
             return
-        jobs: dict[str, AuditJob | RunJob] = {**self.plan.audits, **self.plan.jobs}
+        plan = self.plan
+        jobs: dict[str, AuditJob | RunJob | TimingJob] = {
+            **plan.audits,
+            **plan.jobs,
+            **plan.timings,
+        }
         needed = {name for job in self._pending.due_jobs & jobs.keys() for name in jobs[job].tables}
         try:
             for name in sorted(needed):
@@ -121,7 +143,11 @@ class Study:
 
     def _back_up(self, since: int = 0) -> None:
         """Keep a copy of the result files, unless `work/` can make their rows again."""
-        if self._backup or backups.can_be_made_again(self.layout, since):
+        if not backups.can_be_made_again(self.layout, since):
+            self._keep_a_copy()
+
+    def _keep_a_copy(self) -> None:
+        if self._backup:
             return
         self._backup = backups.back_up(self.layout)
         if self._backup:
@@ -143,6 +169,22 @@ class Study:
             self._workflow.pass_to_cluster_jobs(_SINCE, self._pending.inventory.now)
             return self._pending.inventory.now
         return 0
+
+    @cached_property
+    def _timing_is_forced(self) -> bool:
+        """Whether stored timings are made again. Like `since`, it is not known at once."""
+        if self._workflow.overrides.get(_TIMING_IS_FORCED):
+            return True
+        is_forced = self._workflow.is_main_process and self._workflow.is_forced_by_user(
+            "time_solvers"
+        )
+        if is_forced:
+            self._workflow.pass_to_cluster_jobs(_TIMING_IS_FORCED, 1)
+        return is_forced and bool(self.plan.timings)
+
+    @property
+    def _is_measuring_again(self) -> bool:
+        return bool(self.since) or self._timing_is_forced
 
     def _since_of(self, job: str) -> int:
         return 0 if job in self.plan.only_reported else self.since
@@ -185,6 +227,9 @@ class Study:
             name = wildcards.get("id", handover.WHOLE_PLAN)
             if step == "run":
                 return f"{start} {step} {name} {self._since_of(name)}"
+            if step == "time":
+                is_forced = self._timing_is_forced and name not in self.plan.only_reported
+                return f"{start} {step} {name} {int(is_forced)}"
             return f"{start} {step} {name}"
 
         return words
@@ -205,6 +250,9 @@ class Study:
                 return costs.memory_mb(plan.jobs[wildcards.id], plan), costs.minutes(
                     plan.jobs[wildcards.id]
                 )
+            if rule == "time_solvers":
+                timing = plan.timings[wildcards.id]
+                return costs.timing_memory_mb(timing, plan), costs.timing_minutes(timing)
             if rule == "build_table":
                 table = plan.tables[wildcards.id]
                 return costs.WORKER_MB + table.build_memory // 10**6, 10 + table.size // 10**7
@@ -222,8 +270,7 @@ class Study:
             return
         due = self._workflow.due_jobs()
         inventory = self._pending.tidied()
-        reset_future_date(self.layout.runs)  # a user's rule may have it as an input
-        reset_future_date(self.layout.instances)
+        self._reset_future_dates()  # a user's rule may have the result files as inputs
         _say(*(f"Warning: {path} was damaged." for path in inventory.damaged))
         waiting = [self.plan.jobs[job.id] for job in due if job.id in self.plan.jobs]
         runs = {
@@ -248,11 +295,13 @@ class Study:
         stages = {job.rule for job in due}
         if self.since:
             self._back_up(self.since)
+        if self._timing_is_forced:
+            self._keep_a_copy()
         # Results that are only being measured again stay until the new ones replace them.
         if stages & {"run_solver", "aggregate_runs"} and (inventory.waiting or not self._same_plan):
             publishing.withdraw(self.layout)
-            self.layout.runs.unlink(missing_ok=True)
-            self.layout.instances.unlink(missing_ok=True)
+            for file in self.layout.result_files:
+                file.unlink(missing_ok=True)
         if self._workflow.is_local:
             self._running.enter_context(launching(*stages))
         self._follow(due, runs)
@@ -306,11 +355,21 @@ class Study:
             _say(*findings_lines(written["findings"], self.layout, sys.stderr))
 
 
-def findings_lines(findings: Iterable[str], layout: Layout, stream: TextIO) -> Iterator[str]:
-    """A paragraph for each experiment, wrapped only on a terminal; then where the report is."""
+def findings_lines(
+    findings: Iterable[Mapping[str, Any]], layout: Layout, stream: TextIO
+) -> Iterator[str]:
+    """Each experiment's headline, ranking and notes; then where the report is.
+
+    Sentences are wrapped only on a terminal.
+    """
     width = min(shutil.get_terminal_size().columns, 100) if stream.isatty() else sys.maxsize
     for finding in findings:
-        yield from ("", textwrap.fill(finding, width, subsequent_indent="  "))
+        yield from ("", textwrap.fill(finding["headline"], width, subsequent_indent="  "))
+        yield from (f"  {line}" for line in finding["ranking"])
+        if finding["notes"]:
+            yield textwrap.fill(
+                finding["notes"], width, initial_indent="  ", subsequent_indent="  "
+            )
     yield from ("", f"Report: {layout.page}")
 
 

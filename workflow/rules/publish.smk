@@ -4,6 +4,7 @@ rule aggregate_runs:
     output:
         runs=layout.runs,
         instances=layout.instances,
+        timings=layout.timings,
     log:
         layout.log("aggregate"),
     resources:

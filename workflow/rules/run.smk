@@ -13,3 +13,19 @@ rule run_solver:
         command=study.command("run"),
     shell:
         "{params.command} 2> >(tee {log:q} >&2)"
+
+
+rule time_solvers:
+    input:
+        lambda wildcards: study.inputs_of_timing(wildcards.id),
+    output:
+        touch(study.marker_folder / "timings" / "{id}"),
+    log:
+        layout.log("{id}"),
+    threads: lambda wildcards: plan.timings[wildcards.id].threads
+    resources:
+        **study.resources("time_solvers"),
+    params:
+        command=study.command("time"),
+    shell:
+        "{params.command} 2> >(tee {log:q} >&2)"

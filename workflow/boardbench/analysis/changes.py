@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from boardbench.analysis.comparison import paired_ratio
-from boardbench.analysis.machine import Machine
+from boardbench.analysis.ratios import log_ratio
 from boardbench.metrics import TIME
 from boardsearch.core.result import ANSWERED, FAULTY, Status, exceeds
 
@@ -21,7 +21,6 @@ COLUMNS = [
     *_COUNTERS,
     "cpu_seconds",
     "wall_seconds",
-    "reference_seconds",
     "threads",
     "cpu",
 ]
@@ -119,12 +118,10 @@ def _time_ratios(pairs: pd.DataFrame) -> pd.DataFrame:
     new_time = pairs.cpu_seconds.where(pairs.threads == 1, pairs.wall_seconds)
     old_time = pairs.cpu_seconds_old.where(pairs.threads_old == 1, pairs.wall_seconds_old)
     times = pd.DataFrame({"new": new_time, "old": old_time})
-    times["slowness"] = pairs.reference_seconds / pairs.reference_seconds_old
-    references = pd.concat([pairs.reference_seconds, pairs.reference_seconds_old])
-    machine = Machine.of(references) if times.slowness.notna().any() else Machine()
     medians = times.groupby([pairs.solver, pairs.instance_key]).median()
     rows = []
     for solver, part in medians.groupby("solver"):
-        found = paired_ratio(part["new"], part["old"], TIME, machine, part.slowness)
-        rows.append((solver, found.pairs, found.ratio, found.low, found.high))
+        estimate = log_ratio(part["new"].to_numpy(), part["old"].to_numpy(), TIME)
+        low, high = np.exp(estimate.interval())
+        rows.append((solver, estimate.pairs, np.exp(estimate.mean), low, high))
     return pd.DataFrame(rows, columns=["solver", "pairs", "ratio", "low", "high"])

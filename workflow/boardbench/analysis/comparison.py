@@ -1,180 +1,214 @@
-"""Paired comparisons between two solvers."""
+"""Compares two solvers on one group of instances: in their cost, and in how many they answer."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy import special
+from numpy.typing import NDArray
+from scipy.stats import fisher_exact
 
 from boardbench.analysis import inference
-from boardbench.analysis.inference import FEWEST_PAIRS, LEVEL, Floats, Z
-from boardbench.analysis.machine import Machine
-from boardbench.metrics import PAR2, PATH_LENGTH, Metric
-from boardsearch.core.result import Status
-
-
-class Ratio(NamedTuple):
-    """A geometric mean of paired ratios, as measured, with its 95% interval and p-value.
-
-    `sign` is 1 if the ratio is shown to be over 1, -1 if it is shown to be under 1, and 0 for a
-    tie. `machine` is the same ratio for the reference workload.
-    """
-
-    pairs: int
-    ratio: float = np.nan
-    low: float = np.nan
-    high: float = np.nan
-    p: float = np.nan
-    machine: float = np.nan
-    sign: int = 0
-
-
-def paired_ratio(
-    values: ArrayLike,
-    baseline: ArrayLike,
-    metric: Metric,
-    machine: Machine,
-    slowness: ArrayLike = np.nan,
-) -> Ratio:
-    """The geometric mean of `values` ÷ `baseline`, with its interval and significance test.
-
-    `slowness` is each pair's ratio of reference times; only timed metrics are corrected by it. With
-    too few pairs there is no interval or test, and a sign only if the pairs all agree.
-    """
-    values = np.maximum(values, metric.floor)
-    baseline = np.maximum(baseline, metric.floor)
-    if not len(values):
-        return Ratio(0)
-    mean = np.log(values / baseline).mean()
-    found = Ratio(len(values), float(np.exp(mean)))
-    if metric.timed and np.isfinite(slowness).any():
-        slowness = np.nan_to_num(slowness, nan=1)
-        values = values / slowness
-        found = found._replace(machine=float(np.exp(np.log(slowness).mean())))
-    # A difference must be significant both as measured and after each pair's difference is reduced
-    # by the metric's resolution.
-    samples = [_log_ratios(values, baseline, gap) for gap in sorted({0, metric.resolution})]
-    side = int(np.sign(mean))
-    if found.pairs < FEWEST_PAIRS:
-        leads = side * samples[-1]
-        least_lead = np.log(machine.single_tie) if metric.timed else 0
-        is_never_worse = (leads >= least_lead).all() and (leads > 0).any()
-        return found._replace(sign=side if is_never_worse else 0)
-    # The interval spans the measured mean and each sample's interval. The largest p is reported.
-    ends = [mean]
-    p = 0.0
-    for logs in samples:
-        centre = logs.mean()
-        below, above = np.abs(np.subtract(inference.mean_interval(logs), centre))
-        if metric.timed:
-            below, above = np.hypot([below, above], Z * machine.error)
-            margin = below if side > 0 else above
-            p = max(p, 2 * special.ndtr(-Z * side * centre / margin))
-        p = max(p, inference.signed_rank_p(logs))
-        ends += [centre - below, centre + above]
-    low = float(np.exp(min(ends)))
-    high = float(np.exp(max(ends)))
-    significant = p < LEVEL and not low <= 1 <= high
-    return found._replace(low=low, high=high, p=min(float(p), 1), sign=side if significant else 0)
-
-
-def _log_ratios(values: Floats, baseline: Floats, gap: float) -> Floats:
-    """Log ratios, with each pair's larger value lowered by up to `gap`. Rounded for exact ties."""
-    smaller = np.minimum(values, baseline)
-    larger = np.maximum(values, baseline)
-    sizes = np.log(np.maximum(larger - gap, smaller) / smaller)
-    return np.asarray(np.sign(values - baseline) * sizes.round(12))
+from boardbench.analysis.duel import Duel
+from boardbench.analysis.inference import FEW, Estimate, Floats, StandardError
+from boardbench.analysis.ratios import DRIFT, log_ratio
+from boardbench.analysis.turns import Turns
+from boardbench.metrics import PAR2, SUCCESS, Metric
+from boardsearch.core.result import LIMIT_OF, Status
 
 
 class Group:
-    """One group's rows from `per_instance`, lined up by instance so that solvers can be paired."""
+    """One group's rows from `per_instance`, lined up by instance so that solvers can be paired.
 
-    def __init__(self, rows: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH) -> None:
-        self.machine = machine
-        self.quality = quality  # path length or path cost
-        # The same group with each repetition as a separate trial. Set only if instances are few.
-        self.by_run: Group | None = None
+    With `is_whole`, a lone instance is all that the group is about, and not a sample of one.
+    """
+
+    def __init__(
+        self,
+        rows: pd.DataFrame,
+        random: Collection[str] = (),
+        turns: Turns | None = None,
+        is_whole: bool = False,
+    ) -> None:
         self.solvers: list[str] = list(rows.solver.drop_duplicates().sort_values())
-        instance, keys = pd.factorize(rows.instance_key, sort=True)
-        self._column = cache(lambda name: rows[name].to_numpy())
+        self.random = random
+        self.turns = turns
+        instance, self._keys = pd.factorize(rows.instance_key, sort=True)
+        self.is_one_case = is_whole and len(self._keys) == 1
+        self.column = cache(lambda name: rows[name].to_numpy())
         # For each solver and instance: the position in `rows`, or -1 if the solver has no run.
         self._positions = {}
         for solver in self.solvers:
             own = np.flatnonzero(rows.solver == solver)
-            self._positions[solver] = np.full(len(keys), -1, np.int32)
+            self._positions[solver] = np.full(len(self._keys), -1, np.int32)
             self._positions[solver][instance[own]] = own
 
-    def paired(self, column: str, *solvers: str) -> list[NDArray[np.float64]]:
-        """Each solver's values of `column`, on the instances that all of these solvers ran on."""
-        positions = np.array([self._positions[solver] for solver in solvers])
+    def duel(self, solver: str, other: str, metric: Metric) -> Duel:
+        """Compare two solvers on the instances that both were given. No p is corrected yet."""
+        positions = np.array([self._positions[solver], self._positions[other]])
         shared = (positions >= 0).all(axis=0)
-        return list(self._column(column)[positions[:, shared]])
+        pair = _Pair(self, (solver, other), positions[:, shared], self._keys[shared], metric)
+        differences = pair.answer_differences()
+        gap = 0.0 if metric == PAR2 else float(differences.sum().round(9))  # PAR2 charges for it
+        ours, theirs = pair.column("covered")
+        return Duel(
+            estimate=pair.estimate(differences),
+            gap=gap,
+            gap_p=pair.gap_p(differences) if gap else math.nan,
+            only_solver=int((ours & ~theirs).sum()),
+            only_other=int((theirs & ~ours).sum()),
+            less_is_better=metric.less_is_better,
+        )
 
-    def successes(self, solver: str, other: str) -> tuple[Floats, Floats]:
-        """Both solvers' success on each instance.
 
-        If one solver timed out and the two times are within the machine's noise of each other, both
-        solvers get the higher success.
+class _Pair:
+    """Two solvers' rows on the same instances. Each column has one row for each of the two."""
+
+    def __init__(
+        self,
+        group: Group,
+        solvers: tuple[str, str],
+        positions: NDArray[np.int32],
+        keys: pd.Index,
+        metric: Metric,
+    ) -> None:
+        self._group = group
+        self._solvers = solvers
+        self._positions = positions
+        self._keys = keys
+        self._metric = metric
+        self._is_random = any(solver in group.random for solver in solvers)
+
+    def column(self, name: str) -> NDArray[Any]:
+        return np.asarray(self._group.column(name)[self._positions])
+
+    def answer_differences(self) -> Floats:
+        """On each instance: the first solver's success less the second's.
+
+        A time-out does not count if the machine's drift can explain it. Nor do the failures that an
+        expected cost has already charged for.
         """
-        ours, theirs = self.paired("success", solver, other)
-        our_time, their_time = self.paired("time", solver, other)
-        we_were_late, they_were_late = self.paired("timed_out", solver, other)
-        slower = np.maximum(our_time, their_time)
-        faster = np.minimum(our_time, their_time)
-        close = slower < self.machine.single_tie * faster
-        loser_timed_out = np.where(ours < theirs, we_were_late, they_were_late).astype(bool)
-        luck = close & loser_timed_out
-        higher = np.maximum(ours, theirs)
-        return np.where(luck, higher, ours), np.where(luck, higher, theirs)
+        success = self.column("success")
+        if self._metric.spent:
+            success = np.where(self.column("is_expected"), self.column("covered"), success)
+        differences: Floats = (success[0] - success[1]).round(12)
+        times = self.column("time")
+        is_close = times.max(axis=0) < DRIFT * times.min(axis=0)
+        timed_out = self.column("timed_out")
+        differences[is_close & np.where(differences < 0, timed_out[0], timed_out[1])] = 0
+        return differences
 
-    def ratio(self, solver: str, baseline: str, metric: Metric) -> Ratio:
-        """The paired ratio on instances that both answered. PAR2 adds those that only one did."""
-        answered = np.array(self.paired("covered", solver, baseline))
-        values, base = self.paired(metric.name, solver, baseline)
-        references = np.array(self.paired("reference", solver, baseline))
-        usable = answered.all(axis=0)
-        slowness = np.where(usable, references[0] / references[1], np.nan)
+    def estimate(self, differences: Floats) -> Estimate:
+        """The log ratio where both answered. PAR2 adds the instances that only one answered."""
+        metric = self._metric
+        if metric == SUCCESS:
+            are_alike = len(differences) and not differences.any()
+            return Estimate(len(differences), 0.0, inference.NO_ERROR) if are_alike else Estimate()
+        values = self.column(metric.name)
+        usable = self.column("covered").all(axis=0)
         if metric == PAR2:
-            ours, theirs = self.successes(solver, baseline)
-            usable = usable | (ours != theirs)
-        usable &= ~self.paired("trivial", solver, baseline)[0].astype(bool)
-        usable &= ~np.isnan(values + base)
-        return paired_ratio(values[usable], base[usable], metric, self.machine, slowness[usable])
+            usable |= differences != 0
+        usable &= ~self.column("trivial")[0] & ~np.isnan(values).any(axis=0)
+        estimates = [log_ratio(values[0, usable], values[1, usable], metric)]
+        turns = self._group.turns
+        if metric.timed and turns and turns.rounds:
+            drawn = usable & turns.is_drawn(self._keys)
+            logs = self._log_ratios_in_turns(turns, drawn)
+            estimates.append(log_ratio(values[0, drawn], values[1, drawn], metric, logs))
+        # A very small sample in turns may say less than all the runs do.
+        return min(map(self._with_error_of_one_case, estimates), key=_width)
+
+    def _log_ratios_in_turns(self, turns: Turns, drawn: NDArray[np.bool_]) -> Floats:
+        """For each drawn instance and round: the log of the first solver's time ÷ the second's."""
+        keys = self._keys[drawn]
+        costs = np.maximum(self.column(self._metric.name)[:, drawn], self._metric.floor)
+        is_expected = [bool(own.any()) for own in self.column("is_expected")]
+        both = []
+        for side, solver in enumerate(self._solvers):
+            # A round has only one of a random solver's repetitions. It shows by what factor the
+            # times of all the repetitions are off.
+            logs = turns.logs(solver, keys, relative=is_expected[side])
+            if is_expected[side]:
+                logs = logs + np.log(costs[side])[:, None]
+            both.append(logs)
+        ratios: Floats = both[0] - both[1]
+        if self._metric == PAR2:  # no turn measures the penalty for a failure
+            ratios[(self.column("success")[:, drawn] < 1).any(axis=0)] = np.nan
+        return ratios
+
+    def _with_error_of_one_case(self, estimate: Estimate) -> Estimate:
+        """Where one instance is all that matters, only a random solver's luck adds an error."""
+        if not (self._group.is_one_case and estimate.pairs):
+            return estimate
+        if not self._is_random:
+            return replace(estimate, by_instance=inference.NO_ERROR)
+        repetitions = int(self.column("runs").min())
+        if repetitions < 2:
+            return estimate
+        size = float(np.hypot(*self.column(f"{self._metric.name}_error")[:, 0]))
+        return replace(estimate, by_instance=StandardError(size, repetitions - 1))
+
+    def gap_p(self, differences: Floats) -> float:
+        """The p-value of the claim that one of the two answers more."""
+        if self._group.is_one_case and not self._is_random:
+            return 0.0
+        runs = self.column("runs").sum(axis=1)
+        if self._is_random and len(differences) < FEW and runs[0] > len(differences):
+            solved = self.column("solved").sum(axis=1)
+            return float(fisher_exact([solved, runs - solved]).pvalue)
+        p = inference.signed_rank_p(differences)
+        at_limits = self._p_from_limits(stronger=0 if differences.sum() > 0 else 1)
+        return p if math.isnan(at_limits) else min(2 * p, 2 * at_limits, 1)
+
+    def _p_from_limits(self, stronger: int) -> float:
+        """The p-value of the claim that the weaker solver costs more, counted up to its limits.
+
+        It is NaN unless the stronger one answered all that the weaker did, and limits stopped the
+        weaker on the rest. A few runs that were stopped far behind then settle the matter.
+        """
+        if not self._metric.spent:
+            return math.nan
+        weaker = 1 - stronger
+        covered = self.column("covered")
+        values = self.column(self._metric.name)
+        usable = covered.any(axis=0) & ~self.column("trivial")[0]
+        is_bounded = covered[weaker] | self.column("stopped")[weaker]
+        if not (covered[stronger] & is_bounded & ~np.isnan(values).any(axis=0))[usable].all():
+            return math.nan
+        bound = log_ratio(values[weaker, usable], values[stronger, usable], self._metric)
+        return bound.p if bound.mean > 0 else 1.0
+
+
+def _width(estimate: Estimate) -> float:
+    low, high = estimate.interval()
+    return math.inf if math.isnan(low) else high - low
 
 
 def groups_of(
-    reduced: pd.DataFrame, machine: Machine, quality: Metric = PATH_LENGTH
+    reduced: pd.DataFrame,
+    random: Collection[str] = (),
+    turns: Turns | None = None,
+    one_stands_for_all: bool = False,
 ) -> dict[int, Group]:
-    """Split the rows into a `Group` for each group number."""
-    reduced = reduced.assign(timed_out=reduced.status == Status.TIME_LIMIT)
-    if reduced.group.nunique() == 1:  # spares a copy of a large experiment
-        return {int(reduced.group.iloc[0]): Group(reduced, machine, quality)}
-    return {int(number): Group(rows, machine, quality) for number, rows in reduced.groupby("group")}
+    """Split the rows into a `Group` for each group number.
 
-
-def against(groups: Mapping[int, Group], baseline: str, metrics: Sequence[Metric]) -> pd.DataFrame:
-    """For each group, solver and metric: its ratio to the baseline.
-
-    `only_solver` and `only_baseline` count the instances that just one of the two answered.
+    A lone instance decides its group if `one_stands_for_all`, or if no group has any more.
     """
-    rows = []
-    for number, group in groups.items():
-        if baseline not in group.solvers:
-            continue
-        for solver in group.solvers:
-            ours, theirs = group.paired("covered", solver, baseline)
-            if solver == baseline or group.paired("trivial", solver, baseline)[0].all():
-                continue
-            only_solver = int((ours > theirs).sum())
-            only_baseline = int((theirs > ours).sum())
-            for metric in metrics:
-                ratio = group.ratio(solver, baseline, metric)
-                rows.append((number, solver, metric.name, only_solver, only_baseline, *ratio))
-    columns = ["group", "solver", "metric", "only_solver", "only_baseline", *Ratio._fields]
-    return pd.DataFrame(rows, columns=columns).drop(columns="sign")
+    reduced = reduced.assign(
+        timed_out=reduced.status == Status.TIME_LIMIT, stopped=reduced.status.isin(LIMIT_OF)
+    )
+    is_whole = one_stands_for_all or bool(
+        reduced.groupby("group").instance_key.nunique().max() == 1
+    )
+    if reduced.group.nunique() == 1:  # spares a copy of a large experiment
+        return {int(reduced.group.iloc[0]): Group(reduced, random, turns, is_whole)}
+    return {
+        int(number): Group(rows, random, turns, is_whole)
+        for number, rows in reduced.groupby("group")
+    }
 
 
 def pair_with(reduced: pd.DataFrame, baseline: str, columns: Sequence[str]) -> pd.DataFrame:

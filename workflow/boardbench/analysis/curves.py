@@ -59,7 +59,7 @@ def growth(medians: pd.DataFrame, sides: pd.Series, metric: Metric) -> pd.DataFr
     which a solver answered every instance are fitted, and a solver needs three such sides.
     """
     rows = []
-    complete = medians[medians.answered == medians.instances]
+    complete = medians[medians.solved == medians.runs]
     for solver, part in complete.groupby("solver", observed=True):
         side = sides[part["size"].astype(str)].to_numpy()
         if len(set(side)) >= 3:

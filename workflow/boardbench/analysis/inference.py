@@ -1,5 +1,9 @@
 """Intervals and tests on plain numbers. docs/statistics.md gives the reasons for each choice."""
 
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
@@ -9,31 +13,129 @@ Floats = NDArray[np.float64]
 
 LEVEL = 0.05
 Z = 1.959964  # 95% of a normal distribution is within this many standard deviations
-FEWEST_PAIRS = 6  # with five, no outcome of a two-sided signed-rank test reaches p < 0.05
+FEW = 6  # a smaller sample says nothing about the shape of its distribution
 _MOST_EXACT = 100  # with more differing pairs, the normal approximation is as good as the exact p
 
 
-def t_quantile(freedom: ArrayLike) -> Floats:
-    """The two-sided 95% quantile of Student's t distribution with these degrees of freedom."""
-    return np.asarray(special.stdtrit(freedom, 1 - LEVEL / 2))
+class StandardError(NamedTuple):
+    """The standard error from one source of noise, with its degrees of freedom."""
+
+    size: float
+    freedom: float = math.inf
 
 
-def mean_interval(differences: Floats) -> tuple[float, float]:
-    """A 95% interval for the mean: Student's, lengthened on the side of a long tail (Hall, 1992).
+NO_ERROR = StandardError(0)
+UNKNOWN_ERROR = StandardError(math.inf)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The mean of some log ratios, and how far off it may be.
+
+    Its interval and its p-value are the same calculation, so they never disagree.
+    """
+
+    pairs: int = 0
+    mean: float = math.nan
+    by_instance: StandardError = UNKNOWN_ERROR
+    by_round: StandardError = NO_ERROR  # of timing in turns
+    skew: float = 0.0  # of the instances' log ratios
+    allowance: float = 0.0  # a bound on the error that no averaging removes
+
+    def inverse(self) -> Self:
+        """The estimate for the reciprocal ratio."""
+        return replace(self, mean=-self.mean, skew=-self.skew)
+
+    @property
+    def error(self) -> float:
+        """The standard error of the mean, from both sources."""
+        return math.hypot(self.by_instance.size, self.by_round.size)
+
+    @property
+    def _freedom(self) -> float:
+        """Welch and Satterthwaite's degrees of freedom."""
+        sources = (self.by_instance, self.by_round)
+        total = sum((source.size / self.error) ** 4 / source.freedom for source in sources)
+        return 1 / max(total, 1e-9)
+
+    @property
+    def _skew_of_mean(self) -> float:
+        return self.skew / math.sqrt(self.pairs) * (self.by_instance.size / self.error) ** 3
+
+    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+        """Student's interval, lengthened on the side of a long tail (Hall, 1992).
+
+        The allowance is added on both sides. Both ends are NaN if the error is unknown.
+        """
+        if math.isinf(self.error):
+            return math.nan, math.nan
+        below = 0.0
+        above = 0.0
+        if self.error:
+            quantile = float(t_quantile(self._freedom, level))
+            skew = self._skew_of_mean
+            below = self.error * max(quantile, _before_hall(quantile, skew))
+            above = self.error * max(quantile, _before_hall(quantile, -skew))
+        return self.mean - below - self.allowance, self.mean + above + self.allowance
+
+    @property
+    def p(self) -> float:
+        """The level at which the interval just reaches 0. NaN if the error is unknown."""
+        if math.isinf(self.error):
+            return math.nan
+        distance = abs(self.mean) - self.allowance
+        if distance <= 0:
+            return 1.0
+        if not self.error:
+            return 0.0
+        student = distance / self.error
+        skew = self._skew_of_mean if self.mean > 0 else -self._skew_of_mean
+        statistic = max(min(student, _hall(student, skew)), 0)
+        return float(2 * special.stdtr(self._freedom, -statistic))
+
+
+def _hall(statistic: float, skew: float) -> float:
+    """Hall's transformation, which removes the skew from Student's statistic."""
+    return statistic + skew * statistic**2 / 3 + skew**2 * statistic**3 / 27 + skew / 6
+
+
+def _before_hall(transformed: float, skew: float) -> float:
+    """The inverse of `_hall`."""
+    if abs(skew) < 1e-7:
+        return transformed
+    return 3 / skew * (math.cbrt(1 + skew * (transformed - skew / 6)) - 1)
+
+
+def t_quantile(freedom: ArrayLike, level: float = LEVEL) -> Floats:
+    """The two-sided quantile of Student's t distribution with these degrees of freedom."""
+    return np.asarray(special.stdtrit(freedom, 1 - level / 2))
+
+
+def mean_of(logs: Floats, least_spread: float = 0.0) -> Estimate:
+    """The mean of a sample of log ratios, one for each instance.
 
     Equal pairs say nothing of how large a difference can be, so they add no degrees of freedom.
     """
-    n = len(differences)
-    mean = differences.mean()
-    spread = differences.std(ddof=1)
-    if spread < 1e-12:
-        return mean, mean
-    skew = (((differences - mean) / spread) ** 3).sum() * n / ((n - 1) * (n - 2))
-    freedom = max(int(np.count_nonzero(differences)) - 1, 1)
-    ends = t_quantile(freedom) * np.array([1, -1]) / np.sqrt(n)
-    if abs(skew) > 1e-6:
-        ends = np.append(ends, 3 / skew * (np.cbrt(1 + skew * (ends - skew / (6 * n))) - 1))
-    return float(mean - spread * ends.max()), float(mean - spread * ends.min())
+    n = len(logs)
+    if n < 2:
+        return Estimate(n, float(logs[0]) if n else math.nan)
+    differing = int(np.count_nonzero(logs))
+    if not differing:
+        return Estimate(n, 0.0, NO_ERROR)
+    mean = float(logs.mean())
+    spread = max(float(logs.std(ddof=1)), least_spread, 1e-12)
+    skew = 0.0
+    if n >= FEW:
+        skew = float((((logs - mean) / spread) ** 3).sum()) * n / ((n - 1) * (n - 2))
+    error = StandardError(spread / math.sqrt(n), max(differing - 1, 1))
+    return Estimate(n, mean, error, skew=skew)
+
+
+def error_of_rounds(logs: Floats) -> StandardError:
+    """The error that rounds add to a mean. `logs[instance, round]` is NaN where it is missing."""
+    residuals = logs - np.nanmean(logs, axis=1, keepdims=True)
+    effects = np.nanmean(residuals[:, np.isfinite(logs).any(axis=0)], axis=0)
+    return StandardError(float(effects.std(ddof=1)) / math.sqrt(len(effects)), len(effects) - 1)
 
 
 def signed_rank_p(differences: Floats) -> float:
@@ -62,8 +164,12 @@ def share_interval(share: pd.Series, trials: pd.Series) -> tuple[pd.Series, pd.S
     return low, high
 
 
-def holm(p_values: pd.Series) -> pd.Series:
-    """Holm's step-down correction. Missing p-values do not count as tests."""
-    rising = p_values.dropna().sort_values(kind="stable")
-    adjusted = (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1)
-    return adjusted.reindex(p_values.index)
+def holm_factors(p_values: Floats) -> Floats:
+    """The factor by which Holm's correction multiplies each p-value. A NaN is not a test."""
+    factors = np.ones(len(p_values))
+    tests = np.flatnonzero(~np.isnan(p_values))
+    order = tests[p_values[tests].argsort(kind="stable")]
+    rising = np.maximum(p_values[order], 1e-300)
+    not_smaller = len(rising) - rising.searchsorted(rising)  # equal p-values are treated alike
+    factors[order] = np.maximum.accumulate(rising * not_smaller) / rising
+    return factors

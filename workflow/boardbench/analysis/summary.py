@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 
 from boardbench.analysis import inference
-from boardbench.analysis.inference import FEWEST_PAIRS
+from boardbench.analysis.inference import FEW
 from boardbench.analysis.reduction import FAILURES, distinct_runs, searched
 from boardbench.metrics import MEMORY, Metric
 from boardsearch.core.result import Status
 
 _KEYS = ["group", "solver"]
-_LIMITS = [Status.TIME_LIMIT, Status.NODE_LIMIT, Status.MEMORY_LIMIT]
 
 
 def _with_groups(table: pd.DataFrame, reduced: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
@@ -22,26 +21,14 @@ def _with_groups(table: pd.DataFrame, reduced: pd.DataFrame, by: Sequence[str]) 
 
 
 def coverage(reduced: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
-    """Over all instances: how many were answered, PAR2, and how the others ended.
-
-    If an instance's repetitions ended in several ways, each status gets its share of the instance.
-    """
-    occurring = [status for status in FAILURES if status in reduced]
-    table = (
-        reduced[[*_KEYS, "success", "par2", *occurring]]
-        .assign(unlimited=reduced.par2.isna())
-        .groupby(_KEYS, observed=True)
-        .agg(
-            instances=("success", "size"),
-            answered=("success", "sum"),
-            coverage=("success", "mean"),
-            par2=("par2", "mean"),
-            unlimited=("unlimited", "any"),
-            **{status: (status, "sum") for status in occurring},
-        )
-    )
-    table["par2"] = table.par2.mask(table.pop("unlimited"))
-    columns = ["instances", "answered", "coverage", "par2", *FAILURES]
+    """For all instances: how many `runs` were `solved`, how the others ended, and PAR2."""
+    counts = ["solved", "runs", *(status for status in FAILURES if status in reduced)]
+    grouped = reduced.groupby(_KEYS, observed=True)
+    table = grouped[counts].sum()
+    table["instances"] = grouped.size()
+    table["coverage"] = table.solved / table.runs
+    table["par2"] = grouped.par2.mean().where(grouped.par2.count() == table.instances)
+    columns = ["instances", "solved", "runs", "coverage", "par2", *FAILURES]
     return _with_groups(table.reindex(columns=columns, fill_value=0), reduced, by)
 
 
@@ -55,7 +42,7 @@ def success_rates(
     frame = distinct_runs(runs, by)
     names = [metric.name for metric in costs]
     grouped = frame.groupby(_KEYS, observed=True)
-    table = grouped.covered.agg(runs="size", successes="sum", success="mean")
+    table = grouped.covered.agg(runs="size", solved="sum", success="mean")
     instance_success = frame.groupby([*_KEYS, "instance_key"], observed=True).covered.mean()
     spread = instance_success.groupby(_KEYS, observed=True).agg(["size", "var"])
     instances = spread["size"]
@@ -66,14 +53,14 @@ def success_rates(
     effective *= (inference.Z / inference.t_quantile(instances - 1)) ** 2
     effective = effective.fillna(0).clip(instances, table.runs)
     # With few instances, every run is a trial, and the interval describes just those instances.
-    effective = effective.mask(instances < FEWEST_PAIRS, table.runs)
+    effective = effective.mask(instances < FEW, table.runs)
     trials = effective.where(is_random, instances)
     low, high = inference.share_interval(table.success, trials)
     table.insert(0, "instances", instances)
-    table["low"] = low.where(trials >= FEWEST_PAIRS)
-    table["high"] = high.where(trials >= FEWEST_PAIRS)
-    expected = grouped[names].sum(min_count=1).div(table.successes, axis=0)
-    expected = expected[is_random & (table.successes > 0)].add_prefix("expected_")
+    table["low"] = low.where(trials >= FEW)
+    table["high"] = high.where(trials >= FEW)
+    expected = grouped[names].sum(min_count=1).div(table.solved, axis=0)
+    expected = expected[is_random & (table.solved > 0)].add_prefix("expected_")
     return _with_groups(table.join(expected), frame, by)
 
 
@@ -95,54 +82,48 @@ def steps_by_outcome(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 def _mean_ends(values: pd.Series) -> tuple[float, float]:
     """Student's interval, within the range of the values."""
-    if len(values) < FEWEST_PAIRS:
+    if len(values) < FEW:
         return np.nan, np.nan
     margin = float(inference.t_quantile(len(values) - 1)) * values.sem()
     return max(values.mean() - margin, values.min()), min(values.mean() + margin, values.max())
 
 
-def averages(
-    reduced: pd.DataFrame, by: Sequence[str], metric: Metric, common: pd.Series
-) -> pd.DataFrame:
-    """The median of `quartiles`, and the mean and geometric mean over the `common` instances.
+def averages(reduced: pd.DataFrame, by: Sequence[str], metric: Metric) -> pd.DataFrame:
+    """The median of `quartiles`, and the mean and geometric mean, which skips depth 0.
 
-    `n` is how many common instances a solver answered. The solver has means only if it answered
-    them all. If limits stopped it on the rest, `least_mean` and `least_geomean` are lower bounds
-    from the effort that it had spent by then. Geometric means skip depth 0.
+    Of a group's `instances`, a solver answered `n` with a value. For an effort, such as time, it
+    has means only if it failed on none. Otherwise `least_mean` and `least_geomean` are lower
+    bounds, in which a failure counts with what it had spent. Other metrics' means are over the `n`.
     """
-    stopped = reduced.status.isin(_LIMITS) & metric.spent
-    values = reduced[metric.name].where(common & (reduced.covered | stopped))
-    table = (
-        reduced[_KEYS]
-        .assign(
-            common=common,
-            answered=values.notna() & reduced.covered,
-            failed=common & ~reduced.covered,
-            lost=common & ~reduced.covered & values.isna(),
-            value=values,
-            log=np.log(values.mask(reduced.trivial).clip(lower=metric.floor)),
-        )
-        .groupby(_KEYS, observed=True)
-        .agg(
-            given=("common", "sum"),
-            failed=("failed", "any"),
-            lost=("lost", "any"),
-            n=("answered", "sum"),
-            mean=("value", "mean"),
-            geomean=("log", "mean"),
-        )
+    counted = searched(reduced)
+    answered = counted & reduced.covered & reduced[metric.name].notna()
+    failed = counted & ~reduced.covered
+    values = reduced[metric.name].where(answered)
+    if metric.spent:
+        reports = reduced[metric.name].notna().groupby(reduced.solver.cat.codes).transform("any")
+        values = values.mask(failed & reports, reduced[metric.name].fillna(0))
+    frame = reduced[[*_KEYS, "solved", "runs"]].assign(
+        given=counted,
+        n=answered,
+        failed=failed,
+        zeros=values == 0,
+        mean=values,
+        geomean=np.log(values.mask(reduced.trivial).clip(lower=metric.floor)),
     )
-    table["geomean"] = np.exp(table.geomean)
+    grouped = frame.groupby(_KEYS, observed=True)
+    table = grouped[["solved", "runs", "given", "n", "failed", "zeros"]].sum()
+    table["instances"] = table.given.groupby("group").transform("max")
+    means = grouped[["mean", "geomean"]].mean()
+    means["geomean"] = np.exp(means.geomean)
     if metric == MEMORY:  # 0 means too small to measure, so there is no geometric mean
-        has_zero = values.eq(0).groupby([reduced.group, reduced.solver], observed=True).any()
-        table["geomean"] = table.geomean.mask(has_zero)
-    was_given_all = table.given == table.given.groupby("group").transform("max")
-    comparable = was_given_all & ~table.lost
-    means = table[["mean", "geomean"]]
-    exact = means[comparable & ~table.failed]
-    lower_bounds = means[comparable & table.failed].add_prefix("least_")
-    table = table[["n"]].join([exact, lower_bounds])
-    table.insert(2, "median", _quartiles(reduced, metric)["median"])
+        means["geomean"] = means.geomean.mask(table.zeros > 0)
+    is_bound = (table.failed > 0) & metric.spent
+    # A solver that supports only some of a group's instances has had the easy ones.
+    is_comparable = table.given == table.instances
+    exact = means[is_comparable & ~is_bound]
+    bounds = means[is_comparable & is_bound].add_prefix("least_")
+    table = table[["instances", "solved", "runs", "n"]].join([exact, bounds])
+    table.insert(5, "median", _quartiles(reduced, metric)["median"])
     return _with_groups(table, reduced, by)
 
 
@@ -159,9 +140,11 @@ def _quartiles(reduced: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     solvers = reduced.solver.cat.codes
     reports = reduced[metric.name].notna().groupby(solvers).transform("any")
     never_answers = ~reduced.covered.groupby(solvers).transform("any")
-    frame = reduced[[*_KEYS, "success"]].assign(value=values)
+    frame = reduced[[*_KEYS, "solved", "runs"]].assign(value=values)
     frame = frame[values.notna() & (reports | never_answers) & searched(reduced)]
-    table = frame.groupby(_KEYS, observed=True).success.agg(instances="size", answered="sum")
+    grouped = frame.groupby(_KEYS, observed=True)
+    table = grouped[["solved", "runs"]].sum()
+    table.insert(0, "instances", grouped.size())
     ordered = frame.sort_values([*_KEYS, "value"]).value.to_numpy()
     first = table.instances.cumsum().to_numpy() - table.instances.to_numpy()
     for name, share in (("lower", 0.25), ("median", 0.5), ("upper", 0.75)):

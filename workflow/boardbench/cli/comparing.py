@@ -19,6 +19,7 @@ def compare(
 ) -> None:
     """List what changed between two results folders. Exits 1 if an answer got worse."""
     from boardbench.analysis.changes import changes_between
+    from boardbench.analysis.ratios import DRIFT
 
     found = changes_between(_read(old), _read(new))
     if not found.paired:
@@ -56,7 +57,10 @@ def compare(
         else:
             interval = f"{row['low']:.2f} to {row['high']:.2f}"
         print(f"  {row['solver']}: {row['ratio']:.2f} ({interval}; n = {row['pairs']:,})")
-    print("  The intervals allow for the machine; one that includes 1 is a tie.")
+    print(
+        f"  These times were not taken in turns, so the intervals allow a factor of {DRIFT:g} for "
+        "the machine.\n  For a finer verdict, put both versions in one experiment."
+    )
     if not found.same_cpu:
         print("  These times come from different CPUs.")
     raise typer.Exit(bool(worse))

@@ -42,6 +42,18 @@ def _memory(value: object) -> int:
     return amount
 
 
+def _budget(value: object) -> float:
+    """Parse the CPU time for timing in turns. 0 means that there is no timing."""
+    if re.fullmatch(r"0+(\.0*)?\s*(ms|s|min|h|d)?", str(value).strip()):
+        return 0.0
+    try:
+        return parse_seconds(value)
+    except InputError:
+        raise InputError(
+            f"{value!r} is not a CPU time; write it like 10s or 2min, or 0 for no timing in turns"
+        ) from None
+
+
 def _folder(value: object) -> str:
     folder = parse_text(value)
     if re.search(r"[{}\n]", folder):
@@ -66,6 +78,7 @@ def _inches(value: object) -> tuple[float, float]:
 
 
 MetricName = Annotated[str, parsed(one_of("metric", list(METRICS)))]
+Budget = Annotated[float, parsed(_budget)]
 
 
 class LimitsConfig(ConfigModel):
@@ -138,6 +151,7 @@ class ExperimentConfig(ConfigModel):
     group_by: Many[Text] | None = None
     limits: AllLimits = LimitsConfig.model_construct(set())
     repetitions: Positive = 1
+    timing: Budget | None = None
     figures: Annotated[tuple[FigureRequest, ...], parsed(_requests)] | None = None
     tables: Annotated[tuple[TableRequest, ...], parsed(_requests)] | None = None
 
@@ -163,6 +177,7 @@ class Config(ConfigModel):
     limits: AllLimits = LimitsConfig.model_construct(set())
     plugins: Annotated[tuple[Text, ...], parsed(lambda v: v if isinstance(v, list) else [v])] = ()
     figures: FiguresConfig = FiguresConfig.model_construct(set())
+    timing: Budget | None = None
     shard_size: Positive | None = None
     setup_time: Annotated[float, parsed(parse_seconds)] | None = 3600.0
     max_solutions: Annotated[int, parsed(lambda value: _maximum(value, least=0))] = 1_000_000

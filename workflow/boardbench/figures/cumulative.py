@@ -36,7 +36,7 @@ def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
     if metric.timed:
         if rows.time.min() < OVERHEAD_SECONDS:
             caption += TIMER_NOTE
-        caption += f"{section.machine_note} "
+        caption += f"{section.timing_note} "
     return rows, caption + section.conditions
 
 

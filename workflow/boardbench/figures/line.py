@@ -26,21 +26,25 @@ from boardsearch.base.notation import format_count
 _AXIS_TITLES = {
     "size": "Board size (squares a side)",
     "set": "Instance set",
+    "instances_with": "Instances",
     "depth": "Solution depth (moves)",
     "steps": "Walk length (steps)",
     "steps_per_cell": "Walk length (steps per cell)",
     "placed": "Queens already placed",
 }
 _MOST_WITH_SPREAD = 6  # series; more bands or bars than that hide the lines
+_EXPECTED = "expected"  # the statistic for random solvers that sometimes fail
 # The columns that are drawn, for each statistic: the value, and the ends of its band.
 _COLUMNS = {"median": ("median", "lower", "upper"), "success": ("success", "low", "high")}
 # Columns that a line figure's data has already. An axis of such a name gets a "_" appended.
 _TAKEN = {
     *STATISTICS,
+    _EXPECTED,
     *_COLUMNS["median"],
     *_COLUMNS["success"],
     "series",
     "instances",
+    "solved",
     "runs",
     "n",
 }
@@ -53,7 +57,7 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
     hue = request.hue
     groupings = ("size", "set", *section.recorder.groupings)
     by = list(dict.fromkeys(key for key in (x, hue) if key in groupings))
-    statistic = "success" if metric == SUCCESS else request.statistic
+    statistic = _statistic(section, request, metric)
     data = _values(section, by, metric, statistic).dropna(subset=by).drop(columns="group")
     if data.empty:
         raise NothingToShowError(f"no run has both {metric.name} and {' and '.join(by) or x}")
@@ -76,7 +80,7 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
     too_few_for_curve = (
         x in by and data.instances.max() == 1 and not section.recorder.one_stands_for_all
     )
-    plot = _Plot(
+    plot = Plot(
         columns[x],
         metric,
         statistic,
@@ -96,6 +100,20 @@ def line_figure(section: Section, request: FigureRequest) -> Figure:
     )
 
 
+def _statistic(section: Section, request: FigureRequest, metric: Metric) -> str:
+    """The statistic that is asked for. By default it is the median, unless that would say little.
+
+    A random solver that mostly fails has no median, but it has an expected cost.
+    """
+    if metric == SUCCESS:
+        return "success"
+    if metric.spent and section.repeated_random and "statistic" not in request.model_fields_set:
+        reduced = section.reduced()
+        if (reduced.success[reduced.solver.isin(section.random)] % 1 > 0).any():
+            return _EXPECTED
+    return request.statistic
+
+
 def _title_ending(
     section: Section, request: FigureRequest, data: pd.DataFrame, x: str, in_rows: bool
 ) -> str:
@@ -111,7 +129,7 @@ def _title_ending(
     return f"{on_size} at {x} {label(only_value)}"
 
 
-def _caption(section: Section, plot: "_Plot", data: pd.DataFrame, x: str, by: list[str]) -> str:
+def _caption(section: Section, plot: "Plot", data: pd.DataFrame, x: str, by: list[str]) -> str:
     caption = plot.explain_markers(data)
     if data[plot.x].isna().any():
         caption += f"A level line is a solver without {x}. "
@@ -124,24 +142,29 @@ def _caption(section: Section, plot: "_Plot", data: pd.DataFrame, x: str, by: li
     if plot.metric.timed:
         if plot.points(data).value.min() < OVERHEAD_SECONDS:
             caption += TIMER_NOTE
-        caption += f"{section.machine_note} "
-    return caption + section.conditions
+        caption += f"{section.timing_note} "
+    return caption + (section.limits_note if plot.statistic == _EXPECTED else section.conditions)
 
 
 def _values(section: Section, by: list[str], metric: Metric, statistic: str) -> pd.DataFrame:
     """For each group and solver: the statistic to plot, and the ends of its band or its bound."""
     if metric == SUCCESS:
         return summary.success_rates(section.runs, by, section.random, [])
-    data = summary.quartiles(section.reduced(*by), by, metric)
     if statistic == "median":
-        return data
-    means = section.averages(metric, *by)
-    means = means[["group", "solver", "n", statistic, f"least_{statistic}"]]
-    return data.drop(columns=["lower", "median", "upper"]).merge(means, on=["group", "solver"])
+        return summary.quartiles(section.reduced(*by), by, metric)
+    if statistic == _EXPECTED:
+        means = summary.averages(section.compared(*by), by, metric)
+        means = means.rename(columns={"geomean": _EXPECTED, "least_geomean": f"least_{_EXPECTED}"})
+    else:
+        means = section.averages(metric, *by)
+    counts = ["instances", "solved", "runs", "n"]
+    data = means[["group", *by, "solver", *counts, statistic, f"least_{statistic}"]]
+    is_reported = data[[statistic, f"least_{statistic}"]].notna().any(axis=1) | (data.solved == 0)
+    return data[is_reported]
 
 
 @dataclass(frozen=True)
-class _Plot:
+class Plot:
     """How a line figure is drawn. `x` is the column of the data that goes on the x axis."""
 
     x: str
@@ -160,9 +183,9 @@ class _Plot:
         if self.metric == SUCCESS:
             filled = True
         else:
-            filled = data.answered == data.instances
+            filled = data.solved == data.runs
             if self.statistic != "median":
-                value = value.mask(data.answered == 0, np.inf)
+                value = value.mask(data.solved == 0, np.inf)
         return pd.DataFrame(
             {
                 "series": data.get("series", data.solver).astype(object),
@@ -182,21 +205,27 @@ class _Plot:
         if self.metric == SUCCESS:
             spread = ", with 95% intervals" if self.spread and data.low.notna().any() else ""
             return f"The share of {n} runs a point that gave an answer{spread}. "
-        if high > 1:
+        if self.statistic == _EXPECTED:
+            text = (
+                "A random solver's value is its expected cost: that of all runs ÷ the successes. "
+            )
+            if high > 1:
+                text += f"A point is the geometric mean over {n} instances. "
+        elif high > 1:
             spread = ", with quartiles" if self.spread and self.statistic == "median" else ""
             text = f"{STATISTICS[self.statistic]}s over {n} instances a point{spread}. "
         else:
             text = "Each point is n = 1 instance. "
-        points = self.points(data)
-        if not points.filled.all():
+        if not self.points(data).filled.all():
             text += "A marker is hollow if some runs gave no answer. "
             if self.statistic == "median":
                 text += "Those count as infinitely costly. "
+            elif self.statistic == _EXPECTED:
+                text += "It is a lower bound if some instance was never answered. "
+            elif self.metric.spent:
+                text += "It is then a lower bound. "
             else:
-                text += "Means are over what the strongest solvers answered"
-                text += ", and are lower bounds for the others. " if self.metric.spent else ". "
-        if points.value.isna().any():
-            text += "A solver that missed some of those instances may have no point. "
+                text += "It is then over only the instances that were answered. "
         return text
 
     def _scale(self, axes: Axes, which: str, points: pd.DataFrame) -> tuple[float, float]:
@@ -241,7 +270,7 @@ class _Plot:
             if self.joined:
                 keywords = {"color": style.colour, "linestyle": style.dashes, "label": style.name}
                 axes.plot(x, part.value.where(known), **keywords)  # type: ignore[arg-type]
-            _markers(axes, x, part.value.clip(upper=margin), part.filled, style)
+            markers(axes, x, part.value.clip(upper=margin), part.filled, style)
 
     def draw_in_rows(self, canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
         """Draw each series in a row of its own, for when there is nothing to put on the x axis."""
@@ -252,14 +281,15 @@ class _Plot:
             style = styles[point.series]
             ends = np.minimum([point.lower, point.upper], ceiling)
             axes.hlines(row, *ends, color=style.colour, alpha=0.55)
-            _markers(axes, [min(point.value, margin)], [row], [point.filled], style)
+            markers(axes, [min(point.value, margin)], [row], [point.filled], style)
         axes.set_yticks(
             range(len(points)), [wrapped(styles[name].name, 26) for name in points.series]
         )
         axes.set_ylim(len(points) - 0.5, -0.5)
 
 
-def _markers(axes: Axes, x: ArrayLike, y: ArrayLike, filled: ArrayLike, style: Style) -> None:
+def markers(axes: Axes, x: ArrayLike, y: ArrayLike, filled: ArrayLike, style: Style) -> None:
+    """Draw a series' markers, which are hollow where `filled` is false."""
     faces = np.where(filled, style.colour, "white")
     axes.scatter(
         x,

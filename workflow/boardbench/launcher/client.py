@@ -20,7 +20,7 @@ def main(parent: str, *arguments: str) -> int:
     connection = socket.socket(socket.AF_UNIX)
     # The launcher's NumPy has one thread, and a solver that was given several may want them there.
     step = arguments[1]
-    threaded = step == "run" and os.environ.get("OMP_NUM_THREADS", "1") != "1"
+    threaded = step in ("run", "time") and os.environ.get("OMP_NUM_THREADS", "1") != "1"
     if threaded or connection.connect_ex(address_of(int(parent))):
         os.execl(sys.executable, sys.executable, "-P", "-m", "boardbench.steps", parent, *arguments)
     socket.send_fds(connection, [b"\n"], [0, 1, 2])

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from boardbench.planning.plan import Plan, RunJob
+from boardbench.planning.plan import Plan, RunJob, TimingJob
 from boardsearch.base.notation import LARGEST_INTEGER, format_bytes, format_count
 
 WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
+_WAITING_WORKER_MB = 100
 _SETUP_MINUTES = 10
 _UNLIMITED_MINUTES = 24 * 60
 _GRACE_SECONDS = 2  # how long a run may overshoot its limit before it is stopped
@@ -39,6 +40,23 @@ def minutes(job: RunJob) -> int:
         return _UNLIMITED_MINUTES
     per_run = 1.1 * job.limits.time + (_GRACE_SECONDS if job.solver.plugins else 0.1)
     return math.ceil(job.rows * (per_run + _saving_seconds(job)) / 60) + _SETUP_MINUTES
+
+
+def timing_memory_mb(job: TimingJob, plan: Plan) -> int:
+    """The memory for timing in turns, where one solver searches while the others wait."""
+    tables = sum(plan.tables[name].size for name in job.tables)
+    limit = job.contestants[0].jobs[0].limits.memory or 2 * 10**9
+    waiting = _WAITING_WORKER_MB * len(job.contestants)
+    return math.ceil((limit + tables) / 10**6) + WORKER_MB + waiting
+
+
+def timing_minutes(job: TimingJob) -> int:
+    """The wall time for timing in turns. Each solver may hang once, and is set up twice."""
+    limit = job.contestants[0].jobs[0].limits.time
+    if limit is None:
+        return _UNLIMITED_MINUTES
+    hanging = len(job.contestants) * (limit + _GRACE_SECONDS)
+    return math.ceil((4 * job.budget + hanging) / 60) + 2 * _SETUP_MINUTES
 
 
 def row_count(plan: Plan) -> int:
@@ -81,10 +99,15 @@ def summary(plan: Plan, waiting: Mapping[str, int]) -> list[str]:
     left = format_duration(
         sum(runs * _worst_run_seconds(plan.jobs[name]) for name, runs in waiting.items())
     )
+    timings = [
+        f"Timing in turns for {job.experiment}: up to {format_duration(job.budget)} of CPU time"
+        for job in plan.timings.values()
+    ]
     return [
         f"Jobs: {len(plan.jobs):,} ({len(waiting):,} still to run)",
         f"Rows: {row_count(plan):,}",
         f"Tables to build: {len(missing)}",
         *(f"  {table.title}, {format_bytes(table.size)}" for table in missing),
         f"CPU time if every run reached its limit: {total} ({left} still to run)",
+        *timings,
     ]

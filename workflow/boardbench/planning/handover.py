@@ -17,7 +17,7 @@ FOLDER = Path(".snakemake", "boardbench")
 def save(plan: Plan) -> Path:
     """Save the plan under .snakemake/, and return the file's path."""
     path = FOLDER / f"{plan.id}.sqlite"
-    parts = {**plan.shards, **plan.tables, **plan.jobs, **plan.audits}
+    parts = {**plan.shards, **plan.tables, **plan.jobs, **plan.audits, **plan.timings}
     parts[WHOLE_PLAN] = replace(plan, shards={})
     with replacing(path) as draft, closing(sqlite3.connect(draft)) as database, database:
         database.execute("CREATE TABLE parts (id TEXT PRIMARY KEY, pickled BLOB)")

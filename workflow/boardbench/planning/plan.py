@@ -79,6 +79,44 @@ class AuditJob:
 
 
 @dataclass(frozen=True)
+class Contestant:
+    """A solver of an experiment, with the jobs that make its runs."""
+
+    label: str
+    jobs: tuple[RunJob, ...]
+
+    @property
+    def solver(self) -> SolverSpec:
+        """The solver, which all the jobs share."""
+        return self.jobs[0].solver
+
+
+@dataclass(frozen=True)
+class TimingJob:
+    """Times an experiment's solvers in turns, after their runs are made."""
+
+    id: str
+    experiment: str
+    budget: float  # CPU seconds
+    contestants: tuple[Contestant, ...]
+
+    @property
+    def jobs(self) -> dict[str, RunJob]:
+        """The jobs whose runs it repeats, by their ids."""
+        return {job.id: job for contestant in self.contestants for job in contestant.jobs}
+
+    @property
+    def threads(self) -> int:
+        """The most threads of any of its solvers."""
+        return max(contestant.jobs[0].threads for contestant in self.contestants)
+
+    @property
+    def tables(self) -> tuple[str, ...]:
+        """The lookup tables of all its solvers."""
+        return tuple(dict.fromkeys(name for job in self.jobs.values() for name in job.tables))
+
+
+@dataclass(frozen=True)
 class SetShard:
     """A shard as part of a named set."""
 
@@ -101,7 +139,7 @@ class ExperimentJob:
 
 @dataclass(frozen=True)
 class Plan:
-    """Everything that a config asks for: its shards, tables, jobs, audits and experiments."""
+    """Everything that a config asks for: its shards, tables, jobs of each kind and experiments."""
 
     id: str
     results: str
@@ -110,6 +148,7 @@ class Plan:
     tables: Mapping[str, LookupTable]
     jobs: Mapping[str, RunJob]
     audits: Mapping[str, AuditJob]
+    timings: Mapping[str, TimingJob]
     set_shards: Sequence[SetShard]  # each set once
     experiment_jobs: Sequence[ExperimentJob]
     experiments: Sequence[Experiment]

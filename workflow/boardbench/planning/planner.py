@@ -24,6 +24,7 @@ from boardbench.planning.plan import (
     Shard,
     SolverSpec,
 )
+from boardbench.planning.timing import timing_job
 from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import matplotlibrc, pipeline_digest
 from boardbench.store.descriptions import Experiment, ProblemInfo, describe_solver
@@ -102,6 +103,10 @@ class _Planner:
             replace(entry, audit=audits[entry.audit].id) if entry.audit else entry
             for entry in self.experiment_jobs
         ]
+        timings = [
+            timing_job(config, one, labelled_solvers[one.name], experiment_jobs, self.jobs)
+            for one in experiments
+        ]
         set_shards = [set_shard for name in self.set_shards for set_shard in self.set_shards[name]]
         return Plan(
             id=self._plan_id(written, experiments, audits.values(), set_shards),
@@ -111,6 +116,7 @@ class _Planner:
             tables=self.tables,
             jobs=self.jobs,
             audits={audit.id: audit for audit in audits.values()},
+            timings={job.id: job for job in timings if job},
             set_shards=set_shards,
             experiment_jobs=experiment_jobs,
             experiments=experiments,

@@ -3,6 +3,7 @@
 The planner does this before any job runs, and the report does it again for the stored rows.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -23,8 +24,10 @@ FIGURE_KINDS = {
     "cactus": ("metric",),
     "profile": ("metric",),
     "anytime": ("metric",),
+    "ranking": (),
 }
 TABLE_KINDS = {
+    "ranking": (),
     "metrics": ("metrics", "statistic", "group_by"),
     "averages": ("metric", "group_by"),
     "baseline": ("metric", "group_by"),
@@ -267,6 +270,8 @@ def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
     """Check a table request, and return it with its solvers named by their labels."""
     kinds = dict.fromkeys(scope.recorder.tables, ()) | TABLE_KINDS
     request, solvers = _narrowed(request, scope, kinds)
+    if re.fullmatch(r"\W*ranking\W*", request.name, re.IGNORECASE | re.ASCII):
+        raise ConfigError(("name",), "every experiment has a table called ranking; choose another")
     if request.group_by:
         request = request.model_copy(
             update={"group_by": tuple(map(scope.column_of, request.group_by))}

@@ -15,6 +15,11 @@ def setting(value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else format_value(value)
 
 
+def settings_of(info: SolverInfo) -> dict[str, Any]:
+    """The parameters that have an effect on a solver, with their values."""
+    return {name: value for name, value in info.params.items() if name not in info.idle}
+
+
 def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> dict[str, str]:
     """Each solver's title: its components, then parameters that vary or are not at the default.
 
@@ -22,7 +27,7 @@ def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> 
     """
     values: dict[str, set[str]] = {}
     for info in solvers.values():
-        for name, value in info.params.items():
+        for name, value in settings_of(info).items():
             values.setdefault(name, set()).add(setting(value))
     varying = {name for name, seen in values.items() if len(seen) > 1}
     return {key: _title(info, varying, without) for key, info in solvers.items()}
@@ -31,7 +36,7 @@ def titles(solvers: Mapping[str, SolverInfo], without: Collection[str] = ()) -> 
 def _title(info: SolverInfo, varying: Collection[str], without: Collection[str]) -> str:
     title = info.title
     details = []
-    for name, value in info.params.items():
+    for name, value in settings_of(info).items():
         wanted = name not in without and (name in varying or name in info.changed)
         placeholder = f" {{{name}}}"
         if placeholder in title:

@@ -1,11 +1,10 @@
-"""Reads a results folder into sections. It needs the two Parquet files and nothing else."""
+"""Reads a results folder into sections. It needs the Parquet files and nothing else."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import pandas as pd
 
-from boardbench.analysis.machine import Machine
 from boardbench.config.figure_settings import FigureSettings
 from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import Source, at
@@ -13,10 +12,12 @@ from boardbench.contract import Recorder
 from boardbench.planning.views import Scope, View, check_labels, views_of
 from boardbench.presentation.naming import display_names
 from boardbench.presentation.section import Section, scope_of
+from boardbench.presentation.timings import StoredTimings
 from boardbench.store import format
 from boardbench.store.descriptions import Experiment
 from boardbench.store.layout import Layout
 from boardsearch.base.errors import InputError
+from boardsearch.core.components import TUNED
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
 _NUMBERS = [
@@ -30,7 +31,6 @@ _NUMBERS = [
     "optimal_cost",
     "optimal_length",
     "peak_memory_bytes",
-    "reference_seconds",
     "setup_seconds",
 ]
 _SMALL_INTEGERS = ["rows", "cols", "size", "repetition", "threads"]
@@ -40,7 +40,6 @@ _RENAMED = {
     "optimal_length": "depth",
     "instance_set": "set",
     "peak_memory_bytes": "memory",
-    "reference_seconds": "reference",
     "setup_seconds": "setup",
 }
 
@@ -59,6 +58,7 @@ class StoredStudy:
         self.facts = format.facts_of(file)
         self.alerts = list(self.facts.alerts)
         self.notes = list(self.facts.notes)
+        self._timings = StoredTimings(layout, self.facts.plan)
         stored = self.facts.experiments
         ran_with = self.facts.config if self.facts.config_is_recorded else None
         self.source = source or Source(self.facts.config, {(): str(layout.runs)})
@@ -129,9 +129,12 @@ class StoredStudy:
         self, title: str, experiment: Experiment, scope: Scope, view: View, runs: pd.DataFrame
     ) -> Section:
         uncompiled = set(runs.solver[~runs.compiled].unique())
+        ran_tuned = set(runs.solver[runs.tuned].unique())
         renamed = self.settings.labels
         solvers = {}
         for info in scope.solvers:
+            if info.params.get(TUNED.name) and info.label not in ran_tuned:
+                info = replace(info, idle=(TUNED.name,))
             key = renamed.get(info.label, info.label)
             if info.label in uncompiled:
                 key += " [Python]"
@@ -154,7 +157,7 @@ class StoredStudy:
             solvers=solvers,
             plain_names=display_names(solvers, renamed),
             failed_audit=failed,
-            machine=Machine.of(runs.reference),
+            turns=self._timings.turns_of(experiment.name, scope.problem, runs, keys),
             layout=self.layout,
         )
 

@@ -8,11 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from boardbench.analysis import ranking, summary
+from boardbench.analysis import summary
 from boardbench.analysis.comparison import Group, groups_of
-from boardbench.analysis.inference import FEWEST_PAIRS
-from boardbench.analysis.machine import Machine
-from boardbench.analysis.reduction import common_instances, per_instance
+from boardbench.analysis.ranking import Contest, contests_of
+from boardbench.analysis.ratios import DRIFT
+from boardbench.analysis.reduction import per_instance
+from boardbench.analysis.turns import Turns
 from boardbench.config.model import Request
 from boardbench.contract import Recorder
 from boardbench.metrics import (
@@ -26,9 +27,9 @@ from boardbench.metrics import (
     Metric,
 )
 from boardbench.planning.views import Scope, View
-from boardbench.presentation.wording import factor, label, listed, percent
+from boardbench.presentation.wording import label, listed
 from boardbench.store import format
-from boardbench.store.descriptions import Experiment, ProblemInfo, SolverInfo
+from boardbench.store.descriptions import Experiment, ProblemInfo, SolverInfo, share_a_method
 from boardbench.store.layout import Layout
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import format_bytes, format_count
@@ -39,11 +40,11 @@ MOST_GROUPS_TESTED = 100
 # The columns that analysis adds to a section's runs and to the tables made from them. The column
 # of a generator's parameter must not have one of these names.
 _WORKING_COLUMNS = """
-    accuracy answered best branching common coverage covered depth failed failed_audit geomean
-    group high instance_row instances interval least log lost low lower machine mean median
-    memory metric most n name only_baseline only_solver p p_holm pairs par2 ratio reference runs
-    series set setup solvers stretch success successes time timed_out trivial unlimited upper
-    value won x y
+    accuracy answered best branching coverage covered depth failed failed_audit geomean given
+    group high instance_row instances interval is_expected least log low lower mean median memory
+    metric most n name only_baseline only_solver p p_holm pairs par2 path_ratio rank ratio runs
+    series set setup solvers statistic stopped stretch success time timed_out trivial upper value
+    verdict winner x y zeros
 """
 RESERVED_COLUMNS = {*Status, *_WORKING_COLUMNS.split()}
 
@@ -73,20 +74,22 @@ class Section:
     solvers: Mapping[str, SolverInfo]  # in the config's order
     plain_names: Mapping[str, str]
     failed_audit: Sequence[str]
-    machine: Machine
+    turns: Turns | None  # None unless the experiment was timed in turns
     layout: Layout
+    whole: "Section | None" = None  # the section that this one was narrowed from
 
     def __post_init__(self) -> None:
         self._reduced: dict[tuple[str, ...], pd.DataFrame] = {}
         self._averages: dict[object, pd.DataFrame] = {}
-        self._contests: dict[tuple[str, ...], dict[int, Group]] = {}
-        self._verdicts: dict[object, dict[int, ranking.Verdict]] = {}
+        self._groups: dict[tuple[str, ...], dict[int, Group]] = {}
+        self._contests: dict[object, dict[int, Contest]] = {}
+        self._places: dict[tuple[str, ...], pd.DataFrame] = {}
         self._pooling: dict[tuple[str, ...], str] = {}
 
     @property
     def choices(self) -> dict[str, object]:
-        """The fields of this section that the rows of the two result files do not determine."""
-        names = {field.name for field in fields(self)} - {"runs", "machine", "layout"}
+        """The fields of this section that the rows of the result files do not determine."""
+        names = {field.name for field in fields(self)} - {"runs", "turns", "layout", "whole"}
         return {name: getattr(self, name) for name in sorted(names)}
 
     def narrowed(self, request: Request) -> "Section":
@@ -110,7 +113,7 @@ class Section:
         )
         solvers = {key: self.solvers[key] for key in runs.solver.cat.categories}
         view = replace(self.view, rank_by=self.rank_by.name)
-        return replace(self, runs=runs, solvers=solvers, view=view)
+        return replace(self, runs=runs, solvers=solvers, view=view, whole=self.whole or self)
 
     def key(self, label: str) -> str:
         """The key of the solver with this label."""
@@ -206,13 +209,13 @@ class Section:
         """
         if self.view.rank_by:
             return METRICS[self.view.rank_by]
-        if self.anytime and self._paths_differ:
+        if self.anytime and self.paths_differ:
             return self.quality
-        methods = {(info.algorithm, info.method_settings) for info in self.solvers.values()}
-        return self.work if self.work and len(methods) == 1 else TIME
+        return self.work if self.work and share_a_method(self.solvers.values()) else TIME
 
     @cached_property
-    def _paths_differ(self) -> bool:
+    def paths_differ(self) -> bool:
+        """Whether any instance has paths of different costs."""
         costs = self.runs.path_cost.groupby(self.runs.instance_key)
         return bool(exceeds(costs.max(), costs.min()).any())
 
@@ -227,12 +230,35 @@ class Section:
         return [solver for solver, info in self.solvers.items() if info.random]
 
     @property
-    def machine_note(self) -> str:
-        """The machine's variation and what follows from it, as a sentence."""
-        tie = f"times within {factor(self.machine.tie)} of each other are a tie"
-        if self.machine.variation is None:
-            return f"The machine's variation was not measured, so {tie}."
-        return f"The machine's speed varied by {percent(self.machine.variation)}, so {tie}."
+    def repeated_random(self) -> list[str]:
+        """The random solvers, if their runs are repeated. Verdicts use their expected costs."""
+        return self.random if self.experiment.repetitions > 1 else []
+
+    @cached_property
+    def timing_note(self) -> str:
+        """What the verdicts on time rest on, as a sentence. It is empty for a lone solver."""
+        if len((self.whole or self).solvers) == 1:
+            return ""
+        coarse = f"only a factor of over {DRIFT:g} counts"
+        turns = self.turns
+        if turns is None:
+            return f"Times were not taken in turns, so {coarse}; set `timing` for a finer verdict."
+        if turns.rounds < 2:
+            return (
+                f"No runs could be timed in turns within {turns.budget:g} s, so {coarse}; "
+                "raise `timing` for a finer verdict."
+            )
+        text = f"Verdicts on time rest on {turns.rounds} rounds of timing in turns"
+        keys = (self.whole or self).runs.instance_key
+        drawn = keys.nunique()
+        if turns.sample is not None:
+            text += f", on a seeded sample of {len(turns.sample):,} of the {drawn:,} instances"
+        runs = (self.whole or self).runs
+        answered = runs[runs.status.isin(ANSWERED) & turns.is_drawn(pd.Index(keys))]
+        pairs = ["solver", "instance_key"]
+        if len(turns.rows[pairs].drop_duplicates()) < len(answered[pairs].drop_duplicates()):
+            text += f"; where a run was not timed so, {coarse}"
+        return f"{text}."
 
     @cached_property
     def tuning_note(self) -> str:
@@ -245,7 +271,7 @@ class Section:
         if tuned.all() or not tuned.any():
             return ""
         names = listed((self.plain_names[key] for key in tuned.index[tuned]), 3)
-        return f"Only {names} ran a tuned kernel; `tuned: false` compares times like for like."
+        return f"A tuned kernel ran only for {names}; `tuned: false` compares times on equal terms."
 
     @cached_property
     def limits_note(self) -> str:
@@ -288,9 +314,8 @@ class Section:
         repetitions = self.experiment.repetitions
         if repetitions > 1:
             text += f" An instance's value is the median of {repetitions:,} repetitions"
-            partly_answered = self.reduced().success % 1 > 0
-            if partly_answered.any():
-                text += ", or where some failed the expected cost of a first success"
+            if (self.reduced().success % 1 > 0).any():
+                text += ", with a failed one as infinitely costly"
             text += "."
         return text
 
@@ -322,61 +347,74 @@ class Section:
         return f"Instances of different kinds are pooled: {'; '.join(found)}. " if found else ""
 
     def reduced(self, *by: str) -> pd.DataFrame:
-        """`per_instance` for a grouping, with the column `common` from `common_instances`."""
+        """`per_instance` for a grouping."""
         if by not in self._reduced:
             # Each entry is a copy of the runs, so only the two usual groupings stay in the cache.
             kept = ((), tuple(self.by))
             self._reduced = {key: frame for key, frame in self._reduced.items() if key in kept}
-            frame = per_instance(self.runs, by, self.time_limit)
-            self._reduced[by] = frame.assign(common=common_instances(frame))
+            self._reduced[by] = per_instance(self.runs, by, self.time_limit)
         return self._reduced[by]
+
+    def compared(self, *by: str) -> pd.DataFrame:
+        """The rows that verdicts rest on: as `reduced`, but with random solvers' expected costs."""
+        if not self.repeated_random:
+            return self.reduced(*by)
+        return per_instance(self.runs, by, self.time_limit, self.repeated_random)
+
+    def places(self, *by: str) -> pd.DataFrame:
+        """By group number: the group's value of each grouping."""
+        if by not in self._places:
+            firsts = self.reduced(*by).drop_duplicates("group")
+            self._places[by] = firsts.set_index("group")[list(by)].sort_index()
+        return self._places[by]
 
     def averages(self, metric: Metric, *by: str) -> pd.DataFrame:
         """`summary.averages` for a grouping. Several tables and figures need the same ones."""
         if (metric, by) not in self._averages:
-            reduced = self.reduced(*by)
-            self._averages[metric, by] = summary.averages(reduced, by, metric, reduced.common)
+            self._averages[metric, by] = summary.averages(self.reduced(*by), by, metric)
         return self._averages[metric, by].copy()
 
-    def contests(self, *by: str) -> dict[int, Group]:
-        """The groups to find winners in; none if there are too many to test.
-
-        Where instances are few, each repetition of a random solver is a trial of its own.
-        """
-        if by not in self._contests:
-            # Only the latest grouping is cached, since each entry is a copy of the runs.
-            self._contests = {by: self._trials(by)}
-        return self._contests[by]
-
-    def _trials(self, by: tuple[str, ...]) -> dict[int, Group]:
-        trials = self.reduced(*by)
-        if trials.group.nunique() > MOST_GROUPS_TESTED:
+    def groups(self, rows: pd.DataFrame) -> dict[int, Group]:
+        """The groups of some rows from `per_instance`; none if there are too many to test."""
+        if rows.group.nunique() > MOST_GROUPS_TESTED:
             return {}
-        groups = groups_of(trials, self.machine, self.quality)
-        few = trials.groupby("group").instance_key.nunique() < FEWEST_PAIRS
-        if self.experiment.repetitions > 1 and self.random and few.any():
-            # Treat each repetition as an instance of its own.
-            trial_key = self.runs.groupby(["instance_key", "repetition"]).ngroup()
-            runs = self.runs.assign(instance_key=trial_key, repetition=1)
-            runs = per_instance(runs, by, self.time_limit)
-            small_groups = groups_of(runs[runs.group.map(few)], self.machine, self.quality)
-            for number, group in small_groups.items():
-                groups[number].by_run = group
-        return groups
+        return groups_of(rows, self.random, self.turns, self.recorder.one_stands_for_all)
 
-    def verdicts(self, metric: Metric, *by: str) -> dict[int, ranking.Verdict]:
-        """The verdict on this metric for each group, keyed by group number."""
-        if (metric, by) not in self._verdicts:
-            self._verdicts[metric, by] = {
-                number: ranking.verdict(group, metric, self.random)
-                for number, group in self.contests(*by).items()
-            }
-        return self._verdicts[metric, by]
+    def contests(self, metric: Metric, *by: str) -> dict[int, Contest]:
+        """Each group's contest on a metric. The finding, the tables and the bold type share it."""
+        if (metric, by) not in self._contests:
+            self._contests[metric, by] = self._inherited(metric, by) or self._tested(metric, by)
+        return self._contests[metric, by]
+
+    def _tested(self, metric: Metric, by: tuple[str, ...]) -> dict[int, Contest]:
+        if by not in self._groups:
+            # Only the latest grouping is cached, since each entry is a copy of the runs.
+            self._groups = {by: self.groups(self.compared(*by))}
+        return contests_of(self._groups[by], metric, self.failed_audit)
+
+    def _inherited(self, metric: Metric, by: tuple[str, ...]) -> dict[int, Contest]:
+        """The whole section's contests, among these solvers. Empty if its groups are others."""
+        whole = self.whole
+        if whole is None:
+            return {}
+        if "size" not in by and whole.runs["size"].nunique() > self.runs["size"].nunique():
+            return {}
+        contests = whole.contests(metric, *by)
+        numbers = {name: number for number, name in whole.group_names(*by).items()}
+        return {
+            number: contests[numbers[name]].among(self.solvers)
+            for number, name in self.group_names(*by).items()
+            if contests
+        }
+
+    def group_names(self, *by: str) -> dict[int, tuple[str, ...]]:
+        """By group number: the group's values as text."""
+        rows = self.places(*by).astype(object).iterrows()
+        return {number: tuple(map(label, row)) for number, row in rows}
 
     def winners(self, metric: Metric, *by: str) -> dict[int, str | None]:
         """For each group, the solver that clearly beats all others on this metric, or None."""
-        verdicts = self.verdicts(metric, *by).items()
-        return {number: found.best if metric.spent else found.winner for number, found in verdicts}
+        return {number: contest.best for number, contest in self.contests(metric, *by).items()}
 
     @cached_property
     def counts(self) -> pd.DataFrame:

@@ -6,11 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from rich.cells import cell_len
 
 from boardbench.presentation import escaping, latex
 from boardbench.presentation.latex import Cell, Row
-from boardbench.presentation.wording import label, number
+from boardbench.presentation.wording import MISSING, label, number, out_of
 
 MOST_ROWS_SHOWN = 400  # the CSV has every row
 _BOLD = " A value is bold if it is significantly better than all others in its group."
@@ -24,19 +26,40 @@ class Column:
     heading: str
     show: Callable[[Any], str] = number
     bound: str | None = None  # a column with a lower bound, to show where the value is missing
+    total: str | None = None  # for a count: the column that it is out of
+    # For a mean: the columns with the number of instances that it is over, and should be over.
+    counts: tuple[str, str] | None = None
 
     def texts(self, data: pd.DataFrame) -> list[str]:
         """The text of this column's cells."""
-        bounds = data[self.bound] if self.bound else [None] * len(data)
-        return [
-            f"≥ {self.show(bound)}" if pd.isna(value) and pd.notna(bound) else self.show(value)
-            for value, bound in zip(data[self.name], bounds, strict=True)
-        ]
+        values = data[self.name]
+        if self.total:
+            pairs = zip(values, data[self.total], strict=True)
+            return [
+                MISSING if pd.isna(part) else out_of(int(part), int(all)) for part, all in pairs
+            ]
+        texts = list(map(self.show, values))
+        if self.counts:
+            own, wanted = (data[name] for name in self.counts)
+            for at in np.flatnonzero(values.notna() & (own < wanted)):
+                texts[at] += f" (n = {own.iloc[at]:,.0f})"
+        if self.bound:
+            for at in np.flatnonzero(values.isna() & data[self.bound].notna()):
+                texts[at] = f"≥ {self.show(data[self.bound].iloc[at])}"
+        return texts
 
     @property
     def is_text(self) -> bool:
         """Whether this column has names, which are aligned to the left."""
         return self.show is label
+
+
+SOLVED = Column("solved", "Solved", total="runs")
+
+
+def solved_if_any_failed(data: pd.DataFrame) -> list[Column]:
+    """The column that shows how many of a row's runs gave an answer, unless all runs did."""
+    return [SOLVED] if (data.solved < data.runs).any() else []
 
 
 def label_columns(*names: str) -> list[Column]:
@@ -127,6 +150,23 @@ class Table:
         return (
             f"**{escaping.markdown(self.title)}.** {escaping.markdown(self.full_caption)}\n\n{body}"
         )
+
+    def plain_lines(self, most: int) -> list[str]:
+        """At most so many rows as aligned text, under their headings."""
+        lines = [[column.heading for column in self.columns]]
+        for row in self.rows[:most]:
+            lines.append([escaping.one_line(cell.text) for cell in row.cells])
+        widths = [max(map(cell_len, texts)) for texts in zip(*lines, strict=True)]
+        aligned = []
+        for line in lines:
+            cells = []
+            for text, width, column in zip(line, widths, self.columns, strict=True):
+                padding = " " * (width - cell_len(text))
+                cells.append(text + padding if column.is_text else padding + text)
+            aligned.append("  ".join(cells).rstrip())
+        if len(self.data) > most:
+            aligned.append(f"The report has the other {len(self.data) - most:,} rows.")
+        return aligned
 
     def latex(self, label: str) -> str:
         """The table as LaTeX floats, which need booktabs. The first one carries the label."""

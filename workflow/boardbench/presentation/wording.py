@@ -20,7 +20,7 @@ def number(value: Any, digits: int = 3) -> str:
     if math.isinf(value):
         return "no answer"
     rounded = float(f"{value:.{digits}g}")
-    if abs(rounded) >= 10 ** (digits - 1) or value == int(value):
+    if abs(rounded) >= 10 ** (digits - 1) or math.isclose(value, round(value), rel_tol=1e-12):
         return f"{value:,.0f}"
     decimals = digits - 1 - math.floor(math.log10(abs(rounded)))
     return f"{value:.{decimals}f}"
@@ -50,12 +50,17 @@ def amount(value: float, metric: Metric) -> str:
     return format_bytes(value) if metric == MEMORY and math.isfinite(value) else number(value)
 
 
-def factor(value: float) -> str:
-    """Format a ratio, as in "2.4×". Digits are added so that only exactly 1 reads "1.0×"."""
-    digits = 2
-    while digits < 5 and value != 1 and float(f"{value:.{digits}g}") == 1:
+def ratio(value: float) -> str:
+    """Format a ratio to three significant digits, or more so that only exactly 1 reads "1"."""
+    digits = 3
+    while digits < 6 and value != 1 and float(f"{value:.{digits}g}") == 1:
         digits += 1
-    return f"{value:,.0f}×" if value >= 9.95 else f"{value:#.{digits}g}×"
+    return number(value, digits)
+
+
+def out_of(count: int, total: int) -> str:
+    """Format a count, as in "63 of 500"."""
+    return f"{count:,} of {total:,}"
 
 
 def percent(value: float, digits: int = 0) -> str:

@@ -1,4 +1,4 @@
-"""A chapter: the findings, figures and tables that the report shows for one section."""
+"""A chapter: the finding, figures and tables that the report shows for one section."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ from boardbench.presentation.table import Table
 from boardbench.presentation.wording import listed, seconds
 from boardbench.report import kinds
 from boardbench.report.explorer import Explorer, explorer_of
-from boardbench.report.findings import Findings, findings_of
+from boardbench.report.findings import Finding, finding_of
 from boardsearch.base.notation import format_count
 
 Asked = TypeVar("Asked", bound=Request)
@@ -30,7 +30,8 @@ class Chapter:
     problem: str
     folder: str  # the problem's folder in `problems/`, which has the script that draws instances
     question: str | None
-    findings: Findings
+    finding: Finding
+    ranking: Table
     about: dict[str, str]
     explorer: Explorer
     alerts: list[str] = field(default_factory=list)
@@ -38,6 +39,12 @@ class Chapter:
     tables: dict[str, Table] = field(default_factory=dict)
     # The solution counts are the experiment's answer, so they are shown whatever tables are chosen.
     counts: Table | None = None
+    ranking_figure: Figure | None = None  # only the site has it
+
+    @property
+    def ranking_stem(self) -> str:
+        """The name of the ranking table's files."""
+        return f"{self.anchor}--{kinds.RANKING_TABLE.name}"
 
     @property
     def page(self) -> str:
@@ -54,7 +61,8 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
         section.problem,
         section.folder,
         section.view.description,
-        findings_of(section),
+        finding_of(section),
+        kinds.make_table(section, kinds.RANKING_TABLE),
         _about(section),
         explorer_of(section),
     )
@@ -85,11 +93,15 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
     )
     with suppress(NothingToShowError):
         chapter.counts = kinds.make_table(section, TableRequest(name="counts", kind="counts"))
+    if view.figures != ():
+        with suppress(NothingToShowError):
+            chapter.ranking_figure = kinds.make_figure(section, kinds.RANKING_FIGURE)
     cpus = sorted(section.runs.cpu.dropna().unique())
     if len(cpus) > 1:
         chapter.alerts.append(
             f"The times of {section.title} come from different CPUs ({'; '.join(cpus)}), "
-            "so they are not comparable. Run it again with --forceall on one kind."
+            "so only those that were taken in turns can be compared. For the others, run it "
+            "again with --forceall on one kind."
         )
     return chapter
 
@@ -106,7 +118,7 @@ def _about(section: Section) -> dict[str, str]:
         "Problem": section.about.description,
         "Instances": f"{instances} of {sizes}. Sets: {sets}.",
         "Solvers": f"{listed(section.names.values(), 30)}. {section.left_out(reasons=True)}",
-        "Ranking": f"By {section.rank_by.noun}. Ratios are to {section.names[section.baseline]}.",
+        "Ranking": f"By {section.rank_by.noun}. The baseline is {section.names[section.baseline]}.",
         "Limits": section.conditions,
     }
     if section.about.has_shortest:
@@ -115,7 +127,7 @@ def _about(section: Section) -> dict[str, str]:
         f"The searches took {seconds(runs.time.sum())} in all. Set-up time is left out of "
         "every time shown. Compiling, loading tables and warming up took "
         f"{seconds(runs.setup.sum())} in all, and up to {seconds(runs.setup.max())} for one run. "
-        f"Building the tables beforehand is left out too. {section.machine_note}"
+        f"Building the tables beforehand is left out too. {section.timing_note}"
     )
     return about
 

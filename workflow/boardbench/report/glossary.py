@@ -1,7 +1,7 @@
 """Explains each solver, metric and status of a report, from their declarations."""
 
 from boardbench.metrics import METRICS, PAR2, SUCCESS
-from boardbench.presentation.naming import setting
+from boardbench.presentation.naming import setting, settings_of
 from boardbench.presentation.section import Section
 from boardsearch.core.result import STATUS_MEANINGS
 
@@ -9,7 +9,7 @@ _TAGS = {
     "[Python]": "It ran as plain Python and not as compiled code, so its times are not those of "
     "the idea alone.",
     "[failed audit]": "Its heuristic is declared admissible, but the audit refuted that or could "
-    "not finish. Its paths need not be the shortest.",
+    "not finish. Its paths need not be the shortest, so it is not ranked.",
 }
 
 
@@ -27,11 +27,13 @@ class Glossary:
         """Add the solvers, parameters, metrics and statuses that appear in a section."""
         for key, info in section.solvers.items():
             sentences = list(info.descriptions) or ["It came from a plug-in."]
-            settings = [f"{name} {setting(value)}" for name, value in info.params.items()]
+            settings = [f"{name} {setting(value)}" for name, value in settings_of(info).items()]
             if settings:
                 sentences.append(f"Settings: {', '.join(settings)}.")
             self.solvers[section.names[key], info.problem, info.label] = " ".join(sentences)
-            self.parameters |= {name: f"{text}." for name, text in info.meanings.items()}
+            for name, text in info.meanings.items():
+                if name not in info.idle:
+                    self.parameters[name] = f"{text}."
             self.marks |= {tag: text for tag, text in _TAGS.items() if tag in section.tags(key)}
         self._metrics.update(section.metrics)
         self._statuses.update(section.runs.status.unique())

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Protocol, cast
 
-from boardbench.analysis import ranking
 from boardbench.config.model import FigureRequest, TableRequest
 from boardbench.contract import module_of
 from boardbench.figures.anytime import anytime_figure
@@ -15,7 +14,8 @@ from boardbench.figures.scatter import scatter_figure
 from boardbench.metrics import ITERATIONS, PAR2, SUCCESS, TIME
 from boardbench.presentation.section import Section
 from boardbench.presentation.table import Table
-from boardbench.report import baseline, tables
+from boardbench.report import baseline, ranking, tables
+from boardbench.report.standings import Outcome, Standings
 
 _FIGURES: dict[str, Callable[[Section, FigureRequest], Figure]] = {
     "line": line_figure,
@@ -23,8 +23,10 @@ _FIGURES: dict[str, Callable[[Section, FigureRequest], Figure]] = {
     "cactus": cumulative_figure,
     "profile": cumulative_figure,
     "anytime": anytime_figure,
+    "ranking": ranking.ranking_figure,
 }
 _TABLES: dict[str, Callable[[Section, TableRequest], Table]] = {
+    "ranking": ranking.ranking_table,
     "metrics": tables.metrics_table,
     "averages": tables.averages_table,
     "baseline": baseline.baseline_table,
@@ -36,6 +38,9 @@ _TABLES: dict[str, Callable[[Section, TableRequest], Table]] = {
     "machine": tables.machine_table,
     "spread": tables.spread_table,
 }
+# Every experiment has these two, beside its headline.
+RANKING_TABLE = TableRequest(name="ranking", kind="ranking")
+RANKING_FIGURE = FigureRequest(name="ranking", kind="ranking")
 _FEWEST_FOR_A_CURVE = 5
 _MOST_POSITIONS = 200
 # The groupings that get automatic line figures, beside size and users' generator parameters.
@@ -81,11 +86,7 @@ def figure_requests(section: Section) -> list[FigureRequest]:
         return list(section.view.figures)
     own = [asked for asked in _of_problem(section) if isinstance(asked, FigureRequest)]
     requests = {asked.name: asked for asked in (*_lines(section), *own, *_over_all(section))}
-    verdicts = section.verdicts(section.rank_by, *section.by)
-    has_trade_off = any(
-        ranking.trade_off(group, verdicts[number], section.rank_by) is not None
-        for number, group in section.contests(*section.by).items()
-    )
+    has_trade_off = Outcome.TRADE_OFF in Standings(section).outcomes.values()
 
     def rank(asked: FigureRequest) -> tuple[bool, ...]:
         """A sort key that puts the most telling figure first. False sorts before True."""

@@ -19,8 +19,8 @@ from boardbench.metrics import (
     TIME,
 )
 from boardbench.presentation.section import Section
-from boardbench.presentation.table import Column, Table, label_columns
-from boardbench.presentation.wording import label, percent
+from boardbench.presentation.table import SOLVED, Column, Table, label_columns
+from boardbench.presentation.wording import label
 from boardbench.report.tables import MEDIANS, marks, value_column
 from boardbench.store.faults import faulty_runs
 from boardsearch.core.result import ANSWERED, Status
@@ -37,7 +37,10 @@ def summary_rows(section: Section) -> pd.DataFrame:
         if metric in section.metrics:
             columns = section.averages(metric, *by)
             best = marks(section, columns, "median", metric, by)
-        parts.append(columns.reindex(columns=["n", *STATISTICS]).add_prefix(f"{metric.name}_"))
+        names = ["n", *STATISTICS]
+        if metric.spent:
+            names += ["least_mean", "least_geomean"]
+        parts.append(columns.reindex(columns=names).add_prefix(f"{metric.name}_"))
         parts[0][f"best_{metric.name}_median"] = best
     data = pd.concat(parts, axis=1)
     phrases = [f"{key} " + data[key].astype(object).map(label) for key in by]
@@ -65,7 +68,7 @@ def summary_table(rows: Sequence[pd.DataFrame]) -> Table:
         [
             *label_columns("experiment", "instances_with", "solver"),
             Column("instances", "n"),
-            Column("coverage", "Coverage", percent),
+            SOLVED,
             value_column("par2", PAR2.title, PAR2),
             *(value_column(f"{metric.name}_median", metric.title, metric) for metric in metrics),
         ],

@@ -5,8 +5,10 @@ from itertools import groupby
 
 import pandas as pd
 
+from boardbench.presentation.escaping import one_line
 from boardbench.presentation.wording import label, listed
 
+_MOST_WORDS = 10
 _FORMS = {
     "steps": "{} steps",
     "steps_per_cell": "{} steps per cell",
@@ -25,11 +27,11 @@ def _phrase(key: str, value: str) -> str:
 
 
 class Places:
-    """Names the groups of a reduced table, by number. Groupings that never vary are omitted."""
+    """Names the groups of `Section.places`, by number. Groupings that never vary are omitted."""
 
-    def __init__(self, reduced: pd.DataFrame, by: Sequence[str]) -> None:
-        values = reduced[["group", *by]].drop_duplicates("group").set_index("group").sort_index()
-        keys = [key for key in by if values[key].nunique(dropna=False) > 1]
+    def __init__(self, values: pd.DataFrame) -> None:
+        keys = [key for key in values if values[key].nunique(dropna=False) > 1]
+        self.keys: list[str] = keys
         self.numbers: list[int] = list(values.index)
         # The name of the one grouping that varies, if its values have an order.
         self.axis: str | None = None
@@ -61,6 +63,7 @@ class Places:
                 last = names[-1].removeprefix(f"{self.axis} ")
                 names = [f"{names[0]} to {last}"]
             phrases += names
-        if len(phrases) > (5 if self.axis else 3):
-            return f" in {len(numbers)} of the {len(self.numbers)} groups"
-        return f" at {listed(phrases)}"
+        phrase = f" at {one_line(listed(phrases))}"
+        if len(phrase.split()) > _MOST_WORDS:
+            return " in most groups" if 2 * len(numbers) > len(self.numbers) else " in some groups"
+        return phrase

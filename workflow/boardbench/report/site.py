@@ -17,7 +17,7 @@ from boardbench.presentation.wording import listed
 from boardbench.report import overview
 from boardbench.report.chapter import Chapter
 from boardbench.report.glossary import Glossary
-from boardbench.report.verdicts import NAME_END, NAME_START
+from boardbench.report.headline import NAME_END, NAME_START
 from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.result import ANSWERED, FAULTY, Status
 
@@ -90,6 +90,7 @@ class Site:
             },
             "image_format": image_format,
             "table_formats": TABLE_FORMATS,
+            "result_files": [file.name for file in self.study.layout.result_files if file.exists()],
         }
         return environment
 

@@ -2,12 +2,13 @@
 
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis import curves, machine, summary
+from boardbench.analysis import curves, summary, turns
 from boardbench.analysis.reduction import FAILURES
 from boardbench.config.model import TableRequest
 from boardbench.metrics import (
@@ -20,7 +21,13 @@ from boardbench.metrics import (
     Metric,
 )
 from boardbench.presentation.section import NothingToShowError, Section
-from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.table import (
+    SOLVED,
+    Column,
+    Table,
+    label_columns,
+    solved_if_any_failed,
+)
 from boardbench.presentation.wording import (
     MISSING,
     NOT_ENOUGH,
@@ -29,13 +36,12 @@ from boardbench.presentation.wording import (
     listed,
     number,
     percent,
-    seconds,
 )
 from boardsearch.core.result import ANSWERED
 
 MEANS = (
-    "Means are over the instances that the strongest solvers answered. A solver that missed some "
-    "has none, or a lower bound from what it had spent at its limit. "
+    "Where runs failed, a mean of an effort is a lower bound from what they had spent, and any "
+    "other mean is over the n instances that were answered. "
 )
 MEDIANS = "Medians are over all instances, with an unanswered one as infinitely costly. "
 
@@ -44,12 +50,32 @@ def marks(
     section: Section, data: pd.DataFrame, column: str, metric: Metric, by: Sequence[str]
 ) -> pd.Series:
     """Which rows to make bold: each group's winner, if its row also has the group's best value."""
-    return summary.is_best(data, column, section.winners(metric, *by), metric.less_is_better)
+    trusted = data.assign(**{column: data[column].mask(data.solver.isin(section.failed_audit))})
+    return summary.is_best(trusted, column, section.winners(metric, *by), metric.less_is_better)
 
 
-def value_column(name: str, heading: str, metric: Metric, bound: str | None = None) -> Column:
+def value_column(name: str, heading: str, metric: Metric) -> Column:
     """A column of a metric's values."""
-    return Column(name, heading, partial(amount, metric=metric), bound)
+    return Column(name, heading, partial(amount, metric=metric))
+
+
+def add_average(
+    data: pd.DataFrame, column: Column, averages: pd.DataFrame, statistic: str
+) -> Column:
+    """Copy a statistic from `summary.averages` to a column of `data`, which has the same rows.
+
+    Returns the column, made to show a lower bound or its own n wherever runs failed.
+    """
+    data[column.name] = averages[statistic]
+    if statistic == "median":
+        return column
+    if averages[f"least_{statistic}"].notna().any():
+        column = replace(column, bound=f"least_{column.name}")
+        data[column.bound] = averages[f"least_{statistic}"]
+    if (averages[statistic].notna() & (averages.n < averages.instances)).any():
+        data[f"n_{column.name}"] = averages.n
+        column = replace(column, counts=(f"n_{column.name}", "instances"))
+    return column
 
 
 def _grouping(section: Section, request: TableRequest) -> list[str]:
@@ -67,26 +93,22 @@ def metrics_table(section: Section, request: TableRequest) -> Table:
     chosen = [METRICS[name] for name in request.metrics] if request.metrics else usual
     metrics = list(dict.fromkeys(filter(None, chosen)))
     covered = summary.coverage(reduced, by)
-    data = covered[["group", *by, "solver", "instances"]].copy()
-    columns = []
+    data = covered[["group", *by, "solver", "instances", "solved", "runs"]].copy()
+    columns = solved_if_any_failed(data)
     for metric in metrics:
-        bound = None
+        column = value_column(metric.name, metric.title, metric)
         if metric == SUCCESS:
             data[metric.name] = covered.coverage
         else:
-            averages = section.averages(metric, *by)
-            data[metric.name] = averages[statistic]
-            if statistic != "median" and averages[f"least_{statistic}"].notna().any():
-                bound = f"least_{metric.name}"
-                data[bound] = averages[f"least_{statistic}"]
-        columns.append(value_column(metric.name, metric.title, metric, bound))
+            column = add_average(data, column, section.averages(metric, *by), statistic)
+        columns.append(column)
     costs = [metric.noun for metric in metrics if metric != SUCCESS]
     caption = "n counts distinct instances. "
     if costs and covered.coverage.min() < 1:
         caption += MEDIANS if statistic == "median" else MEANS
     caption += section.pooling(*by)
     if TIME in metrics:
-        caption += f"{section.machine_note} "
+        caption += f"{section.timing_note} "
     return Table(
         f"{STATISTICS[statistic]} {listed(costs)}" if costs else SUCCESS.title,
         caption + section.conditions,
@@ -100,14 +122,15 @@ def coverage_table(section: Section, request: TableRequest) -> Table:
     """How many instances each solver answered."""
     by = _grouping(section, request)
     data = summary.coverage(section.reduced(*by), by)
-    caption = "Distinct instances that were solved or shown unsolvable, and how the others ended. "
-    if section.experiment.repetitions > 1:
-        caption += "Each repetition counts for its share of an instance. "
+    caption = (
+        "The runs that found a solution or showed that there is none, and how the others ended. "
+    )
     caption += "PAR2 is the mean time, with twice the limit for each failure. "
-    caption += f"{section.pooling(*by)}{section.machine_note} {section.conditions}"
+    caption += f"{section.pooling(*by)}{section.timing_note} {section.limits_note}"
     columns = [
         *label_columns(*by, "solver"),
         Column("instances", "Instances"),
+        SOLVED,
         Column("coverage", "Coverage", percent),
         value_column("par2", PAR2.title, PAR2),
     ]
@@ -145,11 +168,11 @@ def success_table(section: Section, request: TableRequest) -> Table:
         )
     return Table(
         "Success rate",
-        caption + section.pooling(*by) + section.conditions,
+        caption + section.pooling(*by) + section.limits_note,
         data,
         [
             *label_columns(*by, "solver"),
-            Column("runs", "Runs"),
+            SOLVED,
             Column("success", "Success", share),
             Column("interval", "95% interval", str),
             *(value_column(f"expected_{m.name}", f"Expected {m.noun}", m) for m in costs),
@@ -164,13 +187,18 @@ def averages_table(section: Section, request: TableRequest) -> Table:
     metric = METRICS.get(request.metric or "", section.rank_by)
     metric = TIME if metric == SUCCESS else metric
     data = section.averages(metric, *by)
-    caption = f"{MEANS}n is how many of them it answered. {MEDIANS}{section.pooling(*by)}"
+    caption = "n counts distinct instances. "
+    if (data.solved < data.runs).any():
+        caption += MEANS + MEDIANS
+    caption += section.pooling(*by)
     if metric.timed:
-        caption += f"{section.machine_note} "
-    columns = [*label_columns(*by, "solver"), Column("n", "n")]
+        caption += f"{section.timing_note} "
+    columns = [*label_columns(*by, "solver"), Column("instances", "n"), *solved_if_any_failed(data)]
     for name, heading in STATISTICS.items():
-        bound = None if name == "median" else f"least_{name}"
-        columns.append(value_column(name, heading, metric, bound))
+        column = value_column(name, heading, metric)
+        if name != "median":
+            column = replace(column, bound=f"least_{name}", counts=("n", "instances"))
+        columns.append(column)
     return Table(
         metric.axis_label,
         caption + section.conditions,
@@ -211,22 +239,18 @@ def counts_table(section: Section, request: TableRequest) -> Table:
 
 
 def machine_table(section: Section, request: TableRequest) -> Table:
-    """The reference workload's time beside each solver."""
-    data = machine.speeds(section.runs)
-    if data.empty:
-        raise NothingToShowError("these runs have no reference times")
+    """How the machine's speed drifted while the solvers were timed in turns."""
+    if section.turns is None or section.turns.rounds < 2:
+        raise NothingToShowError("its solvers were not timed in turns")
     return Table(
         "The machine's speed",
-        "The time of a fixed workload that each job runs between its searches: the geometric mean "
-        "beside each solver's runs, that relative to all runs, and the extremes. "
-        + section.machine_note,
-        data,
+        "For each round of timing in turns: how long its runs took, relative to the same runs in "
+        "all rounds. This is the drift that taking turns removes from the ratios.",
+        turns.speed_by_round(section.turns.rows),
         [
-            *label_columns("solver"),
-            Column("reference", "Mean", seconds),
-            Column("relative", "Relative", lambda ratio: f"{ratio:.2f}"),
-            Column("least", "Least", seconds),
-            Column("most", "Most", seconds),
+            Column("round", "Round"),
+            Column("runs", "Runs"),
+            Column("relative", "Relative time", lambda ratio: f"{ratio:.3f}"),
         ],
     )
 
@@ -266,13 +290,17 @@ def spread_table(section: Section, request: TableRequest) -> Table:
     data = curves.repetition_spread(section.runs, section.runs.status.isin(ANSWERED))
     if data.empty:
         raise NothingToShowError("every repetition ran alike")
-    names = ["runs", "answered", "least", "median", "most"]
+    names = ["least", "median", "most"]
     return Table(
         "Spread over repetitions",
         "For solvers whose runs differ: the least, median and most iterations over an instance's "
         "answered repetitions, each as a median over the instances.",
         data,
-        [*label_columns("size", "solver"), *(Column(name, name.capitalize()) for name in names)],
+        [
+            *label_columns("size", "solver"),
+            Column("answered", "Solved", total="runs"),
+            *(Column(name, name.capitalize()) for name in names),
+        ],
     )
 
 
@@ -283,8 +311,8 @@ def instances_table(section: Section, request: TableRequest) -> Table:
     columns = label_columns("set", "instance", "size", "solver")
     columns.append(Column("status", "Status", lambda status: status.replace("_", " ")))
     if section.experiment.repetitions > 1:
-        names.append("success")
-        columns.append(value_column("success", SUCCESS.title, SUCCESS))
+        names += ["solved", "runs", "success"]
+        columns.append(SOLVED)
     data = section.reduced()[names].rename(columns={"instance_row": "group"})
     data = data.sort_values(["group", "solver"], ignore_index=True)
     answered = data[data.pop("covered")]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing.pool import AsyncResult, Pool
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
@@ -25,9 +26,13 @@ from boardbench.report.glossary import Glossary
 from boardbench.report.reuse import entry_for, kept
 from boardbench.report.site import TABLE_FORMATS, Site
 from boardbench.store import format, publishing
+from boardsearch.cache.hashing import checksum, digest
 from boardsearch.cache.storage import replacing
 
+Files = Mapping[str, bytes]  # a figure in each format
+
 _LONGEST_PAINTING_SECONDS = 1800  # without it, a killed pool worker would hang the report
+_MOST_ROWS_IN_A_TERMINAL = 60  # of each ranking
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Written:
     """What a terminal should say of a report."""
 
     alerts: list[str]  # beside those stored with the runs
-    findings: list[str]  # a line for each experiment
+    findings: list[dict[str, Any]]  # for each experiment: its headline, ranking and notes
 
 
 def write_report(
@@ -63,7 +68,7 @@ def write_report(
             step = f"at {one_line(section.title)} ({len(site.chapters) + 1} of {len(anchors)}), on "
             anchor = anchors[section.title]
             chapter, rows = kept(
-                entry_for(data, repr(section.choices), anchor),
+                entry_for(data, repr(section.choices), _turns_digest(section), anchor),
                 _analysed,
                 *(section, anchor, partial(_after, progress, step)),
             )
@@ -89,10 +94,26 @@ def write_report(
         writer.text(name, text)
     written = Written(
         [alert for chapter in site.chapters for alert in chapter.alerts],
-        [one_line(f"{chapter.title}: {chapter.findings.text}") for chapter in site.chapters],
+        list(map(_for_terminal, site.chapters)),
     )
     writer.finish(written)
     return written
+
+
+def _turns_digest(section: Section) -> str | None:
+    turns = section.turns
+    if turns is None:
+        return None
+    rows = pd.util.hash_pandas_object(turns.rows).to_numpy().tobytes()
+    return digest(checksum(rows), turns.budget, turns.sample)
+
+
+def _for_terminal(chapter: Chapter) -> dict[str, Any]:
+    return {
+        "headline": one_line(f"{chapter.title}: {chapter.finding.text}"),
+        "ranking": chapter.ranking.plain_lines(_MOST_ROWS_IN_A_TERMINAL),
+        "notes": one_line(" ".join(chapter.finding.notes)),
+    }
 
 
 def _analysed(
@@ -114,7 +135,8 @@ class _Writer:
         self._gallery = gallery
         self._layout = study.layout
         self._settings = study.settings
-        self._painting: list[tuple[str, Figure, AsyncResult[dict[str, bytes]]]] = []
+        # Each figure that is being drawn, with the function that saves its files.
+        self._painting: list[tuple[AsyncResult[Files], Callable[[Files], None]]] = []
         self._written: list[str] = []  # within the results folder
         self.image_format = "svg" if "svg" in study.settings.formats else "png"
         self._formats = {self.image_format, *study.settings.formats}
@@ -123,12 +145,20 @@ class _Writer:
 
     def chapter(self, chapter: Chapter, styles: Styles) -> None:
         for stem, figure in chapter.figures.items():
-            formats = sorted(self._formats.union(["png"] if self._gallery else []))
-            inputs = figure, styles, self._settings, formats
-            files = self._painters.apply_async(kept, (entry_for(*inputs), render, *inputs))
-            self._painting.append((stem, figure, files))
-        for stem, table in chapter.tables.items():
+            formats = self._formats.union(["png"] if self._gallery else [])
+            self._paint(figure, styles, formats, partial(self._figure, stem, figure))
+        if chapter.ranking_figure:
+            save = partial(self._figure_of_site, chapter.anchor)
+            self._paint(chapter.ranking_figure, styles, {self.image_format}, save)
+        for stem, table in {chapter.ranking_stem: chapter.ranking, **chapter.tables}.items():
             self.table(stem, table)
+
+    def _paint(
+        self, figure: Figure, styles: Styles, formats: set[str], save: Callable[[Files], None]
+    ) -> None:
+        inputs = figure, styles, self._settings, sorted(formats)
+        files = self._painters.apply_async(kept, (entry_for(*inputs), render, *inputs))
+        self._painting.append((files, save))
 
     def table(self, stem: str, table: Table) -> None:
         paths = self._claim_both("tables", stem, TABLE_FORMATS)
@@ -139,13 +169,13 @@ class _Writer:
         self._copy_to_site(paths)
 
     def finish_figures(self, progress: Callable[[str], None]) -> None:
-        for number, (stem, figure, files) in enumerate(self._painting, 1):
+        for number, (files, save) in enumerate(self._painting, 1):
             progress(f"drawing figure {number} of {len(self._painting)}")
-            self._figure(stem, figure, files.get(_LONGEST_PAINTING_SECONDS))
+            save(files.get(_LONGEST_PAINTING_SECONDS))
 
     def sources(self) -> None:
         """Copy the result files and the config into the site's folder."""
-        for source in (self._layout.runs, self._layout.instances):
+        for source in filter(Path.exists, self._layout.result_files):
             shutil.copyfile(source, *self._claim(self._in_site(source)))
         config = yaml.safe_dump(
             self._study.source.values, sort_keys=False, allow_unicode=True, default_flow_style=None
@@ -163,7 +193,11 @@ class _Writer:
             self._claim(self._layout.findings)[0].write_text(json.dumps(vars(written)))
         publishing.confirm(self._layout, self._written)
 
-    def _figure(self, stem: str, figure: Figure, files: Mapping[str, bytes]) -> None:
+    def _figure_of_site(self, stem: str, files: Files) -> None:
+        [path] = self._claim(self._layout.page.parent / "rankings" / f"{stem}.{self.image_format}")
+        path.write_bytes(files[self.image_format])
+
+    def _figure(self, stem: str, figure: Figure, files: Files) -> None:
         paths = self._claim_both("figures", stem, (*sorted(self._formats), "csv", "txt"))
         for kind in self._formats:
             paths[kind].write_bytes(files[kind])

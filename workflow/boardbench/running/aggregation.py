@@ -1,4 +1,4 @@
-"""Joins the stored runs that a plan needs into runs.parquet and instances.parquet.
+"""Joins the stored runs that a plan needs into runs.parquet, and writes the other result files.
 
 A first pass reads just the few columns that the cross-check needs. The second streams each job to
 the output, so memory grows only slowly with the number of runs.
@@ -24,6 +24,7 @@ from boardbench.analysis import crosscheck
 from boardbench.planning.plan import ExperimentJob, Plan, RunJob, SetShard
 from boardbench.running.audit_result import read_verdict
 from boardbench.running.inventory import AGGREGATE, Inventory
+from boardbench.running.timing.joining import write_timings
 from boardbench.store import format, publishing
 from boardbench.store.dependencies import changed_files
 from boardbench.store.descriptions import AuditScope, Experiment, Facts
@@ -47,13 +48,16 @@ _ROW_GROUP = 50_000
 
 
 def aggregate(plan: Plan, layout: Layout) -> None:
-    """Write both files. The metadata of runs.parquet has everything else that a report needs."""
+    """Write the result files. The metadata of runs.parquet has the rest that a report needs."""
     inventory = Inventory(plan, layout)
     if inventory.waiting:
         first_unfinished = next(iter(inventory.waiting))
         raise InputError(_why_unfinished(plan.jobs[first_unfinished], layout))
+    if inventory.timings.keys() != plan.timings.keys():
+        raise InputError("runs changed after they were timed in turns; start the workflow again")
     aggregator = _Aggregator(plan, layout, inventory.locations)
     publishing.withdraw(layout)
+    aggregator.alerts += write_timings(plan, layout, inventory.timings, aggregator.instance_names)
     _stream(
         aggregator.instance_tables(),
         format.stamped(format.instance_schema(plan.axes)),
@@ -80,9 +84,7 @@ def aggregate(plan: Plan, layout: Layout) -> None:
         format.stamped(format.RUNS, **msgspec.to_builtins(facts)),
         layout.runs,
     )
-    write_receipt(
-        layout.receipt(AGGREGATE), [layout.runs, layout.instances], inputs=inventory.inputs
-    )
+    write_receipt(layout.receipt(AGGREGATE), layout.result_files, inputs=inventory.inputs)
 
 
 def _why_unfinished(job: RunJob, layout: Layout) -> str:
@@ -225,6 +227,12 @@ class _Aggregator:
             "optimal_length": pa.array(length.astype("Int64"), pa.int64()),
             "optimal_cost": pa.array(optimal, pa.float64()),
         }
+
+    def instance_names(self, set_shard: SetShard) -> pd.DataFrame:
+        """The key, the set and the id of each instance of a shard."""
+        columns = self._instance_columns(set_shard, self.shard(set_shard.shard))
+        names = pa.table({name: columns[name] for name in ("instance_key", "instance")})
+        return names.to_pandas().assign(instance_set=set_shard.instance_set)
 
     def instance_tables(self) -> Iterator[pa.Table]:
         schema = format.instance_schema(self.plan.axes)

@@ -10,8 +10,9 @@ from boardbench.contract import folder_of, recorder_of
 from boardbench.planning.plan import AuditJob
 from boardbench.running.audit_result import AuditResult
 from boardbench.running.solvers import load_solver
-from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, WorkerLimits, supervise
+from boardbench.running.supervisor import ATTEMPTS, Finished, supervise
 from boardbench.running.used_files import UsageLog, read_log
+from boardbench.running.watch import MachineFault, WorkerLimits
 from boardbench.store.descriptions import AuditScope
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt

@@ -21,7 +21,15 @@ def plan_of_workflow(source: Source) -> Plan:
     finished = [name for name in others if not reasons[name]]
     if finished:
         whole = make_plan(source, [*chosen, *finished])
-        plan = replace(whole, only_reported=frozenset(whole.jobs.keys() - plan.jobs.keys()))
+        # An experiment that is only reported is not timed either, if it has not been yet.
+        stored = Inventory(whole, Layout(Path(whole.results))).timings
+        timings = {
+            name: job
+            for name, job in whole.timings.items()
+            if name in plan.timings or name in stored
+        }
+        only_reported = {*whole.jobs, *timings} - {*plan.jobs, *plan.timings}
+        plan = replace(whole, timings=timings, only_reported=frozenset(only_reported))
     notes = [f"`only` leaves out {name}, as {reasons[name]}." for name in others if reasons[name]]
     return replace(plan, notes=[*plan.notes, *notes])
 

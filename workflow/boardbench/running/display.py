@@ -27,6 +27,7 @@ _OUR_RULES = {
     "build_table",
     "audit_heuristic",
     "run_solver",
+    "time_solvers",
     "aggregate_runs",
     "write_report",
     "all",

@@ -10,15 +10,17 @@ import numpy as np
 
 from boardbench.planning.plan import Plan, RunJob
 from boardbench.running.shards import read_keys
+from boardbench.running.timing.identity import Identity, identify
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import receipt_is_valid
 from boardbench.store.runs import Locations, StoredRuns, run_keys
+from boardbench.store.timings import find_timing
 
-AGGREGATE = "aggregate"  # the name of the receipt for runs.parquet and instances.parquet
+AGGREGATE = "aggregate"  # the name of the receipt for the result files
 
 
 class Inventory:
-    """The shards and audits that are stored and valid, and where the runs of each job are."""
+    """The shards, audits and timings that are stored and valid, and where each job's runs are."""
 
     def __init__(self, plan: Plan, layout: Layout) -> None:
         shards = {set_shard.shard for set_shard in plan.set_shards}
@@ -56,8 +58,19 @@ class Inventory:
                 lacking = len(np.unique(keys[locations.missing]))
                 if lacking:
                     self.waiting[job.id] = lacking
-        # What runs.parquet is made from.
-        self.inputs = plan.id, sorted(path.name for path in self.batches)
+        self.timings = dict(self._stored_timings(plan, layout))  # by the ids of their jobs
+        # What the result files are made from.
+        files = [*self.batches, *(path for _, path in self.timings.values())]
+        self.inputs = plan.id, sorted(path.name for path in files)
+
+    def _stored_timings(
+        self, plan: Plan, layout: Layout
+    ) -> Iterator[tuple[str, tuple[Identity, Path]]]:
+        for job in plan.timings.values():
+            if self.waiting.keys().isdisjoint(job.jobs):
+                identity = identify(job, self.locations)
+                if path := find_timing(layout, identity.key):
+                    yield job.id, (identity, path)
 
 
 def _by_folder(plan: Plan, layout: Layout) -> Iterator[tuple[StoredRuns, list[RunJob]]]:

@@ -2,7 +2,6 @@
 
 import gc
 import platform
-import traceback
 import warnings
 from collections import Counter
 from collections.abc import Sequence
@@ -10,19 +9,19 @@ from collections.abc import Sequence
 from boardbench.planning.plan import RunJob
 from boardbench.provenance import cpu_name
 from boardbench.running.journal import Journal
-from boardbench.running.reference import Reference
 from boardbench.running.reservations import reserving
 from boardbench.running.shards import read_instances, read_keys
-from boardbench.running.solvers import load_solver, worker_limits_for
-from boardbench.running.supervisor import ATTEMPTS, Finished, MachineFault, supervise
+from boardbench.running.solvers import load_solver, result_of_error, worker_limits_for
+from boardbench.running.supervisor import ATTEMPTS, Finished, supervise
 from boardbench.running.used_files import UsageLog
+from boardbench.running.watch import MachineFault
 from boardbench.store.layout import Layout
 from boardbench.store.runs import run_keys
 from boardsearch.base.machine import private_memory
 from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import remove_drafts, replacing
 from boardsearch.core.components import Instance
-from boardsearch.core.result import ANSWERED, Result, Status
+from boardsearch.core.result import ANSWERED, Result
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.runtime.driver import Driver
 from boardsearch.runtime.meter import Meter
@@ -99,7 +98,6 @@ class _Job:
         by_wall_clock = self.job.all_limits.by_wall_clock
         driver = Driver(self.solver, job.limits, job.seed, meter)
         memory_at_start = private_memory()
-        reference = Reference(by_wall_clock)
         with warnings.catch_warnings(record=True) as caught:
             for number in range(self.done, len(self.runs)):
                 instance = self.instances[self.runs[number] // len(job.repetitions)]
@@ -111,12 +109,8 @@ class _Job:
                         result, solutions_file = self._run_and_save(driver, instance, repetition)
                     else:
                         result = driver.run(instance, repetition)
-                except OSError:
-                    raise  # a system error, such as a full disk, must not be blamed on the solver
                 except Exception as error:
-                    traceback.print_exc()
-                    detail = f"{type(error).__name__}: {error}"
-                    result = self.solver.with_claims(Result(Status.ERROR, detail))
+                    result = result_of_error(self.solver, error)
                 if by_wall_clock and meter.was_suspended() and self._may_retry(number):
                     return True
                 while caught:
@@ -124,9 +118,7 @@ class _Job:
                     if issued.category is PlainPythonWarning:
                         warning = str(issued.message)
                 self.solver.check_unedited()
-                self.journal.append(
-                    key, repetition, result, reference.seconds(), solutions_file, warning
-                )
+                self.journal.append(key, repetition, result, solutions_file, warning)
                 if number == self.done:
                     gc.freeze()  # so that no timed run spends time on the compiler's objects
                 # Numba never frees the lists and arrays of a search that a limit stopped.

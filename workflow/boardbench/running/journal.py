@@ -16,7 +16,6 @@ _COLUMNS = (
     "instance_key",
     "repetition",
     *Result._fields,
-    "reference_seconds",
     "solutions_file",
     "warning",
     "host",
@@ -76,19 +75,16 @@ class Journal:
         instance_key: int,
         repetition: int,
         result: Result,
-        reference: float | None = None,
         solutions_file: str | None = None,
         warning: str | None = None,
     ) -> None:
         """Add a run."""
-        warning = warning and _storable(warning)
-        row = _Line(
-            instance_key, repetition, *result, reference, solutions_file, warning, *self._machine
-        )
+        warning = warning and storable(warning)
+        row = _Line(instance_key, repetition, *result, solutions_file, warning, *self._machine)
         if result.solution and len(result.solution) > format.LONGEST_STORED_SOLUTION:
             row.solution = None
         if result.detail:
-            row.detail = _storable(result.detail)
+            row.detail = storable(result.detail)
         line = self._encode(row) + b"\n"
         while line:  # an unbuffered write may take only part of the line
             written = self._file.write(line)
@@ -104,6 +100,6 @@ def read_journal(path: Path) -> pa.Table | None:
     return format.from_json_lines(path, format.BATCH)
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """Truncate text and replace invalid Unicode, since a plug-in's message may contain anything."""
     return text[:_LONGEST_TEXT].encode(errors="replace").decode()

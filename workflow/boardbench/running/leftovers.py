@@ -18,6 +18,7 @@ from boardbench.store import format
 from boardbench.store.backups import backups_in
 from boardbench.store.layout import Layout
 from boardbench.store.runs import MEASUREMENT, StoredRuns, batch_info, measurements_of, save_batch
+from boardbench.store.timings import timings_behind
 from boardsearch.base.errors import InputError
 from boardsearch.cache.folder import cache_folder
 from boardsearch.jit.compiling import Array
@@ -46,12 +47,16 @@ class Leftover:
 
 def in_results(plan: Plan, layout: Layout) -> Iterator[Leftover]:
     """The files and stored runs that neither this plan nor the present runs.parquet uses."""
-    needed = _needed_rows(plan, layout)
+    inventory = Inventory(plan, layout)
+    needed = _needed_rows(plan, layout, inventory)
     runs_folders = {job.runs_folder for job in plan.jobs.values()}
     runs_folders |= {batch.parent.name for batch in needed}
     yield from _unneeded_runs(layout, runs_folders, needed)
     yield from _whole("solutions", _unneeded_solutions(layout, needed))
-    ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *runs_folders, plan.id}
+    timings = {*timings_behind(layout), *(path for _, path in inventory.timings.values())}
+    yield from _whole("timings", set(layout.stored_timings.glob("*")) - timings)
+    ids = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *plan.timings}
+    ids |= {*runs_folders, plan.id, *(identity.key for identity, _ in inventory.timings.values())}
     files: list[Path] = []
     for path_of in (layout.shard, layout.audit, layout.receipt, layout.lock, layout.log):
         folder = path_of("any").parent
@@ -93,9 +98,8 @@ def _unneeded_solutions(layout: Layout, needed: Mapping[Path, Array]) -> set[Pat
     return set(layout.solutions_folder.glob("*")) - referenced
 
 
-def _needed_rows(plan: Plan, layout: Layout) -> dict[Path, Array]:
+def _needed_rows(plan: Plan, layout: Layout, inventory: Inventory) -> dict[Path, Array]:
     """For each batch, the numbers of its rows that the plan or runs.parquet uses."""
-    inventory = Inventory(plan, layout)
     parts = defaultdict(list)
     for locations in inventory.locations.values():
         for index in np.unique(locations.file[~locations.missing]):

@@ -35,6 +35,8 @@ def marker_of(plan: Plan, job: str) -> Path:
         kind = "tables"
     elif job in plan.audits:
         kind = "audits"
+    elif job in plan.timings:
+        kind = "timings"
     else:
         kind = "runs"
     return marker_folder(plan) / kind / job
@@ -62,7 +64,8 @@ class PendingWork:
             job.id for job in plan.jobs.values() if layout.journal(job.runs_folder, job.id).exists()
         }
         finished = self._finished_jobs()
-        self.due_jobs = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs} - finished
+        jobs = {*plan.shards, *plan.tables, *plan.audits, *plan.jobs, *plan.timings}
+        self.due_jobs = jobs - finished
         for job in marked & self.due_jobs:
             marker_of(plan, job).unlink(missing_ok=True)
         for job in finished - marked:
@@ -70,7 +73,7 @@ class PendingWork:
             marker_of(plan, job).touch()
         for job in finished & marked:
             reset_future_date(marker_of(plan, job))
-        outputs = layout.runs, layout.instances
+        outputs = layout.result_files
         is_aggregated = receipt_is_valid(layout.receipt(AGGREGATE), outputs, self.inventory.inputs)
         self.needs_aggregating = bool(self.due_jobs - plan.tables.keys()) or not is_aggregated
         self.needs_reporting = self.needs_aggregating or not publishing.is_published(layout)
@@ -80,7 +83,7 @@ class PendingWork:
         inventory = self.inventory
         tables = {name for name, table in plan.tables.items() if table.path.exists()}
         runs = plan.jobs.keys() - inventory.waiting.keys() - self._interrupted
-        return inventory.shards | inventory.audits | tables | runs
+        return inventory.shards | inventory.audits | inventory.timings.keys() | tables | runs
 
     def tidied(self) -> Inventory:
         """Store the runs of interrupted jobs, delete damaged files, and return the inventory."""

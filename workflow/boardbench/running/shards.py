@@ -1,6 +1,6 @@
 """Generates a shard's instances into a file, and reads them back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from itertools import islice
 from operator import attrgetter
@@ -75,12 +75,14 @@ def read_keys(path: Path) -> Array:
     return format.to_numpy(format.read(path, ["instance_key"])[0])
 
 
-def read_instances(path: Path, problem: str) -> list[Instance]:
-    """The instances of a shard's file."""
+def read_instances(path: Path, problem: str, rows: Sequence[int] | None = None) -> list[Instance]:
+    """The instances of a shard's file: all, or those in these rows."""
     make = find_problem(problem).instance_type
     field_types = tuple(field.type for field in fields(make))
     decoder = msgspec.json.Decoder(GenericAlias(tuple, field_types))
     texts = format.read(path, [_ARGUMENTS])[0].to_pylist()
+    if rows is not None:
+        texts = [texts[row] for row in rows]
     return [make(*decoder.decode(text)) for text in texts]
 
 

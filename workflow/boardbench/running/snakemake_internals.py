@@ -118,7 +118,7 @@ class Workflow:
         copied study lacks. This method must be called from the rule's input function.
         """
         if not is_due:
-            return [ancient(file) for file in files]
+            return without_dates(files)
         self._workflow.dag.forcerules.add(self._workflow.get_rule(rule))
         return list(files)
 
@@ -128,6 +128,11 @@ class Workflow:
             DueJob(job.jobid, job.name, job.wildcards.get("id", ""))
             for job in self._workflow.dag.needrun_jobs()
         ]
+
+
+def without_dates(files: Sequence[str]) -> list[str]:
+    """Inputs that must exist, but that never make a job run."""
+    return [ancient(file) for file in files]
 
 
 def console_handlers() -> list[logging.Handler]:

@@ -1,10 +1,13 @@
 """Makes a planned solver again inside a job."""
 
+import traceback
+
 from boardbench.planning.plan import SolverSpec
-from boardbench.running.supervisor import WorkerLimits
+from boardbench.running.watch import WorkerLimits
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
 from boardsearch.core.problem import find_problem
+from boardsearch.core.result import Result, Status
 from boardsearch.core.solver import Solver, find_components
 from boardsearch.runtime.run import Limits
 
@@ -28,3 +31,11 @@ def worker_limits_for(
 ) -> WorkerLimits:
     """The limits that the supervisor enforces on a worker that runs this solver."""
     return WorkerLimits(limits, setup_time, solver.threads > 1, solver.has_plugin)
+
+
+def result_of_error(solver: Solver, error: Exception) -> Result:
+    """The result of a run that raised an exception, whose traceback goes to the job's log."""
+    if isinstance(error, OSError):
+        raise error  # a system error, such as a full disk, must not be blamed on the solver
+    traceback.print_exception(error)
+    return solver.with_claims(Result(Status.ERROR, f"{type(error).__name__}: {error}"))

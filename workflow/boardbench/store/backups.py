@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from boardbench.store import format
 from boardbench.store.layout import Layout
-from boardbench.store.runs import MEASUREMENT, StoredRuns, measurements_of
+from boardbench.store.runs import MEASUREMENT, StoredRuns, is_intact, measurements_of
+from boardbench.store.timings import timings_behind
 from boardsearch.base.errors import InputError
 from boardsearch.cache.hashing import checksum
 from boardsearch.core.problem import find_problem
@@ -23,12 +24,13 @@ _SOLVER = ["problem", "algorithm", "heuristic", "params", "code_version"]
 
 
 def can_be_made_again(layout: Layout, since: int = 0) -> bool:
-    """Whether `work/` has every run and instance of the result files, made by the present code.
+    """Whether `work/` has every row of the result files, made by the present code.
 
     Runs from before `since` do not count, as they are about to be measured again.
     """
     try:
-        return _has_the_runs(layout, since) and _has_the_instances(layout)
+        has_the_timings = all(map(is_intact, timings_behind(layout)))
+        return has_the_timings and _has_the_runs(layout, since) and _has_the_instances(layout)
     except InputError:  # a file that cannot be read, or a solver that is no longer known
         return False
 
@@ -104,5 +106,4 @@ def backups_in(layout: Layout) -> list[Layout]:
 
 
 def _checksums(layout: Layout) -> dict[str, str]:
-    files = (layout.runs, layout.instances)
-    return {file.name: checksum(file) for file in files if file.is_file()}
+    return {file.name: checksum(file) for file in layout.result_files if file.is_file()}

@@ -3,12 +3,13 @@
 It lets a report be drawn without the plug-ins, the instance files or the code that made the runs.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from boardbench.contract import CUSTOM, Recorder, recorder_of
 from boardbench.metrics import METRICS, PATH_COST, PATH_LENGTH
+from boardsearch.core.components import TUNED
 from boardsearch.core.parameters import Declared, declared_params
 from boardsearch.core.problem import no_path
 from boardsearch.core.result import COUNTER_NAMES
@@ -35,11 +36,16 @@ class SolverInfo:
     random: bool = False
     anytime: bool = False
     method: tuple[str, ...] = ()  # the parameters that change the method and not the answer
+    idle: tuple[str, ...] = ()  # the parameters that it accepts, but that do nothing for it
 
-    @property
-    def method_settings(self) -> frozenset[tuple[str, Any]]:
-        """Those of its `method` parameters that are not at their defaults, with their values."""
-        return frozenset((name, self.params[name]) for name in self.method if name in self.changed)
+
+def share_a_method(solvers: Iterable[SolverInfo]) -> bool:
+    """Whether these solvers spend alike on a node, so that their node counts can be compared."""
+    methods = set()
+    for info in solvers:
+        settings = [(name, info.params[name]) for name in info.method if name in info.changed]
+        methods.add((info.algorithm, frozenset(settings)))
+    return len(methods) == 1
 
 
 @dataclass(frozen=True)
@@ -157,6 +163,7 @@ def describe_solver(
         random=solver.random,
         anytime=algorithm.anytime,
         method=tuple(key for key, parameter in parameters.items() if parameter.changes_method),
+        idle=(TUNED.name,) if TUNED.name in declared and not solver.twin else (),
     )
 
 

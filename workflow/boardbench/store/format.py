@@ -47,9 +47,7 @@ OUTCOME = _schema(
     }
 )
 # A new column goes at the end of a file, so that the others keep their positions.
-_ADDED_OUTCOME = _schema(
-    {"reference_seconds path_cost bound initial_estimate": "float64", "tuned": "bool"}
-)
+_ADDED_OUTCOME = _schema({"path_cost bound initial_estimate": "float64", "tuned": "bool"})
 _ADDED_INSTANCE = _schema({"optimal_cost": "float64", "size": "int64"})
 _SOURCE = _schema({"source": "string"})
 _IMPROVEMENT = pa.struct(_schema({"seconds": "float64", "iterations": "int64", "cost": "float64"}))
@@ -69,10 +67,27 @@ RUNS = pa.schema(
         *_schema({"task solver algorithm heuristic params": "string", "repetition": "int64"}),
         *OUTCOME,
         *_schema({"optimal_length instance_key threads": "int64", "code_version": "string"}),
+        *_schema({"reference_seconds": "float64"}),  # only format version 2 has values here
         *_ADDED_OUTCOME,
         *_ADDED_INSTANCE,
         *_CAUSES,
     ]
+)
+_TURN = _schema(
+    {
+        "round turn repetition": "int64",
+        "repeated": "bool",
+        "status detail limit": "string",
+        "iterations expanded generated": "int64",
+        "path_cost cpu_seconds wall_seconds": "float64",
+        "threads instance_key": "int64",
+        "host cpu": "string",
+    }
+)
+# In `work/`, a solver is known by a number, so that it can be renamed.
+STORED_TURNS = pa.schema([pa.field("contestant", pa.int64()), *_TURN])
+TIMINGS = pa.schema(
+    [*_schema({"experiment instance_set instance problem solver": "string"}), *_TURN]
 )
 
 

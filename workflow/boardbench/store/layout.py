@@ -19,6 +19,15 @@ class Layout:
         return self.root / "instances.parquet"
 
     @property
+    def timings(self) -> Path:
+        return self.root / "timings.parquet"
+
+    @property
+    def result_files(self) -> tuple[Path, ...]:
+        """The files that a report is drawn from. Older results have no timings."""
+        return self.runs, self.instances, self.timings
+
+    @property
     def page(self) -> Path:
         return self.root / "report" / "index.html"
 
@@ -48,7 +57,7 @@ class Layout:
 
     @property
     def backups(self) -> Path:
-        """The folder of backups: one for each pair of result files that `work/` could not remake.
+        """The folder of backups: one for each set of result files that `work/` could not remake.
 
         It is not within `work/`, which users delete to start afresh.
         """
@@ -75,6 +84,11 @@ class Layout:
     def stored_runs(self, runs_folder: str) -> Path:
         """The folder of one solver's runs on one size."""
         return self.work / "runs" / runs_folder
+
+    @property
+    def stored_timings(self) -> Path:
+        """The folder with a file for each job that timed solvers in turns."""
+        return self.work / "timings"
 
     def journal(self, runs_folder: str, job: str) -> Path:
         return self.stored_runs(runs_folder) / f"{job}.jsonl"

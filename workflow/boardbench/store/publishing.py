@@ -56,7 +56,7 @@ def refuse_foreign_files(layout: Layout) -> None:
     if _is_ours(layout):
         return
     alike = [file for pattern in _OUR_NAMES for file in layout.root.glob(pattern)]
-    for file in (layout.runs, layout.instances, *alike):
+    for file in (*layout.result_files, *alike):
         if file.exists():
             raise InputError(
                 f"{file} was not written by boardbench, and could be replaced; "

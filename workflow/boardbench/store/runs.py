@@ -59,6 +59,14 @@ class Locations:
         """The stored files that contain at least one of these runs."""
         return [self.files[index] for index in np.unique(self.file[~self.missing])]
 
+    def measurements(self) -> Array:
+        """The `measurements_of` the runs, in any order. All of them must be stored."""
+        parts = []
+        for index in np.unique(self.file):
+            of_file = measurements_of(_read(self.files[index], tuple(MEASUREMENT)))
+            parts.append(of_file[self.row[self.file == index]])
+        return np.concatenate(parts)
+
     def table(self, columns: Sequence[str] | None = None) -> pa.Table:
         """Read the runs, in the order of their locations. All of them must be stored."""
         names = columns and tuple(columns)
@@ -118,7 +126,7 @@ def batch_info(batch: Path) -> BatchInfo:
 
 
 def is_intact(path: Path) -> bool:
-    """Whether a batch, or a file of solutions, has the checksum that ends its name."""
+    """Whether a batch, a timing or a file of solutions has the checksum that ends its name."""
     return path.is_file() and path.stem.endswith(checksum(path))
 
 

@@ -20,8 +20,7 @@ from boardbench.figures.labels import wrapped
 from boardbench.figures.styles import Styles
 from boardbench.metrics import ITERATIONS
 from boardbench.presentation.section import NothingToShowError, Section
-from boardbench.presentation.table import Column, Table, label_columns
-from boardbench.presentation.wording import percent
+from boardbench.presentation.table import SOLVED, Column, Table, label_columns
 from boardsearch.core.result import Status
 
 _FEWEST = 4  # starts or orders that a size needs for a figure about its starts or orders
@@ -71,7 +70,11 @@ def extreme_orders(reduced: pd.DataFrame, listed: int) -> pd.DataFrame:
     with_steps = reduced.assign(steps=reduced.iterations.where(reduced.covered))
     by_order = with_steps.groupby([*keys, "order"], observed=True)
     table = by_order.agg(
-        starts=("covered", "size"), coverage=("success", "mean"), iterations=("steps", "mean")
+        starts=("covered", "size"),
+        solved=("solved", "sum"),
+        runs=("runs", "sum"),
+        coverage=("success", "mean"),
+        iterations=("steps", "mean"),
     ).reset_index()
     by_result = table.groupby([*keys, "coverage", "iterations"], observed=True, dropna=False)
     table["ties"] = by_result.order.transform("size")
@@ -100,7 +103,7 @@ def _orders(section: Section, request: TableRequest) -> Table:
             Column("rank", "Rank"),
             *label_columns("order"),
             Column("starts", "Starts"),
-            Column("coverage", "Coverage", percent),
+            SOLVED,
             Column("iterations", "Mean iterations"),
             Column("ties", "Ties"),
         ],
@@ -154,7 +157,7 @@ def _draw_failures(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
 
 def _starts(section: Section, request: FigureRequest) -> Figure:
     reduced, size = _largest(section, "starts")
-    found_tour = reduced.success * (reduced.status == Status.SOLVED)
+    found_tour = reduced.success * (reduced.status != Status.UNSOLVABLE)
     by_start = reduced.assign(found=found_tour).groupby(["solver", "start"], observed=True)
     data = by_start.found.agg(runs="size", success="mean").reset_index()
     rows = int(reduced.rows.iloc[0])

@@ -7,14 +7,14 @@ import pandas as pd
 from matplotlib.figure import Figure as Canvas
 
 from boardbench.analysis import summary
-from boardbench.analysis.inference import FEWEST_PAIRS
+from boardbench.analysis.inference import FEW
 from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.boards import chequerboard
 from boardbench.figures.figure import Figure
 from boardbench.figures.styles import Styles
 from boardbench.metrics import GENERATED
 from boardbench.presentation.section import NothingToShowError, Section
-from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.table import SOLVED, Column, Table, label_columns
 from boardbench.presentation.wording import number, percent
 from boardsearch.core.result import Status
 
@@ -50,14 +50,14 @@ def _steps(section: Section, request: TableRequest) -> Table:
         "Success and steps",
         "For the random solvers: the share of runs that gave an answer, and the mean iterations of "
         "those that were solved and of those that gave up, with 95% intervals. There is none "
-        f"for under {FEWEST_PAIRS} runs, or for equal values. An iteration is a move of hill "
+        f"for under {FEW} runs, or for equal values. An iteration is a move of hill "
         "climbing, a move that annealing tries, or a generation. So compare their costs by the "
-        "boards rated in all runs ÷ the successes. "
+        "boards evaluated in all runs ÷ the successes. "
         f"{section.pooling(*by)}{section.limits_note}",
         data,
         [
             *label_columns(*by, "solver"),
-            Column("runs", "Runs"),
+            SOLVED,
             Column("success", "Success", str),
             Column("steps_solved", "Steps if solved", str),
             Column("steps_gave_up", "Steps if stuck", str),

@@ -5,7 +5,7 @@ import pandas as pd
 
 from boardbench.metrics import Metric
 
-STRETCH = Metric("stretch", "Path ÷ optimum")
+STRETCH = Metric("stretch", "Path ÷ optimum", floor=1e-3)
 ACCURACY = Metric("accuracy", "Initial h ÷ optimum", less_is_better=False, floor=1e-3)
 BRANCHING = Metric("branching", "Effective branching factor")
 
@@ -42,11 +42,16 @@ def branching_factor(generated: pd.Series, depth: pd.Series) -> pd.Series:
 
 
 def against_effort(reduced: pd.DataFrame) -> pd.DataFrame:
-    """Each solver's mean stretch and geometric mean of nodes, over the `n` instances it solved."""
+    """Each solver's mean stretch over the `n` instances that it solved, and its nodes.
+
+    The nodes are a geometric mean over all instances, so a lower bound if it failed on some.
+    """
     known = reduced[reduced.optimal_cost > 0]
-    solved = known[known.covered].assign(log=np.log(known.generated.clip(lower=1)))
-    table = solved.groupby("solver", observed=True).agg(
-        n=("stretch", "size"), stretch=("stretch", "mean"), generated=("log", "mean")
+    known = known.assign(
+        stretch=known.stretch.where(known.covered), log=np.log(known.generated.clip(lower=1))
+    )
+    table = known.groupby("solver", observed=True).agg(
+        n=("stretch", "count"), stretch=("stretch", "mean"), generated=("log", "mean")
     )
     table = table.assign(generated=np.exp(table.generated), instances=known.instance_key.nunique())
     return table.dropna().reset_index()

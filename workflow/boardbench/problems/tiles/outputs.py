@@ -1,19 +1,19 @@
 """The tables and figures that only tile experiments have."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from boardbench.analysis import ranking, summary
-from boardbench.analysis.comparison import groups_of
 from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.figure import Figure
-from boardbench.metrics import GENERATED, TIME, Metric
-from boardbench.presentation.section import MOST_GROUPS_TESTED, NothingToShowError, Section
-from boardbench.presentation.table import Column, Table, label_columns
-from boardbench.presentation.wording import listed, number
+from boardbench.metrics import GENERATED, TIME
+from boardbench.presentation.section import NothingToShowError, Section
+from boardbench.presentation.table import Column, Table, label_columns, solved_if_any_failed
+from boardbench.presentation.wording import listed
 from boardbench.problems.tiles import drawing
 from boardbench.problems.tiles.analysis import (
     ACCURACY,
@@ -22,7 +22,8 @@ from boardbench.problems.tiles.analysis import (
     against_effort,
     with_quality,
 )
-from boardbench.report.tables import MEANS, marks
+from boardbench.report.tables import MEANS, add_average, marks
+from boardsearch.base.notation import format_count
 from boardsearch.core.result import Status
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.text import boards_along
@@ -78,79 +79,112 @@ def _branching(section: Section, request: TableRequest) -> Table:
         raise NothingToShowError("a branching factor by depth needs unit costs")
     by = ["size", "depth"]
     reduced = with_quality(section.reduced(*by).loc[lambda rows: rows.depth > 0])
-    nodes = summary.averages(reduced, by, GENERATED, reduced.common)
-    factors = summary.averages(reduced, by, BRANCHING, reduced.common)
-    data = nodes[["group", *by, "solver", "n"]].assign(
-        generated=nodes["mean"], branching=factors["mean"]
-    )
+    nodes = summary.averages(reduced, by, GENERATED)
+    data = nodes[["group", *by, "solver", "instances", "solved", "runs"]].copy()
+    data["n"] = data.instances
+    factors = summary.averages(reduced, by, BRANCHING)
     columns = [
-        Column("n", "n"),
-        Column("generated", "Generated"),
-        Column("branching", "b*", _ratio),
+        *solved_if_any_failed(data),
+        add_average(data, Column("generated", "Nodes"), nodes, "mean"),
+        add_average(data, Column("branching", "b*", _ratio), factors, "mean"),
     ]
     best = {name: marks(section, data, name, GENERATED, by) for name in ("generated", "branching")}
+    caption = (
+        "Mean nodes generated, and the mean b* for which generated = 1 + b* + … + b*^depth, among "
+        "runs that found a shortest path. "
+    )
+    if (data.solved < data.runs).any():
+        caption += MEANS
+    caption += _without_optimum(section)
+    labels = label_columns(*by)
     if len(section.solvers) <= _MOST_SOLVERS_SIDE_BY_SIDE:
-        data, columns, best = _side_by_side(data, best, section.names)
+        data, columns, best = _side_by_side(data, columns, best, section.names)
     else:
-        columns = [*label_columns("solver"), *columns]
+        labels += label_columns("solver")
     return Table(
         "Cost and effective branching factor by depth",
-        "Mean nodes generated, and the mean b* for which generated = 1 + b* + … + b*^depth, among "
-        f"runs that found a shortest path. {MEANS}{section.conditions}",
+        caption + section.conditions,
         data,
-        [*label_columns(*by), *columns],
+        [*labels, Column("n", "n"), *columns],
         best,
     )
 
 
+def _without_optimum(section: Section) -> str:
+    """A sentence on the boards that are left out as their optimum is not known; perhaps empty."""
+    runs = section.runs
+    unknown = runs.instance_key[runs.optimal_cost.isna() & (runs.status != Status.UNSOLVABLE)]
+    if unknown.empty:
+        return ""
+    boards = format_count(unknown.nunique(), "board")
+    return f"This leaves out {boards} of unknown optimum, probably the hardest. "
+
+
 def _side_by_side(
-    data: pd.DataFrame, best: dict[str, pd.Series], names: Mapping[str, str]
+    data: pd.DataFrame,
+    columns: Sequence[Column],
+    best: dict[str, pd.Series],
+    names: Mapping[str, str],
 ) -> tuple[pd.DataFrame, list[Column], dict[str, pd.Series]]:
     """Lay the table out as textbooks do: a row for each depth, and the solvers side by side."""
     wide = data.groupby("group").agg({"size": "first", "depth": "first", "n": "max"})
-    columns = [Column("n", "n")]
+    wide_columns = []
     wide_best = {}
-    for name, heading in (("generated", "Nodes"), ("branching", "b*")):
-        rows = data.assign(best=best[name]).set_index("group")
+    for column in columns:
+        own_n = column.counts[0] if column.counts else None
+        rows = data.assign(best=best.get(column.name, False)).set_index("group")
         for solver, part in rows.groupby("solver", observed=True):
-            key = f"{name} {solver}"
-            wide[key] = part[name]
-            wide_best[key] = part.best.reindex(wide.index, fill_value=False)
-            show = _ratio if name == "branching" else number
-            columns.append(Column(key, f"{heading}: {names[solver]}", show))
-    return wide, columns, wide_best
-
-
-def _quality_marks(
-    section: Section, reduced: pd.DataFrame, data: pd.DataFrame, metric: Metric
-) -> pd.Series:
-    testable = reduced.group.nunique() <= MOST_GROUPS_TESTED
-    groups = groups_of(reduced, section.machine) if testable else {}
-    winners = {number: ranking.verdict(group, metric).winner for number, group in groups.items()}
-    return summary.is_best(data, metric.name, winners, metric.less_is_better)
+            sources = filter(None, (column.name, column.bound, column.total, own_n))
+            keys = {source: f"{source} {solver}" for source in sources}
+            for source, key in keys.items():
+                wide[key] = part[source]
+            if column.name in best:
+                wide_best[keys[column.name]] = part.best.reindex(wide.index, fill_value=False)
+            wide_column = replace(
+                column,
+                name=keys[column.name],
+                heading=f"{column.heading}: {names[solver]}",
+                bound=column.bound and keys[column.bound],
+                total=column.total and keys[column.total],
+                counts=(keys[own_n], "n") if own_n else None,
+            )
+            wide_columns.append(wide_column)
+    return wide, wide_columns, wide_best
 
 
 def _quality(section: Section, request: TableRequest) -> Table:
     _require_optima(section)
-    reduced = with_quality(section.reduced(*section.by))
-    paths = summary.averages(reduced, section.by, STRETCH, reduced.common)
-    estimates = summary.averages(reduced, section.by, ACCURACY, reduced.common)
-    data = paths[["group", *section.by, "solver", "n"]].assign(
-        stretch=paths["mean"], accuracy=estimates["mean"]
-    )
+    by = section.by
+    reduced = with_quality(section.reduced(*by))
+    paths = summary.averages(reduced, by, STRETCH)
+    data = paths[["group", *by, "solver", "instances", "solved", "runs", "n"]].copy()
+    estimates = summary.averages(reduced, by, ACCURACY)
+    columns = [
+        add_average(data, Column(STRETCH.name, STRETCH.title, _ratio), paths, "mean"),
+        add_average(data, Column(ACCURACY.name, ACCURACY.title, _ratio), estimates, "mean"),
+    ]
+    groups = section.groups(reduced.assign(accuracy_error=0.0))  # it is the same in each repetition
+    contests = ranking.contests_of(groups, ACCURACY, section.failed_audit)
+    most_accurate = {number: contest.best for number, contest in contests.items()}
     # An estimate above the optimum is a fault, not an achievement.
     sound = data.assign(accuracy=data.accuracy.where(data.accuracy <= 1))
     return Table(
         "Path quality and heuristic accuracy",
-        f"Means, where the optimum is known and is not 0. {MEANS}"
-        f"{section.pooling(*section.by)}{section.conditions}",
+        "Means over the instances that a solver answered, where the optimum is known and is not 0. "
+        f"{section.pooling(*by)}{section.conditions}",
         data,
         [
-            *label_columns(*section.by, "solver"),
-            Column("n", "n"),
-            *(Column(m.name, m.title, _ratio) for m in (STRETCH, ACCURACY)),
+            *label_columns(*by, "solver"),
+            Column("instances", "n"),
+            *solved_if_any_failed(data),
+            *columns,
         ],
-        {m.name: _quality_marks(section, reduced, sound, m) for m in (STRETCH, ACCURACY)},
+        {
+            STRETCH.name: marks(section, data, STRETCH.name, section.quality, by),
+            ACCURACY.name: summary.is_best(
+                sound, ACCURACY.name, most_accurate, less_is_better=False
+            ),
+        },
     )
 
 
@@ -170,9 +204,10 @@ def _effort(section: Section, request: FigureRequest) -> Figure:
     )
     if (data.n < data.instances).any():
         caption += (
-            "A hollow marker leaves out instances that its solver did not answer, "
-            "so the solver looks better than it is. "
+            "A marker is hollow if its solver did not answer them all. Its nodes are then a lower "
+            "bound, and its paths are only those that it found. "
         )
+    caption += _without_optimum(section)
     if missing:
         caption += f"Not shown, since they have invalid answers or no counts: {missing}. "
     return Figure(

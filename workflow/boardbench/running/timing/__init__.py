@@ -1,0 +1,1 @@
+"""Times an experiment's solvers again, in turns, so that the machine's drift hits them alike."""
