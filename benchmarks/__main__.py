@@ -11,6 +11,7 @@ GROUPS = {
     "pipeline": pipeline.pipeline,
     "studies": pipeline.studies,
     "verdicts": verdicts.verdicts,
+    "long-verdicts": verdicts.long_verdicts,
     "tiles": tiles.manhattan,
     "astar": tiles.astar,
     "core": core.core,

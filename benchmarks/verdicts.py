@@ -1,4 +1,4 @@
-"""Whether the report's verdicts on time hold: copies of a solver tie, and twice the work loses."""
+"""Whether verdicts on time hold: 5% more work is found, and copies of a solver do not differ."""
 
 import subprocess
 import sys
@@ -9,35 +9,24 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from benchmarks.harness import ROUNDS, row
+import boardbench
+from benchmarks.harness import row
 from benchmarks.pipeline import snakemake
+from boardbench.presentation.wording import seconds
 
-# `once` and `twice` search as the copies do, for the same answer.
-PLUGIN = """
-from boardsearch import Limits, tiles
-from boardsearch.runtime.driver import Driver
-from boardsearch.core.problem import find_problem
-from boardsearch.core.solver import make_solver
-
-driver = Driver(make_solver(find_problem("tiles"), "classic_astar"), Limits())
-driver.run(tiles.parse("5 3 6 1 8 4 7 2 0"))
-
-@tiles.algorithm()
-def repeated(instance, times=1):
-    return [driver.run(instance) for _ in range(times)][0].solution
-"""
-CONFIG = {
-    "plugins": "repeated.py",
-    "figures": {"formats": "svg"},
-    "instance_sets": {"s": {"problem": "tiles", "generator": "uniform", "sizes": 3, "count": 300}},
-    "experiments": {
-        "copies": {
-            "instances": "s",
-            "solvers": {"algorithm": "classic_astar", "max_iterations": "60000..60005"},
-            "rank_by": "time",
-        },
-        "twice": {"instances": "s", "solvers": {"algorithm": "repeated", "times": [1, 2]}},
-    },
+STUDIES = 20
+LONG_STUDIES = 10
+WALKS = {"problem": "tiles", "generator": "random_walk", "sizes": 4, "undo": False, "count": 30}
+SHORT = {"idastar": WALKS | {"steps": 46}, "astar": WALKS | {"steps": 36}}
+# The plug-in's IDA* takes about a second on each of these.
+LONG = {
+    "problem": "tiles",
+    "boards": [
+        "9 14 0 7 8 13 15 11 2 3 6 4 1 12 5 10",
+        "4 14 15 7 13 6 11 0 12 1 8 3 2 10 5 9",
+        "14 10 12 5 8 0 7 2 4 6 15 3 13 1 11 9",
+        "6 7 14 5 1 9 0 13 15 12 4 8 3 10 11 2",
+    ],
 }
 
 
@@ -50,30 +39,60 @@ def _beside(program):
             process.kill()
 
 
-def _time_tables():
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "c.yaml").write_text(yaml.safe_dump(CONFIG))
-        Path(folder, "repeated.py").write_text(PLUGIN)
-        snakemake(folder, "--configfile", "c.yaml")
-        return [
-            pd.read_csv(Path(folder, "results", "tables", f"{name}--baseline-time.csv"))
-            for name in CONFIG["experiments"]
+def _ratios(sets, **settings):
+    """Run a fresh study, and return each experiment's ratios to its first solver."""
+    experiments = {}
+    for name in sets:
+        algorithm = f"longer_{name}"
+        solvers = [
+            {"name": "first", "algorithm": algorithm},
+            {"name": "copy", "algorithm": algorithm, "copy": 1},
+            {"name": "more", "algorithm": algorithm, "extra": 0.05},
         ]
+        experiments[name] = {"instances": name, "solvers": solvers, "rank_by": "time"}
+    plugin = str(Path(__file__).with_name("more_work_plugin.py"))
+    config = {"plugins": plugin, "instance_sets": sets, "experiments": experiments} | settings
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "c.yaml").write_text(yaml.safe_dump(config))
+        # One job at a time, so that an idle machine is idle.
+        snakemake(
+            folder, "results/runs.parquet", "--configfile", "c.yaml", "--resources", "cpu_slots=1"
+        )
+        results = boardbench.load(Path(folder, "results"))
+        expanded = results.runs.groupby(["experiment", "solver"]).expanded.sum().unstack()
+        assert (expanded["more"] / expanded["first"]).between(1.045, 1.055).all(), expanded
+        assert results.runs.compiled.all()
+        tables = {name: results.table(name, kind="baseline", metric="time") for name in sets}
+        medians = results.runs.groupby("experiment").cpu_seconds.median()
+    ratios = pd.concat(tables, names=["experiment", "row"]).reset_index()
+    return ratios.assign(seconds=ratios.experiment.map(medians))
+
+
+def _rows(ratios, condition):
+    for name, own in ratios.groupby("experiment", sort=False):
+        more = own[own.solver == "more"]
+        copies = own[own.solver == "copy"]
+        studies = len(more)
+        out_of = f"of {studies}"
+        found = ((more.p_holm < 0.05) & (more.ratio > 1)).sum()
+        work = f"`{name}`, runs of {seconds(own.seconds.median())}, {condition}"
+        yield row(f"{work}: 5% more work found", found, out_of, at_least=0.9 * studies)
+        yield row("its median ratio", more.ratio.median(), "×")
+        yield row("copies that differ", (copies.p_holm < 0.05).sum(), out_of, at_most=0.1 * studies)
+        yield row(
+            "the median margin of their interval",
+            100 * (copies.high / copies.ratio - 1).median(),
+            "%",
+        )
 
 
 def verdicts():
-    for machine, program in (("idle", ""), ("beside a busy process", "while True: pass")):
+    for condition, program in (("idle", ""), ("beside a busy process", "while True: pass")):
         with _beside(program):
-            copies, twice = map(
-                pd.concat, zip(*(_time_tables() for _ in range(ROUNDS)), strict=True)
-            )
-        assert len(copies) == 15
-        assert len(twice) == 3
-        # Either would count, and p is taken before Holm's correction.
-        different = (copies.p < 0.05) | (copies.low > 1) | (copies.high < 1)
-        yield row(f"copies of a solver that differ, {machine}", different.sum(), "of 15", at_most=1)
-        widest = max(copies.ratio.max(), 1 / copies.ratio.min())
-        yield row("the widest gap between their times, as measured", widest, "×")
-        slower = (twice.p < 0.05) & (twice.low > 1)
-        yield row(f"twice the work found slower, {machine}", slower.sum(), "of 3", at_least=3)
-        yield row("the lowest end of its intervals", twice.low.min(), "×")
+            ratios = pd.concat(_ratios(SHORT) for _ in range(STUDIES))
+        yield from _rows(ratios, condition)
+
+
+def long_verdicts():
+    ratios = pd.concat(_ratios({"idastar": LONG}, timing="60s") for _ in range(LONG_STUDIES))
+    yield from _rows(ratios, "idle, with `timing: 60s`")

@@ -21,6 +21,7 @@ instance_sets:
       - 1 2 3 5 9 6 7 8 4 10 11 12 13 19 14 0 17 21 18 15 16 22 23 24 20
   eight: {problem: tiles, generator: exact_depth, sizes: 3, depths: [8, 12, 16, 20, 24, 28], count: 100}
   fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 30}
+  many fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 200}
   empty boards: {problem: queens, sizes: [12, 16, 20, 24, 28, 32]}
   small boards: {problem: queens, sizes: [8, 12, 16]}
   move orders: {problem: knight, sizes: [5, 6, 7, 8, 10], orders: {sample: 30}}
@@ -61,7 +62,7 @@ experiments:
     group_by: depth
     rank_by: generated
     figures:
-      - {name: generated-by-depth-3x3, kind: line, x: depth, y: generated}
+      - {name: generated-by-depth-3x3, kind: line, x: depth, y: generated, statistic: mean}
       - {name: h-against-distance, kind: h-against-distance}
     tables:
       - {name: branching, kind: branching}
@@ -73,11 +74,12 @@ experiments:
     rank_by: generated
     figures:
       - {name: quality-against-effort, kind: quality-against-effort}
-      - {name: sweep, kind: line, x: weight, y: generated}
-    tables: {name: main, metrics: [path_length, generated, time], statistic: mean}
+      - {name: sweep, kind: line, x: weight, y: generated, statistic: geomean}
+    tables: {name: main, metrics: [path_length, generated, time], statistic: geomean}
   algorithms:
     description: Which optimal algorithm is the fastest on the 15-puzzle?
-    instances: fifteen
+    # Which of the two IDA*s is ahead varies so much from board to board that 30 would not decide.
+    instances: many fifteen
     solvers: {algorithm: [astar, idastar, idastar_batched], heuristic: pdb}
     figures: {name: cactus, kind: cactus, metric: time}
     tables:

@@ -14,6 +14,7 @@ experiments:
     solvers:
       - {algorithm: classic_astar}
       - {algorithm: idastar, heuristic: [misplaced, manhattan]}
+    timing: 2s
   queens:
     instances: boards
     solvers: {algorithm: backtracking}

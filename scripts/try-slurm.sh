@@ -67,12 +67,13 @@ import sys
 
 import pyarrow.parquet as pq
 
-measured = ["cpu_seconds", "wall_seconds", "setup_seconds", "peak_memory_bytes", "reference_seconds"]
+measured = ["cpu_seconds", "wall_seconds", "setup_seconds", "peak_memory_bytes"]
 local, cluster = (
     pq.read_table(f"{sys.argv[1]}/{name}/results/smoke/runs.parquet").drop_columns(measured)
     for name in ("local", "cluster")
 )
 assert cluster.equals(local), "the rows differ"
+assert pq.read_metadata(f"{sys.argv[1]}/cluster/results/smoke/timings.parquet").num_rows
 print(f"All {len(local)} rows from SLURM equal the local run's, but for times and memory.")
 END
 grep -q "mem=$((limit + 500))M" "$work/completed" || { echo "No job got its whole memory limit."; exit 1; }

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from boardbench.analysis.machine import Machine
+from boardbench.analysis.turns import Turns
 from boardbench.metrics import COSTS
 from boardbench.planning.views import View
 from boardbench.presentation.section import Section
@@ -23,7 +23,6 @@ def runs(size="3x3", first=0, **costs):
             "repetition": repetition,
             "status": "solved" if cost else "time_limit",
             **dict.fromkeys([metric.name for metric in COSTS], float(cost or LIMIT)),
-            "reference": 1e-3,
             "depth": np.nan,
             "size": size,
         }
@@ -39,7 +38,34 @@ def solver(label, **fields):
     return SolverInfo(problem="tiles", label=label, **defaults | fields)
 
 
-def section(*frames, solvers=(), random=(), rank_by=None, by=("size",), nodes=None, **columns):
+def in_turns(sample=None, **times):
+    """Turns from each solver's times by instance and round. The instances are numbered from 0."""
+    parts = []
+    for name, table in times.items():
+        keys = np.arange(len(table)) if sample is None else np.array(sample)
+        rounds = np.shape(table)[1]
+        columns = {
+            "solver": name,
+            "instance_key": keys.repeat(rounds),
+            "round": np.tile(np.arange(rounds) + 1, len(keys)),
+            "time": np.ravel(table),
+            "run_time": 1.0,
+        }
+        parts.append(pd.DataFrame(columns))
+    return Turns(pd.concat(parts, ignore_index=True).dropna(), 10, sample)
+
+
+def section(
+    *frames,
+    solvers=(),
+    random=(),
+    rank_by=None,
+    by=("size",),
+    nodes=None,
+    turns=None,
+    failed_audit=(),
+    **columns,
+):
     """A tiles experiment. By default its solvers share an algorithm and a path length."""
     frame = pd.concat(frames, ignore_index=True)
     defaults = {
@@ -51,7 +77,7 @@ def section(*frames, solvers=(), random=(), rank_by=None, by=("size",), nodes=No
         "task": None,
         "instance": 0,
     }
-    defaults |= {"instance_row": frame.instance_key}
+    defaults |= {"path_cost": lambda rows: rows.path_length, "instance_row": frame.instance_key}
     defaults |= dict.fromkeys(["chosen_steps", "chosen_depth", "chosen_cost"], np.nan)
     frame = frame.assign(**defaults | columns)
     for name in ("solver", "size", "set"):
@@ -68,7 +94,7 @@ def section(*frames, solvers=(), random=(), rank_by=None, by=("size",), nodes=No
         runs=frame,
         solvers=infos,
         plain_names={name: name for name in infos},
-        failed_audit=(),
-        machine=Machine.of(frame.reference),
+        failed_audit=failed_audit,
+        turns=turns,
         layout=None,
     )

@@ -34,7 +34,6 @@ MEASURED = [
     "wall_seconds",
     "setup_seconds",
     "peak_memory_bytes",
-    "reference_seconds",
 ]
 
 

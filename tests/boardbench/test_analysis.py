@@ -5,8 +5,7 @@ from scipy.stats import binomtest
 
 from boardbench.analysis import comparison, crosscheck, curves, summary
 from boardbench.analysis.changes import COLUMNS, changes_between
-from boardbench.analysis.machine import Machine
-from boardbench.analysis.reduction import common_instances, per_instance
+from boardbench.analysis.reduction import per_instance
 from boardbench.metrics import ITERATIONS, MEMORY, PAR2, PATH_LENGTH, TIME
 from boardbench.problems.knight.outputs import extreme_orders
 from boardbench.problems.tiles.analysis import against_effort, branching_factor, with_quality
@@ -18,17 +17,19 @@ def reduced(frame=None, by=(), **times):
 
 
 def averages(frame, metric=TIME):
-    return summary.averages(frame, [], metric, common_instances(frame)).set_index("solver")
+    return summary.averages(frame, [], metric).set_index("solver")
 
 
 def against(frame, *metrics):
-    return comparison.against(comparison.groups_of(frame, Machine(0)), "a", metrics)
+    [group] = comparison.groups_of(frame).values()
+    duels = [group.duel("b", "a", metric) for metric in metrics]
+    return [(duel.estimate.pairs, pytest.approx(duel.ratio), duel.only_other) for duel in duels]
 
 
 def test_a_weak_solver_does_not_look_fast():
     frame = reduced(strong=[1, 4, 9], weak=[2, 8, None])
     table = summary.coverage(frame, []).set_index("solver")
-    assert table.loc["weak", ["answered", "par2", "time_limit"]].tolist() == [
+    assert table.loc["weak", ["solved", "par2", "time_limit"]].tolist() == [
         2,
         (2 + 8 + 20) / 3,
         1,
@@ -57,10 +58,12 @@ def test_memory_that_reads_0_has_no_geometric_mean():
     assert averages(frame, MEMORY).geomean.tolist() == pytest.approx([np.nan, 2e6], nan_ok=True)
 
 
-def test_only_a_limit_gives_a_lower_bound_and_only_of_an_effort():
+def test_a_failure_makes_an_effort_a_lower_bound_and_gives_a_length_its_own_n():
     frame = runs(a=[1, 2], b=[1, None])
-    assert averages(reduced(frame), PATH_LENGTH).least_mean.isna().all()
-    assert averages(reduced(frame.replace("time_limit", "gave_up"))).least_mean.isna().all()
+    lengths = averages(reduced(frame), PATH_LENGTH)
+    assert lengths[["n", "mean"]].to_numpy().tolist() == [[2, 1.5], [1, 1]]
+    assert lengths.least_mean.isna().all()
+    assert averages(reduced(frame.replace("time_limit", "gave_up"))).least_mean["b"] == 5.5
 
 
 def test_a_solver_with_only_the_easy_boards_gets_no_mean():
@@ -74,20 +77,30 @@ def test_par2_needs_a_limit():
     assert table.par2.tolist() == pytest.approx([np.nan, 2], nan_ok=True)
 
 
-def test_equally_strong_solvers_are_averaged_over_what_both_answered():
-    assert averages(reduced(a=[1, 2, None], b=[None, 5, 7]))["mean"].tolist() == [2, 5]
-    assert averages(reduced(a=[1, None], b=[None, 5])).n.tolist() == [1, 0]
-    assert averages(reduced(a=[None], b=[None])).n.tolist() == [0, 0]
+def test_a_mean_is_over_all_instances_even_if_every_solver_fails():
+    table = averages(reduced(a=[1, 2, None], b=[None, 5, 6]))
+    assert table["mean"].isna().all()
+    assert table.least_mean.tolist() == pytest.approx([13 / 3, 7])
 
 
 def test_repetitions_reduce_to_their_median_or_to_the_cost_of_a_first_success():
-    frame = reduced(a=[(1, 9, 2, 2), (1, None, 3, None), (None,) * 4])
-    assert frame[["time", "path_length", "success", "status", "par2"]].to_numpy().tolist() == [
-        [2, 2, 1, "solved", 2],
-        [(1 + 10 + 3 + 10) / 2, 2, 0.5, "solved", (1 + 20 + 3 + 20) / 4],
-        [10, 10, 0, "time_limit", 20],
+    frame = runs(a=[(1, 9, 2, 2), (1, 3, 5, None), (1, None, 3, None), (None,) * 4])
+    columns = ["time", "path_length", "covered", "status", "par2"]
+    assert reduced(frame)[columns].to_numpy().tolist() == [
+        [2, 2, True, "solved", 2],
+        [4, 4, True, "solved", (1 + 3 + 5 + 20) / 4],
+        [6.5, 6.5, False, "time_limit", (1 + 20 + 3 + 20) / 4],
+        [10, 10, False, "time_limit", 20],
     ]
-    assert summary.coverage(frame, [])[["answered", "time_limit"]].iloc[0].tolist() == [1.5, 1.5]
+    expected = per_instance(frame, [], LIMIT, ["a"])
+    assert expected[columns[:3]].to_numpy().tolist() == [
+        [3.5, 3.5, True],
+        [19 / 3, 3, True],
+        [12, 2, True],
+        [10, 10, False],
+    ]
+    counts = summary.coverage(expected, [])[["solved", "runs", "time_limit"]]
+    assert counts.iloc[0].tolist() == [9, 16, 7]
 
 
 def test_the_success_rate_of_a_random_solver():
@@ -134,7 +147,7 @@ def test_a_repeated_board_counts_once_in_each_group():
 
 def test_depth_0_stays_out_of_ratios():
     frame = reduced(runs(a=[1, 2], b=[100, 4]).assign(depth=[0, 5, 0, 5]))
-    assert against(frame, TIME)[["pairs", "ratio"]].iloc[0].tolist() == pytest.approx([1, 2])
+    assert against(frame, TIME) == [(1, 2, 0)]
     assert averages(frame).loc["b", ["mean", "geomean"]].tolist() == pytest.approx([52, 4])
 
 
@@ -147,10 +160,7 @@ def test_quartiles_count_a_time_out_as_infinite():
 
 
 def test_par2_pairs_include_what_only_one_answered():
-    table = against(reduced(a=[1, 5, None], b=[1, None, None]), TIME, PAR2)
-    assert table[["pairs", "ratio", "only_baseline"]].to_numpy().ravel().tolist() == pytest.approx(
-        [1, 1, 1, 2, 2, 1]
-    )
+    assert against(reduced(a=[1, 5, None], b=[1, None, None]), TIME, PAR2) == [(1, 1, 1), (2, 2, 1)]
 
 
 def test_the_performance_profile():
@@ -182,7 +192,7 @@ def test_quality_against_effort_keeps_the_hard_boards():
     )
     assert against_effort(frame).to_numpy().tolist() == [
         ["a", 2, 5, pytest.approx(8), 2],
-        ["weak", 1, 1, 2, 2],
+        ["weak", 1, 1, pytest.approx(20**0.5), 2],
     ]
 
 
@@ -289,6 +299,4 @@ def test_changes(column, value, worse):
     found = changes_between(old, new)
     assert found.changes[["column", "new", "worse"]].to_numpy().tolist() == [[column, value, worse]]
     ratio, low, high = found.times[["ratio", "low", "high"]].iloc[0]
-    assert (ratio, low, high) == pytest.approx(
-        [0.5, 0.5 / Machine(0).tie, 0.5 * Machine(0).tie], rel=1e-4
-    )
+    assert (ratio, low, high) == pytest.approx([0.5, 0.25, 1])

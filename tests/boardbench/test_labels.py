@@ -64,3 +64,13 @@ def test_a_plugin_is_named_after_its_function_and_alike_names_stay_apart(plugin)
         "astar+manhattan",
     ]
     assert names(("astar",), renamed={"astar+manhattan": "Ours"}) == ["Ours"]
+
+
+def test_only_a_solver_with_a_twin_is_called_tuned():
+    assert names(
+        ("astar", None, {"tuned": False}), ("greedy",), ("rbfs", None, {"tuned": False})
+    ) == [
+        "A*, Manhattan, tuned off",
+        "Greedy best-first, Manhattan",
+        "RBFS, Manhattan",
+    ]

@@ -32,7 +32,7 @@ def finished(folder, config):
 @pytest.fixture(scope="session")
 def smoke(tmp_path_factory):
     config = yaml.safe_load((ROOT / "config" / "smoke.yaml").read_text())
-    return finished(tmp_path_factory.mktemp("smoke"), config)
+    return finished(tmp_path_factory.mktemp("smoke"), config | {"timing": None})
 
 
 @pytest.fixture(scope="session")

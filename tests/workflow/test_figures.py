@@ -49,7 +49,7 @@ def test_chosen_figures_and_tables_replace_the_automatic_ones(twelve):
     assert {path.stem for path in twelve.results.glob("figures/*")} == {
         f"e--{stem}" for stem in ("sweep", "depth", "all-pairs", "solved")
     }
-    assert len(list(twelve.results.glob("tables/e--*.tex"))) == 4
+    assert len(list(twelve.results.glob("tables/e--*.tex"))) == 4 + 1  # and the ranking
     assert "WARNING: The figure trade of e is not made: no solver's paths" in twelve.output
 
 
@@ -92,13 +92,22 @@ def test_other_metrics_and_statistics(results, runs, keys, expected):
     assert line.get_ydata() == pytest.approx([expected(own) for _, own in by_depth])
 
 
-def test_a_missing_mean_is_not_drawn_as_no_answer(results, runs):
+def test_a_mean_length_is_over_the_solved_boards(results, runs):
     figure = results.figure("e", "sweep", y="path_length", statistic="mean")
-    complete = (runs.status == "solved").groupby(runs.solver).all()
     heights = np.concatenate([line.get_ydata() for line in curves(figure).values()])
     assert figure.axes[0].get_xlabel() == "Weight"
-    assert np.isfinite(heights).sum() == complete.sum()
-    assert "no\nanswer" not in [text.get_text() for text in figure.axes[0].get_yticklabels()]
+    assert sorted(heights) == pytest.approx(sorted(runs.groupby("solver").path_length.mean()))
+
+
+def test_the_rankings_figure_has_the_numbers_of_its_table(results, runs):
+    table = results.table("e", "ranking", solvers=[PLAIN, WEAK])
+    geomeans = np.exp(np.log(runs.expanded).groupby([runs.optimal_length, runs.solver]).mean())
+    assert table.expanded.tolist() == pytest.approx(
+        geomeans[zip(table.depth, table.solver, strict=True)].tolist()
+    )
+    drawn = curves(results.figure("e", kind="ranking", solvers=[PLAIN, WEAK]))
+    expected = table.expanded.where(table.solved > 0)[table.solver == WEAK]
+    assert drawn[name("misplaced", 1, "high_g")].get_ydata() == pytest.approx(expected, nan_ok=True)
 
 
 def test_a_restyled_figure_keeps_its_truetype_fonts(results, tmp_path):
@@ -160,10 +169,9 @@ def test_cumulative_curves(results, runs, kind):
 
 def test_quality_against_effort(results, runs):
     [axes] = results.figure("e", kind="quality-against-effort").axes
-    solved = runs[runs.status == "solved"].groupby("solver", sort=False)
     expected = [
         (np.exp(np.log(own.generated).mean()), (own.path_length / own.optimal_length).mean())
-        for _, own in solved
+        for _, own in runs.groupby("solver", sort=False)
     ]
     assert np.concatenate(markers(axes)) == pytest.approx(np.array(expected))
 

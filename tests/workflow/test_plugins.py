@@ -45,7 +45,7 @@ def test_the_examples_and_a_false_claim_of_optimality(tmp_path):
     assert study.instances().swaps.value_counts().to_dict() == {2: 20, 4: 20}
     results = boardbench.load(study.results)
     assert results.table("shortcuts").swaps.tolist() == [2] * 4 + [4] * 4
-    assert "IDA*, gap, ignored 0 wins" in results.finding("pancakes")
+    assert "IDA*, gap, ignored 0 needs the fewest" in results.finding("pancakes")
     assert runs[runs.solver == "greedy+edge_first"].verified.sum() > 100
 
 

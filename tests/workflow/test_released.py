@@ -24,12 +24,12 @@ ADDED_PARAMETERS = {"priority": "linear", "tuned": True, "reopen": True, "weight
 ADDED_PARAMETERS |= {"prune": False, "join": None}
 # Of each study: an experiment and words of its finding.
 FINDINGS = {
-    "0.1.0": ("depth", "A*, Manhattan wins"),
-    "0.2.0": ("local", "Hill climbing, sideways 100 wins"),
+    "0.1.0": ("depth", "A*, Manhattan needs the fewest"),
+    "0.2.0": ("local", "Hill climbing, sideways 100"),
 }
 PUBLISHED_FILES = {"0.1.0": 200, "0.2.0": 27}  # at least
 # These name the machine or the code, or hold a hash of the code.
-CIRCUMSTANCES = [*MEASURED, "host", "cpu", "code_version", "solutions_file"]
+CIRCUMSTANCES = [*MEASURED, "reference_seconds", "host", "cpu", "code_version", "solutions_file"]
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda path: path.name)
@@ -136,9 +136,9 @@ def test_the_report_command_draws_them_and_leaves_them_as_they_are(stored, tmp_p
     for name in FILES:
         assert (folder / "results" / name).read_bytes() == (stored / "results" / name).read_bytes()
     if stored.name == "0.1.0":
-        assert "A*, Manhattan wins at depth 16" in said
+        assert "A*, Manhattan needs the fewest expansions at depth 16" in said
         caption = (folder / "results" / "figures" / "size--time-by-size.txt").read_text()
-        assert "variation was not measured" in caption
+        assert "not taken in turns" in caption
         assert "5 s of CPU time" in caption
 
 

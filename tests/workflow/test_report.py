@@ -61,7 +61,7 @@ def test_every_smoke_run_is_verified(smoke):
 
 def test_the_terminal_gets_the_findings_and_the_log_gets_the_detail(smoke):
     lines = smoke.output.splitlines()
-    assert len(lines) < 70
+    assert len(lines) < 90
     assert "Ahead: 83 runs in 11 jobs." in lines
     assert "Finished jobid" not in smoke.output
     assert "Finished jobid" in min(smoke.folder.glob(".snakemake/log/*")).read_text()
@@ -70,9 +70,12 @@ def test_the_terminal_gets_the_findings_and_the_log_gets_the_detail(smoke):
     assert "Report: results/smoke/report/index.html" in lines[-3:]
 
 
-def test_every_run_has_the_machines_speed_beside_it(smoke):
-    assert (smoke.runs().reference_seconds > 0).all()
-    assert "The machine's speed varied by" in Page(smoke).text
+def test_the_terminal_and_the_page_have_the_ranking(smoke):
+    ranking = pd.read_csv(smoke.results / "tables" / "tiles--ranking.csv")
+    assert ranking[["solved", "instances"]].to_numpy().tolist() == [[12, 12]] * 6
+    assert len(re.findall(r"^  [34]x[34] .* 12 of 12 ", smoke.output, re.MULTILINE)) == 6
+    assert Page(smoke).text.count("12 of 12") >= 6
+    assert "rounds of timing in turns" in Page(smoke).text
 
 
 def test_a_second_run_has_nothing_to_do_even_after_a_refused_one(smoke):
@@ -115,7 +118,7 @@ def test_the_report_folder_is_complete(request, name):
         assert not anchor or anchor in site[file or own].ids
         assert ".." not in link
     assert (folder / "runs.parquet").read_bytes() == (study.results / "runs.parquet").read_bytes()
-    assert yaml.safe_load((folder / "config.yaml").read_text()) == study.config
+    assert yaml.safe_load((folder / "config.yaml").read_text()) == {"timing": 0} | study.config
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
@@ -159,8 +162,8 @@ def test_names_stay_text(awkward):
 
 def test_thin_experiments_get_a_truthful_page(awkward):
     text = Page(awkward).text
-    assert "No solver answered any of the 6 distinct instances" in text
-    assert "Backtracking is the only solver: 1 of 1 distinct instance answered" in text
+    assert "No solver gave an answer." in text
+    assert "Backtracking solves 1 of 1, with " in text
     assert any("not enough data" in page.text for page in pages(awkward).values())
     assert "12 reached a node limit" in text
 
@@ -247,12 +250,12 @@ def test_times_from_two_cpus_get_a_warning(awkward):
     assert "The times of nothing come from different CPUs" in Page(awkward).text
 
 
-def test_the_report_is_redrawn_from_two_files_and_the_config(awkward, tmp_path):
+def test_the_report_is_redrawn_from_the_result_files_and_the_config(awkward, tmp_path):
     """The plug-in is not copied, so no solver could run."""
     (results := tmp_path / "my results").mkdir()
-    for name in ("runs.parquet", "instances.parquet", "report/config.yaml"):
+    for name in ("runs.parquet", "instances.parquet", "timings.parquet", "report/config.yaml"):
         shutil.copy(awkward.results / name, tmp_path if name.endswith("yaml") else results)
-    assert "nothing: No solver answered" in command("report", cwd=tmp_path).stdout
+    assert "nothing: No solver gave an answer" in command("report", cwd=tmp_path).stdout
     drawn = [
         path
         for name in ("figures", "tables", "report")
@@ -271,7 +274,12 @@ def test_the_report_is_redrawn_from_two_files_and_the_config(awkward, tmp_path):
     }
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     assert "The config of nothing has changed" in command("report", cwd=tmp_path).stderr
-    assert {path.stem for path in results.glob("[ft]*/*")} == {"nothing--t", "summary", "faults"}
+    assert {path.stem for path in results.glob("[ft]*/*")} == {
+        "nothing--t",
+        "nothing--ranking",
+        "summary",
+        "faults",
+    }
     assert "<dd>2020103732</dd>" in (results / "report" / "index.html").read_text()
     assert "\\label{tab:nothing--t}" in (results / "tables" / "nothing--t.tex").read_text()
     assert "10 s of CPU time" in (results / "tables" / "nothing--t.md").read_text()
@@ -382,7 +390,7 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
     summary = pd.read_csv(study.results / "tables" / "summary.csv").query("experiment == 'mixed'")
     assert set(summary.instances_with) == {"size 3x3, cost heavy", "size 3x3, cost inverse"}
     assert "Path cost" in (study.results / "tables" / "summary.md").read_text()
-    assert "tie in path cost" not in output
+    assert "equal in path cost" not in output
     shutil.copytree(study.results, worse := tmp_path / "worse")
     table = pq.read_table(worse / "runs.parquet")
     costs = [cost and cost + (row == 0) for row, cost in enumerate(table["path_cost"].to_pylist())]

@@ -127,10 +127,11 @@ def test_without_javascript_the_findings_figures_and_tables_are_there(visit, twe
     answer = page.locator(".answer").inner_text()
     page.get_by_role("link", name="What does a weight trade?").click()
     assert page.locator(".answer").inner_text() == answer
-    expect(page.locator("figure img:visible")).to_have_count(1)
-    expect(page.locator("table:visible tbody tr")).to_have_count(4 * 12)
+    expect(page.locator("figure img:visible")).to_have_count(2)
+    expect(page.locator(".ranking tbody tr")).to_have_count(4 * 12)
+    expect(page.locator("table:visible tbody tr")).to_have_count(2 * 4 * 12)
     page.get_by_text("Table: Each instance").click()
-    expect(page.locator("table:visible")).to_have_count(2)
+    expect(page.locator("table:visible")).to_have_count(3)
 
 
 @pytest.mark.parametrize("name", ["smoke", "awkward"])

@@ -4,11 +4,12 @@ import multiprocessing
 import os
 import signal
 import time
+from contextlib import closing
 from functools import partial
 
 import psutil
 
-from boardbench.running.supervisor import Finished, supervise
+from boardbench.running.supervisor import Finished, Worker, supervise
 from boardbench.running.watch import Watch, WorkerLimits
 from boardsearch import Limits
 from tests import running
@@ -73,3 +74,21 @@ def test_a_sleeper_is_stopped_where_every_process_seems_to_run(monkeypatch):
     monkeypatch.setattr(psutil, "LINUX", False)
     monkeypatch.setattr(psutil.Process, "status", lambda process: psutil.STATUS_RUNNING)
     assert "asleep or waiting" in supervise(work, WorkerLimits(Limits(time=0.01))).detail
+
+
+def test_a_worker_can_be_paused_between_turns_and_that_is_not_timed():
+    def work(meter, seconds):
+        meter.start()
+        while meter.cpu_seconds() < seconds:
+            pass
+        return meter.stop()[1], meter.was_suspended()
+
+    began = time.monotonic()
+    with closing(Worker(work, WorkerLimits(Limits(), by_wall_clock=True))) as worker:
+        worker.send(0.3)
+        assert worker.runs_until(time.monotonic() + 0.02)
+        wait_for(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
+        time.sleep(0.7)
+        wall, was_suspended = worker.receive().value
+    assert 0.25 < wall < time.monotonic() - began - 0.7
+    assert not was_suspended

@@ -14,7 +14,7 @@ from scipy.stats import fisher_exact
 from boardbench.analysis import inference
 from boardbench.analysis.duel import Duel
 from boardbench.analysis.inference import FEW, Estimate, Floats, StandardError
-from boardbench.analysis.ratios import DRIFT, log_ratio
+from boardbench.analysis.ratios import DRIFT, calibrated_log_ratio, log_ratio
 from boardbench.analysis.turns import Turns
 from boardbench.metrics import PAR2, SUCCESS, Metric
 from boardsearch.core.result import LIMIT_OF, Status
@@ -112,13 +112,16 @@ class _Pair:
         if metric == PAR2:
             usable |= differences != 0
         usable &= ~self.column("trivial")[0] & ~np.isnan(values).any(axis=0)
-        estimates = [log_ratio(values[0, usable], values[1, usable], metric)]
+        ours, theirs = values[:, usable]
+        estimates = [log_ratio(ours, theirs, metric)]
         turns = self._group.turns
         if metric.timed and turns and turns.rounds:
             drawn = usable & turns.is_drawn(self._keys)
             logs = self._log_ratios_in_turns(turns, drawn)
             estimates.append(log_ratio(values[0, drawn], values[1, drawn], metric, logs))
-        # A very small sample in turns may say less than all the runs do.
+            if drawn.sum() >= FEW and (usable & ~drawn).any():
+                estimates.append(calibrated_log_ratio(ours, theirs, metric, drawn[usable], logs))
+        # Each of them is sound. Which is the most precise depends on the sample and the solvers.
         return min(map(self._with_error_of_one_case, estimates), key=_width)
 
     def _log_ratios_in_turns(self, turns: Turns, drawn: NDArray[np.bool_]) -> Floats:

@@ -1,9 +1,10 @@
 """The ratio of two solvers' costs on the same instances."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from boardbench.analysis import inference
 from boardbench.analysis.inference import Estimate, Floats
@@ -45,3 +46,27 @@ def log_ratio(
     least_spread = (1 / np.maximum(values, others)).mean() if metric.is_count else 0
     estimate = inference.mean_of(logs, float(least_spread))
     return replace(estimate, by_round=by_round, allowance=float(allowances.mean()))
+
+
+def calibrated_log_ratio(
+    values: Floats, others: Floats, metric: Metric, drawn: NDArray[np.bool_], turns: Floats
+) -> Estimate:
+    """The log ratio of the runs' times on all instances, less the error that a sample shows in it.
+
+    `turns` is as for `log_ratio`, but only for the `drawn` instances. They are a random sample, so
+    the mean by which their turns differ from their runs holds for all instances, whatever its
+    cause. This is the more precise where solvers differ much from one instance to the next.
+    """
+    of_runs = log_ratio(values, others, metric)
+    logs = np.log(np.maximum(values, metric.floor) / np.maximum(others, metric.floor))[drawn]
+    # With equal values, an instance that has no turns shows no error, but gets its allowance.
+    smaller = np.minimum(values, others)[drawn]
+    errors = log_ratio(smaller, smaller, metric, turns - logs[:, None])
+    size = math.hypot(of_runs.by_instance.size, errors.by_instance.size)
+    return replace(
+        errors,
+        pairs=of_runs.pairs,
+        mean=of_runs.mean + errors.mean,
+        by_instance=inference.StandardError(size, errors.by_instance.freedom),
+        skew=of_runs.skew,
+    )

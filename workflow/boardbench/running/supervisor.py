@@ -5,6 +5,7 @@ crashes.
 """
 
 import gc
+import math
 import os
 import signal
 import subprocess
@@ -23,13 +24,13 @@ import psutil
 from boardbench.running.watch import Watch, WorkerLimits
 from boardsearch.base.errors import InputError
 from boardsearch.core.result import Result
-from boardsearch.runtime import meter as slots
 from boardsearch.runtime.meter import Meter
 
 Request = TypeVar("Request")
 Value = TypeVar("Value")
 
 _POLL_SECONDS = 0.02
+_LEAST_WAIT_SECONDS = 0.005
 ATTEMPTS = 3  # before a `MachineFault` is accepted as the result
 
 
@@ -62,6 +63,7 @@ class Worker(Generic[Request, Value]):
         lifeline, self._lifeline = os.pipe()
         sys.stdout.flush()
         sys.stderr.flush()
+        self._stopped: Result | None = None  # the result of a run that had to be stopped
         self.pid = os.fork()
         if self.pid == 0:
             os.close(self._lifeline)
@@ -72,8 +74,31 @@ class Worker(Generic[Request, Value]):
 
     def send(self, request: Request) -> None:
         """Add a small request to those that the worker has yet to serve."""
-        self._meter.shared[slots.LOOKED] = time.monotonic()  # an idle worker was not suspended
+        self._watch.resume()
         self._requests.send(request)
+
+    def runs_until(self, deadline: float) -> bool:
+        """Let the worker run, and pause it if it is still searching at that `time.monotonic`.
+
+        Returns whether it was paused. If not, `receive` has something to return at once.
+        """
+        watch = self._watch
+        watch.resume()
+        usual = signal.signal(signal.SIGTSTP, lambda *_: watch.suspend_both())
+        try:
+            while not self._stopped:
+                wait = min(max(deadline - time.monotonic(), _LEAST_WAIT_SECONDS), _POLL_SECONDS)
+                if self._outcomes.poll(wait) or watch.has_ended():
+                    break
+                stopped = watch.poll()
+                if stopped and watch.freeze_in_same_run():
+                    self._stopped = stopped
+                elif time.monotonic() >= deadline and watch.is_searching():
+                    watch.pause()
+                    return True
+        finally:
+            signal.signal(signal.SIGTSTP, usual)
+        return False
 
     def receive(self) -> Finished[Value] | Result:
         """The value for the next request; or the result of a run that was stopped or crashed.
@@ -81,22 +106,16 @@ class Worker(Generic[Request, Value]):
         After such a result the worker is of no more use. An InputError or OSError from the work is
         raised again here.
         """
-        watch = self._watch
-        usual = signal.signal(signal.SIGTSTP, lambda *_: watch.suspend_both())
-        try:
-            while not self._outcomes.poll(_POLL_SECONDS) and not watch.has_ended():
-                stopped = watch.poll()
-                if stopped and watch.freeze_in_same_run():
-                    return stopped
-        finally:
-            signal.signal(signal.SIGTSTP, usual)
+        self.runs_until(math.inf)
+        if self._stopped:
+            return self._stopped
         try:
             outcome = self._outcomes.recv() if self._outcomes.poll() else None
         except EOFError:
             outcome = None
         if isinstance(outcome, Exception):
             raise outcome
-        return watch.crash() if outcome is None else outcome
+        return self._watch.crash() if outcome is None else outcome
 
     def close(self) -> None:
         """Kill the worker, and the programs that it has started."""

@@ -46,6 +46,7 @@ class Watch:
         self._meter = meter
         self._worker_limits = worker_limits
         self._exit: int | None = None
+        self._paused_at: float | None = None
         self._stretch: object = None  # changes whenever the worker's clock is started or stopped
         # Measured within the current stretch:
         self._elapsed = 0.0
@@ -55,12 +56,14 @@ class Watch:
         self._memory = 0
 
     def has_ended(self) -> bool:
+        """Whether the worker has exited."""
         if self._exit is None:
             pid, status = os.waitpid(self._worker.pid, os.WNOHANG)
             self._exit = os.waitstatus_to_exitcode(status) if pid else None
         return self._exit is not None
 
     def kill(self) -> None:
+        """Kill the worker and its programs, and wait for it."""
         self._send(signal.SIGKILL)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._worker.pid, signal.SIGKILL)
@@ -72,13 +75,29 @@ class Watch:
 
         Ctrl-Z does not reach the worker, which would otherwise run on unwatched.
         """
-        self._send(signal.SIGSTOP)
-        began = time.monotonic()
+        self.pause()
         os.kill(os.getpid(), signal.SIGSTOP)
-        if self._meter.shared[slots.PHASE] == Phase.SEARCHING:
-            self._meter.shared[slots.WALL_ZERO] += time.monotonic() - began
-        self._meter.shared[slots.LOOKED] = time.monotonic()
+        self.resume()
+
+    def pause(self) -> None:
+        """Stop the worker, and the programs that it has started, until `resume`."""
+        self._send(signal.SIGSTOP)
+        self._paused_at = time.monotonic()
+
+    def resume(self) -> None:
+        """Let the worker go on, if it was paused. Its wall clock leaves the pause out."""
+        shared = self._meter.shared
+        shared[slots.LOOKED] = time.monotonic()  # the time until now was no suspension
+        if self._paused_at is None:
+            return
+        if shared[slots.PHASE] == Phase.SEARCHING:
+            shared[slots.WALL_ZERO] += time.monotonic() - self._paused_at
+        self._paused_at = None
         self._send(signal.SIGCONT)
+
+    def is_searching(self) -> bool:
+        """Whether the worker's clock is running."""
+        return bool(self._meter.shared[slots.PHASE] == Phase.SEARCHING)
 
     def freeze_in_same_run(self) -> bool:
         """Stop the worker if it is still in the run that `poll` judged, and return whether it is.

@@ -145,7 +145,16 @@ def _repeatable_runs(contestant: Contestant, locations: Mapping[str, Locations])
 
     `time` is a run's time, and `cost` what repeating it would take from the budget.
     """
-    columns = [*KEY, *ANSWERS, *COUNTS, "cpu_seconds", "wall_seconds", "limit", "random"]
+    columns = [
+        *KEY,
+        *ANSWERS,
+        *COUNTS,
+        "cpu_seconds",
+        "wall_seconds",
+        "peak_memory_bytes",
+        "limit",
+        "random",
+    ]
     table = pa.concat_tables(locations[job.id].table(columns) for job in contestant.jobs)
     runs = table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     runs = runs.astype({"instance_key": "int64"}).drop_duplicates(KEY)

@@ -2,8 +2,10 @@
 
 import gc
 import os
+import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import psutil
@@ -33,49 +35,64 @@ class Player:
         self._instances = instances
         self._worker: Worker[Turn, Result] | None = None
         self._driver: Driver | None = None  # only the worker has one
+        self._waiting: list[Turn] = []
+        self._are_sent = False
+        self._attempts = 0  # that failed through the machine's fault
 
-    def play(self, turns: Sequence[Turn], cpu: int | None) -> Iterator[Result]:
-        """Make these runs one after the other, on that CPU. It stops after one that ends badly.
+    def begin(self, turns: Sequence[Turn]) -> None:
+        """Take on some runs, which `advance` then makes one after the other."""
+        self._waiting = list(turns)
+        self._are_sent = False
+        self._attempts = 0
 
-        All are asked for at once, so that a short run does not wait for this process in between.
+    @property
+    def is_playing(self) -> bool:
+        """Whether any of those runs is still to end."""
+        return bool(self._waiting)
+
+    def advance(self, seconds: float, cpu: int | None) -> Iterator[Result]:
+        """Work on that CPU for about so many seconds, and yield the runs that end meanwhile.
+
+        If the worker has to be stopped or crashes, the runs after that one are dropped.
         """
-        waiting = list(turns)
-        for attempt in range(1, ATTEMPTS + 1):
+        deadline = time.monotonic() + seconds
+        while self._waiting:
             worker = self._started(cpu)
-            for turn in waiting:
-                worker.send(turn)
-            while waiting and isinstance(outcome := self._receive(worker), Finished):
-                waiting.pop(0)
-                yield outcome.value
-            if not waiting:
+            if not self._are_sent:  # all at once, so that short runs do not wait for this process
+                for turn in self._waiting:
+                    worker.send(turn)
+                self._are_sent = True
+            if worker.runs_until(deadline):
                 return
+            outcome = worker.receive()
+            result = outcome.value if isinstance(outcome, Finished) else outcome
+            if isinstance(outcome, Finished) and not isinstance(result, MachineFault):
+                del self._waiting[0]
+                yield result
+                continue
             self.stop()
-            if not isinstance(outcome, MachineFault) or attempt == ATTEMPTS:
-                assert isinstance(outcome, Result)
-                yield outcome
-                return
-
-    @staticmethod
-    def _receive(worker: Worker[Turn, Result]) -> Finished[Result] | Result:
-        outcome = worker.receive()
-        if isinstance(outcome, Finished) and isinstance(outcome.value, MachineFault):
-            return outcome.value
-        return outcome
+            self._are_sent = False
+            self._attempts += 1
+            if not isinstance(result, MachineFault) or self._attempts == ATTEMPTS:
+                self._waiting = []
+                yield result
 
     def _started(self, cpu: int | None) -> Worker[Turn, Result]:
         if self._worker is None:
             limits = worker_limits_for(self.solver, self.job.limits, self.job.all_limits.setup_time)
             self._worker = Worker(self._run, limits)
         if cpu is not None and self.job.threads == 1:
-            os.sched_setaffinity(self._worker.pid, {cpu})
+            with suppress(ProcessLookupError):  # `receive` reports a worker that has died
+                os.sched_setaffinity(self._worker.pid, {cpu})
         return self._worker
 
     @property
     def cpu(self) -> int | None:
         """The CPU that the worker last ran on. None if there is none, or the system cannot say."""
-        if self._worker is None or not psutil.LINUX:
-            return None
-        return int(psutil.Process(self._worker.pid).cpu_num())
+        if self._worker and psutil.LINUX:
+            with suppress(psutil.Error):
+                return int(psutil.Process(self._worker.pid).cpu_num())
+        return None
 
     def stop(self) -> None:
         """End the worker. The next run gets a fresh one."""

@@ -1,5 +1,6 @@
 """Plays the rounds in which one problem's solvers take turns."""
 
+import math
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +20,8 @@ _MOST_ROUNDS = 100
 # Short runs are made in blocks, since the first run of a turn finds the CPU's caches cold.
 _BLOCK_SECONDS = 2e-3
 _LONGEST_BLOCK = 50
+_TURN_SECONDS = 0.02  # the shortest turn within a long run; refilling the caches takes little of it
+_USUAL_MEMORY_LIMIT = 2 * 10**9
 _WARM_UP_SHARE = 0.1  # of a solver's time in a round, or else:
 _WARM_UP_SECONDS = 0.01
 
@@ -86,11 +89,10 @@ class Rounds:
         self._setup[:] = 0
         self._cpu = None
         began = time.monotonic()
-        for solver in self._rng.permutation(len(self._players)).tolist():
-            self._take_turn(solver, self._warm_up(solver), is_timed=False)
+        solvers = range(len(self._players))
+        self._take_turns([self._warm_up(solver) for solver in solvers], is_timed=False)
         for block in self._blocks():
-            for solver in self._rng.permutation(len(self._players)).tolist():
-                self._take_turn(solver, block, is_timed=True)
+            self._take_turns([block for _ in solvers], is_timed=True)
             if time.monotonic() - began - self._setup.sum() > most_seconds:
                 return
 
@@ -118,26 +120,58 @@ class Rounds:
         if block:
             yield block
 
-    def _take_turn(self, solver: int, block: Sequence[int], is_timed: bool) -> None:
-        player = self._players[solver]
-        instances = [instance for instance in block if self._chosen[solver, instance]]
-        if not instances:
-            return
-        stored = []
-        for instance in instances:
-            repetitions = self._sample.runs[solver][instance]
-            stored.append(repetitions[int(self._rng.integers(len(repetitions)))])
-        turns = [(at, run["repetition"]) for at, run in zip(instances, stored, strict=True)]
-        results = list(player.play(turns, self._cpu))
-        for instance, run, result in zip(instances, stored, results, strict=False):
-            self._setup[solver] += result.setup_seconds
-            difference = player.difference(result, run)
-            if difference:
-                self._chosen[solver, instance] = False
-            if is_timed or difference:
-                self._record(solver, instance, run, result, difference)
-        if self._cpu is None:  # the system has found the first worker a CPU, which all now share
-            self._cpu = player.cpu
+    def _take_turns(self, blocks: Sequence[Sequence[int]], is_timed: bool) -> None:
+        """Have each solver run its block of instances, in turns of a random order."""
+        waiting: dict[int, list[tuple[int, StoredRun]]] = {}
+        for solver, block in enumerate(blocks):
+            runs = [(at, self._some_run(solver, at)) for at in block if self._chosen[solver, at]]
+            if runs:
+                self._players[solver].begin([(at, run["repetition"]) for at, run in runs])
+                waiting[solver] = runs
+        lengths = self._turn_lengths(waiting)
+        while waiting:
+            for solver in self._rng.permutation(list(waiting)).tolist():
+                player = self._players[solver]
+                # The results are dealt with afterwards, so that nothing disturbs the runs.
+                for result in list(player.advance(lengths[solver], self._cpu)):
+                    instance, run = waiting[solver].pop(0)
+                    self._setup[solver] += result.setup_seconds
+                    difference = player.difference(result, run)
+                    if difference:
+                        self._chosen[solver, instance] = False
+                    if is_timed or difference:
+                        self._record(solver, instance, run, result, difference)
+                if self._cpu is None:  # the system has found this worker a CPU, which all now share
+                    self._cpu = player.cpu
+                if not player.is_playing:
+                    del waiting[solver]
+
+    def _some_run(self, solver: int, instance: int) -> StoredRun:
+        repetitions = self._sample.runs[solver][instance]
+        return repetitions[int(self._rng.integers(len(repetitions)))]
+
+    def _turn_lengths(
+        self, waiting: Mapping[int, Sequence[tuple[int, StoredRun]]]
+    ) -> dict[int, float]:
+        """The seconds after which each solver is paused for the next.
+
+        The machine drifts within a long run too. So long runs are cut into equally many turns, and
+        all span the same stretch of time.
+        """
+        seconds = {}
+        memory = 0
+        can_pause = True
+        for solver, runs in waiting.items():
+            player = self._players[solver]
+            seconds[solver] = sum(run["time"] for _, run in runs)
+            memory += max(run["peak_memory_bytes"] for _, run in runs)
+            # Paused searches keep their memory, and a plain-Python solver may watch the wall clock.
+            can_pause &= memory <= (player.job.limits.memory or _USUAL_MEMORY_LIMIT)
+            can_pause &= not player.solver.algorithm.opaque
+        turns = min(seconds.values(), default=0) // _TURN_SECONDS
+        if turns < 2 or not can_pause:
+            return dict.fromkeys(seconds, math.inf)
+        return {solver: seconds[solver] / turns for solver in seconds}
 
     def _record(
         self, solver: int, instance: int, run: StoredRun, result: Result, difference: str | None

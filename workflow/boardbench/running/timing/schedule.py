@@ -20,6 +20,9 @@ _SETUP_SECONDS = 0.1  # to start a worker and load its compiled code
 _TURN_SECONDS = 2e-4  # to ask for a run, verify it and pass back its result
 _CLOSE = 3.0  # two solvers are close if their runs' times are within this factor
 _SHARE_OF_THE_REST = 0.2  # of a round, for the solvers that are close to no other
+# Where two solvers' log ratios spread more than this, the analysis takes the spread from the runs.
+# The sample then has to measure only the runs' own noise, which is about this large.
+_MOST_SPREAD = 0.2
 _MOST_DRAWN = 10_000
 
 
@@ -97,7 +100,7 @@ def _close_runs(logs: Floats, sizes: Indices) -> tuple[Mask, float]:
             if distance < np.log(_CLOSE):
                 is_close[list(pair)] |= shared
     _, spread = min(pairs, default=(0, 0.0))
-    return is_close if is_close.any() else np.isfinite(logs), spread
+    return is_close if is_close.any() else np.isfinite(logs), min(spread, _MOST_SPREAD)
 
 
 def _sample_size(costs: Floats, room: float, spread: float, size_count: int) -> int:
