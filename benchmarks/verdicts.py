@@ -4,20 +4,21 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
 import boardbench
-from benchmarks.harness import row
+from benchmarks.harness import driver, row
 from benchmarks.pipeline import snakemake
 from boardbench.presentation.wording import seconds
+from boardsearch import tiles
+from boardsearch.tiles.generators import random_walks
 
 STUDIES = 20
 LONG_STUDIES = 10
-WALKS = {"problem": "tiles", "generator": "random_walk", "sizes": 4, "undo": False, "count": 30}
-SHORT = {"idastar": WALKS | {"steps": 46}, "astar": WALKS | {"steps": 36}}
 # The plug-in's IDA* takes about a second on each of these.
 LONG = {
     "problem": "tiles",
@@ -28,6 +29,23 @@ LONG = {
         "6 7 14 5 1 9 0 13 15 12 4 8 3 10 11 2",
     ],
 }
+
+
+def _boards(algorithm, steps, least, most):
+    """A set of the first 30 random walks on which an algorithm expands so many nodes."""
+    solver = driver("tiles", algorithm)
+    walks = random_walks(tiles.parse([*range(1, 16), 0]), 1, steps, undo=False)
+    fitting = (puzzle for puzzle in walks if least <= solver.run(puzzle).expanded <= most)
+    boards = [" ".join(map(str, puzzle.board)) for puzzle in islice(fitting, 30)]
+    return {"problem": "tiles", "boards": boards}
+
+
+def _short():
+    """For each algorithm, boards that take it about 1 to 4 ms."""
+    return {
+        "idastar": _boards("idastar", 46, 50_000, 200_000),
+        "astar": _boards("astar", 36, 3_000, 12_000),
+    }
 
 
 @contextmanager
@@ -87,12 +105,13 @@ def _rows(ratios, condition):
 
 
 def verdicts():
+    sets = _short()
     for condition, program in (("idle", ""), ("beside a busy process", "while True: pass")):
         with _beside(program):
-            ratios = pd.concat(_ratios(SHORT) for _ in range(STUDIES))
+            ratios = pd.concat(_ratios(sets) for _ in range(STUDIES))
         yield from _rows(ratios, condition)
 
 
 def long_verdicts():
-    ratios = pd.concat(_ratios({"idastar": LONG}, timing="60s") for _ in range(LONG_STUDIES))
-    yield from _rows(ratios, "idle, with `timing: 60s`")
+    ratios = pd.concat(_ratios({"idastar": LONG}, timing="45s") for _ in range(LONG_STUDIES))
+    yield from _rows(ratios, "idle, with `timing: 45s`")
