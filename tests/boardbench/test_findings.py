@@ -114,6 +114,9 @@ def race(factor, noise=0.002, by_instance=1, sample=None):
     times = boards[:, None] * random.lognormal(0, noise, (2, len(boards), 8))
     times[1] *= np.reshape(factor * by_instance, (-1, 1))
     turns = in_turns(sample, a=times[0], b=times[1])
+    turns.rows["run_time"] = BOARDS[turns.rows.instance_key] * np.where(
+        turns.rows.solver == "a", 1.5, 1
+    )
     return section(runs(a=BOARDS * 1.5, b=BOARDS), rank_by="time", turns=turns)
 
 
@@ -123,8 +126,8 @@ def test_the_three_verdicts_on_time():
     )
     assert re.fullmatch(r"\w and \w are equal in time, within 0.\d%.", finding_of(race(1)).text)
     assert re.fullmatch(
-        r"a against b is undecided: their ratio in time may be 0.8\d+ to 1.2\d, "
-        r"and a verdict needs about \d00 instances.",
+        r"The race in time is undecided: a leads b by a factor of 0.8\d+ to 1.2\d; "
+        r"a verdict needs about \d00 instances.",
         finding_of(race(1.02, by_instance=WOBBLE)).text,
     )
 
@@ -133,12 +136,13 @@ def test_a_noisy_race_asks_for_more_timing():
     made = race(1)
     rows = made.turns.rows
     rows["time"] *= np.where(rows.solver == "a", 1.2 ** (-1.0) ** rows["round"], 1)
-    assert re.search(r"undecided.*needs timing: \d+s", finding_of(made).text)
+    assert re.search(r"undecided.*needs a timing of \d+s", finding_of(made).text)
 
 
 def test_the_rankings_times_agree_with_its_ratios():
     data = table_of(race(1.05)).data
     assert data.time[1] / data.time[0] == pytest.approx(data.ratio[1])
+    assert data.time[0] == pytest.approx(np.exp(np.log(BOARDS).mean()), rel=0.01)  # as in its turns
 
 
 def test_the_headline_the_tables_and_the_bold_type_share_one_test():
@@ -165,8 +169,8 @@ def test_the_headline_the_tables_and_the_bold_type_share_one_test():
 
 def test_times_that_were_not_taken_in_turns_support_only_a_large_factor():
     frame = runs(a=BOARDS, b=BOARDS * 1.8)
-    assert re.search(r"undecided.*needs timing: \d+s", said(frame, rank_by="time"))
-    assert "only a factor of over 2 counts; set `timing`" in notes(frame, rank_by="time")
+    assert re.search(r"undecided.*needs a timing of \d+s", said(frame, rank_by="time"))
+    assert "only a ratio of over 2 is trusted; set `timing`" in notes(frame, rank_by="time")
     assert bold(section(frame), "time") == set()
     assert bold(section(runs(a=BOARDS, b=BOARDS * 2.2)), "time") == {"a"}
 
@@ -218,9 +222,31 @@ def test_answering_clearly_more_wins(metric):
 
 def test_one_lost_board_crowns_nobody():
     assert said(runs(sure=[4] * 20, quick=[1] * 19 + [None])) == (
-        "sure against quick is undecided: they solve 20 of 20 and 19 of 20, "
-        "and a verdict needs higher limits."
+        "The race in expansions is undecided: sure solves 20 of 20 and quick 19 of 20, "
+        "with 0.250× the expansions where both solve; a verdict needs higher limits."
     )
+
+
+def test_a_solver_that_limits_stopped_has_a_lower_bound_for_its_ratio():
+    made = section(runs(a=[0.01] * 8, b=[0.02] + [None] * 7))
+    assert cells(table_of(made))[1][3:] == ["1 of 8", "≥ 4,599", "≥ 460", "solves fewer"]
+
+
+def test_a_trade_off_says_who_solves_more():
+    frame = runs(exact=[8] * 8 + [None] * 12, quick=[1] * 20)
+    assert said(frame, path_length=np.where(frame.solver == "quick", 30, 20)) == (
+        "There is a trade-off: quick solves 20 of 20 against 8 of 20 for exact, "
+        "for paths 1.50× as long where both solve."
+    )
+
+
+def test_solvers_that_fail_on_different_boards_are_not_equal():
+    assert "undecided" in said(runs(a=[None, *BOARDS, 9], b=[9, *BOARDS, None]))
+
+
+def test_repetitions_that_differ_show_a_solver_to_be_random():
+    made = section(runs(outside=[(1, 2, 6)], steady=[(2, 2, 2)]))
+    assert made.random == ["outside"]
 
 
 def test_a_few_runs_that_a_limit_stopped_far_behind_decide():
@@ -259,7 +285,7 @@ def test_a_random_solver_has_an_expected_cost_that_is_never_called_a_median():
 
 
 def test_a_deterministic_solver_has_no_expected_cost():
-    made = section(runs(a=[(9, 9.5, None)], b=[(9, None, None)]))
+    made = section(runs(a=[(9.5, 9.5, None)], b=[(9, None, None)]))
     assert [row[3:5] for row in cells(table_of(made))] == [
         ["2 of 3", "9,500"],
         ["1 of 3", "≥ 10,000"],
@@ -298,8 +324,11 @@ def test_a_solver_that_failed_its_audit_is_not_ranked():
     data = table_of(made).data
     assert data.solver.tolist() == ["a", "b", "liar"]
     assert data["rank"].tolist() == [1, 2, pd.NA]
-    assert data.verdict.tolist() == ["wins", "needs more", "failed its audit"]
+    assert data.verdict.tolist() == ["wins", "more expansions", "failed its audit"]
     assert bold(made, "expanded") == {"a"}
+    made = section(runs(liar=BOARDS, a=BOARDS * 2), failed_audit=["liar"])
+    assert finding_of(made).text.startswith("Only a passed its audit; it solves 12 of 12")
+    assert bold(made, "expanded") == set()
 
 
 def test_a_size_without_a_search_has_no_winner():

@@ -88,6 +88,13 @@ def test_the_interval_just_reaches_0_at_the_level_p(seed, n, allowance):
         assert min(map(abs, estimate.interval(estimate.p))) == pytest.approx(0, abs=1e-6)
 
 
+def test_one_outlier_in_a_small_sample_at_most_doubles_the_margin():
+    logs = np.log([2, 9, 10, 10, 11, 12])
+    student = stats.ttest_1samp(logs, 0).confidence_interval(0.99)
+    low, high = inference.mean_of(logs).interval(0.01)
+    assert (low, high) == pytest.approx((2 * student.low - logs.mean(), student.high))
+
+
 def test_four_differing_pairs_in_twenty_show_nothing():
     assert log_ratio([10] * 16 + [20, 21, 22, 23], [10] * 20, ITERATIONS).p > 0.05
 

@@ -196,7 +196,9 @@ def test_many_files_with_one_name_and_helpers_of_one_name(tmp_path):
         ["astar+alice/answer.mine", 1],
         ["astar+bob/answer.mine", 2],
     ]
-    assert "A*, mine (bob/answer)" in boardbench.load(study.results).finding("e")
+    assert "A*, mine (alice/answer) and mine (bob/answer)" in boardbench.load(
+        study.results
+    ).finding("e")
     arguments = [
         "solve",
         "tiles",

@@ -72,9 +72,9 @@ def test_the_terminal_gets_the_findings_and_the_log_gets_the_detail(smoke):
 
 def test_the_terminal_and_the_page_have_the_ranking(smoke):
     ranking = pd.read_csv(smoke.results / "tables" / "tiles--ranking.csv")
-    assert ranking[["solved", "instances"]].to_numpy().tolist() == [[12, 12]] * 6
-    assert len(re.findall(r"^  [34]x[34] .* 12 of 12 ", smoke.output, re.MULTILINE)) == 6
-    assert Page(smoke).text.count("12 of 12") >= 6
+    assert ranking[["solved", "instances"]].to_numpy().tolist() == [[11, 11]] * 3 + [[12, 12]] * 3
+    assert len(re.findall(r"^  [34]x[34] .* 1[12] of 1[12] ", smoke.output, re.MULTILINE)) == 6
+    assert Page(smoke).text.count("12 of 12") >= 3
     assert "rounds of timing in turns" in Page(smoke).text
 
 

@@ -151,7 +151,7 @@ def test_row_labels_stay_in_view_on_a_phone(visit, twelve):
     assert table.evaluate("box => (box.scrollLeft = 999, box.scrollLeft)") > 20
     label = table.locator("tbody th").first
     box = label.bounding_box()
-    assert "A*, misplaced tiles" in label.inner_text()
+    assert "A*, Manhattan" in label.inner_text()
     assert 0 <= box["x"] < box["x"] + box["width"] < 390 * 0.6
 
 

@@ -95,7 +95,7 @@ def test_a_dry_run_and_a_summary_tell_the_truth_and_change_nothing(copy):
     rows = [line.split("\t") for line in copy.run("--summary", report=True).splitlines()]
     plans = {row[0]: row[-1] for row in rows if "backtracking" in row[0] or "parquet" in row[0]}
     assert [plan for name, plan in plans.items() if "4x4" in name] == ["no update"]
-    assert [plan for name, plan in plans.items() if "4x4" not in name] == ["update pending"] * 3
+    assert [plan for name, plan in plans.items() if "4x4" not in name] == ["update pending"] * 4
     assert {path: path.stat().st_mtime for path in copy.results.rglob("*")} == before
 
 

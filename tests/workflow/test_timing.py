@@ -61,6 +61,7 @@ def with_plugin(folder, solvers, **settings):
         (None, {"solvers": {"algorithm": "astar", "weight": [1, 2]}, "timing": "2min"}, 120),
         (None, {"solvers": {"algorithm": ["astar", "idastar"]}, "rank_by": "expanded"}, None),
         ("5s", {"solvers": {"algorithm": "astar", "weight": [1, 2]}}, 5),
+        (None, {"solvers": {"algorithm": ["astar", "anytime_astar"]}}, 10),
         ("5s", {"solvers": {"algorithm": "astar"}}, None),
         ("5s", {"solvers": {"algorithm": ["astar", "idastar"]}, "timing": 0}, None),
         ("0s", {"solvers": {"algorithm": ["astar", "idastar"]}}, None),
@@ -134,6 +135,7 @@ def test_solvers_take_turns_in_fresh_workers_on_one_cpu(tmp_path):
         "round"
     ].max() / 2
     assert turns.groupby("round").instance.first().nunique() > 1
+    assert calls.groupby("pid").size().max() == 8  # so not even a warm-up is run twice
 
 
 def test_a_run_that_does_not_repeat_is_a_row_and_a_warning(tmp_path, monkeypatch):

@@ -101,7 +101,6 @@ def algorithm_decorator(
             tasks=tuple(tasks),
             complete=False,
             reads_limits=reads_limits,
-            random=True,  # it may call another program, whose random draws cannot be detected
             any_cost=any_cost,
             bound=lambda: 1 if optimal else None,
             **declaration(function, required, files, __name__, setup),

@@ -122,7 +122,7 @@ class _Pair:
             if drawn.sum() >= FEW and (usable & ~drawn).any():
                 estimates.append(calibrated_log_ratio(ours, theirs, metric, drawn[usable], logs))
         # Each of them is sound. Which is the most precise depends on the sample and the solvers.
-        return min(map(self._with_error_of_one_case, estimates), key=_width)
+        return min(map(self._with_error_of_one_case, estimates), key=_imprecision)
 
     def _log_ratios_in_turns(self, turns: Turns, drawn: NDArray[np.bool_]) -> Floats:
         """For each drawn instance and round: the log of the first solver's time ÷ the second's."""
@@ -185,9 +185,10 @@ class _Pair:
         return bound.p if bound.mean > 0 else 1.0
 
 
-def _width(estimate: Estimate) -> float:
+def _imprecision(estimate: Estimate) -> tuple[bool, float, float]:
+    """A sort key: the width of the interval. Without one, times in turns come before the others."""
     low, high = estimate.interval()
-    return math.inf if math.isnan(low) else high - low
+    return not estimate.pairs, math.inf if math.isnan(low) else high - low, estimate.allowance
 
 
 def groups_of(

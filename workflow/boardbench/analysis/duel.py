@@ -67,6 +67,11 @@ class Duel:
         return self.gap > 0 and self.gap_p < LEVEL
 
     @property
+    def answers_differ(self) -> bool:
+        """Whether either solver answered what the other did not."""
+        return bool(self.gap or self.only_solver or self.only_other)
+
+    @property
     def is_won(self) -> bool:
         """Whether the solver answers clearly more, or answers no fewer and is clearly better."""
         return self.answers_clearly_more or (self.gap >= 0 and self.is_clearly_better)
@@ -75,6 +80,6 @@ class Duel:
     def equal_within(self) -> float | None:
         """The factor within which the two are shown to be equal; None if they are not."""
         low, high = self.interval
-        if self.gap or not 1 / EQUAL_WITHIN <= low <= 1 <= high <= EQUAL_WITHIN:
+        if self.answers_differ or not 1 / EQUAL_WITHIN <= low <= 1 <= high <= EQUAL_WITHIN:
             return None
         return max(high, 1 / low)

@@ -14,6 +14,7 @@ Floats = NDArray[np.float64]
 LEVEL = 0.05
 Z = 1.959964  # 95% of a normal distribution is within this many standard deviations
 FEW = 6  # a smaller sample says nothing about the shape of its distribution
+_MOST_STRETCH = 2.0
 _MOST_EXACT = 100  # with more differing pairs, the normal approximation is as good as the exact p
 
 
@@ -58,25 +59,34 @@ class Estimate:
         total = sum((source.size / self.error) ** 4 / source.freedom for source in sources)
         return 1 / max(total, 1e-9)
 
-    @property
-    def _skew_of_mean(self) -> float:
-        return self.skew / math.sqrt(self.pairs) * (self.by_instance.size / self.error) ** 3
+    def _stretch(self, side: int) -> float:
+        """By what factor a long tail lengthens the interval below (1) or above (-1) the mean.
+
+        It is that of Hall's (1992) 95% interval, but at most 2, since the skew of a small sample is
+        itself uncertain.
+        """
+        share = self.by_instance.size / self.error
+        skew = side * self.skew / math.sqrt(self.pairs) * share**3
+        if abs(skew) < 1e-7:
+            return 1.0
+        student = float(t_quantile(self._freedom))
+        hall = 3 / skew * (math.cbrt(1 + skew * (student - skew / 6)) - 1)
+        return min(max(hall / student, 1), _MOST_STRETCH)
 
     def interval(self, level: float = LEVEL) -> tuple[float, float]:
-        """Student's interval, lengthened on the side of a long tail (Hall, 1992).
+        """Student's interval, lengthened on the side of a long tail and then by the allowance.
 
-        The allowance is added on both sides. Both ends are NaN if the error is unknown.
+        Both ends are NaN if the error is unknown.
         """
         if math.isinf(self.error):
             return math.nan, math.nan
-        below = 0.0
-        above = 0.0
+        below = self.allowance
+        above = self.allowance
         if self.error:
-            quantile = float(t_quantile(self._freedom, level))
-            skew = self._skew_of_mean
-            below = self.error * max(quantile, _before_hall(quantile, skew))
-            above = self.error * max(quantile, _before_hall(quantile, -skew))
-        return self.mean - below - self.allowance, self.mean + above + self.allowance
+            margin = self.error * float(t_quantile(self._freedom, level))
+            below += margin * self._stretch(1)
+            above += margin * self._stretch(-1)
+        return self.mean - below, self.mean + above
 
     @property
     def p(self) -> float:
@@ -88,22 +98,8 @@ class Estimate:
             return 1.0
         if not self.error:
             return 0.0
-        student = distance / self.error
-        skew = self._skew_of_mean if self.mean > 0 else -self._skew_of_mean
-        statistic = max(min(student, _hall(student, skew)), 0)
+        statistic = distance / self.error / self._stretch(1 if self.mean > 0 else -1)
         return float(2 * special.stdtr(self._freedom, -statistic))
-
-
-def _hall(statistic: float, skew: float) -> float:
-    """Hall's transformation, which removes the skew from Student's statistic."""
-    return statistic + skew * statistic**2 / 3 + skew**2 * statistic**3 / 27 + skew / 6
-
-
-def _before_hall(transformed: float, skew: float) -> float:
-    """The inverse of `_hall`."""
-    if abs(skew) < 1e-7:
-        return transformed
-    return 3 / skew * (math.cbrt(1 + skew * (transformed - skew / 6)) - 1)
 
 
 def t_quantile(freedom: ArrayLike, level: float = LEVEL) -> Floats:

@@ -76,7 +76,7 @@ class Contest:
         for duel in self.rivals.values():
             if not duel.is_clearly_better and duel.estimate.pairs > duel.only_solver:
                 return None
-        return self.winner
+        return self.winner if self.rivals else None
 
 
 def contests_of(

@@ -34,6 +34,11 @@ class Turns:
             return np.ones(len(keys), bool)
         return np.asarray(keys.isin(list(self.sample)))
 
+    def against_runs(self, solver: str, keys: pd.Series) -> float:
+        """The geometric mean of a solver's times in turns ÷ those of its runs; 1 if it has none."""
+        logs = self.logs(solver, pd.Index(keys.unique()).intersection(self._keys), relative=True)
+        return float(np.exp(np.nanmean(logs))) if np.isfinite(logs).any() else 1.0
+
     def logs(self, solver: str, keys: pd.Index, relative: bool = False) -> Floats:
         """The solver's log time for each of these instances and each round, or else NaN.
 

@@ -46,13 +46,10 @@ def timing_job(
 def _may_rank_by_time(
     rank_by: str | None, experiment: Experiment, solvers: Sequence[LabelledSolver]
 ) -> bool:
-    """Whether the verdict between one problem's solvers is expected to rest on time."""
+    """Whether the verdict between one problem's solvers may turn out to rest on time."""
     if rank_by:
         return rank_by == TIME.name
     problem = solvers[0].solver.problem.name
     infos = [info for info in experiment.solvers if info.problem == problem]
-    if any(info.anytime for info in infos):
-        return False
-    # Only its runs will show whether a plain-Python solver counts its work.
     may_lack_counts = any(labelled.solver.algorithm.opaque for labelled in solvers)
     return may_lack_counts or not share_a_method(infos)

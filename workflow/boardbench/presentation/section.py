@@ -224,10 +224,26 @@ class Section:
         """Whether any solver here improves its path until a limit."""
         return any(info.anytime for info in self.solvers.values())
 
-    @property
+    @cached_property
     def random(self) -> list[str]:
-        """The solvers whose runs depend on the seed."""
-        return [solver for solver, info in self.solvers.items() if info.random]
+        """The solvers that drew random numbers, or whose repetitions of a run differ.
+
+        The latter may call another program, whose draws cannot be seen.
+        """
+        varying: set[str] = set()
+        if self.experiment.repetitions > 1:
+            runs = self.runs
+            runs = runs[runs.status.isin([*ANSWERED, Status.GAVE_UP]) & (runs.threads == 1)]
+            run = ["solver", "instance_key"]
+            outcomes = runs[
+                [*run, "status", "iterations", "expanded", "path_cost"]
+            ].drop_duplicates()
+            varying.update(outcomes.solver[outcomes.duplicated(run)])
+        return [
+            key
+            for key, info in self.solvers.items()
+            if info.random or (key in varying and not info.anytime)  # the clock stops those
+        ]
 
     @property
     def repeated_random(self) -> list[str]:
@@ -239,25 +255,24 @@ class Section:
         """What the verdicts on time rest on, as a sentence. It is empty for a lone solver."""
         if len((self.whole or self).solvers) == 1:
             return ""
-        coarse = f"only a factor of over {DRIFT:g} counts"
+        coarse = f"only a ratio of over {DRIFT:g} is trusted"
         turns = self.turns
         if turns is None:
             return f"Times were not taken in turns, so {coarse}; set `timing` for a finer verdict."
         if turns.rounds < 2:
             return (
-                f"No runs could be timed in turns within {turns.budget:g} s, so {coarse}; "
-                "raise `timing` for a finer verdict."
+                f"No runs were timed in turns, so {coarse}. They did not repeat, or were too long "
+                f"for a `timing` of {turns.budget:g} s."
             )
         text = f"Verdicts on time rest on {turns.rounds} rounds of timing in turns"
-        keys = (self.whole or self).runs.instance_key
-        drawn = keys.nunique()
-        if turns.sample is not None:
-            text += f", on a seeded sample of {len(turns.sample):,} of the {drawn:,} instances"
         runs = (self.whole or self).runs
-        answered = runs[runs.status.isin(ANSWERED) & turns.is_drawn(pd.Index(keys))]
-        pairs = ["solver", "instance_key"]
-        if len(turns.rows[pairs].drop_duplicates()) < len(answered[pairs].drop_duplicates()):
-            text += f"; where a run was not timed so, {coarse}"
+        if turns.sample is not None:
+            instances = runs.instance_key.nunique()
+            text += f", on a seeded sample of {len(turns.sample):,} of the {instances:,} instances"
+        answered = runs[runs.status.isin(ANSWERED) & turns.is_drawn(pd.Index(runs.instance_key))]
+        run = ["solver", "instance_key"]
+        if len(turns.rows[run].drop_duplicates()) < len(answered[run].drop_duplicates()):
+            text += ". Some runs were left out of the turns, which widens their solvers' intervals"
         return f"{text}."
 
     @cached_property

@@ -15,7 +15,7 @@ from boardbench.presentation.latex import Cell, Row
 from boardbench.presentation.wording import MISSING, label, number, out_of
 
 MOST_ROWS_SHOWN = 400  # the CSV has every row
-_BOLD = " A value is bold if it is significantly better than all others in its group."
+BOLD = "A value is bold if it is significantly better than all others in its group."
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,14 @@ class Table:
     columns: Sequence[Column]
     best: Mapping[str, pd.Series] = field(default_factory=dict)
     shown: Mapping[str, pd.Series] = field(default_factory=dict)
+    bold_means: str = BOLD
 
     @property
     def full_caption(self) -> str:
         """The caption, plus notes on bold values and on rows that are not shown."""
         text = self.caption
         if any(best.any() for best in self.best.values()):
-            text += _BOLD
+            text += f" {self.bold_means}"
         if len(self.data) > MOST_ROWS_SHOWN:
             text += (
                 f" These are the first {MOST_ROWS_SHOWN} of {len(self.data):,} rows; "

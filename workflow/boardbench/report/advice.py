@@ -2,25 +2,26 @@
 
 import math
 
-import numpy as np
 import pandas as pd
 
 from boardbench.analysis.duel import EQUAL_WITHIN, Duel
-from boardbench.analysis.inference import FEW
+from boardbench.analysis.inference import FEW, LEVEL, t_quantile
 from boardbench.metrics import SUCCESS
 from boardbench.presentation.section import Section
 from boardbench.store.timings import DEFAULT_BUDGET
 from boardsearch.core.result import LIMIT_OF
 
 _MOST_INSTANCES = 10**5  # a larger number is no useful advice
-_ROUNDS = 10  # the budget that is advised pays for so many rounds on:
-_TIMED_INSTANCES = 30  # of each group
+_MOST_GROWTH_OF_BUDGET = 10
+# The budget that is advised pays for so many rounds, on so many instances of each group.
+_ROUNDS = 10
+_TIMED_INSTANCES = 30
 
 
 def what_would_decide(
     section: Section, duel: Duel, counts: pd.DataFrame, seconds: pd.Series
 ) -> str:
-    """A phrase such as "about 80 instances" or "timing: 40s".
+    """A phrase such as "about 80 instances" or "a timing of 40s".
 
     `counts` has the two solvers' rows of `summary.coverage` in the duel's group, and `seconds` the
     time of their answers in all groups.
@@ -32,33 +33,42 @@ def what_would_decide(
     more = "more repetitions" if is_random and instances == 1 else "more instances"
     if metric == SUCCESS:
         return more
-    if duel.gap or not estimate.pairs:
+    if duel.answers_differ or not estimate.pairs:
         if counts[list(LIMIT_OF)].any(axis=None):
             return "higher limits"
         return more if (counts.solved < counts.runs).any() else f"{metric.noun} from both"
     # The interval's margin must shrink to the difference, or to the margin of equality.
     wanted = max(abs(estimate.mean), math.log(EQUAL_WITHIN))
     is_coarse = estimate.allowance > wanted / 2
-    turns = section.turns
-    if metric.timed and (is_coarse or estimate.by_round.size > estimate.by_instance.size):
-        needed = _ROUNDS * seconds.sum() * min(_TIMED_INSTANCES / instances, 1)
-        least = 4 * turns.budget if turns else DEFAULT_BUDGET
-        return f"timing: {_rounded_up(max(needed, least))}s"
-    if is_coarse:
+    if is_coarse and not metric.timed:
         return "harder instances"
-    is_sampled = metric.timed and turns and turns.sample is not None
-    if estimate.pairs < FEW:  # the spread of so few is too uncertain to give a number
-        return f"timing: {_rounded_up(4 * turns.budget)}s" if turns and is_sampled else more
-    low, high = np.log(duel.interval)
-    margin = (high - low) / 2 - estimate.allowance
-    # Twice the instances at which the margin would just do give a good chance of a verdict.
-    growth = 2 * max((margin / (wanted - estimate.allowance)) ** 2, 1)
-    if turns and is_sampled and growth * estimate.pairs <= instances:
-        return f"timing: {_rounded_up(growth * turns.budget)}s"
-    if growth * estimate.pairs > _MOST_INSTANCES:
-        return "far more instances"
-    advice = f"about {_rounded_up(growth * estimate.pairs):,} instances"
-    return f"{advice} and more timing" if is_sampled else advice
+    turns = section.turns if metric.timed else None
+    budget = 0.0  # stays 0 if the present one will do
+    if is_coarse or estimate.by_round.size > estimate.by_instance.size:
+        needed = _ROUNDS * seconds.sum() * min(_TIMED_INSTANCES / instances, 1)
+        budget = max(needed, 4 * turns.budget if turns else DEFAULT_BUDGET)
+    growth = _growth(duel, wanted if budget else wanted - estimate.allowance)
+    needs = []
+    if growth > 1 or not budget:
+        pairs = max(growth, 2) * estimate.pairs
+        if turns and turns.sample is not None:
+            budget = max(budget, turns.budget * min(max(growth, 2), _MOST_GROWTH_OF_BUDGET))
+        if estimate.pairs < FEW or pairs > _MOST_INSTANCES:  # no number would be of use
+            needs += [more] if estimate.pairs == instances or not budget else []
+        elif pairs > instances:
+            needs.append(f"about {_rounded_up(pairs):,} instances")
+    if budget:
+        needs.append(f"a timing of {_rounded_up(budget)}s")
+    return " and ".join(needs) or more
+
+
+def _growth(duel: Duel, wanted: float) -> float:
+    """By what factor the instances must grow, for a good chance of a margin under `wanted`."""
+    size, freedom = duel.estimate.by_instance
+    if math.isinf(size):
+        return math.inf
+    margin = size * float(t_quantile(min(freedom, 10**6), LEVEL / duel.correction))
+    return 2 * (margin / wanted) ** 2
 
 
 def _rounded_up(value: float) -> int:

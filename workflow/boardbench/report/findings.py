@@ -9,7 +9,7 @@ from boardbench.metrics import OVERHEAD_SECONDS, TIMER_NOTE
 from boardbench.presentation.section import Section
 from boardbench.presentation.wording import listed
 from boardbench.report.headline import NAME_END, NAME_START, headline_of
-from boardbench.report.standings import Standings
+from boardbench.report.standings import Outcome, Standings
 from boardsearch.core.result import Status
 
 
@@ -31,7 +31,8 @@ def finding_of(section: Section) -> Finding:
     standings = Standings(section)
     notes = [*_counts(section), *_invalid(section), *_few_instances(standings)]
     notes.append(section.pooling(*standings.by))
-    if standings.metric.timed:
+    has_race = not {Outcome.UNSEARCHED, Outcome.UNANSWERED}.issuperset(standings.outcomes.values())
+    if standings.metric.timed and has_race:
         if (standings.rows.time < OVERHEAD_SECONDS).any():
             notes.append(TIMER_NOTE)
         notes += [section.timing_note, section.tuning_note]

@@ -26,8 +26,8 @@ _WORDS = {
 _WON = (Outcome.CHEAPEST, Outcome.SOLVES_MOST)
 
 
-def headline_of(standings: Standings) -> str:
-    """A sentence on the most frequent outcome of a group, and one on the next if there is room."""
+def groups_by_outcome(standings: Standings) -> list[list[int]]:
+    """The groups that have the same outcome and winner, in the order in which they are told."""
     groups_with = defaultdict[tuple[Outcome, str], list[int]](list)
     for group, outcome in standings.outcomes.items():
         has_subject = outcome in (*_WON, Outcome.ALONE)
@@ -40,9 +40,14 @@ def headline_of(standings: Standings) -> str:
     first, *others = sorted(groups_with, key=weight, reverse=True)
     # If any other group has a winner, that matters more than one which has none.
     others.sort(key=lambda key: key[0] not in _WON)
-    tellings = [_Telling(standings, groups_with[key]) for key in [first, *others[:1]]]
-    if others and first[1] and first[1] == others[0][1]:
-        tellings[1].leader = "it"
+    return [groups_with[key] for key in (first, *others)]
+
+
+def headline_of(standings: Standings) -> str:
+    """A sentence on the most frequent outcome of a group, and one on the next if there is room."""
+    tellings = [_Telling(standings, groups) for groups in groups_by_outcome(standings)[:2]]
+    for later in tellings[1:]:
+        later.leader = later.name(later.contest.leader)
     sentences = []
     for telling in tellings:
         sentence = _SENTENCES[standings.outcomes[telling.group]](telling)
@@ -111,6 +116,10 @@ def _cheapest(telling: _Telling) -> str:
 
 
 def _solves_most(telling: _Telling) -> str:
+    rows = telling.standings.rows
+    rows = rows[rows.group.isin(telling.groups)]
+    if (rows.runs == 1).all() and rows.solved.sum() == len(telling.groups):
+        return f"only {telling.leader} finds an answer{telling.at}."
     return (
         f"{telling.leader} solves the most{telling.at}: {telling.solved(telling.contest.leader)}"
         f"{telling.at_last}, against {telling.solved(telling.rival)} for "
@@ -119,20 +128,23 @@ def _solves_most(telling: _Telling) -> str:
 
 
 def _trade_off(telling: _Telling) -> str:
+    leader = telling.contest.leader
     shortest = telling.standings.shortest(telling.group)
+    duel = telling.contest.duel(leader, shortest)
+    other = telling.name(shortest)
     factor = ratio(telling.row(shortest).ratio)
-    saving = f"needs {factor}× {telling.better} {telling.metric.noun}"
-    if telling.metric == TIME:
-        saving = f"is {factor}× faster"
-    path_ratio = ratio(telling.row(telling.contest.leader).path_ratio)
     worse = "as long" if telling.standings.section.quality == PATH_LENGTH else "as costly"
-    where = (
-        ", where both solve" if telling.row(shortest).n < telling.row(shortest).instances else ""
-    )
-    return (
-        f"There is a trade-off{telling.at}:{telling.at_last} {telling.leader} {saving} than "
-        f"{telling.name(shortest)}, for paths {path_ratio}× {worse}{where}."
-    )
+    paths = f"for paths {ratio(telling.row(leader).path_ratio)}× {worse}"
+    if duel.answers_differ:
+        gain = f"solves {telling.solved(leader)} against {telling.solved(shortest)} for {other}"
+        paths += " where both solve"
+    elif not duel.is_clearly_better:
+        gain = f"may save {telling.metric.noun} over {other}"
+    elif telling.metric == TIME:
+        gain = f"is {factor}× faster than {other}"
+    else:
+        gain = f"needs {factor}× {telling.better} {telling.metric.noun} than {other}"
+    return f"There is a trade-off{telling.at}:{telling.at_last} {telling.leader} {gain}, {paths}."
 
 
 def _equal(telling: _Telling) -> str:
@@ -154,21 +166,23 @@ def _equal(telling: _Telling) -> str:
 
 
 def _undecided(telling: _Telling) -> str:
-    rival = telling.rival
-    row = telling.row(rival)
     leader = telling.contest.leader
-    figures = ""
-    if telling.contest.rivals[rival].gap:
-        figures = f"they solve {telling.solved(leader)} and {telling.solved(rival)}"
+    rival = telling.rival
+    other = telling.name(rival)
+    row = telling.row(rival)
+    duel = telling.contest.duel(rival, leader)
+    if duel.answers_differ:
+        figures = f"solves {telling.solved(leader)} and {other} {telling.solved(rival)}"
+        if duel.is_clearly_better:
+            figures += f", with {ratio(row.ratio)}× the {telling.metric.noun} where both solve"
     elif row.low < row.high:
-        ends = f"{ratio(row.low)} to {ratio(row.high)}"
-        figures = f"their ratio in {telling.metric.noun} may be {ends}"
-    if figures:
-        figures += f"{telling.at_last}, and "
+        figures = f"leads {other} by a factor of {ratio(row.low)} to {ratio(row.high)}"
+    else:
+        figures = f"cannot be told from {other}"
     need = telling.standings.need(telling.group, rival)
     return (
-        f"{telling.leader} against {telling.name(rival)} is undecided{telling.at}: "
-        f"{figures}a verdict needs {need}."
+        f"The race in {telling.metric.noun} is undecided{telling.at}:{telling.at_last} "
+        f"{telling.leader} {figures}; a verdict needs {need}."
     )
 
 
@@ -176,8 +190,12 @@ def _alone(telling: _Telling) -> str:
     leader = telling.contest.leader
     row = telling.row(leader)
     metric = telling.metric
-    at = telling.standings.places.at([telling.group])
-    text = f"{telling.leader} solves {telling.solved(leader)}{at}"
+    subject = telling.leader
+    if len(telling.contest.solvers) > 1:
+        subject = f"only {subject} passed its audit; it"
+    text = (
+        f"{subject} solves {telling.solved(leader)}{telling.standings.places.at([telling.group])}"
+    )
     if metric != SUCCESS and pd.notna(row[metric.name]) and row.statistic != LOWER_BOUND:
         cost = amount(row[metric.name], metric)
         if not metric.resolution:  # a time or an amount of memory has its unit already
@@ -186,8 +204,6 @@ def _alone(telling: _Telling) -> str:
             text += f", at an expected {cost} per success"
         else:
             text += f", with a geometric mean of {cost}" if row.n > 1 else f", with {cost}"
-    if len(telling.contest.solvers) > 1:
-        text += ", and every other solver failed its audit"
     return f"{text}."
 
 

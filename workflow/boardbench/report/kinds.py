@@ -13,7 +13,7 @@ from boardbench.figures.line import line_figure
 from boardbench.figures.scatter import scatter_figure
 from boardbench.metrics import ITERATIONS, PAR2, SUCCESS, TIME
 from boardbench.presentation.section import Section
-from boardbench.presentation.table import Table
+from boardbench.presentation.table import BOLD, Table
 from boardbench.report import baseline, ranking, tables
 from boardbench.report.standings import Outcome, Standings
 
@@ -77,6 +77,8 @@ def make_table(section: Section, request: TableRequest) -> Table:
         shown["solver"] = data.solver.cat.rename_categories(section.names)
         if section.failed_audit:
             data = data.assign(failed_audit=data.solver.isin(section.failed_audit))
+    if section.failed_audit and table.bold_means == BOLD:
+        table = replace(table, bold_means=f"{BOLD} Solvers that failed their audits do not count.")
     return replace(table, title=request.title or table.title, data=data, shown=shown)
 
 

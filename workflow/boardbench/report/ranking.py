@@ -13,10 +13,11 @@ from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
 from boardbench.figures.line import Plot, markers
 from boardbench.figures.styles import Styles
-from boardbench.metrics import SUCCESS
+from boardbench.metrics import SUCCESS, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import SOLVED, Column, Table, label_columns
 from boardbench.presentation.wording import MISSING, amount, integer, label, ratio
+from boardbench.report.headline import groups_by_outcome
 from boardbench.report.standings import EXPECTED, LOWER_BOUND, Outcome, Standings
 
 
@@ -27,7 +28,7 @@ def ranking_table(section: Section, request: TableRequest) -> Table:
     rows = standings.rows
     columns = [*label_columns(*standings.by, "solver"), Column("rank", "Rank", integer), SOLVED]
     shown = {}
-    caption = "Solved counts runs. "
+    caption = "Solved is the number of runs that gave an answer. "
     if metric != SUCCESS:
         columns.append(Column(metric.name, metric.title, str))
         shown[metric.name] = rows.apply(partial(_cost, standings), axis=1)
@@ -40,17 +41,15 @@ def ranking_table(section: Section, request: TableRequest) -> Table:
     if metric != SUCCESS and len(section.solvers) > 1:
         columns.append(Column("ratio", "Ratio (95% interval)", str))
         shown["ratio"] = rows.apply(_ratio, axis=1)
-        caption += (
-            "The ratio and the verdict are against the group's first solver, where both solve. "
-        )
+        caption += "The ratio and the verdict are against the group's first solver. "
     if standings.qualities:
         columns.append(
             Column("path_ratio", "Path ÷ best", ratio, counts=("path_pairs", "instances"))
         )
     if len(section.solvers) > 1:
         columns += label_columns("verdict")
-    if metric.timed:
-        caption += section.timing_note
+    if metric.timed and section.turns and section.turns.rounds > 1:
+        caption += "Times are scaled to those taken in turns, so they differ from other tables'."
     return Table(f"Ranking by {metric.noun}", caption.strip(), rows, columns, shown=shown)
 
 
@@ -67,6 +66,8 @@ def _cost(standings: Standings, row: pd.Series) -> str:
 
 
 def _ratio(row: pd.Series) -> str:
+    if row.ratio_is_bound:
+        return f"≥ {ratio(row.ratio)}"
     if pd.isna(row.ratio) or not row.solved:
         return MISSING
     details = []
@@ -78,22 +79,20 @@ def _ratio(row: pd.Series) -> str:
 
 
 def ranking_figure(section: Section, request: FigureRequest) -> Figure:
-    """The ranking's own numbers: its trade-off, its ratios in one group, or else its costs."""
+    """Those numbers of the ranking that the headline's first sentence is about."""
     standings = Standings(section)
     if not (standings.rows.solved > 0).any():
         raise NothingToShowError("no solver gave an answer")
-    outcomes = standings.outcomes
-    trades = [group for group in outcomes if outcomes[group] is Outcome.TRADE_OFF]
-    if 2 * len(trades) > len(outcomes):
-        return _trade_off(standings, trades[-1])
-    is_one_race = list(outcomes.values()) in (
-        [Outcome.CHEAPEST],
-        [Outcome.EQUAL],
-        [Outcome.UNDECIDED],
-    )
-    if is_one_race and standings.metric != SUCCESS and standings.rows.ratio.notna().all():
+    first_told = groups_by_outcome(standings)[0][-1]
+    outcome = standings.outcomes[first_told]
+    if outcome is Outcome.TRADE_OFF:
+        return _trade_off(standings, first_told)
+    if outcome is Outcome.SOLVES_MOST or standings.metric == SUCCESS:
+        return _by_group(standings, SUCCESS)
+    is_one_race = len(standings.outcomes) == 1 and outcome is not Outcome.ALONE
+    if is_one_race and standings.rows.ratio.notna().all():
         return _ratios(standings)
-    return _costs(standings)
+    return _by_group(standings, standings.metric)
 
 
 def _hollow(rows: pd.DataFrame) -> str:
@@ -102,14 +101,13 @@ def _hollow(rows: pd.DataFrame) -> str:
     return ""
 
 
-def _costs(standings: Standings) -> Figure:
-    metric = standings.metric
+def _by_group(standings: Standings, metric: Metric) -> Figure:
     rows = standings.rows
     keys = standings.places.keys
     data = rows[[*keys, "solver", "instances", "solved", "runs"]].copy()
     if metric == SUCCESS:
         statistic = SUCCESS.name
-        data = data.assign(success=rows.success, low=np.nan, high=np.nan)
+        data = data.assign(success=rows.solved / rows.runs, low=np.nan, high=np.nan)
         caption = "The ranking's share of solved runs."
     else:
         statistic = "value"
@@ -118,8 +116,12 @@ def _costs(standings: Standings) -> Figure:
         data["least_value"] = rows[metric.name].where(is_bound)
         if rows[metric.name].isna().all():
             raise NothingToShowError(f"no search has {metric.noun}")
-        kind = "expected costs" if (rows.statistic == EXPECTED).any() else "geometric means"
+        kind = "geometric means" if rows.instances.max() > 1 else "values"
+        if (rows.statistic == EXPECTED).any():
+            kind = "expected costs"
         caption = f"The ranking's {kind}.{_hollow(rows)}"
+        if (is_bound & (rows.solved > 0)).any():
+            caption += " The ranking marks those that are lower bounds."
     if not keys:
         plot = Plot("solver", metric, statistic, joined=False, spread=False)
         aspect = 0.2 + 0.085 * len(data)
@@ -129,7 +131,8 @@ def _costs(standings: Standings) -> Figure:
         x = "instances_with"
         names = rows.group.map(standings.places.name)
         data[x] = pd.Categorical(names, list(dict.fromkeys(names)))
-    is_joined = x == keys[0] and standings.places.axis is not None
+    is_a_curve = rows.instances.max() > 1 or standings.section.recorder.one_stands_for_all
+    is_joined = is_a_curve and x == keys[0] and standings.places.axis is not None
     plot = Plot(x, metric, statistic, joined=is_joined, spread=False)
     title = f"{metric.heading} by {' and '.join(keys).replace('_', ' ')}"
     return Figure(title, caption, data, plot.draw, joined=is_joined)

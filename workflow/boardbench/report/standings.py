@@ -14,6 +14,7 @@ from boardbench.metrics import PATH_COST, PATH_LENGTH, SUCCESS, TIME
 from boardbench.presentation.section import MOST_GROUPS_TESTED, Section
 from boardbench.report.advice import what_would_decide
 from boardbench.report.places import Places
+from boardsearch.core.result import LIMIT_OF
 
 # The kinds of value in the ranking's column of costs.
 GEOMEAN = "geomean"
@@ -34,6 +35,15 @@ class Outcome(Enum):
     ALONE = auto()  # only one solver is ranked
     UNANSWERED = auto()
     UNSEARCHED = auto()  # every instance is solved already, or ruled out without a search
+
+
+# The verdict on a leader that does not win.
+_WITHOUT_A_WINNER = {
+    Outcome.ALONE: "alone",
+    Outcome.TRADE_OFF: "trade-off",
+    Outcome.EQUAL: "equal first",
+    Outcome.UNDECIDED: "no clear lead",
+}
 
 
 class Standings:
@@ -62,6 +72,7 @@ class Standings:
             self._averages = averages.set_index(["group", "solver"])
         times = compared.time.where(compared.covered)
         self._seconds = times.groupby(compared.solver, observed=True).sum()
+        self._keys = compared[["group", "instance_key"]]
         self.outcomes = {group: self._outcome(group) for group in self.contests}
         rows = pd.DataFrame(row for group in self.contests for row in self._rows_of(group))
         rows = rows.astype({"solver": section.runs.solver.dtype, "rank": "Int64"})
@@ -116,13 +127,47 @@ class Standings:
                 **{name: int(counts[name]) for name in ("solved", "runs", "instances")},
                 **self._cost(group, solver),
                 **self._ratio(group, solver),
+                "ratio_is_bound": False,
             }
             if self.qualities:
                 row |= self._path_ratio(group, solver)
             rows.append(row | {"verdict": self._verdict(group, solver, winner)})
         if self.metric.timed:
-            _agree_with_ratios(rows, self.metric.name)
+            self._scale_to_turns(group, rows)
+        for row in rows[1:]:
+            self._bound_ratio(group, row, rows[0])
         return rows
+
+    def _scale_to_turns(self, group: int, rows: list[dict[str, Any]]) -> None:
+        """Scale the leader's time to that of its turns, and the others' by their ratios to it."""
+        leader, *others = rows
+        column = self.metric.name
+        turns = self.section.turns
+        if turns:
+            keys = self._keys[self._keys.group == group].instance_key
+            leader[column] *= turns.against_runs(leader["solver"], keys)
+        for row in others:
+            if (
+                row["pairs"]
+                and LOWER_BOUND not in (leader["statistic"], row["statistic"])
+                and row["n"] == leader["n"]
+            ):
+                row[column] = leader[column] * row["ratio"]
+
+    def _bound_ratio(self, group: int, row: dict[str, Any], leader: dict[str, Any]) -> None:
+        """Where limits stopped a solver far behind, replace its ratio by a lower bound on all.
+
+        The ratio on the instances that it answered, which are the easy ones, would flatter it.
+        """
+        counts = self._coverage.loc[group, row["solver"]]
+        is_stopped = counts.solved + counts[list(LIMIT_OF)].sum() == counts.runs
+        if row.get("statistic") != LOWER_BOUND or leader["statistic"] == LOWER_BOUND:
+            return
+        duel = self.contests[group].duel(leader["solver"], row["solver"])
+        if is_stopped and duel.answers_clearly_more:
+            bound = row[self.metric.name] / leader[self.metric.name]
+            row |= {"ratio": bound, "ratio_is_bound": True, "pairs": row["instances"]}
+            row |= dict.fromkeys(["low", "high", "p"], np.nan)
 
     def _cost(self, group: int, solver: str) -> dict[str, Any]:
         """The solver's value of the metric, which `statistic` it is, and over `n` instances."""
@@ -167,14 +212,12 @@ class Standings:
         if solver == winner:
             return "wins"
         if solver == contest.leader:
-            return {Outcome.ALONE: "alone", Outcome.TRADE_OFF: "trade-off"}.get(
-                outcome, "no clear lead"
-            )
+            return _WITHOUT_A_WINNER[outcome]
         duel = contest.rivals[solver]
         if duel.answers_clearly_more:
             return "solves fewer"
         if duel.is_won:
-            return _LOSSES.get(self.metric, "needs more")
+            return _LOSSES.get(self.metric, f"more {self.metric.noun}")
         if duel.equal_within:
             return f"equal {self.equality(duel)}"
         return f"undecided: needs {self.need(group, solver)}"
@@ -193,12 +236,3 @@ class Standings:
         pair = [contest.leader, rival]
         counts = self._coverage.loc[group].loc[pair]
         return what_would_decide(self.section, contest.rivals[rival], counts, self._seconds[pair])
-
-
-def _agree_with_ratios(rows: list[dict[str, Any]], column: str) -> None:
-    """Scale each time to the leader's × its ratio, since the runs' own times have drift in them."""
-    leader, *others = rows
-    for row in others:
-        is_complete = all(one["n"] == one["instances"] == leader["n"] for one in (leader, row))
-        if is_complete and row["pairs"]:
-            row[column] = leader[column] * row["ratio"]

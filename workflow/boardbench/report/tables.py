@@ -331,4 +331,5 @@ def instances_table(section: Section, request: TableRequest) -> Table:
         data,
         columns,
         best,
+        bold_means="A value is bold if it is the best on its instance.",
     )

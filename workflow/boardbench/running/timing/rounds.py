@@ -22,8 +22,10 @@ _BLOCK_SECONDS = 2e-3
 _LONGEST_BLOCK = 50
 _TURN_SECONDS = 0.02  # the shortest turn within a long run; refilling the caches takes little of it
 _USUAL_MEMORY_LIMIT = 2 * 10**9
-_WARM_UP_SHARE = 0.1  # of a solver's time in a round, or else:
+# A warm-up may take this share of a solver's time in a round, or else these seconds.
+_WARM_UP_SHARE = 0.1
 _WARM_UP_SECONDS = 0.01
+_FEWEST_WARM_UPS = 3
 
 StoredRun = Mapping[str, Any]  # the columns of a run, with its `time`
 
@@ -90,19 +92,24 @@ class Rounds:
         self._cpu = None
         began = time.monotonic()
         solvers = range(len(self._players))
-        self._take_turns([self._warm_up(solver) for solver in solvers], is_timed=False)
+        warm_ups = [self._warm_up(solver) for solver in solvers]
+        self._take_turns(warm_ups, is_timed=False)
         for block in self._blocks():
-            self._take_turns([block for _ in solvers], is_timed=True)
+            # A solver might remember its warm-up, so that instance is not timed in this round.
+            blocks = [[at for at in block if at not in warm_up] for warm_up in warm_ups]
+            self._take_turns(blocks, is_timed=True)
             if time.monotonic() - began - self._setup.sum() > most_seconds:
                 return
 
     def _warm_up(self, solver: int) -> list[int]:
-        """The solver's quickest instance, if that is quick. A process's first run is slow."""
-        seconds = np.where(self._chosen[solver], self._sample.seconds[solver], np.inf)
-        quickest = int(seconds.argmin())
-        total = seconds[self._chosen[solver]].sum()
-        is_quick = seconds[quickest] <= max(_WARM_UP_SHARE * total, _WARM_UP_SECONDS)
-        return [quickest] if is_quick else []
+        """An instance for the solver's first run, which is slow in any process; or none.
+
+        The quick instances serve in turn, so each is timed in most rounds.
+        """
+        seconds = self._sample.seconds[solver]
+        longest = max(_WARM_UP_SHARE * seconds[self._chosen[solver]].sum(), _WARM_UP_SECONDS)
+        quick = np.flatnonzero(self._chosen[solver] & (seconds <= longest)).tolist()
+        return [quick[len(self._logs) % len(quick)]] if len(quick) >= _FEWEST_WARM_UPS else []
 
     def _blocks(self) -> Iterator[list[int]]:
         """The instances in a random order, but with those that share a set-up together."""
