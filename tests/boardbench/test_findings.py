@@ -126,7 +126,7 @@ def test_the_three_verdicts_on_time():
     )
     assert re.fullmatch(r"\w and \w are equal in time, within 0.\d%.", finding_of(race(1)).text)
     assert re.fullmatch(
-        r"The race in time is undecided: a leads b by a factor of 0.8\d+ to 1.2\d; "
+        r"The ranking by time is undecided: a leads b by a factor of 0.8\d+ to 1.2\d; "
         r"a verdict needs about \d00 instances.",
         finding_of(race(1.02, by_instance=WOBBLE)).text,
     )
@@ -222,8 +222,8 @@ def test_answering_clearly_more_wins(metric):
 
 def test_one_lost_board_crowns_nobody():
     assert said(runs(sure=[4] * 20, quick=[1] * 19 + [None])) == (
-        "The race in expansions is undecided: sure solves 20 of 20 and quick 19 of 20, "
-        "with 0.250× the expansions where both solve; a verdict needs higher limits."
+        "The ranking by expansions is undecided: sure solves 20 of 20 against 19 of 20 for quick, "
+        "which has 0.250× the expansions where both solve; a verdict needs higher limits."
     )
 
 

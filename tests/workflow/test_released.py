@@ -25,7 +25,7 @@ ADDED_PARAMETERS |= {"prune": False, "join": None}
 # Of each study: an experiment and words of its finding.
 FINDINGS = {
     "0.1.0": ("depth", "A*, Manhattan needs the fewest"),
-    "0.2.0": ("local", "The race in iterations is undecided: Hill climbing, sideways 0"),
+    "0.2.0": ("local", "The ranking by iterations is undecided: Hill climbing, sideways 0"),
 }
 PUBLISHED_FILES = {"0.1.0": 200, "0.2.0": 27}  # at least
 # These name the machine or the code, or hold a hash of the code.

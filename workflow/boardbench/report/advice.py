@@ -46,7 +46,7 @@ def what_would_decide(
     budget = 0.0  # stays 0 if the present one will do
     if is_coarse or estimate.by_round.size > estimate.by_instance.size:
         needed = _ROUNDS * seconds.sum() * min(_TIMED_INSTANCES / instances, 1)
-        budget = max(needed, 4 * turns.budget if turns else DEFAULT_BUDGET)
+        budget = max(needed, DEFAULT_BUDGET, 4 * turns.budget if turns else 0)
     growth = _growth(duel, wanted if budget else wanted - estimate.allowance)
     needs = []
     if growth > 1 or not budget:

@@ -172,16 +172,16 @@ def _undecided(telling: _Telling) -> str:
     row = telling.row(rival)
     duel = telling.contest.duel(rival, leader)
     if duel.answers_differ:
-        figures = f"solves {telling.solved(leader)} and {other} {telling.solved(rival)}"
+        figures = f"solves {telling.solved(leader)} against {telling.solved(rival)} for {other}"
         if duel.is_clearly_better:
-            figures += f", with {ratio(row.ratio)}× the {telling.metric.noun} where both solve"
+            figures += f", which has {ratio(row.ratio)}× the {telling.metric.noun} where both solve"
     elif row.low < row.high:
         figures = f"leads {other} by a factor of {ratio(row.low)} to {ratio(row.high)}"
     else:
-        figures = f"cannot be told from {other}"
+        figures = f"and {other} have too few results in common"
     need = telling.standings.need(telling.group, rival)
     return (
-        f"The race in {telling.metric.noun} is undecided{telling.at}:{telling.at_last} "
+        f"The ranking by {telling.metric.noun} is undecided{telling.at}:{telling.at_last} "
         f"{telling.leader} {figures}; a verdict needs {need}."
     )
 
