@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -113,5 +114,9 @@ def verdicts():
 
 
 def long_verdicts():
-    ratios = pd.concat(_ratios({"idastar": LONG}, timing="45s") for _ in range(LONG_STUDIES))
-    yield from _rows(ratios, "idle, with `timing: 45s`")
+    with ThreadPoolExecutor(2) as pool:
+        studies = [
+            pool.submit(_ratios, {"idastar": LONG}, timing="60s") for _ in range(LONG_STUDIES)
+        ]
+    ratios = pd.concat(study.result() for study in studies)
+    yield from _rows(ratios, "`timing: 60s`, two studies at a time")

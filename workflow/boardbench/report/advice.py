@@ -53,10 +53,11 @@ def what_would_decide(
         pairs = max(growth, 2) * estimate.pairs
         if turns and turns.sample is not None:
             budget = max(budget, turns.budget * min(max(growth, 2), _MOST_GROWTH_OF_BUDGET))
-        if estimate.pairs < FEW or pairs > _MOST_INSTANCES:  # no number would be of use
-            needs += [more] if estimate.pairs == instances or not budget else []
-        elif pairs > instances:
+        has_a_number = estimate.pairs >= FEW and pairs <= _MOST_INSTANCES
+        if has_a_number and pairs > instances:
             needs.append(f"about {_rounded_up(pairs):,} instances")
+        elif not has_a_number and estimate.pairs == instances:
+            needs.append(more)
     if budget:
         needs.append(f"a timing of {_rounded_up(budget)}s")
     return " and ".join(needs) or more

@@ -20,7 +20,9 @@ _MOST_ROUNDS = 100
 # Short runs are made in blocks, since the first run of a turn finds the CPU's caches cold.
 _BLOCK_SECONDS = 2e-3
 _LONGEST_BLOCK = 50
-_TURN_SECONDS = 0.02  # the shortest turn within a long run; refilling the caches takes little of it
+_TURN_SECONDS = 0.04  # the shortest turn within a long run; pausing takes little of it
+# Two rounds give a very wide interval, so a third may overdraw the budget by this factor.
+_OVERDRAFT = 1.25
 _USUAL_MEMORY_LIMIT = 2 * 10**9
 # A warm-up may take this share of a solver's time in a round, or else these seconds.
 _WARM_UP_SHARE = 0.1
@@ -77,7 +79,8 @@ class Rounds:
             cost = max(cost - self._setup[is_slow_to_start].sum(), 0)
             spent += cost
             if len(self._logs) >= 2:
-                if spent + cost > budget:
+                most = _OVERDRAFT * budget if len(self._logs) == 2 else budget
+                if spent + cost > most:
                     return
                 self._chosen[is_slow_to_start] = False
             if len(self._logs) >= USUAL_ROUNDS:
