@@ -116,7 +116,7 @@ def verdicts():
 def long_verdicts():
     with ThreadPoolExecutor(2) as pool:
         studies = [
-            pool.submit(_ratios, {"idastar": LONG}, timing="60s") for _ in range(LONG_STUDIES)
+            pool.submit(_ratios, {"idastar": LONG}, timing="120s") for _ in range(LONG_STUDIES)
         ]
     ratios = pd.concat(study.result() for study in studies)
-    yield from _rows(ratios, "`timing: 60s`, two studies at a time")
+    yield from _rows(ratios, "`timing: 120s`, two studies at a time")

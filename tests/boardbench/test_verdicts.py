@@ -71,6 +71,14 @@ def test_intervals_cover_where_solvers_differ_by_instance_and_by_round(design):
     assert np.median(high / low) < 1.6  # the runs alone would give more than 4
 
 
+def test_one_lucky_worker_does_not_hide_a_small_difference():
+    random = np.random.default_rng(1)
+    turns = random.normal(math.log(1.05), 0.01, (4, 8))
+    turns[:, 3] -= 0.25
+    low, high = np.exp(log_ratio(np.ones(4), np.ones(4), TIME, turns).interval())
+    assert 1.02 < low < 1.05 < high < 1.08
+
+
 def test_all_the_runs_sharpen_a_small_sample():
     low, high = timed(np.random.default_rng(1), 1000, 20, 6, 0.7, 0.01).interval
     assert high / low < 1.25  # the sample by itself would give about 1.9

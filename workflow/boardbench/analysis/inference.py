@@ -15,6 +15,7 @@ LEVEL = 0.05
 Z = 1.959964  # 95% of a normal distribution is within this many standard deviations
 FEW = 6  # a smaller sample says nothing about the shape of its distribution
 _MOST_STRETCH = 2.0
+_TRIMMED_SHARE = 0.2  # of the rounds, at each end
 _MOST_EXACT = 100  # with more differing pairs, the normal approximation is as good as the exact p
 
 
@@ -127,11 +128,23 @@ def mean_of(logs: Floats, least_spread: float = 0.0) -> Estimate:
     return Estimate(n, mean, error, skew=skew)
 
 
-def error_of_rounds(logs: Floats) -> StandardError:
-    """The error that rounds add to a mean. `logs[instance, round]` is NaN where it is missing."""
+def over_rounds(logs: Floats) -> tuple[Floats, StandardError]:
+    """Each instance's log ratio over the rounds, and the error that rounds add to their mean.
+
+    `logs[instance, round]` is NaN where it is missing. On some CPUs a rare worker is a quarter
+    faster than its equals for as long as it lives. So the rounds count by their trimmed mean, with
+    the standard error of Tukey and McLaughlin (1963).
+    """
+    logs = logs[:, np.isfinite(logs).any(axis=0)]
     residuals = logs - np.nanmean(logs, axis=1, keepdims=True)
-    effects = np.nanmean(residuals[:, np.isfinite(logs).any(axis=0)], axis=0)
-    return StandardError(float(effects.std(ddof=1)) / math.sqrt(len(effects)), len(effects) - 1)
+    effects = np.nanmean(residuals, axis=0)
+    rounds = len(effects)
+    trimmed = int(_TRIMMED_SHARE * rounds)
+    kept = np.sort(effects)[trimmed : rounds - trimmed]
+    winsorised = effects.clip(kept[0], kept[-1])
+    size = float(winsorised.std(ddof=1)) * math.sqrt((rounds - 1) / (len(kept) * (len(kept) - 1)))
+    by_instance = np.nanmean(logs - effects, axis=1) + kept.mean()
+    return by_instance, StandardError(size, len(kept) - 1)
 
 
 def signed_rank_p(differences: Floats) -> float:

@@ -38,10 +38,9 @@ def log_ratio(
     if turns is not None:
         in_turns = np.isfinite(turns).sum(axis=1) >= 2
         if in_turns.any():
-            logs[in_turns] = np.nanmean(turns[in_turns], axis=1)
+            logs[in_turns], error = inference.over_rounds(turns[in_turns])
             allowances[in_turns] = np.log(LAYOUT)
-            size, freedom = inference.error_of_rounds(turns[in_turns])
-            by_round = inference.StandardError(size * in_turns.mean(), freedom)
+            by_round = inference.StandardError(error.size * in_turns.mean(), error.freedom)
     # Small counts can give the same ratio on every instance by chance, as they are integers.
     least_spread = (1 / np.maximum(values, others)).mean() if metric.is_count else 0
     estimate = inference.mean_of(logs, float(least_spread))

@@ -145,11 +145,11 @@ def unsettled(logs: Floats, sizes: Indices) -> set[int]:
         ratios = logs[pair[0]] - logs[pair[1]]
         is_timed = np.isfinite(ratios).sum(axis=1) >= 2
         for size in np.unique(sizes[is_timed]):
-            table = ratios[is_timed & (sizes == size)]
-            estimate = inference.mean_of(np.nanmean(table, axis=1))
+            by_instance, by_round = inference.over_rounds(ratios[is_timed & (sizes == size)])
+            estimate = inference.mean_of(by_instance)
             negligible = [np.log(LAYOUT) / 2, abs(estimate.mean) / 25]
             if estimate.pairs > 1:
                 negligible.append(estimate.by_instance.size / 3)
-            if inference.error_of_rounds(table).size > max(negligible):
+            if by_round.size > max(negligible):
                 found.update(pair)
     return found
