@@ -71,6 +71,26 @@ def test_intervals_cover_where_solvers_differ_by_instance_and_by_round(design):
     assert np.median(high / low) < 1.6  # the runs alone would give more than 4
 
 
+@pytest.mark.parametrize("rounds", [3, 6, 12])
+def test_intervals_cover_where_single_runs_scatter_widely(rounds):
+    rng = np.random.default_rng(rounds)
+    times = np.full(30, 2e-3)
+    covered = 0
+    for _ in range(1000):
+        turns = rng.normal(0, 0.03, (1, rounds)) + 0.07 * rng.standard_t(4, (30, rounds))
+        low, high = log_ratio(times, times, TIME, turns).interval()
+        covered += low <= 0 <= high
+    assert covered >= 930
+
+
+def test_the_scatter_of_single_runs_counts_once():
+    rng = np.random.default_rng(1)
+    times = np.full(30, 2e-3)
+    errors = [log_ratio(times, times, TIME, rng.normal(0, 0.1, (30, 12))).error for _ in range(200)]
+    true_error = 0.1 / np.sqrt(30 * 12)
+    assert true_error < np.mean(errors) < 1.25 * true_error  # counted twice, it would be 1.4 ×
+
+
 def test_one_lucky_worker_does_not_hide_a_small_difference():
     random = np.random.default_rng(1)
     turns = random.normal(math.log(1.05), 0.01, (4, 8))

@@ -147,6 +147,24 @@ def over_rounds(logs: Floats) -> tuple[Floats, StandardError]:
     return by_instance, StandardError(size, len(kept) - 1)
 
 
+def without_scatter(error: StandardError, logs: Floats) -> StandardError:
+    """The error from `over_rounds`, less its part that is the scatter of single runs.
+
+    That scatter also spreads the instances' log ratios, so their error has it already. Few rounds
+    give too rough an error to take anything from.
+    """
+    logs = logs[:, np.isfinite(logs).any(axis=0)]
+    instances, rounds = logs.shape
+    cells = int(np.isfinite(logs).sum())
+    freedom = cells - instances - rounds + 1
+    if freedom < 1 or rounds < FEW:
+        return error
+    residuals = logs - np.nanmean(logs, axis=1, keepdims=True)
+    residuals -= np.nanmean(residuals, axis=0)
+    scatter = float(np.nansum(residuals**2)) / freedom / cells
+    return error._replace(size=math.sqrt(max(error.size**2 - scatter, 0)))
+
+
 def signed_rank_p(differences: Floats) -> float:
     """Wilcoxon's two-sided p, on the pairs that differ. It is exact with ties too."""
     differing = differences[differences != 0]

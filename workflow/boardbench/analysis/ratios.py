@@ -39,6 +39,7 @@ def log_ratio(
         in_turns = np.isfinite(turns).sum(axis=1) >= 2
         if in_turns.any():
             logs[in_turns], error = inference.over_rounds(turns[in_turns])
+            error = inference.without_scatter(error, turns[in_turns])
             allowances[in_turns] = np.log(LAYOUT)
             by_round = inference.StandardError(error.size * in_turns.mean(), error.freedom)
     # Small counts can give the same ratio on every instance by chance, as they are integers.
