@@ -8,7 +8,7 @@ from boardbench.analysis.changes import COLUMNS, changes_between
 from boardbench.analysis.reduction import per_instance
 from boardbench.metrics import ITERATIONS, MEMORY, PAR2, PATH_LENGTH, TIME
 from boardbench.problems.knight.outputs import extreme_orders
-from boardbench.problems.tiles.analysis import against_effort, branching_factor, with_quality
+from boardbench.problems.paths.analysis import against_effort, branching_factor, with_quality
 from tests.made_up import LIMIT, runs
 
 

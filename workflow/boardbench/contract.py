@@ -9,7 +9,7 @@
 | `outputs` | `FIGURES` and `TABLES`, which make its own kinds, and its `automatic(section)` |
 | `board.js` | draws an instance and the steps of a solution on the report's pages |
 
-They are separate so that a job imports only what it uses. The folder `custom` serves every problem
+They are separate so that a job imports only what it uses. The folder `paths` serves every problem
 that a plug-in declares.
 """
 
@@ -22,7 +22,7 @@ from typing import Any
 from boardsearch.core.components import Instance
 from boardsearch.core.problem import Problem, plugin_problems
 
-CUSTOM = "custom"
+PATHS = "paths"
 Event = Mapping[str, Any]  # of a trace, as `--json` prints it
 
 
@@ -104,7 +104,7 @@ class Recorder:
 
 def folder_of(problem: str) -> str:
     """The folder that serves a problem, given the plug-ins that are loaded."""
-    return CUSTOM if problem in plugin_problems() else problem
+    return PATHS if problem in plugin_problems() else problem
 
 
 def package_of(folder: str) -> str:

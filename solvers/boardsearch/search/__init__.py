@@ -5,6 +5,7 @@
 
 from boardsearch.core.components import Parameter
 from boardsearch.search.declaring import algorithm
+from boardsearch.search.defining.problem import declared, problem
 from boardsearch.search.graph import Graph
 from boardsearch.search.ordering import (
     PRIORITY,
@@ -17,7 +18,6 @@ from boardsearch.search.ordering import (
 )
 from boardsearch.search.position import Position
 from boardsearch.search.queue import Queue
-from boardsearch.search.user_problem import declared, problem
 
 __all__ = [
     "PRIORITY",

@@ -9,7 +9,7 @@ from typer.core import TyperGroup
 
 from boardbench.cli.options import load_plugins
 from boardbench.cli.output import results_stream
-from boardbench.contract import CUSTOM, module_of
+from boardbench.contract import PATHS, module_of
 from boardsearch.core.problem import built_in_problems, plugin_problems
 
 _ANY_PROBLEM = "PROBLEM"
@@ -36,9 +36,9 @@ class _ProblemGroup(TyperGroup):
 
 def _with_each_problem(name: str) -> typer.Typer:
     group = typer.Typer(cls=_ProblemGroup, no_args_is_help=True, rich_markup_mode=None)
-    for folder in (*built_in_problems(), CUSTOM):
+    for folder in (*built_in_problems(), PATHS):
         if command := getattr(module_of(folder, "command"), name, None):
-            group.command(_ANY_PROBLEM if folder == CUSTOM else folder)(command)
+            group.command(_ANY_PROBLEM if folder == PATHS else folder)(command)
     return group
 
 

@@ -26,7 +26,7 @@ from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
 from boardsearch.runtime.seeding import generators_in, seeded
 from boardsearch.search.audit import Audit, State, audit_other_goals
-from boardsearch.search.user_problem import words
+from boardsearch.search.defining.problem import words
 
 # These limits apply to each block of a few hundred boards. Only a heuristic that hangs should reach
 # the time limit.

@@ -12,7 +12,7 @@ import pyarrow.json
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from boardbench.contract import CUSTOM, recorder_of
+from boardbench.contract import PATHS, recorder_of
 from boardbench.store import migration
 from boardbench.store.descriptions import Facts
 from boardsearch.base.errors import InputError
@@ -95,7 +95,7 @@ def instance_schema(axes: Mapping[str, str] | None = None) -> pa.Schema:
     """The columns that all problems share, each problem's own, and those of users' generators."""
     shared = {"instance_set instance problem": "string", "rows cols": "int64", "task": "string"}
     shared |= {"instance_key optimal_length seed": "int64", "generator": "string"}
-    own = [_schema(recorder_of(folder).columns) for folder in (*built_in_problems(), CUSTOM)]
+    own = [_schema(recorder_of(folder).columns) for folder in (*built_in_problems(), PATHS)]
     return pa.unify_schemas(
         [_schema(shared), *own, _ADDED_INSTANCE, _SOURCE, pa.schema((axes or {}).items())]
     )

@@ -14,14 +14,14 @@ from boardbench.metrics import GENERATED, TIME
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import Column, Table, label_columns, solved_if_any_failed
 from boardbench.presentation.wording import listed
-from boardbench.problems.tiles import drawing
-from boardbench.problems.tiles.analysis import (
+from boardbench.problems.paths.analysis import (
     ACCURACY,
     BRANCHING,
     STRETCH,
     against_effort,
     with_quality,
 )
+from boardbench.problems.tiles import drawing
 from boardbench.report.tables import MEANS, add_average, marks
 from boardsearch.base.notation import format_count
 from boardsearch.core.result import Status

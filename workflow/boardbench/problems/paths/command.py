@@ -24,7 +24,7 @@ from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.search.audit import plain, values_of
-from boardsearch.search.user_problem import UserInstance, UserProblem, words
+from boardsearch.search.defining.problem import UserInstance, UserProblem, words
 
 
 def _definition(context: typer.Context) -> UserProblem:

@@ -26,9 +26,9 @@ from boardsearch.plugins.generators import GeneratorDecorator
 from boardsearch.plugins.heuristics import HeuristicDecorator
 from boardsearch.plugins.loading import Files, plugin_digest_of
 from boardsearch.runtime.randomness import Stream
+from boardsearch.search.defining.rules import LEAST_COST, user_rules
 from boardsearch.search.domain import Domain
 from boardsearch.search.heuristics import Zero, maximum
-from boardsearch.search.user_domain import LEAST_COST, user_rules
 
 State = tuple[int, ...]
 _LONGEST_STATE = 1000

@@ -7,7 +7,7 @@ from boardbench.animation.canvas import Frame
 from boardbench.animation.paths import path_frames
 from boardbench.contract import Event
 from boardsearch.core.result import Result
-from boardsearch.search.user_problem import UserInstance
+from boardsearch.search.defining.problem import UserInstance
 
 
 def frames(instance: UserInstance, events: Sequence[Event], result: Result) -> Iterator[Frame]:
