@@ -1,6 +1,9 @@
 """Independent answers: published tables, and slow, obvious code that uses none of boardsearch."""
 
 import csv
+import heapq
+import itertools
+import math
 import os
 from functools import cache
 from pathlib import Path
@@ -59,3 +62,59 @@ def manhattan(board, goal, cols):
         if tile
     )
     return sum(abs(a - c) + abs(b - d) for (a, b), (c, d) in places)
+
+
+def flips(stack):
+    return [(stack[:count][::-1] + stack[count:], 1) for count in range(2, len(stack) + 1)]
+
+
+def disc_moves(pegs):
+    """A disc moves if no smaller one is on its own peg, or on the peg that it goes to."""
+    return [
+        ((*pegs[:disc], target, *pegs[disc + 1 :]), 1)
+        for disc, source in enumerate(pegs)
+        for target in range(4)
+        if target != source and not {source, target} & set(pegs[:disc])
+    ]
+
+
+def spins(ring):
+    children = []
+    for first in range(len(ring)):
+        turned = ring[first:] + ring[:first]
+        child = turned[3::-1] + turned[4:]
+        zero = child.index(0)
+        children.append((child[zero:] + child[:zero], 1))
+    return children
+
+
+def open_cells(rows):
+    return [(x, y) for y, row in enumerate(rows) for x, cell in enumerate(row) if cell == "."]
+
+
+def steps(rows, cell, neighbours):
+    free = set(open_cells(rows))
+    x, y = cell
+    return [
+        ((x + right, y + down), math.hypot(right, down))
+        for right, down in itertools.product((-1, 0, 1), repeat=2)
+        if 0 < abs(right) + abs(down) <= neighbours // 4
+        and {(x + right, y + down), (x + right, y), (x, y + down)} <= free
+    ]
+
+
+def costs_from(start, children):
+    """Dijkstra's algorithm."""
+    costs = {}
+    frontier = [(0, start)]
+    while frontier:
+        g, state = heapq.heappop(frontier)
+        if state not in costs:
+            costs[state] = g
+            for child, cost in children(state):
+                heapq.heappush(frontier, (g + cost, child))
+    return costs
+
+
+def map_text(rows):
+    return f"type octile\nheight {len(rows)}\nwidth {len(rows[0])}\nmap\n" + "\n".join(rows) + "\n"

@@ -1,4 +1,4 @@
-"""Compiled search for sliding tiles, N-queens and the knight's tour.
+"""Compiled search for sliding tiles, N-queens, the knight's tour and other classic domains.
 
 >>> from boardsearch import solve, tiles
 >>> solve(tiles.parse("5 3 6 1 8 4 7 2 0"), "astar", "manhattan").path_length

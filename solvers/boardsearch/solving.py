@@ -13,6 +13,7 @@ from boardsearch.core.result import Result, Status
 from boardsearch.core.solver import Solver, UninformedError, make_solver, refuse_shared_names
 from boardsearch.runtime.driver import DEFAULT_SEED, Driver
 from boardsearch.runtime.run import Limits, Observer
+from boardsearch.search.domain import Use
 from boardsearch.search.heuristics import evaluate_states
 
 
@@ -61,6 +62,7 @@ def choose(
     problem = find_problem(instance.problem)
     if not isinstance(instance, problem.instance_type):
         raise InputError(f"this is a built-in instance, but a plug-in has declared {problem.name}")
+    problem = problem.fitted_to(instance)
     limits = replace(limits, memory=limits.memory or usable_memory() * 3 // 4)
     if algorithm is None and heuristic is None and not params:
         yield from _defaults(problem, instance, limits)
@@ -132,5 +134,6 @@ def lower_bound(instance: Instance) -> float | None:
     if not (problem.lower_bound and problem.domain):
         return None
     prepared = problem.heuristics[problem.lower_bound].prepared(instance, {})
-    start = np.array([instance.start], problem.domain(instance).goal.dtype)  # type: ignore[attr-defined]
+    dtype = problem.domain(instance, Use.GRAPH).goal.dtype
+    start = np.array([instance.start], dtype)  # type: ignore[attr-defined]
     return float(evaluate_states(prepared, start)[0])

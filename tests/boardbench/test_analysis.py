@@ -9,6 +9,7 @@ from boardbench.analysis.reduction import per_instance
 from boardbench.metrics import ITERATIONS, MEMORY, PAR2, PATH_LENGTH, TIME
 from boardbench.problems.knight.outputs import extreme_orders
 from boardbench.problems.paths.analysis import against_effort, branching_factor, with_quality
+from boardsearch.files.optima import StatedOptimum
 from tests.made_up import LIMIT, runs
 
 
@@ -253,14 +254,16 @@ def test_the_cross_check():
         {
             "instance_key": [1, 2, 3],
             "depth": np.nan,
-            "stated_length": [np.nan, 7, 7],
+            "stated": [np.nan, 7, 7],
+            "tolerance": 0,
+            "optimum": StatedOptimum(7, counts_moves=True),
             "origin": ["a", "b", "c"],
         }
     )
     known = crosscheck.optimal_costs(frame, listed)
     assert sorted(crosscheck.refutations(frame, known).index) == [0, 2]
     assert known.optimal.tolist() == pytest.approx([np.nan, 9, 7], nan_ok=True)
-    assert [line[:2] for line in crosscheck.disagreements(listed, known)] == ["b:"]
+    assert [line[:2] for line in crosscheck.disagreements(frame, listed, known)] == ["b:"]
 
 
 def test_the_cross_check_of_bounds_and_real_costs():
@@ -268,7 +271,7 @@ def test_the_cross_check_of_bounds_and_real_costs():
     rows = [(9, 0.3, 1), (2, 0.1 + 0.2, 1), (3, 0.6, 2), (3, 0.61, 2), (1, 0.31, 1), (1, 9, None)]
     frame = pd.DataFrame(rows, columns=["path_length", "path_cost", "bound"])
     frame = frame.assign(instance_key=1, status="solved", verified=True)
-    listed = pd.DataFrame({"instance_key": [1], "depth": np.nan, "stated_length": np.nan})
+    listed = pd.DataFrame({"instance_key": [1], "depth": np.nan, "stated": np.nan, "tolerance": 0})
     known = crosscheck.optimal_costs(frame, listed)
     assert known.optimal.tolist() == [0.3]
     assert crosscheck.refutations(frame, known).to_dict() == {

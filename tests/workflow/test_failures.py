@@ -299,6 +299,6 @@ def test_a_bad_config_stops_before_any_job(tmp_path):
         },
     )
     output = study.run(status=2)
-    assert "line 4: instance_sets.s.size: unknown key 'size'; did you mean 'sizes'?" in output
+    assert "line 5: instance_sets.s.size: unknown key 'size'; did you mean 'sizes'?" in output
     assert "Traceback" not in output
     assert not study.results.exists()

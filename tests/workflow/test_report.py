@@ -378,7 +378,7 @@ def test_costs_and_anytime_runs_reach_the_report_and_compare(tmp_path):
     assert exact.groupby("solver", sort=False).claims_optimal.all().tolist() == [True, True, False]
     assert (exact.path_length > exact.optimal_length)[exact.claims_optimal].any()
     # The file's fewest moves say nothing of the least cost.
-    with pytest.raises(InputError, match="no board's optimum is known"):
+    with pytest.raises(InputError, match="no instance's optimum is known"):
         boardbench.load(study.results).table("no optimum", kind="quality")
     anytime = runs[(runs.experiment == "any") & (runs.status == "solved")]
     assert anytime.detail.notna().tolist() == anytime.bound.isna().tolist()

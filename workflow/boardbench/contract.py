@@ -10,7 +10,7 @@
 | `board.js` | draws an instance and the steps of a solution on the report's pages |
 
 They are separate so that a job imports only what it uses. The folder `paths` serves every problem
-that a plug-in declares.
+that `search.problem` defines, ours or a user's. Its `command` makes the commands for one problem.
 """
 
 import importlib
@@ -20,7 +20,8 @@ from types import ModuleType
 from typing import Any
 
 from boardsearch.core.components import Instance
-from boardsearch.core.problem import Problem, plugin_problems
+from boardsearch.core.problem import Problem, packaged_problems, plugin_problems
+from boardsearch.files.optima import StatedOptimum
 
 PATHS = "paths"
 Event = Mapping[str, Any]  # of a trace, as `--json` prints it
@@ -32,7 +33,7 @@ class InstanceInfo:
 
     id: str
     origin: str | None = None
-    stated_length: int | None = None
+    optimum: StatedOptimum | None = None
 
 
 @dataclass(frozen=True)
@@ -102,9 +103,11 @@ class Recorder:
         )
 
 
-def folder_of(problem: str) -> str:
-    """The folder that serves a problem, given the plug-ins that are loaded."""
-    return PATHS if problem in plugin_problems() else problem
+def folder_of(problem: str, from_plugin: bool | None = None) -> str:
+    """The folder that serves a problem. By default the loaded plug-ins tell where it is from."""
+    if from_plugin is None:
+        from_plugin = problem in plugin_problems()
+    return problem if problem in packaged_problems() and not from_plugin else PATHS
 
 
 def package_of(folder: str) -> str:

@@ -42,7 +42,14 @@ def _generate(shard: Shard, layout: Layout) -> None:
 
 
 def _build(table: LookupTable, layout: Layout, threads: str) -> None:
-    table.load(int(threads))
+    from boardsearch import PluginError, load_plugin
+
+    for file in table.plugins:
+        load_plugin(file)
+    try:
+        table.load(int(threads))
+    except PluginError as error:  # the runs that need the table will end with this error
+        print(f"boardbench: {error}", file=sys.stderr)
 
 
 def _audit(job: AuditJob, layout: Layout) -> None:

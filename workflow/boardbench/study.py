@@ -255,7 +255,7 @@ class Study:
                 return costs.timing_memory_mb(timing, plan), costs.timing_minutes(timing)
             if rule == "build_table":
                 table = plan.tables[wildcards.id]
-                return costs.WORKER_MB + table.build_memory // 10**6, 10 + table.size // 10**7
+                return costs.WORKER_MB + table.build_memory // 10**6, costs.table_minutes(table)
             return 2000 + rows // 500, 60 + rows // 10**5
 
         return {

@@ -2,6 +2,8 @@
 
 import mmap
 import os
+import resource
+import threading
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -10,6 +12,8 @@ from typing import NamedTuple
 import psutil
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
+_USUAL_STACK = 2**23
+_LARGEST_STACK = 120 * 2**20  # Linux keeps at least 128 MiB of addresses free for the stack
 
 
 def usable_cpus() -> int:
@@ -88,3 +92,23 @@ def advise_huge_pages(pages: mmap.mmap) -> None:
     """Ask for large pages, where the system has them: they make scattered reads much cheaper."""
     with suppress(AttributeError, OSError):
         pages.madvise(mmap.MADV_HUGEPAGE)
+
+
+def stack_bytes() -> int:
+    """The size to which this thread's stack can grow."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_STACK)
+    most = _LARGEST_STACK if _stack_can_grow() else _USUAL_STACK
+    return most if limit == resource.RLIM_INFINITY else min(limit, most)
+
+
+def enlarge_stack() -> None:
+    """Let this thread's stack grow further than usual, where the system allows that."""
+    _, hard_limit = resource.getrlimit(resource.RLIMIT_STACK)
+    is_allowed = hard_limit == resource.RLIM_INFINITY or hard_limit >= _LARGEST_STACK
+    if _stack_can_grow() and is_allowed and stack_bytes() < _LARGEST_STACK:
+        resource.setrlimit(resource.RLIMIT_STACK, (_LARGEST_STACK, hard_limit))
+
+
+def _stack_can_grow() -> bool:
+    """Only the first thread of a Linux process follows a limit that is raised while it runs."""
+    return psutil.LINUX and threading.get_native_id() == os.getpid()

@@ -35,11 +35,15 @@ class Instance(Protocol):
         """Whether its moves have costs other than 1."""
 
     @property
-    def setting(self) -> Hashable:
-        """The part of an instance that decides a heuristic's tables and which solvers support it.
+    def world(self) -> Hashable:
+        """What many instances share and no search changes, such as a size, a map or move costs.
 
-        Instances with the same setting, such as the same size and goal, share a solver's set-up.
+        The instances of one job have the same world. They share a solver's compiled search.
         """
+
+    @property
+    def setting(self) -> Hashable:
+        """The world and the goal, which decide a heuristic's set-up and which solvers fit."""
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -165,6 +169,9 @@ class Prepared:
     incremental: bool = True  # whether an update from the parent is cheaper than a fresh estimate
     # Set for a heuristic that prefers to evaluate many states in one call.
     evaluate_batch: Callable[[Array], Array] | None = None
+    # If set: given another instance of the same world, it returns the same part, ready for that
+    # instance. That is quicker than preparing the part again, and compiles nothing.
+    aimed: Callable[[Any], "Prepared"] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,6 +233,7 @@ class Heuristic(Component):
     consistent: bool = False  # whether it is consistent under all values of its parameters
     consistent_if: Callable[..., bool] = lambda **params: False  # or else under which values
     any_goal: bool = True  # whether it can aim at any state, as a backward search needs
+    any_goal_under_costs: bool = True  # whether that also goes for instances with move costs
     tables: Callable[..., Sequence[LookupTable]] = lambda instance, **params: ()
 
     def is_consistent(self, params: Params) -> bool:
@@ -261,6 +269,8 @@ class Generator(Component):
     kind = "generators"
 
     make: Callable[..., Instance]
+    # Set if it generates worlds too. It takes the same arguments, and returns a new `solved`.
+    make_world: Callable[..., Instance] | None = None
 
 
 def describe(function: Callable[..., Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The contract that a problem fulfils, and the way to find a problem and its components."""
 
 import importlib
+import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,11 +10,13 @@ from typing import Any, NamedTuple, cast
 
 from boardsearch.base.errors import unknown
 from boardsearch.core.components import Algorithm, Component, Generator, Heuristic, Params, Twin
+from boardsearch.core.parameters import resolve_params
 from boardsearch.core.registry import ANY_DOMAIN, components
 from boardsearch.core.result import Answer
 
 # A generic algorithm's `default_heuristic`. `Problem.algorithms` replaces it by the problem's own.
 PROBLEM_DEFAULT = "the problem's default"
+_LIBRARY = Path(__file__).parent.parent
 
 
 class Attempt(NamedTuple):
@@ -34,8 +37,8 @@ def no_path(instance: Any, solution: Sequence[int]) -> None:
 class Problem(Component):
     """What a problem provides: its instances, its verifier and its default solvers.
 
-    A built-in problem is a package of `boardsearch` that has one of these as `PROBLEM` in its
-    `definition.py`. A user's problem is made by `search.problem`.
+    `search.problem` makes one, for a module of `boardsearch.domains` or for a plug-in. A problem
+    with kernels of its own is a package that has one as `PROBLEM` in its `definition.py`.
     """
 
     kind = "problems"
@@ -54,15 +57,26 @@ class Problem(Component):
     # The rest is for a problem that asks for a cheapest path, which gets the generic algorithms.
     # Its instances have a `start` and a `goal`, `reversed()`, which swaps them, and `unweighted()`.
 
-    domain: Callable[[Any], Any] | None = None  # gives an instance's `search.domain.Domain`
-    # Gives a domain that skips duplicate move sequences, for searching a position at unit cost.
-    pruned_domain: Callable[[Any], Any] | None = None
+    # Given an instance and a `search.domain.Use`: the `Domain` that the generic algorithms search.
+    domain: Callable[[Any, Any], Any] | None = None
+    # Why a depth-first search of an instance cannot skip duplicate move sequences, or None.
+    why_no_pruning: Callable[[Any], str | None] = lambda instance: None
     path_cost: Callable[[Any, Sequence[int]], float] | None = None  # for a weighted instance
     reversible: bool = False  # whether a search can run backwards from one goal, by the same moves
     default_heuristic: str | None = None
+    # Heuristics that take the default's place on the instances that they support.
+    preferred_heuristics: tuple[str, ...] = ()
     lower_bound: str | None = None  # an admissible heuristic that is quick on any instance
     maximum: Callable[[Sequence[Heuristic]], Heuristic] | None = None
-    definition: Any = None  # for a user's problem: the `UserProblem` that `search.problem` returned
+    definition: Any = None  # the `Definition`, if `search.problem` made the problem
+
+    def fitted_to(self, instance: Any) -> "Problem":
+        """The problem with the default heuristic that suits an instance."""
+        for name in self.preferred_heuristics:
+            heuristic = self.heuristics.get(name)
+            if heuristic and not heuristic.why_unfit(instance, resolve_params([heuristic], {})):
+                return replace(self, default_heuristic=name)
+        return self
 
     @property
     def has_shortest(self) -> bool:
@@ -107,10 +121,18 @@ def plugin_scope(problem: str) -> str:
 
 
 @cache
-def built_in_problems() -> tuple[str, ...]:
-    """The names of the built-in problems."""
-    files = Path(__file__).parent.parent.glob("*/definition.py")
+def packaged_problems() -> tuple[str, ...]:
+    """The names of the built-in problems that have a package and kernels of their own."""
+    files = _LIBRARY.glob("*/definition.py")
     return tuple(sorted((file.parent.name for file in files), reverse=True))
+
+
+@cache
+def built_in_problems() -> tuple[str, ...]:
+    """The names of all the built-in problems."""
+    modules = pkgutil.iter_modules([str(_LIBRARY / "domains")])
+    domains = [module.name for module in modules if module.name != "verifiers"]
+    return *packaged_problems(), *domains
 
 
 def plugin_problems() -> dict[str, Problem]:
@@ -134,4 +156,7 @@ def built_in_problem(name: str) -> Problem:
     """The built-in problem of this name, whatever the plug-ins declare."""
     if name not in built_in_problems():
         raise unknown("problem", name, problem_names())
-    return cast(Problem, importlib.import_module(f"boardsearch.{name}.definition").PROBLEM)
+    if name in packaged_problems():
+        return cast(Problem, importlib.import_module(f"boardsearch.{name}.definition").PROBLEM)
+    importlib.import_module(f"boardsearch.domains.{name}")
+    return components(Problem, name)[name]

@@ -109,8 +109,9 @@ def find_in(known: Mapping[str, Kind], kind: str, name: str) -> Kind:
 
 
 def is_built_in(function: Callable[..., Any]) -> bool:
-    """Whether a function is the library's own."""
-    return Path(file_of(function)).is_relative_to(_LIBRARY)
+    """Whether the library itself is declaring a function, which must also be its own."""
+    files = file_of(function), declaring_file(function)
+    return all(Path(file).is_relative_to(_LIBRARY) for file in files)
 
 
 def declaring_file(function: Callable[..., Any]) -> str:

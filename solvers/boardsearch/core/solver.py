@@ -150,8 +150,7 @@ class Solver:
         """Why the heuristic cannot estimate the distance to the start, or None if it can."""
         if not heuristic.any_goal:
             when = ""
-        elif instance.weighted and self.tables(instance):
-            # Under costs, a table is for one goal alone, so each instance would need its own.
+        elif instance.weighted and not heuristic.any_goal_under_costs:
             when = " under move costs"
         else:
             return None

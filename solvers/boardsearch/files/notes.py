@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-
-from boardsearch.base.notation import format_count
+from pathlib import Path
 
 _MOST_LISTED = 3
 _LONGEST_QUOTE = 40
@@ -19,6 +18,7 @@ class FileLog:
     """Collects what the readers notice in one file."""
 
     name: str  # as the user wrote it
+    path: Path
     unit: str = "line"  # what a position in the file is called: "line" or "row"
     facts: dict[str, list[str]] = field(default_factory=dict)  # by topic, such as "layout"
     totals: list[int] = field(default_factory=list)  # the rows that were left out as totals
@@ -26,8 +26,8 @@ class FileLog:
     unread: list[tuple[int, str]] = field(default_factory=list)  # other keys, as `key: value`
 
     def place(self, line: int) -> str:
-        """The file's name and a line number, for a message."""
-        return f"{self.name}, {self.unit} {line}"
+        """The file's name and a line number, for a message. Line 0 means that none is known."""
+        return f"{self.name}, {self.unit} {line}" if line else self.name
 
     def state(self, topic: str, *values: str) -> None:
         """Add values under a topic of the summary."""
@@ -39,7 +39,7 @@ class FileLog:
             self.skipped[line] = text
 
 
-def summarise(pattern: str, count: int, logs: Sequence[FileLog]) -> str:
+def summarise(pattern: str, instances: str, logs: Sequence[FileLog]) -> str:
     """One line on what was read from the files that `pattern` matched, however many they are."""
     facts: dict[str, list[str]] = defaultdict(list)
     skipped = []
@@ -51,9 +51,8 @@ def summarise(pattern: str, count: int, logs: Sequence[FileLog]) -> str:
                 skipped.append(f"line {line}" if len(logs) == 1 else f"line {line} of {log.name}")
     facts["skipped as text"] = skipped
     details = "; ".join(f"{topic}: {listing(values)}" for topic, values in facts.items() if values)
-    boards = format_count(count, "board")
     files = f"{len(logs):,} files, " if len(logs) > 1 else ""
-    return f"{boards} from {files}{pattern} ({details})"
+    return f"{instances} from {files}{pattern} ({details})"
 
 
 def has_digit(text: str) -> bool:

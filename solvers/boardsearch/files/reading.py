@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from boardsearch.base.errors import InputError
-from boardsearch.base.notation import format_bytes
+from boardsearch.base.notation import format_bytes, format_count, parse_path
 from boardsearch.files import delimited, json_objects, parquet
 from boardsearch.files.columns import Columns, Row
 from boardsearch.files.decoding import lines_of
@@ -55,15 +55,17 @@ class Format(Generic[Value]):
     from_rows: Callable[[Iterable[Row], FileLog], LocatedValues[Value]]
     from_text: Callable[[Sequence[str], FileLog], LocatedValues[Value]]
     skip: Collection[int] = ()  # the numbers of lines that the user leaves out
+    noun: str = "board"  # what messages call an instance
+    json_is_a_table: bool = True  # if not, `from_text` gets a JSON file too
 
 
 def read_files(pattern: str | Path, format: Format[Value]) -> Reading[Record[Value]]:
     """The instances of a file, or of every file that a glob matches. Ids default to 1, 2, 3..."""
-    logs = {path: FileLog(name) for path, name in matches(pattern).items()}
+    logs = {path: FileLog(name, path) for path, name in matches(pattern).items()}
     found: list[tuple[Path, Record[Value]]] = []
     for path, log in logs.items():
         found += [(path, record) for record in _read_file(path, format, log)]
-    summary = summarise(str(pattern), len(found), list(logs.values()))
+    summary = summarise(str(pattern), format_count(len(found), format.noun), list(logs.values()))
     totals = listing(log.place(line) for log in logs.values() for line in log.totals)
     from_glob = any(log.name != str(pattern) for log in logs.values())
     warned = [f"skipped as a total: {totals}"] if totals else []
@@ -91,13 +93,28 @@ def _with_ids(found: Sequence[tuple[Path, Record[Value]]]) -> list[Record[Value]
     )
 
 
+def read_lines(path: str | Path) -> list[str]:
+    """The lines of a text file, however it was saved. An error names the file."""
+    try:
+        return lines_of(_bytes_of(parse_path(path)))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _bytes_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        data = file.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise InputError(f"it is over the limit of {format_bytes(LARGEST_FILE)}; split it")
+    return data
+
+
 def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[Value]]:
     """The instances of one file. Each error is given the file's name, and its line if known."""
     try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            raise InputError(f"it is over the limit of {format_bytes(LARGEST_FILE)}; split it")
+        data = _bytes_of(path)
         if data.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
             log.unit = "row"
             rows = parquet.read_rows(path, format.columns, log)
@@ -111,7 +128,7 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
         if not found:
             skipped = listing(f"line {line} ({quoted(text)})" for line, text in log.skipped.items())
             hint = f"; skipped as text: {skipped}" if skipped else ""
-            raise InputError(f"it contains no boards{hint}")
+            raise InputError(f"it contains no {format.noun}s{hint}")
         return [Record(name, value, log.place(line)) for line, name, value in found]
     except LineError as error:
         raise InputError(f"{log.place(error.line)}: {error}") from None
@@ -124,7 +141,7 @@ def _read_file(path: Path, format: Format[Value], log: FileLog) -> list[Record[V
 def _read_lines(lines: Sequence[str], format: Format[Value], log: FileLog) -> LocatedValues[Value]:
     """Read text as JSON, as a table with a header, or else in the problem's own way."""
     columns = format.columns
-    if document := json_objects.parse(lines):
+    if format.json_is_a_table and (document := json_objects.parse(lines)):
         return format.from_rows(json_objects.read_rows(document, columns, log), log)
     if header := delimited.find_header(lines, columns):
         return format.from_rows(delimited.read_rows(lines, columns, header, log), log)

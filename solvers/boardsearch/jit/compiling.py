@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.compiler import Compiler
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
 from boardsearch.cache.fingerprint import code_digest
@@ -41,7 +41,23 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 def inlined(function: Function) -> Function:
     """Let kernels call this function. It stays an ordinary function for Python."""
     register = register_jitable(forceinline=True, pipeline_class=InlineOnly, **_OPTIONS)
+    function.is_inlined = True  # type: ignore[attr-defined]
     return cast(Function, register(function))
+
+
+def compiled_as(substitute: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Have compiled code call a substitute for a function, which only Python then runs."""
+
+    def decorate(function: Function) -> Function:
+        def choose(*arguments: Any) -> Any:
+            return substitute
+
+        options = {"forceinline": True, **_OPTIONS}
+        overload(function, jit_options=options, strict=False)(choose)
+        function.is_inlined = True  # type: ignore[attr-defined]
+        return function
+
+    return decorate
 
 
 def library_jit(function: Callable[..., Any]) -> Any:

@@ -1,6 +1,5 @@
 """Finds the line at which a user's compiled function raised, and stops a runaway recursion."""
 
-import resource
 import zlib
 from typing import Any
 
@@ -12,6 +11,8 @@ from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
+
+from boardsearch.base.machine import stack_bytes
 
 _WORD = ir.IntType(64)
 
@@ -40,11 +41,8 @@ def failed_line() -> tuple[str, int] | None:
 
 def reset_failure() -> None:
     """Call this before a `checked_function`."""
-    limit = resource.getrlimit(resource.RLIMIT_STACK)[0]
     _shared[:] = 0
-    _shared[_STACK_ROOM] = (
-        (2**23 if limit == resource.RLIM_INFINITY else min(limit, 2**23)) * 3 // 4
-    )
+    _shared[_STACK_ROOM] = stack_bytes() * 3 // 4
 
 
 class _TracedLower(Lower):  # type: ignore[misc]

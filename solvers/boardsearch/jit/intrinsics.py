@@ -1,14 +1,12 @@
 """Machine instructions that Numba does not expose, written as LLVM intrinsics."""
 
-import ctypes
 from collections.abc import Callable
 from typing import Any, cast
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
 _BIT = ir.IntType(1)
 _INT32 = ir.IntType(32)
@@ -71,6 +69,41 @@ def lowest_one(_: Any, bits: Any) -> Any:
 
 
 @_instruction
+def is_less(_: Any, first: Any, second: Any) -> Any:
+    """Whether one tuple of unsigned words comes before another, with no branch.
+
+    The tuples are compared as long integers, which takes one instruction for each word.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        long_integer = ir.IntType(64 * len(first))
+        numbers = []
+        for words in args:
+            number = long_integer(0)
+            for word in cgutils.unpack_tuple(builder, words):
+                shifted = builder.shl(number, long_integer(64))
+                number = builder.or_(shifted, builder.zext(word, long_integer))
+            numbers.append(number)
+        return builder.icmp_unsigned("<", *numbers)
+
+    return types.boolean(first, second), emit
+
+
+@_instruction
+def load_alone(_: Any, array: Any, index: Any) -> Any:
+    """An element of a contiguous array, as if that were flat. No loop around it is vectorised.
+
+    A vector of look-ups is slow on many CPUs, above all in a state that has only just been written.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, array, args[0], args[1])
+        return builder.load_atomic(address, "unordered", array.dtype.bitwidth // 8)
+
+    return array.dtype(array, types.int64), emit
+
+
+@_instruction
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to bring `array[index]` into the cache, without waiting for it."""
 
@@ -114,42 +147,23 @@ def keep_out_of_line(_: Any) -> Any:
 
 
 @_instruction
-def call_address(_: Any, address: Any, array: Any, like: Any) -> Any:
-    """Call a C function `f(void *)` with an array's data. It returns the type of `like`."""
+def call_address(_: Any, address: Any, first: Any, second: Any, like: Any) -> Any:
+    """Call a `UserFunction` with two arrays' data. It returns the same type as `like`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = _address(context, builder, array, args[1], _INT64(0))
-        target = builder.inttoptr(args[0], ir.FunctionType(args[2].type, [data.type]).as_pointer())
-        return builder.call(target, [data])
+        pointers = [
+            _address(context, builder, first, args[1], _INT64(0)),
+            _address(context, builder, second, args[2], _INT64(0)),
+        ]
+        # By Numba's convention a function writes its value or its exception through pointers.
+        value = cgutils.alloca_once(builder, args[3].type)
+        exception = cgutils.alloca_once_value(builder, cgutils.voidptr_t(None))
+        arguments = [value, exception, *pointers]
+        function = ir.FunctionType(_INT32, [argument.type for argument in arguments])
+        builder.call(builder.inttoptr(args[0], function.as_pointer()), arguments)
+        return builder.load(value)
 
-    return like(types.int64, array, like), emit
-
-
-def bytes_at(address: int, length: int) -> Any:
-    """The signed bytes at an address, read-only. Python gets a copy of 64-bit integers."""
-    copy = np.frombuffer(ctypes.string_at(int(address), length), np.int8).astype(np.int64)
-    copy.flags.writeable = False
-    return copy
-
-
-@_instruction
-def _view_bytes(_: Any, address: Any, length: Any) -> Any:
-    kind = types.Array(types.int8, 1, "C", readonly=True)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(kind)(context, builder)
-        data = builder.inttoptr(args[0], cgutils.voidptr_t)
-        context.populate_array(
-            array, data=data, shape=[args[1]], strides=[_INT64(1)], itemsize=_INT64(1), meminfo=None
-        )
-        return array._getvalue()
-
-    return kind(types.int64, types.int64), emit
-
-
-overload(bytes_at, jit_options={"forceinline": True})(
-    lambda address, length: lambda address, length: _view_bytes(address, length)
-)
+    return like(types.int64, first, second, like), emit
 
 
 def _narrow_shift(operation: str) -> Callable[..., int]:

@@ -33,6 +33,7 @@ from boardsearch.cache.hashing import digest
 from boardsearch.jit.code_cache import describe_type
 from boardsearch.jit.compiling import Function
 from boardsearch.jit.methods import Compiled, Method, PythonMethod
+from boardsearch.jit.views import emit_array
 
 _WORD = ir.IntType(64)
 Value = TypeVar("Value")
@@ -190,17 +191,8 @@ def _get_field(context: Any, builder: Any, kind: Any, pointer: Any, name: str) -
         if isinstance(of, types.BaseTuple):
             return context.make_tuple(builder, of, [value(member) for member in of])
         if isinstance(of, types.Array):
-            array = context.make_array(of)(context, builder)
-            element = context.get_data_type(of.dtype)
-            data = word(element.as_pointer())
-            shape = [word(_WORD) for _ in range(of.ndim)]
-            strides = [_WORD(context.get_abi_sizeof(element))]
-            for length in shape[:0:-1]:
-                strides.insert(0, builder.mul(strides[0], length))
-            context.populate_array(
-                array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
-            )
-            return array._getvalue()
+            data = word(context.get_data_type(of.dtype).as_pointer())
+            return emit_array(context, builder, of, data, [word(_WORD) for _ in range(of.ndim)])
         if isinstance(of, types.Integer | types.Boolean):
             return context.cast(builder, word(_WORD), types.int64, of)
         return word(context.get_value_type(of))

@@ -13,6 +13,7 @@ from numba.core.registry import cpu_target
 from boardsearch.cache.entries import CacheError
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.cache.hashing import digest
+from boardsearch.jit.arguments import Arguments
 from boardsearch.jit.code_cache import add_version, code_key, compiled_once, describe_type
 from boardsearch.jit.compiling import (
     Array,
@@ -23,9 +24,12 @@ from boardsearch.jit.compiling import (
     without_literals,
 )
 from boardsearch.jit.failures import Traced, watch_file
+from boardsearch.jit.indexing import use_quick_checks
+from boardsearch.jit.inlining import OptimisedInCaller
 from boardsearch.jit.outline import Excerpt, is_known, names_used, outline_digest, user_overloads
 
 _INLINE = dict.fromkeys(("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True)
+_INTEGER_ENTRY = "_integer_entry"
 FAULT = -(2**63)  # exact both as an integer and as a double
 Convert = Callable[[Any], Any]  # turns the value of a global into what compiled code should see
 
@@ -82,8 +86,10 @@ def _with_callees(function: Any, jit: Callable[[Any], Any], convert: Convert, do
 
 def _numba_has(function: Any) -> bool:
     """Whether Numba has its own version of a function."""
-    built_in = ("numpy.", "numba.", "boardsearch.jit.intrinsics.")
-    return f"{function.__module__}.".startswith(built_in) or function in user_overloads()
+    built_in = ("numpy.", "numba.", "boardsearch.jit.intrinsics.", "boardsearch.jit.views.")
+    if f"{function.__module__}.".startswith(built_in):
+        return True
+    return hasattr(function, "is_inlined") or function in user_overloads()
 
 
 def _key_of(dispatchers: list[Any], *values: object) -> str | None:
@@ -138,12 +144,12 @@ def checked_function(
     return dispatcher  # type: ignore[no-any-return]
 
 
-class CFunction:
-    """`adapter(*functions)(message, constants)` as the C function `f(void *message)`.
+class UserFunction:
+    """`adapter(*functions)(message, arguments)` as a function of two pointers, for `call_address`.
 
-    It returns a 64-bit integer if the function does or `integer` is set, and otherwise a double.
-    That is FAULT if the call raises, or if `accept` refuses the value. The message's length and the
-    constants are compiled in, which turns divisions into multiplications.
+    It returns the type `returns`, which is int or float; if that is None, the type that the
+    function itself returns. The value is FAULT if the call raises, or if `accept` refuses the
+    value. The message's length is compiled in.
     """
 
     def __init__(
@@ -151,48 +157,55 @@ class CFunction:
         functions: tuple[Callable[..., Any], ...],
         adapter: Callable[..., Any],
         message: Array,
-        constants: tuple[Any, ...],
+        arguments: Arguments,
         accept: Callable[[Any], bool],
         convert: Convert,
-        integer: bool,
+        returns: type | None,
     ) -> None:
-        jit = numba.njit(boundscheck=True, **_INLINE)
+        jit = numba.njit(boundscheck=True, pipeline_class=OptimisedInCaller, **_INLINE)
         length = len(message)
         dtype = message.dtype
+        pointers = numba.types.voidptr, numba.types.voidptr
 
         def compile() -> Any:
+            use_quick_checks()
             view = numba.typeof(message)
             as_given = numba.njit(view(view), **_INLINE)(lambda array: array)
-            call.compile((view, numba.typeof(constants)))
+            load = arguments.loader()
+            call.compile((view, numba.typeof(arguments.values)))
             returned = call.nopython_signatures[0].return_type
-            is_integer = integer or isinstance(returned, numba.types.Integer | numba.types.Boolean)
+            gives_integers = isinstance(returned, numba.types.Integer | numba.types.Boolean)
+            is_integer = returns is int or (returns is None and gives_integers)
             kind = numba.int64 if is_integer else numba.float64
 
-            def entry(data: Any) -> Any:
+            def entry(data: Any, words: Any) -> Any:
                 try:
-                    value = call(as_given(numba.carray(data, length, dtype)), constants)
+                    value = call(as_given(numba.carray(data, length, dtype)), load(words))
                     return kind(value) if accept(value) else FAULT
                 except Exception:
                     return FAULT
 
-            entry.__qualname__ = f"{call.py_func.__qualname__}_entry"
-            compiled = numba.njit(kind(numba.types.voidptr), no_cpython_wrapper=True)(entry)
-            return compiled.overloads[numba.types.voidptr,]
+            # The name is all that the cache keeps of the type that the function itself returns.
+            ending = _INTEGER_ENTRY if gives_integers else "_entry"
+            entry.__qualname__ = call.py_func.__qualname__ + ending
+            compiled = numba.njit(kind(*pointers), no_cpython_wrapper=True, no_cfunc_wrapper=True)(
+                entry
+            )
+            return compiled.overloads[pointers]
 
         done: dict[Any, Any] = {}
-        built_in = numba.typeof(message), length, constants, accept, integer, code_digest(__name__)
+        given = numba.typeof(message), length, arguments.layout, tuple(arguments.built_in)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
                 call = _with_callees(adapter(*functions), jit, convert, done)
-                key = _key_of(list(done.values()), *built_in)
+                key = _key_of(list(done.values()), *given, accept, returns, code_digest(__name__))
                 result = compiled_once(key, compile) if key else compile()
         except CacheError:
             raise
         except Exception as error:
             raise NotCompilableError(functions[0], error) from None
         self.integer = result.signature.return_type == numba.int64
+        self.gives_integers: bool = result.fndesc.qualname.endswith(_INTEGER_ENTRY)
         self._library = result.library
-        self.address: int = self._library.get_pointer_to_function(
-            result.fndesc.llvm_cfunc_wrapper_name
-        )
+        self.address: int = self._library.get_pointer_to_function(result.fndesc.llvm_func_name)

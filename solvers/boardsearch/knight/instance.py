@@ -33,6 +33,11 @@ class Tour:
         return self.rows, self.cols, self.closed, self.task
 
     @property
+    def world(self) -> tuple[object, ...]:
+        """The setting, since the problem has no goal state."""
+        return self.setting
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """A tuple that identifies this instance, for hashing and comparison."""
         return self.rows, self.cols, self.start, self.order, self.closed, self.task

@@ -1,4 +1,4 @@
-"""Makes a user's function callable from the kernels, through a C function pointer.
+"""Makes a user's function callable from the kernels, through a function pointer.
 
 The kernels see only an address, so an edit to the plug-in does not compile them again. A compiled
 call that fails is made again in plain Python, which raises an error with the user's line.
@@ -6,17 +6,19 @@ call that fails is made again in plain Python, which raises an error with the us
 
 import numbers
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from boardsearch.base.errors import PluginError, blame, file_of, place_of
+from boardsearch.jit.arguments import Arguments
 from boardsearch.jit.compiling import Array, inlined
 from boardsearch.jit.intrinsics import call_address
 from boardsearch.jit.objects import Fixed, Object, in_python
-from boardsearch.jit.user_code import FAULT, CFunction, NotCompilableError
+from boardsearch.jit.user_code import FAULT, NotCompilableError, UserFunction
+from boardsearch.jit.views import read_only
 
 LARGEST_VALUE = 100_000_000
 
@@ -25,12 +27,12 @@ class PlainPythonWarning(UserWarning):
     """A plug-in could not be compiled, and runs as plain Python."""
 
 
-class Values(NamedTuple):
+class Accepted(NamedTuple):
     """What a user's function may return."""
 
     accept: Callable[[Any], bool]
     words: str  # describes the accepted values in an error message
-    integer: bool = False
+    returns: type | None = None  # what the kernel gets: int or float; None for the function's own
 
 
 @inlined
@@ -48,9 +50,9 @@ def _not_nan(value: Any) -> bool:
     return bool(value == value)  # only NaN differs from itself
 
 
-ESTIMATES = Values(_in_range, f"a number from 0 to {LARGEST_VALUE:,}")
-RANKS = Values(_integer_in_range, f"a whole number from 0 to {LARGEST_VALUE:,}", integer=True)
-NUMBERS = Values(_not_nan, "a number")
+ESTIMATES = Accepted(_in_range, f"a number from 0 to {LARGEST_VALUE:,}")
+RANKS = Accepted(_integer_in_range, f"a whole number from 0 to {LARGEST_VALUE:,}", returns=int)
+NUMBERS = Accepted(_not_nan, "a number")
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,14 @@ class Call:
     # `adapter(*functions)` combines them into one function, `f(message, constants)`.
     adapter: Callable[..., Callable[[Array, tuple[Any, ...]], Any]]
     constants: tuple[Any, ...]
-    values: Values
+    values: Accepted
     situation: Callable[[Array], str]  # puts a message into words: "on the board 1 2 3 0"
-    writes: bool = False  # whether the adapter writes into the message
+    specialised: bool = True  # see `Arguments`
+
+
+# Functions that are compiled already, by the user's functions and the layout of their constants.
+# The value is None if they run as plain Python.
+Compiled = dict[Hashable, UserFunction | None]
 
 
 class Callback(Object):
@@ -71,38 +78,40 @@ class Callback(Object):
 
     entry: Fixed[int]  # the address of the compiled function; 0 for plain Python
     message: Fixed[Array]
+    words: Fixed[Array]  # the constants, as the compiled function reads them
     zero: Fixed[Any]  # 0 or 0.0, which gives `ask` its return type
     answer: float  # where `ask_python` leaves its value, since it cannot return one to a kernel
 
-    def __init__(self, call: Call, message: Array, compile: bool = True) -> None:
+    def __init__(
+        self, call: Call, message: Array, compile: bool = True, earlier: Compiled | None = None
+    ) -> None:
+        """Callbacks that are given the same `earlier` share their machine code where they can."""
         self.call = call
-        self.view = message if call.writes else read_only(message)
+        self.view = read_only(message)
         # NumPy would turn a division by zero or an overflow into a wrong number and a warning.
         strictly = np.errstate(divide="raise", over="raise", invalid="raise")
         self.python_function = strictly(call.adapter(*call.functions))
+        self.arguments = Arguments(call.constants if compile else (), call.specialised)
         self.function = None
         if compile:
-            try:
-                self.function = CFunction(
-                    call.functions,
-                    call.adapter,
-                    self.view,
-                    call.constants,
-                    call.values.accept,
-                    as_argument,
-                    call.values.integer,
-                )
-            except NotCompilableError as refusal:
-                warn_not_compiled(refusal)
+            earlier = {} if earlier is None else earlier
+            self.function = _compiled(call, self.view, self.arguments, earlier)
         self.compiled = self.function is not None
-        self.integer = self.function.integer if self.function else call.values.integer
-        entry = self.function.address if self.function else 0
-        zero = 0 if self.integer else 0.0
-        super().__init__(entry=entry, message=message, zero=zero, answer=0.0)
+        self.integer = self.function.integer if self.function else call.values.returns is int
+        # Whether the user's function is known to return integers, whatever type the kernel gets.
+        self.gives_integers = bool(self.function and self.function.gives_integers)
+        super().__init__(
+            entry=self.function.address if self.function else 0,
+            message=message,
+            words=self.arguments.words,
+            zero=0 if self.integer else 0.0,
+            answer=0.0,
+        )
 
     def ask(self) -> Any:
         """The function's value for the message."""
-        value = call_address(self.entry, self.message, self.zero) if self.entry else FAULT
+        entry = self.entry
+        value = call_address(entry, self.message, self.words, self.zero) if entry else FAULT
         if value == FAULT:
             self.ask_python()
             value = type(self.zero)(self.answer)
@@ -131,8 +140,34 @@ class Callback(Object):
         self.answer = float(value)
 
 
+def _compiled(
+    call: Call, message: Array, arguments: Arguments, earlier: Compiled
+) -> UserFunction | None:
+    """The machine code of a call; or None, with one warning, if Numba refuses it."""
+    if call.functions in earlier:  # Numba has refused these functions
+        return None
+    key = call.functions, message.dtype, arguments.layout
+    if key not in earlier:
+        values = call.values
+        try:
+            earlier[key] = UserFunction(
+                call.functions,
+                call.adapter,
+                message,
+                arguments,
+                values.accept,
+                as_argument,
+                values.returns,
+            )
+        except NotCompilableError as refusal:
+            warn_not_compiled(refusal)
+            earlier[call.functions] = None
+            return None
+    return earlier[key]
+
+
 def bad_value(
-    function: Callable[..., Any], value: Any, situation: str, values: Values
+    function: Callable[..., Any], value: Any, situation: str, values: Accepted
 ) -> PluginError:
     """The error for a value that a function must not return."""
     shown = value.item() if isinstance(value, np.generic) else value
@@ -152,13 +187,6 @@ def warn_not_compiled(refusal: NotCompilableError) -> None:
         PlainPythonWarning,
         stacklevel=1,
     )
-
-
-def read_only(array: Array) -> Array:
-    """A view that cannot be written to."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
 
 
 def as_argument(value: Any) -> Any:

@@ -7,6 +7,7 @@ import re
 import sys
 import types
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from boardsearch.cache.fingerprint import code_digest, with_helpers
 from boardsearch.cache.hashing import checksum, digest
 from boardsearch.core.components import Parameter, describe
 from boardsearch.core.registry import declaring_file, forget, is_built_in
+from boardsearch.plugins import data_files
 from boardsearch.runtime import helpers
 from boardsearch.runtime.seeding import keep, seeded
 
@@ -31,7 +33,7 @@ _PARSERS: dict[type, Callable[[Any], Any]] = {
 }
 
 # Seeds the random numbers that a file draws at its top level, so every process gets the same ones.
-_LOADING_SEED = 0
+LOADING_SEED = 0
 
 _loaded: dict[Path, str] = {}  # the checksum of each plug-in file, as it was when loaded
 
@@ -66,7 +68,7 @@ def load_plugin(file: str | Path) -> None:
     try:
         # `import` would use cached byte code, which misses an edit that is made within the same
         # second and leaves the file's size unchanged.
-        with seeded(_LOADING_SEED):
+        with data_files.loading(path), seeded(LOADING_SEED):
             exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
         unload_plugin(path)
@@ -81,6 +83,7 @@ def unload_plugin(file: str | Path) -> None:
     path = parse_path(file).resolve()
     _loaded.pop(path, None)
     helpers.remove_plugin(path)
+    data_files.forget(path)
     forget(str(path))
 
 
@@ -89,17 +92,17 @@ def declaration(
     fixed: tuple[str, ...],
     files: Files,
     adapter: str,
-    setup: Callable[..., Any] | None = None,
+    *setups: Callable[..., Any] | None,
     described: Sequence[Parameter] = (),
     reserved: Collection[str] = SOLVER_KEYS,
 ) -> dict[str, Any]:
     """The fields of `Component` that every decorated function gets, as keyword arguments.
 
     `fixed` names the arguments that the function must take. Further arguments, of the function or
-    its `setup`, are parameters. They must have defaults, unless they are `described`. `adapter` is
+    its `setups`, are parameters. They must have defaults, unless they are `described`. `adapter` is
     the library module that wraps the function.
     """
-    arguments = list(inspect.signature(function).parameters.values())
+    arguments = arguments_of(function)
     known = {parameter.name: parameter for parameter in described}
     further = arguments[len(fixed) :]
     lacks_default = any(one.default is one.empty and one.name not in known for one in further)
@@ -109,46 +112,80 @@ def declaration(
             "then only parameters with default values"
         )
     defaults = {argument.name: argument.default for argument in further}
-    if setup:
+    for setup in filter(None, setups):
         defaults = keyword_defaults(setup) | defaults
     parameters = (
-        known.get(name) or _parameter(function, name, default, reserved)
+        known.get(name) or parameter_of(function, name, default, reserved)
         for name, default in defaults.items()
     )
     return describe(function) | {
         "modules": (adapter, function.__module__) if is_built_in(function) else (adapter,),
         "parameters": tuple(parameters),
-        "functions": (function, setup) if setup else (function,),
-        "plugin_digest": None if is_built_in(function) else plugin_digest_of(function, files),
+        "functions": (function, *filter(None, setups)),
+        "plugin_digest": plugin_digest_of(function, files),
     }
 
 
 def run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: Mapping[str, Any]) -> Any:
     """Call a plug-in's `setup` with the fixed arguments, and the parameters that it declares."""
     try:
-        made = setup(*fixed, **{name: params[name] for name in keyword_defaults(setup)})
+        made = setup(*fixed, **own_params(setup, params))
     except (Exception, SystemExit) as error:
         raise blame(error, file_of(setup), setup.__name__) from None
     keep(made)
     return made
 
 
+def call_plain(function: Callable[..., Any], *arguments: Any, **params: Any) -> Any:
+    """Call a function as plain Python. An InputError is its way to refuse a user's input.
+
+    Any other exception becomes a PluginError that quotes the function's line.
+    """
+    try:
+        return function(*arguments, **params)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise blame(error, file_of(function), function.__name__) from None
+
+
+def gathered(function: Callable[..., Any], returned: Any) -> list[Any]:
+    """The items that a function has returned. If it is a Python generator, this runs it."""
+    try:
+        return list(returned)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise blame(error, file_of(function), function.__name__) from None
+
+
+def own_params(function: Callable[..., Any], params: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the parameters for which a function has an argument with a default."""
+    return {name: params[name] for name in keyword_defaults(function) if name in params}
+
+
+@lru_cache(maxsize=1024)
+def arguments_of(function: Callable[..., Any]) -> tuple[inspect.Parameter, ...]:
+    """A function's arguments. They are kept, since finding them takes longer than a short run."""
+    return tuple(inspect.signature(function).parameters.values())
+
+
 def keyword_defaults(function: Callable[..., Any], after: int = 0) -> dict[str, Any]:
     """The defaults of a function's arguments by name, leaving out the first `after` arguments."""
-    arguments = list(inspect.signature(function).parameters.values())[after:]
+    arguments = arguments_of(function)[after:]
     return {a.name: a.default for a in arguments if a.default is not a.empty}
 
 
 def requires_argument(function: Callable[..., Any], position: int, name: str) -> bool:
     """Whether a function's argument at this position has this name, and no default."""
-    arguments = list(inspect.signature(function).parameters.values())
+    arguments = arguments_of(function)
     if position >= len(arguments):
         return False
     argument = arguments[position]
     return argument.name == name and argument.default is argument.empty
 
 
-def _parameter(
+def parameter_of(
     function: Callable[..., Any], name: str, default: object, reserved: Collection[str]
 ) -> Parameter:
     """The parameter for an argument that has a default. The default's type picks the parser."""
@@ -171,8 +208,13 @@ def _parse_like_int(value: object) -> int:
     return parse_integer(value, least=-(2**63))
 
 
-def plugin_digest_of(function: Callable[..., Any], files: Files) -> str:
-    """A hash of the plug-in's file, the modules beside it that it imports, and its data files."""
+def plugin_digest_of(function: Callable[..., Any], files: Files) -> str | None:
+    """A hash of the plug-in's file, the modules beside it that it imports, and its data files.
+
+    It is None for a function that the library itself declares.
+    """
+    if is_built_in(function):
+        return None
     names = dict.fromkeys([declaring_file(function), file_of(function)])
     sources = [Path(name) for name in names if Path(name).is_file()]
     if not sources:  # the function was typed into a notebook or a prompt

@@ -40,6 +40,11 @@ class Queens:
         return self.n, self.task, bool(self.placed)
 
     @property
+    def world(self) -> tuple[object, ...]:
+        """The setting, since the problem has no goal state."""
+        return self.setting
+
+    @property
     def identity(self) -> tuple[object, ...]:
         """A tuple that identifies this instance, for hashing and comparison."""
         return self.n, self.task, self.placed, self.distinct

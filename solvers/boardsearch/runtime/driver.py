@@ -47,6 +47,8 @@ class _Search(NamedTuple):
     modules: tuple[str, ...]  # the modules that define the structs in `given`
     compiled: bool
     tuned: bool
+    # Set if the search serves every goal of a world. It makes the search ready for an instance.
+    aim: Callable[[Any], object] | None = None
 
 
 @dataclass(slots=True)
@@ -85,13 +87,15 @@ class Driver:
         self._first_slice = 8 if solver.has_plugin else FIRST_SLICE
         self._fresh_counters = np.full(len(COUNTER_NAMES), NOT_COUNTED)
         self._fresh_counters[list(solver.algorithm.counters)] = 0
+        self._world: Hashable = None  # the world and the setting that `_heuristic` is ready for
         self._setting: Hashable = None
         self._heuristic = Prepared(None)
         # The next two are keyed by `tuned`: True for the twin, and False for the plain algorithm.
         self._ready: dict[bool, _Search] = {}  # the searches that are prepared for this setting
         self._warm: set[bool] = set()  # the searches that have had their warm-up run
         self._generators: list[RandomSource] = []  # a plug-in's own random number generators
-        self._set_up_draws = Draws()  # what a plug-in's set-up for this setting drew and made
+        self._set_up_drew = False  # whether a plug-in's set-up for this setting drew a number
+        self._set_up_made: dict[tuple[str, bool], list[object]] = {}  # see `_setting_up`
         self._has_run = False
 
     def run(
@@ -111,7 +115,7 @@ class Driver:
         except PluginError as error:
             self._clear()
             answer = Answer(Status.ERROR, str(error))
-            record.random |= self._set_up_draws.drew
+            record.random |= self._set_up_drew
         answer, verified = self._verify(instance, answer, record.enumeration)
         return self._result(instance, answer, verified, record)
 
@@ -130,7 +134,7 @@ class Driver:
         run.incumbent = incumbent
         with self._seeded(lambda: run.seed, self._generators) as draws:
             answer, record.cpu_seconds, record.wall_seconds = self._search(search, instance, run)
-        record.random |= draws.drew or self._set_up_draws.drew
+        record.random |= draws.drew or self._set_up_drew
         if not self._has_run:  # a plug-in may make a generator when it first needs one
             record.random |= self._find_generators()
             self._has_run = True
@@ -256,6 +260,8 @@ class Driver:
             with self._setting_up(instance, "algorithm"):
                 self._ready[tuned] = self._prepare(instance, tuned)
         search = self._ready[tuned]
+        if search.aim:
+            search.aim(instance)
         if tuned not in self._warm and not self._solver.algorithm.opaque:
             self._warm_up(search, instance)
             self._warm.add(tuned)
@@ -263,15 +269,20 @@ class Driver:
         return search, time.monotonic() - began
 
     def _change_setting(self, instance: Instance) -> None:
-        """Drop what was prepared for the last setting, and prepare the heuristic for this one."""
+        """Prepare the heuristic for a new setting, and drop the searches that do not serve it."""
         self._clear()  # a supervisor reports the counters if the set-up crashes
         if reason := self._solver.unsupported(instance):
             raise InputError(reason)
         self._setting = None
-        self._ready = {}
-        self._set_up_draws = Draws()
-        with self._setting_up(instance, "heuristic"):
-            self._heuristic = self._heuristic_for(instance)
+        is_new_world = instance.world != self._world
+        self._set_up_drew = False
+        self._set_up_made = {}
+        heuristic = self._heuristic_for(instance)
+        if is_new_world or heuristic.integer != self._heuristic.integer:
+            self._ready = {}
+        self._ready = {tuned: search for tuned, search in self._ready.items() if search.aim}
+        self._heuristic = heuristic
+        self._world = instance.world
         self._setting = instance.setting
 
     def _warm_up(self, search: _Search, instance: Instance) -> None:
@@ -296,20 +307,25 @@ class Driver:
 
         A plug-in's own generator objects are not reseeded here, and are restored afterwards.
         """
-        functions = self._solver.functions if self._solver.has_plugin else []
+        if not self._solver.has_plugin:
+            yield
+            return
+        functions = self._solver.functions
         prefer_helpers_of(functions)
         seed = partial(derive_seed, self._seed, instance.setting, part)
         with restoring(generators_in(functions)), self._seeded(seed, ()) as draws:
             yield
-        self._set_up_draws.drew |= draws.drew
-        self._set_up_draws.kept += draws.kept
+        self._set_up_drew |= draws.drew
+        # What was made for another goal replaces what was made for the last such goal.
+        self._set_up_made[part, self._setting is None] = draws.kept
         self._find_generators()
 
     def _find_generators(self) -> bool:
         """Look for a plug-in's generator objects, and say whether there are new ones."""
         known = len(self._generators)
         if self._solver.has_plugin:
-            self._generators = generators_in([*self._solver.functions, *self._set_up_draws.kept])
+            made = [value for values in self._set_up_made.values() for value in values]
+            self._generators = generators_in([*self._solver.functions, *made])
         return len(self._generators) > known
 
     def _heuristic_for(self, instance: Instance) -> Prepared:
@@ -317,7 +333,10 @@ class Driver:
         heuristic = self._solver.heuristic
         if heuristic is None or instance.setting == self._setting:
             return self._heuristic
-        return heuristic.prepared(instance, self._solver.params)
+        with self._setting_up(instance, "heuristic"):
+            if self._heuristic.aimed and instance.world == self._world:
+                return self._heuristic.aimed(instance)
+            return heuristic.prepared(instance, self._solver.params)
 
     def _prepare(self, instance: Instance, tuned: bool) -> _Search:
         algorithm = self._solver.algorithm
@@ -325,7 +344,7 @@ class Driver:
         if algorithm.prepare and not tuned:
             prepared = algorithm.prepare(instance, self._heuristic_for, **self._params)
             compiled = prepared.compiled and heuristic.compiled
-            return _Search(algorithm.search, prepared.value, (), compiled, tuned=False)
+            return _Search(algorithm.search, prepared.value, (), compiled, False, prepared.aimed)
         function = self._twin.search if self._twin and tuned else algorithm.search
         modules = modules_of(heuristic.value)
         return _Search(function, heuristic.value, modules, heuristic.compiled, tuned)

@@ -46,6 +46,11 @@ class Stream:
             swapped[pick] = swapped.get(index, index)
 
 
+def stream_from(rng: np.random.Generator) -> Stream:
+    """A stream seeded by NumPy's raw bits, which unlike its methods are alike in all versions."""
+    return Stream(int(rng.bit_generator.random_raw()))
+
+
 @inlined
 def scramble(bits: int) -> int:
     """Mix 64 bits, for a random draw or a hash."""

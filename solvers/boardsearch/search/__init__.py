@@ -4,8 +4,14 @@
 """
 
 from boardsearch.core.components import Parameter
+from boardsearch.files.lines import LineError
+from boardsearch.files.reading import read_lines
 from boardsearch.search.declaring import algorithm
+from boardsearch.search.defining.abstraction import Elements, Values
+from boardsearch.search.defining.drawing import Shape
+from boardsearch.search.defining.masks import moves_in
 from boardsearch.search.defining.problem import declared, problem
+from boardsearch.search.defining.world import Entry, World
 from boardsearch.search.graph import Graph
 from boardsearch.search.ordering import (
     PRIORITY,
@@ -24,14 +30,22 @@ __all__ = [
     "REOPEN",
     "TIE_BREAK",
     "WEIGHT",
+    "Elements",
+    "Entry",
     "Formula",
     "Graph",
+    "LineError",
     "Parameter",
     "Position",
     "Queue",
+    "Shape",
     "TieBreak",
+    "Values",
+    "World",
     "algorithm",
     "declared",
+    "moves_in",
     "priority",
     "problem",
+    "read_lines",
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -17,7 +18,7 @@ from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.randomness import Stream
 from boardsearch.runtime.run import unlimited_run
 from boardsearch.search.counts import NodeCounts
-from boardsearch.search.domain import Domain
+from boardsearch.search.domain import Domain, Use
 from boardsearch.search.graph import Graph
 from boardsearch.search.heuristics import Zero, evaluate_states
 from boardsearch.search.state_table import StateTable
@@ -29,6 +30,7 @@ _EDGE = np.dtype([("parent", "i8"), ("child", "i8"), ("cost", "f8")], align=True
 _BLOCK = 512  # states
 _STARTS = 8  # instances taken from each generator
 _MOST_EDGES = 1_000_000  # in one exploration, which is enough for every state of 8 pancakes
+_MOST_ELEMENTS = 16_000_000  # in the states of one exploration
 _OTHER_GOALS = 4  # on which a claim of `any_goal` is tested
 _FEW_EDGES = 50_000  # in the exploration around each of those goals
 
@@ -180,7 +182,7 @@ def audit_by_exploring(
     seed: int = DEFAULT_SEED,
     heartbeat: Heartbeat = lambda: None,
 ) -> Audit:
-    """For a user's problem: test the states around the goal, and around some starts if need be."""
+    """Test the states around the goal, and around some starts if need be."""
     problem = find_problem(instance.problem)
     solved = replace(instance, start=instance.goal)
     assert problem.domain is not None
@@ -190,7 +192,7 @@ def audit_by_exploring(
         for generator in problem.generators.values():
             defaults = resolve_params([generator], {})
             roots += islice(generated(generator, solved, seed, defaults), _STARTS)
-    domain = problem.domain(solved)
+    domain = problem.domain(solved, Use.GRAPH)
     exact = problem.reversible and not instance.weighted
     prepared = heuristic.prepared(solved, params)
     sample = explore(domain, np.array([root.start for root in roots]), exact, heartbeat)
@@ -212,16 +214,20 @@ def audit_other_goals(
     The result is empty if there is no claim to test, or if no search could rely on it.
     """
     problem = find_problem(instance.problem)
-    claims = heuristic.plugin_digest and heuristic.any_goal and heuristic.admissible
+    has_plugin = heuristic.plugin_digest or problem.plugin_digest
+    claims = has_plugin and heuristic.any_goal and heuristic.admissible
     if not (claims and problem.reversible and problem.domain):
         return {}
-    domain = problem.domain(instance)
-    states, *_ = _explore(domain, np.array([instance.goal]), _until(_MOST_EDGES, lambda: None))
+    domain = problem.domain(instance, Use.GRAPH)
+    states, *_ = _explore(
+        domain, np.array([instance.goal]), _until(_most_edges(domain), lambda: None)
+    )
     far = states[len(states) // 2 :]  # the states are in breadth-first order
     chosen = islice(Stream("other goals", seed).shuffled(len(far)), _OTHER_GOALS)
     goals = [tuple(far[index].tolist()) for index in chosen]
     # Every set-up comes before the first heartbeat, as it may take long.
-    aimed = {goal: heuristic.prepared(replace(instance, goal=goal), params) for goal in goals}
+    aim = heuristic.prepared(instance, params).aimed or partial(heuristic.prepared, params=params)
+    aimed = {goal: aim(replace(instance, goal=goal)) for goal in goals}
     audits = {}
     for goal, prepared in aimed.items():
         found, edges, goal_flags = _explore(domain, np.array([goal]), _until(_FEW_EDGES, heartbeat))
@@ -243,8 +249,12 @@ def explore(domain: Domain, roots: Array, exact: bool, heartbeat: Heartbeat) -> 
 
     `exact` says that this gives true distances even if the search is cut short.
     """
-    states, edges, goals = _explore(domain, roots, _until(_MOST_EDGES, heartbeat))
+    states, edges, goals = _explore(domain, roots, _until(_most_edges(domain), heartbeat))
     return _sample(states, edges, goals, exact)
+
+
+def _most_edges(domain: Domain) -> int:
+    return min(_MOST_EDGES, _MOST_ELEMENTS // len(domain.goal))
 
 
 def _until(most_edges: int, heartbeat: Heartbeat) -> Callable[[int, int], int]:
@@ -265,7 +275,8 @@ def _sample(states: Array, edges: Array, goals: Array, exact: bool) -> Sample:
     from scipy.sparse import coo_array, csgraph  # slow to import, and most audits never need it
 
     expanded = len(goals)
-    inside = np.sort(edges[edges["child"] < expanded], order=["child", "parent", "cost"])
+    inside = edges[edges["child"] < expanded]
+    inside = inside[inside["cost"].argsort(kind="stable")]
     # Of several moves between two states the cheapest counts; SciPy would add them up.
     _, first_of_pair = np.unique(inside["child"] * expanded + inside["parent"], return_index=True)
     cost = inside["cost"][first_of_pair]
@@ -327,7 +338,7 @@ def _list_edges(
         graph.list_neighbours(node)
         if listed + graph.degree > len(edges):
             return node, listed
-        goals[node] = graph.rules.at_goal(graph.parent_state)
+        goals[node] = graph.rules.at_goal(graph.parent_state, graph.goal_state)
         for edge in graph.edges[: graph.degree]:
             row = edges[listed]
             child = edge["child"]

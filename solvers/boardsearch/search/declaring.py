@@ -25,6 +25,7 @@ from boardsearch.jit.compiling import Array, Function
 from boardsearch.plugins.callbacks import as_argument, warn_not_compiled
 from boardsearch.plugins.loading import SOLVER_KEYS, Files, declaration
 from boardsearch.runtime.run import LimitError, Run
+from boardsearch.search.domain import Domain, Use
 from boardsearch.search.heuristics import Zero
 from boardsearch.search.workspaces import (
     GraphWorkspace,
@@ -43,7 +44,7 @@ _WORKSPACES: dict[tuple[str, ...], Callable[..., Workspace]] = {
 
 
 class _Ready(NamedTuple):
-    """An algorithm that is prepared for one setting. `call(*arguments)` runs it."""
+    """An algorithm that is prepared for one world. `call(*arguments)` runs it."""
 
     workspace: Workspace
     call: Callable[..., Any]
@@ -156,28 +157,32 @@ class _Runner:
         problem = find_problem(instance.problem)
         if "backward" in self.given and not problem.reversible:
             return "searches backwards too, which needs one goal and reversible moves"
-        if self._prunes(params) and (instance.weighted or not problem.pruned_domain):
-            return "can prune only tiles at unit cost"
-        return None
+        return problem.why_no_pruning(instance) if self._prunes(params) else None
 
     def _prunes(self, params: dict[str, Any]) -> bool:
         return self.can_prune and params[PRUNE.name]
 
     def prepare(self, instance: Any, heuristic_for: HeuristicFor, **params: Any) -> Prepared:
-        """Make the workspace and the other arguments for a setting, and compile for their types."""
-        problem = find_problem(instance.problem)
-        domain_of = problem.pruned_domain if self._prunes(params) else problem.domain
-        assert domain_of is not None
-        domain = domain_of(instance)
+        """Make the workspace and the other arguments for a world, and compile for their types."""
+        domain = find_problem(instance.problem).domain
+        assert domain is not None
+        use = Use.POSITION if "position" in self.given else Use.GRAPH
+        if self._prunes(params):
+            use = Use.PRUNED
+
+        def domain_of(instance: object) -> Domain:
+            return domain(instance, use)  # type: ignore[no-any-return]
+
         zero = Prepared(Zero())
 
         def zero_for(instance: object) -> Prepared:
             return zero
 
         make_workspace = _WORKSPACES[self.given]
-        workspace = make_workspace(domain, instance, heuristic_for if self.informed else zero_for)
+        estimate = heuristic_for if self.informed else zero_for
+        workspace = make_workspace(domain_of, instance, estimate)
         values = list(workspace.arguments)
-        parts_compiled = domain.compiled
+        parts_compiled = domain_of(instance).compiled
         for parameter in self.parameters:
             value = parameter.for_kernel(params[parameter.name])
             if isinstance(value, Prepared):  # such as A*'s priority
@@ -188,7 +193,13 @@ class _Runner:
         arguments = tuple(values)
         call = self._compiled_for(arguments)
         compiled = parts_compiled and call is not self.function
-        return Prepared(_Ready(workspace, call, arguments), compiled)
+
+        def aimed(instance: object) -> Prepared:
+            workspace.aim(instance)
+            return prepared
+
+        prepared = Prepared(_Ready(workspace, call, arguments), compiled, aimed=aimed)
+        return prepared
 
     def _compiled_for(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
         kinds = user_code.types_of(arguments)
@@ -230,7 +241,7 @@ class _Runner:
         finally:
             workspace.counts.publish(found=solution is not None)
             run.measure_memory()
-            workspace.release()
+            workspace.release(run)
         if solution is not None:
             return solved(solution)
         if self.complete:

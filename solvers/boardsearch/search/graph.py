@@ -9,20 +9,21 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from boardsearch.base.errors import PluginError
 from boardsearch.core.components import Prepared
 from boardsearch.jit.compiling import Array, signed, unsigned
 from boardsearch.jit.intrinsics import keep_out_of_line
 from boardsearch.jit.iteration import iterate
 from boardsearch.jit.objects import Fixed, Object, in_python, object_at
 from boardsearch.search.counts import NodeCounts
-from boardsearch.search.domain import Domain, Rules
+from boardsearch.search.domain import EDGE, Domain, GraphRules
 from boardsearch.search.heuristics import evaluate_states
 from boardsearch.search.queue import Queue
-from boardsearch.search.state_table import StateTable, copy_key
+from boardsearch.search.state_table import StateTable
 
-_EDGE = np.dtype([("child", "i8"), ("move", "i8"), ("cost", "f8")], align=True)
 _NO_NODE = -1
 _UNKNOWN = -1  # in place of an h
+_ROUNDING = 1e-6  # more than the error in a sum of keys and estimates
 _LARGEST_BATCH = 2**16  # states for one call of a batch heuristic
 _QUEUES_KEPT = 8  # from one run to the next
 
@@ -33,7 +34,9 @@ class Graph(Object):
     start: Fixed[int]
     goal: Fixed[int]  # _NO_NODE if the domain has several
     least_cost: Fixed[float]  # no move costs less
-    rules: Fixed[Rules]
+    integer_costs: Fixed[bool]
+    goal_state: Fixed[Array]
+    rules: Fixed[GraphRules]
     heuristic: Fixed[Any]
     batched: Fixed[bool]  # whether h comes from `evaluate_batch`
     incremental: Fixed[bool]  # whether h is cheaper to update from the parent's
@@ -44,8 +47,8 @@ class Graph(Object):
     parent_state: Fixed[Array]  # its state
     parent_h: Any  # its h; _UNKNOWN unless its state is the one that the heuristic evaluated last
     degree: int  # the number of its children
-    edges: Array  # one for each child
-    child_keys: Array  # one for each move
+    edges: Fixed[Array]  # one for each child
+    child_keys: Fixed[Array]  # one for each move
     current: int  # the edge that a loop over `expand` has reached
     scratch: Fixed[Array]  # room to unpack a state
     first_queue: Fixed[Queue]
@@ -65,6 +68,8 @@ class Graph(Object):
         self.prepared = heuristic
         given = {
             "least_cost": domain.least_cost,
+            "integer_costs": domain.integer_costs,
+            "goal_state": domain.goal.copy(),
             "rules": domain.rules,
             "goal": _NO_NODE,
             "heuristic": heuristic.value,
@@ -75,8 +80,8 @@ class Graph(Object):
             "counts": counts,
             "direction": direction,
             "parent_state": domain.goal.copy(),
-            "edges": np.zeros(4, _EDGE),
-            "child_keys": np.zeros((4, table.keys.shape[1]), np.uint64),
+            "edges": np.zeros(domain.most_moves, EDGE),
+            "child_keys": np.zeros((domain.most_moves, table.keys.shape[1]), np.uint64),
             "scratch": domain.goal.copy(),
             "first_queue": self.queues[0],
             "queue_addresses": np.array([self.queues[0].address]),
@@ -132,7 +137,7 @@ class Graph(Object):
         if self.goal != _NO_NODE:
             return node == self.goal
         self.link_of(node)  # refuses a number that is not a node
-        return self.rules.at_goal(self.unpacked(node, self.scratch))
+        return self.rules.at_goal(self.unpacked(node, self.scratch), self.goal_state)
 
     def expand(self, node: int) -> Iterator[tuple[int, float]]:
         """Each child of a linked node, except its parent, with the cost of the move."""
@@ -157,6 +162,10 @@ class Graph(Object):
     def unlink(self, node: int) -> None:
         """Forget the path to a node, as if the node had never been reached."""
         self.link_of(node)["g"] = np.inf
+
+    def round_up(self, bound: float) -> float:
+        """A lower bound on a path's cost, raised to the next integer if all costs are integers."""
+        return float(np.ceil(bound - _ROUNDING)) if self.integer_costs else bound
 
     def restart(self) -> None:
         """Unlink every node but the start."""
@@ -186,8 +195,8 @@ class Graph(Object):
             return float(self.heuristic.initial(self.unpacked(node, self.scratch)))
         if self.parent_h == _UNKNOWN:
             self.parent_h = self.heuristic.initial(state)
-        h = self.rules.estimate_after(self.heuristic, state, 0, self.parent_h, edge["move"])
-        return float(h)
+        move = self.rules.heuristic_move(edge["move"])
+        return float(self.heuristic.update(state, 0, self.parent_h, move))
 
     def unpacked(self, node: int, state: Array) -> Array:
         self.table.packing.unpack_state(self.table.keys[unsigned(node)], state)
@@ -213,25 +222,12 @@ class Graph(Object):
     def list_moves(self, node: int, last: int, omitted: int) -> None:
         """Fill `edges` with a node's successors, except the node `omitted`.
 
-        `last` is the move that led to the node. All the hash slots are prefetched before the first
-        is read.
+        `last` is the move that led to the node.
         """
         table = self.table
-        rules = self.rules
         state = self.unpacked(node, self.parent_state)
-        cursor = rules.successors(state, 0, last)
-        moves = 0
-        while cursor[0]:
-            if moves == len(self.edges):
-                self.grow_edges()
-            edge = self.edges[unsigned(moves)]
-            key = self.child_keys[unsigned(moves)]
-            edge["move"], edge["cost"], cursor = rules.next_successor(state, 0, cursor)
-            copy_key(table.keys[unsigned(node)], key)
-            rules.move_key(table.packing, state, edge["move"], key)
-            table.prefetch_slot(key)
-            rules.look_ahead(table, state, edge["move"], key)
-            moves += 1
+        key = table.keys[unsigned(node)]
+        moves = self.rules.list_children(table, state, key, last, self.edges, self.child_keys)
         table.reserve(moves)
         degree = 0
         for index in range(moves):
@@ -311,20 +307,22 @@ class Graph(Object):
         return nodes[: self.write_ancestors(node, nodes)]
 
     @in_python
-    def aim(self, heuristic: Prepared) -> None:
-        """Use the same heuristic, prepared for another goal."""
+    def aim(self, domain: Domain, heuristic: Prepared) -> None:
+        """Search towards another goal of the same world."""
+        if heuristic.integer != self.prepared.integer:
+            raise PluginError(
+                "the heuristic returns integers for one goal and real numbers for another; "
+                "let its `setup` give numbers of the same type for every goal"
+            )
+        self.rules = domain.rules
+        self.goal_state[:] = domain.goal
         self.prepared = heuristic
         self.heuristic = heuristic.value
 
     @in_python
     def add_queue(self) -> None:
-        self.queues.append(Queue(self.table))
+        self.queues.append(Queue(self.table, is_kept=len(self.queues) < _QUEUES_KEPT))
         self.queue_addresses = np.append(self.queue_addresses, self.queues[-1].address)
-
-    @in_python
-    def grow_edges(self) -> None:
-        self.edges = np.concatenate([self.edges, self.edges])
-        self.child_keys = np.concatenate([self.child_keys, self.child_keys])
 
     @in_python
     def evaluate_batch(self) -> None:
@@ -339,12 +337,11 @@ class Graph(Object):
 
     @in_python
     def release(self) -> None:
-        """Give back the memory that a search took."""
+        """Give back the memory that the queues took."""
         self.evaluated = 0
         if len(self.queues) > _QUEUES_KEPT:
             del self.queues[_QUEUES_KEPT:]
             self.queue_addresses = self.queue_addresses[:_QUEUES_KEPT]
-        self.table.release()
         for queue in self.queues:
             queue.release()
 

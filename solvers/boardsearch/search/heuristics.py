@@ -1,11 +1,16 @@
 """What a heuristic is to the generic algorithms, and those that fit every domain.
 
-A heuristic is a `struct` or an `Object` with the method `initial(state)`, which gives an integer or
-a real number. A domain may also call its `update`, which gives a child's value from the parent's;
-see `Rules.estimate_after`.
+A heuristic is a `struct` or an `Object` with two methods, which give an integer or a real number.
+`initial(state)` evaluates a state from scratch. `update(state, depth, h, move)` gives the value
+after a move, from the state before the move and its value `h`. A heuristic that needs more than `h`
+keeps a memo for each depth: `initial` writes that of depth 0, and `update` that of `depth + 1`.
+
+On the problems that `search.problem` defines, a position evaluates all of a state's moves at once.
+`evaluate_moves(state, h, edges)` raises each edge's `h` to the value after its move.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -13,10 +18,10 @@ import numpy as np
 
 from boardsearch.cache.hashing import digest
 from boardsearch.cache.tables import LookupTable
-from boardsearch.core.components import Heuristic, Instance, Prepared
+from boardsearch.core.components import Heuristic, Instance, Params, Prepared
 from boardsearch.jit.compiling import Array, kernel, modules_of
 from boardsearch.jit.structs import struct
-from boardsearch.search.domain import DEEPEST
+from boardsearch.search.domain import USUAL_DEPTH
 
 
 @struct
@@ -28,8 +33,11 @@ class Zero(NamedTuple):
     def initial(self, state: Array) -> int:
         return 0
 
-    def update(self, state: Array, depth: int, h: int, source: int, target: int) -> int:
+    def update(self, state: Array, depth: int, h: int, move: Any) -> int:
         return 0
+
+    def evaluate_moves(self, state: Array, h: float, edges: Array) -> None:
+        pass
 
 
 @struct
@@ -51,10 +59,14 @@ class Maximum(NamedTuple):
     def initial(self, state: Array) -> Any:
         return self.remember(0, self.first.initial(state), self.second.initial(state))
 
-    def update(self, state: Array, depth: int, h: Any, source: int, target: int) -> Any:
-        first = self.first.update(state, depth, self.memo[depth, 0], source, target)
-        second = self.second.update(state, depth, self.memo[depth, 1], source, target)
+    def update(self, state: Array, depth: int, h: Any, move: Any) -> Any:
+        first = self.first.update(state, depth, self.memo[depth, 0], move)
+        second = self.second.update(state, depth, self.memo[depth, 1], move)
         return self.remember(depth + 1, first, second)
+
+    def evaluate_moves(self, state: Array, h: float, edges: Array) -> None:
+        self.first.evaluate_moves(state, self.first.initial(state), edges)
+        self.second.evaluate_moves(state, self.second.initial(state), edges)
 
 
 def evaluate_states(heuristic: Prepared, states: Array) -> Array:
@@ -77,7 +89,17 @@ def maximum(members: Sequence[Heuristic]) -> Heuristic:
     """`max(A, B)`, with all of their parameters and tables. It is admissible if they all are."""
 
     def prepare(instance: Instance, **params: Any) -> Prepared:
-        return reduce(_greater_of, (member.prepared(instance, params) for member in members))
+        return combined([member.prepared(instance, params) for member in members], params)
+
+    def combined(parts: Sequence[Prepared], params: Params) -> Prepared:
+        def aimed(instance: Instance) -> Prepared:
+            aimed_parts = [
+                part.aimed(instance) if part.aimed else member.prepared(instance, params)
+                for member, part in zip(members, parts, strict=True)
+            ]
+            return combined(aimed_parts, params)
+
+        return replace(reduce(_greater_of, parts), aimed=aimed)
 
     def tables(instance: Instance, **params: Any) -> list[LookupTable]:
         found: list[LookupTable] = []
@@ -104,6 +126,7 @@ def maximum(members: Sequence[Heuristic]) -> Heuristic:
         consistent=all(member.consistent for member in members),
         consistent_if=lambda **params: all(member.is_consistent(params) for member in members),
         any_goal=all(member.any_goal for member in members),
+        any_goal_under_costs=all(member.any_goal_under_costs for member in members),
         prepare=prepare,
         tables=tables,
         unsupported=unsupported,
@@ -116,7 +139,7 @@ def _greater_of(first: Prepared, second: Prepared) -> Prepared:
         return greater
 
     integer = first.integer and second.integer
-    memo = np.zeros((DEEPEST + 2, 2), np.int64 if integer else np.float64)
+    memo = np.zeros((USUAL_DEPTH + 2, 2), np.int64 if integer else np.float64)
     return Prepared(
         Maximum(first.value, second.value, memo),
         compiled=first.compiled and second.compiled,

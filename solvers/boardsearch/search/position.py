@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from boardsearch.base.machine import enlarge_stack, stack_bytes
 from boardsearch.core.components import Prepared
 from boardsearch.core.result import Status
 from boardsearch.jit.compiling import Array, unsigned
@@ -16,18 +17,26 @@ from boardsearch.jit.iteration import iterate
 from boardsearch.jit.objects import Fixed, in_python
 from boardsearch.runtime.run import LimitError
 from boardsearch.search.counts import NodeCounts
-from boardsearch.search.domain import DEEPEST, MOVED_AWAY, Cursor, Domain, Rules
+from boardsearch.search.domain import (
+    MOVED_AWAY,
+    NO_MOVE,
+    USUAL_DEPTH,
+    Cursor,
+    Domain,
+    PositionRules,
+)
 
-_NO_MOVE = -(2**31)
+_BYTES_A_MOVE = 512  # of the stack, for one level of a recursive search
 
 
 class Position(NodeCounts):
     """A state, and the moves that led to it from the start."""
 
     least_cost: Fixed[float]  # no move costs less
-    rules: Fixed[Rules]
+    rules: Fixed[PositionRules]
     heuristic: Fixed[Any]
     state: Fixed[Array]
+    goal: Fixed[Array]
     depth: int
     last_move: int
     path: Fixed[Array]  # [depth]: `last_move` and `last_h` as they were at that depth
@@ -40,16 +49,20 @@ class Position(NodeCounts):
 
     def __init__(self, domain: Domain, heuristic: Prepared) -> None:
         integer = heuristic.integer
+        if domain.deepest > USUAL_DEPTH:
+            enlarge_stack()
+        deepest = max(USUAL_DEPTH, min(domain.deepest, stack_bytes() // _BYTES_A_MOVE))
         super().__init__(
             least_cost=domain.least_cost,
             rules=domain.rules,
             heuristic=heuristic.value,
             state=domain.goal.copy(),
+            goal=domain.goal.copy(),
             depth=0,
             last_move=0,
             last_h=0 if integer else 0.0,
-            path=np.zeros(DEEPEST, [("move", "i4"), ("h", "i4" if integer else "f8")]),
-            offered=_NO_MOVE,
+            path=np.zeros(deepest, [("move", "i4"), ("h", "i4" if integer else "f8")]),
+            offered=NO_MOVE,
             offered_h=0 if integer else 0.0,
             goal_h=2**62 if integer else np.inf,
         )
@@ -60,7 +73,7 @@ class Position(NodeCounts):
 
     def is_goal(self) -> bool:
         """The goal test."""
-        return self.last_h <= self.goal_h and self.rules.at_goal(self.state)
+        return self.last_h <= self.goal_h and self.rules.at_goal(self.state, self.goal)
 
     def expand(self) -> Iterator[tuple[int, float]]:
         """Each move from here, except back to the last state, with its cost."""
@@ -78,14 +91,14 @@ class Position(NodeCounts):
         if move != self.offered:
             self.offer_again(move)
         depth = self.depth
-        if depth == DEEPEST:
+        if depth == len(self.path):
             self.give_up()
         move_before = self.last_move
         h_before = self.last_h
         self.depth = depth + 1
         self.last_move = move
         self.last_h = self.offered_h
-        self.offered = _NO_MOVE
+        self.offered = NO_MOVE
         step = self.path[unsigned(depth)]
         step["move"] = move_before
         step["h"] = h_before
@@ -101,7 +114,7 @@ class Position(NodeCounts):
         self.last_move = step["move"]
         self.last_h = step["h"]
         self.depth = depth - 1
-        self.offered = _NO_MOVE
+        self.offered = NO_MOVE
 
     @in_python
     def report(self) -> None:
@@ -111,7 +124,9 @@ class Position(NodeCounts):
     # The rest serves the methods above.
 
     def first_cursor(self) -> Cursor:
-        return self.rules.successors(self.state, self.depth, self.last_move)
+        return self.rules.successors(
+            self.heuristic, self.state, self.depth, self.last_move, self.last_h
+        )
 
     def has_next(self, loop: tuple[Cursor, int]) -> bool:
         """For the loop over `expand`, whose state is (cursor, `last_move` when the loop began)."""
@@ -124,13 +139,13 @@ class Position(NodeCounts):
         if arrived_by != self.last_move:
             self.refuse_loop()
         move, cost, cursor = self.rules.next_successor(self.state, depth, cursor)
-        self.offer(depth, move)
+        self.offer(depth, move, cursor)
         self.generated += 1
         return (move, cost), (cursor, arrived_by)
 
-    def offer(self, depth: int, move: int) -> None:
+    def offer(self, depth: int, move: int, cursor: Cursor) -> None:
         """Evaluate the state after a move, and keep the move and its h for `h_after` and `make`."""
-        h = self.rules.estimate_after(self.heuristic, self.state, depth, self.last_h, move)
+        h = self.rules.estimate_after(self.heuristic, self.state, depth, self.last_h, move, cursor)
         self.offered = move
         self.offered_h = h
 
@@ -140,15 +155,16 @@ class Position(NodeCounts):
         while cursor[0]:
             move, _, cursor = self.rules.next_successor(self.state, self.depth, cursor)
             if move == wanted:
-                self.offer(self.depth, move)
+                self.offer(self.depth, move, cursor)
                 return
         self.refuse_move(wanted)
 
     def begin(self) -> float:
         """Make `state` the start, and return its h."""
         dummy_move = self.rules.dummy_move(self.state)
+        self.rules.forget_path()
         self.depth = 0
-        self.offered = _NO_MOVE
+        self.offered = NO_MOVE
         self.last_move = dummy_move
         self.last_h = self.heuristic.initial(self.state)
         return self.h()
@@ -167,8 +183,18 @@ class Position(NodeCounts):
             self.make(move)
 
     @in_python
+    def aim(self, domain: Domain, heuristic: Prepared) -> None:
+        """Search towards another goal of the same world."""
+        self.rules = domain.rules
+        self.heuristic = heuristic.value
+        self.goal[:] = domain.goal
+        if heuristic.integer and heuristic.compiled and domain.single_goal:
+            self.state[:] = domain.goal
+            self.goal_h = int(self.begin())
+
+    @in_python
     def give_up(self) -> NoReturn:
-        raise LimitError(Status.GAVE_UP, f"the path passed {DEEPEST:,} moves")
+        raise LimitError(Status.GAVE_UP, f"the path passed {len(self.path):,} moves")
 
     @in_python
     def refuse_undo(self) -> NoReturn:

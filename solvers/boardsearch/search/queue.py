@@ -10,21 +10,23 @@ from typing import Any, NoReturn
 import numpy as np
 
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
-from boardsearch.jit.intrinsics import keep_out_of_line, prefetch
+from boardsearch.jit.intrinsics import is_less, keep_out_of_line, prefetch
 from boardsearch.jit.objects import Fixed, Object, in_python
-from boardsearch.search.state_table import StateTable
+from boardsearch.search.state_table import StateTable, touched_zeros
 
 # Priorities are rounded to nine decimals, so that 0.1 + 0.2 ties with 0.3.
 _SCALE = 1e9
-# A row of the front or the heap: a bucket's number, and the three values that order it.
-_RANK = np.dtype([("key", "f8"), ("tie", "f8"), ("age", "i8"), ("bucket", "u8")], align=True)
+# A row of the front or the heap: a bucket's number, and the three values that order it. Those are
+# unsigned integers, which are quicker to compare than real numbers.
+_RANK = np.dtype([("key", "u8"), ("tie", "u8"), ("age", "u8"), ("bucket", "u8")], align=True)
 # A priority, and the first and last entries of its linked list.
 _BUCKET = np.dtype([("key", "f8"), ("tie", "f8"), ("head", "u4"), ("tail", "u4")], align=True)
 # One node in a bucket's list.
 _ENTRY = np.dtype([("node", "u4"), ("next", "u4"), ("bucket", "u4")], align=True)
 _NONE = 0  # entry 0 and bucket 0 are never handed out
+_FIRST_AGE = 2**62
 _RECENT_BITS = 10
-_FRONT = 256  # buckets
+_FRONT = 32  # buckets
 _FIRST_LENGTH = 640
 
 
@@ -54,9 +56,16 @@ class Queue(Object):
     # when it becomes the best.
     entry_of: Array
 
-    def __init__(self, table: StateTable) -> None:
-        kinds = {"heap": _RANK, "buckets": _BUCKET, "entries": _ENTRY, "entry_of": np.uint32}
-        self._small = {name: np.zeros(_FIRST_LENGTH, kind) for name, kind in kinds.items()}
+    def __init__(self, table: StateTable, is_kept: bool = True) -> None:
+        """A queue that `is_kept` for later searches starts with as much room as the table."""
+        nodes = max(_FIRST_LENGTH, table.ready_nodes if is_kept else 0)
+        buckets = max(_FIRST_LENGTH, nodes // 8)
+        self._small = {
+            "heap": touched_zeros(buckets, _RANK),
+            "buckets": touched_zeros(buckets, _BUCKET),
+            "entries": touched_zeros(nodes, _ENTRY),
+            "entry_of": touched_zeros(nodes, np.uint32),
+        }
         given = {
             "table": table,
             "front": np.zeros(_FRONT, _RANK),
@@ -165,19 +174,16 @@ class Queue(Object):
         return float(self.buckets[entry["bucket"]]["key"] / _SCALE)
 
     def reset(self, newest_first: bool) -> None:
-        """Empty the queue, and set the order among nodes of equal priority."""
+        """Start a new or released queue, and set the order among nodes of equal priority."""
         self.newest_first = newest_first
         self.count = 0
         self.front_size = 0
         self.heap_size = 0
-        self.age = 0
+        self.age = _FIRST_AGE
         self.buckets_made = 0
         self.free_bucket = 0
         self.entries_made = 0
         self.free_entry = 0
-        entry_of = self.entry_of
-        for node in range(len(entry_of)):
-            entry_of[node] = _NONE
 
     def bucket_of(self, key: float, tie: float) -> int:
         """The bucket for a priority, which may be a new one."""
@@ -201,10 +207,10 @@ class Queue(Object):
         bucket["tie"] = tie
         bucket["head"] = _NONE
         self.age += -1 if self.newest_first else 1
-        self.rank(key, tie, self.age, number)
+        self.rank(_in_order(key), _in_order(tie), unsigned(self.age), number)
         return number
 
-    def rank(self, key: float, tie: float, age: int, bucket: int) -> None:
+    def rank(self, key: Any, tie: Any, age: Any, bucket: int) -> None:
         """Insert a new bucket into the front, or into the heap if it is not among the best."""
         if self.front_size == _FRONT:
             self.spill()
@@ -292,6 +298,7 @@ class Queue(Object):
         for name, array in self._small.items():
             if getattr(self, name) is not array:
                 setattr(self, name, array)
+        self.entry_of[: self.table.size] = _NONE
 
     @in_python
     def refuse_push(self, node: int) -> NoReturn:
@@ -310,14 +317,20 @@ def _rounded(priority: float) -> float:
 
 
 @inlined
-def _before(key: float, tie: float, age: int, other: Array) -> bool:
-    """Whether (key, tie, age) is less than another row's. `|` and `&` avoid branches."""
-    by_tie = (tie < other["tie"]) | ((tie == other["tie"]) & (age < other["age"]))
-    return bool((key < other["key"]) | ((key == other["key"]) & by_tie))
+def _in_order(number: float) -> int:
+    """A real number's bits, changed so that as unsigned integers they have the numbers' order."""
+    bits = np.float64(number).view(np.int64)
+    return unsigned(bits ^ ((bits >> 63) | np.int64(-(2**63))))
 
 
 @inlined
-def _sift_up(heap: Array, gap: int, key: float, tie: float, age: int, bucket: int) -> None:
+def _before(key: int, tie: int, age: int, other: Array) -> bool:
+    """Whether (key, tie, age) is less than another row's."""
+    return bool(is_less((key, tie, age), (other["key"], other["tie"], other["age"])))
+
+
+@inlined
+def _sift_up(heap: Array, gap: int, key: int, tie: int, age: int, bucket: int) -> None:
     """Move a gap up the heap until a bucket fits there. The parent of row i is (i - 1) >> 1."""
     while gap and _before(key, tie, age, heap[unsigned((gap - 1) >> 1)]):
         heap[unsigned(gap)] = heap[unsigned((gap - 1) >> 1)]
@@ -326,7 +339,7 @@ def _sift_up(heap: Array, gap: int, key: float, tie: float, age: int, bucket: in
 
 
 @inlined
-def _write(row: Array, key: float, tie: float, age: int, bucket: int) -> None:
+def _write(row: Array, key: int, tie: int, age: int, bucket: int) -> None:
     row["key"] = key
     row["tie"] = tie
     row["age"] = age

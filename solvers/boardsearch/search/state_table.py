@@ -1,18 +1,23 @@
 """The states that a search has met. Each is stored once, and its number is its node."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from boardsearch.base.machine import usable_memory
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.intrinsics import prefetch
 from boardsearch.jit.objects import Fixed, Object, in_python
 from boardsearch.runtime.run import Run
-from boardsearch.search.domain import Packing
+from boardsearch.search.domain import Packing, packing_of
 
 # What one direction of a search knows of a node. h is NaN until the node is evaluated.
 LINK = np.dtype([("g", "f8"), ("h", "f8"), ("parent", "u4"), ("move", "i4")], align=True)
 FIRST_SLOTS = 1024
 _MOST_SLOTS = 2**32
+_DIRECT_BITS = 24  # in a dense domain, a key of up to this many bits is its own slot
+# A search starts in arrays that are in memory already, and have room for a hash table of this size.
+# Waiting for new pages would take much of a short search's time, and vary from run to run.
+_READY_SLOTS = 2**17
 _REHASH_NODES = 2**19  # between checks of the limits
 
 
@@ -20,42 +25,60 @@ class StateTable(Object):
     """Packed states in the order in which they were met, and a hash table over them."""
 
     packing: Fixed[Packing]
+    direct: Fixed[bool]  # whether the states are so few that each key has a slot of its own
     size: int
+    room: int  # for how many states
     keys: Array  # [node, word]
     links: Array  # [node, direction]
     # Open addressing. An empty slot is 0. A full slot has node + 1 in its low bits, as many as
     # index the table, and a tag in the others. The tag is part of the hash, so most mismatches are
     # found without reading the key.
+    # In a direct table, the slot with a key's number has its node + 1, and no tag.
     slots: Array
 
-    def __init__(self, length: int, largest: int, directions: int = 1) -> None:
+    def __init__(self, length: int, largest: int, directions: int = 1, dense: bool = False) -> None:
         self.run: Run  # set for each search
-        bits = max(1, largest.bit_length())
-        per_word = 64 // bits
-        word, place = np.divmod(np.arange(length), per_word)
+        packing = packing_of(length, largest)
+        direct = dense and length * packing.bits <= _DIRECT_BITS
+        words = int(packing.first_bit[-1]) // 64 + 1
+        ready_slots = max(FIRST_SLOTS, _READY_SLOTS >> (words - 1).bit_length())
+        self.ready_nodes = room_for(ready_slots)
+        if direct:
+            ready_slots = 2 ** (length * packing.bits)
+            self.ready_nodes = min(self.ready_nodes, ready_slots)
+        self._ready_slots = touched_zeros(ready_slots, np.uint32)
         # The arrays with which every search starts. `release` goes back to them.
         self._small = {
-            "keys": np.zeros((room_for(FIRST_SLOTS), word[-1] + 1), np.uint64),
-            "links": np.zeros((room_for(FIRST_SLOTS), directions), LINK),
-            "slots": np.zeros(FIRST_SLOTS, np.uint32),
+            "keys": touched_zeros((self.ready_nodes, words), np.uint64),
+            "links": touched_zeros((self.ready_nodes, directions), LINK),
+            "slots": self._ready_slots if direct else self._ready_slots[:FIRST_SLOTS],
         }
-        first_bit = (64 * word + bits * place).astype(np.uint32)
-        packing = Packing(first_bit, bits, per_word)
-        super().__init__(packing=packing, size=0, **self._small)
+        self.first_room = self.ready_nodes if direct else room_for(FIRST_SLOTS)
+        super().__init__(
+            packing=packing, direct=direct, size=0, room=self.first_room, **self._small
+        )
 
     def clear(self) -> None:
-        """Forget every state."""
+        """Forget every state, after `release`."""
         self.size = 0
-        for slot in range(len(self.slots)):
-            self.slots[slot] = 0
+        if not self.direct:
+            for slot in range(len(self.slots)):
+                self.slots[slot] = 0
 
     def reserve(self, states: int) -> None:
         """Make room for this many calls of `add`."""
-        while self.size + states > room_for(len(self.slots)):
+        while self.size + states > self.room:
             self.grow()
 
     def add(self, key: Array) -> int:
         """The node of a packed state, which is added if new. A new node has g = ∞ both ways."""
+        if self.direct:
+            node = signed(self.slots[key[0]]) - 1
+            if node >= 0:
+                self.prefetch_link(node)  # the caller reads its g next
+                return node
+            self.slots[key[0]] = self.size + 1
+            return self.append(key)
         slots = self.slots
         mask = len(self.slots) - 1
         slot, tag = self.hashed(key)
@@ -67,9 +90,13 @@ class StateTable(Object):
                 if _equal(self.keys[unsigned(node)], key):
                     return node
             slot = (slot + 1) & mask
+        slots[unsigned(slot)] = tag | (self.size + 1)
+        return self.append(key)
+
+    def append(self, key: Array) -> int:
+        """Store a new state, and return its node."""
         node = self.size
         self.size += 1
-        slots[unsigned(slot)] = tag | (node + 1)
         copy_key(key, self.keys[unsigned(node)])
         links = self.links[unsigned(node)]
         for link in (links[0], links[unsigned(len(links) - 1)]):  # there are one or two directions
@@ -83,11 +110,14 @@ class StateTable(Object):
 
     def prefetch_slot(self, key: Array) -> None:
         """Start to fetch a key's slot, so that several look-ups wait for memory only once."""
-        prefetch(self.slots, self.hashed(key)[0])
+        prefetch(self.slots, signed(key[0]) if self.direct else self.hashed(key)[0])
 
     def prefetch_node(self, node: int) -> None:
         """Start to fetch what expanding a node will read."""
         prefetch(self.keys, node * self.keys.shape[1])
+        self.prefetch_link(node)
+
+    def prefetch_link(self, node: int) -> None:
         prefetch(self.links, node * self.links.shape[1])
 
     def rehash(self, first: int, last: int) -> None:
@@ -103,8 +133,13 @@ class StateTable(Object):
 
     @in_python
     def grow(self) -> None:
-        """Double the hash table. The old one is freed first, to keep the peak low."""
+        """Make more room. A hash table is doubled, and the old one is freed first."""
         run = self.run
+        if self.direct:
+            self.keys = run.grown(self.keys, 16 * self.room)
+            self.links = run.grown(self.links, 16 * self.room)
+            self.room *= 16
+            return
         slots = 2 * len(self.slots)
         if slots > _MOST_SLOTS:
             raise MemoryError
@@ -117,7 +152,12 @@ class StateTable(Object):
             room = max(room_for(slots), min(generous, fits_in_memory))
             self.keys = run.grown(self.keys, room)
             self.links = run.grown(self.links, room)
-        self.slots = run.zeros(slots, np.uint32)
+        if slots <= len(self._ready_slots):
+            self.slots = self._ready_slots[:slots]
+            self.slots.fill(0)
+        else:
+            self.slots = run.zeros(slots, np.uint32)
+        self.room = room_for(slots)
         for first in range(0, self.size, _REHASH_NODES):
             self.rehash(first, min(first + _REHASH_NODES, self.size))
             run.check()
@@ -125,9 +165,17 @@ class StateTable(Object):
     @in_python
     def release(self) -> None:
         """Give back the memory that a search took. Call `clear` before the next search."""
+        if self.direct:
+            self.slots[self.keys[: self.size, 0]] = 0
         if self.keys is not self._small["keys"] or self.slots is not self._small["slots"]:
             for name, array in self._small.items():
                 setattr(self, name, array)
+            self.room = self.first_room
+
+    @in_python
+    def bytes_used(self) -> int:
+        """The memory that the stored states take."""
+        return int(self.size * (self.keys.strides[0] + self.links.strides[0]))
 
     @in_python
     def states(self, nodes: Array | slice) -> Array:
@@ -135,6 +183,13 @@ class StateTable(Object):
         first_bit, bits, _ = self.packing
         words = self.keys[nodes][:, first_bit >> 6] >> (first_bit & 63).astype(np.uint64)
         return np.ascontiguousarray(words & np.uint64(2**bits - 1), np.int64)
+
+
+def touched_zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Zeros whose pages are in memory already, so that no timed search waits for them."""
+    array = np.empty(shape, dtype)
+    array.view(np.uint8).fill(0)
+    return array
 
 
 @inlined

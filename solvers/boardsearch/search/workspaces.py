@@ -1,6 +1,6 @@
 """Sets up a graph or a position for each run, and reads the solution off it afterwards.
 
-A workspace is made once for a size and goal, so that a run's clock covers the search alone.
+A workspace is made once for a world, so that a run's clock covers the search alone.
 """
 
 import reprlib
@@ -19,6 +19,7 @@ from boardsearch.search.position import Position
 from boardsearch.search.state_table import StateTable
 
 HeuristicFor = Callable[[Any], Prepared]  # an instance's heuristic, aimed at its goal
+DomainOf = Callable[[Any], Domain]  # an instance's domain
 
 
 class Workspace(Protocol):
@@ -32,13 +33,16 @@ class Workspace(Protocol):
     def counts(self) -> NodeCounts:
         """The counts of the search, in all its directions together."""
 
+    def aim(self, instance: Any) -> None:
+        """Set the goal and the heuristics for an instance. This is set-up, and is not timed."""
+
     def begin(self, instance: Any, run: Run) -> float:
-        """Make ready for an instance, and return the h of its start."""
+        """Make ready to search from an instance's start, and return its h."""
 
     def solution(self, returned: Any) -> Array | None:
         """The moves, given what the algorithm returned; None if it found no path."""
 
-    def release(self) -> None:
+    def release(self, run: Run) -> None:
         """Give back the memory that the search took."""
 
 
@@ -50,17 +54,23 @@ class GraphWorkspace:
     """
 
     def __init__(
-        self, domain: Domain, instance: Any, heuristic_for: HeuristicFor, second: str | None = None
+        self,
+        domain_of: DomainOf,
+        instance: Any,
+        heuristic_for: HeuristicFor,
+        second: str | None = None,
     ) -> None:
+        domain = domain_of(instance)
         self._domain = domain
+        self._domain_of = domain_of
         self._heuristic_for = heuristic_for
         self.counts = NodeCounts()
         instances = [instance]  # for each graph, the instance that its heuristic is prepared for
         if second == "distance":
             instances.append(instance.unweighted())
         elif second == "backward":
-            instances.append(instance)  # until `begin` aims the heuristic at the start
-        self._table = StateTable(len(domain.goal), domain.largest, len(instances))
+            instances.append(instance)  # until `aim` aims the heuristic at the start
+        self._table = StateTable(len(domain.goal), domain.largest, len(instances), domain.dense)
         self.arguments = tuple(
             Graph(domain, heuristic_for(one), self._table, self.counts, direction)
             for direction, one in enumerate(instances)
@@ -68,6 +78,19 @@ class GraphWorkspace:
         self._backward = self.arguments[1] if second == "backward" else None
         self._distance = self.arguments[1] if second == "distance" else None
         self._start = domain.goal.copy()
+        self._goal = instance.goal
+
+    def aim(self, instance: Any) -> None:
+        forward = self.arguments[0]
+        heuristic = self._heuristic_for(instance)
+        if instance.goal != self._goal or heuristic is not forward.prepared:
+            self._domain = self._domain_of(instance)
+            if self._distance is not None:
+                self._distance.aim(self._domain, self._heuristic_for(instance.unweighted()))
+            forward.aim(self._domain, heuristic)
+            self._goal = instance.goal
+        if self._backward is not None:
+            self._backward.aim(self._domain, self._heuristic_for(instance.reversed()))
 
     def begin(self, instance: Any, run: Run) -> float:
         forward = self.arguments[0]
@@ -82,8 +105,6 @@ class GraphWorkspace:
         if self._domain.single_goal:
             forward.goal = forward.add_root(self._domain.goal)
         if backward is not None:
-            with run.meter.paused():
-                backward.aim(self._heuristic_for(instance.reversed()))
             backward.start = forward.goal
             backward.goal = forward.start
             backward.begin()
@@ -109,22 +130,33 @@ class GraphWorkspace:
         forward.write_moves(nodes, moves)
         return moves
 
-    def release(self) -> None:
+    def release(self, run: Run) -> None:
+        # The table's first arrays were made before the run, so the gauge has not seen them.
+        run.meter.peak_memory = max(run.meter.peak_memory, self._table.bytes_used())
         for graph in self.arguments:
             graph.release()
+        self._table.release()
 
 
 class PositionWorkspace:
     """One position."""
 
-    def __init__(self, domain: Domain, instance: Any, heuristic_for: HeuristicFor) -> None:
-        heuristic = heuristic_for(instance)
-        position = Position(domain, heuristic)
+    def __init__(self, domain_of: DomainOf, instance: Any, heuristic_for: HeuristicFor) -> None:
+        self._domain_of = domain_of
+        self._heuristic_for = heuristic_for
+        position = Position(domain_of(instance), heuristic_for(instance))
         self._position = position
         self.counts = position  # a position keeps its own counts
         self.arguments = (position,)
-        if heuristic.integer and heuristic.compiled and domain.single_goal:
-            position.goal_h = int(position.begin())  # a new position's state is the goal
+        self._goal = None
+        self._heuristic: Prepared | None = None
+
+    def aim(self, instance: Any) -> None:
+        heuristic = self._heuristic_for(instance)
+        if instance.goal != self._goal or heuristic is not self._heuristic:
+            self._position.aim(self._domain_of(instance), heuristic)
+            self._goal = instance.goal
+            self._heuristic = heuristic
 
     def begin(self, instance: Any, run: Run) -> float:
         self._position.generated = 1  # the start
@@ -143,5 +175,5 @@ class PositionWorkspace:
         self._position.write_moves(moves)
         return moves
 
-    def release(self) -> None:
+    def release(self, run: Run) -> None:
         pass

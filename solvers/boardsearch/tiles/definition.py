@@ -1,7 +1,5 @@
 """Sliding tiles as a problem."""
 
-from functools import partial
-
 from boardsearch.core.problem import Attempt, Problem
 from boardsearch.search.heuristics import maximum
 from boardsearch.tiles import parity, text, verifier
@@ -44,7 +42,7 @@ PROBLEM = Problem(
     attempts=_attempts,
     render=text.render,
     domain=domain_of,
-    pruned_domain=partial(domain_of, prune=True),
+    why_no_pruning=lambda puzzle: "can prune only tiles at unit cost" if puzzle.weighted else None,
     path_cost=verifier.path_cost,
     lower_bound="linear_conflict",
     reversible=True,

@@ -28,8 +28,8 @@ class TileHeuristic(Protocol):
     def initial(self, board: Array) -> int:
         """The value of a board, from scratch. That board becomes the one at depth 0."""
 
-    def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
-        """The value after the tile at `source` slides into the blank at `target`.
+    def update(self, board: Array, depth: int, h: int, move: tuple[int, int]) -> int:
+        """The value after a move, given as the cell of the tile that slides and the blank's.
 
         `board`, `depth` and `h` are the parent's, before the move. A heuristic that needs more
         than `h` keeps a memo for each depth, and writes the child's at `depth + 1`.

@@ -45,6 +45,11 @@ class Puzzle:
         return self.rows, self.cols, self.goal
 
     @property
+    def world(self) -> tuple[int, int, str]:
+        """The shape and the cost."""
+        return self.rows, self.cols, self.cost
+
+    @property
     def setting(self) -> tuple[object, ...]:
         """The shape, the goal, and the cost unless it is `unit`."""
         if self.weighted:

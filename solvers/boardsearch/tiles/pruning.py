@@ -16,7 +16,7 @@ import numpy as np
 from boardsearch.cache.tables import LookupTable, Progress
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.structs import struct
-from boardsearch.search.domain import DEEPEST
+from boardsearch.search.domain import USUAL_DEPTH
 from boardsearch.tiles.geometry import KORF_ORDER
 
 LONGEST = 14  # the most moves in a duplicate
@@ -162,7 +162,7 @@ def new_pruner(rows: int, cols: int, added: int) -> Pruner:
     Its lists of moves have a byte for each cell, and end with a 0. Each byte is the cell plus
     `added`, as in the caller's own lists, so that cell 0 does not end a list.
     """
-    states = np.zeros(DEEPEST + 2, np.int64)
+    states = np.zeros(USUAL_DEPTH + 2, np.int64)
     return Pruner(automaton(True), states, *_move_tables(rows, cols, added))
 
 

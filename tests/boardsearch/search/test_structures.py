@@ -13,8 +13,8 @@ from boardsearch.search.queue import Queue
 from boardsearch.search.state_table import StateTable
 
 
-def new_table(length, largest):
-    table = StateTable(length, largest)
+def new_table(length, largest, dense=False):
+    table = StateTable(length, largest, dense=dense)
     table.run = unlimited_run()
     return table
 
@@ -32,9 +32,10 @@ def add(table, state):
     st.sampled_from([0, 1, 8, 15, 99, 2**31 - 1]),
     st.integers(0, 1500),
     st.integers(),
+    st.booleans(),
 )
-def test_the_store_numbers_states_as_they_are_met(length, largest, count, seed):
-    table = new_table(length, largest)
+def test_the_store_numbers_states_as_they_are_met(length, largest, count, seed, dense):
+    table = new_table(length, largest, dense)
     draws = random.Random(seed)
     nodes = {}
     state = [draws.randint(0, largest) for _ in range(length)]

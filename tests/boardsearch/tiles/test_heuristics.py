@@ -77,7 +77,7 @@ def _follow(heuristic, boards, blanks, found):
     found[0] = heuristic.initial(boards[0])
     for depth in range(len(boards) - 1):
         found[depth + 1] = heuristic.update(
-            boards[depth], depth, found[depth], blanks[depth + 1], blanks[depth]
+            boards[depth], depth, found[depth], (blanks[depth + 1], blanks[depth])
         )
 
 

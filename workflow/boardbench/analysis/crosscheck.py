@@ -6,6 +6,8 @@ import pandas as pd
 
 from boardsearch.core.result import Status, exceeds
 
+_MOST_MESSAGES = 20
+
 
 class _SolvedRun(Protocol):
     """A row of the runs, from `itertuples`."""
@@ -30,17 +32,19 @@ def optimal_costs(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.DataFrame:
     """By instance key: the `cheapest` verified path, the `proven` and the known `optimal` costs.
 
     `runs` has instance_key, status, verified, path_cost and bound. `instances` has instance_key
-    and, where every move costs 1, a generator's `depth` and a file's `stated_length`.
+    and a generator's `depth`, where every move costs 1. It also has the optimum that a file has
+    `stated`, and the `tolerance` of that.
     """
     paths = _verified_paths(runs)
-    known = instances.groupby("instance_key")[["depth", "stated_length"]].min()
+    known = instances.groupby("instance_key")[["depth", "stated", "tolerance"]].min()
     cheapest = cheapest_costs(runs, instances)
     known["cheapest"] = cheapest
     claimed_optimal = paths[paths.bound == 1].groupby("instance_key").path_cost.min()
     claimed = known.depth.fillna(claimed_optimal)
     known["proven"] = cheapest.where(claimed.notna() & ~exceeds(claimed, cheapest))
-    unrefuted_length = known.stated_length.mask(known.stated_length > cheapest)
-    known["optimal"] = known.proven.fillna(unrefuted_length)
+    is_attained = (known.stated - cheapest).abs() <= known.tolerance
+    unrefuted = known.stated.mask(known.stated > cheapest).mask(is_attained, cheapest)
+    known["optimal"] = known.proven.fillna(unrefuted)
     known["solvable"] = known.index.isin(paths.instance_key) | known.depth.notna()
     return known
 
@@ -73,17 +77,28 @@ def _broken_bound(run: _SolvedRun, best: float) -> str:
     return f"it claims that {run.path_cost:.9g} is the least cost, but a verified one is {best:.9g}"
 
 
-def disagreements(instances: pd.DataFrame, known: pd.DataFrame) -> list[str]:
-    """A message for each `optimal_length` in an instance file that the runs contradict."""
-    listed = instances[instances.stated_length.notna()]
-    shortest = listed.instance_key.map(known.cheapest)
+def disagreements(runs: pd.DataFrame, instances: pd.DataFrame, known: pd.DataFrame) -> list[str]:
+    """A message for each of the first few optima in instance files that the runs contradict.
+
+    `instances` also has each `origin`, and the file's `StatedOptimum` as `optimum`.
+    """
+    listed = instances[instances.stated.notna()]
+    cheapest = listed.instance_key.map(known.cheapest)
     proven = listed.instance_key.map(known.proven)
-    wrong = (listed.stated_length > shortest) | (listed.stated_length < proven)
-    return [
-        f"{row.origin}: the file gives optimal_length {row.stated_length:.0f}, "
-        f"but the shortest verified path has {length:.0f} moves."
-        for row, length in zip(listed[wrong].itertuples(), shortest[wrong], strict=True)
+    too_high = listed.stated - listed.tolerance > cheapest
+    too_low = listed.stated + listed.tolerance < proven
+    wrong = too_high | too_low
+    messages = [
+        f"{row.origin}: {row.optimum.contradiction(cost)}."
+        for row, cost in zip(listed[wrong].itertuples(), cheapest[wrong], strict=True)
     ]
+    unsolvable = runs.instance_key[(runs.status == Status.UNSOLVABLE) & runs.verified.eq(True)]
+    for origin in listed.origin[listed.instance_key.isin(unsolvable)]:
+        messages.append(f"{origin}: the file gives an optimum, but there is no path.")
+    if len(messages) > _MOST_MESSAGES:
+        others = len(messages) - _MOST_MESSAGES
+        messages[_MOST_MESSAGES:] = [f"The runs contradict {others:,} more optima of the files."]
+    return messages
 
 
 def disputed_counts(runs: pd.DataFrame) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
@@ -29,10 +29,17 @@ _SMALLEST_CELL = 7
 _LARGEST_CELL = 108
 
 
+class Drawn(Protocol):
+    """An image, SCALE times as large as it is shown."""
+
+    image: Image.Image
+    own_colours: tuple[str, ...]  # those that it has beside COLOURS
+
+
 class Frame(NamedTuple):
     """A picture, and what it shows."""
 
-    canvas: "Canvas"
+    canvas: Drawn
     caption: str
 
 
@@ -42,6 +49,7 @@ class Canvas:
     def __init__(self, rows: int, cols: int) -> None:
         self.rows = rows
         self.cols = cols
+        self.own_colours: tuple[str, ...] = ()
         fitting_cell = _USUAL_BOARD_SIDE // max(rows, cols)
         self._cell = SCALE * min(max(fitting_cell, _SMALLEST_CELL), _LARGEST_CELL)
         self.image = Image.new("RGB", (cols * self._cell, rows * self._cell), PAPER)

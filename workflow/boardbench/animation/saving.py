@@ -11,7 +11,7 @@ import jinja2
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-from boardbench.animation.canvas import COLOURS, INK, PAPER, SCALE, Frame, font
+from boardbench.animation.canvas import COLOURS, INK, PAPER, SCALE, Drawn, Frame, font
 
 # In pixels.
 _MARGIN = 12 * SCALE
@@ -43,36 +43,39 @@ def _delay(frames: int) -> int:
 
 
 @cache
-def _palette() -> Image.Image:
+def _palette(own_colours: tuple[str, ...]) -> Image.Image:
     """The colours, and blends of each pair of colours.
 
     With one palette for all frames, a GIF stores only what changes from frame to frame.
     """
-    pure = np.array([ImageColor.getrgb(colour) for colour in COLOURS])
+    colours = dict.fromkeys([PAPER, INK, *own_colours] if own_colours else COLOURS)
+    pure = np.array([ImageColor.getrgb(colour) for colour in colours])
     blends = np.vstack([np.linspace(*pair, 7, dtype=int) for pair in combinations(pure, 2)])
     # Pillow matches colours roughly, so a blend that is nearly pure would tint whole squares.
     distance_to_pure = abs(blends[:, None] - pure).max(axis=2).min(axis=1)
     distinct = distance_to_pure > 8
     palette = Image.new("P", (1, 1))
-    palette.putpalette(np.vstack([pure, blends[distinct]]).astype(np.uint8).tobytes())
+    palette.putpalette(np.vstack([pure, blends[distinct]])[:256].astype(np.uint8).tobytes())
     return palette
 
 
-def _reduced(image: Image.Image) -> Image.Image:
-    return image.reduce(SCALE).quantize(palette=_palette(), dither=Image.Dither.NONE)
+def _reduced(image: Image.Image, canvas: Drawn) -> Image.Image:
+    palette = _palette(canvas.own_colours)
+    return image.reduce(SCALE).quantize(palette=palette, dither=Image.Dither.NONE)
 
 
 def _save_gif(path: Path, heading: Sequence[str], frames: Iterable[Frame], ending: str) -> None:
     images = []
     for frame in frames:
-        images.append(_lettered(frame.canvas.image, heading, [frame.caption, ""]))
-    images[-1] = _lettered(frame.canvas.image, heading, [frame.caption, ending])
+        images.append(_lettered(frame.canvas, heading, [frame.caption, ""]))
+    images[-1] = _lettered(frame.canvas, heading, [frame.caption, ending])
     delays = [_delay(len(images))] * (len(images) - 1) + [_LAST_DELAY]
     images[0].save(path, "GIF", save_all=True, append_images=images[1:], duration=delays, loop=0)
 
 
-def _lettered(board: Image.Image, above: Sequence[str], below: Sequence[str]) -> Image.Image:
+def _lettered(canvas: Drawn, above: Sequence[str], below: Sequence[str]) -> Image.Image:
     """A board between lines of text, each of which shrinks until it fits."""
+    board = canvas.image
     room = max(board.width, _NARROWEST)
     top = _MARGIN + _LINE * len(above)
     bottom = top + board.height + _MARGIN
@@ -84,14 +87,14 @@ def _lettered(board: Image.Image, above: Sequence[str], below: Sequence[str]) ->
             full_width = max(1, font(full_size).getlength(text))
             size = max(1, int(full_size * min(1, room / full_width)))
             ImageDraw.Draw(image).text((_MARGIN, first + _LINE * number), text, INK, font(size))
-    return _reduced(image)
+    return _reduced(image, canvas)
 
 
 def _save_page(path: Path, heading: Sequence[str], frames: Iterable[Frame], ending: str) -> None:
     shown = []
     for frame in frames:
         png = io.BytesIO()
-        _reduced(frame.canvas.image).save(png, "PNG")
+        _reduced(frame.canvas.image, frame.canvas).save(png, "PNG")
         shown.append((base64.b64encode(png.getvalue()).decode(), frame.caption))
     loader = jinja2.PackageLoader(__package__ or "", ".")
     template = jinja2.Environment(loader=loader, autoescape=True).get_template("player.html.j2")

@@ -14,7 +14,7 @@ Item = TypeVar("Item", bound=Record[Any] | Listed)
 
 
 def views_from(
-    reading: Reading[Item], make: Callable[[Item, str], InstanceView]
+    reading: Reading[Item], make: Callable[[Item, str], InstanceView], noun: str = "Board"
 ) -> list[InstanceView]:
     """Say on stderr what was read, and call `make(item, name)` to make a view of each item."""
     print(f"Read {reading.summary}.", file=sys.stderr, flush=True)
@@ -22,6 +22,6 @@ def views_from(
         warn(warning)
     views = []
     for item in reading.items:
-        name = f"Board {item.id} ({item.origin})" if reading.from_glob else f"Board {item.id}"
+        name = f"{noun} {item.id} ({item.origin})" if reading.from_glob else f"{noun} {item.id}"
         views.append(replace(make(item, name), id=item.id, source=item.origin))
     return views

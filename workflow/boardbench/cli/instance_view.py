@@ -10,6 +10,7 @@ from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.components import Instance
 from boardsearch.core.result import Result, Status, exceeds
 from boardsearch.core.solver import Solver
+from boardsearch.files.optima import StatedOptimum
 from boardsearch.solving import lower_bound
 
 _COUNTS = ("iterations", "expanded", "generated", "backtracks")
@@ -23,7 +24,7 @@ class InstanceView:
     heading: str
     id: str = "1"
     facts: dict[str, object] = field(default_factory=dict)  # further fields for JSON
-    stated_length: tuple[int, str] | None = None  # what a file says is optimal, and where
+    optimum: StatedOptimum | None = None  # as its file states it
     # For a problem that traces the finished path, not the search: its events, each with its text.
     trace_path: Callable[[Solver, Result], Iterable[tuple[Event, str]]] | None = None
     source: str | None = None  # the file and the line that it came from
@@ -115,6 +116,8 @@ def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
         checked = "verified"
     else:
         checked = "not verified: the verifier knows no answer for a board of this size"
+        if solver.problem.definition:
+            checked = "not verified: the problem declares no `solvable`"
     if result.status is Status.UNSOLVABLE:
         return f"Unsolvable, no solution exists: {result.detail} ({checked})."
     if result.status is not Status.SOLVED:

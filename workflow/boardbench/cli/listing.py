@@ -30,9 +30,9 @@ def list_components(
         if as_json:
             print(json.dumps({"problems": problems}), file=stream)
         elif markdown:
-            print(_markdown(problems), file=stream)
+            print(_markdown(_with_generic_apart(problems)), file=stream)
         else:
-            print("\n\n".join(map(_text, problems)), file=stream)
+            print("\n\n".join(map(_text, _with_generic_apart(problems))), file=stream)
 
 
 def describe(problem: Problem) -> dict[str, Any]:
@@ -49,6 +49,30 @@ def describe(problem: Problem) -> dict[str, Any]:
         "heuristics": [_heuristic(one, problem) for one in problem.heuristics.values()],
         "generators": list(generators.values()),
     }
+
+
+def _with_generic_apart(problems: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """For a reader: the parts that all path problems share, once, and then each problem's own."""
+    first = next(problem for problem in problems if problem["priorities"])
+    shared = {
+        "name": "any path problem",
+        "description": "These serve tiles, the domains below, and the problems of plug-ins.",
+        "algorithms": [_without_problem(one) for one in first["algorithms"] if one["generic"]],
+        "priorities": first["priorities"],
+        "heuristics": [],
+        "generators": [],
+    }
+    own: list[dict[str, Any]] = [
+        problem
+        | {"algorithms": [one for one in problem["algorithms"] if not one["generic"]]}
+        | {"priorities": []}
+        for problem in problems
+    ]
+    return [shared, *own]
+
+
+def _without_problem(algorithm: dict[str, Any]) -> dict[str, Any]:
+    return algorithm | {"default_heuristic": None}
 
 
 def _component(component: Component) -> dict[str, Any]:
@@ -91,16 +115,15 @@ def _heuristic(component: Heuristic, problem: Problem) -> dict[str, Any]:
     if problem.has_shortest:
         described["admissible"] = component.admissible
         described["consistent"] = component.consistent
+        defaults = (*problem.preferred_heuristics, problem.default_heuristic)
+        described["default"] = component.name in defaults
     return described
 
 
 def tags(component: dict[str, Any]) -> list[str]:
     """The guarantees of a component from `describe`, in words."""
-    words = [
-        word
-        for word in ("optimal", "bounded", "admissible", "consistent", "generic", "tuned", "plugin")
-        if component.get(word)
-    ]
+    flags = ("default", "optimal", "bounded", "admissible", "consistent", "tuned", "plugin")
+    words = [word for word in flags if component.get(word)]
     if component.get("anytime"):
         words.append("anytime")
     if component.get("any_cost") is False:
@@ -149,8 +172,8 @@ def _markdown(problems: list[dict[str, Any]]) -> str:
         "# Solver reference",
         "",
         "Made from the declarations by `boardbench list --markdown`. A parameter is shown with its",
-        "default, and `optimal` holds at the defaults. A `generic` algorithm runs on any domain,",
-        "and a `tuned` one has a faster kernel here. [Solvers](solvers.md) has the details.",
+        "default, and `optimal` holds at the defaults. A `tuned` algorithm has a faster kernel",
+        "for tiles or the knight. [Solvers](solvers.md) has the details.",
     ]
     for problem in problems:
         lines += ["", f"## {problem['name']}", "", problem["description"]]

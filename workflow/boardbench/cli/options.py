@@ -83,8 +83,9 @@ def with_solve_options(command: Callable[..., None]) -> Callable[..., None]:
         command(options=options, **given)
 
     own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
-    run.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in (*own, *shared.values())}
+    named = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    run.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in named}
     return run
 
 

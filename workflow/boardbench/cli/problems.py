@@ -9,14 +9,12 @@ from typer.core import TyperGroup
 
 from boardbench.cli.options import load_plugins
 from boardbench.cli.output import results_stream
-from boardbench.contract import PATHS, module_of
-from boardsearch.core.problem import built_in_problems, plugin_problems
-
-_ANY_PROBLEM = "PROBLEM"
+from boardbench.contract import PATHS, folder_of, module_of
+from boardsearch.core.problem import built_in_problems, find_problem
 
 
 class _ProblemGroup(TyperGroup):
-    """A group with a command for each built-in problem, and one for all plug-ins' problems."""
+    """A group with a command for each problem. A command is made when it is asked for."""
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         # The plug-ins are loaded first, since one may declare the problem that the command names.
@@ -27,20 +25,30 @@ class _ProblemGroup(TyperGroup):
             load_plugins([file for file in known.plugin if file])
         return super().resolve_command(ctx, args)
 
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [name for name in built_in_problems() if self.get_command(ctx, name)]
+
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        built_in = super().get_command(ctx, cmd_name)
-        if built_in is None or cmd_name in plugin_problems():
-            return super().get_command(ctx, _ANY_PROBLEM)
-        return built_in
+        problem = find_problem(cmd_name)
+        folder = folder_of(cmd_name)
+        commands = module_of(folder, "command")
+        if folder == PATHS:
+            function = commands.commands_of(problem)[self.name]
+        else:
+            function = getattr(commands, str(self.name), None)
+        if function is None:
+            return None
+        app = typer.Typer(add_completion=False, rich_markup_mode=None)
+        app.command(cmd_name)(function)
+        return typer.main.get_command(app)
 
 
-def _with_each_problem(name: str) -> typer.Typer:
-    group = typer.Typer(cls=_ProblemGroup, no_args_is_help=True, rich_markup_mode=None)
-    for folder in (*built_in_problems(), PATHS):
-        if command := getattr(module_of(folder, "command"), name, None):
-            group.command(_ANY_PROBLEM if folder == PATHS else folder)(command)
-    return group
+def _with_each_problem() -> typer.Typer:
+    epilog = "With --plugin FILE, a problem that the file declares is a command too."
+    return typer.Typer(
+        cls=_ProblemGroup, no_args_is_help=True, rich_markup_mode=None, epilog=epilog
+    )
 
 
-solve = _with_each_problem("solve")
-check = _with_each_problem("check")
+solve = _with_each_problem()
+check = _with_each_problem()

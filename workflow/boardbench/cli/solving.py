@@ -18,7 +18,7 @@ from boardbench.contract import Event
 from boardbench.running.progress import table_bars
 from boardbench.running.solvers import worker_limits_for
 from boardbench.running.supervisor import Finished, supervise
-from boardsearch.core.result import ANSWERED, Result
+from boardsearch.core.result import ANSWERED, Result, Status
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import Driver
 from boardsearch.runtime.meter import Meter
@@ -150,22 +150,24 @@ class _Session:
         else:
             separator = "\n" if self.done else ""
             print(separator + as_text(view, solver, result), file=self.stream, flush=True)
-        _warn_if_length_differs(view, result)
+        _warn_if_optimum_differs(view, result)
         if result.status not in ANSWERED:
             self._progress[_UNANSWERED] += 1
         self._progress[_DONE] += 1
 
 
-def _warn_if_length_differs(view: InstanceView, result: Result) -> None:
-    """Warn if the path found contradicts the optimal length that the instance's file gives."""
-    if not view.stated_length or result.path_length is None:
+def _warn_if_optimum_differs(view: InstanceView, result: Result) -> None:
+    """Warn if a result contradicts the optimum that the instance's file gives."""
+    stated = view.optimum
+    if stated is None or (stated.counts_moves and view.instance.weighted):
         return
-    stated, origin = view.stated_length
-    if result.path_length < stated or (result.claims_optimal and result.path_length > stated):
-        warn(
-            f"{origin}: the file gives optimal_length {stated}, "
-            f"but the path found has {result.path_length} moves"
-        )
+    if result.status is Status.UNSOLVABLE:
+        warn(f"{view.source}: the file gives an optimum, but there is no path")
+    if result.path_cost is None:
+        return
+    excess = result.path_cost - stated.value
+    if excess < -stated.tolerance or (result.claims_optimal and excess > stated.tolerance):
+        warn(f"{view.source}: {stated.contradiction(result.path_cost)}")
 
 
 def _time_allowed(attempt: tuple[Solver, Limits]) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import SolveOptions
 from boardbench.cli.output import warn
-from boardbench.contract import Event, folder_of, module_of
+from boardbench.contract import PATHS, Event, folder_of, module_of
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import Square, format_count
 from boardsearch.core.result import Result, Status
@@ -29,7 +29,8 @@ def check_animation(path: Path, views: Sequence[InstanceView]) -> None:
     if len(views) > 1:
         raise InputError(f"it shows one instance, and there are {len(views):,}")
     instance = views[0].instance
-    if max(instance.rows or 0, instance.cols or 0) > _LONGEST_SIDE:
+    is_scaled_to_fit = folder_of(instance.problem) == PATHS
+    if not is_scaled_to_fit and max(instance.rows or 0, instance.cols or 0) > _LONGEST_SIDE:
         raise InputError(f"it shows boards of up to {_LONGEST_SIDE} squares a side")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from boardbench.planning.plan import Plan, RunJob, TimingJob
 from boardsearch.base.notation import LARGEST_INTEGER, format_bytes, format_count
+from boardsearch.cache.tables import LookupTable
 
 WORKER_MB = 500  # the supervisor and a warmed-up worker, while it compiles
 _WAITING_WORKER_MB = 100
@@ -40,6 +41,11 @@ def minutes(job: RunJob) -> int:
         return _UNLIMITED_MINUTES
     per_run = 1.1 * job.limits.time + (_GRACE_SECONDS if job.solver.plugins else 0.1)
     return math.ceil(job.rows * (per_run + _saving_seconds(job)) / 60) + _SETUP_MINUTES
+
+
+def table_minutes(table: LookupTable) -> int:
+    """The wall time for building a table. That of a user's table is not known."""
+    return 10 + max(table.size, table.build_memory) // 10**7 if table.size else _UNLIMITED_MINUTES
 
 
 def timing_memory_mb(job: TimingJob, plan: Plan) -> int:
@@ -88,7 +94,8 @@ def ahead(plan: Plan, waiting: Mapping[str, int], exact: bool) -> str:
     if runs < all_runs:
         text += f" ({all_runs - runs:,} more are done already)"
     if missing:
-        text += f", and {format_bytes(sum(missing))} of tables to build"
+        amount = f"{format_bytes(sum(missing))} of tables"
+        text += f", and {amount if all(missing) else format_count(len(missing), 'table')} to build"
     return f"{text}."
 
 
@@ -107,7 +114,7 @@ def summary(plan: Plan, waiting: Mapping[str, int]) -> list[str]:
         f"Jobs: {len(plan.jobs):,} ({len(waiting):,} still to run)",
         f"Rows: {row_count(plan):,}",
         f"Tables to build: {len(missing)}",
-        *(f"  {table.title}, {format_bytes(table.size)}" for table in missing),
+        *(f"  {table.about}" for table in missing),
         f"CPU time if every run reached its limit: {total} ({left} still to run)",
         *timings,
     ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -10,7 +10,7 @@ from boardbench.config.fields import as_list
 from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
 from boardsearch.base.errors import InputError, nearest, unknown
-from boardsearch.core.components import Algorithm, Heuristic
+from boardsearch.core.components import Algorithm, Heuristic, Instance
 from boardsearch.core.parameters import (
     declared_params,
     format_value,
@@ -18,7 +18,7 @@ from boardsearch.core.parameters import (
     resolve_params,
     settable_names,
 )
-from boardsearch.core.problem import Problem
+from boardsearch.core.problem import Problem, find_problem
 from boardsearch.core.registry import namesakes
 from boardsearch.core.solver import Solver, find_components, refuse_shared_names
 
@@ -32,6 +32,19 @@ class LabelledSolver:
     label: str
     solver: Solver
     entry: int  # the index of its entry in the experiment's `solvers`
+    by_default: bool  # whether no entry names its heuristic, which is then a problem's default
+
+    def unsupported(self, instance: Instance) -> str | None:
+        """Why the solver is left out on an instance, or None if it runs."""
+        solver = self.solver
+        reason = solver.unsupported(instance)
+        if reason or not (self.by_default and solver.heuristic):
+            return reason
+        problem = find_problem(instance.problem).fitted_to(instance)
+        default = problem.algorithms[solver.algorithm.name].default_heuristic
+        if problem.preferred_heuristics and solver.problem.default_heuristic != default:
+            return f"the default heuristic there is {default}"
+        return None
 
 
 def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> list[LabelledSolver]:
@@ -39,10 +52,12 @@ def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> li
     labelled_solvers: dict[tuple[str, str], LabelledSolver] = {}
     for index, given in enumerate(entries):
         with at("solvers", index):
-            for label, solver in _expand_entry(_parse(given), problems, most):
-                first = labelled_solvers.setdefault(
-                    (solver.problem.name, label), LabelledSolver(label, solver, index)
-                )
+            entry = _parse(given)
+            for label, solver in _expand_entry(entry, problems, most):
+                key = solver.problem.name, label
+                first = labelled_solvers.setdefault(key, LabelledSolver(label, solver, index, True))
+                if entry.heuristic or not solver.heuristic:
+                    labelled_solvers[key] = replace(first, by_default=False)
                 if first.solver.label != solver.label:
                     raise ConfigError(("name",), f"another solver is called {label!r} already")
     return list(labelled_solvers.values())

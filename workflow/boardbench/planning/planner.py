@@ -16,6 +16,7 @@ from boardbench.contract import Listing, SetContents, folder_of, recorder_of, se
 from boardbench.planning import sharding
 from boardbench.planning.grid import LabelledSolver, expand
 from boardbench.planning.plan import (
+    GOALS_AUDITED,
     AuditJob,
     ExperimentJob,
     Plan,
@@ -66,12 +67,13 @@ class _Planner:
         # An audit's id depends on all the settings that it covers. Until those are known, the
         # `audit` field of each of these jobs is a key of `self.claims`.
         self.experiment_jobs: list[ExperimentJob] = []
-        # For each heuristic that claims admissibility: a solver that uses the heuristic, and an
-        # example instance of each setting that it is used on.
-        self.claims: dict[str, tuple[Solver, dict[Hashable, Instance]]] = {}
+        # For each heuristic that claims admissibility: a solver that uses the heuristic, and the
+        # shards that it is used on.
+        self.claims: dict[str, tuple[Solver, dict[str, Shard]]] = {}
         self.notes: list[str] = []
         self.axes: dict[str, str] = {}
         self.cut = cache(self._cut)
+        self.examples = cache(self._examples)
 
     def plan(self, written: dict[str, Any], names: Collection[str]) -> Plan:
         config = self.config
@@ -177,8 +179,19 @@ class _Planner:
                 if set_name not in self.sets:
                     with at("instances", index):
                         raise unknown("instance set", set_name, self.config.instance_sets)
-            problems = list(dict.fromkeys(self.sets[set_name][0] for set_name in given.instances))
-            return expand(given.solvers, list(map(find_problem, problems)), self.config.max_jobs)
+            problems = {}
+            for set_name in given.instances:
+                example = self.examples(set_name)[0]
+                problem = find_problem(example.problem).fitted_to(example)
+                problems[problem.name, problem.default_heuristic] = problem
+            return expand(given.solvers, list(problems.values()), self.config.max_jobs)
+
+    def _examples(self, set_name: str) -> Sequence[Instance]:
+        """An instance of each setting of a set."""
+        parts = self.sets[set_name][1].parts
+        if isinstance(parts, Listing):
+            return sharding.examples_of(parts.instances)
+        return sharding.examples_of(series.example for series in parts)
 
     def _refuse_if_huge(self, labelled_solvers: dict[str, list[LabelledSolver]]) -> None:
         """Refuse too many rows or jobs. They are counted without being built, so this is quick."""
@@ -196,7 +209,7 @@ class _Planner:
                     if labelled.solver.problem.name == problem
                 ]
                 shards = 0
-                for group in sharding.groups_by_setting(contents):
+                for group in sharding.groups_by_world(contents):
                     count = sharding.instance_count(group)
                     length = sharding.shard_length(count, limits.time, self.config.shard_size)
                     shards += (count + length - 1) // length
@@ -206,10 +219,13 @@ class _Planner:
         _refuse_too_many("rows", rows, self.config.max_rows)
         _refuse_too_many("jobs", sum(jobs.values()), self.config.max_jobs)
 
-    def _cut(self, name: str, time_limit: float | None) -> list[tuple[SetShard, Shard]]:
+    def _cut(
+        self, name: str, time_limit: float | None, apart: sharding.Apart
+    ) -> list[tuple[SetShard, Shard]]:
         contents = self.sets[name][1]
         pieces = []
-        for set_shard, shard in sharding.cut(name, contents, time_limit, self.config.shard_size):
+        length = self.config.shard_size
+        for set_shard, shard in sharding.cut(name, contents, time_limit, length, apart):
             is_plugin_problem = shard.example.problem in plugin_problems()
             if is_plugin_problem or any(series.uses_plugins for series, *_ in shard.ranges):
                 shard = replace(shard, plugins=self.plugins)
@@ -224,7 +240,10 @@ class _Planner:
         limits = self.config.limits_of(given)
         pieces: list[tuple[SetShard, Shard]] = []
         for set_name in dict.fromkeys(given.instances):
-            pieces += self.cut(set_name, limits.time)
+            problem = self.sets[set_name][0]
+            own = [one.solver for one in labelled_solvers if one.solver.problem.name == problem]
+            apart = sharding.to_keep_apart(self.examples(set_name), own)
+            pieces += self.cut(set_name, limits.time, apart)
         # By label and reason: the sizes that a solver skips, as an ordered set.
         left_out = defaultdict[tuple[str, str], dict[str, None]](dict)
         # By problem and label: the (rows, columns) of the boards that a solver runs on.
@@ -237,14 +256,14 @@ class _Planner:
                     example = shard.example
                     if example.problem != solver.problem.name:
                         continue
-                    reason = solver.unsupported(example)
+                    reason = labelled.unsupported(example)
                     reasons.append(reason)
                     if reason:
                         left_out[labelled.label, reason][size_name(example)] = None
                         continue
                     shape = (example.rows or 0, example.cols or 0)
                     shapes[example.problem, labelled.label].add(shape)
-                    claim = self._note_claim(solver, example)
+                    claim = self._note_claim(solver, shard)
                     for repetitions in _repetition_blocks(given.repetitions):
                         job = self._job(solver, shard, limits, repetitions)
                         self.experiment_jobs.append(
@@ -310,11 +329,16 @@ class _Planner:
             solver.code,
         )
 
-    def _tables(self, solver: Solver, example: Instance) -> list[str]:
+    def _tables(self, solver: Solver, examples: Sequence[Instance]) -> tuple[str, ...]:
         """Add the lookup tables that a solver needs to the plan, and return their names."""
-        tables = {table.name: table for table in solver.tables(example)}
+        plugins = self.plugins if solver.has_plugin else ()
+        tables = {
+            table.name: replace(table, plugins=plugins) if table.key else table
+            for example in examples
+            for table in solver.tables(example)
+        }
         self.tables |= tables
-        return list(tables)
+        return tuple(tables)
 
     def _job(self, solver: Solver, shard: Shard, limits: Limits, repetitions: range) -> RunJob:
         config = self.config
@@ -346,30 +370,37 @@ class _Planner:
                 all_limits=job_limits,
                 seed=config.seed,
                 threads=solver.threads,
-                tables=tuple(self._tables(solver, example)),
+                tables=self._tables(solver, shard.examples),
                 needs_consistency=solver.needs_consistency,
                 backward=solver.algorithm.backward,
             )
         return self.jobs[name]
 
-    def _note_claim(self, solver: Solver, example: Instance) -> str | None:
-        """Note that the solver's heuristic must be audited on the setting of this instance.
+    def _note_claim(self, solver: Solver, shard: Shard) -> str | None:
+        """Note that the solver's heuristic must be audited in the world of this shard.
 
         Returns its key in `self.claims`, or None if the heuristic makes no claim to audit.
         """
+        example = shard.example
         heuristic = solver.heuristic
         if not heuristic or not heuristic.admissible:
             return None
         if not recorder_of(folder_of(example.problem)).audit:
             return None
         name = f"{example.problem} {heuristic.name}{changed_params([heuristic], solver.params)}"
-        _, examples = self.claims.setdefault(name, (solver, {}))
-        examples.setdefault(example.setting, example)
+        _, shards = self.claims.setdefault(name, (solver, {}))
+        shards[shard.id] = shard
         return name
 
-    def _audit(self, solver: Solver, examples: dict[Hashable, Instance]) -> AuditJob:
+    def _audit(self, solver: Solver, shards: Mapping[str, Shard]) -> AuditJob:
         heuristic = solver.heuristic
-        settings = sorted(examples, key=repr)
+        examples, sampled_sizes = _goals_to_audit(shards.values())
+        generated: dict[Hashable, Shard] = {}
+        for shard in shards.values():
+            if shard.ranges and solver.problem.definition:
+                generated.setdefault(shard.example.world, shard)
+        recipes = [shard.ranges[0][0].recipe for shard in generated.values()]
+        settings = [example.setting for example in examples], sampled_sizes, recipes
         assert heuristic is not None
         audit = recorder_of(folder_of(solver.problem.name)).audit
         modules = (*heuristic.modules, *solver.problem.modules)
@@ -384,12 +415,22 @@ class _Planner:
             id=f"{_for_file_name(heuristic.name)}-{hashed}",
             title=heuristic.name + changed_params([heuristic], solver.params),
             solver=self._spec(solver),
-            examples=tuple(examples[setting] for setting in settings),
-            tables=tuple(
-                name for example in examples.values() for name in self._tables(solver, example)
-            ),
+            examples=examples,
+            sampled_sizes=sampled_sizes,
+            generated=tuple(generated.values()),
+            tables=self._tables(solver, examples),
             setup_time=setup_time,
         )
+
+
+def _goals_to_audit(shards: Collection[Shard]) -> tuple[tuple[Instance, ...], tuple[str, ...]]:
+    """An instance for each of the first few goals of each world, and the sizes that have more."""
+    by_world = defaultdict[Hashable, list[Instance]](list)
+    for example in sharding.examples_of(one for shard in shards for one in shard.examples):
+        by_world[example.world].append(example)
+    chosen = [example for own in by_world.values() for example in own[:GOALS_AUDITED]]
+    sampled = {size_name(own[0]) for own in by_world.values() if len(own) > GOALS_AUDITED}
+    return tuple(sorted(chosen, key=lambda one: repr(one.setting))), tuple(sorted(sampled))
 
 
 def _set_names(experiments: Mapping[str, ExperimentConfig]) -> set[str]:

@@ -1,6 +1,7 @@
 """Instance sets from a generator that is a plain function. Each of its parameters is an axis."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -14,7 +15,8 @@ from boardsearch.base.errors import InputError
 from boardsearch.cache.fingerprint import code_digest
 from boardsearch.core.components import Generator, Instance, Params
 from boardsearch.core.problem import find_problem
-from boardsearch.plugins.generators import generated
+from boardsearch.plugins.generators import generated, generated_world
+from boardsearch.search.defining.world import PathInstance
 
 _TYPES = {bool: "bool", int: "int64", float: "float64", str: "string"}
 
@@ -25,10 +27,12 @@ def generated_set(
     given: Mapping[str, Any],
     count: int,
     seed: int,
+    worlds: int = 1,
 ) -> SetContents:
     """A set with `count` instances for each size and each combination of the parameters' values.
 
-    `solved` has one solved instance for each size.
+    `solved` has one solved instance for each size. A generator that draws worlds draws `worlds` of
+    them for each such combination, with `count` instances in each.
     """
     axes = {}
     columns = {}
@@ -44,20 +48,32 @@ def generated_set(
                 f"boardbench has a column called {parameter.name}, so its generator's parameter is "
                 f"shown as {column}"
             )
-    check_settings(solved, *axes.values())
+    check_settings(solved, range(worlds), *axes.values())
     parts = []
     module_digest = code_digest(*generator.modules, generated.__module__)
     plugin_digests = _digests(generator, solved[0])
     code = (module_digest, plugin_digests)
-    for example, values in product(solved, product(*axes.values())):
+    for example, values, index in product(solved, product(*axes.values()), range(worlds)):
         params = dict(zip(axes, values, strict=True))
+        if generator.make_world:
+            example = _in_new_world(generator, example, seed, params, index)
         own = {columns[name]: value for name, value in params.items()}
         recorded = {"generator": generator.name, "seed": seed, **own}
         make = partial(_generate, generator.name, plugin_digests, example, seed, params)
         types = {column: _TYPES[type(value)] for column, value in own.items()}
         recipe = code, example.setting, recorded
-        parts.append(Series(example, count, make, recipe, recorded, types, uses_plugins=True))
+        parts.append(Series(example, count, make, recipe, recorded, types, any(plugin_digests)))
     return SetContents(parts, notes)
+
+
+def _in_new_world(
+    generator: Generator, solved: Instance, seed: int, params: Params, index: int
+) -> Instance:
+    """The solved instance in a generated world, whose name ends in a hash of its contents."""
+    drawn = generated_world(generator, solved, seed, params, index)
+    assert isinstance(drawn, PathInstance)
+    name = f"{drawn.world.name or generator.name} {drawn.world.key[:6]}"
+    return replace(drawn, world=drawn.world.named(name))
 
 
 def _column(generator: Generator, name: str, default: object) -> str:

@@ -11,10 +11,10 @@ from boardsearch.files.reading import Reading, Record
 Item = TypeVar("Item")
 
 
-def first_of(listed: Sequence[Item], first: int | None) -> Sequence[Item]:
+def first_of(listed: Sequence[Item], first: int | None, noun: str = "board") -> Sequence[Item]:
     """The first `first` items, or all items if `first` is None."""
     if len(listed) < (first or 0):
-        raise ConfigError(("first",), f"there are only {len(listed):,} boards")
+        raise ConfigError(("first",), f"there are only {len(listed):,} {noun}s")
     return listed[:first]
 
 

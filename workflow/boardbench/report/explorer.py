@@ -73,6 +73,7 @@ def explorer_of(section: Section) -> Explorer:
         "facts": dict(section.recorder.facts),
         "meanings": STATUS_MEANINGS,
         "instances": list(instances.values()),
+        **_add_drawings(section, runs, instances),
     }
     return Explorer(f"const experiment = {json.dumps(data, separators=(',', ':'))};\n", omitted)
 
@@ -88,6 +89,23 @@ def _instances(section: Section, runs: pd.DataFrame) -> dict[int, dict[str, Any]
         instance_row: _compact(facts) | {"runs": []}
         for instance_row, facts in zip(instance_rows, stored, strict=True)
     }
+
+
+def _add_drawings(
+    section: Section, runs: pd.DataFrame, instances: Mapping[int, dict[str, Any]]
+) -> dict[str, Any]:
+    """Give each instance its stored pictures, if any. Returns the shapes and backdrops they use."""
+    stored = format.fact(format.open_file(section.layout.instances), "drawings")
+    drawings = format.unpacked(stored).get(section.problem) if stored else None
+    if drawings is None:
+        return {}
+    worlds = set()
+    for row, key in runs.groupby("instance_row").instance_key.first().items():
+        if drawing := drawings["instances"].get(str(key)):
+            instances[row]["drawing"] = drawing
+            worlds.add(drawing["world"])
+    backdrops = {key: image for key, image in drawings["backdrops"].items() if key in worlds}
+    return {"shapes": drawings["shapes"] if worlds else [], "backdrops": backdrops}
 
 
 def _shortest_solutions(solutions: pa.ChunkedArray) -> dict[int, list[int] | None]:

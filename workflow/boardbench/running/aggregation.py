@@ -23,6 +23,7 @@ from boardbench import provenance
 from boardbench.analysis import crosscheck
 from boardbench.planning.plan import ExperimentJob, Plan, RunJob, SetShard
 from boardbench.running.audit_result import read_verdict
+from boardbench.running.drawings import draw_solutions
 from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.running.timing.joining import write_timings
 from boardbench.store import format, publishing
@@ -56,11 +57,13 @@ def aggregate(plan: Plan, layout: Layout) -> None:
     if inventory.timings.keys() != plan.timings.keys():
         raise InputError("runs changed after they were timed in turns; start the workflow again")
     aggregator = _Aggregator(plan, layout, inventory.locations)
+    drawings, faults = draw_solutions(plan, layout, inventory.locations)
+    aggregator.alerts += faults
     publishing.withdraw(layout)
     aggregator.alerts += write_timings(plan, layout, inventory.timings, aggregator.instance_names)
     _stream(
         aggregator.instance_tables(),
-        format.stamped(format.instance_schema(plan.axes)),
+        format.stamped(format.instance_schema(plan.axes), drawings=format.packed(drawings)),
         layout.instances,
     )
     distrusted = {
@@ -112,7 +115,7 @@ class _Aggregator:
             )
         )
         audit_of = {job_entry.job: job_entry.audit for job_entry in plan.experiment_jobs}
-        instances = pd.concat(map(self._stated_lengths, plan.set_shards), ignore_index=True)
+        instances = pd.concat(map(self._stated_optima, plan.set_shards), ignore_index=True)
         runs, self.first_row = self._first_pass()
         rows_per_job = [job.rows for job in plan.jobs.values()]
         audits = pd.Categorical([audit_of[name] or "" for name in plan.jobs])
@@ -133,27 +136,35 @@ class _Aggregator:
         known = crosscheck.optimal_costs(runs, instances)
         self.optimal = known.optimal.dropna()
         self.refuted = crosscheck.refutations(runs, known).sort_index()
-        self.alerts += crosscheck.disagreements(instances, known)
+        self.alerts += crosscheck.disagreements(runs, instances, known)
         if disputed := crosscheck.disputed_counts(runs):
             self.alerts.append(
                 f"Solvers disagree on the number of solutions of {disputed:,} instances."
             )
 
-    def _stated_lengths(self, set_shard: SetShard) -> pd.DataFrame:
-        """The optimal length of each instance in a shard, as its generator or its file gives it."""
+    def _stated_optima(self, set_shard: SetShard) -> pd.DataFrame:
+        """The optimum of each instance in a shard, as its generator or its file gives it."""
         file = format.open_file(self.layout.shard(set_shard.shard))
         if format.fact(file, "weighted"):
             self.weighted.add(set_shard.shard)
         columns = [name for name in ("instance_key", "depth") if name in file.schema_arrow.names]
         frame = file.read(columns).to_pandas().reindex(columns=["instance_key", "depth"])
-        stated = [info.stated_length for info in set_shard.infos] or np.nan
-        origins = [info.origin for info in set_shard.infos] or None
+        optima = [info.optimum for info in set_shard.infos]
         frame = frame.assign(
-            depth=frame.depth.astype(float), stated_length=np.array(stated, float), origin=origins
+            depth=frame.depth.astype(float),
+            optimum=optima or None,
+            stated=[one.value if one else np.nan for one in optima] or np.nan,
+            tolerance=[one.tolerance if one else np.nan for one in optima] or np.nan,
+            origin=[info.origin for info in set_shard.infos] or None,
         )
-        frame["moves"] = frame.depth.fillna(frame.stated_length)
-        if set_shard.shard in self.weighted:  # both count moves, so they say nothing of the cost
-            frame[["depth", "stated_length"]] = np.nan
+        counts_moves = np.array([bool(one and one.counts_moves) for one in optima] or False)
+        counts_moves = np.broadcast_to(counts_moves, len(frame))
+        frame["moves"] = frame.depth.fillna(frame.stated.where(counts_moves))
+        if set_shard.shard in self.weighted:  # a number of moves then says nothing of the cost
+            frame["depth"] = np.nan
+            frame["stated"] = frame.stated.mask(counts_moves)
+        else:  # every cost is an integer, so no rounding explains a difference of a move
+            frame["tolerance"] = frame.tolerance.clip(upper=0.5)
         return frame
 
     def _first_pass(self) -> tuple[pd.DataFrame, dict[str, int]]:

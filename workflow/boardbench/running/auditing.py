@@ -3,11 +3,13 @@
 import warnings
 from collections import defaultdict
 from dataclasses import replace
+from itertools import islice
 
 import msgspec
 
 from boardbench.contract import folder_of, recorder_of
-from boardbench.planning.plan import AuditJob
+from boardbench.planning.plan import GOALS_AUDITED, AuditJob, Shard
+from boardbench.planning.sharding import examples_of
 from boardbench.running.audit_result import AuditResult
 from boardbench.running.solvers import load_solver
 from boardbench.running.supervisor import ATTEMPTS, Finished, supervise
@@ -16,6 +18,7 @@ from boardbench.running.watch import MachineFault, WorkerLimits
 from boardbench.store.descriptions import AuditScope
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt
+from boardsearch import load_plugin
 from boardsearch.base.errors import PluginError
 from boardsearch.cache.storage import replacing
 from boardsearch.core.components import Heuristic, Instance, Params, size_name
@@ -26,7 +29,7 @@ from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
 from boardsearch.runtime.seeding import generators_in, seeded
 from boardsearch.search.audit import Audit, State, audit_other_goals
-from boardsearch.search.defining.problem import words
+from boardsearch.search.defining.world import PathInstance, words
 
 # These limits apply to each block of a few hundred boards. Only a heuristic that hangs should reach
 # the time limit.
@@ -39,6 +42,9 @@ def run_audit(job: AuditJob, layout: Layout) -> None:
     receipt = layout.receipt(job.id)
     log = receipt.with_suffix(".used")
     with UsageLog(bool(job.solver.plugins)) as usage:
+        for shard in job.generated:
+            for file in shard.plugins:
+                load_plugin(file)
         solver = load_solver(job.solver)
         usage.follow(solver.plugin_files, log)
         assert solver.heuristic is not None
@@ -101,7 +107,9 @@ def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) 
     consistent = heuristic.is_consistent(params)
     verdict = AuditResult()
     by_size = defaultdict[str, list[Audit]](list)
-    for example in job.examples:
+    drawn = [instance for shard in job.generated for instance in _with_drawn_goals(shard)]
+    sampled_sizes = {*job.sampled_sizes, *map(size_name, drawn)}
+    for example in (*drawn, *job.examples):
         of_this_size = by_size[size_name(example)]
         is_first_of_size = not of_this_size
         found, others = audit_claims(
@@ -115,16 +123,23 @@ def _verdict(job: AuditJob, heuristic: Heuristic, params: Params, meter: Meter) 
         verdict.other_goal = verdict.other_goal or why_not_any_goal(others, consistent, example)
     for size, audits in by_size.items():
         states = max(found.states for found in audits)
-        exhaustive = all(found.exhaustive for found in audits)
+        exhaustive = size not in sampled_sizes and all(found.exhaustive for found in audits)
         verdict.scopes.append(AuditScope(job.solver.problem, job.title, size, states, exhaustive))
     return verdict
+
+
+def _with_drawn_goals(shard: Shard) -> list[Instance]:
+    """Of the first instances of a generator, those whose goal it has drawn."""
+    series, _, _ = shard.ranges[0]
+    first = examples_of(islice(series.make(0), min(series.count, GOALS_AUDITED)))
+    return [instance for instance in first if instance.setting != shard.example.setting]
 
 
 def _overestimate(found: Audit, instance: Instance) -> str | None:
     over = found.counterexample
     if not over:
         return None
-    noun = "board" if instance.rows else "state"
+    noun = "state" if isinstance(instance, PathInstance) else "board"
     truth = "the true distance is" if found.exact else "a path from it costs"
     return (
         f"on the {noun} {words(over.board)} it gives {over.h:.9g}, but {truth} {over.distance:.9g}"

@@ -21,6 +21,7 @@ from boardsearch.core.components import Instance
 from boardsearch.core.problem import find_problem
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.randomness import derive_seed
+from boardsearch.search.defining.world import World
 
 _ARGUMENTS = "arguments"  # JSON, from which the instance can be made again
 
@@ -51,7 +52,9 @@ def _write(shard: Shard, path: Path) -> None:
     }
     # The rows go through JSON, since PyArrow imports pandas to convert Python's values, and is
     # slower at converting them.
-    encode = msgspec.json.Encoder().encode
+    # All the instances have one world. If that is a `World`, it is stored once, in the metadata.
+    encode = msgspec.json.Encoder(enc_hook=lambda world: 0).encode
+    world = example.world.text if isinstance(example.world, World) else None
     lines = []
     for instance, settings in _instances(shard):
         row = {
@@ -67,7 +70,7 @@ def _write(shard: Shard, path: Path) -> None:
     used = pa.schema(field for field in schema if field.name in row)  # all rows have the same keys
     text = pa.py_buffer(b"\n".join(lines))
     table = format.from_json_lines(text, used, max(map(len, lines)))
-    format.write(table, path, weighted=example.weighted)
+    format.write(table, path, weighted=example.weighted, world=world)
 
 
 def read_keys(path: Path) -> Array:
@@ -79,7 +82,9 @@ def read_instances(path: Path, problem: str, rows: Sequence[int] | None = None) 
     """The instances of a shard's file: all, or those in these rows."""
     make = find_problem(problem).instance_type
     field_types = tuple(field.type for field in fields(make))
-    decoder = msgspec.json.Decoder(GenericAlias(tuple, field_types))
+    text = format.fact(format.open_file(path), "world")
+    world = World.from_text(text) if text else None
+    decoder = msgspec.json.Decoder(GenericAlias(tuple, field_types), dec_hook=lambda *_: world)
     texts = format.read(path, [_ARGUMENTS])[0].to_pylist()
     if rows is not None:
         texts = [texts[row] for row in rows]

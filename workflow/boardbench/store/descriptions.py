@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from boardbench.contract import PATHS, Recorder, recorder_of
+from boardbench.contract import Recorder, folder_of, recorder_of
 from boardbench.metrics import METRICS, PATH_COST, PATH_LENGTH
 from boardsearch.core.components import TUNED
 from boardsearch.core.parameters import Declared, declared_params
@@ -85,7 +85,7 @@ class Experiment:
 
     def folder(self, problem: str) -> str:
         """The folder of `problems/` that serves one of its problems."""
-        return PATHS if self.problems[problem].from_plugin else problem
+        return folder_of(problem, self.problems[problem].from_plugin)
 
     def recorder(self, problem: str) -> Recorder:
         """The problem's recorder, plus the groupings that this experiment's generators add."""

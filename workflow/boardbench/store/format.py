@@ -1,6 +1,8 @@
 """The columns of the result files, and their version. docs/results.md gives the meanings."""
 
+import base64
 import json
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ from boardbench.store.descriptions import Facts
 from boardsearch.base.errors import InputError
 from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import replacing
-from boardsearch.core.problem import built_in_problems
+from boardsearch.core.problem import packaged_problems
 
 FORMAT_VERSION = 3
 LONGEST_STORED_SOLUTION = 10_000
@@ -95,7 +97,7 @@ def instance_schema(axes: Mapping[str, str] | None = None) -> pa.Schema:
     """The columns that all problems share, each problem's own, and those of users' generators."""
     shared = {"instance_set instance problem": "string", "rows cols": "int64", "task": "string"}
     shared |= {"instance_key optimal_length seed": "int64", "generator": "string"}
-    own = [_schema(recorder_of(folder).columns) for folder in (*built_in_problems(), PATHS)]
+    own = [_schema(recorder_of(folder).columns) for folder in (*packaged_problems(), PATHS)]
     return pa.unify_schemas(
         [_schema(shared), *own, _ADDED_INSTANCE, _SOURCE, pa.schema((axes or {}).items())]
     )
@@ -222,6 +224,16 @@ def fact(file: pq.ParquetFile, key: str) -> Any:
     """One of the facts in a file's metadata; None if it is not there."""
     metadata = file.schema_arrow.metadata or {}
     return json.loads(metadata.get(f"boardbench.{key}".encode(), "null"))
+
+
+def packed(value: object) -> str:
+    """A large fact as compressed text, since Parquet does not compress its metadata."""
+    return base64.b64encode(zlib.compress(msgspec.json.encode(value))).decode()
+
+
+def unpacked(text: str) -> Any:
+    """The fact that `packed` was given."""
+    return msgspec.json.decode(zlib.decompress(base64.b64decode(text)))
 
 
 def facts_of(runs: pq.ParquetFile) -> Facts:

@@ -37,6 +37,7 @@ ADDED_COLUMNS: dict[str, tuple[str, ...]] = {
     # Since version 3.
     "limit": ("status", "detail"),
     "random": (),
+    "world": (),
 }
 _SOLVER = ["experiment", "problem", "solver", "algorithm", "heuristic", "params"]
 

@@ -1,307 +1,289 @@
-"""`search.problem`: a whole problem, from a few functions in a user's file."""
+"""`search.problem`: a whole problem, from a few plain functions."""
 
 import inspect
-import math
-import numbers
 import re
-import reprlib
 import sys
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
+from boardsearch.base.errors import InputError, PluginError, unknown
 from boardsearch.base.notation import parse_integer
 from boardsearch.core.components import Generator, Heuristic, Parameter, title_from
-from boardsearch.core.problem import Attempt, Problem, plugin_problems, plugin_scope
-from boardsearch.core.registry import ANY_DOMAIN, declaring_file, find_in, register
-from boardsearch.core.result import Answer, Status, WrongAnswerError
-from boardsearch.jit.compiling import Array
-from boardsearch.plugins.callbacks import as_argument
-from boardsearch.plugins.generators import GeneratorDecorator
-from boardsearch.plugins.heuristics import HeuristicDecorator
-from boardsearch.plugins.loading import Files, plugin_digest_of
-from boardsearch.runtime.randomness import Stream
-from boardsearch.search.defining.rules import LEAST_COST, user_rules
-from boardsearch.search.domain import Domain
+from boardsearch.core.problem import Attempt, Problem, find_problem, plugin_problems, plugin_scope
+from boardsearch.core.registry import ANY_DOMAIN, declaring_file, register
+from boardsearch.files.reading import Record
+from boardsearch.plugins.generators import SET_KEYS, GeneratorDecorator
+from boardsearch.plugins.loading import (
+    Files,
+    keyword_defaults,
+    parameter_of,
+    plugin_digest_of,
+)
+from boardsearch.search.defining.abstraction import Abstraction
+from boardsearch.search.defining.definition import Definition, Plain, elements_of
+from boardsearch.search.defining.heuristics import ProblemHeuristics
+from boardsearch.search.defining.pattern_database import pattern_database
+from boardsearch.search.defining.reading import read_instances
+from boardsearch.search.defining.rules import domain_in
+from boardsearch.search.defining.trial import try_rules
+from boardsearch.search.defining.world import Entry, PathInstance, World, words
+from boardsearch.search.domain import Domain, Use
 from boardsearch.search.heuristics import Zero, maximum
 
-State = tuple[int, ...]
-_LONGEST_STATE = 1000
-_TRIAL_STEPS = 50  # the length of the random walk on which `try_rules` tests the rules
+# An option of a problem is also a key of its instance sets, and an option of `solve` and `check`.
+_RESERVED = (
+    *SET_KEYS,
+    *("column", "worlds", "state", "algorithm", "heuristic", "param", "plugin", "trace"),
+    *("animate", "json", "help", "options", "as_json"),
+    *("time_limit", "node_limit", "memory_limit", "trace_limit"),
+)
 
 
-@dataclass(frozen=True, slots=True)
-class UserInstance:
-    """An instance of a user's problem."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DeclaredProblem(Definition):
+    """What `search.problem` returns: the definition, with ways to add to it and to use it."""
 
-    problem: str
-    size: int
-    start: State
-    goal: State
-    weighted: bool = False
-
-    rows: ClassVar[None] = None
-    cols: ClassVar[None] = None
-    task: ClassVar[None] = None
+    tried_worlds: set[World] = field(default_factory=set)
 
     @property
-    def setting(self) -> tuple[int, State]:
-        """The size and the goal."""
-        return self.size, self.goal
+    def scope(self) -> str:
+        """The key under which the registry keeps the problem's heuristics and generators."""
+        return plugin_scope(self.name) if self.plugin_digest else self.name
 
     @property
-    def identity(self) -> tuple[object, ...]:
-        """Equal for equal instances."""
-        return self.size, self.start, self.goal
-
-    def unweighted(self) -> "UserInstance":
-        """The same instance, since a user's heuristics estimate only the problem's own costs."""
-        return self
-
-    def reversed(self) -> "UserInstance":
-        """The instance with its start and goal swapped."""
-        return replace(self, start=self.goal, goal=self.start)
-
-
-@dataclass(frozen=True)
-class UserProblem:
-    """What `search.problem` returns. Its own methods run the user's functions as plain Python."""
-
-    name: str
-    goal: Callable[..., Any]
-    moves: Callable[..., Any]
-    apply: Callable[..., Any]
-    cost: Callable[..., Any] | None
-    is_goal: Callable[..., Any] | None
-    largest: Callable[..., Any] | None
-    reversible: bool
-
-    @property
-    def heuristic(self) -> HeuristicDecorator:
-        """Declares `function(state, goal)` as a heuristic. A `setup` takes `(goal)`."""
-        return HeuristicDecorator(plugin_scope(self.name), ("state", "goal"), _read_only_goal)
+    def heuristic(self) -> ProblemHeuristics:
+        """Declares `function(state, goal)` as a heuristic."""
+        return ProblemHeuristics(self, self.scope)
 
     @property
     def generator(self) -> GeneratorDecorator:
-        """Declares `function(goal, rng)`, which returns a start state."""
+        """Declares `function(goal, rng)`, which returns a start state or a `search.Entry`."""
         return GeneratorDecorator(
-            plugin_scope(self.name), ("goal",), _copy_of_goal, self.starting_at
+            self.scope,
+            ("goal",),
+            lambda solved: (np.array(solved.goal),),
+            self._generated,
+            lambda solved: solved.world.argument,
+            self.solved_in,
         )
 
-    def parse(self, state: str | Sequence[int], size: object = None) -> UserInstance:
+    def parse(
+        self,
+        state: str | Sequence[int],
+        size: object = None,
+        goal: str | Sequence[int] | None = None,
+        **options: object,
+    ) -> PathInstance:
         """An instance from its start. The size is the state's length unless it is given."""
-        values = re.findall(r"[^\s,\[\]()]+", state) if isinstance(state, str) else list(state)
-        solved = self.solved(len(values) if size is None else size)
-        return self.starting_at(solved, values)
+        solved = self.solved(len(elements_of(state)) if size is None else size, **options)
+        return self.instance_of(Entry(state, goal), solved)
 
-    def solved(self, size: object) -> UserInstance:
+    def read(
+        self,
+        pattern: str | Path,
+        size: int | None = None,
+        goal: str | None = None,
+        column: str | None = None,
+        **options: object,
+    ) -> list[Record[PathInstance]]:
+        """The instances of a file or a glob."""
+        reading = read_instances(self, pattern, size, goal, column, self.parse_options(options))
+        return [Record(one.id, one.instance.instance, one.origin) for one in reading.warn()]
+
+    def solved(self, size: object = None, **options: object) -> PathInstance:
         """The instance of a size that starts at its goal."""
-        number = parse_integer(size, least=1)
-        returned = _call(self.goal, number)
-        try:
-            goal = tuple(parse_integer(value, 0, 2**31 - 1) for value in returned)
-            if not 0 < len(goal) <= _LONGEST_STATE:
-                raise InputError(f"it must have 1 to {_LONGEST_STATE:,} elements")
-        except (InputError, TypeError) as error:
-            raise PluginError(
-                f"{place_of(self.goal)}: the goal of size {number}, {reprlib.repr(returned)}, "
-                f"is not a valid state: {error}"
-            ) from None
-        return UserInstance(self.name, number, goal, goal, bool(self.cost))
+        number = None if size is None else parse_integer(size, least=1)
+        return self.solved_in(self.world_of(number, self.parse_options(options)))
 
-    def starting_at(self, solved: UserInstance, state: Any) -> UserInstance:
-        """The instance with this start state and the goal of `solved`. The state is checked."""
-        largest = self.largest_of(solved)
-        start = tuple(map(parse_integer, state))
-        if max(start, default=0) > largest:
-            raise InputError(
-                f"{max(start)} is too large: no number of a state may pass {largest}, which is "
-                "the greatest in the goal unless the problem declares `largest`"
-            )
-        if len(start) != len(solved.goal):
-            raise InputError(
-                f"a state of size {solved.size} has {len(solved.goal)} numbers, not {len(start)}"
-            )
-        return replace(solved, start=start)
+    def parse_options(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """The checked values of the options that a user has given."""
+        known = {option.name: option for option in self.options}
+        values = {}
+        for name, value in given.items():
+            if name not in known:
+                raise unknown(f"{self.name} option", name, known)
+            try:
+                values[name] = known[name].parse(value)
+            except InputError as error:
+                raise InputError(f"{name}: {error}") from None
+        return values
 
-    def largest_of(self, instance: UserInstance) -> int:
-        """The largest number that a state of the instance's size may contain."""
-        declared = _call(self.largest, instance.size) if self.largest else 0
-        return max(parse_integer(declared, 0, 2**31 - 1), *instance.goal)
+    def domain(self, instance: PathInstance, use: Use) -> Domain:
+        """The compiled rules of an instance's world, and its goal."""
+        if self.plugin_digest and instance.world not in self.tried_worlds:
+            try_rules(self, instance)
+            self.tried_worlds.add(instance.world)
+        domain = domain_in(self, instance.world, len(instance.goal), use)
+        return domain._replace(goal=np.array(instance.goal, np.int64))
 
-    def legal_moves(self, state: State) -> list[Any]:
-        """The moves from a state."""
-        given = as_argument(np.array(state))
-        moves = list(_call(lambda: list(self.moves(given)), of=self.moves))
-        for move in moves:
-            if not isinstance(move, numbers.Real):
-                raise PluginError(
-                    f"{place_of(self.moves)}: a move must be a whole number, not {move!r}"
-                )
-        return moves
-
-    def after(self, state: State, move: int) -> tuple[State, float]:
-        """The state after a move, and the move's cost."""
-        child = np.array(state)
-        cost = _call(self.cost, as_argument(child), move) if self.cost else 1
-        if _call(self.apply, child, move) is not None:
-            raise PluginError(
-                f"{place_of(self.apply)}: {self.apply.__name__} must change the state in place, "
-                "and return nothing"
-            )
-        return tuple(child.tolist()), cost
-
-    def replay(
-        self, instance: UserInstance, solution: Sequence[int]
-    ) -> Iterator[tuple[State, float]]:
-        """Each state along a solution, the start first, with the cost of the move into it."""
-        state = instance.start
-        yield state, 0
-        for number, move in enumerate(solution, 1):
-            if move not in self.legal_moves(state):
-                raise WrongAnswerError(f"move {number} is {move}, which is not legal there")
-            state, cost = self.after(state, move)
-            yield state, cost
-
-    def verify(self, instance: UserInstance, answer: Answer) -> bool | None:
-        """Check a path by replaying it. A claim that there is no path cannot be checked."""
-        if answer.status is Status.UNSOLVABLE:
-            return None
-        assert answer.solution is not None
-        solution = [int(move) for move in answer.solution]
-        states = [state for state, _ in self.replay(instance, solution)]
-        end = states[-1]
-        if self.is_goal:
-            arrays = as_argument((np.array(end), np.array(instance.goal)))
-            at_goal = _call(self.is_goal, *arrays)
-        else:
-            at_goal = end == instance.goal
-        if not at_goal:
-            raise WrongAnswerError(f"its moves end on {words(end)}, not on a goal")
-        return True
-
-    def path_cost(self, instance: UserInstance, solution: Sequence[int]) -> float:
-        """The sum of the moves' costs."""
-        return math.fsum(cost for _, cost in self.replay(instance, solution))
-
-    def domain(self, instance: UserInstance) -> Domain:
-        """The compiled rules."""
-        self.try_rules(instance)
-        return _domain(self, replace(instance, start=instance.goal))
-
-    def try_rules(self, instance: UserInstance) -> None:
-        """Take a short random walk, and refuse common mistakes or a false `reversible` on it."""
-        state = instance.start
-        draws = Stream("trial")
-        changed = False
-        largest = self.largest_of(instance)
-        for _ in range(_TRIAL_STEPS):
-            # The search refuses a state that is out of range, and says which move made it.
-            if not all(0 <= value <= largest for value in state):
-                return
-            moves = self.legal_moves(state)
-            if not moves:
-                return
-            move = moves[draws.below(len(moves))]
-            child, cost = self.after(state, move)
-            child_moves = self.legal_moves(child)
-            if self.reversible and not self._any_leads_to(state, cost, child, child_moves):
-                raise PluginError(
-                    f"{place_of(self.apply)}: {self.name} is declared reversible, but no move of "
-                    f"the same cost undoes the move {move} from {words(state)}"
-                )
-            if child != state:
-                changed = True
-            state = child
-        if not changed and instance.start != instance.goal:
-            raise PluginError(
-                f"{place_of(self.apply)}: no move changed {words(state)}. {self.apply.__name__} "
-                "must change it in place, as `state[:] = ...` does and `state = ...` does not"
-            )
-
-    def _any_leads_to(self, target: State, cost: float, state: State, moves: list[Any]) -> bool:
-        """Whether one of these moves from `state` leads to `target` at this cost."""
-        for move in moves:
-            successor, move_cost = self.after(state, move)
-            if successor == target and math.isclose(move_cost, cost):
-                return True
-        return False
+    def _generated(self, solved: PathInstance, returned: Any) -> PathInstance:
+        entry = returned if isinstance(returned, Entry) else Entry(returned)
+        if entry.world is not None:
+            raise InputError("a generator's worlds must come from its option `world`")
+        return self.instance_of(entry, solved)
 
     def random_walk(
-        self, solved: UserInstance, rng: np.random.Generator, steps: int
-    ) -> UserInstance:
+        self, solved: PathInstance, rng: np.random.Generator, steps: int
+    ) -> PathInstance:
         """The end of a random walk from the goal."""
         state = solved.goal
         for _ in range(steps):
-            if moves := self.legal_moves(state):
-                state, _ = self.after(state, moves[rng.integers(len(moves))])
-        return self.starting_at(solved, state)
+            if moves := self.legal_moves(state, solved.world):
+                state, _ = self.after(state, moves[rng.integers(len(moves))], solved.world)
+        return self.instance_of(Entry(state), solved)
 
 
 def problem(
     name: str,
     *,
-    goal: Callable[..., Any],
-    moves: Callable[..., Any],
-    apply: Callable[..., Any],
-    cost: Callable[..., Any] | None = None,
-    is_goal: Callable[..., Any] | None = None,
-    largest: Callable[..., Any] | None = None,
+    goal: Plain,
+    moves: Plain,
+    apply: Plain,
+    cost: Plain | None = None,
+    least_cost: float | Plain | None = None,
+    is_goal: Plain | None = None,
+    largest: Plain | None = None,
+    dense: bool = False,
     reversible: bool = False,
-    default_heuristic: str = "zero",
+    inverse: Plain | None = None,
+    skip: Plain | None = None,
+    abstraction: Abstraction | None = None,
+    world: Plain | None = None,
+    check: Plain | None = None,
+    read: Plain | None = None,
+    options: Sequence[Parameter] = (),
+    why_unsolvable: Plain | None = None,
+    verify: Plain | None = None,
+    solvable: Plain | None = None,
+    move_name: Plain | None = None,
+    draw: Plain | None = None,
+    backdrop: Plain | None = None,
+    default_heuristic: str | Sequence[str] = "zero",
+    default_generator: str | None = None,
     files: Files = (),
-) -> UserProblem:
+) -> DeclaredProblem:
     """Declare a problem whose states are arrays of non-negative integers, with integers as moves.
 
     `goal(size)` is the goal state, `moves(state)` lists the legal moves, and `apply(state, move)`
     makes one in place. docs/problems.md explains the rest.
     """
+    file = declaring_file(moves)
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise PluginError(
-            f"{declaring_file(moves)}: a problem cannot be called {name!r}; use small letters, "
-            "digits and _"
+            f"{file}: a problem cannot be called {name!r}; use small letters, digits and _"
         )
-    defined = UserProblem(name, goal, moves, apply, cost, is_goal, largest, reversible)
-    about = inspect.getdoc(sys.modules.get(moves.__module__)) or ""
-    component = Problem(
+    _check_abstraction(abstraction, reversible and not is_goal, file)
+    declared = DeclaredProblem(
         name=name,
-        title=title_from(name),
-        description=about.partition("\n")[0] or f"The problem {name}.",
-        modules=(__name__,),
         plugin_digest=plugin_digest_of(moves, files),
-        functions=tuple(filter(None, (moves, apply, cost, is_goal))),
-        instance_type=UserInstance,
-        verify=defined.verify,
-        attempts=lambda instance: [Attempt("astar")],
-        render=_render,
-        path_length=lambda instance, solution: len(solution),
-        domain=defined.domain,
-        path_cost=defined.path_cost,
-        reversible=reversible and not is_goal,
-        default_heuristic=default_heuristic,
-        maximum=maximum,
-        definition=defined,
+        options=_options(options, world, read),
+        goal=goal,
+        moves=moves,
+        apply=apply,
+        cost=cost,
+        least_cost=least_cost,
+        is_goal=is_goal,
+        largest=largest,
+        dense=dense,
+        reversible=reversible,
+        inverse=inverse,
+        skip=skip,
+        abstraction=abstraction,
+        world=world,
+        check=check,
+        reader=read,
+        why_unsolvable=why_unsolvable,
+        verifier=verify,
+        solvable=solvable,
+        move_name=move_name,
+        draw=draw,
+        backdrop=backdrop,
+        default_generator=default_generator,
     )
-    register(ANY_DOMAIN, component, moves)
-    if name not in plugin_problems():
-        raise PluginError(f"{declaring_file(moves)}: another file declares the problem {name!r}")
-    _add_built_in(defined)
-    return defined
+    component = _component(declared, default_heuristic)
+    register(ANY_DOMAIN if declared.plugin_digest else name, component, moves)
+    if declared.plugin_digest and name not in plugin_problems():
+        raise PluginError(f"{file}: another file declares the problem {name!r}")
+    _add_built_in(declared)
+    return declared
 
 
-def declared(name: str) -> UserProblem:
-    """The problem that a file loaded earlier has declared, so that another can add to it."""
-    definition: UserProblem = find_in(plugin_problems(), "plug-in problem", name).definition
+def declared(name: str) -> DeclaredProblem:
+    """A built-in domain, or a problem that an earlier file has declared, to add to or to use."""
+    definition: DeclaredProblem | None = find_problem(name).definition
+    if definition is None:
+        raise InputError(f"{name} has decorators of its own: `from boardsearch import {name}`")
     return definition
 
 
-def _add_built_in(defined: UserProblem) -> None:
-    """Register the heuristic `zero`, and for a reversible problem the generator `random_walk`."""
+def _check_abstraction(abstraction: object, can_search_backwards: bool, file: str) -> None:
+    if abstraction is None:
+        return
+    if not isinstance(abstraction, Abstraction):
+        raise PluginError(f"{file}: an abstraction is search.Values() or search.Elements()")
+    if not can_search_backwards:
+        raise PluginError(
+            f"{file}: an abstraction needs reversible=True and no `is_goal`, since its tables are "
+            "filled by a search from the goal"
+        )
+    if abstraction.renamable and abstraction.always:
+        raise PluginError(f"{file}: values are not renamable if the rules look at some of them")
+
+
+def _options(described: Sequence[Parameter], *functions: Plain | None) -> tuple[Parameter, ...]:
+    """The arguments with defaults of these functions, as parameters."""
+    known = {option.name: option for option in described}
+    options = {}
+    for function in filter(None, functions):
+        for name, default in keyword_defaults(function).items():
+            options[name] = known.get(name) or parameter_of(function, name, default, _RESERVED)
+    return tuple(options.values())
+
+
+def _component(declared: DeclaredProblem, default_heuristic: str | Sequence[str]) -> Problem:
+    """The problem as the registry keeps it."""
+    module = declared.moves.__module__
+    about = inspect.getdoc(sys.modules.get(module)) or ""
+    rules = declared.moves, declared.apply, declared.cost, declared.is_goal
+    defaults = [default_heuristic] if isinstance(default_heuristic, str) else default_heuristic
+
+    def why_no_pruning(instance: PathInstance) -> str | None:
+        return (
+            None if declared.skip else f"cannot prune {declared.name}, which has no moves to skip"
+        )
+
+    return Problem(
+        name=declared.name,
+        title=title_from(declared.name),
+        description=about.partition("\n")[0] or f"The problem {declared.name}.",
+        modules=(__name__,) if declared.plugin_digest else (__name__, module),
+        plugin_digest=declared.plugin_digest,
+        functions=tuple(filter(None, rules)),
+        instance_type=PathInstance,
+        verify=declared.verify,
+        why_unsolvable=declared.reason_if_unsolvable,
+        attempts=lambda instance: [Attempt("astar")],
+        render=partial(_render, declared),
+        path_length=lambda instance, solution: len(solution),
+        domain=declared.domain,
+        why_no_pruning=why_no_pruning,
+        path_cost=declared.path_cost,
+        reversible=declared.reversible and not declared.is_goal,
+        default_heuristic=defaults[-1],
+        preferred_heuristics=tuple(defaults[:-1]),
+        maximum=maximum,
+        definition=declared,
+    )
+
+
+def _add_built_in(declared: DeclaredProblem) -> None:
+    """Register the heuristic `zero`, and `random_walk` and `pdb` if the problem allows them."""
     zero = Heuristic(
         name="zero",
         title="no heuristic",
@@ -316,68 +298,16 @@ def _add_built_in(defined: UserProblem) -> None:
         title="random walk",
         description="Seeded random walks from the goal.",
         modules=(__name__,),
-        make=defined.random_walk,
+        make=declared.random_walk,
         parameters=(Parameter("steps", 20, partial(parse_integer, most=10**6), "a walk's length"),),
     )
-    register(plugin_scope(defined.name), zero, defined.moves)
-    if defined.reversible:
-        register(plugin_scope(defined.name), walk, defined.moves)
+    register(declared.scope, zero, declared.moves)
+    if declared.reversible:
+        register(declared.scope, walk, declared.moves)
+    if declared.abstraction:
+        register(declared.scope, pattern_database(declared, declared.heuristic), declared.moves)
 
 
-@lru_cache(maxsize=8)
-def _domain(defined: UserProblem, solved: UserInstance) -> Domain:
-    goal = np.array(solved.goal)
-    largest = defined.largest_of(solved)
-    cost = defined.cost or _unit_cost
-    is_goal = defined.is_goal or _equals_goal
-    rules = user_rules(defined.moves, defined.apply, cost, is_goal, as_argument(goal), largest)
-    compiled = rules.lister.compiled and rules.goal_test.compiled
-    return Domain(
-        rules,
-        goal,
-        largest,
-        single_goal=not defined.is_goal,
-        compiled=compiled,
-        least_cost=LEAST_COST if defined.cost else 1.0,
-    )
-
-
-def _unit_cost(state: Array, move: int) -> int:
-    return 1
-
-
-def _equals_goal(state: Array, goal: Array) -> bool:
-    index = 0
-    while index < len(state) and state[index] == goal[index]:
-        index += 1
-    return index == len(state)
-
-
-def _read_only_goal(instance: UserInstance) -> tuple[Array]:
-    return (as_argument(np.array(instance.goal)),)
-
-
-def _copy_of_goal(instance: UserInstance) -> tuple[Array]:
-    return (np.array(instance.goal),)
-
-
-def _call(function: Callable[..., Any], *args: Any, of: Callable[..., Any] | None = None) -> Any:
-    """Call a user's function, and turn an exception into a PluginError that quotes the line.
-
-    If `function` only wraps the user's function, `of` is the user's function.
-    """
-    blamed = of or function
-    try:
-        return function(*args)
-    except (Exception, SystemExit) as error:
-        raise blame(error, file_of(blamed), blamed.__name__) from None
-
-
-def words(state: Sequence[int]) -> str:
-    """A state or a solution as text."""
-    return " ".join(map(str, state))
-
-
-def _render(instance: UserInstance, solution: Sequence[int]) -> str:
-    moves = words(solution) or "none"
+def _render(declared: DeclaredProblem, instance: PathInstance, solution: Sequence[int]) -> str:
+    moves = " ".join(declared.name_of(move, instance.world) for move in solution) or "none"
     return f"{words(instance.start)}\n\n{textwrap.fill(f'Moves: {moves}', 88)}"

@@ -1,180 +1,210 @@
-"""A user's moves as the `Rules` of a domain.
+"""A problem's functions as the `Rules` of a domain."""
 
-One call of the user's functions lists all the successors of a state, as rows of a table. The rules
-then only read those rows, so the algorithms are compiled once for all users' problems.
-"""
-
-import math
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any, NoReturn
 
 import numpy as np
 
-from boardsearch.jit.compiling import Array, inlined, signed
+from boardsearch.jit.compiling import Array, signed, unsigned
 from boardsearch.jit.objects import Fixed, Object, in_python
-from boardsearch.plugins.callbacks import RANKS, Call, Callback
-from boardsearch.search.domain import COST_STEP, DEEPEST, MOVED_AWAY, Cursor, Packing
-
-MOST_MOVES = 4096  # from one state
-LEAST_COST = 1e-6
-MOST_COST = 1e6
-# The columns of a successor's row: the move, its cost in units of COST_STEP, and then the state.
-_MOVE, _COST, _STATE = range(3)
-_BAD_MOVE = f"a move must be a whole number under 2**31, and a state may have {MOST_MOVES:,} moves"
-_BAD_COST = f"a move must cost from {LEAST_COST:g} to {MOST_COST:g}"
-_BAD_STATE = (
-    "a move left a number in the state that is negative, or more than the problem's `largest`"
+from boardsearch.jit.views import array_at
+from boardsearch.plugins.callbacks import NUMBERS, RANKS, Accepted, Call, Callback
+from boardsearch.search.defining import adapters
+from boardsearch.search.defining.adapters import MESSAGE, MOST_MOVES, copy_state, same_state
+from boardsearch.search.defining.definition import Definition, Plain
+from boardsearch.search.defining.world import World, words
+from boardsearch.search.domain import (
+    EDGE,
+    GREATEST_DEPTH,
+    MOVED_AWAY,
+    NO_MOVE,
+    Cursor,
+    Domain,
+    Use,
+    packing_of,
 )
+from boardsearch.search.state_table import StateTable
+
+_FIRST_DEPTH = 256
+_NOT_LISTED = -1
 
 
-class UserRules(Object):
-    """The `Rules` of a user's problem. A cursor is (rows left, index of the next row)."""
+class FunctionRules(Object):
+    """What the rules for a graph and those for a position share."""
 
-    lister: Fixed[Callback]  # its message is a state, and then room for the rows
+    lister: Fixed[Callback]
     goal_test: Fixed[Callback]
-    rows: Array  # the successors of each state on a position's path, one state's after another's
-    first_row: Fixed[Array]  # [depth]: where the successors of the state at that depth start
-    earlier: Fixed[Array]  # [depth]: the state at that depth, which `undo` restores
-    chosen: int  # the row that `next_successor` gave last
-
-    def __init__(self, lister: Callback, goal_test: Callback) -> None:
-        length = len(goal_test.message)
-        super().__init__(
-            lister=lister,
-            goal_test=goal_test,
-            rows=np.zeros((256, _STATE + length), np.int64),
-            first_row=np.zeros(DEEPEST + 2, np.int64),
-            earlier=np.zeros((DEEPEST + 1, length), np.int64),
-            chosen=0,
-        )
+    has_goal_test: Fixed[bool]  # if not, the goal is the one state that passes
 
     def dummy_move(self, state: Array) -> int:
-        return 0
+        return NO_MOVE
 
-    def successors(self, state: Array, depth: int, last: int) -> Cursor:
-        message = self.lister.message
-        length = len(state)
-        _copy(state, message)
-        listed = self.lister.ask()
-        first = self.first_row[depth]
-        while first + listed > len(self.rows):
-            self.grow()
-        end = first
-        for index in range(listed):
-            width = _STATE + length
-            row = message[length + index * width :][:width]
-            _copy(row, self.rows[end])
-            # A move back to the previous state is not kept: the next row overwrites it.
-            is_kept = depth == 0 or not _same(row[_STATE:], self.earlier[depth - 1])
-            end += is_kept
-        self.first_row[depth + 1] = end
-        return end - first, first
-
-    def next_successor(self, state: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
-        left, self.chosen = cursor
-        if not self.first_row[depth] <= self.chosen < self.first_row[depth + 1]:
-            self.refuse_cursor()
-        row = self.rows[self.chosen]
-        return signed(row[_MOVE]), float(row[_COST] * COST_STEP), (left - 1, self.chosen + 1)
-
-    def apply(self, state: Array, depth: int, move: int) -> None:
-        _copy(state, self.earlier[depth])
-        _copy(self.rows[self.chosen, _STATE:], state)
-
-    def undo(self, state: Array, depth: int, move: int) -> None:
-        _copy(self.earlier[depth], state)
-
-    def move_key(self, packing: Packing, state: Array, move: int, key: Array) -> None:
-        packing.pack_state(self.rows[self.chosen, _STATE:], key)
-
-    def look_ahead(self, table: Any, state: Array, move: int, key: Array) -> None:
-        pass
-
-    def estimate_after(self, heuristic: Any, state: Array, depth: int, h: Any, move: int) -> Any:
-        return heuristic.initial(self.rows[self.chosen, _STATE:])
-
-    def at_goal(self, state: Array) -> bool:
-        _copy(state, self.goal_test.message)
+    def at_goal(self, state: Array, goal: Array) -> bool:
+        if not self.has_goal_test:
+            return same_state(state, goal)
+        message = self.goal_test.message[0]
+        message["state"] = state.ctypes.data
+        message["other"] = goal.ctypes.data
         return bool(self.goal_test.ask())
 
     def solution_move(self, state: Array, move: int) -> int:
         return move
+
+
+class GraphFunctions(FunctionRules):
+    """The `GraphRules` of a problem's functions."""
+
+    def list_children(
+        self,
+        table: StateTable,
+        state: Array,
+        key: Array,
+        last: int,
+        edges: Array,
+        child_keys: Array,
+    ) -> int:
+        message = self.lister.message[0]
+        message["state"] = state.ctypes.data
+        message["move"] = last
+        message["edges"] = edges.ctypes.data
+        message["keys"] = child_keys.ctypes.data
+        count: int = self.lister.ask()
+        for index in range(count):
+            table.prefetch_slot(child_keys[index])
+        return count
+
+    def heuristic_move(self, move: int) -> int:
+        return move
+
+
+class PositionFunctions(FunctionRules):
+    """The `PositionRules` of a problem's functions. A cursor is (moves left, the next edge)."""
+
+    mover: Fixed[Callback]
+    edges: Array  # the moves from each state on the path, one state's after another's
+    # [depth]: where the moves from the state at that depth start, and those of the last depth end.
+    # It is _NOT_LISTED until they are listed.
+    first_edge: Fixed[Array]
+    earlier: Array  # [depth]: the state at that depth, which `undo` restores
+
+    def forget_path(self) -> None:
+        self.first_edge[1] = _NOT_LISTED
+
+    def successors(self, heuristic: Any, state: Array, depth: int, last: int, h: float) -> Cursor:
+        first = self.first_edge[unsigned(depth)]
+        if self.first_edge[unsigned(depth + 1)] == _NOT_LISTED:
+            end = first + self.list_moves(state, depth, last)
+            heuristic.evaluate_moves(state, h, self.edges[first:end])
+            self.first_edge[unsigned(depth + 1)] = end
+        return self.first_edge[unsigned(depth + 1)] - first, first
+
+    def list_moves(self, state: Array, depth: int, last: int) -> int:
+        """Write the edges from the state at a depth, and return their number."""
+        first = self.first_edge[unsigned(depth)]
+        if first + MOST_MOVES > len(self.edges) or depth == len(self.earlier):
+            self.grow(depth)
+        message = self.lister.message[0]
+        message["state"] = state.ctypes.data
+        message["move"] = last
+        message["other"] = self.earlier[unsigned(max(depth - 1, 0))].ctypes.data
+        message["edges"] = self.edges[unsigned(first) :].ctypes.data
+        return signed(self.lister.ask())
+
+    def next_successor(self, state: Array, depth: int, cursor: Cursor) -> tuple[int, float, Cursor]:
+        left, index = cursor
+        if index + left != self.first_edge[unsigned(depth + 1)]:
+            self.refuse_cursor()
+        edge = self.edges[unsigned(index)]
+        return signed(edge["move"]), float(edge["cost"]), (left - 1, index + 1)
+
+    def estimate_after(
+        self, heuristic: Any, state: Array, depth: int, h: float, move: int, cursor: Cursor
+    ) -> float:
+        return float(self.edges[unsigned(cursor[1] - 1)]["h"])
+
+    def apply(self, state: Array, depth: int, move: int) -> None:
+        self.first_edge[unsigned(depth + 2)] = _NOT_LISTED
+        before = self.earlier[unsigned(depth)]
+        copy_state(state, before)
+        message = self.mover.message[0]
+        message["state"] = before.ctypes.data
+        message["move"] = move
+        message["other"] = state.ctypes.data
+        self.mover.ask()
+
+    def undo(self, state: Array, depth: int, move: int) -> None:
+        copy_state(self.earlier[unsigned(depth)], state)
 
     @in_python
     def refuse_cursor(self) -> NoReturn:
         raise ValueError(MOVED_AWAY)
 
     @in_python
-    def grow(self) -> None:
-        self.rows = np.concatenate([self.rows, self.rows])
+    def grow(self, depth: int) -> None:
+        """Make room for the state at a depth, and for its moves."""
+        if self.first_edge[depth] + MOST_MOVES > len(self.edges):
+            self.edges = np.concatenate([self.edges, self.edges])
+        if depth == len(self.earlier):
+            self.earlier = np.concatenate([self.earlier, self.earlier])
 
 
-@inlined
-def _copy(source: Array, target: Array) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]
+def describe_state(message: Array, length: int) -> str:
+    """The state that a message points to, for an error."""
+    return words(array_at(message[0]["state"], length, np.int64).tolist())
 
 
-@inlined
-def _same(state: Array, other: Array) -> bool:
-    same = True
-    for index in range(len(state)):
-        same &= state[index] == other[index]
-    return same
-
-
-def user_rules(
-    moves: Callable[..., Any],
-    apply: Callable[..., Any],
-    cost: Callable[..., Any],
-    is_goal: Callable[..., Any],
-    goal: Array,
-    largest: int,
-) -> UserRules:
-    """Compile the user's functions for one goal."""
-    length = len(goal)
+@lru_cache(maxsize=16)
+def domain_in(definition: Definition, world: World, length: int, use: Use) -> Domain:
+    """The compiled rules of a world, for states of a length. The domain's goal is a dummy."""
+    largest = definition.largest_in(world)
+    least_cost = definition.least_cost_in(world)
+    packing = packing_of(length, largest)
+    key_words = int(packing.first_bit[-1]) // 64 + 1
+    child = np.zeros(length, np.int64)
+    frame = adapters.Frame(world.argument, child, largest, least_cost, packing.bits, key_words)
 
     def situation(message: Array) -> str:
-        return f"on the state {' '.join(map(str, message[:length]))}"
+        return f"on the state {describe_state(message, length)}"
 
-    listing = Call((moves, apply, cost), _lister, (length, largest), RANKS, situation, writes=True)
-    testing = Call((is_goal,), _tester, (goal,), RANKS, situation)
-    message = np.zeros(length + MOST_MOVES * (_STATE + length), np.int64)
-    return UserRules(Callback(listing, message), Callback(testing, np.zeros(length, np.int64)))
+    def callback(
+        adapter: Callable[..., Any], *functions: Plain, used: bool = True, values: Accepted = RANKS
+    ) -> Callback:
+        adapt = partial(adapter, adapters.built_in_length(length))
+        call = Call(functions, adapt, frame, values, situation, specialised=False)
+        return Callback(call, np.zeros(1, MESSAGE), compile=used)
 
-
-def _lister(moves: Any, apply: Any, cost: Any) -> Any:
-    """The adapter that writes a row for each successor into the message, and counts the rows."""
-
-    def list_successors(message: Array, constants: tuple[int, int]) -> int:
-        length, largest = constants
-        state = message[:length]
-        count = 0
-        for move in moves(state):
-            if count == MOST_MOVES or move != int(move) or abs(move) >= 2**31:
-                raise ValueError(_BAD_MOVE)
-            width = _STATE + length
-            row = message[length + count * width :][:width]
-            move_cost = cost(state, move)
-            if not LEAST_COST <= move_cost <= MOST_COST:
-                raise ValueError(_BAD_COST)
-            # Costs are rounded up, so a heuristic that is admissible under exact costs stays so.
-            cost_steps = math.ceil(move_cost / COST_STEP)
-            row[_MOVE] = move
-            row[_COST] = cost_steps
-            child = row[_STATE:]
-            for index in range(length):
-                child[index] = state[index]
-            apply(child, move)
-            for value in child:
-                if not 0 <= value <= largest:
-                    raise ValueError(_BAD_STATE)
-            count += 1
-        return count
-
-    return list_successors
-
-
-def _tester(is_goal: Any) -> Any:
-    """The adapter for the goal test. Its only constant is the goal."""
-    return lambda state, constants: 1 if is_goal(state, constants[0]) else 0
+    cost = adapters.unit_cost if definition.cost is None or world.unit_cost else definition.cost
+    functions = definition.moves, definition.apply, cost, definition.inverse or adapters.no_inverse
+    has_goal_test = definition.is_goal is not None
+    goal_test = callback(adapters.goal_tester, definition.is_goal or same_state, used=has_goal_test)
+    shared = {"goal_test": goal_test, "has_goal_test": has_goal_test}
+    rules: FunctionRules
+    if use is Use.GRAPH:
+        rules = GraphFunctions(lister=callback(adapters.child_lister, *functions), **shared)
+    else:
+        skip = definition.skip if use is Use.PRUNED and definition.skip else adapters.no_skip
+        lister = callback(adapters.move_lister, *functions, skip)
+        rules = PositionFunctions(
+            lister=lister,
+            mover=callback(adapters.mover, definition.apply, used=lister.compiled),
+            edges=np.zeros(2 * MOST_MOVES, EDGE),
+            first_edge=np.zeros(GREATEST_DEPTH + 2, np.int64),
+            earlier=np.zeros((_FIRST_DEPTH, length), np.int64),
+            **shared,
+        )
+    integer_costs = cost is adapters.unit_cost
+    if rules.lister.compiled and not integer_costs:
+        integer_costs = callback(adapters.coster, cost, values=NUMBERS).gives_integers
+    return Domain(
+        rules,
+        goal=np.zeros(length, np.int64),
+        largest=largest,
+        most_moves=MOST_MOVES,
+        single_goal=not has_goal_test,
+        dense=definition.dense,
+        least_cost=float(np.ceil(least_cost)) if integer_costs else least_cost,
+        integer_costs=integer_costs,
+        deepest=min((largest + 1) ** length, GREATEST_DEPTH),  # a longer path has a cycle
+        compiled=rules.lister.compiled and (goal_test.compiled or not has_goal_test),
+    )

@@ -142,7 +142,7 @@ def _advance(
             child = nodes.child(board, cell, blank)
             copies = 1 if nodes.g[child] == UNSEEN else _worse_closings(visits, child, g + 1)
             nodes.g[child] = g + 1
-            f = g + 1 + heuristic.update(nodes.board, 0, h, cell, blank)
+            f = g + 1 + heuristic.update(nodes.board, 0, h, (cell, blank))
             for _ in range(copies):
                 queue.push(f, totals[_USED])
                 totals[_USED] += 1

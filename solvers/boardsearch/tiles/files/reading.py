@@ -9,6 +9,7 @@ from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import parse_integer
 from boardsearch.files.columns import Row, plain_name
 from boardsearch.files.notes import FileLog
+from boardsearch.files.optima import StatedOptimum
 from boardsearch.files.reading import Format, LocatedValues, Reading, read_files
 from boardsearch.tiles.files.entries import Entry
 from boardsearch.tiles.files.goals import settle_goals
@@ -28,6 +29,13 @@ class Listed:
     puzzle: Puzzle
     origin: str  # the file and the line
     optimal_length: int | None = None
+
+    @property
+    def optimum(self) -> StatedOptimum | None:
+        """The optimal length, in the form in which every problem's is checked."""
+        if self.optimal_length is None:
+            return None
+        return StatedOptimum(self.optimal_length, counts_moves=True)
 
 
 def read(

@@ -29,7 +29,8 @@ class CellCosts(NamedTuple):
             total += self.cost(board[cell], cell)
         return total
 
-    def update(self, board: Array, depth: int, h: Any, source: int, target: int) -> Any:
+    def update(self, board: Array, depth: int, h: Any, move: tuple[int, int]) -> Any:
+        source, target = move
         tile = board[unsigned(source)]
         return h + self.cost(tile, target) - self.cost(tile, source)
 

@@ -41,7 +41,8 @@ class Gaschnig(NamedTuple):
     def initial(self, board: Array) -> int:
         return self.jumps(self.load_board(board))
 
-    def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
+    def update(self, board: Array, depth: int, h: int, move: tuple[int, int]) -> int:
+        source, target = move
         self.load_board(board)
         self.towards[source], self.towards[target] = self.towards[target], self.towards[source]
         return self.jumps(source)

@@ -97,8 +97,9 @@ class LinearConflict(NamedTuple):
             total += 2 * self.leavers(board, line, -1, 0)
         return total
 
-    def update(self, board: Array, depth: Any, h: Any, source: int, target: int) -> Any:
-        h = self.manhattan.update(board, depth, h, source, target)
+    def update(self, board: Array, depth: Any, h: Any, move: tuple[int, int]) -> Any:
+        source, target = move
+        h = self.manhattan.update(board, depth, h, move)
         tile = board[source]
         left = self.crossed[source, target]
         entered = self.crossed[target, source]

@@ -58,6 +58,7 @@ def _tables(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> list
     title="pattern database {partition}",
     admissible=True,
     consistent_if=lambda partition, reflect: partition == STRONGEST,
+    any_goal_under_costs=False,  # each start would need tables of its own, which take too long
     parameters=_PARAMETERS,
     tables=_tables,
     unsupported=why_unsupported,

@@ -13,7 +13,7 @@ from boardsearch.cache.tables import LookupTable, Progress
 from boardsearch.core.registry import heuristic
 from boardsearch.jit.compiling import Array, signed
 from boardsearch.jit.structs import struct
-from boardsearch.search.domain import DEEPEST
+from boardsearch.search.domain import USUAL_DEPTH
 from boardsearch.tiles.instance import Puzzle
 
 _LONGEST_SIDE = 4
@@ -69,7 +69,8 @@ class WalkingDistance(NamedTuple):
     def initial(self, board: Array) -> int:
         return self.vertical.locate(board) + self.horizontal.locate(board)
 
-    def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
+    def update(self, board: Array, depth: int, h: int, move: tuple[int, int]) -> int:
+        source, target = move
         vertical = self.vertical.slide(depth, board[source], source, target)
         return vertical + self.horizontal.slide(depth, board[source], source, target)
 
@@ -137,5 +138,5 @@ def walking_distance(puzzle: Puzzle) -> WalkingDistance:
         code = np.array([[_digit(at, home, lines) for at in line] for home in goal_line])
         code[0] = 0
         states = table.load().view(np.int32).reshape(-1, _COLUMNS)
-        halves.append(Walks(states, code, line, goal_line, np.zeros(DEEPEST + 2, np.int32)))
+        halves.append(Walks(states, code, line, goal_line, np.zeros(USUAL_DEPTH + 2, np.int32)))
     return WalkingDistance(*halves)

@@ -120,7 +120,7 @@ def _advance(
             # A shorter way reopens even a closed node, as an inconsistent heuristic requires.
             if g + 1 < nodes.g[child]:
                 nodes.reach(child, g + 1, blank)
-                child_h = heuristic.update(nodes.board, 0, h, cell, blank)
+                child_h = heuristic.update(nodes.board, 0, h, (cell, blank))
                 queue.push(_priority(ranking, g + 1, child_h), child)
     return PAUSED
 

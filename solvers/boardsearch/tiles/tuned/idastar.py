@@ -21,7 +21,7 @@ from boardsearch.core.result import (
 )
 from boardsearch.jit.compiling import Array, kernel, unsigned
 from boardsearch.runtime.run import Run
-from boardsearch.search.domain import DEEPEST
+from boardsearch.search.domain import USUAL_DEPTH
 from boardsearch.tiles.geometry import (
     Geometry,
     TileHeuristic,
@@ -46,15 +46,15 @@ def idastar(
     geometry = geometry_of(*puzzle.shape_and_goal)
     board = as_array(puzzle.board)
     moves = new_pruner(puzzle.rows, puzzle.cols, added=1) if prune else geometry
-    stack = np.empty(DEEPEST + 2, _LEVEL)
+    stack = np.empty(USUAL_DEPTH + 2, _LEVEL)
     state = np.zeros(4, np.int64)
     stack["blank"][0] = puzzle.board.index(0)
     run.counters[GENERATED] = 1
-    while state[_NEXT_THRESHOLD] <= DEEPEST:
+    while state[_NEXT_THRESHOLD] <= USUAL_DEPTH:
         state[_DEPTH] = -1
         if run.drive(_advance, geometry.goal, moves, heuristic, board, stack, state) == FOUND:
             return solved(stack["tile"][: state[_DEPTH]].tolist())
-    return Answer(Status.GAVE_UP, f"the threshold passed {DEEPEST:,} moves")
+    return Answer(Status.GAVE_UP, f"the threshold passed {USUAL_DEPTH:,} moves")
 
 
 @kernel
@@ -79,7 +79,7 @@ def _advance(
         counters[ITERATIONS] += 1
         if same_board(board, goal):
             return FOUND
-        if state[_THRESHOLD] > DEEPEST:
+        if state[_THRESHOLD] > USUAL_DEPTH:
             return EXHAUSTED
         counters[EXPANDED] += 1
 
@@ -97,7 +97,7 @@ def _advance(
     while left:
         cell, untried = next_move(untried)
         generated += 1
-        child_h = heuristic.update(board, depth, h, cell, blank)
+        child_h = heuristic.update(board, depth, h, (cell, blank))
         if child_h < threshold - depth:  # the child's f is within the threshold, so descend
             level = stack[unsigned(depth)]
             tile = board[cell]

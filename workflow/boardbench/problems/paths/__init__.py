@@ -1,1 +1,1 @@
-"""The pipeline's side of every problem that a plug-in declares with `search.problem`."""
+"""The pipeline's side of every problem that `search.problem` defines, ours or a user's."""

@@ -1,4 +1,4 @@
-"""Statistics that need a puzzle's true distance."""
+"""Statistics that need an instance's true distance."""
 
 import numpy as np
 import pandas as pd

@@ -1,61 +1,121 @@
-"""`boardbench solve PROBLEM` and `boardbench check PROBLEM`, for a problem from a plug-in."""
+"""`boardbench solve` and `boardbench check`, for a problem that `search.problem` defines."""
 
-from collections.abc import Iterator
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
 
 from boardbench.cli.checking import Checked, check_heuristic, describe_audit
+from boardbench.cli.files import views_from
 from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import (
     AsJson,
     Params,
     Plugins,
     SolveOptions,
+    naming,
     text_option,
     with_solve_options,
 )
 from boardbench.cli.solving import solve_all
 from boardbench.contract import Event
-from boardsearch.core.problem import find_problem
+from boardsearch.base.errors import InputError
+from boardsearch.base.notation import parse_integer
+from boardsearch.core.components import size_name
+from boardsearch.core.parameters import format_value
+from boardsearch.core.problem import Problem
 from boardsearch.core.result import Result
 from boardsearch.core.solver import Solver
+from boardsearch.files.reading import Record
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.search.audit import plain, values_of
-from boardsearch.search.defining.problem import UserInstance, UserProblem, words
+from boardsearch.search.defining.problem import DeclaredProblem
+from boardsearch.search.defining.reading import Listed, read_instances
+from boardsearch.search.defining.world import Entry, PathInstance, words
+
+Goal = Annotated[str | None, text_option("STATE", "Default: the problem's own.")]
 
 
-def _definition(context: typer.Context) -> UserProblem:
-    """The problem that the command line names. Its plug-ins have been loaded."""
-    definition: UserProblem = find_problem(str(context.info_name)).definition
-    return definition
+def commands_of(problem: Problem) -> dict[str, Callable[..., None]]:
+    """The functions of a problem's commands, by the command's name."""
+    solve = _for_problem(_solve, problem.definition)
+    solve.__doc__ = problem.description
+    return {"solve": with_solve_options(solve), "check": _for_problem(_check, problem.definition)}
 
 
-@with_solve_options
-def solve(
-    context: typer.Context,
-    state: Annotated[str, typer.Argument(help='The start, such as "2 0 3 1".')],
+def _for_problem(command: Callable[..., None], definition: DeclaredProblem) -> Callable[..., None]:
+    """Bind a command's first two arguments: the problem, and its options, which become `--NAME`."""
+
+    def run(**given: Any) -> None:
+        written = {option.name: given.pop(option.name) for option in definition.options}
+        own = {name: value for name, value in written.items() if value is not None}
+        command(definition, definition.parse_options(own), **given)
+
+    arguments = list(inspect.signature(command).parameters.values())[2:]
+    for option in definition.options:
+        default = f" Default: {format_value(option.default)}." if option.default != "" else ""
+        about = f"{option.description[:1].upper()}{option.description[1:]}.{default}"
+        annotation = Annotated[str | None, text_option("VALUE", about)]
+        kind = inspect.Parameter.KEYWORD_ONLY
+        arguments.append(inspect.Parameter(option.name, kind, default=None, annotation=annotation))
+    keyword_only = [argument.replace(kind=argument.KEYWORD_ONLY) for argument in arguments]
+    run.__signature__ = inspect.Signature(keyword_only)  # type: ignore[attr-defined]
+    run.__annotations__ = {argument.name: argument.annotation for argument in arguments}
+    run.__doc__ = command.__doc__
+    return run
+
+
+def _solve(
+    definition: DeclaredProblem,
+    own_options: Mapping[str, Any],
+    state: Annotated[str | None, typer.Argument(help='The start, such as "2 0 3 1".')] = None,
+    goal: Goal = None,
     size: Annotated[str | None, text_option("N", "Default: the length of the state.")] = None,
+    file: Annotated[str | None, text_option("FILE", "A file of instances, or a glob.")] = None,
+    column: Annotated[
+        str | None, text_option("NAME", "The file's column of starts. Default: state.")
+    ] = None,
     *,
     options: SolveOptions,
 ) -> None:
-    """Solve an instance of a problem that a --plugin declares, given by its name."""
-    instance = _definition(context).parse(state, size)
-    facts: dict[str, object] = {
-        "size": instance.size,
-        "state": instance.start,
-        "goal": instance.goal,
-    }
-    heading = f"{instance.problem}, size {instance.size}, goal {words(instance.goal)}"
-    solve_all(
-        [InstanceView(instance, heading, facts=facts, trace_path=partial(_trace, instance))],
-        options,
-    )
+    with naming("--size"):
+        number = None if size is None else parse_integer(size, least=1)
+    if state is not None and file is None and column is None:
+        instance = definition.parse(state, number, goal, **own_options)
+        views = [_view(instance, instance.problem)]
+    elif state is None and file is not None:
+        reading = read_instances(definition, file, number, goal, column, own_options)
+        views = views_from(reading, _listed_view, "Instance")
+    else:
+        raise InputError("give a state; or else --file, perhaps with --column")
+    solve_all(views, options)
 
 
-def _trace(instance: UserInstance, solver: Solver, result: Result) -> Iterator[tuple[Event, str]]:
+def _listed_view(record: Record[Listed], name: str) -> InstanceView:
+    instance, optimum = record.instance
+    return replace(_view(instance, name), optimum=optimum)
+
+
+def _view(instance: PathInstance, name: str) -> InstanceView:
+    facts = {"state": instance.start, **_facts(instance)}
+    heading = f"{name}, {_setting(instance)}"
+    return InstanceView(instance, heading, facts=facts, trace_path=partial(_trace, instance))
+
+
+def _facts(instance: PathInstance) -> dict[str, object]:
+    return {"size": instance.size, "world": instance.world.name, "goal": instance.goal}
+
+
+def _setting(instance: PathInstance) -> str:
+    world = instance.world.name or f"size {size_name(instance)}"
+    return f"{world}, goal {words(instance.goal)}"
+
+
+def _trace(instance: PathInstance, solver: Solver, result: Result) -> Iterator[tuple[Event, str]]:
     """For each state of the solution's path: its event, and the text that `--trace` prints."""
     states, costs = zip(*solver.problem.definition.replay(instance, result.solution), strict=True)
     values = np.zeros(len(states))
@@ -63,24 +123,30 @@ def _trace(instance: UserInstance, solver: Solver, result: Result) -> Iterator[t
         values = values_of(solver.heuristic.prepared(instance, solver.params), np.array(states))
     for state, g, h in zip(states, map(plain, np.cumsum(costs)), map(plain, values), strict=True):
         event = {"event": "step", "state": state, "f": g + h, "g": g, "h": h}
-        yield event, f"F = {g + h:g}, G = {g:g}, H = {h:g}: {words(state)}"
+        yield event, f"F = {g + h:.9g}, G = {g:.9g}, H = {h:.9g}: {words(state)}"
 
 
-def check(
-    context: typer.Context,
+def _check(
+    definition: DeclaredProblem,
+    own_options: Mapping[str, Any],
     heuristic: Annotated[str, text_option("NAME", "The heuristic to audit.")],
-    size: Annotated[str, text_option("N", "The size to test it on.")],
+    size: Annotated[str | None, text_option("N", "The size to test it on.")] = None,
+    goal: Goal = None,
     param: Params = None,
     plugin: Plugins = None,
     seed: Annotated[int, typer.Option(help="For the sample.")] = DEFAULT_SEED,
     as_json: AsJson = False,
 ) -> None:
-    """Test a heuristic of a problem that a --plugin declares, given by its name."""
-    solved = _definition(context).solved(size)
+    """Test a heuristic against true distances. Exits 1 if a declared property is false."""
+    if size is None and not own_options:
+        raise InputError("give the size to test it on, with --size")
+    solved = definition.solved(size, **own_options)
+    if goal is not None:
+        with naming("--goal"):
+            solved = definition.instance_of(Entry(goal, goal), solved)
 
     def describe(checked: Checked) -> str:
-        heading = f"{checked.name} on {solved.problem}, size {solved.size}"
+        heading = f"{checked.name} on {solved.problem}, {_setting(solved)}"
         return describe_audit(checked, heading, "state", words)
 
-    facts = {"size": solved.size, "goal": solved.goal}
-    check_heuristic(solved, heuristic, param, seed, facts, None if as_json else describe)
+    check_heuristic(solved, heuristic, param, seed, _facts(solved), None if as_json else describe)

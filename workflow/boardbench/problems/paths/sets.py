@@ -1,15 +1,29 @@
-"""Instance sets of a user's problem."""
+"""Instance sets of a problem that `search.problem` defines."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any
 
 from boardbench.config.fields import ConfigModel, Many, Positive, Seed, Text, parsed
 from boardbench.config.source import ConfigError, at
-from boardbench.contract import InstanceInfo, Listing, SetContents, SetReader
+from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardbench.problems.generated import generated_set
+from boardbench.problems.listed import file_note, first_of
 from boardsearch.base.errors import InputError
+from boardsearch.core.components import Generator
 from boardsearch.core.problem import Problem
 from boardsearch.core.registry import find_in
+from boardsearch.search.defining.problem import DeclaredProblem
+from boardsearch.search.defining.reading import read_instances
+from boardsearch.search.defining.world import Entry, PathInstance
+
+# The keys that each source of instances takes, beside the problem's options.
+_KEYS = {
+    "file": {"file", "first", "column", "size", "goal"},
+    "states": {"states", "size", "goal"},
+    "generator": {"generator", "sizes", "size", "count", "seed", "goal"},
+}
 
 
 def _state_text(value: object) -> str:
@@ -18,50 +32,130 @@ def _state_text(value: object) -> str:
     return value
 
 
-class CustomSet(ConfigModel):
-    """States that are listed, or from a generator: by default the plug-in's first."""
+StateText = Annotated[str, parsed(_state_text)]
+
+
+class PathSet(ConfigModel):
+    """Instances from a `file`, from a list of `states`, or else from a generator."""
 
     generator: Text | None = None
-    states: Many[Annotated[str, parsed(_state_text)]] | None = None
+    file: Text | None = None
+    states: Many[StateText] | None = None
+    goal: StateText | None = None
+    first: Positive | None = None
+    column: Text | None = None
     size: Positive | None = None
     sizes: Many[Positive] = ()
     count: Positive = 1
+    worlds: Positive = 1
     seed: Seed | None = None
 
 
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
-    if "states" in given:
-        return _listed(problem, CustomSet.parse(given))
+    definition: DeclaredProblem = problem.definition
+    source = next((key for key in ("file", "states") if key in given), "generator")
+    generator = _generator(problem, given) if source == "generator" else None
+    own_keys = [option.name for option in definition.options]
+    if generator:
+        own_keys += [parameter.name for parameter in generator.parameters]
+    config = PathSet.parse(given, own_keys)
+    keys = _KEYS[source] | ({"worlds"} if generator and generator.make_world else set())
+    if misplaced := config.model_fields_set - keys:
+        takes = ", ".join(sorted({*keys, *own_keys} - {source}))
+        name = generator.name if generator else source
+        raise ConfigError((min(misplaced),), f"this does not apply to {name}, which takes {takes}")
+    options = {}
+    for option in definition.options:
+        if option.name in given:
+            with at(option.name):
+                options[option.name] = option.parse(given[option.name])
+    if generator:
+        own_seed = seed if config.seed is None else config.seed
+        return _generated(definition, generator, config, options, given, own_seed)
+    if source == "file":
+        return _from_file(definition, config, options)
+    return _written_out(definition, config, options)
+
+
+def _generator(problem: Problem, given: Mapping[str, Any]) -> Generator:
+    """The generator that a set names. The default is the problem's, or else its file's first."""
     known = problem.generators
     if not known:
-        raise InputError(f"{problem.name} has no generator; declare one, or list some `states`")
+        raise InputError(
+            f"{problem.name} has no generator; declare one, or give a `file` or some `states`"
+        )
     from_plugins = [name for name in known if known[name].plugin_digest]
-    default = from_plugins[0] if from_plugins else next(iter(known))
+    default = problem.definition.default_generator or (from_plugins or list(known))[0]
     with at("generator"):
-        generator = find_in(known, "generator", str(given.get("generator", default)))
-    config = CustomSet.parse(given, others=[parameter.name for parameter in generator.parameters])
-    sizes = set(config.sizes)
-    if config.size:
-        sizes.add(config.size)
-    if not sizes:
+        return find_in(known, "generator", str(given.get("generator", default)))
+
+
+def _generated(
+    definition: DeclaredProblem,
+    generator: Generator,
+    config: PathSet,
+    options: Mapping[str, Any],
+    given: Mapping[str, Any],
+    seed: int,
+) -> SetContents:
+    sizes: list[int | None] = [*sorted({*config.sizes, *filter(None, [config.size])})]
+    if not sizes and not options:
         raise InputError("the key 'sizes' is missing")
     with at("sizes"):
-        solved = [problem.definition.solved(size) for size in sorted(sizes)]
-    if config.seed is not None:
-        seed = config.seed
-    return generated_set(generator, solved, given, config.count, seed)
+        worlds = [definition.world_of(size, options) for size in sizes or [None]]
+        solved = list(map(definition.solved_in, dict.fromkeys(worlds)))
+    if config.goal is None:
+        return generated_set(generator, solved, given, config.count, seed, config.worlds)
+    if generator.make_world:
+        raise ConfigError(("goal",), f"{generator.name} draws its worlds, so no goal can be given")
+    with at("goal"):
+        solved = [definition.instance_of(Entry(config.goal, config.goal), one) for one in solved]
+    contents = generated_set(generator, solved, given, config.count, seed)
+    assert not isinstance(contents.parts, Listing)
+    return replace(contents, parts=list(map(_towards_its_goal, contents.parts)))
 
 
-def _listed(problem: Problem, config: CustomSet) -> SetContents:
-    if misplaced := config.model_fields_set - {"states", "size"}:
-        raise ConfigError((min(misplaced),), "this does not apply to states, which takes only size")
+def _towards_its_goal(series: Series) -> Series:
+    """Give every instance the set's goal, even if the generator draws goals too."""
+    assert isinstance(series.example, PathInstance)
+    make = partial(_with_goal, series.make, series.example.goal)
+    return replace(series, make=make, recipe=(series.recipe, "with this goal"))
+
+
+def _with_goal(
+    make: Callable[[int], Iterable[Any]], goal: tuple[int, ...], first: int
+) -> Iterator[PathInstance]:
+    return (replace(instance, goal=goal) for instance in make(first))
+
+
+def _from_file(
+    definition: DeclaredProblem, config: PathSet, options: Mapping[str, Any]
+) -> SetContents:
+    with at("file"):
+        if config.file is None:
+            raise InputError("this is empty; give a file or a glob")
+        reading = read_instances(
+            definition, config.file, config.size, config.goal, config.column, options
+        )
+    records = first_of(reading.items, config.first, "instance")
+    instances = [record.instance.instance for record in records]
+    infos = [InstanceInfo(one.id, one.origin, one.instance.optimum) for one in records]
+    return SetContents(Listing(instances, infos), [file_note(reading, config.first)])
+
+
+def _written_out(
+    definition: DeclaredProblem, config: PathSet, options: Mapping[str, Any]
+) -> SetContents:
+    if not config.states:
+        raise ConfigError(("states",), "it is empty; give a value or leave the key out")
     numbered = []
-    for index, state in enumerate(config.states or ()):
+    for index, state in enumerate(config.states):
         with at("states", index):
-            numbered.append((problem.definition.parse(state, config.size), str(index + 1)))
+            instance = definition.parse(state, config.size, config.goal, **options)
+        numbered.append((instance, InstanceInfo(str(index + 1))))
     numbered.sort(key=lambda pair: pair[0].identity)  # so that reordering the list changes no job
-    instances, names = zip(*numbered, strict=True)
-    return SetContents(Listing(instances, list(map(InstanceInfo, names))))
+    instances, infos = zip(*numbered, strict=True)
+    return SetContents(Listing(instances, infos))
 
 
 SETS = SetReader(_read, {})

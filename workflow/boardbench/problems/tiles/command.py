@@ -1,6 +1,7 @@
 """`boardbench solve tiles` and `boardbench check tiles`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -101,17 +102,13 @@ def solve(
 
 
 def _listed_view(one: Listed, name: str) -> InstanceView:
-    if one.optimal_length is None or one.puzzle.weighted:
-        return _view(one.puzzle, name)
-    return _view(one.puzzle, name, (one.optimal_length, one.origin))
+    return replace(_view(one.puzzle, name), optimum=one.optimum)
 
 
-def _view(puzzle: Puzzle, name: str, stated: tuple[int, str] | None = None) -> InstanceView:
+def _view(puzzle: Puzzle, name: str) -> InstanceView:
     heading = f"{name}, {puzzle.rows}x{puzzle.cols}, goal {goal_name(puzzle)}{_cost_suffix(puzzle)}"
     facts: dict[str, object] = {"board": puzzle.board, "goal": puzzle.goal, "cost": puzzle.cost}
-    return InstanceView(
-        puzzle, heading, facts=facts, stated_length=stated, trace_path=partial(_trace, puzzle)
-    )
+    return InstanceView(puzzle, heading, facts=facts, trace_path=partial(_trace, puzzle))
 
 
 def _cost_suffix(puzzle: Puzzle) -> str:

@@ -142,7 +142,7 @@ def _from_file(file: str, config: TileSet) -> SetContents:
             IN_CONFIG,
         )
     listed = first_of(reading.items, config.first)
-    infos = [InstanceInfo(one.id, one.origin, one.optimal_length) for one in listed]
+    infos = [InstanceInfo(one.id, one.origin, one.optimum) for one in listed]
     listing = Listing([one.puzzle for one in listed], infos)
     return SetContents(listing, [file_note(reading, config.first)])
 

@@ -1,7 +1,8 @@
 // The list of an experiment's instances: sorts and filters it, and opens one to play its solutions.
 // Two scripts run before this one. The data file sets `experiment`. The problem's sets `board`, with
 //   steps(instance, solution): how many steps the solution has;
-//   draw(shape, instance, solution, step): draws through `shape`, and returns the step in words.
+//   draw(shape, instance, solution, step): draws through `shape`, and returns the step in words;
+//   box(instance), unless the picture is the instance's board: its x, y, width and height, if any.
 // All text from the data goes in as text nodes, never as markup.
 "use strict";
 
@@ -150,7 +151,9 @@ function showList() {
 function newPlayer(instance) {
   const namespace = "http://www.w3.org/2000/svg";
   const picture = document.createElementNS(namespace, "svg");
-  if (instance.rows) picture.setAttribute("viewBox", `0 0 ${instance.cols} ${instance.rows}`);
+  const drawable = board.box || Math.max(instance.rows, instance.cols) <= LARGEST_SIDE;
+  const box = board.box ? board.box(instance) : drawable && [0, 0, instance.cols, instance.rows];
+  if (box) picture.setAttribute("viewBox", box.join(" "));
   picture.setAttribute("role", "img");
   const says = element("p", { id: "step" });
   const slider = element("input", { type: "range", min: 0, ariaLabel: "Step", oninput: () => pauseAt(Number(slider.value)) });
@@ -163,7 +166,6 @@ function newPlayer(instance) {
     toggle,
     element("button", { id: "next", onclick: () => pauseAt(step + 1) }, "Next"),
   );
-  const drawable = !instance.rows || Math.max(instance.rows, instance.cols) <= LARGEST_SIDE;
   let run, step = 0, steps = 0, timer = null;
 
   function shape(tag, attributes, text = "") {
@@ -209,7 +211,7 @@ function newPlayer(instance) {
     controls.style.display = steps ? "" : "none";
     pauseAt(0);
   }
-  const root = element("div", { className: "player" }, drawable && instance.rows ? picture : [], says, controls);
+  const root = element("div", { className: "player" }, box ? picture : [], says, controls);
   return { root, canPlay, load, play, stop: () => clearInterval(timer) };
 }
 

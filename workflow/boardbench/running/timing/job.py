@@ -17,7 +17,7 @@ from boardbench.running.shards import read_instances, read_keys
 from boardbench.running.timing.identity import identify
 from boardbench.running.timing.player import ANSWERS, COUNTS, Player
 from boardbench.running.timing.rounds import Rounds, Sample, StoredRun
-from boardbench.running.timing.schedule import make_schedule
+from boardbench.running.timing.schedule import Indices, make_schedule
 from boardbench.running.used_files import UsageLog, read_log
 from boardbench.store.layout import Layout
 from boardbench.store.runs import KEY, Locations, StoredRuns, run_keys
@@ -111,10 +111,10 @@ class _Timing:
             players = [Player(contestant, instances) for contestant in self._contestants]
             usage.follow({file for player in players for file in player.solver.plugin_files}, log)
             instances += self._read_instances()
-            numbers: dict[object, int] = {}
-            settings = [numbers.setdefault(one.setting, len(numbers)) for one in instances]
+            worlds = _numbered([instance.world for instance in instances])
+            settings = _numbered([instance.setting for instance in instances])
             runs = list(map(self._by_instance, self._runs))
-            sample = Sample(self._sizes, np.array(settings), self._seconds, self._chosen, runs)
+            sample = Sample(self._sizes, worlds, settings, self._seconds, self._chosen, runs)
             rounds = Rounds(players, sample, self._rng)
             rounds.play(self._budget)
         for player in players:
@@ -138,6 +138,12 @@ class _Timing:
         for run in pa.Table.from_pandas(drawn).to_pylist():
             by_key[run["instance_key"]].append(run)
         return [by_key[key] for key in self._drawn.index]
+
+
+def _numbered(values: Sequence[object]) -> Indices:
+    """A number for each value, which is the same for equal values."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(value, len(numbers)) for value in values])
 
 
 def _repeatable_runs(contestant: Contestant, locations: Mapping[str, Locations]) -> pd.DataFrame:

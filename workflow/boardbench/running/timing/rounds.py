@@ -37,7 +37,8 @@ class Sample:
     """The drawn instances, and the stored runs that the solvers are to repeat on them."""
 
     sizes: Indices  # a number for each instance's size
-    settings: Indices  # the same for its size, goal and cost, for which a solver is set up
+    worlds: Indices  # the same for its world, for which a search is set up
+    settings: Indices  # the same for its world and goal, for which a heuristic is set up
     seconds: Floats  # [solver, instance]: the mean time of the stored runs
     chosen: Mask  # [solver, instance]: whether it is timed
     runs: Sequence[Sequence[Sequence[StoredRun]]]  # [solver][instance]: the repetitions
@@ -116,10 +117,10 @@ class Rounds:
 
     def _blocks(self) -> Iterator[list[int]]:
         """The instances in a random order, but with those that share a set-up together."""
-        settings = self._sample.settings
         order = self._rng.permutation(np.flatnonzero(self._chosen.any(axis=0)))
-        setting_order = self._rng.permutation(settings.max() + 1)
-        order = order[setting_order[settings[order]].argsort(kind="stable")]
+        for groups in (self._sample.settings, self._sample.worlds):
+            group_order = self._rng.permutation(groups.max() + 1)
+            order = order[group_order[groups[order]].argsort(kind="stable")]
         shortest = np.where(self._chosen, self._sample.seconds, np.inf).min(axis=0)
         block: list[int] = []
         for instance in order.tolist():

@@ -13,7 +13,7 @@ import numpy as np
 from boardsearch.jit.compiling import Array, signed, unsigned
 from boardsearch.jit.intrinsics import count_ones, prefetch
 from boardsearch.jit.structs import struct
-from boardsearch.search.domain import DEEPEST
+from boardsearch.search.domain import USUAL_DEPTH
 from boardsearch.tiles.heuristics.patterns.building import blank_aware_entries
 from boardsearch.tiles.heuristics.patterns.states import blocks_of, reorderings
 from boardsearch.tiles.heuristics.patterns.strongest import MOST_TILES, PartitionSet, TileGroup
@@ -139,7 +139,8 @@ class Catalogue(NamedTuple):
             h = max(h, memo[partition])
         return h
 
-    def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
+    def update(self, board: Array, depth: int, h: int, move: tuple[int, int]) -> int:
+        source, target = move
         parent = self.memo[unsigned(depth)]
         memo = self.memo[unsigned(depth + 1)]
         tile = signed(board[unsigned(source)])
@@ -180,7 +181,7 @@ def new_catalogue(choice: PartitionSet, table: Array) -> Catalogue:
         reorder,
         np.zeros(tiles["count"].max(), PENDING),
         np.zeros(cells, np.uint8),
-        np.zeros((DEEPEST + 2, len(partitions) + len(groups)), np.int64),
+        np.zeros((USUAL_DEPTH + 2, len(partitions) + len(groups)), np.int64),
     )
 
 

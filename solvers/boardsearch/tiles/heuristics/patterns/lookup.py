@@ -8,7 +8,7 @@ import numpy as np
 
 from boardsearch.jit.compiling import Array, inlined, signed, unsigned
 from boardsearch.jit.structs import struct
-from boardsearch.search.domain import DEEPEST
+from boardsearch.search.domain import USUAL_DEPTH
 from boardsearch.tiles.geometry import KORF_ORDER
 from boardsearch.tiles.heuristics.patterns.building import strides
 from boardsearch.tiles.heuristics.patterns.partitions import Partition
@@ -108,7 +108,8 @@ class Patterns(NamedTuple):
         memo[column] = index << ENTRY_BITS | entry
         return signed(memo[view])
 
-    def update(self, board: Array, depth: int, h: int, source: int, target: int) -> int:
+    def update(self, board: Array, depth: int, h: int, move: tuple[int, int]) -> int:
+        source, target = move
         parent = self.memo[unsigned(depth)]
         memo = self.memo[unsigned(depth + 1)]
         for column in range(len(memo)):
@@ -139,7 +140,7 @@ def new_patterns(puzzle: Puzzle, fitted: Partition, table: Array) -> Patterns:
     sizes = [math.perm(cells, len(group)) for group in groups]
     starts = np.cumsum([0, *sizes[:-1]])
     offset = np.tile(starts, views)
-    memo = np.zeros((DEEPEST + 2, SUMS + len(offset)), np.int64)
+    memo = np.zeros((USUAL_DEPTH + 2, SUMS + len(offset)), np.int64)
     edges, advance, passing = _move_tables(puzzle, cell, stride, earlier)
     return Patterns(
         table,
