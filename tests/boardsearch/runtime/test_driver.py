@@ -12,8 +12,8 @@ import numba
 import pytest
 
 import boardsearch
-from boardsearch import Limits, Observer, Result, knight, queens, solve, tiles
-from boardsearch.core.problem import find_problem, problem_names
+from boardsearch import Limits, Observer, Result, knight, queens, search, solve, tiles
+from boardsearch.core.problem import find_problem
 from boardsearch.core.result import counted
 from boardsearch.core.solver import make_solver
 from boardsearch.jit.compiling import kernel
@@ -29,15 +29,15 @@ from tests.running import MEASURED, driver
 HARD_BOARD = tiles.parse([0, *range(24, 0, -1)])
 EASY = {
     "tiles": [tiles.parse("5 3 6 1 8 4 7 2 0")],
+    # All the problems that `search.problem` defines run the same compiled searches.
+    "pancake": [search.declared("pancake").parse("3 0 5 1 4 2")],
     "queens": [queens.parse(15), queens.parse(9, "count")],
     "knight": [
         knight.parse(6, "1,2", closed=True),
         knight.parse("3x10", closed=True, task="count"),
     ],
 }
-ALGORITHMS = [
-    (name, algorithm) for name in problem_names() for algorithm in find_problem(name).algorithms
-]
+ALGORITHMS = [(name, algorithm) for name in EASY for algorithm in find_problem(name).algorithms]
 
 
 def easy(problem, algorithm):

@@ -1,4 +1,4 @@
-"""Two more problems for the contract test, with what the pancake puzzle lacks."""
+"""Two more problems for the contract test, with what the built-in domains lack."""
 
 import math
 
@@ -72,16 +72,3 @@ one_way = search.problem(
 @one_way.heuristic(consistent=True)
 def unfinished(state, goal):
     return 0.5 * (state[0] != goal[0])
-
-
-@search.declared("pancake").heuristic(consistent=True, any_goal=True)
-def unsorted(stack, goal):
-    """The gap heuristic for any goal: pairs that touch here and not there."""
-    place = goal.copy()
-    gaps = 0.0
-    for index, pancake in enumerate(goal):
-        place[pancake] = index
-    for top in range(len(stack)):
-        below = place[stack[top + 1]] if top + 1 < len(stack) else len(stack)
-        gaps += abs(place[stack[top]] - below) > 1
-    return gaps

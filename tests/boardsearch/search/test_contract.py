@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import boardsearch
@@ -16,6 +17,9 @@ from boardsearch.core.components import Algorithm
 from boardsearch.core.problem import find_problem
 from boardsearch.core.registry import ANY_DOMAIN, components
 from boardsearch.core.solver import make_solver
+from boardsearch.domains.grid.terrain import grid_world
+from boardsearch.runtime.driver import Driver
+from boardsearch.search import Entry
 from boardsearch.tiles.generators import random_walks
 from tests import known
 from tests.running import MEASURED, driver
@@ -26,14 +30,14 @@ SETTINGS = [
     ("astar", {"weight": 1.5, "tie_break": "fifo"}),
     ("batch_astar", {"weight": 2, "batch": 3}),
     ("beam", {"width": 2}),
+    ("idastar", {"prune": True}),
+    ("optimistic", {"weight": 1.3}),
 ]
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _problems(plugins_of_module):
-    plugins_of_module(
-        known.ROOT / "examples" / "pancake.py", Path(__file__).with_name("domains.py")
-    )
+    plugins_of_module(Path(__file__).with_name("domains.py"))
 
 
 def swaps(state):
@@ -51,14 +55,21 @@ def sums(state):
 
 
 SNAIL = (1, 2, 3, 0, 5, 4)
+ROOM = ["...@..", ".@.@.T", ".@....", "....@@", ".@@.@."]  # no path leads from the last cell
+# The pattern databases are weak enough that every algorithm has to search.
+PATTERNS = {"hanoi": {"partition": "2+1"}, "topspin": {"pattern": "0 1 2 3 / 3 4 5"}}
 # For each domain, written again without boardsearch: its states, their children, and its goals.
 DOMAINS = {
     "tiles": (known.distances(SNAIL, 3), lambda s: [(c, 1) for c in known.children(s, 3)], [SNAIL]),
-    "pancake": (
-        list(itertools.permutations(range(6))),
-        lambda s: [(s[:count][::-1] + s[count:], 1) for count in range(2, 7)],
-        [tuple(range(6))],
+    "pancake": (list(itertools.permutations(range(6))), known.flips, [tuple(range(6))]),
+    "hanoi": (list(itertools.product(range(4), repeat=3)), known.disc_moves, [(3, 3, 3)]),
+    "topspin": (
+        [(0, *rest) for rest in itertools.permutations(range(1, 7))],
+        known.spins,
+        [tuple(range(7))],
     ),
+    "grid": (known.open_cells(ROOM), lambda s: known.steps(ROOM, s, 8), [(4, 1)]),
+    "grid 4": (known.open_cells(ROOM), lambda s: known.steps(ROOM, s, 4), [(4, 1)]),
     "weighted": (list(itertools.permutations(range(4))), swaps, [tuple(range(4))]),
     "one_way": (list(itertools.product(range(14), repeat=2)), sums, [(0, 0), (0, 5), (0, 10)]),
 }
@@ -81,29 +92,41 @@ def cases(domain):
             for parent, price in parents[state]:
                 heapq.heappush(frontier, (g + price, parent))
     ordered = sorted(states, key=lambda state: cost.get(state, math.inf))
-    chosen = ordered[:: len(ordered) // 24] + ordered[-1:]
+    chosen = ordered[:: max(1, len(ordered) // 24)] + ordered[-1:]
     if domain == "tiles":
         return [(tiles.parse(state, "2x3", SNAIL), cost[state]) for state in chosen]
-    parse = find_problem(domain).definition.parse
+    parse = find_problem(domain.split()[0]).definition.parse
+    if domain.startswith("grid"):
+        terrain = np.array([[cell == "." for cell in row] for row in ROOM], int)
+        world = grid_world(terrain, 4 if domain == "grid 4" else 8)
+        grid = find_problem("grid").definition
+        return [
+            (
+                grid.instance_of(Entry(cell, goals[0]), grid.solved_in(world)),
+                cost.get(cell, math.inf),
+            )
+            for cell in ordered
+        ]
     return [(parse(state), cost.get(state, math.inf)) for state in chosen]
 
 
 @pytest.mark.parametrize(("algorithm", "params"), SETTINGS, ids=str)
 @pytest.mark.parametrize("domain", DOMAINS)
 def test_every_algorithm_keeps_its_promises_on_every_domain(domain, algorithm, params):
-    # All three of the users' domains have a real-valued heuristic, so they share compiled code.
-    informed = domain == "pancake" and find_problem(domain).algorithms[algorithm].default_heuristic
-    heuristic = "unsorted" if informed else None
-    solver = make_solver(find_problem(domain), algorithm, heuristic, params | {"tuned": False})
-    if reason := solver.unsupported(cases(domain)[0][0]):
-        expected = {"weighted": "needs every move to cost 1", "one_way": "searches backwards too"}
-        assert expected[domain] in reason
+    first = cases(domain)[0][0]
+    problem = find_problem(first.problem).fitted_to(first)
+    if problem.algorithms[algorithm].default_heuristic:
+        params = params | PATTERNS.get(domain, {})
+    solver = make_solver(problem, algorithm, None, params | {"tuned": False})
+    if reason := solver.unsupported(first):
+        unit_cost = "needs every move to cost 1"
+        expected = {"weighted": [unit_cost], "grid": [unit_cost], "one_way": ["searches backwards"]}
+        no_pruning = ["no moves to skip"] if params.get("prune") else []
+        assert any(part in reason for part in expected.get(domain, []) + no_pruning), reason
         return
     # A search without a store of states may go round a cycle for ever where there is no path.
-    running = driver(domain, algorithm, heuristic, limits=Limits(nodes=10**6), **solver.params)
-    # A user's heuristic is compiled anew for each start that it aims at.
-    aimed = domain != "tiles" and solver.algorithm.backward and solver.heuristic
-    for instance, optimum in cases(domain)[:: -6 if aimed else 1]:
+    running = Driver(solver, Limits(nodes=10**6))
+    for instance, optimum in cases(domain):
         result = running.run(instance)
         assert result.compiled
         assert result.tuned is False
@@ -111,7 +134,7 @@ def test_every_algorithm_keeps_its_promises_on_every_domain(domain, algorithm, p
         if optimum == math.inf:
             is_depth_first = "prune" in solver.params
             can_prove = solver.algorithm.complete and not is_depth_first
-            if can_prove:
+            if can_prove or problem.why_unsolvable(instance):
                 assert result.status == "unsolvable"
             elif solver.algorithm.complete:
                 assert result.status in ("unsolvable", "gave_up")

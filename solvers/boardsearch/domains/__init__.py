@@ -1,0 +1,1 @@
+"""The built-in domains. Each is declared with `search.problem`, as a user would declare it."""
