@@ -1,4 +1,4 @@
-"""BAE*, bidirectional A* with error (Sadhukhan, 2013)."""
+"""BAE*, bidirectional A* with error (Sadhukhan, 2013), with the refinements of Siag's program."""
 
 from math import inf
 
@@ -18,11 +18,13 @@ def bae(forward: Graph, backward: Graph) -> int | None:
     opposite.push(backward.start, backward.h(backward.start))
     meeting = forward.start
     upper = backward.g(forward.start)  # the best cost so far: 0 if the start is the goal, else ∞
-    while upper > (frontier.min_key() + opposite.min_key()) / 2:
+    while upper > graph.round_up((frontier.min_key() + opposite.min_key()) / 2):
         node = frontier.pop()
+        if other.reached(node) and not opposite.contains(node):
+            continue  # the other side has expanded it, so the best path through it is known
         for child, cost in graph.expand(node):
             g = graph.g(node) + cost
-            if g < graph.g(child):
+            if g < graph.g(child) and g + graph.h(child) < upper:
                 graph.link(child, node, cost)
                 f = g + graph.h(child)
                 error = g - other.h(child)

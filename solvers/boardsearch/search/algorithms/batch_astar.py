@@ -25,6 +25,7 @@ def batch_astar(graph: Graph, batch: int, weight: float) -> int | None:
             if graph.is_goal(frontier.peek()):
                 break  # a child of this batch may still lead to the goal more cheaply
             node = frontier.pop()
+            children.remove(node)  # if this batch has lowered its g, that g is the one expanded
             for child, cost in graph.expand(node):
                 if graph.g(node) + cost < graph.g(child):
                     graph.link(child, node, cost)

@@ -30,7 +30,7 @@ def budgeted(position: Position) -> bool:
         attempt(position, known, known[LOWER], inf)
         enough = known[WORK] >= 2 * work
         too_high = inf
-        step = position.least_cost
+        step = max(position.least_cost, 1.0)
         while not enough and known[LOWER] < min(too_high, known[UPPER]):
             # Raise the threshold exponentially until one overruns the budget, then bisect.
             threshold = known[LOWER] + step if too_high == inf else (known[LOWER] + too_high) / 2

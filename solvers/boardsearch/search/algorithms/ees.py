@@ -1,7 +1,8 @@
 """Explicit estimation search (Thayer and Ruml, 2011).
 
 d estimates the moves to go, and h their cost. The corrected values add the mean error of one step,
-over all expansions so far, once for each move to go (Thayer, Dionne and Ruml, 2011).
+over all expansions so far, once for each move to go. That is the global model of Thayer, Dionne and
+Ruml (2011); their other model takes the mean along each node's own path.
 """
 
 from math import inf
@@ -34,7 +35,7 @@ def ees(graph: Graph, distance: Graph, weight: float) -> int | None:
         while waiting.min_key() <= near_best:
             f = waiting.min_key()
             node = waiting.pop()
-            focal.push(node, distance.h(node), f)  # correcting d would not change this order
+            focal.push(node, distance.h(node), f)
         node = select(focal, by_corrected_f, by_f, weight)
         for queue in (by_f, by_corrected_f, focal, waiting):
             queue.remove(node)

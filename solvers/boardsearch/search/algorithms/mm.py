@@ -38,6 +38,8 @@ def mm(forward: Graph, backward: Graph) -> int | None:
                 if g + other.g(child) < upper:
                     meeting = child
                     upper = g + other.g(child)
+        drop_hopeless(forward, ahead, upper)
+        drop_hopeless(backward, behind, upper)
     return meeting if upper < inf else None
 
 
@@ -47,6 +49,16 @@ def push(graph: Graph, frontier: Frontier, node: int) -> None:
     frontier[BY_PRIORITY].push(node, max(f, 2 * g + graph.least_cost), -g)
     frontier[BY_F].push(node, f)
     frontier[BY_G].push(node, g)
+
+
+def drop_hopeless(graph: Graph, frontier: Frontier, upper: float) -> None:
+    """Let the least g rise past the nodes that cannot lead to a cheaper path."""
+    while not frontier[BY_G].empty():
+        node = frontier[BY_G].peek()
+        if graph.g(node) + graph.h(node) < upper:
+            return
+        for queue in frontier:
+            queue.remove(node)
 
 
 def lower_bound(ahead: Frontier, behind: Frontier, least_cost: float) -> float:

@@ -25,7 +25,7 @@ def nbs(forward: Graph, backward: Graph) -> int | None:
             node = ready.pop()
             for child, cost in graph.expand(node):
                 g = graph.g(node) + cost
-                if g < graph.g(child):
+                if g < graph.g(child) and g + graph.h(child) < upper:
                     graph.link(child, node, cost)
                     ready.remove(child)
                     waiting.push(child, g + graph.h(child), g)
