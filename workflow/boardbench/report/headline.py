@@ -59,7 +59,8 @@ def headline_of(standings: Standings) -> str:
 def _marked(name: str) -> str:
     words = one_line(name).split()
     if len(words) > _MOST_WORDS_OF_A_NAME:
-        words[_MOST_WORDS_OF_A_NAME - 1 :] = ["…"]
+        # The end is kept, since that is where two long names usually differ.
+        words[_MOST_WORDS_OF_A_NAME - 4 : -3] = ["…"]
     return NAME_START + " ".join(words) + NAME_END
 
 
