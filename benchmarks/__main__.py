@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import core, knight, pipeline, queens, threads, tiles, verdicts
+from benchmarks import core, domains, knight, pipeline, queens, threads, tiles, verdicts
 from boardbench.provenance import cpu_name
 from boardsearch.jit.compaction import vector_path
 
@@ -18,6 +18,8 @@ GROUPS = {
     "patterns": tiles.patterns,
     "pruning": tiles.pruning,
     "plugins": tiles.plugins,
+    "domains": domains.speeds,
+    "dibbs": domains.against_dibbs,
     "queens": queens.queens,
     "threads": threads.threads,
     "knight": knight.knight,

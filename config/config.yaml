@@ -1,5 +1,5 @@
 # The default study. README.md beside this file describes every key.
-title: Search on three board problems
+title: Search on the classic problems
 seed: 2020103732
 # Searches end at node limits, far short of this, so the counts are the same on any machine.
 limits: {time: 20, memory: 2GB}
@@ -22,6 +22,10 @@ instance_sets:
   eight: {problem: tiles, generator: exact_depth, sizes: 3, depths: [8, 12, 16, 20, 24, 28], count: 100}
   fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 30}
   many fifteen: {problem: tiles, generator: uniform, sizes: 4, count: 200}
+  stacks: {problem: pancake, sizes: 24, count: 30}
+  towers: {problem: hanoi, sizes: 8, count: 30}
+  rings: {problem: topspin, sizes: 12, count: 30}
+  maps: {problem: grid, generator: random_obstacles, sizes: 96, count: 30}
   empty boards: {problem: queens, sizes: [12, 16, 20, 24, 28, 32]}
   small boards: {problem: queens, sizes: [8, 12, 16]}
   move orders: {problem: knight, sizes: [5, 6, 7, 8, 10], orders: {sample: 30}}
@@ -86,6 +90,13 @@ experiments:
       - {name: main, metrics: [time, expanded, memory], statistic: mean}
       - {name: baseline-time, kind: baseline, metric: time}
       - {name: machine, kind: machine}
+  domains:
+    description: Does searching from both ends save nodes on the other classic domains?
+    instances: [stacks, towers, rings, maps]
+    solvers: {algorithm: [astar, bae], partition: 5+3}
+    rank_by: expanded
+    figures: {name: duel, kind: scatter, metric: expanded}
+    tables: {name: main, metrics: [expanded, path_cost]}
   queens:
     description: Plain backtracking meets a wall on N-queens. Does looking ahead get past it?
     instances: empty boards

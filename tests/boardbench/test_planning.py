@@ -523,10 +523,18 @@ def test_costs(plan):
     )
 
 
-@pytest.mark.parametrize("name", ["config", "full", "smoke"])
-def test_the_shipped_configs_plan(name):
+@pytest.mark.parametrize(
+    ("name", "problems"),
+    [
+        ("config", "tiles queens knight pancake hanoi topspin grid"),
+        ("domains", "tiles pancake hanoi topspin grid"),
+        ("full", "tiles queens knight"),
+        ("smoke", "tiles queens knight"),
+    ],
+)
+def test_the_shipped_configs_plan(name, problems):
     planned = make_plan(read_source([ROOT / "config" / f"{name}.yaml"]))
-    assert {job.solver.problem for job in planned.jobs.values()} == {"tiles", "queens", "knight"}
+    assert {job.solver.problem for job in planned.jobs.values()} == set(problems.split())
 
 
 @pytest.mark.parametrize("problem", ["tiles", "queens", "knight"])
