@@ -95,3 +95,16 @@ def test_the_expansions_on_twelve_discs(folder, plugin):
         assert astar.path_length == optimum
         total += astar.expanded
     assert round(total / 100) == 278_862
+
+
+@pytest.mark.parametrize("ignored", range(4))
+def test_nbs_expands_no_more_than_dibbs(folder, ignored):
+    rows = known.table("pancake/dibbs_expansions.csv", folder)
+    theirs = sum(
+        int(row["nbs"]) for row in rows if (row["n"], row["gap_k"]) == ("10", str(ignored))
+    )
+    running = driver("pancake", "nbs", ignored=ignored)
+    instances = [
+        search.declared("pancake").parse(row["stack"]) for row in stacks(folder, "dibbs10")
+    ]
+    assert sum(running.run(instance).expanded for instance in instances) <= theirs

@@ -8,6 +8,7 @@ from boardsearch.search import Graph, Queue
 # A graph and two queues of its open nodes. The waiting nodes are ordered by f. The ready nodes,
 # whose f is within the lower bound, are ordered by g.
 Side = tuple[Graph, Queue, Queue]
+GRAPH, WAITING, READY = range(3)
 
 
 @search.algorithm(title="NBS", optimal=True)
@@ -28,7 +29,7 @@ def nbs(forward: Graph, backward: Graph) -> int | None:
                 if g < graph.g(child) and g + graph.h(child) < upper:
                     graph.link(child, node, cost)
                     ready.remove(child)
-                    waiting.push(child, g + graph.h(child), g)
+                    waiting.push(child, g + graph.h(child), -g)
                     if g + other.g(child) < upper:
                         meeting = child
                         upper = g + other.g(child)
@@ -38,16 +39,28 @@ def nbs(forward: Graph, backward: Graph) -> int | None:
 
 def ready_pair(ahead: Side, behind: Side, lower: float) -> float:
     """Raise the lower bound until the first ready nodes of the two sides are a pair within it."""
-    forward, waiting_ahead, ready_ahead = ahead
-    _, waiting_behind, ready_behind = behind
     while lower < inf:
-        for graph, waiting, ready in (ahead, behind):
-            while waiting.min_key() <= lower:
-                f = waiting.min_key()
-                node = waiting.pop()
-                ready.push(node, graph.g(node), f)
-        joined = ready_ahead.min_key() + ready_behind.min_key() + forward.least_cost
+        for side in (ahead, behind):
+            while side[WAITING].min_key() < lower:
+                make_ready(side)
+        joined = ahead[READY].min_key() + behind[READY].min_key() + ahead[GRAPH].least_cost
         if joined <= lower:
             break
-        lower = min(waiting_ahead.min_key(), waiting_behind.min_key(), joined)
+        lowest_f = min(ahead[WAITING].min_key(), behind[WAITING].min_key())
+        if lowest_f > lower:
+            lower = min(lowest_f, joined)
+            continue
+        # Nodes whose f equals the bound become ready one at a time, the deepest first. Most of
+        # those whose f is the optimum are then never expanded.
+        for side in (ahead, behind):
+            if side[WAITING].min_key() <= lower:
+                make_ready(side)
     return lower
+
+
+def make_ready(side: Side) -> None:
+    """Move a side's first waiting node to its ready nodes."""
+    graph, waiting, ready = side
+    f = waiting.min_key()
+    node = waiting.pop()
+    ready.push(node, graph.g(node), f)
