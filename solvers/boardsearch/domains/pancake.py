@@ -76,24 +76,25 @@ def uniform(goal: Array, rng: np.random.Generator) -> list[int]:
 
 
 def gap_table(goal: Array, ignored: int = 0) -> Array:
-    """[a, b]: 1 if two pancakes that touch make a gap. The plate is the pancake after the last."""
+    """For each pair of pancakes, 1 if they make a gap. The plate is the pancake after the last."""
     place = np.argsort([*goal, len(goal)])
     is_gap = abs(place[:, None] - place) > 1
     is_gap[:ignored] = False
     is_gap[:, :ignored] = False
-    gaps: Array = is_gap.astype(np.int8)
+    gaps: Array = is_gap.astype(np.int8).ravel()
     return gaps
 
 
-def below(stack: Array, count: int) -> int:
-    """What lies under the top `count` pancakes."""
-    return int(stack[count]) if count < len(stack) else len(stack)
+def row_below(stack: Array, count: int) -> int:
+    """Where the table of gaps has the pairs with what lies under the top `count` pancakes."""
+    under = int(stack[count]) if count < len(stack) else len(stack)
+    return under * (len(stack) + 1)
 
 
 def gap_after_flip(stack: Array, h: int, count: int, goal: Array, gaps: Array) -> int:
     """A flip changes only the pair at the spatula."""
-    under = below(stack, count)
-    return int(h - gaps[stack[count - 1], under] + gaps[stack[0], under])
+    row = row_below(stack, count)
+    return int(h - gaps[row + stack[count - 1]] + gaps[row + stack[0]])
 
 
 @pancake.heuristic(
@@ -108,5 +109,5 @@ def gap(stack: Array, goal: Array, gaps: Array) -> int:
     """The pairs that touch here and not in the goal, the plate included (Helmert, 2010)."""
     total = 0
     for place in range(len(stack)):
-        total += gaps[stack[place], below(stack, place + 1)]
+        total += gaps[row_below(stack, place + 1) + stack[place]]
     return total

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from boardsearch.jit.compiling import Array, inlined, unsigned
+from boardsearch.jit.compiling import Array, compiled_as, inlined, unsigned
 from boardsearch.jit.views import MOST_LOCAL, array_at, local_integers, read_only
 from boardsearch.plugins.callbacks import ESTIMATES
 from boardsearch.plugins.loading import requires_argument
@@ -191,7 +191,7 @@ def child_evaluator(length: int, heuristic: Plain, apply: Plain) -> Adapted:
         child = local_integers(length) if length else room
         state = array_at(message[0]["state"], len(child), np.int64)
         for edge in array_at(message[0]["edges"], message[0]["count"], EDGE):
-            current_move[0] = edge["move"]
+            _note(current_move, edge["move"])
             copy_state(state, child)
             apply(child, edge["move"], world)
             _raise_estimate(edge, heuristic(read_only(child), *arguments))
@@ -208,7 +208,7 @@ def updater(length: int, number: type, update: Plain) -> Adapted:
         state = array_at(message[0]["state"], length if length else len(room), np.int64)
         h = number(message[0]["h"])
         for edge in array_at(message[0]["edges"], message[0]["count"], EDGE):
-            current_move[0] = edge["move"]
+            _note(current_move, edge["move"])
             _raise_estimate(edge, update(read_only(state), h, edge["move"], *arguments))
         return 0
 
@@ -275,11 +275,17 @@ def _write_edge(edges: Array, index: int, move: int, cost: Any, least_cost: floa
     edge["h"] = 0
 
 
+@compiled_as(lambda current_move, move: None)
+def _note(current_move: Array, move: int) -> None:
+    """Only Python notes the move, since a compiled call that fails is made again in Python."""
+    current_move[0] = move
+
+
 @inlined
 def _raise_estimate(edge: Any, h: Any) -> None:
     if not is_estimate(h):
         raise ValueError(_BAD_ESTIMATE)
-    edge["h"] = max(edge["h"], h)
+    edge["h"] = max(edge["h"], float(h))
 
 
 @inlined
