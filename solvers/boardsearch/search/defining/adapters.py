@@ -285,7 +285,7 @@ def _note(current_move: Array, move: int) -> None:
 def _raise_estimate(edge: Any, h: Any) -> None:
     if not is_estimate(h):
         raise ValueError(_BAD_ESTIMATE)
-    edge["h"] = max(edge["h"], float(h))
+    edge["h"] = max(edge["h"], np.float64(h))  # Numba's `float` refuses a boolean
 
 
 @inlined
