@@ -72,7 +72,8 @@ def test_the_node_limit_is_exact(problem, algorithm):
         result = driver(problem, algorithm, limits=Limits(nodes=limit)).run(
             easy(problem, algorithm)
         )
-        found = any(one["iterations"] <= limit for one in needed.improvements or ())
+        # A path is listed with the iterations before its goal, and the goal takes one more.
+        found = any(one["iterations"] < limit for one in needed.improvements or ())
         expected = ("solved", limit, True) if found else ("node_limit", limit, None)
         assert (result.status, result.iterations, result.verified) == expected
     if needed.solution:
