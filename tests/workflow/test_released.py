@@ -30,6 +30,9 @@ FINDINGS = {
 PUBLISHED_FILES = {"0.1.0": 200, "0.2.0": 27}  # at least
 # These name the machine or the code, or hold a hash of the code.
 CIRCUMSTANCES = [*MEASURED, "reference_seconds", "host", "cpu", "code_version", "solutions_file"]
+COUNTS = ["iterations", "expanded", "generated"]
+# Of each study: the algorithms whose counts the changelog says have changed, and today's totals.
+RECOUNTED = {"0.1.0": {}, "0.2.0": {"nbs": [6_344, 6_336, 10_800]}}
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda path: path.name)
@@ -57,10 +60,19 @@ def test_the_study_gives_the_same_rows_in_the_same_columns(stored, rerun, name):
     old, new = (pq.read_table(folder / "results" / name) for folder in (stored, rerun))
     assert new.select(old.column_names).schema.equals(old.schema)
     assert new.schema.metadata != old.schema.metadata, "the study did not run"
-    for column in set(old.column_names) - {*CIRCUMSTANCES, "params", "improvements"}:
+    for column in set(old.column_names) - {*CIRCUMSTANCES, "params", "improvements", *COUNTS}:
         assert new[column].equals(old[column]), column
     if "improvements" in old.column_names:
         assert untimed(new["improvements"]) == untimed(old["improvements"])
+
+
+def test_counts_change_only_where_the_changelog_says(stored, rerun):
+    old, new = (pd.read_parquet(folder / "results" / FILES[0]) for folder in (stored, rerun))
+    recounted = RECOUNTED[stored.name]
+    kept = ~old.algorithm.isin(recounted)
+    pd.testing.assert_frame_equal(new.loc[kept, COUNTS], old.loc[kept, COUNTS])
+    for algorithm, totals in recounted.items():
+        assert new.loc[new.algorithm == algorithm, COUNTS].sum().tolist() == totals
 
 
 def untimed(improvements):
@@ -99,8 +111,11 @@ def test_it_writes_every_file_that_a_paper_may_include(stored, rerun):
     assert [name for name in names if not (rerun / "results" / name).is_file()] == []
 
 
-def test_compare_finds_no_change(stored, rerun):
-    assert "Changes: 0" in command("compare", stored / "results", rerun / "results").stdout
+def test_compare_finds_no_other_change(stored, rerun):
+    algorithms = pd.read_parquet(stored / "results" / FILES[0]).algorithm
+    changes = len(COUNTS) * algorithms.isin(RECOUNTED[stored.name]).sum()
+    printed = command("compare", stored / "results", rerun / "results").stdout
+    assert f"Changes: {changes}" in printed
 
 
 def test_stored_results_load(stored):
