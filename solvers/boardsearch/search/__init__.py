@@ -23,7 +23,7 @@ from boardsearch.search.ordering import (
     priority,
 )
 from boardsearch.search.position import Position
-from boardsearch.search.queue import Queue
+from boardsearch.search.queues.buckets import Queue
 
 __all__ = [
     "PRIORITY",

@@ -18,7 +18,7 @@ from boardsearch.jit.objects import Fixed, Object, in_python, object_at
 from boardsearch.search.counts import NodeCounts
 from boardsearch.search.domain import EDGE, Domain, GraphRules
 from boardsearch.search.heuristics import evaluate_states
-from boardsearch.search.queue import Queue
+from boardsearch.search.queues.buckets import Queue
 from boardsearch.search.state_table import StateTable
 
 _NO_NODE = -1

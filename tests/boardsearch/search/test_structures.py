@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boardsearch.runtime.run import unlimited_run
-from boardsearch.search.queue import Queue
+from boardsearch.search.queues.buckets import Queue
 from boardsearch.search.state_table import StateTable
 
 

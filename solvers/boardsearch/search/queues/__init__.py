@@ -1,0 +1,1 @@
+"""Open lists: priority queues of nodes, with removal and re-keying."""
