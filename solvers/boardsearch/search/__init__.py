@@ -23,7 +23,7 @@ from boardsearch.search.ordering import (
     priority,
 )
 from boardsearch.search.position import Position
-from boardsearch.search.queues.buckets import Queue
+from boardsearch.search.queues.queue import Queue
 
 __all__ = [
     "PRIORITY",

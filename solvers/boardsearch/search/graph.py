@@ -18,7 +18,9 @@ from boardsearch.jit.objects import Fixed, Object, in_python, object_at
 from boardsearch.search.counts import NodeCounts
 from boardsearch.search.domain import EDGE, Domain, GraphRules
 from boardsearch.search.heuristics import evaluate_states
-from boardsearch.search.queues.buckets import Queue
+from boardsearch.search.queues.buckets import BucketQueue
+from boardsearch.search.queues.heap import HeapQueue
+from boardsearch.search.queues.queue import Queue
 from boardsearch.search.state_table import StateTable
 
 _NO_NODE = -1
@@ -63,7 +65,9 @@ class Graph(Object):
         counts: NodeCounts,
         direction: int = 0,
     ) -> None:
-        self.queues = [Queue(table)]
+        # With real costs, hardly any two nodes have the same priority.
+        self.new_queue = BucketQueue if domain.integer_costs else HeapQueue
+        self.queues = [self.new_queue(table)]
         self.evaluated = 0  # how many nodes `evaluate_batch` has evaluated
         self.prepared = heuristic
         given = {
@@ -184,7 +188,7 @@ class Graph(Object):
         """A node's LINK record in this direction. A number that is not a node is refused."""
         if unsigned(node) >= unsigned(self.table.size):
             self.refuse_node(node)
-        return self.table.links[unsigned(node), unsigned(self.direction)]
+        return self.table.link_of(node, self.direction)
 
     def estimate(self, node: int) -> float:
         """Evaluate a node: from its parent's h if it is the current child, or else from scratch."""
@@ -229,18 +233,30 @@ class Graph(Object):
         key = table.keys[unsigned(node)]
         moves = self.rules.list_children(table, state, key, last, self.edges, self.child_keys)
         table.reserve(moves)
-        degree = 0
-        for index in range(moves):
-            child = table.add(self.child_keys[index])
-            if child != omitted:
-                if degree != index:
-                    self.edges[unsigned(degree)] = self.edges[index]
-                self.edges[unsigned(degree)]["child"] = child
-                degree += 1
+        edges = self.edges
+        leads_back = False
+        if table.direct:  # tested outside the loops, which keeps each of them short
+            for index in range(moves):
+                edges[index]["child"] = table.add_direct(self.child_keys[index, 0])
+                leads_back |= edges[index]["child"] == omitted
+        else:
+            for index in range(moves):
+                edges[index]["child"] = table.add_hashed(self.child_keys[index])
+                leads_back |= edges[index]["child"] == omitted
+        degree = self.omit(omitted, moves) if leads_back else moves
         self.listed = node if degree else _NO_NODE
         self.degree = degree
         self.current = 0
         self.parent_h = _UNKNOWN
+
+    def omit(self, node: int, listed: int) -> int:
+        """Drop the edges that lead to a node, and return how many of those listed are left."""
+        degree = 0
+        for index in range(listed):
+            if self.edges[index]["child"] != node:
+                self.edges[unsigned(degree)] = self.edges[index]
+                degree += 1
+        return degree
 
     def has_next(self, cursor: tuple[int, int, int]) -> bool:
         """For the loop over `expand`, whose cursor is (node, index of the next edge, degree)."""
@@ -321,7 +337,7 @@ class Graph(Object):
 
     @in_python
     def add_queue(self) -> None:
-        self.queues.append(Queue(self.table, is_kept=len(self.queues) < _QUEUES_KEPT))
+        self.queues.append(self.new_queue(self.table, len(self.queues) < _QUEUES_KEPT))
         self.queue_addresses = np.append(self.queue_addresses, self.queues[-1].address)
 
     @in_python

@@ -1,5 +1,7 @@
 """The states that a search has met. Each is stored once, and its number is its node."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -26,6 +28,7 @@ class StateTable(Object):
 
     packing: Fixed[Packing]
     direct: Fixed[bool]  # whether the states are so few that each key has a slot of its own
+    directions: Fixed[tuple[int, ...]]  # (0,) or (0, 1), so that the compiler knows how many
     size: int
     room: int  # for how many states
     keys: Array  # [node, word]
@@ -55,7 +58,12 @@ class StateTable(Object):
         }
         self.first_room = self.ready_nodes if direct else room_for(FIRST_SLOTS)
         super().__init__(
-            packing=packing, direct=direct, size=0, room=self.first_room, **self._small
+            packing=packing,
+            direct=direct,
+            directions=tuple(range(directions)),
+            size=0,
+            room=self.first_room,
+            **self._small,
         )
 
     def clear(self) -> None:
@@ -65,6 +73,10 @@ class StateTable(Object):
             for slot in range(len(self.slots)):
                 self.slots[slot] = 0
 
+    def empty_direct_slots(self) -> None:
+        for node in range(self.size):
+            self.slots[self.keys[node, 0]] = 0
+
     def reserve(self, states: int) -> None:
         """Make room for this many calls of `add`."""
         while self.size + states > self.room:
@@ -72,13 +84,22 @@ class StateTable(Object):
 
     def add(self, key: Array) -> int:
         """The node of a packed state, which is added if new. A new node has g = ∞ both ways."""
-        if self.direct:
-            node = signed(self.slots[key[0]]) - 1
-            if node >= 0:
-                self.prefetch_link(node)  # the caller reads its g next
-                return node
-            self.slots[key[0]] = self.size + 1
-            return self.append(key)
+        return self.add_direct(key[0]) if self.direct else self.add_hashed(key)
+
+    def add_direct(self, key: int) -> int:
+        """`add` for a direct table."""
+        node = signed(self.slots[unsigned(key)]) - 1
+        if node >= 0:
+            prefetch(self.links, node * len(self.directions))  # the caller reads its g next
+            return node
+        node = self.size
+        self.size += 1
+        self.slots[unsigned(key)] = node + 1
+        self.keys[unsigned(node), 0] = key
+        self.clear_links(node)
+        return node
+
+    def add_hashed(self, key: Array) -> int:
         slots = self.slots
         mask = len(self.slots) - 1
         slot, tag = self.hashed(key)
@@ -90,19 +111,23 @@ class StateTable(Object):
                 if _equal(self.keys[unsigned(node)], key):
                     return node
             slot = (slot + 1) & mask
-        slots[unsigned(slot)] = tag | (self.size + 1)
-        return self.append(key)
-
-    def append(self, key: Array) -> int:
-        """Store a new state, and return its node."""
         node = self.size
         self.size += 1
+        slots[unsigned(slot)] = tag | (node + 1)
         copy_key(key, self.keys[unsigned(node)])
-        links = self.links[unsigned(node)]
-        for link in (links[0], links[unsigned(len(links) - 1)]):  # there are one or two directions
+        self.clear_links(node)
+        return node
+
+    def link_of(self, node: int, direction: int) -> Any:
+        """A node's LINK record in one direction."""
+        directions = len(self.directions)
+        return self.links.flat[unsigned(node * directions + (direction if directions > 1 else 0))]
+
+    def clear_links(self, node: int) -> None:
+        for direction in range(len(self.directions)):
+            link = self.link_of(node, direction)
             link["g"] = np.inf
             link["h"] = np.nan
-        return node
 
     def hashed(self, key: Array) -> tuple[int, int]:
         """The first slot to try for a key, and the tag that its slot carries."""
@@ -115,10 +140,7 @@ class StateTable(Object):
     def prefetch_node(self, node: int) -> None:
         """Start to fetch what expanding a node will read."""
         prefetch(self.keys, node * self.keys.shape[1])
-        self.prefetch_link(node)
-
-    def prefetch_link(self, node: int) -> None:
-        prefetch(self.links, node * self.links.shape[1])
+        prefetch(self.links, node * len(self.directions))
 
     def rehash(self, first: int, last: int) -> None:
         """Enter a range of nodes in an enlarged table."""
@@ -166,7 +188,7 @@ class StateTable(Object):
     def release(self) -> None:
         """Give back the memory that a search took. Call `clear` before the next search."""
         if self.direct:
-            self.slots[self.keys[: self.size, 0]] = 0
+            self.empty_direct_slots()
         if self.keys is not self._small["keys"] or self.slots is not self._small["slots"]:
             for name, array in self._small.items():
                 setattr(self, name, array)

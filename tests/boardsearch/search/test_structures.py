@@ -1,4 +1,4 @@
-"""The queue and the state table, against a dictionary."""
+"""The queues and the state table, against a dictionary."""
 
 import itertools
 import random
@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from boardsearch.runtime.run import unlimited_run
-from boardsearch.search.queues.buckets import Queue
+from boardsearch.search.queues.buckets import BucketQueue
+from boardsearch.search.queues.heap import HeapQueue
 from boardsearch.search.state_table import StateTable
 
 
@@ -53,11 +54,11 @@ def test_the_store_numbers_states_as_they_are_met(length, largest, count, seed, 
 class Model:
     """A queue, and beside it what it should hold."""
 
-    def __init__(self, nodes, newest_first):
+    def __init__(self, kind, nodes, newest_first):
         table = new_table(1, nodes)
         for node in range(nodes):
             add(table, [node])
-        self.queue = Queue(table)
+        self.queue = kind(table, is_kept=False)  # which starts small, so that it has to grow
         self.held = {}
         self.queue.reset(newest_first)
         self.ages = itertools.count(0, -1 if newest_first else 1)
@@ -81,6 +82,7 @@ class Model:
         assert queue.size() == len(held)
         assert queue.empty() == (not held)
         assert queue.contains(node) == (node in held)
+        assert queue.key_of(node) == pytest.approx(held[node][0] if node in held else np.inf)
 
     def drain(self):
         assert [self.queue.pop() for _ in self.held] == sorted(self.held, key=self.held.get)
@@ -91,21 +93,23 @@ ACTIONS = ["push", "push", "pop", "remove"]
 KEYS = st.sampled_from([0.0, -0.0, 0.1 + 0.2, 0.3, 1.0, -2.5, 1e12, np.inf])
 
 
+@pytest.mark.parametrize("kind", [BucketQueue, HeapQueue])
 @given(
     st.booleans(),
     st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 11), KEYS, KEYS), max_size=80),
 )
-def test_the_queue_under_any_mix_of_pushes_removals_and_new_keys(newest_first, steps):
-    model = Model(12, newest_first)
+def test_the_queue_under_any_mix_of_pushes_removals_and_new_keys(kind, newest_first, steps):
+    model = Model(kind, 12, newest_first)
     for step in steps:
         model.apply(*step)
     model.drain()
 
 
+@pytest.mark.parametrize("kind", [BucketQueue, HeapQueue])
 @pytest.mark.parametrize("newest_first", [False, True])
 @pytest.mark.parametrize("priorities", [3, 1500, 10**6])
-def test_the_queue_as_it_grows_and_its_priorities_collide(priorities, newest_first):
-    model = Model(3000, newest_first)
+def test_the_queue_as_it_grows_and_its_priorities_collide(priorities, newest_first, kind):
+    model = Model(kind, 3000, newest_first)
     draws = random.Random(priorities)
     for _ in range(8000):
         action = draws.choices(["push", "pop", "remove"], [12, 1, 1])[0]
