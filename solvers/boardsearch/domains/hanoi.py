@@ -42,7 +42,10 @@ def legal_moves(pegs: Array) -> Iterable[int]:
 
 
 def move_disc(pegs: Array, move: int) -> None:
-    pegs[top_disc(pegs, move // 10)] = move % 10
+    disc = 0
+    while pegs[disc] != move // 10:
+        disc += 1
+    pegs[disc] = move % 10
 
 
 def move_back(move: int) -> int:

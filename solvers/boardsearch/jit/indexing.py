@@ -7,7 +7,7 @@ the array, as nearly all are, takes one comparison for both.
 from functools import cache, partial
 from typing import Any
 
-from numba.core import types
+from numba.core import cgutils, types
 
 
 def _fix_index(
@@ -19,10 +19,13 @@ def _fix_index(
     within = builder.block
     with builder.if_then(builder.icmp_unsigned(">=", wide, length), likely=False):
         wrapped = usual_fix(context, builder, kind, index, length)
+        cgutils.do_boundscheck(context, builder, wrapped, length)
         outside = builder.block
     fixed = builder.phi(wide.type)
     fixed.add_incoming(wide, within)
     fixed.add_incoming(wrapped, outside)
+    builder.assume(builder.icmp_signed("<", fixed, length))  # so Numba's own check is dropped
+    builder.assume(builder.icmp_signed(">=", fixed, wide.type(0)))
     return fixed
 
 

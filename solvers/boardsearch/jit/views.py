@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, overload
 from numpy.typing import DTypeLike, NDArray
 
@@ -35,6 +36,11 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def copy_array(source: NDArray[Any], target: NDArray[Any]) -> None:
+    """Copy a contiguous array over another of the same type and size. They must not overlap."""
+    target[:] = source
 
 
 def bytes_at(address: int, length: int) -> NDArray[Any]:
@@ -87,6 +93,19 @@ def _on_stack(_: Any, length: Any) -> Any:
     return kind(types.int64), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _copy(_: Any, source: Any, target: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        read = context.make_array(source)(context, builder, args[0])
+        written = context.make_array(target)(context, builder, args[1])
+        cgutils.raw_memcpy(builder, written.data, read.data, read.nitems, read.itemsize)
+
+    return types.none(source, target), emit
+
+
+overload(copy_array, jit_options=_INLINE)(
+    lambda source, target: lambda source, target: _copy(source, target)
+)
 overload(local_integers, inline="always")(lambda length: lambda length: _on_stack(length))
 overload(array_at, jit_options=_INLINE)(
     lambda address, length, dtype: lambda address, length, dtype: _view(address, length, dtype)

@@ -60,7 +60,7 @@ class Values:
         """The digits of an entry are the values' places; or if a value repeats, the elements."""
         told_apart = (*group, *self.always)
         places = np.arange(len(goal))
-        weights = _no_weights(goal, largest)
+        weights = np.zeros((len(goal), largest + 1), np.int64)
         # The first value is the highest digit. If it never moves, the entries in use lie together.
         for rank, value in enumerate(reversed(told_apart)):
             if self._are_single(goal, group):
@@ -113,9 +113,9 @@ class Elements:
 
     def weights(self, goal: State, largest: int, group: Group) -> Array:
         """The digits of an entry are the group's elements."""
-        weights = _no_weights(goal, largest)
+        weights = np.zeros((len(goal), largest + 1), np.int64)
         for rank, element in enumerate(group):
-            weights[element, : largest + 1] = np.arange(largest + 1) * (largest + 1) ** rank
+            weights[element] = np.arange(largest + 1) * (largest + 1) ** rank
         return weights
 
     def count_shifted(self, state: State, child: State) -> int:
@@ -124,8 +124,3 @@ class Elements:
 
 
 Abstraction = Values | Elements
-
-
-def _no_weights(goal: State, largest: int) -> Array:
-    """Zeros, in rows whose length is a power of two."""
-    return np.zeros((len(goal), 2 ** largest.bit_length()), np.int64)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from boardsearch.jit.compiling import Array, compiled_as, inlined, unsigned
-from boardsearch.jit.views import MOST_LOCAL, array_at, local_integers, read_only
+from boardsearch.jit.views import MOST_LOCAL, array_at, copy_array, local_integers, read_only
 from boardsearch.plugins.callbacks import ESTIMATES
 from boardsearch.plugins.loading import requires_argument
 from boardsearch.search.defining.definition import LEAST_COST, MOST_COST, Plain
@@ -18,6 +18,7 @@ from boardsearch.search.domain import COST_STEP, EDGE, NO_MOVE
 from boardsearch.search.updates import is_estimate
 
 MOST_MOVES = 4096  # from one state
+BATCH = 16  # the most children that are made before the first of them is evaluated
 # What a search writes before a call. All but `move`, `h` and `count` are addresses of arrays.
 MESSAGE = np.dtype(
     [
@@ -60,8 +61,13 @@ def built_in_length(length: int) -> int:
     return length if length <= MOST_LOCAL else 0
 
 
-def child_lister(length: int, moves: Plain, apply: Plain, cost: Plain, inverse: Plain) -> Adapted:
-    """For a graph: write each move, its cost and its child's key, and count the moves."""
+def child_lister(
+    length: int, moves: Plain, apply: Plain, cost: Plain, inverse: Plain, *, bits: int
+) -> Adapted:
+    """For a graph: write each move, its cost and its child's key, and count the moves.
+
+    `bits` is built into the code in place of the frame's, unless it is 0.
+    """
     moves = _given_world(moves, 1)
     apply = _given_world(apply, 2)
     cost = _given_world(cost, 2)
@@ -80,9 +86,9 @@ def child_lister(length: int, moves: Plain, apply: Plain, cost: Plain, inverse: 
             if move == back:
                 continue
             _write_edge(edges, count, move, cost(state, move, frame.world), frame.least_cost)
-            copy_state(state, child)
+            copy_array(state, child)
             apply(child, move, frame.world)
-            _pack(child, frame.largest, frame.bits, keys, count * frame.words)
+            _pack(child, frame.largest, bits if bits else frame.bits, keys, count * frame.words)
             count += 1
         return count
 
@@ -117,7 +123,7 @@ def move_lister(
             if move == back or (has_moved and skip(last, move, frame.world)):
                 continue
             if has_moved and not has_inverse:
-                copy_state(state, child)
+                copy_array(state, child)
                 apply(child, move, frame.world)
                 if same_state(child, previous):
                     continue
@@ -129,13 +135,13 @@ def move_lister(
 
 
 def mover(length: int, apply: Plain) -> Adapted:
-    """For a position: write the state after a move over the other state."""
+    """For a position: make a move on the other state, which is a copy of the state."""
     apply = _given_world(apply, 2)
 
     def make_move(message: Array, frame: Frame) -> int:
         elements = length if length else len(frame.child)
         child = array_at(message[0]["other"], elements, np.int64)
-        copy_state(array_at(message[0]["state"], elements, np.int64), child)
+        _restore(array_at(message[0]["state"], elements, np.int64), child)
         apply(child, message[0]["move"], frame.world)
         _check_state(child, frame.largest)
         return 0
@@ -167,8 +173,8 @@ def coster(length: int, cost: Plain) -> Adapted:
     return cost_of_move
 
 
-# The next three are for heuristics. Their constants are the world, room for a state, room for the
-# move that is being evaluated, which an error will name, and the heuristic's own arguments.
+# The next three are for heuristics. Their constants are the world, room for BATCH states, room for
+# the move that is being evaluated, which an error will name, and the heuristic's own arguments.
 
 
 def evaluator(length: int, heuristic: Plain) -> Adapted:
@@ -176,25 +182,36 @@ def evaluator(length: int, heuristic: Plain) -> Adapted:
 
     def evaluate(message: Array, constants: Any) -> Any:
         _, room, _, arguments = constants
-        state = array_at(message[0]["state"], length if length else len(room), np.int64)
+        state = array_at(message[0]["state"], length if length else room.shape[1], np.int64)
         return heuristic(read_only(state), *arguments)
 
     return evaluate
 
 
 def child_evaluator(length: int, heuristic: Plain, apply: Plain) -> Adapted:
-    """Write the estimate after each edge's move, by making the move on a copy of the state."""
+    """Write the estimate after each edge's move, by making the move on a copy of the state.
+
+    Several children are made before any is evaluated, since reading a state that has only just
+    been written stalls the processor.
+    """
     apply = _given_world(apply, 2)
 
     def evaluate_children(message: Array, constants: Any) -> int:
         world, room, current_move, arguments = constants
-        child = local_integers(length) if length else room
-        state = array_at(message[0]["state"], len(child), np.int64)
-        for edge in array_at(message[0]["edges"], message[0]["count"], EDGE):
-            _note(current_move, edge["move"])
-            copy_state(state, child)
-            apply(child, edge["move"], world)
-            _raise_estimate(edge, heuristic(read_only(child), *arguments))
+        elements = length if length else room.shape[1]
+        state = array_at(message[0]["state"], elements, np.int64)
+        edges = array_at(message[0]["edges"], message[0]["count"], EDGE)
+        for first in range(0, len(edges), BATCH):
+            batch = edges[first : first + BATCH]
+            for index in range(len(batch)):
+                child = array_at(room[index].ctypes.data, elements, np.int64)
+                _note(current_move, batch[index]["move"])
+                copy_array(state, child)
+                apply(child, batch[index]["move"], world)
+            for index in range(len(batch)):
+                child = array_at(room[index].ctypes.data, elements, np.int64)
+                _note(current_move, batch[index]["move"])
+                _raise_estimate(batch[index], heuristic(read_only(child), *arguments))
         return 0
 
     return evaluate_children
@@ -205,7 +222,7 @@ def updater(length: int, number: type, update: Plain) -> Adapted:
 
     def update_estimates(message: Array, constants: Any) -> int:
         _, room, current_move, arguments = constants
-        state = array_at(message[0]["state"], length if length else len(room), np.int64)
+        state = array_at(message[0]["state"], length if length else room.shape[1], np.int64)
         h = number(message[0]["h"])
         for edge in array_at(message[0]["edges"], message[0]["count"], EDGE):
             _note(current_move, edge["move"])
@@ -243,13 +260,6 @@ def _given_world(function: Plain, arguments: int) -> Plain:
 
 
 @inlined
-def copy_state(source: Array, target: Array) -> None:
-    """Copy one state over another."""
-    for index in range(len(source)):
-        target[index] = source[index]
-
-
-@inlined
 def same_state(state: Array, other: Array) -> bool:
     """Whether two states are equal."""
     index = 0
@@ -281,6 +291,12 @@ def _note(current_move: Array, move: int) -> None:
     current_move[0] = move
 
 
+@compiled_as(lambda state, copy: None)
+def _restore(state: Array, copy: Array) -> None:
+    """Only Python needs this, since a compiled call that failed may have changed the copy."""
+    copy[:] = state
+
+
 @inlined
 def _raise_estimate(edge: Any, h: Any) -> None:
     if not is_estimate(h):
@@ -296,10 +312,10 @@ def rounded_cost(cost: float) -> float:
 
 @inlined
 def _check_state(state: Array, largest: int) -> None:
-    greatest = unsigned(0)
+    signs = 0  # becomes negative if any number is out of range, and takes no branch for each
     for index in range(len(state)):
-        greatest = max(greatest, unsigned(state[index]))  # a negative number becomes a huge one
-    if greatest > unsigned(largest):
+        signs |= state[index] | (largest - state[index])
+    if signs < 0:
         raise ValueError(_BAD_STATE)
 
 
@@ -308,6 +324,11 @@ def _pack(state: Array, largest: int, bits: int, keys: Array, word: int) -> None
     """Write a state's key into `keys`, from a word on, as `Packing.pack_state` would."""
     _check_state(state, largest)
     key = unsigned(0)
+    if len(state) * bits <= 64:  # one word, for which the loop needs no branch
+        for index in range(len(state)):
+            key |= unsigned(state[index]) << unsigned(index * bits)
+        keys[unsigned(word)] = key
+        return
     shift = 0
     for index in range(len(state)):
         if shift + bits > 64:

@@ -95,7 +95,8 @@ class ProblemHeuristics(HeuristicDecorator):
         length = len(instance.goal)
         built_in_length = adapters.built_in_length(length)
         current_move = np.zeros(1, np.int64)
-        given = instance.world.argument, np.zeros(length, np.int64), current_move, constants
+        room = np.zeros((adapters.BATCH, length), np.int64)
+        given = instance.world.argument, room, current_move, constants
 
         def on_state(message: Array) -> str:
             return f"on the state {describe_state(message, length)}"

@@ -6,6 +6,7 @@ rules are run on the abstract states to find those distances.
 
 import math
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,7 @@ from boardsearch.cache.fingerprint import code_digest
 from boardsearch.cache.tables import LookupTable, Progress, from_header, with_header
 from boardsearch.core.components import Heuristic, Prepared
 from boardsearch.core.problem import find_problem
-from boardsearch.jit.compiling import Array, compiled_as, inlined, kernel, modules_of, unsigned
-from boardsearch.jit.intrinsics import load_alone
+from boardsearch.jit.compiling import Array, inlined, kernel, modules_of
 from boardsearch.jit.views import read_only
 from boardsearch.plugins import data_files
 from boardsearch.plugins.heuristics import Estimator
@@ -25,6 +25,7 @@ from boardsearch.search.counts import NodeCounts
 from boardsearch.search.defining.abstraction import Group
 from boardsearch.search.defining.definition import Definition
 from boardsearch.search.defining.heuristics import ProblemHeuristics
+from boardsearch.search.defining.pattern_lookup import entry_of, in_rows, look_up_function, mask_for
 from boardsearch.search.defining.patterns import Pattern, fit_pattern, parameters_of
 from boardsearch.search.defining.rules import domain_in
 from boardsearch.search.defining.trial import TrialStep, has_move, walk_from
@@ -35,35 +36,6 @@ from boardsearch.search.heuristics import Zero
 from boardsearch.search.state_table import StateTable
 
 _BYTES_A_STATE = 100  # while a table is built
-
-
-@compiled_as(lambda weights, index: load_alone(weights, index))
-def _weight_at(weights: Array, index: int) -> int:
-    return int(weights.flat[index])
-
-
-@inlined
-def _entry_of(weights: Array, state: Array) -> int:
-    """A row of `weights` is a power of two long, so a mask keeps any value within it."""
-    row = weights.shape[1]
-    entry = 0
-    for element in range(len(state)):
-        entry += _weight_at(weights, element * row + (state[element] & (row - 1)))
-    return entry
-
-
-def _greatest(state: Array, weights: Array, distances: Array) -> Any:
-    h = 0
-    for group in range(len(weights)):
-        h = max(h, distances[unsigned(_entry_of(weights[group], state))])
-    return h
-
-
-def _sum(state: Array, weights: Array, distances: Array) -> Any:
-    h = 0
-    for group in range(len(weights)):
-        h += distances[unsigned(_entry_of(weights[group], state))]
-    return h
 
 
 def pattern_database(definition: Definition, heuristics: ProblemHeuristics) -> Heuristic:
@@ -83,13 +55,18 @@ def pattern_database(definition: Definition, heuristics: ProblemHeuristics) -> H
     def prepare(first: PathInstance, **params: Any) -> Prepared:
         first_pattern = _pattern(definition, first, params)
         first_distances = from_header(_table(definition, first, first_pattern).load())
-        estimator = Estimator(_sum if first_pattern.is_added else _greatest)
+        mask = mask_for(first_pattern.largest)
+
+        @cache
+        def estimator_for(groups: int, is_added: bool) -> Estimator:
+            return Estimator(look_up_function(mask, groups, is_added))
 
         def aimed(instance: PathInstance) -> Prepared:
             pattern = _pattern(definition, instance, params)
             distances = first_distances
             if pattern != first_pattern:
                 distances = from_header(_table(definition, instance, pattern).load(keep=False))
+            estimator = estimator_for(len(pattern.groups), pattern.is_added)
             constants = _weights(pattern, instance), distances
             return replace(heuristics.prepared(estimator, constants, instance), aimed=aimed)
 
@@ -130,7 +107,7 @@ def _weights(pattern: Pattern, instance: PathInstance) -> Array:
             weights[:, instance.goal] = weights[:, pattern.goal]
         weights[0] += first_entry
         first_entry += pattern.entries(group)
-        all_weights.append(weights)
+        all_weights.append(in_rows(weights, mask_for(pattern.largest)))
     return read_only(np.array(all_weights))
 
 
@@ -182,14 +159,15 @@ def _distances(definition: Definition, world: World, pattern: Pattern, group: Gr
     graph.start = graph.add_root(goal)
     graph.begin()
     weights = abstraction.weights(pattern.goal, pattern.largest, group)
-    weights = weights[list(abstraction.kept_elements(pattern.goal, group))]
+    mask = mask_for(pattern.largest)
+    weights = in_rows(weights[list(abstraction.kept_elements(pattern.goal, group))], mask)
     # Where tables are added, a move that shifts only values that all tables have costs nothing.
     own_weights = weights.copy()
     own_weights[:, list(abstraction.always)] = 0
     has_free_moves = pattern.is_added and len(abstraction.always) > 0
     distances = np.full(pattern.entries(group), np.inf)
     fill = _fill.compiled_with(modules_of(graph))
-    if not fill(graph, weights, own_weights, has_free_moves, distances):
+    if not fill(graph, mask, weights, own_weights, has_free_moves, distances):
         raise PluginError(
             f"{place_of(definition.apply)}: a move changed which values a state has, "
             "so the abstraction of the problem cannot be search.Values"
@@ -201,26 +179,33 @@ def _distances(definition: Definition, world: World, pattern: Pattern, group: Gr
 
 
 @inlined
-def _entry_of_node(graph: Graph, weights: Array, node: int) -> int:
-    return _entry_of(weights, graph.unpacked(node, graph.scratch))
+def _entry_of_node(graph: Graph, mask: int, weights: Array, node: int) -> int:
+    return entry_of(weights, mask, graph.unpacked(node, graph.scratch))
 
 
 @kernel
 def _fill(
-    graph: Graph, weights: Array, own_weights: Array, has_free_moves: bool, distances: Array
+    graph: Graph,
+    mask: int,
+    weights: Array,
+    own_weights: Array,
+    has_free_moves: bool,
+    distances: Array,
 ) -> bool:
     """Write the distance of each abstract state. Returns False if one has no entry."""
     frontier = graph.queue()
     frontier.push(graph.start)
     while not frontier.empty():
         node = frontier.pop()
-        entry = _entry_of_node(graph, weights, node)
+        entry = _entry_of_node(graph, mask, weights, node)
         if entry >= len(distances):
             return False
         distances[entry] = min(distances[entry], graph.g(node))
-        own_entry = _entry_of_node(graph, own_weights, node) if has_free_moves else 0
+        own_entry = _entry_of_node(graph, mask, own_weights, node) if has_free_moves else 0
         for child, move_cost in graph.expand(node):
-            is_free = has_free_moves and _entry_of_node(graph, own_weights, child) == own_entry
+            is_free = (
+                has_free_moves and _entry_of_node(graph, mask, own_weights, child) == own_entry
+            )
             cost = 0.0 if is_free else move_cost
             if graph.g(node) + cost < graph.g(child):
                 graph.link(child, node, cost)

@@ -8,10 +8,10 @@ import numpy as np
 
 from boardsearch.jit.compiling import Array, signed, unsigned
 from boardsearch.jit.objects import Fixed, Object, in_python
-from boardsearch.jit.views import array_at
+from boardsearch.jit.views import array_at, copy_array
 from boardsearch.plugins.callbacks import NUMBERS, RANKS, Accepted, Call, Callback
 from boardsearch.search.defining import adapters
-from boardsearch.search.defining.adapters import MESSAGE, MOST_MOVES, copy_state, same_state
+from boardsearch.search.defining.adapters import MESSAGE, MOST_MOVES, same_state
 from boardsearch.search.defining.definition import Definition, Plain
 from boardsearch.search.defining.world import World, words
 from boardsearch.search.domain import (
@@ -126,7 +126,7 @@ class PositionFunctions(FunctionRules):
     def apply(self, state: Array, depth: int, move: int) -> None:
         self.first_edge[unsigned(depth + 2)] = _NOT_LISTED
         before = self.earlier[unsigned(depth)]
-        copy_state(state, before)
+        copy_array(state, before)
         message = self.mover.message[0]
         message["state"] = before.ctypes.data
         message["move"] = move
@@ -134,7 +134,7 @@ class PositionFunctions(FunctionRules):
         self.mover.ask()
 
     def undo(self, state: Array, depth: int, move: int) -> None:
-        copy_state(self.earlier[unsigned(depth)], state)
+        copy_array(self.earlier[unsigned(depth)], state)
 
     @in_python
     def refuse_cursor(self) -> NoReturn:
@@ -181,7 +181,10 @@ def domain_in(definition: Definition, world: World, length: int, use: Use) -> Do
     shared = {"goal_test": goal_test, "has_goal_test": has_goal_test}
     rules: FunctionRules
     if use is Use.GRAPH:
-        rules = GraphFunctions(lister=callback(adapters.child_lister, *functions), **shared)
+        # Maps of all sizes share one compiled lister, so theirs has no size built in.
+        is_sized = adapters.built_in_length(length) and definition.world is None
+        child_lister = partial(adapters.child_lister, bits=packing.bits if is_sized else 0)
+        rules = GraphFunctions(lister=callback(child_lister, *functions), **shared)
     else:
         skip = definition.skip if use is Use.PRUNED and definition.skip else adapters.no_skip
         lister = callback(adapters.move_lister, *functions, skip)
