@@ -102,7 +102,7 @@ PRUNE = Parameter(
     "prune",
     False,
     parse_flag,
-    "skip move sequences that lead where an earlier one does; tiles at unit cost",
+    "skip move sequences that lead where an earlier one does, if the problem can",
 )
 
 

@@ -8,7 +8,6 @@ from boardsearch.search import Graph, Queue
 # A graph and two queues of its open nodes. The waiting nodes are ordered by f. The ready nodes,
 # whose f is within the lower bound, are ordered by g.
 Side = tuple[Graph, Queue, Queue]
-GRAPH, WAITING, READY = range(3)
 
 
 @search.algorithm(title="NBS", optimal=True)
@@ -39,28 +38,29 @@ def nbs(forward: Graph, backward: Graph) -> int | None:
 
 def ready_pair(ahead: Side, behind: Side, lower: float) -> float:
     """Raise the lower bound until the first ready nodes of the two sides are a pair within it."""
+    forward, waiting_ahead, ready_ahead = ahead
+    _, waiting_behind, ready_behind = behind
     while lower < inf:
-        for side in (ahead, behind):
-            while side[WAITING].min_key() < lower:
-                make_ready(side)
-        joined = ahead[READY].min_key() + behind[READY].min_key() + ahead[GRAPH].least_cost
+        for graph, waiting, ready in (ahead, behind):
+            while waiting.min_key() < lower:
+                make_ready(graph, waiting, ready)
+        joined = ready_ahead.min_key() + ready_behind.min_key() + forward.least_cost
         if joined <= lower:
             break
-        lowest_f = min(ahead[WAITING].min_key(), behind[WAITING].min_key())
+        lowest_f = min(waiting_ahead.min_key(), waiting_behind.min_key())
         if lowest_f > lower:
             lower = min(lowest_f, joined)
             continue
         # Nodes whose f equals the bound become ready one at a time, the deepest first. Most of
         # those whose f is the optimum are then never expanded.
-        for side in (ahead, behind):
-            if side[WAITING].min_key() <= lower:
-                make_ready(side)
+        for graph, waiting, ready in (ahead, behind):
+            if waiting.min_key() <= lower:
+                make_ready(graph, waiting, ready)
     return lower
 
 
-def make_ready(side: Side) -> None:
+def make_ready(graph: Graph, waiting: Queue, ready: Queue) -> None:
     """Move a side's first waiting node to its ready nodes."""
-    graph, waiting, ready = side
     f = waiting.min_key()
     node = waiting.pop()
     ready.push(node, graph.g(node), f)
