@@ -3,14 +3,26 @@
 import sys
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Protocol, TypeVar
 
 from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.output import warn
-from boardsearch.files.reading import Reading, Record
-from boardsearch.tiles.files.reading import Listed
+from boardsearch.files.reading import Reading
 
-Item = TypeVar("Item", bound=Record[Any] | Listed)
+
+class Located(Protocol):
+    """An item of a file."""
+
+    @property
+    def id(self) -> str:
+        """Its name."""
+
+    @property
+    def origin(self) -> str:
+        """Its file and line."""
+
+
+Item = TypeVar("Item", bound=Located)
 
 
 def views_from(

@@ -1,6 +1,6 @@
 """Instance sets from a generator that is a plain function. Each of its parameters is an axis."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -8,7 +8,7 @@ from typing import Any
 
 from boardbench.config.fields import as_list, check_settings
 from boardbench.config.source import at
-from boardbench.contract import Series, SetContents
+from boardbench.contract import Listing, Series, SetContents
 from boardbench.presentation.section import RESERVED_COLUMNS
 from boardbench.store import format
 from boardsearch.base.errors import InputError
@@ -64,6 +64,24 @@ def generated_set(
         recipe = code, example.setting, recorded
         parts.append(Series(example, count, make, recipe, recorded, types, any(plugin_digests)))
     return SetContents(parts, notes)
+
+
+def with_fields(contents: SetContents, **fields: object) -> SetContents:
+    """A generated set whose instances all have these fields, whatever the generator gave them."""
+    assert not isinstance(contents.parts, Listing)
+    parts = []
+    for series in contents.parts:
+        example: Any = series.example
+        make = partial(_generate_with, series.make, fields)
+        recipe = series.recipe, fields
+        parts.append(replace(series, example=replace(example, **fields), make=make, recipe=recipe))
+    return replace(contents, parts=parts)
+
+
+def _generate_with(
+    make: Callable[[int], Iterable[Any]], fields: Mapping[str, object], first: int
+) -> Iterator[Instance]:
+    return (replace(instance, **fields) for instance in make(first))
 
 
 def _in_new_world(

@@ -1,11 +1,12 @@
-"""Instance sets that are read from a file."""
+"""Instance sets that are listed: in a file, or in the config itself."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
 from boardbench.config.fields import ConfigModel
-from boardbench.config.source import ConfigError
+from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, SetContents
+from boardsearch.core.components import Instance
 from boardsearch.files.reading import Reading, Record
 
 Item = TypeVar("Item")
@@ -34,6 +35,17 @@ def check_source(config: ConfigModel, beside_file: Collection[str]) -> None:
         raise ConfigError((), "the key 'sizes' is missing, or else 'file'")
     elif "first" in given:
         raise ConfigError(("first",), "this needs a file")
+
+
+def written_out(key: str, texts: Sequence[str], parse: Callable[[str], Instance]) -> Listing:
+    """The instances that a set lists under a key. Each one's id is its place in the list."""
+    numbered = []
+    for index, text in enumerate(texts):
+        with at(key, index):
+            numbered.append((parse(text), InstanceInfo(str(index + 1))))
+    numbered.sort(key=lambda pair: pair[0].identity)  # so that reordering the list changes no job
+    instances, infos = zip(*numbered, strict=True)
+    return Listing(instances, infos)
 
 
 def file_set(reading: Reading[Record[Any]], first: int | None) -> SetContents:

@@ -1,22 +1,21 @@
 """Instance sets of a problem that `search.problem` defines."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any
 
 from boardbench.config.fields import ConfigModel, Many, Positive, Seed, Text, parsed
 from boardbench.config.source import ConfigError, at
-from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
-from boardbench.problems.generated import generated_set
-from boardbench.problems.listed import file_note, first_of
+from boardbench.contract import InstanceInfo, Listing, SetContents, SetReader
+from boardbench.problems.generated import generated_set, with_fields
+from boardbench.problems.listed import file_note, first_of, written_out
 from boardsearch.base.errors import InputError
 from boardsearch.core.components import Generator
 from boardsearch.core.problem import Problem
 from boardsearch.core.registry import find_in
 from boardsearch.search.defining.problem import DeclaredProblem
 from boardsearch.search.defining.reading import read_instances
-from boardsearch.search.defining.world import Entry, PathInstance
+from boardsearch.search.defining.world import Entry
 
 # The keys that each source of instances takes, beside the problem's options.
 _KEYS = {
@@ -111,21 +110,7 @@ def _generated(
     with at("goal"):
         solved = [definition.instance_of(Entry(config.goal, config.goal), one) for one in solved]
     contents = generated_set(generator, solved, given, config.count, seed)
-    assert not isinstance(contents.parts, Listing)
-    return replace(contents, parts=list(map(_towards_its_goal, contents.parts)))
-
-
-def _towards_its_goal(series: Series) -> Series:
-    """Give every instance the set's goal, even if the generator draws goals too."""
-    assert isinstance(series.example, PathInstance)
-    make = partial(_with_goal, series.make, series.example.goal)
-    return replace(series, make=make, recipe=(series.recipe, "with this goal"))
-
-
-def _with_goal(
-    make: Callable[[int], Iterable[Any]], goal: tuple[int, ...], first: int
-) -> Iterator[PathInstance]:
-    return (replace(instance, goal=goal) for instance in make(first))
+    return with_fields(contents, goal=solved[0].goal)  # even if the generator draws goals too
 
 
 def _from_file(
@@ -148,14 +133,8 @@ def _written_out(
 ) -> SetContents:
     if not config.states:
         raise ConfigError(("states",), "it is empty; give a value or leave the key out")
-    numbered = []
-    for index, state in enumerate(config.states):
-        with at("states", index):
-            instance = definition.parse(state, config.size, config.goal, **options)
-        numbered.append((instance, InstanceInfo(str(index + 1))))
-    numbered.sort(key=lambda pair: pair[0].identity)  # so that reordering the list changes no job
-    instances, infos = zip(*numbered, strict=True)
-    return SetContents(Listing(instances, infos))
+    parse = partial(definition.parse, size=config.size, goal=config.goal, **options)
+    return SetContents(written_out("states", config.states, parse))
 
 
 SETS = SetReader(_read, {})

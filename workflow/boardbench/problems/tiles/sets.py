@@ -1,11 +1,10 @@
 """Tile instance sets in the config."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from boardbench.config.fields import (
     ConfigModel,
@@ -20,8 +19,8 @@ from boardbench.config.fields import (
 )
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
-from boardbench.problems.generated import generated_set
-from boardbench.problems.listed import file_note, first_of
+from boardbench.problems.generated import generated_set, with_fields
+from boardbench.problems.listed import file_note, first_of, written_out
 from boardsearch import tiles
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import parse_integer, parse_number
@@ -148,40 +147,16 @@ def _from_file(file: str, config: TileSet) -> SetContents:
 
 
 def _written_out(config: TileSet) -> SetContents:
-    numbered = []
-    for index, board in enumerate(config.boards or ()):
-        with at("boards", index):
-            puzzle = tiles.parse(board, config.size, config.goal, config.cost)
-        numbered.append((puzzle, InstanceInfo(str(index + 1))))
-    # Sorted, so that reordering the list changes no job.
-    numbered.sort(key=lambda pair: pair[0].identity)
-    puzzles = [puzzle for puzzle, _ in numbered]
-    infos = [info for _, info in numbered]
+    parse = partial(tiles.parse, size=config.size, goal=config.goal, cost=config.cost)
+    listing = written_out("boards", config.boards or (), parse)
+    puzzles = cast(Sequence[Puzzle], listing.instances)
     hint = None if config.goal else parity_hint(puzzles, IN_CONFIG)
-    return SetContents(Listing(puzzles, infos), [hint] if hint else [])
+    return SetContents(listing, [hint] if hint else [])
 
 
 def _at_cost(contents: SetContents, cost: str) -> SetContents:
-    """Give a generated set's puzzles this kind of move cost.
-
-    Generators know nothing of costs, so a set has the same boards under every cost.
-    """
-    if cost == "unit" or isinstance(contents.parts, Listing):
-        return contents
-    parts = [
-        replace(
-            series,
-            example=replace(series.example, cost=cost),  # type: ignore[type-var]
-            make=partial(_make_at_cost, series.make, cost),
-            recipe=(series.recipe, cost),
-        )
-        for series in contents.parts
-    ]
-    return replace(contents, parts=parts)
-
-
-def _make_at_cost(make: Callable[[int], Iterable[Any]], cost: str, first: int) -> Iterator[Puzzle]:
-    return (replace(puzzle, cost=cost) for puzzle in make(first))
+    """Generators know nothing of costs, so a set has the same boards under every cost."""
+    return contents if cost == "unit" else with_fields(contents, cost=cost)
 
 
 def _solved(config: TileSet) -> list[Puzzle]:
