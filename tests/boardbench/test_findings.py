@@ -126,8 +126,8 @@ def test_the_three_verdicts_on_time():
     )
     assert re.fullmatch(r"\w and \w are equal in time, within 0.\d%.", finding_of(race(1)).text)
     assert re.fullmatch(
-        r"The ranking by time is undecided: a leads b by a factor of 0.8\d+ to 1.2\d; "
-        r"a verdict needs about \d00 instances.",
+        r"The ranking by time is undecided: a is ahead, but b has between 0.8\d+× and 1.2\d× its "
+        r"time; a verdict needs about \d00 instances.",
         finding_of(race(1.02, by_instance=WOBBLE)).text,
     )
 

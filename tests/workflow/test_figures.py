@@ -28,7 +28,8 @@ def results(twelve):
 def runs(twelve):
     """With the solvers' settings as columns, and `cost`: the expansions, infinite if unsolved."""
     frame = twelve.runs()
-    frame = frame.join(pd.DataFrame(map(json.loads, frame.params)), rsuffix="_asked")
+    asked = pd.DataFrame(map(json.loads, frame.params))
+    frame = frame.join(asked.rename(columns={name: f"{name}_asked" for name in frame}))
     return frame.assign(cost=frame.expanded.where(frame.status == "solved", np.inf))
 
 

@@ -177,7 +177,8 @@ def _undecided(telling: _Telling) -> str:
         if duel.is_clearly_better:
             figures += f", which has {ratio(row.ratio)}× the {telling.metric.noun} where both solve"
     elif row.low < row.high:
-        figures = f"leads {other} by a factor of {ratio(row.low)} to {ratio(row.high)}"
+        figures = f"is ahead, but {other} has between {ratio(row.low)}× and {ratio(row.high)}× its"
+        figures += f" {telling.metric.noun}"
     else:
         figures = f"and {other} have too few results in common"
     need = telling.standings.need(telling.group, rival)
