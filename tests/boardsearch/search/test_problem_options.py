@@ -288,6 +288,23 @@ def test_a_pattern_database_under_real_costs(plugin):
     assert result.path_cost == pytest.approx(costs[1, 0, 4, 2, 3])
 
 
+def test_a_pattern_database_of_large_values_and_many_moves(plugin):
+    """The values pass a byte, and a state has more children than are evaluated in one batch."""
+    plugin("""
+        def swaps(row): return [7 * a + b for a in range(7) for b in range(a)]
+        def swap(row, move): row[move // 7], row[move % 7] = row[move % 7], row[move // 7]
+        search.problem(
+            "swaps", goal=lambda size: range(0, 700, 100), moves=swaps, apply=swap,
+            reversible=True, abstraction=search.Values(),
+        )
+    """)
+    instance = search.declared("swaps").parse("300 600 100 0 500 400 200")  # three cycles
+    result = solve(instance, "idastar", "pdb", pattern="0 100 200 300 400 500 600")
+    assert result.initial_h == 7 - 3
+    assert result.path_length == 7 - 3
+    assert result.expanded == 7 - 3
+
+
 def test_an_abstraction_needs_a_search_from_the_goal(plugin):
     with pytest.raises(PluginError, match="needs reversible=True and no `is_goal`"):
         line(plugin, "abstraction=search.Elements(), is_goal=lambda state, goal: True")
