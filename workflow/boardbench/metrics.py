@@ -49,7 +49,7 @@ class Metric:
 ITERATIONS = Metric(
     "iterations",
     "Iterations",
-    "steps",
+    "",
     "iterations",
     "The steps of a search: nodes selected for expansion, queens placed, moves of a local search, "
     "squares entered, or states extended.",
@@ -78,7 +78,7 @@ PATH_COST = Metric(
 )
 TIME = Metric(
     "time",
-    "Time",
+    "CPU time",
     "",
     "time",
     "The CPU time of the search alone, without its set-up; wall time with several threads.",

@@ -6,6 +6,11 @@ from dataclasses import dataclass, field
 FORMATS = ("png", "svg", "pdf")
 
 
+def scale_keys(kind: str) -> tuple[str, ...]:
+    """Those of `xscale` and `yscale` that a kind of figure takes."""
+    return () if kind in ("path", "board", "tour", "starts") else ("xscale", "yscale")
+
+
 @dataclass(frozen=True)
 class FigureSettings:
     """How figures are drawn. `size` is the plot's size in inches; a legend adds to the height."""

@@ -78,6 +78,7 @@ def _inches(value: object) -> tuple[float, float]:
 
 
 MetricName = Annotated[str, parsed(one_of("metric", list(METRICS)))]
+Scale = Annotated[str, parsed(one_of("scale", ["linear", "log"]))]
 Budget = Annotated[float, parsed(_budget)]
 
 
@@ -123,6 +124,9 @@ class FigureRequest(Request):
     x: Text | None = None
     y: Text | None = None
     hue: Text | None = None
+    xscale: Scale | None = None
+    yscale: Scale | None = None
+    panels: Annotated[str, parsed(one_of("panels", ["problem"]))] | None = None
     metric: MetricName | None = None
 
 

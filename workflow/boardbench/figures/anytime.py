@@ -13,7 +13,7 @@ from boardbench.figures.axes import scale_metric
 from boardbench.figures.cumulative import step_curve
 from boardbench.figures.figure import Figure
 from boardbench.figures.styles import Styles
-from boardbench.metrics import METRICS, TIME, Metric
+from boardbench.metrics import TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardsearch.base.notation import format_count
 from boardsearch.core.result import Status
@@ -21,7 +21,7 @@ from boardsearch.core.result import Status
 
 def anytime_figure(section: Section, request: FigureRequest) -> Figure:
     """A plot of path quality against effort. A run with only one path gets that path at its end."""
-    metric = METRICS[request.metric or TIME.name]
+    metric = section.metric(request.metric or TIME.name)
     runs = section.runs
     runs = runs.drop_duplicates(["instance_key", "solver", "repetition"])
     runs = runs[~runs.instance_key.isin(runs.instance_key[runs.path_cost == 0])]

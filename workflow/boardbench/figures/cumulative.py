@@ -12,7 +12,7 @@ from boardbench.config.model import FigureRequest
 from boardbench.figures.axes import scale_metric, scale_to
 from boardbench.figures.figure import Figure
 from boardbench.figures.styles import Style, Styles
-from boardbench.metrics import METRICS, OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
+from boardbench.metrics import OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.wording import listed
 from boardsearch.base.notation import format_count
@@ -42,7 +42,7 @@ def searched_runs(section: Section, metric: Metric) -> tuple[pd.DataFrame, str]:
 
 def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
     """A cactus plot, which shows costs, or a profile, which shows costs ÷ the best solver's."""
-    metric = METRICS[request.metric or TIME.name]
+    metric = section.metric(request.metric or TIME.name)
     is_profile = request.kind == "profile"
     rows, about = searched_runs(section, metric)
     if is_profile:

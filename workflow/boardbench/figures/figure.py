@@ -21,6 +21,7 @@ from boardbench.figures.labels import wrapped
 from boardbench.figures.styles import Style, Styles
 from boardbench.presentation.naming import shared_start
 
+PAGE = "html"  # the format of a figure as a part of a page
 _FONT_POINTS = 8
 _PNG_DPI = 300
 _LONG_PREFIX = 10  # letters; a shared prefix of this length becomes the legend's title
@@ -44,6 +45,8 @@ class Figure:
     aspect: float | None = None  # height ÷ width, where the contents dictate it
     styles: Styles | None = None  # keyed by the column `series`; None if the series are the solvers
     joined: bool = True  # whether the legend shows lines through the markers
+    xscale: str | None = None  # "linear" or "log", if the config chooses one
+    yscale: str | None = None
 
 
 class _ShownCanvas(Canvas):
@@ -94,8 +97,11 @@ def render(
         canvas.set_layout_engine(None)  # with "none", each file would still be drawn twice
         for kind in formats:
             buffer = io.BytesIO()
-            canvas.savefig(buffer, format=kind, dpi=_PNG_DPI, metadata=_METADATA[kind])
+            written_as = "svg" if kind == PAGE else kind
+            canvas.savefig(buffer, format=written_as, dpi=_PNG_DPI, metadata=_METADATA[written_as])
             files[kind] = buffer.getvalue()
+            if kind == PAGE:
+                files[kind] = files[kind][files[kind].index(b"<svg") :]
     return files
 
 

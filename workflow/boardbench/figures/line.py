@@ -17,7 +17,7 @@ from boardbench.figures.axes import add_margin, scale_metric, scale_to
 from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
 from boardbench.figures.styles import Style, Styles
-from boardbench.metrics import METRICS, OVERHEAD_SECONDS, STATISTICS, SUCCESS, TIMER_NOTE, Metric
+from boardbench.metrics import OVERHEAD_SECONDS, STATISTICS, SUCCESS, TIMER_NOTE, Metric
 from boardbench.presentation.escaping import one_line
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.wording import label
@@ -52,7 +52,7 @@ _TAKEN = {
 
 def line_figure(section: Section, request: FigureRequest) -> Figure:
     """A line plot. By default it shows the ranking metric against the first grouping."""
-    metric = METRICS[request.y] if request.y else section.rank_by
+    metric = section.metric(request.y) if request.y else section.rank_by
     x = request.x or next(iter(section.by), "size")
     hue = request.hue
     groupings = ("size", "set", *section.recorder.groupings)

@@ -15,7 +15,7 @@ from boardbench.figures.cumulative import searched_runs
 from boardbench.figures.figure import Figure
 from boardbench.figures.labels import wrapped
 from boardbench.figures.styles import Styles
-from boardbench.metrics import METRICS, SUCCESS, TIME, Metric
+from boardbench.metrics import SUCCESS, TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 
 _MOST_DOTS = 2000
@@ -25,7 +25,7 @@ _PLOTS_PER_ROW = 3
 
 def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     """A scatter plot. By default it shows each other solver's time against the baseline's."""
-    metric = METRICS[request.metric or TIME.name]
+    metric = section.metric(request.metric or TIME.name)
     rival = section.key(request.y) if request.y else None
     base = section.key(request.x) if request.x else section.baseline
     if base == rival:

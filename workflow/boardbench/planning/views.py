@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from boardbench.config.figure_settings import scale_keys
 from boardbench.config.model import ExperimentConfig, FigureRequest, Request, TableRequest
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import Recorder
@@ -210,6 +211,7 @@ def find_solver(wanted: str, solvers: Sequence[SolverInfo]) -> str:
 def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
     """Check a figure request, and return it with its solvers named by their labels."""
     kinds = dict.fromkeys(scope.recorder.figures, ()) | FIGURE_KINDS
+    kinds = {kind: (*keys, *scale_keys(kind), "panels") for kind, keys in kinds.items()}
     request, solvers = _narrowed(request, scope, kinds)
     if request.kind == "line":
         axes = {}

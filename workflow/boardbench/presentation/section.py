@@ -185,6 +185,10 @@ class Section:
         distinct = [metric for metric in COSTS if metric != PATH_COST or self.about.weighted]
         return [metric for metric in distinct if self.runs[metric.name].notna().any()]
 
+    def metric(self, name: str) -> Metric:
+        """The metric that a config calls by this name."""
+        return METRICS[name]
+
     @cached_property
     def work(self) -> Metric | None:
         """The first of expansions and iterations that every solver reports, or else None.

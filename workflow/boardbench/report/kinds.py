@@ -64,7 +64,8 @@ def make_figure(section: Section, request: FigureRequest) -> Figure:
     """Make the requested figure. Raises NothingToShowError if the runs have no data for it."""
     make = (_FIGURES | _outputs_of(section).FIGURES)[request.kind]
     figure = make(section.narrowed(request), request)
-    return replace(figure, title=request.title or figure.title)
+    title = request.title or figure.title
+    return replace(figure, title=title, xscale=request.xscale, yscale=request.yscale)
 
 
 def make_table(section: Section, request: TableRequest) -> Table:

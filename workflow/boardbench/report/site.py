@@ -43,13 +43,17 @@ class Site:
     cpus: set[str] = field(default_factory=set)
 
     def files(
-        self, general: Mapping[str, Table], endings: Mapping[str, pd.DataFrame], image_format: str
+        self,
+        general: Mapping[str, Table],
+        endings: Mapping[str, pd.DataFrame],
+        drawings: Mapping[str, str],
     ) -> Iterator[tuple[str, str]]:
         """Yield (name, text) per file, front page last. `endings` are from `overview.endings`."""
-        environment = self._environment(image_format)
+        environment = self._environment(drawings)
         assets = files(__package__ or "") / "templates"
-        yield "style.css", (assets / "style.css").read_text("utf-8")
-        yield "explorer.js", (assets / "explorer.js").read_text("utf-8")
+        for asset in sorted(assets.iterdir(), key=lambda asset: asset.name):
+            if asset.name.endswith((".css", ".js")):
+                yield asset.name, asset.read_text("utf-8")
         for problem, folder in {one.problem: one.folder for one in self.chapters}.items():
             script = files(package_of(folder)) / "board.js"
             yield f"board-{problem}.js", script.read_text("utf-8")
@@ -70,7 +74,7 @@ class Site:
         )
         yield "index.html", front_page
 
-    def _environment(self, image_format: str) -> jinja2.Environment:
+    def _environment(self, drawings: Mapping[str, str]) -> jinja2.Environment:
         """The template environment, with the variables that every page uses."""
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__ or ""),
@@ -88,7 +92,7 @@ class Site:
                 **{chapter.page: chapter.title for chapter in self.chapters},
                 "glossary.html": "Glossary",
             },
-            "image_format": image_format,
+            "drawings": {stem: Markup(markup) for stem, markup in drawings.items()},
             "table_formats": TABLE_FORMATS,
             "result_files": [file.name for file in self.study.layout.result_files if file.exists()],
         }

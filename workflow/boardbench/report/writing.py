@@ -14,7 +14,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from boardbench.figures.figure import Figure, render
+from boardbench.figures.figure import PAGE, Figure, render
 from boardbench.figures.styles import Styles, number_solvers, style
 from boardbench.presentation.escaping import file_names, one_line
 from boardbench.presentation.reading import StoredStudy
@@ -90,7 +90,7 @@ def write_report(
             writer.table(stem, table)
         writer.finish_figures(progress)
     writer.sources()
-    for name, text in site.files(general, endings, writer.image_format):
+    for name, text in site.files(general, endings, writer.drawings):
         writer.text(name, text)
     written = Written(
         [alert for chapter in site.chapters for alert in chapter.alerts],
@@ -138,18 +138,17 @@ class _Writer:
         # Each figure that is being drawn, with the function that saves its files.
         self._painting: list[tuple[AsyncResult[Files], Callable[[Files], None]]] = []
         self._written: list[str] = []  # within the results folder
-        self.image_format = "svg" if "svg" in study.settings.formats else "png"
-        self._formats = {self.image_format, *study.settings.formats}
+        self.drawings: dict[str, str] = {}  # by stem: the figures as the pages show them
         if gallery:
             self._layout.gallery.mkdir(parents=True, exist_ok=True)
 
     def chapter(self, chapter: Chapter, styles: Styles) -> None:
         for stem, figure in chapter.figures.items():
-            formats = self._formats.union(["png"] if self._gallery else [])
+            formats = {PAGE, *self._settings.formats}.union(["png"] if self._gallery else [])
             self._paint(figure, styles, formats, partial(self._figure, stem, figure))
         if chapter.ranking_figure:
             save = partial(self._figure_of_site, chapter.anchor)
-            self._paint(chapter.ranking_figure, styles, {self.image_format}, save)
+            self._paint(chapter.ranking_figure, styles, {PAGE}, save)
         for stem, table in {chapter.ranking_stem: chapter.ranking, **chapter.tables}.items():
             self.table(stem, table)
 
@@ -194,18 +193,16 @@ class _Writer:
         publishing.confirm(self._layout, self._written)
 
     def _figure_of_site(self, stem: str, files: Files) -> None:
-        [path] = self._claim(self._layout.page.parent / "rankings" / f"{stem}.{self.image_format}")
-        path.write_bytes(files[self.image_format])
+        self.drawings[stem] = files[PAGE].decode()
 
     def _figure(self, stem: str, figure: Figure, files: Files) -> None:
-        paths = self._claim_both("figures", stem, (*sorted(self._formats), "csv", "txt"))
-        for kind in self._formats:
+        paths = self._claim_both("figures", stem, (*self._settings.formats, "csv", "txt"))
+        self._figure_of_site(stem, files)
+        for kind in self._settings.formats:
             paths[kind].write_bytes(files[kind])
         write_csv(figure.data, paths["csv"])
         paths["txt"].write_text(caption := f"{figure.title}. {figure.caption}\n", encoding="utf-8")
         self._copy_to_site(paths)
-        if self.image_format not in self._settings.formats:
-            paths[self.image_format].unlink()  # only the site needs it
         if self._gallery:
             image = self._layout.gallery.joinpath(*f"{stem}.png".rsplit("--", 1))
             image.parent.mkdir(exist_ok=True)
