@@ -100,7 +100,8 @@ def _copy(_: Any, source: Any, target: Any) -> Any:
         written = context.make_array(target)(context, builder, args[1])
         cgutils.raw_memcpy(builder, written.data, read.data, read.nitems, read.itemsize)
 
-    return types.none(source, target), emit
+    is_alike = source.dtype == target.dtype and source.layout == target.layout == "C"
+    return (types.none(source, target), emit) if is_alike else None
 
 
 overload(copy_array, jit_options=_INLINE)(

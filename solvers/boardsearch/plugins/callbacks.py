@@ -5,8 +5,9 @@ call that fails is made again in plain Python, which raises an error with the us
 """
 
 import numbers
+import traceback
 import warnings
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -59,7 +60,9 @@ NUMBERS = Accepted(_not_nan, "a number")
 class Call:
     """How to call a user's function with a message, an array that a kernel fills in."""
 
-    functions: tuple[Callable[..., Any], ...]  # the user's functions; errors name the first
+    functions: tuple[
+        Callable[..., Any], ...
+    ]  # the user's functions; a bad value is blamed on the first
     # `adapter(*functions)` combines them into one function, `f(message, constants)`.
     adapter: Callable[..., Callable[[Array, tuple[Any, ...]], Any]]
     constants: tuple[Any, ...]
@@ -127,6 +130,7 @@ class Callback(Object):
         except (MemoryError, PluginError):
             raise
         except (Exception, SystemExit) as error:
+            function = _raiser_among(call.functions, error)
             doing = f"{function.__name__}, {call.situation(self.message)},"
             raise blame(error, file_of(function), doing) from None
         if not (isinstance(value, numbers.Real | np.bool_) and call.values.accept(value)):
@@ -138,6 +142,14 @@ class Callback(Object):
                 "calls, a variable used before it is set, or an integer that overflows"
             )
         self.answer = float(value)
+
+
+def _raiser_among(
+    functions: Sequence[Callable[..., Any]], error: BaseException
+) -> Callable[..., Any]:
+    """The function that was running when an error was raised; or else the first."""
+    running = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return next((one for one in functions if getattr(one, "__code__", 0) in running), functions[0])
 
 
 def _compiled(

@@ -305,6 +305,32 @@ def test_a_pattern_database_of_large_values_and_many_moves(plugin):
     assert result.expanded == 7 - 3
 
 
+def test_a_value_that_is_always_told_apart_must_exist(plugin):
+    plugin(SLIDING.format(goal=[1, 2, 3, 4, 5, 0], abstraction="search.Values(always=[6])"))
+    with pytest.raises(InputError, match="always tells 6 apart, but no value here is above 5"):
+        solve(search.declared("sliding").parse("1 2 3 4 0 5"), "astar", "pdb")
+
+
+@pytest.mark.parametrize("algorithm", ["astar", "idastar"])
+@pytest.mark.parametrize(
+    ("fault", "complaint"), [("state[9] = 0", "step, "), ("state[0] = -9", "a move left a number")]
+)
+def test_a_faulty_move_is_not_blamed_on_another_function(plugin, algorithm, fault, complaint):
+    plugin(f"""
+        def step(state, move):
+            state[0] += move
+            if state[0] == 150: {fault}
+        far = search.problem(
+            "far", goal=lambda size: [300], moves=lambda s: range(1, 2 - s[0] // 300), apply=step
+        )
+        @far.heuristic(setup=lambda goal: np.zeros(2))
+        def left(state, goal, table): return 300 - state[0] + table[min(state[0], 0)]
+    """)
+    result = solve(search.declared("far").parse("0"), algorithm, "left")
+    assert result.status == "error"
+    assert complaint in result.detail
+
+
 def test_an_abstraction_needs_a_search_from_the_goal(plugin):
     with pytest.raises(PluginError, match="needs reversible=True and no `is_goal`"):
         line(plugin, "abstraction=search.Elements(), is_goal=lambda state, goal: True")

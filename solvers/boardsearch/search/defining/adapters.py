@@ -173,15 +173,16 @@ def coster(length: int, cost: Plain) -> Adapted:
     return cost_of_move
 
 
-# The next three are for heuristics. Their constants are the world, room for BATCH states, room for
-# the move that is being evaluated, which an error will name, and the heuristic's own arguments.
+# The next three are for heuristics. Their constants are the world, the largest value of a state,
+# room for BATCH states, room for the move that is being evaluated, which an error will name, and
+# the heuristic's own arguments.
 
 
 def evaluator(length: int, heuristic: Plain) -> Adapted:
     """Return the estimate for a state."""
 
     def evaluate(message: Array, constants: Any) -> Any:
-        _, room, _, arguments = constants
+        _, _, room, _, arguments = constants
         state = array_at(message[0]["state"], length if length else room.shape[1], np.int64)
         return heuristic(read_only(state), *arguments)
 
@@ -197,7 +198,7 @@ def child_evaluator(length: int, heuristic: Plain, apply: Plain) -> Adapted:
     apply = _given_world(apply, 2)
 
     def evaluate_children(message: Array, constants: Any) -> int:
-        world, room, current_move, arguments = constants
+        world, largest, room, current_move, arguments = constants
         elements = length if length else room.shape[1]
         state = array_at(message[0]["state"], elements, np.int64)
         edges = array_at(message[0]["edges"], message[0]["count"], EDGE)
@@ -208,6 +209,7 @@ def child_evaluator(length: int, heuristic: Plain, apply: Plain) -> Adapted:
                 _note(current_move, batch[index]["move"])
                 copy_array(state, child)
                 apply(child, batch[index]["move"], world)
+                _check_in_python(child, largest)
             for index in range(len(batch)):
                 child = array_at(room[index].ctypes.data, elements, np.int64)
                 _note(current_move, batch[index]["move"])
@@ -221,7 +223,7 @@ def updater(length: int, number: type, update: Plain) -> Adapted:
     """Write the estimate after each edge's move, from the state's own, which is a `number`."""
 
     def update_estimates(message: Array, constants: Any) -> int:
-        _, room, current_move, arguments = constants
+        _, _, room, current_move, arguments = constants
         state = array_at(message[0]["state"], length if length else room.shape[1], np.int64)
         h = number(message[0]["h"])
         for edge in array_at(message[0]["edges"], message[0]["count"], EDGE):
@@ -295,6 +297,12 @@ def _note(current_move: Array, move: int) -> None:
 def _restore(state: Array, copy: Array) -> None:
     """Only Python needs this, since a compiled call that failed may have changed the copy."""
     copy[:] = state
+
+
+@compiled_as(lambda state, largest: None)
+def _check_in_python(state: Array, largest: int) -> None:
+    """If a heuristic fails on a state, this finds out whether the move is to blame."""
+    _check_state(state, largest)
 
 
 @inlined

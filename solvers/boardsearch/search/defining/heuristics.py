@@ -96,7 +96,8 @@ class ProblemHeuristics(HeuristicDecorator):
         built_in_length = adapters.built_in_length(length)
         current_move = np.zeros(1, np.int64)
         room = np.zeros((adapters.BATCH, length), np.int64)
-        given = instance.world.argument, room, current_move, constants
+        largest = self._definition.largest_in(instance.world)
+        given = instance.world.argument, largest, room, current_move, constants
 
         def on_state(message: Array) -> str:
             return f"on the state {describe_state(message, length)}"

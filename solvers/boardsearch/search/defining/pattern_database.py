@@ -55,7 +55,7 @@ def pattern_database(definition: Definition, heuristics: ProblemHeuristics) -> H
     def prepare(first: PathInstance, **params: Any) -> Prepared:
         first_pattern = _pattern(definition, first, params)
         first_distances = from_header(_table(definition, first, first_pattern).load())
-        mask = mask_for(first_pattern.largest)
+        mask = mask_for(first_pattern.largest, len(first_pattern.goal))
 
         @cache
         def estimator_for(groups: int, is_added: bool) -> Estimator:
@@ -107,7 +107,7 @@ def _weights(pattern: Pattern, instance: PathInstance) -> Array:
             weights[:, instance.goal] = weights[:, pattern.goal]
         weights[0] += first_entry
         first_entry += pattern.entries(group)
-        all_weights.append(in_rows(weights, mask_for(pattern.largest)))
+        all_weights.append(in_rows(weights, mask_for(pattern.largest, len(pattern.goal))))
     return read_only(np.array(all_weights))
 
 
@@ -159,7 +159,7 @@ def _distances(definition: Definition, world: World, pattern: Pattern, group: Gr
     graph.start = graph.add_root(goal)
     graph.begin()
     weights = abstraction.weights(pattern.goal, pattern.largest, group)
-    mask = mask_for(pattern.largest)
+    mask = mask_for(pattern.largest, len(pattern.goal))
     weights = in_rows(weights[list(abstraction.kept_elements(pattern.goal, group))], mask)
     # Where tables are added, a move that shifts only values that all tables have costs nothing.
     own_weights = weights.copy()

@@ -11,18 +11,29 @@ import numpy as np
 
 from boardsearch.jit.compiling import Array, compiled_as, inlined, unsigned
 from boardsearch.jit.intrinsics import load_alone
+from boardsearch.jit.views import MOST_LOCAL
 
-_PADDING = 8  # after each row. Rows a power of two apart would push each other out of the cache
+_BYTE = 255
+_PADDING = 8  # after a row of bytes. Rows a power of two apart push each other out of the cache
 
 
-def mask_for(largest: int) -> int:
-    """Ones in all the bits of a state's values. Masking a whole byte takes no instruction."""
-    return max(255, (1 << largest.bit_length()) - 1)
+def mask_for(largest: int, length: int) -> int:
+    """Ones in all the bits of a state's values.
+
+    Masking a whole byte takes no instruction, which is worth longer rows if the state is short.
+    """
+    mask = (1 << largest.bit_length()) - 1
+    return max(mask, _BYTE) if length <= MOST_LOCAL else mask
+
+
+@inlined
+def _row_length(mask: int) -> int:
+    return mask + 1 + (_PADDING if mask >= _BYTE else 0)
 
 
 def in_rows(weights: Array, mask: int) -> Array:
     """The weights, with rows of the length that `entry_of` takes."""
-    rows = np.zeros((len(weights), mask + 1 + _PADDING), np.int64)
+    rows = np.zeros((len(weights), _row_length(mask)), np.int64)
     rows[:, : weights.shape[1]] = weights
     return rows
 
@@ -37,7 +48,7 @@ def entry_of(weights: Array, mask: int, state: Array) -> int:
     """A state's entry in the table of one group."""
     entry = 0
     for element in range(len(state)):
-        entry += _weight_at(weights, element * (mask + 1 + _PADDING) + (state[element] & mask))
+        entry += _weight_at(weights, element * _row_length(mask) + (state[element] & mask))
     return entry
 
 

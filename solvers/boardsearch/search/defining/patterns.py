@@ -81,6 +81,8 @@ def fit_pattern(
     items = abstraction.items(goal)
     if largest > _LARGEST_VALUE:
         raise InputError(f"needs states with no number above {_LARGEST_VALUE:,}")
+    if absent := set(abstraction.always) - set(range(largest + 1)):
+        raise InputError(f"always tells {min(absent)} apart, but no value here is above {largest}")
     if pattern and partition:
         raise InputError("takes a pattern or a partition, but not both")
     sizes = Pattern(abstraction, goal, largest, ())

@@ -181,7 +181,7 @@ def domain_in(definition: Definition, world: World, length: int, use: Use) -> Do
     shared = {"goal_test": goal_test, "has_goal_test": has_goal_test}
     rules: FunctionRules
     if use is Use.GRAPH:
-        # Maps of all sizes share one compiled lister, so theirs has no size built in.
+        # If a problem has worlds, such as maps, one lister serves them all, whatever their `bits`.
         is_sized = adapters.built_in_length(length) and definition.world is None
         child_lister = partial(adapters.child_lister, bits=packing.bits if is_sized else 0)
         rules = GraphFunctions(lister=callback(child_lister, *functions), **shared)
