@@ -15,6 +15,7 @@ GROUPS = {
     "tiles": tiles.manhattan,
     "astar": tiles.astar,
     "core": core.core,
+    "counters": core.counters,
     "patterns": tiles.patterns,
     "pruning": tiles.pruning,
     "plugins": tiles.plugins,

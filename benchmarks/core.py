@@ -2,6 +2,7 @@
 
 import statistics
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import boardsearch
@@ -24,13 +25,13 @@ from boardsearch.core.problem import find_problem
 _TWO_MOVE_SEARCHES = ("astar", "idastar", "greedy", "beam", "bfs", "bidirectional_bfs")
 
 
-def _copy(name, folder):
+def _copy(name, folder, prefix="my", edit=lambda source: source):
     """A contender that is one of our algorithms, copied into a user's file."""
     source = Path(boardsearch.__file__).with_name("search") / "algorithms" / f"{name}.py"
-    file = Path(folder, f"my_{name}.py")
-    file.write_text(source.read_text().replace(f"def {name}(", f"def my_{name}("))
+    file = Path(folder, f"{prefix}_{name}.py")
+    file.write_text(edit(source.read_text()).replace(f"def {name}(", f"def {prefix}_{name}("))
     load_plugin(file)
-    return generating(driver("tiles", f"my_{name}"))
+    return generating(driver("tiles", f"{prefix}_{name}"))
 
 
 def _plain(name, **params):
@@ -82,3 +83,29 @@ def core():
         rate = rates(cases[name], 7, tuned=generating(driver("tiles", name)), plain=_plain(name))
         ratio = rate["tuned"] / rate["plain"]
         yield row(f"the twin of `{name}`", ratio, "× plain", at_least=LEAST_TWIN_GAIN)
+
+
+def _counting(call, before, source):
+    """An algorithm's source, with one more counter that is called before a line."""
+    [line] = [line for line in source.splitlines() if line.strip().startswith(before)]
+    indent = line[: -len(line.lstrip())]
+    source = source.replace(line, f'{indent}{call}("extra")\n{line}')
+    return source.replace("counters=(", 'counters=("extra", ')
+
+
+def counters():
+    """What a counter costs, in many short turns, since the difference is small."""
+    if not (boards := published("korf100", [9, 12, 42, 55, 79, 97])):
+        yield skipped("counters")
+        return
+    cases = {
+        "each push of `astar`": ("astar", "graph.count", "graph.link("),
+        "each expansion of `idastar`": ("idastar", "position.count", "lowest = inf"),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for work, (name, call, before) in cases.items():
+            plain = _copy(name, folder, "bare")
+            counting = _copy(name, folder, "counting", partial(_counting, call, before))
+            rate = rates(list(boards), 61, plain=plain, counting=counting)
+            ratio = rate["counting"] / rate["plain"]
+            yield row(f"a counter at {work}", ratio, "× without", at_least=0.98)

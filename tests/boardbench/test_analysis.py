@@ -293,7 +293,7 @@ def test_the_cross_check_of_bounds_and_real_costs():
     ],
 )
 def test_changes(column, value, worse):
-    old = pd.DataFrame(10, range(8), COLUMNS).assign(
+    old = pd.DataFrame(10, range(8), [*COLUMNS, "iterations"]).assign(
         instance_key=range(8), status="solved", threads=1
     )
     new = old.assign(cpu_seconds=5, experiment=11)[::-1]

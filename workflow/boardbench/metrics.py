@@ -1,6 +1,8 @@
 """The metrics by which solvers are compared. Tables, figures and findings read them from here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from boardsearch.core.counters import BUILT_IN, STANDARD, Counter
 
 # Starting and ending even an empty search takes up to 20 µs, and more for one solver than for
 # another. A time of under twice that is mostly this fixed cost.
@@ -13,7 +15,7 @@ class Metric:
     """A quantity that runs are compared by. `name` is its column in a report section's runs."""
 
     name: str
-    title: str
+    title: str = field(compare=False)  # that of time depends on the clock
     unit: str = ""  # empty if each value is shown with its own unit, such as 3 ms or 2 MB
     noun: str = ""  # as in "its lead in expansions"
     meaning: str = ""  # for the glossary
@@ -46,27 +48,20 @@ class Metric:
         return self.name.replace("_", "-")
 
 
-ITERATIONS = Metric(
-    "iterations",
-    "Iterations",
-    "",
-    "iterations",
-    "The steps of a search: nodes selected for expansion, queens placed, moves of a local search, "
-    "squares entered, or states extended.",
-    spent=True,
-)
-EXPANDED = Metric(
-    "expanded", "Expanded", "nodes", "expansions", "Nodes whose children were made.", spent=True
-)
-GENERATED = Metric(
-    "generated",
-    "Generated",
-    "nodes",
-    "generated nodes",
-    "Children made, squares tested, or boards that a local search evaluated.",
-    spent=True,
-)
-BACKTRACKS = Metric("backtracks", "Backtracks", "", "backtracks", "Placements undone.", spent=True)
+def metric_of(counter: Counter, column: str | None = None) -> Metric:
+    """The metric of a counter. Its column has the counter's name, unless another is given."""
+    words = counter.name.replace("_", " ")
+    return Metric(
+        column or counter.name,
+        words.capitalize(),
+        counter.unit,
+        counter.noun or words,
+        counter.meaning,
+        spent=counter.spent,
+    )
+
+
+ITERATIONS, EXPANDED, GENERATED = map(metric_of, STANDARD)
 PATH_LENGTH = Metric("path_length", "Path length", "moves", "path length", "A solution's moves.")
 PATH_COST = Metric(
     "path_cost",
@@ -115,6 +110,6 @@ PAR2 = Metric(
     resolution=OVERHEAD_SECONDS,
 )
 
-COSTS = (ITERATIONS, EXPANDED, GENERATED, BACKTRACKS, PATH_LENGTH, PATH_COST, TIME, MEMORY)
-METRICS = {metric.name: metric for metric in (*COSTS, SUCCESS)}  # those that a config can name
+COSTS = (*map(metric_of, BUILT_IN.values()), PATH_LENGTH, PATH_COST, TIME, MEMORY)
+METRICS = {metric.name: metric for metric in (*COSTS, SUCCESS)}  # beside the counters of plug-ins
 STATISTICS = {"mean": "Mean", "median": "Median", "geomean": "Geometric mean"}

@@ -187,8 +187,9 @@ class Algorithm(Component):
     default_heuristic: str | None = None  # None if it takes no heuristic
     only_heuristics: tuple[str, ...] = ()  # empty if it takes any
     backward: bool = False  # whether it also aims its heuristic at the start
-    # The slots of the counters that it updates. Empty for plain Python that reports its own counts.
-    counters: tuple[int, ...] = (ITERATIONS,)
+    # The counters that it updates: the slots of standard ones, and the names of any others. It is
+    # empty for a whole solver, which reports its counts at the end.
+    counters: tuple[int | str, ...] = (ITERATIONS,)
     tasks: tuple[str | None, ...] = (None,)
     anytime: bool = False  # whether its best reported path counts as an answer at a limit
     reads_limits: bool = False  # whether it may search differently under other limits
@@ -199,8 +200,13 @@ class Algorithm(Component):
 
     @property
     def opaque(self) -> bool:
-        """Whether it is plain Python that searches by its own means, and is only timed."""
+        """Whether it is a whole solver that searches by its own means, and is only timed."""
         return not self.counters
+
+    @property
+    def counter_names(self) -> tuple[str, ...]:
+        """The names of its counters, beside the standard ones."""
+        return tuple(counter for counter in self.counters if isinstance(counter, str))
 
     def bound_with(self, params: Params, consistent: bool) -> float | None:
         """The algorithm's bound under a solver's parameters. A bound below 1 counts as 1."""

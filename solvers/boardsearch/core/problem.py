@@ -48,6 +48,8 @@ class Problem(Component):
     verify: Callable[[Any, Answer], bool | None]
     attempts: Callable[[Any], Sequence[Attempt]]
     render: Callable[[Any, Sequence[int]], str]
+    # Given a whole solver's `setup` and an instance: the arguments to call that `setup` with.
+    setup_arguments: Callable[[Callable[..., Any], Any], tuple[Any, ...]]
     # Used if the user names only a heuristic or parameters, and none of the attempts takes them.
     default_algorithm: str = "astar"
     path_length: Callable[[Any, Sequence[int]], int | None] = no_path

@@ -1,15 +1,18 @@
 """What a search reports: its status, its counters and its answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple, TypedDict
 
 from numpy.typing import NDArray
 
+from boardsearch.core.counters import NAMED, STANDARD
+
 # Slots of the counter array that every kernel updates. The meanings are in docs/results.md.
-ITERATIONS, EXPANDED, GENERATED, BACKTRACKS, INITIAL_H, SOLUTIONS = range(6)
-COUNTER_NAMES = ("iterations", "expanded", "generated", "backtracks", "initial_h", "solution_count")
+# An algorithm's named counters follow, from FIRST_NAMED on.
+ITERATIONS, EXPANDED, GENERATED, INITIAL_H, SOLUTIONS, FIRST_NAMED = range(6)
 NOT_COUNTED = -1
+ROUNDED = 5e-6  # the relative error of a number that is printed with six significant digits
 
 # Why a kernel returned. After PAUSED or FULL the kernel can be called again, and carries on.
 PAUSED, FOUND, EXHAUSTED, FULL = range(4)
@@ -29,7 +32,7 @@ class Status(StrEnum):
 
 
 STATUS_MEANINGS = {
-    Status.SOLVED: "It gave a solution or a count, and no check refuted it.",
+    Status.SOLVED: "It gave a solution, a cost or a count, and no check refuted it.",
     Status.UNSOLVABLE: "It showed that there is no solution.",
     Status.GAVE_UP: "An incomplete method stopped without an answer. There may well be a solution.",
     Status.TIME_LIMIT: "It was stopped at the time limit.",
@@ -52,6 +55,7 @@ class Answer(NamedTuple):
     solution: Sequence[int] | NDArray[Any] | None = None
     total: int | None = None
     distinct: int | None = None
+    cost: float | None = None  # what it says that its path costs; it may give no path
 
 
 def solved(solution: Sequence[int] | NDArray[Any]) -> Answer:
@@ -69,6 +73,11 @@ def counted(count: int, distinct: int | None = None) -> Answer:
 def exceeds(cost: Any, other: Any) -> Any:
     """Whether a cost is greater than another by more than rounding. Arrays compare by element."""
     return cost > other * (1 + 1e-9) + 1e-7
+
+
+def is_rounded_from(printed: Any, cost: Any) -> Any:
+    """Whether a program may have printed a cost like this, with six significant digits or more."""
+    return (abs(printed - cost) <= ROUNDED * cost) & (abs(printed - cost) < 0.5 + 1e-9 * cost)
 
 
 class WrongAnswerError(Exception):
@@ -91,7 +100,6 @@ class Result(NamedTuple):
     iterations: int | None = None
     expanded: int | None = None
     generated: int | None = None
-    backtracks: int | None = None
     initial_h: int | None = None
     solution_count: int | None = None
     distinct_count: int | None = None
@@ -111,3 +119,16 @@ class Result(NamedTuple):
     improvements: Sequence[Improvement] | None = None
     limit: str | None = None  # the limit that ended the run, even if an anytime run has a path
     random: bool | None = None  # whether the run depends on the seed; None if the run was killed
+    counters: Mapping[str, int] | None = None  # the algorithm's named counters
+
+    def __getattr__(self, name: str) -> int | None:
+        """A named counter. A built-in one is None if the algorithm does not keep it."""
+        if name in self.counts():
+            return self.counts()[name]
+        raise AttributeError(f"a result has no field or counter {name!r}")
+
+    def counts(self) -> dict[str, int | None]:
+        """Every built-in counter, and then the algorithm's own."""
+        standard = {counter.name: getattr(self, counter.name) for counter in STANDARD}
+        named = dict.fromkeys(counter.name for counter in NAMED)
+        return {**standard, **named, **(self.counters or {})}

@@ -14,6 +14,7 @@ from numba.core.typing.templates import AbstractTemplate, signature
 from numba.extending import lower_builtin, register_model
 
 from boardsearch.jit.compiling import Kernel
+from boardsearch.jit.names import Name, name_number
 
 
 class Method(ABC):
@@ -46,7 +47,11 @@ class Method(ABC):
         for name, parameter in self.signature.parameters.items():
             given = bound.arguments.get(name)
             kind = types.unliteral(numba.typeof(parameter.default) if given is None else given)
-            if self.widens and (wanted := _SCALARS.get(parameter.annotation)):
+            if parameter.annotation is Name:
+                if not isinstance(given, types.StringLiteral | types.Integer):
+                    raise numba.TypingError(f"{self.usage}: write the {name} out, in quotes")
+                kind = types.int64
+            elif self.widens and (wanted := _SCALARS.get(parameter.annotation)):
                 if not isinstance(getattr(kind, "type", kind), wanted[1]):  # or an Optional one
                     raise numba.TypingError(f"{self.usage}: {name} cannot be of type {kind}")
                 kind = wanted[0]
@@ -103,8 +108,12 @@ class Compiled(Method):
         self._inline = Kernel(function, inline=True)
 
     def for_python(self) -> Callable[..., Any]:
+        takes_name = Name in self.function.__annotations__.values()  # as its first argument
+
         @wraps(self.function)
         def call(*args: Any, **named: Any) -> Any:
+            if takes_name and isinstance(args[1], str):
+                args = (args[0], name_number(args[1]), *args[2:])
             try:
                 return self._kernel.for_type(args[0]._numba_type_)(*args, **named)
             except numba.TypingError as error:

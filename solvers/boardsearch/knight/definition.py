@@ -33,4 +33,5 @@ PROBLEM = Problem(
     attempts=_attempts,
     default_algorithm="backtracking",
     render=text.render,
+    setup_arguments=lambda setup, tour: (tour.rows, tour.cols),
 )

@@ -1,6 +1,7 @@
 """The decorators with which a user declares a knight tie-break or algorithm."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from boardsearch.jit.compiling import Array, Function, signed
 from boardsearch.jit.objects import Fixed, Object
 from boardsearch.knight.instance import Tour
 from boardsearch.knight.walk import MARGIN, Walk, by_degree, solution_of, square_at
-from boardsearch.plugins.algorithms import algorithm_decorator
+from boardsearch.plugins.algorithms import solver
 from boardsearch.plugins.callbacks import RANKS, Call, Callback
 from boardsearch.plugins.loading import Files, declaration
 
@@ -56,20 +57,7 @@ def heuristic(*, files: Files = ()) -> Callable[[Function], Function]:
     return decorate
 
 
-def algorithm(
-    *,
-    tasks: Sequence[str] = ("first",),
-    setup: Callable[..., Any] | None = None,
-    files: Files = (),
-) -> Callable[[Function], Function]:
-    """Declare `function(instance)`, which returns the squares in order, a `Found`, or None.
-
-    If `setup` is given, the result of `setup(rows, cols)` is passed as a second argument. If the
-    next parameter is called `limits`, it receives the run's limits.
-    """
-    return algorithm_decorator(
-        "knight", tasks, False, files, setup, lambda tour: (tour.rows, tour.cols)
-    )
+algorithm = partial(solver, "knight")
 
 
 def _adapter(function: Any) -> Any:

@@ -1,29 +1,34 @@
-"""Turns a user's plain function into an algorithm."""
+"""`@search.solver`: a whole solver for any problem, in plain Python or as another program."""
 
+import numbers
 import operator
 import reprlib
-from collections.abc import Callable, Sequence
+import resource
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from boardsearch.base.errors import PluginError, blame, file_of, place_of
+from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.core.components import Algorithm, Instance, Prepared
+from boardsearch.core.counters import BUILT_IN, STANDARD
+from boardsearch.core.problem import find_problem
 from boardsearch.core.registry import register
 from boardsearch.core.result import (
-    COUNTER_NAMES,
+    EXPANDED,
+    GENERATED,
     ITERATIONS,
     LIMIT_OF,
     Answer,
     Status,
     WrongAnswerError,
     counted,
-    solved,
 )
 from boardsearch.jit.compiling import Function
 from boardsearch.plugins.loading import (
     Files,
+    counter_names,
     declaration,
     keyword_defaults,
     requires_argument,
@@ -47,36 +52,46 @@ class Found:
     unsolvable: bool = False
     distinct: int | None = None  # the count up to symmetry, if the instance asks for it
     limit: str | None = None  # "time", "nodes" or "memory", if it stopped itself at that limit
+    cost: float | None = None  # of its path. Without the path, the answer is not verified
+    counters: Mapping[str, int] | None = None  # any counters of its own
 
 
-def algorithm_decorator(
+def solver(
     problem: str,
-    tasks: Sequence[str | None],
-    optimal: bool,
-    files: Files,
-    setup: Callable[..., Any] | None,
-    setup_arguments: Callable[[Any], tuple[Any, ...]],
+    *,
+    optimal: bool = False,
     any_cost: bool = True,
+    tasks: Sequence[str] = ("first",),
+    title: str | None = None,
+    setup: Callable[..., Any] | None = None,
+    files: Files = (),
 ) -> Callable[[Function], Function]:
-    """The decorator behind each problem's `algorithm`.
+    """Declare `function(instance)`, which returns a solution, a `Found`, or None.
 
-    `setup_arguments(instance)` gives the arguments with which the user's `setup` is called.
+    If `setup` is given, its result is passed as a second argument. If the next parameter is called
+    `limits`, it receives the run's limits. docs/outside-solvers.md explains the rest.
     """
+    if not isinstance(problem, str):
+        raise InputError('name the problem first, as in @search.solver("pancake")')
 
     def decorate(function: Function) -> Function:
-        if not set(tasks) <= {None, "first", "count"}:
+        declared_problem = find_problem(problem)
+        is_path = declared_problem.has_shortest
+        allowed = ["first"] if is_path else ["first", "count"]
+        if not set(tasks) <= set(allowed):
             raise PluginError(
                 f"{place_of(function)}: {function.__name__} declares tasks={tasks!r}; "
-                "a plug-in takes a list of 'first' and 'count'"
+                f"a plug-in for {problem} takes a list of {' and '.join(map(repr, allowed))}"
             )
-
         fixed = ("instance", "prepared") if setup else ("instance",)
         reads_limits = requires_argument(function, len(fixed), "limits")
         required = (*fixed, "limits") if reads_limits else fixed
         parameter_names = list(keyword_defaults(function, after=len(fixed)))
 
         def prepare(instance: Instance, heuristic_for: object, **params: object) -> Prepared:
-            made = run_setup(setup, setup_arguments(instance), params) if setup else None
+            made = None
+            if setup:
+                made = run_setup(setup, declared_problem.setup_arguments(setup, instance), params)
             return Prepared(made, compiled=False)
 
         def search(instance: Instance, prepared: Any, run: Run, **params: object) -> Answer:
@@ -84,46 +99,57 @@ def algorithm_decorator(
             if reads_limits:
                 arguments.append(run.limits)
             params = {name: params[name] for name in parameter_names}
+            children_before = _work_of_children()
             run.meter.begin_search()
             try:
                 # `_answer` is inside the `try` because the function may be a Python generator,
                 # whose code runs only as the solution is read.
-                return _answer(function(*arguments, **params), function, run)
+                return _answer(function(*arguments, **params), function, run, is_path)
             except (MemoryError, LimitError, WrongAnswerError, PluginError):
                 raise
             except (Exception, SystemExit) as error:
                 raise blame(error, file_of(function), function.__name__) from None
+            finally:
+                run.ran_program = _work_of_children() > children_before
 
+        declared = declaration(function, required, files, __name__, setup)
+        if title:
+            declared["title"] = title
         component = Algorithm(
             search=search,
             prepare=prepare,
             counters=(),
-            tasks=tuple(tasks),
+            tasks=(None,) if is_path else tuple(tasks),
             complete=False,
             reads_limits=reads_limits,
             any_cost=any_cost,
             bound=lambda: 1 if optimal else None,
-            **declaration(function, required, files, __name__, setup),
+            **declared,
         )
-        register(problem, component, function)
+        register(declared_problem.scope, component, function)
         return function
 
     return decorate
 
 
-def _answer(returned: Any, function: Callable[..., Any], run: Run) -> Answer:
+def _work_of_children() -> int:
+    """A number that rises whenever a child process ends: every program faults in some pages."""
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
+
+
+def _answer(returned: Any, function: Callable[..., Any], run: Run, is_path: bool) -> Answer:
     """Turn what a plug-in returned into an answer, and copy its counts to the run's counters."""
     found = returned if isinstance(returned, Found) else Found(returned)
-    for slot, name in enumerate(COUNTER_NAMES[:4]):  # the counters that `Found` has
-        value = getattr(found, name)
-        if value is not None:
-            run.counters[slot] = _count(value, name, function)
+    _copy_counts(found, function, run)
     _raise_if_at_limit(found, function, run)
     if found.unsolvable:
         return Answer(Status.UNSOLVABLE, f"{function.__name__} says that there is no solution")
     if found.count is not None:
         distinct = None if found.distinct is None else _count(found.distinct, "distinct", function)
         return counted(_count(found.count, "count", function), distinct)
+    cost = None if found.cost is None else _cost(found.cost, function, is_path)
+    if found.solution is None and cost is not None:
+        return Answer(Status.SOLVED, "gave a cost and no path, so it is not verified", cost=cost)
     if found.solution is None:
         return Answer(Status.GAVE_UP, f"{function.__name__} returned no solution")
     try:
@@ -132,9 +158,41 @@ def _answer(returned: Any, function: Callable[..., Any], run: Run) -> Answer:
     except (TypeError, OverflowError):
         raise WrongAnswerError(
             f"{place_of(function)}: {function.__name__} returned {reprlib.repr(found.solution)}, "
-            "which is not a list of tiles, rows or squares as integers"
+            "which is not a list of integers"
         ) from None
-    return solved(solution)
+    return Answer(Status.SOLVED, solution=solution, cost=cost)
+
+
+def _copy_counts(found: Found, function: Callable[..., Any], run: Run) -> None:
+    if not isinstance(found.counters, Mapping | None):
+        raise PluginError(
+            f"{place_of(function)}: {function.__name__} reported counters="
+            f"{reprlib.repr(found.counters)}; it must be a dict of names and counts"
+        )
+    # `Found` has fields for some of the built-in counters.
+    counts = {name: getattr(found, name, None) for name in BUILT_IN} | dict(found.counters or {})
+    counts = {name: count for name, count in counts.items() if count is not None}
+    for slot, counter in zip((ITERATIONS, EXPANDED, GENERATED), STANDARD, strict=True):
+        if counter.name in counts:
+            run.counters[slot] = _count(counts.pop(counter.name), counter.name, function)
+    names = counter_names(function, counts)
+    run.meter.name_counters(names)
+    for name in names:
+        run.meter.counter(name)[0] = _count(counts[name], name, function)
+
+
+def _cost(value: Any, function: Callable[..., Any], is_path: bool) -> float:
+    """A path's cost that a plug-in reported."""
+    claim = f"{place_of(function)}: {function.__name__} reported cost={reprlib.repr(value)}"
+    if not is_path:
+        raise PluginError(f"{claim}, but this problem's solutions have no cost")
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, numbers.Real)
+        or not 0 <= float(value) < 2**53
+    ):
+        raise PluginError(f"{claim}; it must be a number, 0 or more")
+    return float(value)
 
 
 def _raise_if_at_limit(found: Found, function: Callable[..., Any], run: Run) -> None:

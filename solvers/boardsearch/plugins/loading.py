@@ -16,6 +16,7 @@ from boardsearch.base.notation import parse_flag, parse_integer, parse_number, p
 from boardsearch.cache.fingerprint import code_digest, with_helpers
 from boardsearch.cache.hashing import checksum, digest
 from boardsearch.core.components import Parameter, describe
+from boardsearch.core.counters import checked_names
 from boardsearch.core.registry import declaring_file, forget, is_built_in
 from boardsearch.plugins import data_files
 from boardsearch.runtime import helpers
@@ -124,6 +125,16 @@ def declaration(
         "functions": (function, *filter(None, setups)),
         "plugin_digest": plugin_digest_of(function, files),
     }
+
+
+def counter_names(function: Callable[..., Any], names: Iterable[str]) -> tuple[str, ...]:
+    """The checked names of a function's own counters."""
+    try:
+        return checked_names(names)
+    except (InputError, TypeError) as error:
+        raise PluginError(
+            f"{place_of(function)}: the counters of {function.__name__}: {error}"
+        ) from None
 
 
 def run_setup(setup: Callable[..., Any], fixed: tuple[Any, ...], params: Mapping[str, Any]) -> Any:

@@ -31,4 +31,5 @@ PROBLEM = Problem(
     attempts=_attempts,
     default_algorithm="forward_checking",
     render=text.render,
+    setup_arguments=lambda setup, queens: (queens.n,),
 )

@@ -1,6 +1,7 @@
 """The decorators with which a user declares a queens heuristic or algorithm."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from boardsearch.core.components import Heuristic, Prepared
 from boardsearch.core.registry import register
 from boardsearch.jit.compiling import Array, Function, signed
 from boardsearch.jit.objects import Fixed, Object
-from boardsearch.plugins.algorithms import algorithm_decorator
+from boardsearch.plugins.algorithms import solver
 from boardsearch.plugins.callbacks import RANKS, Call, Callback
 from boardsearch.plugins.loading import Files, declaration
 from boardsearch.queens.instance import Queens
@@ -44,18 +45,7 @@ def heuristic(*, files: Files = ()) -> Callable[[Function], Function]:
     return decorate
 
 
-def algorithm(
-    *,
-    tasks: Sequence[str] = ("first",),
-    setup: Callable[..., Any] | None = None,
-    files: Files = (),
-) -> Callable[[Function], Function]:
-    """Declare `function(instance)`, which returns each column's row, a `Found`, or None.
-
-    If `setup` is given, the result of `setup(n)` is passed as a second argument. If the next
-    parameter is called `limits`, it receives the run's limits.
-    """
-    return algorithm_decorator("queens", tasks, False, files, setup, lambda board: (board.n,))
+algorithm = partial(solver, "queens")
 
 
 def _adapter(function: Any) -> Any:

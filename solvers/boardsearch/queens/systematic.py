@@ -4,7 +4,6 @@ import numpy as np
 
 from boardsearch.base.notation import Square
 from boardsearch.core.result import (
-    BACKTRACKS,
     ITERATIONS,
     SOLUTIONS,
     Answer,
@@ -19,7 +18,7 @@ from boardsearch.queens.symmetry import distinct_count
 from boardsearch.runtime.counts import Counts
 from boardsearch.runtime.run import Run
 
-COUNTERS = (ITERATIONS, BACKTRACKS, SOLUTIONS)
+COUNTERS = (ITERATIONS, "backtracks", SOLUTIONS)
 _BUFFERED_QUEENS = 2**14  # solutions are buffered, since a call to Python for each would be slow
 
 
@@ -77,7 +76,7 @@ class Placement(Counts):
     def remove(self) -> None:
         """Take the last queen off again."""
         self.placed -= 1
-        self.backtracks += 1
+        self.count("backtracks")
 
     def accept_solution(self) -> bool:
         """Count the full board as a solution. Returns whether the search should stop here."""

@@ -1,13 +1,17 @@
 """Counts the steps of a compiled search, and checks its limits."""
 
-from typing import Any
+from typing import Any, NoReturn
 
-from boardsearch.core.result import BACKTRACKS, GENERATED, ITERATIONS, NOT_COUNTED
-from boardsearch.jit.compiling import Kernel
-from boardsearch.jit.objects import Object, in_python
+import numpy as np
+
+from boardsearch.core.result import GENERATED, ITERATIONS, NOT_COUNTED
+from boardsearch.jit.compiling import Array, Kernel, unsigned
+from boardsearch.jit.names import Name
+from boardsearch.jit.objects import Fixed, Object, in_python
 from boardsearch.runtime.run import Run
 
 _WORK_BETWEEN_CHECKS = 1_000_000  # in units of about one look-up in an array
+_NO_COUNTERS = np.zeros(1, np.int64)
 
 
 class Counts(Object):
@@ -18,14 +22,24 @@ class Counts(Object):
     """
 
     generated: int
-    backtracks: int
     next_check: int  # the number of iterations at which Python is called next
     until_check: int  # how many iterations are left until then
     work: int  # since the clock was last read
+    # The meter's arrays for the named counters. Counting there leaves a value even in a killed run.
+    named: Fixed[Array]
+    name_numbers: Fixed[Array]
 
     def __init__(self, **others: object) -> None:
         self.run: Run  # set by `start`
-        super().__init__(generated=0, backtracks=0, next_check=0, until_check=0, work=0, **others)
+        super().__init__(
+            generated=0,
+            next_check=0,
+            until_check=0,
+            work=0,
+            named=_NO_COUNTERS,
+            name_numbers=_NO_COUNTERS,
+            **others,
+        )
 
     def iterations(self) -> int:
         """The number of iterations so far."""
@@ -34,6 +48,25 @@ class Counts(Object):
     def count_iteration(self) -> None:
         """Count one step of the search."""
         self.until_check -= 1
+
+    def count(self, name: Name, amount: int = 1) -> None:
+        """Add to one of the algorithm's named counters."""
+        if amount < 0:
+            self.refuse_amount(amount)
+        self.named[self.place_of(name)] += amount
+
+    def peak(self, name: Name, value: int) -> None:
+        """Raise one of the algorithm's named counters to a value, if that is greater."""
+        place = self.place_of(name)
+        self.named[place] = max(self.named[place], value)
+
+    def place_of(self, name: Name) -> int:
+        place = 0
+        while self.name_numbers[unsigned(place)] != name:
+            if self.name_numbers[unsigned(place)] == 0:
+                self.refuse_name()
+            place += 1
+        return unsigned(place)
 
     def check_limits(self) -> None:
         """Stop the search if it has reached a limit. A trace shows the board as it is now."""
@@ -61,6 +94,9 @@ class Counts(Object):
     def start(self, run: Run) -> None:
         """Go on from the iterations that a run has made so far."""
         self.run = run
+        if self.named is not run.meter.named:
+            self.named = run.meter.named
+            self.name_numbers = run.meter.name_numbers
         self.next_check = stop = run.next_stop()
         self.until_check = stop - run.counters.item(ITERATIONS)
 
@@ -83,5 +119,11 @@ class Counts(Object):
         counters[ITERATIONS] = self.next_check - self.until_check
         if counters[GENERATED] != NOT_COUNTED:
             counters[GENERATED] = self.generated
-        if counters[BACKTRACKS] != NOT_COUNTED:
-            counters[BACKTRACKS] = self.backtracks
+
+    @in_python
+    def refuse_name(self) -> NoReturn:
+        raise ValueError("this counter is not declared; add its name to the algorithm's `counters`")
+
+    @in_python
+    def refuse_amount(self, amount: int) -> NoReturn:
+        raise ValueError(f"a counter only rises, so {amount} cannot be added to it")

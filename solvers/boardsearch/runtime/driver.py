@@ -13,8 +13,8 @@ from boardsearch.base.errors import InputError, PluginError
 from boardsearch.core.components import TUNED, Instance, Prepared
 from boardsearch.core.result import (
     ANSWERED,
-    COUNTER_NAMES,
     FAULTY,
+    FIRST_NAMED,
     ITERATIONS,
     LIMIT_OF,
     NOT_COUNTED,
@@ -22,6 +22,7 @@ from boardsearch.core.result import (
     Result,
     Status,
     WrongAnswerError,
+    is_rounded_from,
     solved,
 )
 from boardsearch.core.solver import Solver
@@ -67,6 +68,7 @@ class _RunRecord:
     wall_seconds: float = 0.0
     initial_estimate: float | None = None
     limit: str | None = None
+    ran_program: bool = False  # whether a whole solver left the search to another program
     cut_short: bool = False  # whether an anytime search was stopped, and answers with its best path
 
 
@@ -85,8 +87,11 @@ class Driver:
         self._by_wall_clock = solver.threads > 1
         # A plug-in may be thousands of times slower than a built-in heuristic.
         self._first_slice = 8 if solver.has_plugin else FIRST_SLICE
-        self._fresh_counters = np.full(len(COUNTER_NAMES), NOT_COUNTED)
-        self._fresh_counters[list(solver.algorithm.counters)] = 0
+        self._counter_names = solver.algorithm.counter_names
+        self._fresh_counters = np.full_like(self._meter.counters, NOT_COUNTED)
+        slots = [slot for slot in solver.algorithm.counters if isinstance(slot, int)]
+        self._fresh_counters[slots] = 0
+        self._fresh_counters[FIRST_NAMED : FIRST_NAMED + len(self._counter_names)] = 0
         self._world: Hashable = None  # the world and the setting that `_heuristic` is ready for
         self._setting: Hashable = None
         self._heuristic = Prepared(None)
@@ -144,6 +149,7 @@ class Driver:
                 answer, incumbent, run, record.cpu_seconds
             )
         record.initial_estimate = run.initial_h
+        record.ran_program = run.ran_program
         record.setup_seconds += self._meter.seconds_paused
         return answer
 
@@ -154,7 +160,7 @@ class Driver:
         verified = None
         if answer.status in ANSWERED:
             try:
-                verified = self._solver.problem.verify(instance, answer)
+                verified = self._checked(instance, answer)
                 if enumeration:
                     enumeration.check(answer.total)
             except WrongAnswerError as fault:
@@ -164,6 +170,21 @@ class Driver:
         if answer.status is Status.INVALID:
             verified = False
         return answer, verified
+
+    def _checked(self, instance: Any, answer: Answer) -> bool | None:
+        """Whether an answer is confirmed. A cost without its path can only be refuted."""
+        if answer.cost is None:
+            return self._solver.problem.verify(instance, answer)
+        if answer.solution is None:
+            if not instance.weighted and answer.cost % 1:
+                raise WrongAnswerError(f"it gives the cost {answer.cost:g}, but every move costs 1")
+            return None
+        cost = self._checked_cost(instance, list(answer.solution))
+        if not is_rounded_from(answer.cost, cost):
+            raise WrongAnswerError(
+                f"it gives the cost {answer.cost:.9g}, but its path costs {cost:.9g}"
+            )
+        return True
 
     def _result(
         self, instance: Instance, answer: Answer, verified: bool | None, record: _RunRecord
@@ -179,34 +200,34 @@ class Driver:
         if solution is not None and answer.status is Status.SOLVED:
             length = solver.problem.path_length(instance, solution)
             cost = None if length is None else self._cost(instance, solution, length)
-        counts = [None if count == NOT_COUNTED else count for count in meter.counters.tolist()]
-        iterations, expanded, generated, backtracks, initial_h, _ = counts
+        elif answer.status is Status.SOLVED and answer.cost is not None:
+            cost = answer.cost
+            length = None if instance.weighted else int(cost)
+        claims_optimal = False if record.cut_short else solver.claims_optimal
+        counts = meter.counts(is_optimal=answer.status is Status.SOLVED and bool(claims_optimal))
         initial_estimate = record.initial_estimate
-        if initial_estimate is None and initial_h is not None:
-            initial_estimate = float(initial_h)
+        if initial_estimate is None and counts["initial_h"] is not None:
+            initial_estimate = float(counts["initial_h"])
         improvements = None
         if record.incumbent and solver.algorithm.anytime:
             improvements = record.incumbent.improvements
         search = record.search
+        compiled = search.compiled if search else not solver.algorithm.opaque
         return Result(
             answer.status,
             answer.detail,
-            iterations,
-            expanded,
-            generated,
-            backtracks,
-            initial_h,
-            answer.total,
-            answer.distinct,
+            **counts,
+            solution_count=answer.total,
+            distinct_count=answer.distinct,
             path_length=length,
             solution=solution,
-            claims_optimal=False if record.cut_short else solver.claims_optimal,
+            claims_optimal=claims_optimal,
             verified=verified,
             cpu_seconds=record.cpu_seconds,
             wall_seconds=record.wall_seconds,
             setup_seconds=record.setup_seconds,
             peak_memory_bytes=meter.peak_memory,
-            compiled=search.compiled if search else not solver.algorithm.opaque,
+            compiled=compiled or record.ran_program,
             path_cost=cost,
             bound=None if record.cut_short else solver.bound,
             improvements=improvements,
@@ -244,6 +265,7 @@ class Driver:
     def _clear(self) -> None:
         self._meter.peak_memory = 0
         self._meter.counters[:] = self._fresh_counters
+        self._meter.name_counters(self._counter_names)
 
     def _set_up(self, instance: Instance) -> tuple[_Search, float]:
         """Prepare the heuristic and compile the search, unless an earlier run has done so.

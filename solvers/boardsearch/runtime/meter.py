@@ -3,14 +3,25 @@
 import mmap
 import resource
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boardsearch.base.machine import private_memory
-from boardsearch.core.result import COUNTER_NAMES, NOT_COUNTED
+from boardsearch.core.counters import LONGEST_NAME, MOST_COUNTERS, counter_of
+from boardsearch.core.result import (
+    EXPANDED,
+    FIRST_NAMED,
+    GENERATED,
+    INITIAL_H,
+    ITERATIONS,
+    NOT_COUNTED,
+)
+from boardsearch.jit.names import name_number
 
 
 class Phase(IntEnum):
@@ -45,13 +56,48 @@ class Meter:
     def __init__(self, with_children: bool = True) -> None:
         self._cpu_clock = _family_cpu_clock if with_children else time.process_time
         self.shared = memoryview(mmap.mmap(-1, 128)).cast("d")
-        self.counters = np.frombuffer(mmap.mmap(-1, 8 * len(COUNTER_NAMES)), np.int64)
+        self.counters = np.frombuffer(mmap.mmap(-1, 8 * (FIRST_NAMED + MOST_COUNTERS)), np.int64)
         self.counters[:] = NOT_COUNTED
+        self.named = self.counters[FIRST_NAMED:]
+        # Their names: as numbers that end with a 0, and for a supervisor as text.
+        self.name_numbers = np.zeros(MOST_COUNTERS + 1, np.int64)
+        self._texts = np.frombuffer(mmap.mmap(-1, MOST_COUNTERS * LONGEST_NAME), f"S{LONGEST_NAME}")
+        self._names: Sequence[str] = ()
         self.seconds_paused = 0.0
         self.peak_memory = 0
         self._zero_expires = 0.0  # until then, a new run reuses the reading in MEMORY_ZERO
         self._searching = False
         self._marked: tuple[float, float] | None = None
+
+    def name_counters(self, names: Sequence[str]) -> None:
+        """Give the named counters these names, in order."""
+        if names != self._names:
+            self._names = names
+            self.name_numbers[: len(names) + 1] = [*map(name_number, names), 0]
+            self._texts[: len(names)] = names
+
+    def counter(self, name: str) -> NDArray[np.int64]:
+        """A named counter, as an array of one element that a kernel can change."""
+        place = self._names.index(name)
+        return self.named[place : place + 1]
+
+    def counts(self, is_optimal: bool = False) -> dict[str, Any]:
+        """The fields of a `Result` that the counters give. Some need the path to be optimal."""
+        values = [None if count == NOT_COUNTED else count for count in self.counters.tolist()]
+        named = {}
+        for place, value in enumerate(values[FIRST_NAMED:]):
+            if value is None:
+                break
+            name = self._texts[place].decode()
+            if is_optimal or not counter_of(name).needs_optimum:
+                named[name] = value
+        return {
+            "iterations": values[ITERATIONS],
+            "expanded": values[EXPANDED],
+            "generated": values[GENERATED],
+            "initial_h": values[INITIAL_H],
+            "counters": named or None,
+        }
 
     def start(self) -> None:
         """Start a run: zero the clocks and the gauge."""

@@ -102,6 +102,7 @@ class Run:
         self._seed_parts = seed_parts
         self._slice = first_slice
         self.initial_h: float | None = None  # only where it may not be whole
+        self.ran_program = False
         self._headroom = 0
         self._has_large_arrays = False
         self._slice_began = 0.0

@@ -1,4 +1,4 @@
-"""Search on any domain: declare an `algorithm`, a `priority` for A*, or a whole `problem`.
+"""Search on any domain: declare an `algorithm`, a `priority` for A*, a `solver` or a `problem`.
 
 `Graph`, `Position` and the other types of an algorithm's arguments are exported for annotations.
 """
@@ -6,6 +6,7 @@
 from boardsearch.core.components import Parameter
 from boardsearch.files.lines import LineError
 from boardsearch.files.reading import read_lines
+from boardsearch.plugins.algorithms import solver
 from boardsearch.search.declaring import algorithm
 from boardsearch.search.defining.abstraction import Elements, Values
 from boardsearch.search.defining.drawing import Shape
@@ -48,4 +49,5 @@ __all__ = [
     "priority",
     "problem",
     "read_lines",
+    "solver",
 ]

@@ -23,7 +23,7 @@ from boardsearch.core.result import (
 from boardsearch.jit import failures, user_code
 from boardsearch.jit.compiling import Array, Function
 from boardsearch.plugins.callbacks import as_argument, warn_not_compiled
-from boardsearch.plugins.loading import SOLVER_KEYS, Files, declaration
+from boardsearch.plugins.loading import SOLVER_KEYS, Files, counter_names, declaration
 from boardsearch.runtime.run import LimitError, Run
 from boardsearch.search.domain import Domain, Use
 from boardsearch.search.heuristics import Zero
@@ -62,6 +62,7 @@ def algorithm(
     random: bool = False,
     title: str | None = None,
     parameters: Sequence[Parameter] = (),
+    counters: Sequence[str] = (),
     files: Files = (),
 ) -> Callable[[Function], Function]:
     """Declare a function of `graph`, of `position`, or of `forward` and `backward`.
@@ -96,9 +97,9 @@ def algorithm(
         declared["parameters"] = (*own, *common)
         if title:
             declared["title"] = title
-        counters = [ITERATIONS, EXPANDED, GENERATED]
+        slots = [ITERATIONS, EXPANDED, GENERATED]
         if informed:
-            counters.append(INITIAL_H)
+            slots.append(INITIAL_H)
         component = Algorithm(
             **declared,
             search=runner.search,
@@ -107,7 +108,7 @@ def algorithm(
             backward="backward" in given,
             any_cost=any_cost,
             anytime=anytime,
-            counters=tuple(counters),
+            counters=(*slots, *counter_names(function, counters)),
             complete=runner.complete,
             random=random,
             bound=bound or (lambda: 1 if optimal else None),

@@ -14,6 +14,7 @@ from boardsearch.core.components import Prepared
 from boardsearch.jit.compiling import Array, signed, unsigned
 from boardsearch.jit.intrinsics import keep_out_of_line
 from boardsearch.jit.iteration import iterate
+from boardsearch.jit.names import Name
 from boardsearch.jit.objects import Fixed, Object, in_python, object_at
 from boardsearch.search.counts import NodeCounts
 from boardsearch.search.domain import EDGE, Domain, GraphRules
@@ -65,7 +66,7 @@ class Graph(Object):
         counts: NodeCounts,
         direction: int = 0,
     ) -> None:
-        # With real costs, hardly any two nodes have the same priority.
+        # With real costs, few open nodes share a priority, so buckets would save nothing.
         self.new_queue = BucketQueue if domain.integer_costs else HeapQueue
         self.queues = [self.new_queue(table)]
         self.evaluated = 0  # how many nodes `evaluate_batch` has evaluated
@@ -170,6 +171,14 @@ class Graph(Object):
     def round_up(self, bound: float) -> float:
         """A lower bound on a path's cost, raised to the next integer if all costs are integers."""
         return float(np.ceil(bound - _ROUNDING)) if self.integer_costs else bound
+
+    def count(self, name: Name, amount: int = 1) -> None:
+        """Add to one of the algorithm's counters."""
+        self.counts.count(name, amount)
+
+    def peak(self, name: Name, value: int) -> None:
+        """Raise one of the algorithm's counters to a value, if that is greater."""
+        self.counts.peak(name, value)
 
     def restart(self) -> None:
         """Unlink every node but the start."""

@@ -5,6 +5,7 @@ from boardsearch.search.heuristics import maximum
 from boardsearch.tiles import parity, text, verifier
 from boardsearch.tiles.domain import domain_of
 from boardsearch.tiles.instance import Puzzle
+from boardsearch.tiles.user_heuristics import home_and_cols
 
 _SECONDS = 10  # for an anytime search, unless the user gives a time limit
 
@@ -41,6 +42,7 @@ PROBLEM = Problem(
     why_unsolvable=parity.why_unsolvable,
     attempts=_attempts,
     render=text.render,
+    setup_arguments=lambda setup, puzzle: home_and_cols(puzzle),
     domain=domain_of,
     why_no_pruning=lambda puzzle: "can prune only tiles at unit cost" if puzzle.weighted else None,
     path_cost=verifier.path_cost,

@@ -1,16 +1,13 @@
 """The decorators with which a user declares a tile heuristic, generator or algorithm."""
 
-from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from boardsearch.jit.compiling import Function
-from boardsearch.plugins.algorithms import algorithm_decorator
+from boardsearch.plugins.algorithms import solver
 from boardsearch.plugins.generators import GeneratorDecorator
-from boardsearch.plugins.loading import Files
 from boardsearch.tiles.instance import parse
-from boardsearch.tiles.user_heuristics import TileHeuristics, home_and_cols
+from boardsearch.tiles.user_heuristics import TileHeuristics
 
 heuristic = TileHeuristics()
 
@@ -22,17 +19,4 @@ generator = GeneratorDecorator(
     lambda solved, board: parse(np.ravel(board).tolist(), (solved.rows, solved.cols), solved.goal),
 )
 
-
-def algorithm(
-    *,
-    optimal: bool = False,
-    any_cost: bool = False,
-    setup: Callable[..., Any] | None = None,
-    files: Files = (),
-) -> Callable[[Function], Function]:
-    """Declare `function(instance)`, which returns the tiles moved, a `Found`, or None.
-
-    If `setup` is given, the result of `setup(home, cols)` is passed as a second argument. If the
-    next parameter is called `limits`, it receives the run's limits.
-    """
-    return algorithm_decorator("tiles", (None,), optimal, files, setup, home_and_cols, any_cost)
+algorithm = partial(solver, "tiles", any_cost=False)

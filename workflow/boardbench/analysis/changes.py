@@ -12,13 +12,11 @@ from boardsearch.core.result import ANSWERED, FAULTY, Status, exceeds
 _KEYS = ["instance_key", "solver", "repetition"]
 _NAMES = ["experiment", "instance_set", "instance"]
 _ANSWERS = ["path_length", "path_cost", "solution_count", "distinct_count"]
-_COUNTERS = ["iterations", "expanded", "generated", "backtracks"]
 COLUMNS = [
     *_KEYS,
     *_NAMES,
     "status",
     *_ANSWERS,
-    *_COUNTERS,
     "cpu_seconds",
     "wall_seconds",
     "threads",
@@ -44,8 +42,10 @@ class Changes:
 def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
     """Compare each new run with the old run of the same instance key, solver and repetition.
 
-    So runs still pair up after experiments, sets or instances are renamed or reordered.
+    So runs still pair up after experiments, sets or instances are renamed or reordered. Any
+    column beside COLUMNS is a counter.
     """
+    counters = [column for column in new if column in old and column not in COLUMNS]
     old = _numbered_runs(old)
     new = _numbered_runs(new)
     pairs = _paired_runs(old, new)
@@ -54,7 +54,7 @@ def changes_between(old: pd.DataFrame, new: pd.DataFrame) -> Changes:
     old_weighted = _is_weighted(pairs.path_cost_old, pairs.path_length_old)
     new_weighted = _is_weighted(pairs.path_cost, pairs.path_length)
     weighted = old_weighted | new_weighted
-    for column in (*_ANSWERS, *_COUNTERS):
+    for column in (*_ANSWERS, *counters):
         before = pairs[f"{column}_old"]
         after = pairs[column]
         comparable = both_answered & before.notna() & after.notna()

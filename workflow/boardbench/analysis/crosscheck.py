@@ -1,10 +1,14 @@
-"""Cross-checks runs: a verified path refutes other runs' claims of optimal or unsolvable."""
+"""Cross-checks runs: a verified path refutes other runs' claims of optimal or unsolvable.
+
+A cost that comes without its path refutes nothing, but other runs may refute it.
+"""
 
 from typing import Protocol
 
 import pandas as pd
 
-from boardsearch.core.result import Status, exceeds
+from boardsearch.base.notation import format_count
+from boardsearch.core.result import ROUNDED, Status, exceeds, is_rounded_from
 
 _MOST_MESSAGES = 20
 
@@ -19,6 +23,11 @@ class _SolvedRun(Protocol):
 
 def _verified_paths(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[(runs.status == Status.SOLVED) & runs.verified.eq(True)]
+
+
+def _bare_costs(runs: pd.DataFrame) -> pd.DataFrame:
+    """The runs that gave a cost and no path."""
+    return runs[(runs.status == Status.SOLVED) & runs.path_cost.notna() & runs.verified.isna()]
 
 
 def cheapest_costs(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.Series:
@@ -49,6 +58,13 @@ def optimal_costs(runs: pd.DataFrame, instances: pd.DataFrame) -> pd.DataFrame:
     return known
 
 
+def unrounded_costs(runs: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
+    """For each run whose bare cost is a rounding of the cheapest verified one: that exact cost."""
+    bare = _bare_costs(runs)
+    cheapest = bare.instance_key.map(known.cheapest)
+    return cheapest[is_rounded_from(bare.path_cost, cheapest)].astype(float)
+
+
 def refutations(runs: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
     """For each run that is refuted, the reason."""
     cheapest = runs.instance_key.map(known.cheapest)
@@ -56,8 +72,20 @@ def refutations(runs: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
     denied = (runs.status == Status.UNSOLVABLE) & runs.instance_key.map(known.solvable)
     reasons = list(map(_broken_bound, runs[beaten].itertuples(), cheapest[beaten]))
     wrongly_denied = "it says unsolvable, but another run's solution was verified"
+    bare = _bare_costs(runs)
+    proven = bare.instance_key.map(known.proven)
+    too_cheap = exceeds(proven, bare.path_cost)
+    under_optimum = [
+        f"it gives the cost {cost:.9g}, but the optimum is {optimum:.9g}"
+        for cost, optimum in zip(bare.path_cost[too_cheap], proven[too_cheap], strict=True)
+    ]
+    # A plug-in that says unsolvable is believed only if the verifier agrees.
+    unsolvable = runs.instance_key[(runs.status == Status.UNSOLVABLE) & runs.verified.eq(True)]
+    impossible = bare.index[bare.instance_key.isin(unsolvable)]
     return pd.concat(
         [
+            pd.Series(under_optimum, bare.index[too_cheap], object),
+            pd.Series("it gives a cost, but there is no path", impossible, object),
             pd.Series(reasons, runs.index[beaten], object),
             pd.Series(wrongly_denied, runs.index[denied], object),
         ]
@@ -99,6 +127,25 @@ def disagreements(runs: pd.DataFrame, instances: pd.DataFrame, known: pd.DataFra
         others = len(messages) - _MOST_MESSAGES
         messages[_MOST_MESSAGES:] = [f"The runs contradict {others:,} more optima of the files."]
     return messages
+
+
+def disputed_costs(runs: pd.DataFrame, known: pd.DataFrame) -> list[str]:
+    """A message if bare costs contradict each other or a file, and no verified path decides."""
+    bare = _bare_costs(runs)
+    bare = bare[bare.instance_key.map(known.proven).isna()]
+    stated = bare.instance_key.map(known.stated)
+    tolerance = bare.instance_key.map(known.tolerance) + ROUNDED * stated
+    lowest = bare.groupby("instance_key").path_cost.transform("min").clip(upper=stated + tolerance)
+    claims_too_much = (bare.path_cost > bare.bound * lowest) & ~is_rounded_from(
+        bare.path_cost, bare.bound * lowest
+    )
+    disputed = bare.instance_key[claims_too_much | (bare.path_cost < stated - tolerance)].nunique()
+    if not disputed:
+        return []
+    return [
+        f"On {format_count(disputed, 'instance')}, a cost without a path contradicts another such "
+        "cost or the file's optimum. Add an optimal solver that gives paths, to settle it."
+    ]
 
 
 def disputed_counts(runs: pd.DataFrame) -> int:

@@ -13,7 +13,11 @@ _KEYS = ["group", "instance_key", "solver"]
 
 
 def per_instance(
-    runs: pd.DataFrame, by: Sequence[str], time_limit: float | None, random: Collection[str] = ()
+    runs: pd.DataFrame,
+    by: Sequence[str],
+    time_limit: float | None,
+    random: Collection[str] = (),
+    costs: Sequence[Metric] = COSTS,
 ) -> pd.DataFrame:
     """Reduce repetitions to one row, and count a repeated instance once in each group.
 
@@ -39,7 +43,7 @@ def per_instance(
     counts["runs"] = np.int32(1)
     frame = frame.assign(**counts, par2=frame.time.where(frame.covered, penalty), is_expected=False)
     if frame.repetition.nunique() > 1:
-        frame = _over_repetitions(frame, list(counts), random)
+        frame = _over_repetitions(frame, list(counts), random, costs)
     unsearched = (frame.status == Status.UNSOLVABLE) & (frame.iterations.fillna(0) == 0)
     trivial = unsearched.groupby(frame.instance_key).transform("all") | (frame.depth == 0)
     return frame.assign(trivial=trivial, success=frame.solved / frame.runs)
@@ -54,7 +58,7 @@ def distinct_runs(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
 
 
 def _over_repetitions(
-    frame: pd.DataFrame, counts: list[str], random: Collection[str]
+    frame: pd.DataFrame, counts: list[str], random: Collection[str], costs: Sequence[Metric]
 ) -> pd.DataFrame:
     """Merge each instance's repetitions into one row."""
     row = frame.groupby(_KEYS, observed=True).ngroup()
@@ -62,7 +66,7 @@ def _over_repetitions(
     is_expected = frame.solver.isin(random)
     most_answered = 2 * merged["solved"] > merged["runs"]
     covered = most_answered | (is_expected & (merged["solved"] > 0))
-    for metric in (*COSTS, PAR2):
+    for metric in (*costs, PAR2):
         values = frame[metric.name]
         if metric == PAR2:
             mean = values.groupby(row).transform("mean")

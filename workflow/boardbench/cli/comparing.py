@@ -73,4 +73,6 @@ def _read(folder: Path) -> Any:
 
     path = folder if folder.is_file() else Layout(folder).runs
     format.open_results(path, COLUMNS)
-    return format.read(path, COLUMNS).to_pandas()
+    return format.read(
+        path, [*COLUMNS, *format.counter_columns(format.open_file(path))]
+    ).to_pandas()

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from boardbench.contract import Event
+from boardbench.store.format import counter_column
 from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.components import Instance
 from boardsearch.core.result import Result, Status, exceeds
 from boardsearch.core.solver import Solver
 from boardsearch.files.optima import StatedOptimum
 from boardsearch.solving import lower_bound
-
-_COUNTS = ("iterations", "expanded", "generated", "backtracks")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,9 @@ class InstanceView:
 def as_row(view: InstanceView, solver: Solver, result: Result) -> dict[str, object]:
     """A result for `--json`, with the column names of runs.parquet."""
     instance = view.instance
-    optimal = result.claims_optimal
+    optimal = result.claims_optimal and result.verified
+    fields = result._asdict()
+    del fields["counters"]
     return {
         "experiment": None,
         "instance_set": None,
@@ -50,7 +51,8 @@ def as_row(view: InstanceView, solver: Solver, result: Result) -> dict[str, obje
         "heuristic": solver.heuristic.name if solver.heuristic else None,
         "params": json.dumps(solver.params, sort_keys=True),
         "repetition": 1,
-        **result._asdict(),
+        **fields,
+        **{counter_column(name): count for name, count in result.counts().items()},
         "optimal_length": result.path_length if optimal and not instance.weighted else None,
         "optimal_cost": result.path_cost if optimal else None,
         "lower_bound": _lower_bound(instance, solver, result),
@@ -72,8 +74,7 @@ def as_text(view: InstanceView, solver: Solver, result: Result) -> str:
 
 def _cost_line(solver: Solver, result: Result) -> str:
     costs = []
-    for name in _COUNTS:
-        count = getattr(result, name)
+    for name, count in result.counts().items():
         if count is not None:
             costs.append(f"{name.replace('_', ' ')} {count:,}")
     if result.initial_estimate is not None:
@@ -107,7 +108,7 @@ def _lower_bound(instance: Instance, solver: Solver, result: Result) -> float | 
     least = max(known)
     if not instance.weighted:  # every path's cost is an integer
         least = math.ceil(least - 1e-9)
-    return min(result.path_cost, least)
+    return min(result.path_cost, least) if result.verified else least
 
 
 def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
@@ -124,6 +125,9 @@ def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
         return f"No answer ({result.status}): {result.detail}."
     if result.solution_count is not None:
         return _count_verdict(instance, result, checked)
+    if result.solution is None:
+        claim = ", and that no path costs less" if result.claims_optimal else ""
+        return f"It says that its path costs {result.path_cost:.9g}{claim} (not verified: no path)."
     return _solution_verdict(instance, solver, result, checked)
 
 

@@ -1,6 +1,7 @@
 """The config's keys, apart from those of instance sets, which each problem defines."""
 
 import re
+from abc import abstractmethod
 from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
@@ -17,7 +18,7 @@ from boardbench.config.fields import (
 )
 from boardbench.config.figure_settings import FORMATS
 from boardbench.config.source import at
-from boardbench.metrics import METRICS, PAR2, STATISTICS
+from boardbench.metrics import STATISTICS
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import (
     LARGEST_INTEGER,
@@ -77,7 +78,6 @@ def _inches(value: object) -> tuple[float, float]:
     return parse_number(sides[0], 1.5, 30), parse_number(sides[1], 1, 30)
 
 
-MetricName = Annotated[str, parsed(one_of("metric", list(METRICS)))]
 Scale = Annotated[str, parsed(one_of("scale", ["linear", "log"]))]
 Budget = Annotated[float, parsed(_budget)]
 
@@ -117,6 +117,11 @@ class Request(ConfigModel):
     solvers: Many[Text] | None = None
     statistic: Annotated[str, parsed(one_of("statistic", list(STATISTICS)))] = "median"
 
+    @property
+    @abstractmethod
+    def spans_problems(self) -> bool:
+        """Whether it shows all of an experiment's problems together."""
+
 
 class FigureRequest(Request):
     """Which of these keys apply depends on the kind."""
@@ -127,16 +132,31 @@ class FigureRequest(Request):
     xscale: Scale | None = None
     yscale: Scale | None = None
     panels: Annotated[str, parsed(one_of("panels", ["problem"]))] | None = None
-    metric: MetricName | None = None
+    metric: Text | None = None
+
+    @property
+    def spans_problems(self) -> bool:
+        return self.panels is not None
 
 
 class TableRequest(Request):
     """Which of these keys apply depends on the kind."""
 
     kind: Text = "metrics"
-    metrics: Many[MetricName] | None = None
-    metric: Annotated[str, parsed(one_of("metric", [*METRICS, PAR2.name]))] | None = None
+    metrics: Many[Text] | None = None
+    metric: Text | None = None
     group_by: Many[Text] | None = None
+    rows: Many[Text] | None = None
+    columns: Many[Text] | None = None
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        """What its rows and columns are made of. Only a pivot table has any."""
+        return *(self.rows or ()), *(self.columns or ())
+
+    @property
+    def spans_problems(self) -> bool:
+        return "problem" in self.axes
 
 
 def _requests(value: object) -> list[Any]:
@@ -150,7 +170,7 @@ class ExperimentConfig(ConfigModel):
     instances: Many[Text]
     solvers: Many[Any]
     description: Text | None = None
-    rank_by: MetricName | None = None
+    rank_by: Text | None = None
     baseline: Text | None = None
     group_by: Many[Text] | None = None
     limits: AllLimits = LimitsConfig.model_construct(set())

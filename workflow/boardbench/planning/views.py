@@ -13,8 +13,10 @@ from boardbench.config.model import ExperimentConfig, FigureRequest, Request, Ta
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import Recorder
 from boardbench.metrics import MEMORY, METRICS, PAR2, PATH_COST, PATH_LENGTH, SUCCESS
+from boardbench.planning.pivots import SOLVER_AXES, checked_pivot
 from boardbench.store.descriptions import Experiment, SolverInfo
 from boardsearch.base.errors import InputError, unknown
+from boardsearch.core.counters import is_counter_name
 
 Asked = TypeVar("Asked", bound=Request)
 
@@ -29,7 +31,7 @@ FIGURE_KINDS = {
 }
 TABLE_KINDS = {
     "ranking": (),
-    "metrics": ("metrics", "statistic", "group_by"),
+    "metrics": ("metrics", "statistic", "group_by", "rows", "columns"),
     "averages": ("metric", "group_by"),
     "baseline": ("metric", "group_by"),
     "coverage": ("group_by",),
@@ -37,7 +39,6 @@ TABLE_KINDS = {
     **dict.fromkeys(("counts", "growth", "instances", "machine", "spread"), ()),
 }
 _SHARED_KEYS = ("name", "kind", "title", "size", "solvers")
-SOLVER_AXES = ("solver", "algorithm", "heuristic")
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,8 @@ class Scope:
 class View:
     """How to report an experiment on one problem.
 
-    If `figures` or `tables` is None, the report chooses them.
+    If `figures` or `tables` is None, the report chooses them. `is_one_of_several` says that the
+    experiment has other problems too.
     """
 
     description: str | None
@@ -100,10 +102,18 @@ class View:
     rank_by: str | None
     figures: tuple[FigureRequest, ...] | None = None
     tables: tuple[TableRequest, ...] | None = None
+    is_one_of_several: bool = False
+
+    def is_joint(self, request: Request) -> bool:
+        """Whether a figure or table is made once for all the experiment's problems."""
+        return self.is_one_of_several and request.spans_problems
 
 
 def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
-    """A view for each scope. With several problems, a request applies to each that it fits."""
+    """A view for each scope. With several problems, a request applies to each that it fits.
+
+    A request that spans the problems must fit them all.
+    """
     solvers = [info for scope in scopes for info in scope.solvers]
     with at("baseline"):
         baseline = find_solver(given.baseline, solvers) if given.baseline else None
@@ -128,6 +138,7 @@ def views_of(given: ExperimentConfig, scopes: Sequence[Scope]) -> list[View]:
                 given.rank_by,
                 own_figures,
                 own_tables,
+                len(scopes) > 1,
             )
         )
     return views
@@ -168,6 +179,8 @@ def _distribute(
                     own.append(check(request, scope))
             except ConfigError as refusal:
                 refusals.append(refusal)
+                if request.spans_problems and len(scopes) > 1:  # it would quietly lack a problem
+                    raise ConfigError(refusal.place, f"for {scope.problem}, {refusal}") from None
         if len(refusals) == len(scopes):
             raise _merged_error(refusals, scopes)
     return list(map(tuple, fitting))
@@ -193,19 +206,25 @@ def check_labels(renamed: Mapping[str, str], labels: Sequence[str]) -> list[str]
     ]
 
 
-def find_solver(wanted: str, solvers: Sequence[SolverInfo]) -> str:
-    """The label of the one solver that has this label, name, algorithm or heuristic."""
+def find_solvers(wanted: str, solvers: Sequence[SolverInfo]) -> list[str]:
+    """The labels of the solvers that have this label, or else this name, algorithm or heuristic."""
     labels = [info.label for info in solvers]
     if wanted in labels:
-        return wanted
-    matches = {info.label for info in solvers if wanted in (info.full_label, info.algorithm)}
+        return [wanted]
+    matches = [info.label for info in solvers if wanted in (info.full_label, info.algorithm)]
     if not matches:
-        matches = {info.label for info in solvers if wanted == info.heuristic}
-    if len(matches) > 1:
-        raise InputError(f"{wanted!r} could be any of {', '.join(sorted(matches))}")
+        matches = [info.label for info in solvers if wanted == info.heuristic]
     if not matches:
         raise unknown("solver", wanted, labels)
-    return matches.pop()
+    return list(dict.fromkeys(matches))
+
+
+def find_solver(wanted: str, solvers: Sequence[SolverInfo]) -> str:
+    """The label of the one solver that `find_solvers` finds."""
+    matches = find_solvers(wanted, solvers)
+    if len(matches) > 1:
+        raise InputError(f"{wanted!r} could be any of {', '.join(sorted(matches))}")
+    return matches[0]
 
 
 def checked_figure(request: FigureRequest, scope: Scope) -> FigureRequest:
@@ -260,8 +279,6 @@ def _check_line(request: FigureRequest, scope: Scope, solvers: Sequence[SolverIn
     if request.hue and request.hue == request.x:
         raise ConfigError(("hue",), f"x is {request.x} too")
     with at("y"):
-        if request.y and request.y not in METRICS:
-            raise unknown("metric", request.y, METRICS)
         _check_metric(request.y, solvers)
     if request.y == SUCCESS.name and "statistic" in request.model_fields_set:
         raise ConfigError(("statistic",), "success is a share of runs, and has no other statistic")
@@ -274,6 +291,12 @@ def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
     request, solvers = _narrowed(request, scope, kinds)
     if re.fullmatch(r"\W*ranking\W*", request.name, re.IGNORECASE | re.ASCII):
         raise ConfigError(("name",), "every experiment has a table called ranking; choose another")
+    if request.axes:
+        for side, keys in (("rows", request.rows), ("columns", request.columns)):
+            for key in keys or ():
+                with at(side):
+                    _check_present(key, scope)
+        request = checked_pivot(request, scope.groupings, solvers, scope.column_of)
     if request.group_by:
         request = request.model_copy(
             update={"group_by": tuple(map(scope.column_of, request.group_by))}
@@ -291,7 +314,8 @@ def checked_table(request: TableRequest, scope: Scope) -> TableRequest:
             raise InputError("success has a table of its own, kind: success")
         if request.metric == PAR2.name and request.kind == "averages":
             raise InputError("PAR2 is a mean already, and is in kind: coverage")
-        _check_metric(request.metric, solvers)
+        if request.metric != PAR2.name:
+            _check_metric(request.metric, solvers)
     if request.kind == "baseline" and len(solvers) < 2:
         raise ConfigError(("kind",), "this compares solvers, and there is only one")
     return request
@@ -320,7 +344,9 @@ def _narrowed(
     if request.solvers is None:
         return request, scope.solvers
     with at("solvers"):
-        labels = tuple(find_solver(name, scope.solvers) for name in request.solvers)
+        labels = tuple(
+            label for name in request.solvers for label in find_solvers(name, scope.solvers)
+        )
     solvers = [info for info in scope.solvers if info.label in labels]
     return request.model_copy(update={"solvers": labels}), solvers
 
@@ -344,10 +370,15 @@ def _check_groupings(keys: Sequence[str], own: Sequence[str], problem: str) -> N
 
 def _check_metric(metric: str | None, solvers: Sequence[SolverInfo]) -> None:
     """Raise an InputError if none of these solvers reports the metric."""
-    reported = [name for name in METRICS if any(name in info.metrics for info in solvers)]
-    if metric in METRICS and metric not in reported:
+    reported = list(dict.fromkeys(name for info in solvers for name in info.metrics))
+    if metric is None or metric in reported:
+        return
+    if metric in METRICS:
         who = f"{solvers[0].label} does not count" if len(solvers) == 1 else "no solver here counts"
         raise InputError(f"{who} {metric}; choose from {', '.join(reported)}")
+    # A whole solver names its counters only as it runs.
+    if not (is_counter_name(metric) and metric != PAR2.name and any(one.opaque for one in solvers)):
+        raise unknown("metric", metric, reported)
 
 
 def _check_ranking(metric: str, scope: Scope) -> None:
@@ -356,5 +387,10 @@ def _check_ranking(metric: str, scope: Scope) -> None:
         and not scope.experiment.problems[scope.problem].has_shortest
     ):
         raise InputError(f"all solutions of a {scope.problem} instance are equally long")
+    if metric not in METRICS:
+        _check_metric(metric, scope.solvers)
     for info in scope.solvers:
-        _check_metric(metric, [info])
+        if metric not in info.metrics and (metric in METRICS or not info.opaque):
+            raise InputError(
+                f"{info.label} does not count {metric}; choose from {', '.join(info.metrics)}"
+            )

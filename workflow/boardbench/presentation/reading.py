@@ -18,13 +18,10 @@ from boardbench.store.descriptions import Experiment
 from boardbench.store.layout import Layout
 from boardsearch.base.errors import InputError
 from boardsearch.core.components import TUNED
+from boardsearch.core.result import Status
 
 _TEXT = ["experiment", "problem", "instance_set", "solver", "task", "status", "cpu"]
 _NUMBERS = [
-    "iterations",
-    "expanded",
-    "generated",
-    "backtracks",
     "path_length",
     "path_cost",
     "initial_estimate",
@@ -34,7 +31,15 @@ _NUMBERS = [
     "setup_seconds",
 ]
 _SMALL_INTEGERS = ["rows", "cols", "size", "repetition", "threads"]
-_OTHERS = ["instance", "instance_key", "compiled", "tuned", "cpu_seconds", "wall_seconds"]
+_OTHERS = [
+    "instance",
+    "instance_key",
+    "compiled",
+    "tuned",
+    "verified",
+    "cpu_seconds",
+    "wall_seconds",
+]
 _RENAMED = {
     "initial_estimate": "initial_h",
     "optimal_length": "depth",
@@ -128,7 +133,10 @@ class StoredStudy:
     def _section(
         self, title: str, experiment: Experiment, scope: Scope, view: View, runs: pd.DataFrame
     ) -> Section:
-        uncompiled = set(runs.solver[~runs.compiled].unique())
+        compiled = runs.compiled.groupby(runs.solver, observed=True).agg(["any", "all"])
+        gave_no_path = (runs.status == Status.SOLVED) & runs.path_cost.notna()
+        gave_no_path &= ~runs.pop("verified")
+        unverified = set(runs.solver[gave_no_path].unique())
         ran_tuned = set(runs.solver[runs.tuned].unique())
         renamed = self.settings.labels
         solvers = {}
@@ -136,7 +144,8 @@ class StoredStudy:
             if info.params.get(TUNED.name) and info.label not in ran_tuned:
                 info = replace(info, idle=(TUNED.name,))
             key = renamed.get(info.label, info.label)
-            if info.label in uncompiled:
+            # A whole solver's program is not started for an instance that needs no search.
+            if not compiled.loc[info.label, "any" if info.opaque else "all"]:
                 key += " [Python]"
             solvers[key] = info
         keys = {info.label: key for key, info in solvers.items()}
@@ -159,18 +168,21 @@ class StoredStudy:
             failed_audit=failed,
             turns=self._timings.turns_of(experiment.name, scope.problem, runs, keys),
             layout=self.layout,
+            unverified=[key for label, key in keys.items() if label in unverified],
         )
 
 
 def _read_runs(layout: Layout) -> pd.DataFrame:
     """The columns of runs.parquet that analysis needs, with a section's names and types."""
-    table = format.read(layout.runs, [*_TEXT, *_NUMBERS, *_SMALL_INTEGERS, *_OTHERS], _TEXT)
+    numbers = [*format.counter_columns(format.open_file(layout.runs)), *_NUMBERS]
+    table = format.read(layout.runs, [*_TEXT, *numbers, *_SMALL_INTEGERS, *_OTHERS], _TEXT)
     runs = table.to_pandas(self_destruct=True)
     del table
     runs["time"] = runs.pop("cpu_seconds").where(runs.threads == 1, runs.pop("wall_seconds"))
-    dtypes = dict.fromkeys(_NUMBERS, float) | dict.fromkeys(_SMALL_INTEGERS, "int32")
+    dtypes = dict.fromkeys(numbers, float) | dict.fromkeys(_SMALL_INTEGERS, "int32")
     runs = runs.fillna(dict.fromkeys(_SMALL_INTEGERS, 0)).astype(dtypes)
     runs["tuned"] = runs.tuned.eq(True)
+    runs["verified"] = runs.verified.eq(True)
     return runs.rename(columns=_RENAMED)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
@@ -20,11 +21,13 @@ from boardbench.metrics import (
     COSTS,
     EXPANDED,
     ITERATIONS,
-    METRICS,
+    PAR2,
     PATH_COST,
     PATH_LENGTH,
+    SUCCESS,
     TIME,
     Metric,
+    metric_of,
 )
 from boardbench.planning.views import Scope, View
 from boardbench.presentation.wording import label, listed
@@ -33,20 +36,11 @@ from boardbench.store.descriptions import Experiment, ProblemInfo, SolverInfo, s
 from boardbench.store.layout import Layout
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import format_bytes, format_count
+from boardsearch.core.counters import Counter
 from boardsearch.core.result import ANSWERED, Status, exceeds
 from boardsearch.runtime.run import Limits
 
 MOST_GROUPS_TESTED = 100
-# The columns that analysis adds to a section's runs and to the tables made from them. The column
-# of a generator's parameter must not have one of these names.
-_WORKING_COLUMNS = """
-    accuracy answered best branching coverage covered depth failed failed_audit geomean given
-    group high instance_row instances interval is_expected least log low lower mean median memory
-    metric most n name only_baseline only_solver p p_holm pairs par2 path_ratio rank ratio runs
-    series set setup solvers statistic stopped stretch success time timed_out trivial upper value
-    verdict winner x y zeros
-"""
-RESERVED_COLUMNS = {*Status, *_WORKING_COLUMNS.split()}
 
 
 class NothingToShowError(InputError):
@@ -76,6 +70,7 @@ class Section:
     failed_audit: Sequence[str]
     turns: Turns | None  # None unless the experiment was timed in turns
     layout: Layout
+    unverified: Sequence[str] = ()  # the solvers that gave some cost without its path
     whole: "Section | None" = None  # the section that this one was narrowed from
 
     def __post_init__(self) -> None:
@@ -123,10 +118,12 @@ class Section:
         raise NothingToShowError(f"{label} has no runs here")
 
     def tags(self, key: str) -> str:
-        """The tags, "[Python]" or "[failed audit]", to append wherever this solver is named."""
+        """The tags, such as "[Python]", to append wherever this solver is named."""
         tags = ""
         if key.endswith(" [Python]") and not self.plain_names[key].endswith(" [Python]"):
             tags += " [Python]"
+        if key in self.unverified:
+            tags += " [unverified]"
         if key in self.failed_audit:
             tags += " [failed audit]"
         return tags
@@ -182,12 +179,31 @@ class Section:
     @cached_property
     def metrics(self) -> list[Metric]:
         """The cost metrics that some solver here reports. Path cost only if moves are weighted."""
-        distinct = [metric for metric in COSTS if metric != PATH_COST or self.about.weighted]
+        distinct = [metric for metric in self.costs if metric != PATH_COST or self.about.weighted]
         return [metric for metric in distinct if self.runs[metric.name].notna().any()]
+
+    @cached_property
+    def costs(self) -> list[Metric]:
+        """Every metric that is a column of the runs: the built-in ones, then the plug-ins'."""
+        built_in = [self.time if metric == TIME else metric for metric in COSTS]
+        own = self.experiment.counters.items()
+        return [*built_in, *(metric_of(Counter(name), column) for name, column in own)]
+
+    @cached_property
+    def time(self) -> Metric:
+        """The metric of time, named after its clock. A run with threads is timed by the wall."""
+        is_threaded = self.runs.threads > 1
+        if not is_threaded.any():
+            return TIME
+        return replace(TIME, title="Wall time" if is_threaded.all() else "CPU or wall time")
 
     def metric(self, name: str) -> Metric:
         """The metric that a config calls by this name."""
-        return METRICS[name]
+        column = self.experiment.counters.get(name, name)
+        for metric in (*self.costs, SUCCESS, PAR2):
+            if metric.name == column:
+                return metric
+        raise NothingToShowError(f"no run has a counter called {name}")
 
     @cached_property
     def work(self) -> Metric | None:
@@ -212,10 +228,11 @@ class Section:
         are equally good.
         """
         if self.view.rank_by:
-            return METRICS[self.view.rank_by]
+            with suppress(NothingToShowError):  # a whole solver may never report its counter
+                return self.metric(self.view.rank_by)
         if self.anytime and self.paths_differ:
             return self.quality
-        return self.work if self.work and share_a_method(self.solvers.values()) else TIME
+        return self.work if self.work and share_a_method(self.solvers.values()) else self.time
 
     @cached_property
     def paths_differ(self) -> bool:
@@ -371,14 +388,14 @@ class Section:
             # Each entry is a copy of the runs, so only the two usual groupings stay in the cache.
             kept = ((), tuple(self.by))
             self._reduced = {key: frame for key, frame in self._reduced.items() if key in kept}
-            self._reduced[by] = per_instance(self.runs, by, self.time_limit)
+            self._reduced[by] = per_instance(self.runs, by, self.time_limit, costs=self.costs)
         return self._reduced[by]
 
     def compared(self, *by: str) -> pd.DataFrame:
         """The rows that verdicts rest on: as `reduced`, but with random solvers' expected costs."""
         if not self.repeated_random:
             return self.reduced(*by)
-        return per_instance(self.runs, by, self.time_limit, self.repeated_random)
+        return per_instance(self.runs, by, self.time_limit, self.repeated_random, self.costs)
 
     def places(self, *by: str) -> pd.DataFrame:
         """By group number: the group's value of each grouping."""

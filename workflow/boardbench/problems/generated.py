@@ -9,7 +9,6 @@ from typing import Any
 from boardbench.config.fields import as_list, check_settings
 from boardbench.config.source import at
 from boardbench.contract import Listing, Series, SetContents
-from boardbench.presentation.section import RESERVED_COLUMNS
 from boardbench.store import format
 from boardsearch.base.errors import InputError
 from boardsearch.cache.fingerprint import code_digest
@@ -97,8 +96,7 @@ def _in_new_world(
 def _column(generator: Generator, name: str, default: object) -> str:
     """The column for a parameter: its name, or GENERATOR.NAME if that name means something else."""
     shared = name == "steps" and type(default) is int  # the built-in walks have that column
-    taken = {*RESERVED_COLUMNS, *format.RUNS.names, *format.instance_schema().names}
-    return f"{generator.name}.{name}" if name in taken and not shared else name
+    return f"{generator.name}.{name}" if name in format.taken_columns() and not shared else name
 
 
 def _digests(generator: Generator, solved: Instance) -> tuple[str | None, ...]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from boardbench.analysis import summary
 from boardbench.config.model import TableRequest
-from boardbench.metrics import METRICS, PAR2, SUCCESS, TIME, Metric
+from boardbench.metrics import PAR2, SUCCESS, TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import Column, Table, label_columns, solved_if_any_failed
 from boardbench.presentation.wording import NOT_ENOUGH, label, p_value, ratio
@@ -52,10 +52,8 @@ def baseline_table(section: Section, request: TableRequest) -> Table:
 
 def _metric_of(section: Section, request: TableRequest) -> Metric:
     """The metric requested, or else the ranking metric. Success has no ratio; time replaces it."""
-    if request.metric == PAR2.name:
-        return PAR2
-    metric = METRICS.get(request.metric or "", section.rank_by)
-    return TIME if metric == SUCCESS else metric
+    metric = section.metric(request.metric) if request.metric else section.rank_by
+    return section.time if metric == SUCCESS else metric
 
 
 def _caption(section: Section, metric: Metric, by: list[str]) -> str:

@@ -1,6 +1,6 @@
 """Explains each solver, metric and status of a report, from their declarations."""
 
-from boardbench.metrics import METRICS, PAR2, SUCCESS
+from boardbench.metrics import COSTS, PAR2, SUCCESS, Metric
 from boardbench.presentation.naming import setting, settings_of
 from boardbench.presentation.section import Section
 from boardsearch.core.result import STATUS_MEANINGS
@@ -8,6 +8,8 @@ from boardsearch.core.result import STATUS_MEANINGS
 _TAGS = {
     "[Python]": "It ran as plain Python and not as compiled code, so its times are not those of "
     "the idea alone.",
+    "[unverified]": "It gave costs without their paths. They agree with the other runs, but no "
+    "verifier could check them.",
     "[failed audit]": "Its heuristic is declared admissible, but the audit refuted that or could "
     "not finish. Its paths need not be the shortest, so it is not ranked.",
 }
@@ -20,7 +22,7 @@ class Glossary:
         self.solvers: dict[tuple[str, str, str], str] = {}
         self.parameters: dict[str, str] = {}
         self.marks: dict[str, str] = {}
-        self._metrics = {SUCCESS, PAR2}
+        self._metrics: dict[Metric, None] = {}
         self._statuses = set[str]()
 
     def add(self, section: Section) -> None:
@@ -35,13 +37,15 @@ class Glossary:
                 if name not in info.idle:
                     self.parameters[name] = f"{text}."
             self.marks |= {tag: text for tag, text in _TAGS.items() if tag in section.tags(key)}
-        self._metrics.update(section.metrics)
+        self._metrics |= dict.fromkeys(section.metrics)
         self._statuses.update(section.runs.status.unique())
 
     @property
     def metrics(self) -> dict[str, str]:
         """The meaning of each metric used, in the order of declaration."""
-        return {m.title: m.meaning for m in (*METRICS.values(), PAR2) if m in self._metrics}
+        built_in = [metric for metric in COSTS if metric in self._metrics]
+        ordered = dict.fromkeys([*built_in, *self._metrics, SUCCESS, PAR2])
+        return {metric.title: metric.meaning for metric in ordered}
 
     @property
     def statuses(self) -> dict[str, str]:

@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 from boardbench.analysis import summary
 from boardbench.analysis.reduction import FAILURES
 from boardbench.metrics import (
-    COSTS,
     GENERATED,
     ITERATIONS,
     PAR2,
@@ -31,7 +30,7 @@ def summary_rows(section: Section) -> pd.DataFrame:
     reduced = section.reduced(*section.by)
     by = section.by
     parts = [summary.coverage(reduced, by)]
-    for metric in COSTS:
+    for metric in section.costs:
         columns = pd.DataFrame({"n": 0}, parts[0].index)
         best = False
         if metric in section.metrics:
@@ -55,7 +54,8 @@ def summary_table(rows: Sequence[pd.DataFrame]) -> Table:
     """All experiments in one table."""
     data = pd.concat(rows, ignore_index=True)
     data["group"] = data.groupby(["experiment", "group"], sort=False).ngroup()
-    best = {f"{m.name}_median": data.pop(f"best_{m.name}_median") for m in COSTS}
+    flags = [name for name in data if name.startswith("best_") and name[len("best_") :] in data]
+    best = {name.removeprefix("best_"): data.pop(name).eq(True) for name in flags}
     names = data.pop("name")
     metrics = [ITERATIONS, GENERATED, PATH_LENGTH]
     if data.path_cost_median.notna().any():

@@ -13,7 +13,6 @@ from boardbench.analysis.reduction import FAILURES
 from boardbench.config.model import TableRequest
 from boardbench.metrics import (
     ITERATIONS,
-    METRICS,
     PAR2,
     STATISTICS,
     SUCCESS,
@@ -87,10 +86,10 @@ def metrics_table(section: Section, request: TableRequest) -> Table:
     by = _grouping(section, request)
     statistic = request.statistic
     reduced = section.reduced(*by)
-    usual = [SUCCESS, section.rank_by, section.work, TIME]
+    usual = [SUCCESS, section.rank_by, section.work, section.time]
     if section.about.has_shortest:
         usual.append(section.quality)
-    chosen = [METRICS[name] for name in request.metrics] if request.metrics else usual
+    chosen = list(map(section.metric, request.metrics)) if request.metrics else usual
     metrics = list(dict.fromkeys(filter(None, chosen)))
     covered = summary.coverage(reduced, by)
     data = covered[["group", *by, "solver", "instances", "solved", "runs"]].copy()
@@ -184,8 +183,8 @@ def success_table(section: Section, request: TableRequest) -> Table:
 def averages_table(section: Section, request: TableRequest) -> Table:
     """Every statistic of one metric."""
     by = _grouping(section, request)
-    metric = METRICS.get(request.metric or "", section.rank_by)
-    metric = TIME if metric == SUCCESS else metric
+    metric = section.metric(request.metric) if request.metric else section.rank_by
+    metric = section.time if metric == SUCCESS else metric
     data = section.averages(metric, *by)
     caption = "n counts distinct instances. "
     if (data.solved < data.runs).any():

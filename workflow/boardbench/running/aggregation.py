@@ -27,6 +27,7 @@ from boardbench.running.drawings import draw_solutions
 from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.running.timing.joining import write_timings
 from boardbench.store import format, publishing
+from boardbench.store.counters import counter_names, counter_values
 from boardbench.store.dependencies import changed_files
 from boardbench.store.descriptions import AuditScope, Experiment, Facts
 from boardbench.store.layout import Layout
@@ -34,6 +35,7 @@ from boardbench.store.receipts import write_receipt
 from boardbench.store.runs import Locations, StoredRuns, batch_info
 from boardsearch.base.errors import InputError
 from boardsearch.cache.storage import replacing
+from boardsearch.core.counters import BUILT_IN, counter_of
 from boardsearch.core.result import Status, exceeds
 
 _CHECKED = [
@@ -45,6 +47,7 @@ _CHECKED = [
     "initial_estimate",
     "solution_count",
 ]
+_DESCRIBING = ["warning", "random", "counters"]  # read for what they say of a job as a whole
 _ROW_GROUP = 50_000
 
 
@@ -84,7 +87,7 @@ def aggregate(plan: Plan, layout: Layout) -> None:
     )
     _stream(
         map(aggregator.run_table, plan.experiment_jobs),
-        format.stamped(format.RUNS, **msgspec.to_builtins(facts)),
+        format.stamped(aggregator.schema, **msgspec.to_builtins(facts)),
         layout.runs,
     )
     write_receipt(layout.receipt(AGGREGATE), layout.result_files, inputs=inventory.inputs)
@@ -108,6 +111,7 @@ class _Aggregator:
         self.machines: list[Any] = []
         self.versions = defaultdict[str, set[str]](set)  # of each package that made the runs
         self.random: set[str] = set()  # the jobs in which some run drew random numbers
+        self.counters: dict[str, list[str]] = {}  # by job: the named counters that its runs have
         self.weighted: set[str] = set()  # the shards whose moves have costs
         self.shard = lru_cache(maxsize=64)(
             lambda name: format.read(
@@ -117,6 +121,10 @@ class _Aggregator:
         audit_of = {job_entry.job: job_entry.audit for job_entry in plan.experiment_jobs}
         instances = pd.concat(map(self._stated_optima, plan.set_shards), ignore_index=True)
         runs, self.first_row = self._first_pass()
+        names = (name for of_job in self.counters.values() for name in of_job)
+        self.columns = {name: format.counter_column(name, plan.axes) for name in names}
+        own = [column for column in self.columns.values() if column not in format.RUNS.names]
+        self.schema = pa.schema([*format.RUNS, *(pa.field(name, pa.int64()) for name in own)])
         rows_per_job = [job.rows for job in plan.jobs.values()]
         audits = pd.Categorical([audit_of[name] or "" for name in plan.jobs])
         runs["audit"] = audits.repeat(rows_per_job)
@@ -135,6 +143,9 @@ class _Aggregator:
         self.moves = instances.groupby("instance_key").moves.min()
         known = crosscheck.optimal_costs(runs, instances)
         self.optimal = known.optimal.dropna()
+        self.exact_costs = crosscheck.unrounded_costs(runs, known)
+        runs.loc[self.exact_costs.index, "path_cost"] = self.exact_costs
+        self.alerts += crosscheck.disputed_costs(runs, known)
         self.refuted = crosscheck.refutations(runs, known).sort_index()
         self.alerts += crosscheck.disagreements(runs, instances, known)
         if disputed := crosscheck.disputed_counts(runs):
@@ -174,7 +185,7 @@ class _Aggregator:
         rows = 0
         warnings = dict[str, None]()
         for name in self.plan.jobs:
-            table = self.locations[name].table([*_CHECKED, "instance_key", "warning", "random"])
+            table = self.locations[name].table([*_CHECKED, "instance_key", *_DESCRIBING])
             for info in map(batch_info, self.locations[name].used):
                 if info.machine not in self.machines:
                     self.machines.append(info.machine)
@@ -182,8 +193,9 @@ class _Aggregator:
                     self.versions[package].add(version)
             if pc.any(table["random"]).as_py():
                 self.random.add(name)
+            self.counters[name] = counter_names(table["counters"])
             warnings |= dict.fromkeys(pc.unique(table["warning"].drop_null()).to_pylist())
-            tables.append(table.drop_columns(["warning", "random"]))
+            tables.append(table.drop_columns(_DESCRIBING))
             first_row[name] = rows
             rows += len(table)
         self.notes += [f"{warning}." for warning in warnings]
@@ -202,8 +214,9 @@ class _Aggregator:
                 )
 
     def described(self, experiment: Experiment) -> Experiment:
-        """Add to an experiment which solvers drew random numbers, and which states were audited."""
+        """Add to an experiment what its runs showed: random solvers, audited states, counters."""
         random = set()
+        counters = {}
         scopes = dict[AuditScope, None]()
         for entry in self.plan.experiment_jobs:
             if entry.experiment != experiment.name:
@@ -211,6 +224,9 @@ class _Aggregator:
             job = self.plan.jobs[entry.job]
             if job.id in self.random:
                 random.add((job.solver.problem, entry.label))
+            for name in self.counters[job.id]:
+                if name not in BUILT_IN:
+                    counters[name] = self.columns[name]
             if entry.audit:
                 tested = self.verdicts[entry.audit].scopes
                 scopes |= {scope: None for scope in tested if scope.size == job.size}
@@ -218,7 +234,7 @@ class _Aggregator:
             replace(info, random=True) if (info.problem, info.label) in random else info
             for info in experiment.solvers
         )
-        return replace(experiment, solvers=solvers, audits=tuple(scopes))
+        return replace(experiment, solvers=solvers, audits=tuple(scopes), counters=counters)
 
     def _instance_columns(self, set_shard: SetShard, table: pa.Table) -> dict[str, Any]:
         """A shard's columns, plus the set's name, the instances' ids and their known optima."""
@@ -275,9 +291,16 @@ class _Aggregator:
             "threads": job.threads,
             "code_version": spec.code,
         }
+        first = self.first_row[job.id]
+        for name in self.counters[job.id]:
+            if not (counter_of(name).needs_optimum and job.id in self.distrusted):
+                columns[self.columns[name]] = counter_values(outcomes["counters"], name)
         if job.id in self.distrusted:
             columns |= {"claims_optimal": False, "bound": None}
-        first = self.first_row[job.id]
+        exact = self.exact_costs.loc[first : first + job.rows - 1]
+        if len(exact):
+            costs = pa.array(exact.reindex(range(first, first + job.rows)), from_pandas=True)
+            columns["path_cost"] = pc.coalesce(costs, columns["path_cost"])
         reasons = self.refuted.loc[first : first + job.rows - 1]
         if len(reasons):
             detail = pa.array(
@@ -287,7 +310,7 @@ class _Aggregator:
             columns["status"] = pc.if_else(is_refuted, str(Status.INVALID), columns["status"])
             columns["verified"] = pc.if_else(is_refuted, False, columns["verified"])
             columns["detail"] = pc.if_else(is_refuted, detail, columns["detail"])
-        return _table(columns, format.RUNS, job.rows)
+        return _table(columns, self.schema, job.rows)
 
 
 def _table(columns: Mapping[str, Any], schema: pa.Schema, rows: int) -> pa.Table:

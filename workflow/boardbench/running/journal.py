@@ -83,6 +83,10 @@ class Journal:
         row = _Line(instance_key, repetition, *result, solutions_file, warning, *self._machine)
         if result.solution and len(result.solution) > format.LONGEST_STORED_SOLUTION:
             row.solution = None
+        if result.counters:
+            row.counters = [
+                {"name": name, "value": value} for name, value in result.counters.items()
+            ]
         if result.detail:
             row.detail = storable(result.detail)
         line = self._encode(row) + b"\n"

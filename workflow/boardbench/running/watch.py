@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import psutil
 
 from boardsearch.base.machine import private_memory
-from boardsearch.core.result import COUNTER_NAMES, LIMIT_OF, NOT_COUNTED, Result, Status
+from boardsearch.core.result import LIMIT_OF, Result, Status
 from boardsearch.runtime import meter as slots
 from boardsearch.runtime.meter import Meter, Phase
 from boardsearch.runtime.run import Limits
@@ -248,13 +248,12 @@ class Watch:
         return cpu, memory, busy
 
     def _result(self, status: Status, detail: str) -> Result:
-        counts = zip(COUNTER_NAMES[:-1], self._meter.counters.tolist(), strict=False)
-        result = Result(
+        return Result(
             status,
             detail,
+            **self._meter.counts(),
             cpu_seconds=self._cpu,
             wall_seconds=self._wall,
             peak_memory_bytes=self._memory,
             limit=LIMIT_OF.get(status),
         )
-        return result._replace(**{name: count for name, count in counts if count != NOT_COUNTED})

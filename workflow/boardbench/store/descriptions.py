@@ -10,9 +10,10 @@ from typing import Any
 from boardbench.contract import Recorder, folder_of, recorder_of
 from boardbench.metrics import METRICS, PATH_COST, PATH_LENGTH
 from boardsearch.core.components import TUNED
+from boardsearch.core.counters import NAMED, STANDARD
 from boardsearch.core.parameters import Declared, declared_params
 from boardsearch.core.problem import no_path
-from boardsearch.core.result import COUNTER_NAMES
+from boardsearch.core.result import EXPANDED, GENERATED, ITERATIONS
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.run import Limits
 
@@ -37,6 +38,7 @@ class SolverInfo:
     anytime: bool = False
     method: tuple[str, ...] = ()  # the parameters that change the method and not the answer
     idle: tuple[str, ...] = ()  # the parameters that it accepts, but that do nothing for it
+    opaque: bool = False  # whether it is a whole solver, which may report any counter
 
 
 def share_a_method(solvers: Iterable[SolverInfo]) -> bool:
@@ -82,6 +84,7 @@ class Experiment:
     omissions: tuple[tuple[str, str, str], ...] = ()  # a label, the sizes that it skips, and why
     problems: Mapping[str, ProblemInfo] = field(default_factory=dict)
     audits: tuple[AuditScope, ...] | None = None  # None if they were not recorded
+    counters: Mapping[str, str] = field(default_factory=dict)  # the plug-ins' own: their columns
 
     def folder(self, problem: str) -> str:
         """The folder of `problems/` that serves one of its problems."""
@@ -164,6 +167,7 @@ def describe_solver(
         anytime=algorithm.anytime,
         method=tuple(key for key, parameter in parameters.items() if parameter.changes_method),
         idle=(TUNED.name,) if TUNED.name in declared and not solver.twin else (),
+        opaque=algorithm.opaque,
     )
 
 
@@ -184,10 +188,13 @@ def _title(solver: Solver, declared: Mapping[str, Declared]) -> str:
 
 def _reported_metrics(solver: Solver) -> tuple[str, ...]:
     """The names of the metrics that a solver may report."""
+    algorithm = solver.algorithm
     missing: set[str] = set()
-    if not solver.algorithm.opaque:  # an opaque algorithm may report any counter
-        counted = solver.algorithm.counters
-        missing |= {name for slot, name in enumerate(COUNTER_NAMES) if slot not in counted}
+    if not algorithm.opaque:
+        slots = zip((ITERATIONS, EXPANDED, GENERATED), STANDARD, strict=True)
+        missing |= {counter.name for slot, counter in slots if slot not in algorithm.counters}
+        missing |= {counter.name for counter in NAMED if counter.name not in algorithm.counters}
     if solver.problem.path_length is no_path:
         missing |= {PATH_LENGTH.name, PATH_COST.name}
-    return tuple(name for name in METRICS if name not in missing)
+    names = dict.fromkeys([*METRICS, *algorithm.counter_names])
+    return tuple(name for name in names if name not in missing)

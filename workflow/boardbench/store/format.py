@@ -3,7 +3,8 @@
 import base64
 import json
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ from boardbench.store.descriptions import Facts
 from boardsearch.base.errors import InputError
 from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import replacing
+from boardsearch.core.counters import BUILT_IN, NAMED
 from boardsearch.core.problem import packaged_problems
+from boardsearch.core.result import Status
 
 FORMAT_VERSION = 3
 LONGEST_STORED_SOLUTION = 10_000
@@ -55,14 +58,17 @@ _SOURCE = _schema({"source": "string"})
 _IMPROVEMENT = pa.struct(_schema({"seconds": "float64", "iterations": "int64", "cost": "float64"}))
 _ADDED_OUTCOME = _ADDED_OUTCOME.append(pa.field("improvements", pa.list_(_IMPROVEMENT)))
 _CAUSES = _schema({"limit": "string", "random": "bool"})
+_NAMED_COUNTERS = [counter.name for counter in NAMED]
 BATCH = pa.schema(
     [
         *_schema({"instance_key repetition": "int64", "warning": "string"}),
-        *OUTCOME,
+        *(field for field in OUTCOME if field.name not in _NAMED_COUNTERS),
         *_ADDED_OUTCOME,
         *_CAUSES,
+        pa.field("counters", pa.list_(pa.struct(_schema({"name": "string", "value": "int64"})))),
     ]
 )
+# The columns of every runs.parquet. The counters of plug-ins follow them.
 RUNS = pa.schema(
     [
         *_schema({"experiment instance_set instance problem": "string", "rows cols": "int64"}),
@@ -73,6 +79,7 @@ RUNS = pa.schema(
         *_ADDED_OUTCOME,
         *_ADDED_INSTANCE,
         *_CAUSES,
+        *(pa.field(name, pa.int64()) for name in _NAMED_COUNTERS if name not in OUTCOME.names),
     ]
 )
 _TURN = _schema(
@@ -91,6 +98,15 @@ STORED_TURNS = pa.schema([pa.field("contestant", pa.int64()), *_TURN])
 TIMINGS = pa.schema(
     [*_schema({"experiment instance_set instance problem solver": "string"}), *_TURN]
 )
+# The columns that analysis adds to a section's runs and to the tables made from them. The column
+# of a generator's parameter, or of a counter, must not have one of these names.
+_WORKING_COLUMNS = """
+    accuracy answered best branching coverage covered depth failed failed_audit geomean given
+    group high instance_row instances interval is_expected least log low lower mean median memory
+    metric most n name only_baseline only_solver p p_holm pairs par2 path_ratio rank ratio runs
+    series set setup solvers statistic stopped stretch success time timed_out trivial upper value
+    verdict winner x y zeros
+"""
 
 
 def instance_schema(axes: Mapping[str, str] | None = None) -> pa.Schema:
@@ -101,6 +117,23 @@ def instance_schema(axes: Mapping[str, str] | None = None) -> pa.Schema:
     return pa.unify_schemas(
         [_schema(shared), *own, _ADDED_INSTANCE, _SOURCE, pa.schema((axes or {}).items())]
     )
+
+
+@cache
+def taken_columns() -> frozenset[str]:
+    """The names that mean something in the result files, or in the analysis of them."""
+    return frozenset({*Status, *_WORKING_COLUMNS.split(), *RUNS.names, *instance_schema().names})
+
+
+def counter_column(name: str, axes: Collection[str] = ()) -> str:
+    """The column of a counter: its name, or counter_NAME if that name means something else."""
+    is_taken = name in taken_columns() or name in axes
+    return f"counter_{name}" if is_taken and name not in BUILT_IN else name
+
+
+def counter_columns(runs: pq.ParquetFile) -> list[str]:
+    """The columns of a runs.parquet that are counters: the built-in ones, then the plug-ins'."""
+    return [*BUILT_IN, *(name for name in runs.schema_arrow.names if name not in RUNS.names)]
 
 
 def stamped(schema: pa.Schema, **facts: object) -> pa.Schema:

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from boardbench.store.descriptions import Experiment, ProblemInfo, SolverInfo, describe_solver
 from boardsearch.base.errors import InputError
 from boardsearch.core.components import title_from
+from boardsearch.core.counters import NAMED
 from boardsearch.core.problem import built_in_problem
 from boardsearch.core.result import LIMIT_OF, Status
 from boardsearch.core.solver import find_components, make_solver
@@ -38,6 +39,7 @@ ADDED_COLUMNS: dict[str, tuple[str, ...]] = {
     "limit": ("status", "detail"),
     "random": (),
     "world": (),
+    **{counter.name: () for counter in NAMED},
 }
 _SOLVER = ["experiment", "problem", "solver", "algorithm", "heuristic", "params"]
 

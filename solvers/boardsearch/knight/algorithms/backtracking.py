@@ -9,7 +9,6 @@ from boardsearch.base.notation import parse_flag
 from boardsearch.core.components import TUNED, Parameter
 from boardsearch.core.registry import algorithm
 from boardsearch.core.result import (
-    BACKTRACKS,
     ITERATIONS,
     SOLUTIONS,
     Answer,
@@ -36,7 +35,7 @@ _PARAMETERS = (
     default_heuristic="warnsdorff",
     parameters=_PARAMETERS,
     tasks=TASKS,
-    counters=(ITERATIONS, BACKTRACKS, SOLUTIONS),
+    counters=(ITERATIONS, "backtracks", SOLUTIONS),
 )
 def backtracking(
     tour: Tour, heuristic: MoveHeuristic, run: Run, precheck: bool, prune: bool
@@ -93,7 +92,7 @@ def _backtrack(
             if walk.length[0] == 1:
                 return tours
             walk.leave(heuristic)
-            counts.backtracks += 1
+            counts.count("backtracks")
             moves = signed(untried[walk.length[0]])
         move = walk.best_move(moves, heuristic)
         untried[walk.length[0]] = moves ^ (1 << move)

@@ -13,7 +13,6 @@ from boardsearch.base.notation import Square
 from boardsearch.core.components import Prepared
 from boardsearch.core.registry import twin
 from boardsearch.core.result import (
-    BACKTRACKS,
     EXHAUSTED,
     FOUND,
     ITERATIONS,
@@ -58,7 +57,8 @@ def backtracking(
 
     run.trace(pieces)
     counting = tour.task == "count"
-    run.drive(_advance, onward, reach, last_squares, counting, choices, top, path)
+    backtracks = run.meter.counter("backtracks")
+    run.drive(_advance, onward, reach, last_squares, counting, choices, top, path, backtracks)
     return conclusion(tour, run, path)
 
 
@@ -86,6 +86,7 @@ def _advance(
     choices: Array,
     saved_top: Array,
     path: Array,
+    backtracks: Array,
     counters: Array,
     stop: int,
 ) -> int:
@@ -124,7 +125,7 @@ def _advance(
     _save(choices, top, free, options, square, length)
     saved_top[0] = top
     counters[ITERATIONS] = entered
-    counters[BACKTRACKS] = entered - signed(length)
+    backtracks[0] = entered - signed(length)
     return signal
 
 

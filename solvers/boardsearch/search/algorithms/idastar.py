@@ -9,11 +9,14 @@ FOUND = -inf
 ROUNDING = 1 + 1e-10  # values of f within this factor count as one threshold
 
 
-@search.algorithm(title="IDA*", parameters=(WEIGHT,), bound=lambda weight: weight)
+@search.algorithm(
+    title="IDA*", parameters=(WEIGHT,), counters=("thresholds",), bound=lambda weight: weight
+)
 def idastar(position: Position, weight: float) -> bool:
     """Depth-first search within a threshold on f = g + h, raised until the goal is inside it."""
     threshold = position.h()
     while threshold != FOUND and threshold < inf:
+        position.count("thresholds")
         # Dividing g by the weight orders nodes as multiplying h does, and is cheaper.
         threshold = probe(position, 1 / weight, threshold * ROUNDING)
     return threshold == FOUND

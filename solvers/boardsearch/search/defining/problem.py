@@ -270,6 +270,9 @@ def _component(declared: DeclaredProblem, default_heuristic: str | Sequence[str]
         why_unsolvable=declared.reason_if_unsolvable,
         attempts=lambda instance: [Attempt("astar")],
         render=partial(_render, declared),
+        setup_arguments=lambda setup, instance: declared.heuristic.setup_arguments(
+            setup, False, instance
+        ),
         path_length=lambda instance, solution: len(solution),
         domain=declared.domain,
         why_no_pruning=why_no_pruning,

@@ -28,9 +28,10 @@ from boardsearch.search.ordering import TIE_BREAKS, thousandths
 from boardsearch.tiles.geometry import Geometry, TileHeuristic, geometry_of, next_move, same_board
 from boardsearch.tiles.instance import Puzzle
 from boardsearch.tiles.tuned.open_list import OpenList, new_open_list, with_room
-from boardsearch.tiles.tuned.tree import Nodes, Tree
+from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 
 _TIE_BITS = 16
+_F, _TIES = range(2)  # slots of `Tally.highest`
 
 
 class Ranking(NamedTuple):
@@ -38,6 +39,14 @@ class Ranking(NamedTuple):
 
     h_weight: int
     tie_weight: int
+
+
+class Tally(NamedTuple):
+    """The named counters, and the highest f so far with the number of expansions at that f."""
+
+    reopened: Array
+    below_optimum: Array
+    highest: Array
 
 
 @twin(
@@ -60,9 +69,12 @@ def astar(
     tree = Tree(puzzle.board, run)
     queue = new_open_list(oldest_first=not ties.newest_first)
     goal = np.zeros(1, np.int64)
+    tally = Tally(
+        run.meter.counter("reopened"), run.meter.counter("below_optimum"), np.zeros(2, int)
+    )
     run.counters[GENERATED] = 1
     while True:
-        signal = run.drive(_advance, geometry, heuristic, ranking, tree.nodes, queue, goal)
+        signal = run.drive(_advance, geometry, heuristic, ranking, tree.nodes, queue, goal, tally)
         if signal != FULL:
             break
         tree.make_room()
@@ -87,6 +99,7 @@ def _advance(
     nodes: Nodes,
     queue: OpenList,
     goal: Array,
+    tally: Tally,
     counters: Array,
     stop: int,
 ) -> int:
@@ -109,16 +122,23 @@ def _advance(
         h = heuristic.initial(nodes.board)
         if node == 0:
             counters[INITIAL_H] = h
+        if g + h > tally.highest[_F]:
+            tally.below_optimum[0] += tally.highest[_TIES]
+            tally.highest[_F] = g + h
+            tally.highest[_TIES] = 0
         if h == goal_h and same_board(nodes.board, geometry.goal):
             goal[0] = node
             return FOUND
         counters[EXPANDED] += 1
+        tally.below_optimum[0] += g + h < tally.highest[_F]
+        tally.highest[_TIES] += g + h == tally.highest[_F]
         while onward:
             cell, onward = next_move(onward)
             counters[GENERATED] += 1
             child = nodes.child(node, cell, blank)
             # A shorter way reopens even a closed node, as an inconsistent heuristic requires.
             if g + 1 < nodes.g[child]:
+                tally.reopened[0] += (nodes.g[child] != UNSEEN) & nodes.closed[child]
                 nodes.reach(child, g + 1, blank)
                 child_h = heuristic.update(nodes.board, 0, h, (cell, blank))
                 queue.push(_priority(ranking, g + 1, child_h), child)

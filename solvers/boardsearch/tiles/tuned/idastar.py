@@ -50,8 +50,10 @@ def idastar(
     state = np.zeros(4, np.int64)
     stack["blank"][0] = puzzle.board.index(0)
     run.counters[GENERATED] = 1
+    thresholds = run.meter.counter("thresholds")
     while state[_NEXT_THRESHOLD] <= USUAL_DEPTH:
         state[_DEPTH] = -1
+        thresholds[0] += 1
         if run.drive(_advance, geometry.goal, moves, heuristic, board, stack, state) == FOUND:
             return solved(stack["tile"][: state[_DEPTH]].tolist())
     return Answer(Status.GAVE_UP, f"the threshold passed {USUAL_DEPTH:,} moves")

@@ -15,6 +15,7 @@ from boardbench.running.solvers import load_solver, result_of_error, worker_limi
 from boardbench.running.supervisor import ATTEMPTS, Finished, Worker
 from boardbench.running.watch import MachineFault
 from boardsearch.core.components import Instance
+from boardsearch.core.counters import STANDARD
 from boardsearch.core.result import Result
 from boardsearch.plugins.callbacks import PlainPythonWarning
 from boardsearch.runtime.driver import Driver
@@ -23,7 +24,7 @@ from boardsearch.runtime.meter import Meter
 Turn = tuple[int, int]  # an instance's place in the sample, and a repetition
 
 ANSWERS = ("status", "path_cost", "solution_count")
-COUNTS = ("iterations", "expanded", "generated", "backtracks")
+COUNTS = tuple(counter.name for counter in STANDARD)
 
 
 class Player:
