@@ -54,6 +54,10 @@ def figure(**keys):
     return edited(EXPERIMENT, figures=[{"name": "f", "kind": "line", **keys}])
 
 
+def table(**keys):
+    return edited(EXPERIMENT, tables={"name": "t", **keys})
+
+
 def with_set(solver, **instance_set):
     return {
         "instance_sets": {"s": instance_set},
@@ -143,6 +147,14 @@ def instances(plan, tmp_path):
         ),
         (edited(EXPERIMENT, figures={"kind": "line"}), "the key 'name' is missing"),
         (edited(EXPERIMENT, tables={"name": "t", "metrics": "backtracks"}), "counts backtracks"),
+        (table(rows="algorithm", columns="size"), "would share a cell; add heuristic"),
+        (table(rows="heuristic", columns="wieght"), "columns: .*did you mean 'weight'"),
+        (table(rows="heuristic", columns="heuristic"), "among the rows or columns already"),
+        (table(rows="heuristic", group_by="size"), "group_by: put these among the rows"),
+        (table(columns="solver"), "give `rows` too"),
+        (table(rows="steps_per_cell"), "no instance of this"),
+        (table(kind="coverage", rows="solver"), "rows: this does not apply"),
+        (figure(yscale="logarithmic"), "yscale: unknown scale"),
         (edited(EXPERIMENT, tables={"name": "t", "statistic": "max"}), "unknown statistic"),
         (edited(EXPERIMENT, tables={"name": "t", "group_by": "order"}), "unknown tiles grouping"),
         (edited(SET, file="x.txt"), "exactly one of"),

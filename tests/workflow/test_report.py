@@ -100,7 +100,7 @@ def test_figures_come_in_every_format(smoke):
             path.suffix: path.read_bytes()
             for path in smoke.results.glob(f"figures/tiles--{metric}-by-size.*")
         }
-        assert files.keys() == {".png", ".svg", ".pdf", ".csv", ".txt"}
+        assert files.keys() == {".png", ".svg", ".pdf", ".csv", ".txt", ".tex"}
         assert b"/FontFile2" in files[".pdf"]
         assert b"/Type3" not in files[".pdf"]
 
@@ -124,11 +124,19 @@ def test_the_report_folder_is_complete(request, name):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_tables_compile_and_fit_an_article(smoke, awkward, twelve, tmp_path):
     paths = [
-        path for study in (smoke, awkward, twelve) for path in study.results.glob("tables/*.tex")
+        path
+        for study in (smoke, awkward, twelve)
+        for path in sorted(study.results.glob("*/*.tex"))
+        if not path.name.endswith(".tabular.tex")  # which is not cut to fit a page
     ]
-    body = "\\clearpage\n".join(
-        f"\\typeout{{{path.stem[-30:]}}}{path.read_text()}" for path in paths
-    )
+    body = ""
+    for path in paths:
+        source = path.read_text()
+        if path.parent.name == "figures" or path.name.endswith(".caption.tex"):
+            source = f"\\begin{{figure}}\\sloppy\\caption{{{source}}}\\end{{figure}}"
+        elif path.name == "numbers.tex":  # each study defines the command anew
+            source = f"{{{source}}}"
+        body += f"\\typeout{{{path.stem[-30:]}}}{source}\\clearpage\n"
     (tmp_path / "t.tex").write_text(
         f"\\documentclass{{article}}\\usepackage{{booktabs}}\\begin{{document}}\n{body}\\end{{document}}"
     )

@@ -16,7 +16,7 @@ from boardbench.figures.styles import number_solvers, style
 from boardbench.planning.views import Scope, checked_figure, checked_table
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.section import NothingToShowError, Section
-from boardbench.report import kinds
+from boardbench.report import joint, kinds
 from boardbench.report.findings import finding_of
 from boardbench.store import format
 from boardbench.store.layout import Layout
@@ -41,7 +41,9 @@ class Results:
     @cached_property
     def runs(self) -> pd.DataFrame:
         """All of runs.parquet. A column that an older file lacks is derived, or else null."""
-        return format.read(self._study.layout.runs, format.RUNS.names).to_pandas()
+        path = self._study.layout.runs
+        names = [*format.RUNS.names, *format.counter_columns(format.open_file(path))]
+        return format.read(path, list(dict.fromkeys(names))).to_pandas()
 
     @cached_property
     def instances(self) -> pd.DataFrame:
@@ -73,6 +75,11 @@ class Results:
 
         `keys` are those of a figure in the config. They change the named figure, or make a new one.
         """
+        if sections := self._problems_of(experiment):
+            each = _joint(
+                FigureRequest, sections, kinds.figure_requests, checked_figure, name, keys
+            )
+            return drawn(joint.joint_figure(sections, each), {}, self._study.settings)
         section = self._section(experiment)
         requests = _requests(FigureRequest, kinds.figure_requests(section), name, keys)
         if keys:
@@ -87,6 +94,9 @@ class Results:
 
         The numbers are not rounded, and the column `solver` has the labels, as in the CSV.
         """
+        if sections := self._problems_of(experiment):
+            each = _joint(TableRequest, sections, kinds.table_requests, checked_table, name, keys)
+            return joint.joint_table(sections, each).numbers
         section = self._section(experiment)
         known = [*kinds.table_requests(section), kinds.RANKING_TABLE]
         requests = _requests(TableRequest, known, name, keys)
@@ -94,12 +104,17 @@ class Results:
             # Only a config's tables need names of their own, which are those of their files.
             requests = [asked.model_copy(update={"name": "table"}) for asked in requests]
             requests = [_checked(checked_table, asked, section) for asked in requests]
-        data = _first_with_data(requests, kinds.make_table, section).data
-        return data.drop(columns="group", errors="ignore").reset_index(drop=True)
+        return _first_with_data(requests, kinds.make_table, section).numbers
 
     @cached_property
     def _sections(self) -> dict[str, Section]:
         return {section.title: section for section in self._study.sections()}
+
+    def _problems_of(self, experiment: str) -> list[Section]:
+        """The sections of an experiment that mixes problems, if this is the name of one."""
+        if experiment in self._sections:
+            return []
+        return [one for one in self._sections.values() if one.experiment.name == experiment]
 
     def _section(self, experiment: str) -> Section:
         if experiment not in self._sections:
@@ -125,6 +140,28 @@ def _requests(
         given = by_name[name].model_dump(exclude_unset=True, exclude_none=True)
     with _naming_the_key():
         return [model.parse(given | keys)]
+
+
+def _joint(
+    model: type[Asked],
+    sections: Sequence[Section],
+    requests_in: Callable[[Section], list[Asked]],
+    check: Callable[[Asked, Scope], Asked],
+    name: str | None,
+    keys: dict[str, Any],
+) -> list[Asked]:
+    """A request that spans an experiment's problems, as it is checked for each of them."""
+    found = []
+    for section in sections:
+        requests = _requests(model, requests_in(section), name, keys)
+        spanning = [request for request in requests if request.spans_problems]
+        if not spanning:
+            raise InputError(
+                f"{section.experiment.name} has several problems; ask for one, as in "
+                f"{section.title!r}, or put `problem` in the panels, rows or columns"
+            )
+        found.append(_checked(check, spanning[0], section) if keys else spanning[0])
+    return found
 
 
 def _checked(check: Callable[[Asked, Scope], Asked], request: Asked, section: Section) -> Asked:

@@ -25,6 +25,7 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "≥": r"$\ge$",
     "µ": r"$\mu$",
     "÷": r"$\div$",
+    "†": r"$^\dagger$",
     "–": "--",
     "…": r"\dots{}",
 }

@@ -7,6 +7,7 @@ that is too long between its rows; each piece is a float with the row labels and
 import textwrap
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from boardbench.presentation import escaping
@@ -42,51 +43,95 @@ class Row(NamedTuple):
     new_group: bool = False
 
 
-def floats(
-    label: str,
-    title: str,
-    caption: str,
-    headings: Sequence[str],
-    is_text: Sequence[bool],
-    rows: Sequence[Row],
-) -> str:
+class Sheet(NamedTuple):
+    """A table's contents. A column's heading has a text for each header row that it fills."""
+
+    headings: Sequence[tuple[str, ...]]
+    is_text: Sequence[bool]
+    rows: Sequence[Row]
+
+
+def caption(title: str, text: str) -> str:
+    """The contents of a file that `\\caption{\\protect\\input{…}}` can read."""
+    return escaping.latex(f"{title}. {text}".strip()) + "\n"
+
+
+def tabular(sheet: Sheet) -> str:
+    """The whole table as one `tabular`, to put in a float of one's own."""
+    columns, _ = _fitted_columns(sheet, _LINE_LENGTHS[:2])
+    head, *body = zip(*columns, strict=True)
+    sides = ["l" if is_text else "r" for is_text in sheet.is_text]
+    lines = []
+    for row, cells in zip(sheet.rows, body, strict=True):
+        gap = "\\addlinespace\n" if row.new_group else ""
+        lines.append(gap + _line(cells, sides, "t"))
+    return _tabular(sides, _header(sheet.headings, head, sides), lines) + "\n"
+
+
+def floats(label: str, title: str, caption: str, sheet: Sheet) -> str:
     """The table's LaTeX source. If graphicx is loaded, the table shrinks to a narrower column."""
-    columns, widths = _fitted_columns(headings, is_text, rows)
+    columns, widths = _fitted_columns(sheet, _LINE_LENGTHS)
+    upper_rows = max(map(len, sheet.headings)) - 1
     pieces: list[str] = []
-    for chosen in _column_sets(widths, is_text):
-        sides = ["l" if is_text[at] else "r" for at in chosen]
+    for chosen in _column_sets(widths, sheet.is_text):
+        sides = ["l" if sheet.is_text[at] else "r" for at in chosen]
         head, *body = zip(*(columns[at] for at in chosen), strict=True)
+        header = _header([sheet.headings[at] for at in chosen], head, sides)
+        header_height = _height(head) + upper_rows * (_LINE + _GROUP_GAP)
         text = f"{title}, continued." if pieces else f"{title}. {caption}"
         lines: list[str] = []
-        room = _room(text, head)
-        for row, cells in zip(rows, body, strict=True):
+        room = _room(text) - header_height
+        for row, cells in zip(sheet.rows, body, strict=True):
             height = _height(cells)
             if row.new_group:
                 height += _GROUP_GAP
             if lines and height > room:
-                pieces.append(_float(text, sides, head, lines))
+                pieces.append(_float(text, _tabular(sides, header, lines)))
                 text = f"{title}, continued."
                 lines = []
-                room = _room(text, head)
+                room = _room(text) - header_height
             gap = "\\addlinespace\n" if row.new_group and lines else ""
             lines.append(gap + _line(cells, sides, "t"))
             room -= height
-        pieces.append(_float(text, sides, head, lines))
+        pieces.append(_float(text, _tabular(sides, header, lines)))
     pieces[0] = pieces[0].replace("\n\\setlength", f"\\label{{{label}}}\n\\setlength", 1)
     for at in range(_MOST_WAITING, len(pieces), _MOST_WAITING):
         pieces[at] = "\\clearpage\n" + pieces[at]
     return "\n".join(pieces)
 
 
-def _fitted_columns(
-    headings: Sequence[str], is_text: Sequence[bool], rows: Sequence[Row]
-) -> tuple[list[list[Cell]], list[float]]:
+def spans(headings: Sequence[tuple[str, ...]]) -> list[list[tuple[str, int]]]:
+    """The header rows above the last, as texts with the numbers of columns that they span."""
+    rows = []
+    for level in range(max(map(len, headings), default=0) - 1):
+        prefixes = [heading[: level + 1] if len(heading) > 1 else ("",) for heading in headings]
+        rows.append([(prefix[-1], len(list(alike))) for prefix, alike in groupby(prefixes)])
+    return rows
+
+
+def _header(headings: Sequence[tuple[str, ...]], head: Sequence[Cell], sides: Sequence[str]) -> str:
+    """The source of the header rows. `head` is the last of them."""
+    source = ""
+    for row in spans(headings):
+        cells = []
+        rules = ""
+        first = 1
+        for text, count in row:
+            cells.append(f"\\multicolumn{{{count}}}{{c}}{{{escaping.latex(text)}}}")
+            if text:
+                rules += f"\\cmidrule(lr){{{first}-{first + count - 1}}}"
+            first += count
+        source += f"{' & '.join(cells)} \\\\\n{rules}\n"
+    return source + _line(head, sides, "b")
+
+
+def _fitted_columns(sheet: Sheet, lengths: Sequence[int]) -> tuple[list[list[Cell]], list[float]]:
     """The columns and their widths, at the longest line length that fits, or else the shortest."""
-    for line_length in _LINE_LENGTHS:
+    for line_length in lengths:
         columns = []
-        for at, (heading, column_is_text) in enumerate(zip(headings, is_text, strict=True)):
-            cells = [row.cells[at] for row in rows]
-            columns.append(_broken(cells, heading, column_is_text, line_length))
+        for at, (heading, is_text) in enumerate(zip(sheet.headings, sheet.is_text, strict=True)):
+            cells = [row.cells[at] for row in sheet.rows]
+            columns.append(_broken(cells, heading[-1], is_text, line_length))
         widths = [max(map(_width, column)) + _COLUMN_GAP for column in columns]
         if sum(widths) <= _WIDTH:
             break
@@ -151,11 +196,11 @@ def _height(cells: Sequence[Cell]) -> float:
     return _LINE * (1 + max(cell.text.count("\n") for cell in cells))
 
 
-def _room(caption: str, head: Sequence[Cell]) -> float:
-    """The height that a page has left for rows, below the caption and the headings."""
+def _room(caption: str) -> float:
+    """The height that a page has left below a caption."""
     letters = _width(Cell(escaping.one_line(caption))) / 4.3
     caption_lines = letters // _CAPTION_LETTERS + 1
-    return _HEIGHT - _CAPTION_LINE * caption_lines - _height(head)
+    return _HEIGHT - _CAPTION_LINE * caption_lines
 
 
 def _line(cells: Sequence[Cell], sides: Sequence[str], anchor: str) -> str:
@@ -170,12 +215,18 @@ def _line(cells: Sequence[Cell], sides: Sequence[str], anchor: str) -> str:
     return " & ".join(map(source, cells, sides)) + " \\\\\n"
 
 
-def _float(caption: str, sides: Sequence[str], head: Sequence[Cell], lines: Sequence[str]) -> str:
+def _tabular(sides: Sequence[str], header: str, lines: Sequence[str]) -> str:
+    return (
+        f"\\begin{{tabular}}{{{''.join(sides)}}}\n\\toprule\n{header}\\midrule\n"
+        f"{''.join(lines)}\\bottomrule\n\\end{{tabular}}"
+    )
+
+
+def _float(caption: str, tabular: str) -> str:
     return (
         f"\\begin{{table}}\n\\centering\\footnotesize\n\\caption{{{escaping.latex(caption)}}}\n"
         f"\\setlength{{\\tabcolsep}}{{{_COLUMN_GAP / 2:g}pt}}\n"
         "\\providecommand{\\resizebox}[3]{#3}\n"
         "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
-        f"\\begin{{tabular}}{{{''.join(sides)}}}\n\\toprule\n{_line(head, sides, 'b')}\\midrule\n"
-        f"{''.join(lines)}\\bottomrule\n\\end{{tabular}}}}\n\\end{{table}}\n"
+        f"{tabular}}}\n\\end{{table}}\n"
     )

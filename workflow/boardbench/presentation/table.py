@@ -29,6 +29,7 @@ class Column:
     total: str | None = None  # for a count: the column that it is out of
     # For a mean: the columns with the number of instances that it is over, and should be over.
     counts: tuple[str, str] | None = None
+    levels: tuple[str, ...] = ()  # the parts of `heading`, from the top of several header rows down
 
     def texts(self, data: pd.DataFrame) -> list[str]:
         """The text of this column's cells."""
@@ -82,6 +83,18 @@ class Table:
     best: Mapping[str, pd.Series] = field(default_factory=dict)
     shown: Mapping[str, pd.Series] = field(default_factory=dict)
     bold_means: str = BOLD
+    in_full: pd.DataFrame | None = None  # the numbers, if `data` has only their texts
+
+    @property
+    def numbers(self) -> pd.DataFrame:
+        """Every row, unrounded."""
+        data = self.data if self.in_full is None else self.in_full
+        return data.drop(columns="group", errors="ignore").reset_index(drop=True)
+
+    @property
+    def header_rows(self) -> list[list[tuple[str, int]]]:
+        """The rows above the value columns' headings, as texts and the columns that they span."""
+        return latex.spans([column.levels for column in self.columns[self.labels :]])
 
     @property
     def full_caption(self) -> str:
@@ -104,7 +117,7 @@ class Table:
             if not column.is_text:
                 break
             count += 1
-            if column.name == "solver":
+            if column.name == "solver" and self.in_full is None:
                 break
         return max(count, 1)
 
@@ -138,6 +151,9 @@ class Table:
 
     def write_csv(self, path: Path) -> None:
         """Write every row, unrounded, with a boolean column `best_…` for each column in `best`."""
+        if self.in_full is not None:
+            write_csv(self.in_full, path)
+            return
         marks = {f"best_{name}": best for name, best in self.best.items()}
         write_csv(self.data.drop(columns="group", errors="ignore").assign(**marks), path)
 
@@ -169,11 +185,17 @@ class Table:
             aligned.append(f"The report has the other {len(self.data) - most:,} rows.")
         return aligned
 
-    def latex(self, label: str) -> str:
-        """The table as LaTeX floats, which need booktabs. The first one carries the label."""
-        headings = [column.heading for column in self.columns]
+    def texts(self, label: str) -> dict[str, str]:
+        """The table's text files, by their endings. The LaTeX needs booktabs."""
+        headings = [column.levels or (column.heading,) for column in self.columns]
         is_text = [column.is_text for column in self.columns]
-        return latex.floats(label, self.title, self.full_caption, headings, is_text, self.rows)
+        sheet = latex.Sheet(headings, is_text, self.rows)
+        return {
+            "md": self.markdown(),
+            "tex": latex.floats(label, self.title, self.full_caption, sheet),
+            "tabular.tex": latex.tabular(sheet),
+            "caption.tex": latex.caption(self.title, self.full_caption),
+        }
 
 
 def _markdown_cell(cell: Cell) -> str:

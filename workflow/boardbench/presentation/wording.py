@@ -100,3 +100,8 @@ def listed(items: Iterable[str], most: int = 8) -> str:
     if any(", " in word for word in words):
         return f"{'; '.join(words[:-1])}; and {words[-1]}"
     return f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def problem_title(name: str) -> str:
+    """A problem's name as a heading."""
+    return name.replace("_", " ").capitalize()

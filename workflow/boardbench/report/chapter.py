@@ -1,23 +1,24 @@
 """A chapter: the finding, figures and tables that the report shows for one section."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
-from boardbench.config.model import FigureRequest, Request, TableRequest
+from boardbench.config.model import TableRequest
 from boardbench.figures.figure import Figure
 from boardbench.presentation.escaping import file_names
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import Table
 from boardbench.presentation.wording import listed, seconds
-from boardbench.report import kinds
+from boardbench.report import joint, kinds
 from boardbench.report.explorer import Explorer, explorer_of
 from boardbench.report.findings import Finding, finding_of
+from boardbench.report.numbers import definitions
 from boardsearch.base.notation import format_count
 
-Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")
 
 
@@ -34,6 +35,7 @@ class Chapter:
     ranking: Table
     about: dict[str, str]
     explorer: Explorer
+    numbers: str  # its part of numbers.tex
     alerts: list[str] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
@@ -52,9 +54,62 @@ class Chapter:
         return f"experiment-{self.anchor}.html"
 
 
+@dataclass
+class JointPart:
+    """The figures and tables that span an experiment's problems. Each of its pages shows them."""
+
+    figures: dict[str, Figure]
+    tables: dict[str, Table]
+    alerts: list[str]
+
+
+@dataclass
+class _Outputs:
+    """Makes figures and tables, and gathers an alert for each chosen one that has no data."""
+
+    title: str
+    anchor: str
+    progress: Callable[[str], None]
+    alerts: list[str] = field(default_factory=list)
+
+    def make(
+        self, what: str, makers: Mapping[str, Callable[[], Made]], is_chosen: bool
+    ) -> dict[str, Made]:
+        made = {}
+        for name, stem in file_names(makers).items():
+            self.progress(f"the {what} {stem}")
+            try:
+                made[f"{self.anchor}--{stem}"] = makers[name]()
+            except NothingToShowError as lack:
+                if is_chosen:
+                    self.alerts.append(f"The {what} {name} of {self.title} is not made: {lack}.")
+        return made
+
+
+def joint_part(
+    sections: Sequence[Section], anchor: str, progress: Callable[[str], None]
+) -> JointPart:
+    """The joint figures and tables of one experiment's sections."""
+    outputs = _Outputs(sections[0].experiment.name, anchor, progress)
+    figures = {
+        requests[0].name: partial(joint.joint_figure, sections, requests)
+        for requests in joint.requests_of(sections, lambda section: section.view.figures)
+    }
+    tables = {
+        requests[0].name: partial(joint.joint_table, sections, requests)
+        for requests in joint.requests_of(sections, lambda section: section.view.tables)
+    }
+    return JointPart(
+        outputs.make("figure", figures, is_chosen=True),
+        outputs.make("table", tables, is_chosen=True),
+        outputs.alerts,
+    )
+
+
 def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -> Chapter:
     """Build a chapter. A figure or table with no data is omitted, with an alert if requested."""
     progress("the findings")
+    ranking = kinds.make_table(section, kinds.RANKING_TABLE)
     chapter = Chapter(
         section.title,
         anchor,
@@ -62,35 +117,25 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
         section.folder,
         section.view.description,
         finding_of(section),
-        kinds.make_table(section, kinds.RANKING_TABLE),
+        ranking,
         _about(section),
         explorer_of(section),
+        definitions(section, ranking.data),
     )
-
-    def make_all(
-        requests: Iterable[Asked], make: Callable[[Section, Asked], Made], chosen: bool
-    ) -> dict[str, Made]:
-        made = {}
-        by_name = {request.name: request for request in requests}
-        for name, stem in file_names(by_name).items():
-            what = "figure" if isinstance(by_name[name], FigureRequest) else "table"
-            progress(f"the {what} {stem}")
-            try:
-                made[f"{anchor}--{stem}"] = make(section, by_name[name])
-            except NothingToShowError as lack:
-                if chosen:
-                    chapter.alerts.append(
-                        f"The {what} {name} of {section.title} is not made: {lack}."
-                    )
-        return made
 
     view = section.view
-    chapter.figures = make_all(
-        kinds.figure_requests(section), kinds.make_figure, view.figures is not None
-    )
-    chapter.tables = make_all(
-        kinds.table_requests(section), kinds.make_table, view.tables is not None
-    )
+    outputs = _Outputs(section.title, anchor, progress)
+    makers: dict[str, Callable[[], Any]] = {}
+    for figure in kinds.figure_requests(section):
+        if not view.is_joint(figure):
+            makers[figure.name] = partial(kinds.make_figure, section, figure)
+    chapter.figures = outputs.make("figure", makers, is_chosen=view.figures is not None)
+    makers = {}
+    for table in kinds.table_requests(section):
+        if not view.is_joint(table):
+            makers[table.name] = partial(kinds.make_table, section, table)
+    chapter.tables = outputs.make("table", makers, is_chosen=view.tables is not None)
+    chapter.alerts += outputs.alerts
     with suppress(NothingToShowError):
         chapter.counts = kinds.make_table(section, TableRequest(name="counts", kind="counts"))
     if view.figures != ():

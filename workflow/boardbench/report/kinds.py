@@ -15,7 +15,9 @@ from boardbench.metrics import ITERATIONS, PAR2, SUCCESS, TIME
 from boardbench.presentation.section import Section
 from boardbench.presentation.table import BOLD, Table
 from boardbench.report import baseline, ranking, tables
+from boardbench.report.pivot import pivot_table
 from boardbench.report.standings import Outcome, Standings
+from boardsearch.core.counters import NAMED
 
 _FIGURES: dict[str, Callable[[Section, FigureRequest], Figure]] = {
     "line": line_figure,
@@ -43,6 +45,7 @@ RANKING_TABLE = TableRequest(name="ranking", kind="ranking")
 RANKING_FIGURE = FigureRequest(name="ranking", kind="ranking")
 _FEWEST_FOR_A_CURVE = 5
 _MOST_POSITIONS = 200
+_NAMED = [counter.name for counter in NAMED]
 # The groupings that get automatic line figures, beside size and users' generator parameters.
 _LINE_AXES = ("steps", "steps_per_cell", "placed", "cost", "set")
 
@@ -70,6 +73,9 @@ def make_figure(section: Section, request: FigureRequest) -> Figure:
 
 def make_table(section: Section, request: TableRequest) -> Table:
     """Make the requested table. Raises NothingToShowError if the runs have no data for it."""
+    if request.axes:
+        pivot = pivot_table([section.narrowed(request)], request)
+        return replace(pivot, title=request.title or pivot.title)
     make = (_TABLES | _outputs_of(section).TABLES)[request.kind]
     table = make(section.narrowed(request), request)
     data = table.data
@@ -145,12 +151,16 @@ def table_requests(section: Section) -> list[TableRequest]:
         return list(section.view.tables)
     requests = [TableRequest(name="main")]
     requests += [TableRequest(name=kind, kind=kind) for kind in ("counts", "coverage", "success")]
+    # A counter such as `reopened` may be 0 throughout, or be kept by one solver alone.
+    highest = section.runs.groupby("solver", observed=True)[[m.name for m in section.metrics]].max()
+    metrics = [m for m in section.metrics if m.name not in _NAMED or highest[m.name].any()]
     if len(section.solvers) > 1:
+        compared = [m for m in metrics if m.name not in _NAMED or highest[m.name].count() > 1]
         requests += [
             TableRequest(name=f"baseline-{metric.slug}", kind="baseline", metric=metric.name)
-            for metric in (*section.metrics, PAR2)
+            for metric in (*compared, PAR2)
         ]
-    for metric in section.metrics:
+    for metric in metrics:
         requests.append(TableRequest(name=metric.slug, kind="averages", metric=metric.name))
     requests += [asked for asked in _of_problem(section) if isinstance(asked, TableRequest)]
     requests += [TableRequest(name=kind, kind=kind) for kind in ("machine", "spread", "instances")]

@@ -16,15 +16,17 @@ import yaml
 
 from boardbench.figures.figure import PAGE, Figure, render
 from boardbench.figures.styles import Styles, number_solvers, style
+from boardbench.presentation import latex
 from boardbench.presentation.escaping import file_names, one_line
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.section import Section
 from boardbench.presentation.table import Table, write_csv
 from boardbench.report import overview
-from boardbench.report.chapter import Chapter, chapter_of
+from boardbench.report.chapter import Chapter, JointPart, chapter_of, joint_part
 from boardbench.report.glossary import Glossary
+from boardbench.report.numbers import numbers_file
 from boardbench.report.reuse import entry_for, kept
-from boardbench.report.site import TABLE_FORMATS, Site
+from boardbench.report.site import Site
 from boardbench.store import format, publishing
 from boardsearch.cache.hashing import checksum, digest
 from boardsearch.cache.storage import replacing
@@ -58,23 +60,34 @@ def write_report(
         writer = _Writer(study, painters, gallery)
         site = Site(study, Glossary())
         numbers = number_solvers(list(section.solvers) for section in sections)
-        anchors = file_names(section.title for section in sections)
+        titles = [section.title for section in sections]
+        anchors = file_names({*titles, *(section.experiment.name for section in sections)})
         summary = []
         endings = {}
         names = {}
+        joint_parts: dict[str, JointPart] = {}
         data = list(map(format.checksum_of_rows, (study.layout.runs, study.layout.instances)))
         while sections:  # each is freed in its turn
             section = sections.pop(0)
-            step = f"at {one_line(section.title)} ({len(site.chapters) + 1} of {len(anchors)}), on "
+            step = f"at {one_line(section.title)} ({len(site.chapters) + 1} of {len(titles)}), on "
+            tell = partial(_after, progress, step)
+            name = section.experiment.name
+            alerts = []
+            if name not in joint_parts:
+                own = [section, *(other for other in sections if other.experiment.name == name)]
+                entry = entry_for(data, list(map(_identity, own)), anchors[name])
+                joint_parts[name] = kept(entry, joint_part, own, anchors[name], tell)
+                writer.outputs(joint_parts[name], {})
+                alerts = joint_parts[name].alerts  # only the first of its pages has them
+                del own
             anchor = anchors[section.title]
-            chapter, rows = kept(
-                entry_for(data, repr(section.choices), _turns_digest(section), anchor),
-                _analysed,
-                *(section, anchor, partial(_after, progress, step)),
-            )
-            writer.chapter(
-                chapter, {key: style(name, numbers[key]) for key, name in section.names.items()}
-            )
+            entry = entry_for(data, _identity(section), anchor)
+            chapter, rows = kept(entry, _analysed, section, anchor, tell)
+            styles = {key: style(shown, numbers[key]) for key, shown in section.names.items()}
+            writer.chapter(chapter, styles)
+            chapter.alerts += alerts
+            chapter.figures = joint_parts[name].figures | chapter.figures
+            chapter.tables = joint_parts[name].tables | chapter.tables
             site.chapters.append(chapter)
             site.glossary.add(section)
             site.cpus.update(section.runs.cpu.dropna().unique())
@@ -88,6 +101,7 @@ def write_report(
         }
         for stem, table in general.items():
             writer.table(stem, table)
+        writer.numbers(site.chapters)
         writer.finish_figures(progress)
     writer.sources()
     for name, text in site.files(general, endings, writer.drawings):
@@ -100,12 +114,13 @@ def write_report(
     return written
 
 
-def _turns_digest(section: Section) -> str | None:
+def _identity(section: Section) -> tuple[str, str | None]:
+    """What a section is made from, beside the rows of runs.parquet and instances.parquet."""
     turns = section.turns
     if turns is None:
-        return None
+        return repr(section.choices), None
     rows = pd.util.hash_pandas_object(turns.rows).to_numpy().tobytes()
-    return digest(checksum(rows), turns.budget, turns.sample)
+    return repr(section.choices), digest(checksum(rows), turns.budget, turns.sample)
 
 
 def _for_terminal(chapter: Chapter) -> dict[str, Any]:
@@ -142,15 +157,19 @@ class _Writer:
         if gallery:
             self._layout.gallery.mkdir(parents=True, exist_ok=True)
 
-    def chapter(self, chapter: Chapter, styles: Styles) -> None:
-        for stem, figure in chapter.figures.items():
+    def outputs(self, part: Chapter | JointPart, styles: Styles) -> None:
+        for stem, table in part.tables.items():
+            self.table(stem, table)
+        for stem, figure in part.figures.items():
             formats = {PAGE, *self._settings.formats}.union(["png"] if self._gallery else [])
             self._paint(figure, styles, formats, partial(self._figure, stem, figure))
+
+    def chapter(self, chapter: Chapter, styles: Styles) -> None:
+        self.outputs(chapter, styles)
         if chapter.ranking_figure:
             save = partial(self._figure_of_site, chapter.anchor)
             self._paint(chapter.ranking_figure, styles, {PAGE}, save)
-        for stem, table in {chapter.ranking_stem: chapter.ranking, **chapter.tables}.items():
-            self.table(stem, table)
+        self.table(chapter.ranking_stem, chapter.ranking)
 
     def _paint(
         self, figure: Figure, styles: Styles, formats: set[str], save: Callable[[Files], None]
@@ -160,11 +179,17 @@ class _Writer:
         self._painting.append((files, save))
 
     def table(self, stem: str, table: Table) -> None:
-        paths = self._claim_both("tables", stem, TABLE_FORMATS)
+        texts = kept(entry_for(table, stem), table.texts, f"tab:{stem}")
+        paths = self._claim_both("tables", stem, ("csv", *texts))
         table.write_csv(paths["csv"])
-        texts = kept(entry_for(table, stem), lambda: (table.markdown(), table.latex(f"tab:{stem}")))
-        for kind, text in zip(("md", "tex"), texts, strict=True):
-            paths[kind].write_text(text, encoding="utf-8")
+        for ending, text in texts.items():
+            paths[ending].write_text(text, encoding="utf-8")
+        self._copy_to_site(paths)
+
+    def numbers(self, chapters: Sequence[Chapter]) -> None:
+        paths = self._claim_both("tables", "numbers", ("tex",))
+        text = numbers_file(chapter.numbers for chapter in chapters)
+        paths["tex"].write_text(text, encoding="utf-8")
         self._copy_to_site(paths)
 
     def finish_figures(self, progress: Callable[[str], None]) -> None:
@@ -196,12 +221,13 @@ class _Writer:
         self.drawings[stem] = files[PAGE].decode()
 
     def _figure(self, stem: str, figure: Figure, files: Files) -> None:
-        paths = self._claim_both("figures", stem, (*self._settings.formats, "csv", "txt"))
+        paths = self._claim_both("figures", stem, (*self._settings.formats, "csv", "txt", "tex"))
         self._figure_of_site(stem, files)
         for kind in self._settings.formats:
             paths[kind].write_bytes(files[kind])
         write_csv(figure.data, paths["csv"])
         paths["txt"].write_text(caption := f"{figure.title}. {figure.caption}\n", encoding="utf-8")
+        paths["tex"].write_text(latex.caption(figure.title, figure.caption), encoding="utf-8")
         self._copy_to_site(paths)
         if self._gallery:
             image = self._layout.gallery.joinpath(*f"{stem}.png".rsplit("--", 1))

@@ -1,0 +1,216 @@
+"""The table that papers print: any groupings and settings down, and any others across."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from boardbench.analysis import summary
+from boardbench.config.model import TableRequest
+from boardbench.figures.series import solver_values
+from boardbench.metrics import STATISTICS, SUCCESS, Metric
+from boardbench.planning.pivots import PROBLEM
+from boardbench.presentation.section import Section
+from boardbench.presentation.table import Column, Table, label_columns
+from boardbench.presentation.wording import MISSING, amount, label, listed, problem_title
+
+NOT_SIGNIFICANT = "†"
+_SELF_EXPLAINING = (PROBLEM, "solver", "algorithm", "heuristic", "set")  # their values need no key
+_COUNTS = ["instances", "solved", "runs"]
+
+
+def pivot_table(sections: Sequence[Section], request: TableRequest) -> Table:
+    """One table of some sections. A cell is one solver on one group of one problem's instances."""
+    rows = list(request.rows or ())
+    columns = list(request.columns or ())
+    metrics = _metrics(sections, request)
+    cells = pd.concat([_cells(one, request, metrics) for one in sections], ignore_index=True)
+    grid, row_of_cell = _distinct(cells, rows)
+    heads, column_of_cell = _distinct(cells, columns)
+    value_columns = []
+    best = {}
+    for number, head in enumerate(heads.to_dict("records")):
+        own = cells[column_of_cell == number].set_axis(row_of_cell[column_of_cell == number])
+        for metric in metrics:
+            name = f"{number} {metric.name}"
+            levels = [_heading(key, head[key]) for key in columns]
+            if len(metrics) > 1 or not levels:
+                levels.append(metric.title)
+            grid[name] = own[f"text {metric.name}"].reindex(grid.index, fill_value=MISSING)
+            best[name] = own[f"best_{metric.name}"].reindex(grid.index, fill_value=False)
+            value_columns.append(Column(name, ", ".join(levels), str, levels=tuple(levels)))
+    for key in rows:
+        grid[key] = [_value_text(key, value) for value in grid[key]]
+    grid["group"] = pd.factorize(grid[rows[0]])[0] if len(rows) > 1 else 0
+    costs = [metric.noun for metric in metrics if metric != SUCCESS]
+    return Table(
+        f"{STATISTICS[request.statistic]} {listed(costs)}" if costs else SUCCESS.title,
+        _caption(sections, request, cells, metrics),
+        grid,
+        [*label_columns(*rows), *value_columns],
+        best,
+        bold_means=_bold_means(cells, metrics),
+        in_full=_in_full(cells, [*rows, *columns]),
+    )
+
+
+def _metrics(sections: Sequence[Section], request: TableRequest) -> list[Metric]:
+    if request.metrics:
+        return list(map(sections[0].metric, dict.fromkeys(request.metrics)))
+    return [sections[0].rank_by]
+
+
+def _instance_keys(section: Section, request: TableRequest) -> list[str]:
+    """Those of a table's keys that divide the instances."""
+    groupings = ("size", "set", *section.scope.groupings)
+    return [key for key in request.axes if key in groupings]
+
+
+def _cells(section: Section, request: TableRequest, metrics: Sequence[Metric]) -> pd.DataFrame:
+    """A row for each cell of a section: its keys, its counts, and each metric's value and text."""
+    by = _instance_keys(section, request)
+    covered = summary.coverage(section.reduced(*by), by)
+    cells = covered[["group", *by, "solver", *_COUNTS]].astype({"solver": object})
+    cells = cells.rename(columns={"solver": "solver key"})
+    settings = [key for key in request.axes if key not in (*by, PROBLEM)]
+    for key in settings:
+        cells[key] = cells["solver key"].map(_values_of(section, key, is_first=key == settings[0]))
+    cells[PROBLEM] = section.problem
+    # Solvers compete down a column. If the rows are all of one solver, they compete along a row.
+    across = [key for key in settings if key in (request.columns or ())]
+    fixed = across if len(across) < len(settings) else []
+    cells["race"] = cells.groupby(["group", *fixed], dropna=False).ngroup()
+    for metric in metrics:
+        if metric == SUCCESS:
+            values = covered.coverage
+            bounds = pd.Series(np.nan, cells.index)
+        else:
+            averages = section.averages(metric, *by)
+            values = averages[request.statistic]
+            bounds = averages.get(f"least_{request.statistic}", pd.Series(np.nan, cells.index))
+        cells[metric.name] = values
+        if bounds.notna().any():
+            cells[f"least_{metric.name}"] = bounds
+        is_best = _is_best(section, cells, metric)
+        cells[f"best_{metric.name}"] = is_best
+        cells[f"significant_{metric.name}"] = is_best & _wins(section, cells, metric, by)
+        cells[f"text {metric.name}"] = [_text(cell, metric) for _, cell in cells.iterrows()]
+    return cells.astype(dict.fromkeys(by, object)).assign(
+        **{f"place {key}": covered[key].rank(method="dense") for key in by if key == "size"}
+    )
+
+
+def _values_of(section: Section, key: str, is_first: bool) -> dict[str, object]:
+    """By solver: its value of a setting. The first setting of a table carries the solver's tags."""
+    if key == "solver":
+        return dict(section.names)
+    values = solver_values(section, key)
+    if is_first:
+        tagged = [solver for solver in section.solvers if section.tags(solver)]
+        values |= {one: _value_text(key, values.get(one)) + section.tags(one) for one in tagged}
+    return values
+
+
+def _is_best(section: Section, cells: pd.DataFrame, metric: Metric) -> pd.Series:
+    """The best values of each race, among the solvers that answered the most."""
+    is_trusted = ~cells["solver key"].isin(section.failed_audit)
+    share = (cells.solved / cells.runs).where(is_trusted)
+    answers_most = share == share.groupby(cells.race).transform("max")
+    values = cells[metric.name].astype(float).where(answers_most)
+    best = values.groupby(cells.race).transform("min" if metric.less_is_better else "max")
+    is_best = np.isclose(values, best, rtol=1e-9, atol=0) & np.isfinite(values)
+    # Where all are equal, or there is only one, none is the best.
+    has_value = cells[metric.name].notna() | (cells.solved < cells.runs)
+    return is_best & (~is_best & has_value & is_trusted).groupby(cells.race).transform("any")
+
+
+def _wins(section: Section, cells: pd.DataFrame, metric: Metric, by: Sequence[str]) -> pd.Series:
+    """Whether each cell's solver is significantly better than all the others of its race."""
+    contests = section.contests(metric, *by)
+    wins = pd.Series(False, cells.index)
+    for _, race in cells.groupby("race"):
+        if contest := contests.get(race.group.iloc[0]):
+            wins[race.index] = race["solver key"] == contest.among(set(race["solver key"])).best
+    return wins
+
+
+def _text(cell: pd.Series, metric: Metric) -> str:
+    value = cell[metric.name]
+    bound = cell.get(f"least_{metric.name}", np.nan)
+    text = amount(value, metric) if np.isfinite(value) else MISSING
+    if pd.notna(bound) and cell.solved:
+        text = f"≥ {amount(bound, metric)}"
+    if cell[f"best_{metric.name}"] and not cell[f"significant_{metric.name}"]:
+        text += NOT_SIGNIFICANT
+    if cell.solved < cell.runs and metric != SUCCESS:
+        text += f" ({cell.solved:,}/{cell.runs:,})"
+    return text
+
+
+def _distinct(cells: pd.DataFrame, keys: Sequence[str]) -> tuple[pd.DataFrame, pd.Series]:
+    """The combinations of some keys' values, in order, and the number of each cell's combination.
+
+    Numbers rise, and so do sizes. Names keep the config's order.
+    """
+    if not keys:
+        return pd.DataFrame({"all": [0]}), pd.Series(0, cells.index)
+    places = []
+    for key in keys:
+        values = cells.get(f"place {key}", cells[key])
+        if pd.api.types.is_numeric_dtype(values.infer_objects()):
+            places.append(values.astype(float))
+        places.append(pd.Series(pd.factorize(cells[key], use_na_sentinel=False)[0], cells.index))
+    numbers = cells.groupby(places, dropna=False).ngroup()
+    firsts = numbers.drop_duplicates().sort_values().index
+    return cells.loc[firsts, list(keys)].reset_index(drop=True), numbers
+
+
+def _value_text(key: str, value: object) -> str:
+    if pd.isna(value):
+        return MISSING
+    return problem_title(str(value)) if key == PROBLEM else label(value)
+
+
+def _heading(key: str, value: object) -> str:
+    words = key.replace("_", " ")
+    if pd.isna(value):
+        return f"no {words}"
+    text = _value_text(key, value)
+    return text if key in _SELF_EXPLAINING else f"{words} {text}"
+
+
+def _in_full(cells: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """The cells as the CSV has them: one a row, unrounded, with the solver's label."""
+    inner = ["group", "race", "solver key", *keys, "solver", PROBLEM]
+    values = [name for name in cells if name not in inner and " " not in name]
+    shown = [key for key in keys if key != "solver"]
+    return cells.assign(solver=cells["solver key"])[[*shown, "solver", *values]]
+
+
+def _bold_means(cells: pd.DataFrame, metrics: Sequence[Metric]) -> str:
+    for metric in metrics:
+        if (cells[f"best_{metric.name}"] & ~cells[f"significant_{metric.name}"]).any():
+            return f"The best is bold; {NOT_SIGNIFICANT} if its lead is not significant."
+    return "The best is bold, and each lead is significant."
+
+
+def _caption(
+    sections: Sequence[Section], request: TableRequest, cells: pd.DataFrame, metrics: list[Metric]
+) -> str:
+    counts = dict.fromkeys(f"{count:,}" for count in cells.instances.agg(["min", "max"]))
+    text = f"n = {' to '.join(counts)} instances a cell. "
+    costs = [metric for metric in metrics if metric != SUCCESS]
+    if costs and (cells.solved < cells.runs).any():
+        text += "Where runs failed, (answered/all) follows"
+        if request.statistic == "median":
+            text += ", and a failure counts as infinitely costly"
+        else:
+            if any(metric.spent for metric in costs):
+                text += ", and ≥ marks a lower bound"
+            if partial_means := [metric.noun for metric in costs if not metric.spent]:
+                text += f"; the mean {listed(partial_means)} is of the answered runs"
+        text += ". "
+    for section in sections:
+        if pooled := section.pooling(*_instance_keys(section, request)):
+            text += f"{problem_title(section.problem)}: {pooled}" if len(sections) > 1 else pooled
+    return text + sections[0].conditions
