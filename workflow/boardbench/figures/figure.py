@@ -1,10 +1,11 @@
-"""A figure, and how it is rendered to image files."""
+"""A figure, and how it is rendered to image files and to a part of a page."""
 
 import io
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from unittest import mock
 
@@ -14,17 +15,19 @@ import seaborn as sns
 from fontTools import subset
 from matplotlib.figure import Figure as Canvas
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.lines import Line2D
 
 from boardbench.config.figure_settings import FigureSettings
-from boardbench.figures.labels import wrapped
+from boardbench.figures.labels import FONT
+from boardbench.figures.legend import add_legend
+from boardbench.figures.notes import place_notes
+from boardbench.figures.page import page_fragment
+from boardbench.figures.sheet import SMALL, Marks, Sheet, share_titles
 from boardbench.figures.styles import Style, Styles
-from boardbench.presentation.naming import shared_start
+from boardbench.presentation.section import NothingToShowError
 
 PAGE = "html"  # the format of a figure as a part of a page
 _FONT_POINTS = 8
 _PNG_DPI = 300
-_LONG_PREFIX = 10  # letters; a shared prefix of this length becomes the legend's title
 # No dates or versions, so that the same data gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": None},
@@ -35,18 +38,42 @@ _METADATA: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class Figure:
-    """A figure. `draw(canvas, data, styles)` plots only `data`, so the CSV matches the picture."""
+    """A figure. `draw(sheet, data, styles)` plots only `data`, so the CSV matches the picture."""
 
     title: str
     caption: str
     data: pd.DataFrame
-    draw: Callable[[Canvas, pd.DataFrame, Styles], None]
-    legend: bool = True  # whether to list the series in `data` beneath the plot
+    draw: Callable[[Sheet, pd.DataFrame, Styles], None]
+    legend: bool = True  # whether to list the series that are drawn, if there are several
     aspect: float | None = None  # height ÷ width, where the contents dictate it
-    styles: Styles | None = None  # keyed by the column `series`; None if the series are the solvers
-    joined: bool = True  # whether the legend shows lines through the markers
+    rows: int = 0  # if the plot has a row for each series: how many
+    wide: bool = False  # whether it needs a whole column's width even as a panel
+    styles: Styles = field(default_factory=dict)  # of its own series, and of restyled solvers
+    never_log: Mapping[str, str] = field(default_factory=dict)  # by "x" or "y": why not
     xscale: str | None = None  # "linear" or "log", if the config chooses one
     yscale: str | None = None
+
+    def __post_init__(self) -> None:
+        for which, reason in self.never_log.items():
+            if self.scales.get(which) == "log":
+                raise NothingToShowError(f"{which}scale cannot be log, since {reason}")
+
+    @property
+    def scales(self) -> dict[str, str]:
+        """By "x" or "y": the scales that the config chooses."""
+        chosen = {"x": self.xscale, "y": self.yscale}
+        return {which: scale for which, scale in chosen.items() if scale}
+
+    def height(self, width: float, usual: float, font: float) -> float:
+        """The height in points that the plot needs at this width and font size."""
+        if self.rows:
+            return font * (4.5 + 2.4 * self.rows)
+        return self.aspect * width if self.aspect else usual
+
+    def all_styles(self, solvers: Styles) -> dict[str, Style]:
+        """This figure's own styles, followed by those of the other solvers."""
+        others = {key: style for key, style in solvers.items() if key not in self.styles}
+        return {**self.styles, **others}
 
 
 class _ShownCanvas(Canvas):
@@ -65,44 +92,48 @@ class _ShownCanvas(Canvas):
 
 def drawn(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
     """Draw a figure on a new Matplotlib canvas. `styles` are those of the experiment's solvers."""
-    canvas = _laid_out(figure, styles, settings)
-    with _styled(settings):
+    with _styled(settings) as font:
+        canvas = _laid_out(figure, styles, settings, font).canvas
         canvas.draw_without_rendering()  # a legend's texts have no positions until a draw
     return canvas
 
 
-def _laid_out(figure: Figure, styles: Styles, settings: FigureSettings) -> Canvas:
-    width, height = settings.size
-    styles = figure.styles or styles
-    with _styled(settings) as points:
-        height = figure.aspect * width if figure.aspect else height
-        layout = ConstrainedLayoutEngine()
-        canvas = _ShownCanvas((width, height), layout=layout)
-        figure.draw(canvas, figure.data, styles)
-        if figure.legend:
-            present = set(figure.data["series" if figure.styles else "solver"])
-            listed = [style for key, style in styles.items() if key in present]
-            _add_legend(canvas, listed, figure.joined, points)
-        layout.execute(canvas)
-    return canvas
+def _laid_out(figure: Figure, styles: Styles, settings: FigureSettings, font: float) -> Sheet:
+    width = 72 * settings.size[0]
+    height = figure.height(width, 72 * settings.size[1], font)
+    layout = ConstrainedLayoutEngine()
+    canvas = _ShownCanvas((width / 72, height / 72), layout=layout)
+    sheet = Sheet(canvas, None, width, height, font, figure.scales, Marks())
+    figure.draw(sheet, figure.data, figure.all_styles(styles))
+    share_titles(sheet)
+    if figure.legend:
+        add_legend(sheet)
+    layout.execute(canvas)
+    place_notes(sheet)
+    return sheet
 
 
 def render(
     figure: Figure, styles: Styles, settings: FigureSettings, formats: Iterable[str]
 ) -> dict[str, bytes]:
     """The contents of a figure's file in each of these formats."""
-    canvas = _laid_out(figure, styles, settings)
+    kinds = sorted(formats)
     files = {}
-    with _styled(settings), _without_shaping_tables():
-        canvas.set_layout_engine(None)  # with "none", each file would still be drawn twice
-        for kind in formats:
-            buffer = io.BytesIO()
-            written_as = "svg" if kind == PAGE else kind
-            canvas.savefig(buffer, format=written_as, dpi=_PNG_DPI, metadata=_METADATA[written_as])
-            files[kind] = buffer.getvalue()
-            if kind == PAGE:
-                files[kind] = files[kind][files[kind].index(b"<svg") :]
-    return files
+    with _styled(settings) as font, _without_shaping_tables():
+        sheet = _laid_out(figure, styles, settings, font)
+        sheet.canvas.set_layout_engine(None)  # with "none", each file would still be drawn twice
+        if PAGE in kinds:
+            # A page may show the ranking twice, once with files, and the two need different ids.
+            salt = " ".join(kinds)
+            save = partial(_saved, sheet.canvas, "svg")
+            files["svg"], files[PAGE] = page_fragment(sheet, save, figure.title, salt)
+        return {kind: files.get(kind) or _saved(sheet.canvas, kind) for kind in kinds}
+
+
+def _saved(canvas: Canvas, kind: str) -> bytes:
+    buffer = io.BytesIO()
+    canvas.savefig(buffer, format=kind, dpi=_PNG_DPI, metadata=_METADATA[kind])
+    return buffer.getvalue()
 
 
 def _without_shaping_tables() -> AbstractContextManager[object]:
@@ -131,14 +162,16 @@ def _style(points: float) -> dict[str, Any]:
         **sns.plotting_context("paper", 0.8),
         **sns.axes_style("ticks", {"axes.grid": True, "grid.color": "0.92"}),
         **dict.fromkeys(sizes, points),
-        **dict.fromkeys(small, points * 0.875),
+        **dict.fromkeys(small, points * SMALL),
         **dict.fromkeys(
             ("axes.linewidth", "grid.linewidth", "xtick.major.width", "ytick.major.width"), 0.6
         ),
         **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
         **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon"), False),
         **dict.fromkeys(("figure.autolayout", "figure.constrained_layout.use"), False),
-        "font.family": "DejaVu Sans",  # it ships with Matplotlib, so it is the same everywhere
+        "font.family": FONT,
+        **dict.fromkeys(("xtick.major.pad", "ytick.major.pad", "axes.labelpad"), 2.5),
+        "axes.titlepad": 3,
         "lines.linewidth": 1.1,
         "lines.markersize": 4.2,
         "text.parse_math": False,  # a name with $ in it is still a name
@@ -146,34 +179,3 @@ def _style(points: float) -> dict[str, Any]:
         "svg.fonttype": "path",
         "svg.hashsalt": "boardbench",
     }
-
-
-def _add_legend(canvas: Canvas, styles: Sequence[Style], joined: bool, points: float) -> None:
-    """Add a legend below the plot, in as many columns as fit. The canvas grows to make room."""
-    width = canvas.get_figwidth()
-    letters = max(10, int(width * 72 / (0.56 * points)) - 6)
-    # A long prefix that all names share is shown once, as the legend's title.
-    title, names = shared_start([style.name for style in styles])
-    if len(styles) < 3 or len(title) < _LONG_PREFIX:
-        title = ""
-        names = [style.name for style in styles]
-    labels = [wrapped(name, letters) for name in names]
-    handles = [Line2D([], [], **style.line(joined)) for style in styles]
-    for columns in range(min(4, len(styles)), 0, -1):
-        legend = canvas.legend(
-            handles,
-            labels,
-            loc="outside lower center",
-            title=wrapped(title, letters),
-            ncols=columns,
-            columnspacing=1.0,
-            handlelength=2.0,
-            handletextpad=0.5,
-            labelspacing=0.3,
-            borderaxespad=0.1,
-        )
-        box = legend.get_window_extent()
-        if box.width <= width * canvas.dpi or columns == 1:
-            canvas.set_figheight(canvas.get_figheight() + box.height / canvas.dpi)
-            return
-        legend.remove()

@@ -1,25 +1,29 @@
 """`kind: scatter`: one solver against another, with a marker for each instance."""
 
 import math
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
 
 from boardbench.analysis import comparison
 from boardbench.config.model import FigureRequest
-from boardbench.figures.axes import add_margin, scale_metric
+from boardbench.figures.axes import draw_diagonal, draw_limit, fit_axis, metric_scale
+from boardbench.figures.captions import caption
 from boardbench.figures.cumulative import searched_runs
 from boardbench.figures.figure import Figure
-from boardbench.figures.labels import wrapped
-from boardbench.figures.styles import Styles
+from boardbench.figures.labels import size_name, wrapped
+from boardbench.figures.limits import Limit, limit_of
+from boardbench.figures.series import sweep_styles
+from boardbench.figures.sheet import Sheet
+from boardbench.figures.styles import Style, Styles, ordered_style
 from boardbench.metrics import SUCCESS, TIME, Metric
 from boardbench.presentation.section import NothingToShowError, Section
+from boardbench.presentation.wording import amount
 
 _MOST_DOTS = 2000
 _MOST_TOGETHER = 4  # solvers in one plot; if there are more, each gets a small plot of its own
+_MOST_SIZES = 10  # that get a look of their own
 _PLOTS_PER_ROW = 3
 
 
@@ -31,7 +35,7 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     if base == rival:
         base = next(key for key in section.solvers if key != rival)
     compared = section.narrowed_to([base, rival]) if rival else section
-    rows, about = searched_runs(compared, metric)
+    rows, notes = searched_runs(compared, metric)
     pairs = comparison.pair_with(rows, base, [metric.name])
     keys = pairs.instance_key.drop_duplicates().sort_values()
     every = math.ceil(len(pairs) / _MOST_DOTS) or 1
@@ -42,76 +46,103 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
         if metric != SUCCESS:
             least = values[column].clip(lower=metric.floor if metric.timed else 0)
             values[column] = least.where(pairs[f"{prefix}covered"], np.inf)
-    data = pd.DataFrame({"solver": pairs.solver, **values}).join(rows[["set", "instance"]])
+    data = pd.DataFrame({"solver": pairs.solver, **values}).join(rows[["set", "instance", "size"]])
     if not np.isfinite(data[list(values)]).any(axis=None):
         raise NothingToShowError(f"the solvers share no search with {metric.name}")
     count = data.solver.nunique()
+    styles = sweep_styles(section)
+    by_size = count == 1 and 1 < data["size"].nunique() <= _MOST_SIZES
+    if by_size:
+        data["series"] = data["size"].astype(str).map(size_name)
+        styles = _size_styles(data)
     side = "below" if metric.less_is_better else "above"
-    who = section.names[data.solver.iloc[0]] if count == 1 else "a solver"
-    caption = f"A marker for each instance; {side} the diagonal, {who} is the better. "
-    if np.isinf(data[list(values)]).any(axis=None):
-        caption += "Runs without an answer are in the margins. "
-    if every > 1:
-        caption += f"One instance in {every:,} is shown. "
-    aspect = 0.88
-    if count > _MOST_TOGETHER:
-        aspect = 0.12 + 0.42 * math.ceil(count / _PLOTS_PER_ROW)
+    who = "the solver on the y axis" if count == 1 else "a marker's solver"
+    text = caption(
+        f"A marker for each of n = {len(keys):,} instances; {side} the diagonal, {who} is better.",
+        f"One instance in {every:,} is shown." if every > 1 else "",
+        "" if by_size else compared.pooling(),
+        notes,
+    )
+    is_divided = count > _MOST_TOGETHER
     return Figure(
         f"{metric.heading} against {section.names[base]}",
-        caption + about,
+        text,
         data.reset_index(drop=True),
-        partial(_draw, metric=metric, base=section.names[base]),
-        legend=1 < count <= _MOST_TOGETHER,
-        aspect=aspect,
-        joined=False,
+        _Scatter(metric, base, limit_of(compared, metric)).draw,
+        legend=not is_divided,
+        aspect=0.12 + 0.42 * math.ceil(count / _PLOTS_PER_ROW) if is_divided else 0.9,
+        wide=is_divided,
+        styles=styles,
     )
 
 
-def _draw(canvas: Canvas, data: pd.DataFrame, styles: Styles, metric: Metric, base: str) -> None:
-    solvers = list(data.solver.drop_duplicates().sort_values())
-    x_title = f"{metric.axis_label}\n{wrapped(base, 48)}"
-    if len(solvers) <= _MOST_TOGETHER:
-        axes = canvas.subplots()
-        _draw_panel(axes, data, solvers, styles, metric, small=False)
-        own = f"\n{wrapped(styles[solvers[0]].name, 44)}" if len(solvers) == 1 else ""
-        axes.set(xlabel=x_title, ylabel=metric.axis_label + own)
-        return
-    grid = canvas.subplots(math.ceil(len(solvers) / _PLOTS_PER_ROW), _PLOTS_PER_ROW, squeeze=False)
-    for place, axes in enumerate(grid.flat):
-        if place >= len(solvers):
-            axes.set_axis_off()
-            continue
-        _draw_panel(axes, data, [solvers[place]], styles, metric, small=True)
-        axes.set(xlabel="", ylabel="")
-        axes.set_title(wrapped(styles[solvers[place]].name, 21), size="x-small", pad=2)
-        is_leftmost = place % _PLOTS_PER_ROW == 0
-        is_lowest = place + _PLOTS_PER_ROW >= len(solvers)
-        axes.tick_params(labelsize="x-small", labelleft=is_leftmost, labelbottom=is_lowest)
-        # The tick labels of time and memory include a unit, so they are turned to fit.
-        axes.tick_params("x", labelrotation=90 if metric.resolution else 0)
-    canvas.supxlabel(x_title, size="medium")
-    canvas.supylabel(metric.axis_label, size="medium")
+def _size_styles(data: pd.DataFrame) -> dict[str, Style]:
+    """For each size in order: a colour from dark to light, and a marker of its own."""
+    names = list(data.sort_values("size").series.unique())
+    return {name: ordered_style(name, at, len(names), at) for at, name in enumerate(names)}
 
 
-def _draw_panel(
-    axes: Axes, data: pd.DataFrame, solvers: list[str], styles: Styles, metric: Metric, small: bool
-) -> None:
-    x = data[f"baseline_{metric.name}"]
-    y = data[metric.name]
-    for which in "xy":
-        scale_metric(axes, which, [x, y], metric, log=metric.spent or None, ticks=2 if small else 6)
-    axes.plot(axes.get_xlim(), axes.get_xlim(), color="0.5", linewidth=0.7, zorder=1)
-    words = "–" if small else "no answer"
-    x = x.clip(upper=add_margin(axes, "x", words) if np.isinf(x).any() else None)
-    y = y.clip(upper=add_margin(axes, "y", words) if np.isinf(y).any() else None)
-    if small:
-        size = 5
-    elif len(data) > 100:
-        size = 10
-    else:
-        size = 18
-    for solver in solvers:
-        own = data.solver == solver
-        style = styles[solver]
-        keywords = {"marker": style.marker, "color": style.colour, "label": style.name}
-        axes.scatter(x[own], y[own], s=size, alpha=0.65, linewidth=0, zorder=2, **keywords)  # type: ignore[arg-type]
+@dataclass(frozen=True)
+class _Scatter:
+    metric: Metric
+    base: str  # the key of the solver on the x axis
+    limit: Limit | None
+
+    def draw(self, sheet: Sheet, data: pd.DataFrame, styles: Styles) -> None:
+        solvers = list(data.solver.drop_duplicates().sort_values())
+        if len(solvers) <= _MOST_TOGETHER:
+            self._draw_plot(sheet, data, data, styles)
+            return
+        cells = sheet.split(len(solvers), _PLOTS_PER_ROW)
+        for place, (cell, solver) in enumerate(zip(cells, solvers, strict=True)):
+            # Only the outer plots have tick labels, which leaves the others more room.
+            roomier = replace(cell, width=cell.width + 2 * cell.font)
+            self._draw_plot(roomier, data, data[data.solver == solver], styles)
+            axes = sheet.marks.plots[-1]
+            axes.set_title(wrapped(styles[solver].name, 21), size="x-small", pad=2)
+            axes.set_ylabel(self.metric.axis_label)
+            is_leftmost = place % _PLOTS_PER_ROW == 0
+            is_lowest = place + _PLOTS_PER_ROW >= len(solvers)
+            axes.tick_params(labelsize="x-small", labelleft=is_leftmost, labelbottom=is_lowest)
+
+    def _draw_plot(
+        self, sheet: Sheet, data: pd.DataFrame, shown: pd.DataFrame, styles: Styles
+    ) -> None:
+        """Draw the rows `shown`, on axes that fit all of `data`."""
+        axes = sheet.plot()
+        metric = self.metric
+        columns = [f"baseline_{metric.name}", metric.name]
+        scale = metric_scale(metric, self.limit, log=metric.spent or None)
+        x_span = fit_axis(sheet, axes, "x", data[columns], scale, square=True)
+        y_span = fit_axis(sheet, axes, "y", data[columns], scale, square=True)
+        base = styles[self.base].name
+        axes.set_xlabel(_axis_title(sheet, base, metric))
+        if shown.solver.nunique() == 1:
+            axes.set_ylabel(_axis_title(sheet, styles[shown.solver.iloc[0]].name, metric))
+        key = "series" if "series" in shown else "solver"
+        size = 0.8 if len(shown) > 100 else 1.05
+        for name in [name for name in styles if name in set(shown[key])]:
+            part = shown[shown[key] == name]
+            x, y = (part[column] for column in columns)
+            pairs = zip(part["set"], part.instance, strict=True)
+            instances = [f"{group} {instance}" for group, instance in pairs]
+            tips = [
+                f"Instance {instance}\n{styles[solver].name}: {amount(own, metric)}\n"
+                f"{base}: {amount(other, metric)}"
+                for instance, solver, own, other in zip(instances, part.solver, y, x, strict=True)
+            ]
+            x = x.clip(upper=x_span.ceiling)
+            y = y.clip(upper=y_span.ceiling)
+            sheet.markers(axes, x, y, styles[name], tips, size=size, instances=instances)
+        draw_diagonal(sheet, axes, x_span, y_span, "equal")
+        for which in "xy":
+            draw_limit(sheet, axes, which, scale)
+
+
+def _axis_title(sheet: Sheet, solver: str, metric: Metric) -> str:
+    """A solver's name and the metric, on one line if they fit."""
+    letters = sheet.letters(0.68)
+    text = f"{solver}: {metric.axis_label}"
+    if len(text) <= letters:
+        return text
+    return f"{wrapped(solver, max(letters, 24))}\n{metric.axis_label}"

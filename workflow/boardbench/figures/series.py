@@ -1,16 +1,19 @@
 """Sorts solvers into the curves of a figure whose axis may be one of their settings."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
-from boardbench.figures.styles import Style, style
+from boardbench.figures.styles import Style, ordered_style, style
 from boardbench.presentation.naming import setting, titles
 from boardbench.presentation.section import Section
 from boardbench.presentation.wording import label
 from boardbench.store.descriptions import SolverInfo
+
+_FEWEST_IN_A_SWEEP = 3
 
 
 def solver_values(section: Section, axis: str) -> dict[str, Any]:
@@ -115,15 +118,68 @@ def named_series(curves: pd.Series, hues: pd.Series | None, is_grouping: bool) -
     return words if curves.nunique() == 1 else curves + ", " + words
 
 
-def styles_of(series: Sequence[str], hues: Sequence[Any] | None) -> dict[str, Style]:
-    """For series that are not simply solvers: a colour for each hue, and dashes within it."""
+def styles_of(series: Sequence[str], hues: pd.Series | None) -> dict[str, Style]:
+    """For series that are not simply solvers: a colour for each hue, and dashes within it.
+
+    Hues that have an order, such as weights or sizes, get colours from dark to light.
+    """
     hue_names = series if hues is None else [label(hue) for hue in hues]
     hue_of = dict(zip(series, hue_names, strict=True))
     distinct_hues = list(dict.fromkeys(hue_of.values()))
+    in_order = _in_order(hues)
     hues_are_shared = len(distinct_hues) < len(hue_of)
     styles = {}
     for name, hue in hue_of.items():
-        same_hue = [other for other in hue_of if hue_of[other] == hue]
-        variant = same_hue.index(name) if hues_are_shared else None
-        styles[name] = style(name, distinct_hues.index(hue), variant)
+        variant = [other for other in hue_of if hue_of[other] == hue].index(name)
+        if in_order:
+            styles[name] = ordered_style(name, in_order.index(hue), len(in_order), variant)
+        else:
+            number = distinct_hues.index(hue)
+            styles[name] = style(name, number, variant if hues_are_shared else None)
+    return styles
+
+
+def _in_order(hues: pd.Series | None) -> list[str]:
+    """The hues from the least to the greatest; empty if they have no order, or are few."""
+    if hues is None or hues.nunique() < _FEWEST_IN_A_SWEEP:
+        return []
+    if hues.name != "size" and not pd.api.types.is_numeric_dtype(hues):
+        return []
+    return [label(hue) for hue in hues.drop_duplicates().sort_values()]
+
+
+def swept_parameter(section: Section) -> str | None:
+    """The numeric parameter, such as `weight`, that takes the most values along one curve.
+
+    It is None unless some solvers that differ in nothing else have three values of it.
+    """
+    lengths = {}
+    for name in sorted({name for info in section.solvers.values() for name in info.params}):
+        values = solver_values(section, name)
+        if not any(isinstance(value, str) for value in values.values()):
+            curves = Counter(_apart_from(section.solvers[key], name) for key in values)
+            lengths[name] = max(curves.values(), default=0)
+    swept = [name for name, length in lengths.items() if length >= _FEWEST_IN_A_SWEEP]
+    return max(swept, key=lengths.__getitem__, default=None)
+
+
+def sweep_styles(section: Section) -> dict[str, Style]:
+    """By solver: a colour for its value of the swept parameter, and a marker for its curve.
+
+    It is empty unless all the experiment's solvers have such a parameter.
+    """
+    whole = section.whole or section
+    parameter = swept_parameter(whole)
+    if parameter is None:
+        return {}
+    values = solver_values(whole, parameter)
+    if len(values) < len(whole.solvers):
+        return {}
+    in_order = sorted(set(values.values()))
+    curves = curve_names(whole, parameter)
+    distinct_curves = list(dict.fromkeys(curves.values()))
+    styles = {}
+    for key, name in section.names.items():
+        variant = distinct_curves.index(curves[key])
+        styles[key] = ordered_style(name, in_order.index(values[key]), len(in_order), variant)
     return styles

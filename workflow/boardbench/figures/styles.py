@@ -1,8 +1,10 @@
 """Each solver's colour and marker, the same in every figure of a study."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
 
 # Okabe and Ito's palette without its yellow, then Paul Tol's muted one. Twelve colours cannot all
 # be told apart by everyone, so the marker differs too, and the later ones are dashed.
@@ -23,6 +25,7 @@ _COLOURS = (
 _MARKERS = "osD^vPX<>ph*d"
 _DASHES = ("-",) * 7 + ("--",) * 5
 _VARIANTS = ("-", "--", ":", "-.")
+_LIGHTEST = 0.78  # of the colour map; beyond it, the colours are too pale for paper
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,6 @@ class Style:
     colour: str
     marker: str
     dashes: str
-
-    def line(self, joined: bool = True) -> dict[str, Any]:
-        """This style as keyword arguments for a Matplotlib line."""
-        return {
-            "color": self.colour,
-            "marker": self.marker,
-            "linestyle": self.dashes if joined or not self.marker else "",
-            "markeredgewidth": 0.7,
-        }
 
 
 Styles = Mapping[str, Style]
@@ -55,6 +49,13 @@ def style(name: str, number: int, variant: int | None = None) -> Style:
     return Style(
         name, colour, _MARKERS[variant % len(_MARKERS)], _VARIANTS[variant % len(_VARIANTS)]
     )
+
+
+def ordered_style(name: str, place: int, count: int, variant: int = 0) -> Style:
+    """The style of one of `count` series that have an order: a colour from dark to light."""
+    share = place / max(count - 1, 1)
+    colour = to_hex(colormaps["plasma"](_LIGHTEST * share))
+    return replace(style(name, 0, variant), colour=colour)
 
 
 def number_solvers(experiments: Iterable[Sequence[str]]) -> dict[str, int]:

@@ -1,22 +1,25 @@
 """`kind: ranking`: the table and the figure that stand beside an experiment's headline."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from boardbench.config.model import FigureRequest, TableRequest
-from boardbench.figures.axes import scale_to
+from boardbench.figures.axes import Scale, draw_level, fit_axis
+from boardbench.figures.captions import caption, lone_solver, sample_size
+from boardbench.figures.curves import IN_ROWS, Plot, beside_rows
 from boardbench.figures.figure import Figure
-from boardbench.figures.labels import wrapped
-from boardbench.figures.line import Plot, markers
+from boardbench.figures.limits import limit_of
+from boardbench.figures.series import sweep_styles
+from boardbench.figures.sheet import Sheet
 from boardbench.figures.styles import Styles
+from boardbench.figures.tradeoff import TradeOff
 from boardbench.metrics import SUCCESS, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import SOLVED, Column, Table, label_columns
-from boardbench.presentation.wording import MISSING, amount, integer, label, ratio
+from boardbench.presentation.wording import MISSING, amount, integer, ratio
 from boardbench.report.headline import groups_by_outcome
 from boardbench.report.standings import EXPECTED, LOWER_BOUND, Outcome, Standings
 
@@ -28,20 +31,20 @@ def ranking_table(section: Section, request: TableRequest) -> Table:
     rows = standings.rows
     columns = [*label_columns(*standings.by, "solver"), Column("rank", "Rank", integer), SOLVED]
     shown = {}
-    caption = "Solved is the number of runs that gave an answer. "
+    text = "Solved is the number of runs that gave an answer. "
     if metric != SUCCESS:
         columns.append(Column(metric.name, metric.title, str))
         shown[metric.name] = rows.apply(partial(_cost, standings), axis=1)
-        caption += f"{metric.title} is a geometric mean over the instances"
+        text += f"{metric.title} is a geometric mean over the instances"
         if (rows.statistic == EXPECTED).any():
-            caption += ", and an expected one counts the failed repetitions too"
+            text += ", and an expected one counts the failed repetitions too"
         if (rows.statistic == LOWER_BOUND).any():
-            caption += "; ≥ marks a lower bound, where runs failed"
-        caption += ". "
+            text += "; ≥ marks a lower bound, where runs failed"
+        text += ". "
     if metric != SUCCESS and len(section.solvers) > 1:
         columns.append(Column("ratio", "Ratio (95% interval)", str))
         shown["ratio"] = rows.apply(_ratio, axis=1)
-        caption += "The ratio and the verdict are against the group's first solver. "
+        text += "The ratio and the verdict are against the group's first solver. "
     if standings.qualities:
         columns.append(
             Column("path_ratio", "Path ÷ best", ratio, counts=("path_pairs", "instances"))
@@ -49,8 +52,8 @@ def ranking_table(section: Section, request: TableRequest) -> Table:
     if len(section.solvers) > 1:
         columns += label_columns("verdict")
     if metric.timed and section.turns and section.turns.rounds > 1:
-        caption += "Times are scaled to those taken in turns, so they differ from other tables'."
-    return Table(f"Ranking by {metric.noun}", caption.strip(), rows, columns, shown=shown)
+        text += "Times are scaled to those taken in turns, so they differ from other tables'."
+    return Table(f"Ranking by {metric.noun}", text.strip(), rows, columns, shown=shown)
 
 
 def _cost(standings: Standings, row: pd.Series) -> str:
@@ -95,20 +98,27 @@ def ranking_figure(section: Section, request: FigureRequest) -> Figure:
     return _by_group(standings, standings.metric)
 
 
-def _hollow(rows: pd.DataFrame) -> str:
-    if (rows.solved < rows.runs).any():
-        return " A marker is hollow if some runs gave no answer."
-    return ""
+def _closing(standings: Standings, rows: pd.DataFrame, metric: Metric) -> str:
+    """The end of a caption: what a hollow marker means, how times were scaled, and the limits."""
+    section = standings.section
+    sentences = []
+    if metric != SUCCESS and rows.solved.between(1, rows.runs - 1).any():
+        sentences.append("Hollow: some runs gave no answer.")
+    if metric.timed and section.turns and section.turns.rounds > 1:
+        sentences.append("Times are scaled to those taken in turns.")
+    return caption(*sentences, section.limits_note)
 
 
 def _by_group(standings: Standings, metric: Metric) -> Figure:
+    section = standings.section
     rows = standings.rows
     keys = standings.places.keys
     data = rows[[*keys, "solver", "instances", "solved", "runs"]].copy()
+    limit = limit_of(section, metric)
     if metric == SUCCESS:
         statistic = SUCCESS.name
         data = data.assign(success=rows.solved / rows.runs, low=np.nan, high=np.nan)
-        caption = "The ranking's share of solved runs."
+        text = f"The share of {sample_size(rows.runs, 'run')} a point that gave an answer."
     else:
         statistic = "value"
         is_bound = rows.statistic == LOWER_BOUND
@@ -119,53 +129,74 @@ def _by_group(standings: Standings, metric: Metric) -> Figure:
         kind = "geometric means" if rows.instances.max() > 1 else "values"
         if (rows.statistic == EXPECTED).any():
             kind = "expected costs"
-        caption = f"The ranking's {kind}.{_hollow(rows)}"
+            limit = None  # they add up several runs
+        text = f"The ranking's {kind}, over {sample_size(rows.instances, 'instance')} a point."
         if (is_bound & (rows.solved > 0)).any():
-            caption += " The ranking marks those that are lower bounds."
+            text += " The ranking marks those that are lower bounds."
+    closing = _closing(standings, rows, metric)
     if not keys:
-        plot = Plot("solver", metric, statistic, joined=False, spread=False)
-        aspect = 0.2 + 0.085 * len(data)
-        return Figure(metric.heading, caption, data, plot.draw_in_rows, legend=False, aspect=aspect)
+        plot = Plot("solver", metric, statistic, joined=False, spread=False, limit=limit)
+        return _in_rows(section, metric.heading, caption(text, closing), data, plot.draw_in_rows)
     x = keys[0]
     if len(keys) > 1 or data[x].isna().any():
         x = "instances_with"
         names = rows.group.map(standings.places.name)
         data[x] = pd.Categorical(names, list(dict.fromkeys(names)))
-    is_a_curve = rows.instances.max() > 1 or standings.section.recorder.one_stands_for_all
+    is_a_curve = rows.instances.max() > 1 or section.recorder.one_stands_for_all
     is_joined = is_a_curve and x == keys[0] and standings.places.axis is not None
-    plot = Plot(x, metric, statistic, joined=is_joined, spread=False)
-    title = f"{metric.heading} by {' and '.join(keys).replace('_', ' ')}"
-    return Figure(title, caption, data, plot.draw, joined=is_joined)
-
-
-def _ratios(standings: Standings) -> Figure:
-    data = standings.rows[["solver", "solved", "runs", "ratio", "low", "high"]]
-    metric = standings.metric
+    plot = Plot(x, metric, statistic, joined=is_joined, spread=False, limit=limit)
     return Figure(
-        f"{metric.heading} relative to the first solver",
-        f"The ranking's ratios, with their 95% intervals.{_hollow(data)}",
+        f"{metric.heading} by {' and '.join(keys).replace('_', ' ')}",
+        caption(text, lone_solver(section, data), closing),
         data,
-        partial(_draw_ratios, x_title=f"{metric.title} ÷ the first solver's"),
-        legend=False,
-        aspect=0.2 + 0.085 * len(data),
+        plot.draw,
+        styles=sweep_styles(section),
+        never_log=plot.never_log(data),
     )
 
 
-def _draw_ratios(canvas: Canvas, data: pd.DataFrame, styles: Styles, x_title: str) -> None:
-    axes = canvas.subplots()
+def _in_rows(
+    section: Section,
+    title: str,
+    text: str,
+    data: pd.DataFrame,
+    draw: Callable[[Sheet, pd.DataFrame, Styles], None],
+) -> Figure:
+    styles = sweep_styles(section)
+    return Figure(
+        title, text, data, draw, legend=False, rows=len(data), styles=styles, never_log=IN_ROWS
+    )
+
+
+def _ratios(standings: Standings) -> Figure:
+    rows = standings.rows
+    metric = standings.metric
+    intervals = ", with 95% intervals" if (rows.low < rows.high).any() else ""
+    text = f"The ranking's ratios over {sample_size(rows.instances, 'instance')}{intervals}."
+    return _in_rows(
+        standings.section,
+        f"{metric.heading} relative to the first solver",
+        caption(text, _closing(standings, rows, metric)),
+        rows[["solver", "solved", "runs", "ratio", "low", "high"]],
+        partial(_draw_ratios, x_title=f"{metric.title} ÷ the first solver's"),
+    )
+
+
+def _draw_ratios(sheet: Sheet, data: pd.DataFrame, styles: Styles, x_title: str) -> None:
+    axes = sheet.plot()
+    beside = beside_rows(sheet, axes, [styles[solver].name for solver in data.solver])
+    ends = data[["ratio", "low", "high"]].to_numpy(float)
+    is_wide = bool(np.nanmax(ends) > 4 * np.nanmin(ends))
+    scale = Scale(x_title, log=is_wide, from_zero=False, reaches=1.0)
+    ceiling = fit_axis(beside, axes, "x", ends, scale).ceiling
     for at, row in enumerate(data.itertuples()):
-        axes.hlines(at, row.low, row.high, color=styles[row.solver].colour)
-        markers(axes, [row.ratio], [at], [row.solved == row.runs], styles[row.solver])
-    ends = data[["ratio", "low", "high"]].to_numpy()
-    if np.nanmax(ends) > 4 * np.nanmin(ends):
-        scale_to(axes, "x", ends, log=True)
-    else:  # a close race, for which an axis from 0 would show nothing
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: label(round(value, 9))))
-        axes.xaxis.set_minor_locator(NullLocator())
-    axes.axvline(1, color="0.5", linewidth=0.7, zorder=1)
-    axes.set_yticks(range(len(data)), [wrapped(styles[solver].name, 26) for solver in data.solver])
-    axes.set(xlabel=x_title, ylim=(len(data) - 0.5, -0.5))
+        style = styles[row.solver]
+        tip = f"{x_title}: {ratio(row.ratio)}"
+        if row.low < row.high:
+            tip += f"\n95% interval: {ratio(row.low)} to {ratio(row.high)}"
+            sheet.claim(axes.hlines(at, row.low, min(row.high, ceiling), color=style.colour), style)
+        sheet.markers(axes, [row.ratio], [at], style, [tip], filled=row.solved == row.runs)
+    draw_level(sheet, axes, "x", 1, "equal")
 
 
 def _trade_off(standings: Standings, group: int) -> Figure:
@@ -173,23 +204,20 @@ def _trade_off(standings: Standings, group: int) -> Figure:
     data = rows[["solver", "solved", "runs", "ratio", "path_ratio"]].dropna()
     metric = standings.metric
     quality = standings.section.quality
-    titles = f"{metric.title} ÷ the first solver's", f"{quality.title} ÷ the best"
-    return Figure(
-        f"{quality.heading} against {metric.noun}{standings.places.at([group])}",
-        f"The ranking's two ratios. Lower left is better.{_hollow(data)}",
-        data,
-        partial(_draw_trade_off, titles=titles),
-        joined=False,
+    plot = TradeOff(
+        x="ratio",
+        x_title=f"{metric.title} ÷ the first solver's",
+        y="path_ratio",
+        y_title=f"{quality.title} ÷ the best",
+        best="best",
+        answered="solved",
+        total="runs",
     )
-
-
-def _draw_trade_off(
-    canvas: Canvas, data: pd.DataFrame, styles: Styles, titles: tuple[str, str]
-) -> None:
-    axes = canvas.subplots()
-    for row in data.itertuples():
-        markers(axes, [row.ratio], [row.path_ratio], [row.solved == row.runs], styles[row.solver])
-    scale_to(axes, "x", data.ratio, log=True)
-    if data.path_ratio.max() > 10:  # on a linear axis, 1 would then look like 0
-        scale_to(axes, "y", data.path_ratio, log=True)
-    axes.set(xlabel=titles[0], ylabel=titles[1])
+    instances = sample_size(rows.instances, "instance")
+    return plot.figure(
+        standings.section,
+        data,
+        f"{quality.heading} against {metric.noun}{standings.places.at([group])}",
+        f"The ranking's two ratios, over {instances}. Lower left is better.",
+        _closing(standings, data, metric),
+    )

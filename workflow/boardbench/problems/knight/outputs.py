@@ -6,21 +6,20 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
-from matplotlib.colors import FuncNorm
-from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from boardbench.analysis import curves
 from boardbench.config.model import FigureRequest, Request, TableRequest
-from boardbench.figures.boards import chequerboard
+from boardbench.figures.axes import metric_scale
+from boardbench.figures.boards import board_aspect
+from boardbench.figures.captions import caption, lone_solver, sample_size
 from boardbench.figures.cumulative import draw_cumulative
 from boardbench.figures.figure import Figure
-from boardbench.figures.labels import wrapped
-from boardbench.figures.styles import Styles
+from boardbench.figures.limits import limit_of
 from boardbench.metrics import ITERATIONS
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import SOLVED, Column, Table, label_columns
+from boardbench.presentation.wording import number
+from boardbench.problems.knight import drawing
 from boardsearch.core.result import Status
 
 _FEWEST = 4  # starts or orders that a size needs for a figure about its starts or orders
@@ -117,23 +116,29 @@ def _spread(section: Section, request: FigureRequest) -> Figure:
     there are several starts, the figure shows the spread of the failures instead.
     """
     reduced, size = _largest(section, "orders")
-    if reduced.iterations[reduced.covered].nunique() <= 1 and reduced.start.nunique() > 1:
-        return Figure(
-            f"Spread over move orders on {size}",
-            f"The share of n = {reduced.order.nunique():,} move orders under which a solver fails "
-            f"from each number of the {reduced.start.nunique():,} starts. {section.conditions}",
-            _failure_shares(reduced),
-            _draw_failures,
+    title = f"Spread over move orders on {size}"
+    orders = f"n = {reduced.order.nunique():,} move orders"
+    starts = reduced.start.nunique()
+    closing = caption(lone_solver(section, reduced), section.conditions)
+    if reduced.iterations[reduced.covered].nunique() <= 1 and starts > 1:
+        text = (
+            f"The share of {orders} under which a solver fails from each number of the "
+            f"{starts:,} starts."
         )
-    starts = f" × {reduced.start.nunique():,} starts" if reduced.start.nunique() > 1 else ""
+        return Figure(title, caption(text, closing), _failure_shares(reduced), drawing.failures)
+    if starts > 1:
+        orders += f" × {starts:,} starts"
+    text = (
+        f"The share of {orders} that a solver answers within each number of iterations. A steep "
+        "curve means that the order hardly matters."
+    )
+    limit = limit_of(section.narrowed_to(list(section.solvers), size), ITERATIONS)
+    scale = metric_scale(ITERATIONS, limit, log=True)
     return Figure(
-        f"Spread over move orders on {size}",
-        f"The share of the n = {reduced.order.nunique():,} orders{starts} "
-        "that a solver answers within a number of squares entered. A steep curve means "
-        "that the order hardly matters; what is missing from 100% was not answered. "
-        f"{section.conditions}",
-        curves.cumulative(reduced, reduced[ITERATIONS.name].clip(lower=1)).fillna({"value": 1}),
-        partial(draw_cumulative, x_title="Iterations (squares entered)", as_share=True),
+        title,
+        caption(text, closing),
+        curves.cumulative(reduced, reduced[ITERATIONS.name].clip(lower=1)),
+        partial(draw_cumulative, scale=scale, show=number, share_of="Orders"),
     )
 
 
@@ -144,15 +149,6 @@ def _failure_shares(reduced: pd.DataFrame) -> pd.DataFrame:
     shares = by_solver.value_counts(normalize=True).unstack(fill_value=0)
     shares = shares.reindex(columns=range(failures.max() + 1), fill_value=0)
     return shares.stack().rename("share").reset_index()
-
-
-def _draw_failures(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-    axes = canvas.subplots()
-    for solver, part in data.groupby("solver", observed=True):
-        sns.lineplot(part, x="failures", y="share", ax=axes, **styles[solver].line())
-    axes.set(xlabel="Starts without a tour", ylabel="Move orders (share)")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
 
 
 def _starts(section: Section, request: FigureRequest) -> Figure:
@@ -166,53 +162,19 @@ def _starts(section: Section, request: FigureRequest) -> Figure:
     per_row = min(panels, 2 if panels <= 4 else 3)
     panel_height = 0.72 * rows / cols / per_row + 0.12  # as a share of the figure's width
     aspect = math.ceil(panels / per_row) * panel_height
+    text = caption(
+        f"The share of {sample_size(data.runs, 'run')} from each square that found a tour.",
+        "A blank square was not tried." if len(data) < panels * rows * cols else "",
+        section.limits_note,
+    )
     return Figure(
         f"Success by start square on {size}",
-        f"The share of n = {data.runs.max():,} runs from each square that found a tour. A blank "
-        f"square was not tried. {section.conditions}",
+        text,
         data,
-        partial(_draw_starts, rows=rows, cols=cols, per_row=per_row),
-        legend=False,
+        partial(drawing.starts, rows=rows, cols=cols, per_row=per_row),
         aspect=min(2.5, max(0.45, aspect)),
+        wide=True,
     )
-
-
-def _draw_starts(
-    canvas: Canvas, data: pd.DataFrame, styles: Styles, rows: int, cols: int, per_row: int
-) -> None:
-    solvers = list(data.groupby("solver", observed=True))
-    grid = canvas.subplots(math.ceil(len(solvers) / per_row), per_row, squeeze=False)
-    # Success is usually near 100%, so the scale is stretched there.
-    scale = FuncNorm(
-        (lambda share: -np.sqrt(1 - np.minimum(share, 1)), lambda depth: 1 - depth**2), 0, 1
-    )
-    for axes, (solver, part) in zip(grid.flat, solvers, strict=False):
-        board = np.full((rows, cols), np.nan)
-        for start, success in zip(part.start, part.success, strict=True):
-            row, col = map(int, start.split(","))
-            board[row, col] = success
-        sns.heatmap(board, norm=scale, cmap="cividis", square=True, cbar=False, ax=axes)
-        for axis, length in ((axes.xaxis, cols), (axes.yaxis, rows)):
-            axis.set_ticks([0.5, length - 0.5], ["0", str(length - 1)], rotation=0)
-        axes.grid(False)
-        axes.set_title(
-            wrapped(styles[solver].name, 44 // per_row),
-            size="small",
-            pad=3,
-        )
-    for axes in grid.flat[len(solvers) :]:
-        axes.set_axis_off()
-    canvas.supxlabel("Start column", size="medium")
-    canvas.supylabel("Start row", size="medium")
-    bar = canvas.colorbar(
-        grid[0, 0].collections[0],
-        ax=grid,
-        shrink=0.8,
-        format=PercentFormatter(1, 0),
-        ticks=[0, 0.5, 0.75, 0.9, 0.98, 1],
-    )
-    bar.minorticks_off()
-    bar.set_label("Runs that found a tour")
 
 
 def _tour(section: Section, request: FigureRequest) -> Figure:
@@ -231,37 +193,17 @@ def _tour(section: Section, request: FigureRequest) -> Figure:
     if closed:
         squares = [*squares, squares[0]]
     rows, cols = np.divmod(squares, int(run.cols))
+    kind = "A closed" if closed else "An open"
+    ends = "starts and ends at the green disc"
+    if not closed:
+        ends = "runs from the green disc to the orange square"
     return Figure(
         "A tour",
-        f"{'A closed' if closed else 'An open'} tour of {run['size']}, found by "
-        f"{section.names[run.solver]}. It starts at the ring.",
+        f"{kind} tour of {run['size']}, found by {section.names[run.solver]}. It {ends}.",
         pd.DataFrame({"row": rows, "col": cols}),
-        _draw_tour,
-        legend=False,
-        aspect=min(1.5, max(0.2, 0.8 * run.rows / run.cols)),
-    )
-
-
-def _draw_tour(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-    axes = canvas.subplots()
-    side = chequerboard(axes, data.row.max() + 1, data.col.max() + 1)
-    axes.plot(
-        data.col,
-        data.row,
-        color="#1F3B57",
-        linewidth=min(1.1, side / 12),
-        marker="o",
-        markersize=side / 7,
-        markeredgewidth=0,
-    )
-    axes.plot(
-        data.col[:1],
-        data.row[:1],
-        "o",
-        markersize=side / 2,
-        markerfacecolor="none",
-        color="#D55E00",
-        markeredgewidth=side / 14,
+        drawing.tour,
+        aspect=board_aspect(run.rows, run.cols),
+        wide=True,
     )
 
 

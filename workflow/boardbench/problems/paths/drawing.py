@@ -1,62 +1,40 @@
 """Draws the figures of path problems from their tables."""
 
 import pandas as pd
-import seaborn as sns
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import MaxNLocator
 
-from boardbench.figures.axes import scale_to
+from boardbench.figures.axes import Scale, draw_diagonal, fit_axis
+from boardbench.figures.sheet import Sheet
 from boardbench.figures.styles import Styles
+from boardbench.presentation.wording import number
 
 
-def quality_against_effort(
-    canvas: Canvas, data: pd.DataFrame, styles: Styles, quality: str
+def against_diagonal(
+    sheet: Sheet,
+    data: pd.DataFrame,
+    styles: Styles,
+    *,
+    columns: tuple[str, str, str],
+    titles: tuple[str, str],
+    diagonal: str,
 ) -> None:
-    """Draw a marker for each solver: its path quality against the nodes that it generated."""
-    axes = canvas.subplots()
-    for row in data.itertuples():
-        style = styles[row.solver]
-        sns.scatterplot(
-            x=[row.generated],
-            y=[row.stretch],
-            facecolor=style.colour if row.n == row.instances else "white",
-            edgecolor=style.colour,
-            marker=style.marker,
-            s=30,
-            linewidth=0.7,
-            ax=axes,
-        )
-    scale_to(axes, "x", data.generated, log=True)
-    if data.stretch.max() > 10:  # on a linear axis, 1 would then look like 0
-        scale_to(axes, "y", [1, *data.stretch], log=True)
-    axes.axhline(1, color="0.5", linewidth=0.7, zorder=0.9)
-    axes.set(xlabel="Generated (nodes)", ylabel=f"{quality} ÷ optimum")
+    """Draw curves beside the line x = y, each in a band from the column `least` to `most`.
 
-
-def diagonal(axes: Axes, end: float, x_title: str, y_title: str) -> None:
-    """Draw the line x = y from 0 to `end`, and name the axes."""
-    axes.plot([0, end], [0, end], color="0.5", linewidth=0.7, zorder=1)
-    axes.set(xlabel=x_title, ylabel=y_title)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-
-
-def estimates(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-    """Draw a line for each heuristic: its initial h against the true distance."""
-    axes = canvas.subplots()
-    for solver, part in data.groupby("solver", observed=True):
-        style = styles[solver]
-        axes.fill_between(
-            part.depth, part.least, part.most, color=style.colour, alpha=0.1, linewidth=0
-        )
-        sns.lineplot(
-            part,
-            x="depth",
-            y="mean",
-            ax=axes,
-            **style.line(),
-            markersize=3,
-            markeredgecolor=style.colour,
-        )
-    diagonal(axes, data.depth.max(), "True distance (moves)", "Initial h (moves)")
+    `columns` are those of the series, x and y. `diagonal` is the label of the line.
+    """
+    key, x, y = columns
+    axes = sheet.plot()
+    data = data.dropna(subset=y)
+    x_span = fit_axis(sheet, axes, "x", data[x], Scale(titles[0], log=False))
+    heights = [*data.least, *data.most, min(data[x].max(), 1.2 * data.most.max())]
+    y_span = fit_axis(sheet, axes, "y", heights, Scale(titles[1], log=False))
+    for name, part in data.groupby(key, observed=True):
+        style = styles[name]
+        tips = [
+            f"{titles[0]}: {number(row[x])}\n{titles[1]}: {number(row[y])}\n"
+            f"Range: {number(row.least)} to {number(row.most)} (n = {row.n:,})"
+            for _, row in part.iterrows()
+        ]
+        sheet.band(axes, part[x], part.least, part.most, style)
+        sheet.line(axes, part[x], part[y], style)
+        sheet.markers(axes, part[x], part[y], style, tips, size=0.8)
+    draw_diagonal(sheet, axes, x_span, y_span, diagonal)

@@ -9,7 +9,9 @@ import pandas as pd
 
 from boardbench.analysis import ranking, summary
 from boardbench.config.model import FigureRequest, Request, TableRequest
+from boardbench.figures import captions
 from boardbench.figures.figure import Figure
+from boardbench.figures.tradeoff import TradeOff
 from boardbench.metrics import GENERATED
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.table import Column, Table, label_columns, solved_if_any_failed
@@ -28,6 +30,10 @@ from boardsearch.core.result import Status
 
 FEWEST_DEPTHS = 4
 _MOST_SOLVERS_SIDE_BY_SIDE = 5
+_HOLLOW = (
+    "Hollow: the solver did not answer them all, so its nodes are a lower bound, and its paths are "
+    "only those that it found."
+)
 
 
 def automatic(section: Section) -> Iterator[Request]:
@@ -172,26 +178,28 @@ def _effort(section: Section, request: FigureRequest) -> Figure:
     if len(data) < 2 or data.stretch.max() <= 1.01:
         raise NothingToShowError("no solver's paths are 1% longer than the shortest")
     missing = listed(name for key, name in section.names.items() if key not in set(data.solver))
-    caption = (
-        f"Mean {section.quality.noun} ÷ optimum against the geometric mean of nodes generated, "
-        f"over the n = {data.instances.max():,} instances whose optimum is known. "
-        "Lower left is better. "
+    opening = (
+        "Mean path quality against the geometric mean of nodes, over "
+        f"{captions.sample_size(data.instances, 'instance')} of known optimum. "
+        "Lower left is better."
     )
-    if (data.n < data.instances).any():
-        caption += (
-            "A marker is hollow if its solver did not answer them all. Its nodes are then a lower "
-            "bound, and its paths are only those that it found. "
-        )
-    caption += _without_optimum(section)
-    if missing:
-        caption += f"Not shown, since they have invalid answers or no counts: {missing}. "
-    return Figure(
-        "Path quality against effort",
-        caption + section.pooling() + section.conditions,
-        data,
-        partial(drawing.quality_against_effort, quality=section.quality.title),
-        joined=False,
+    closing = captions.caption(
+        _HOLLOW if (data.n < data.instances).any() else "",
+        _without_optimum(section),
+        f"Not shown, since they have invalid answers or no counts: {missing}." if missing else "",
+        section.pooling(),
+        section.conditions,
     )
+    plot = TradeOff(
+        x=GENERATED.name,
+        x_title=GENERATED.axis_label,
+        y=STRETCH.name,
+        y_title=f"{section.quality.title} ÷ optimum",
+        best="optimal",
+        answered="n",
+        total="instances",
+    )
+    return plot.figure(section, data, "Path quality against effort", opening, closing)
 
 
 def _estimates(section: Section, request: FigureRequest) -> Figure:
@@ -206,14 +214,21 @@ def _estimates(section: Section, request: FigureRequest) -> Figure:
     )
     # Solvers that share a heuristic would draw the same line.
     distinct = data["mean"].unstack().drop_duplicates().index
-    return Figure(
-        f"Heuristic against true distance on {depths.idxmax()}",
-        f"The mean initial h over n = {known.instance_key.nunique():,} instances of known "
-        "distance; a band spans the least to the greatest. An admissible heuristic stays under the "
-        f"diagonal. Of solvers with the same values, the first is shown. {section.conditions}",
-        data.reset_index().loc[lambda rows: rows.solver.isin(distinct)],
-        drawing.estimates,
+    data = data.reset_index().loc[lambda rows: rows.solver.isin(distinct)]
+    has_twins = len(distinct) < known.solver.nunique()
+    caption = captions.caption(
+        f"Means over n = {known.instance_key.nunique():,} instances of known distance; a band spans "
+        "the least to the greatest. An admissible heuristic is never above the diagonal.",
+        captions.lone_solver(section, data),
+        "Of solvers with the same values, the first is shown." if has_twins else "",
     )
+    draw = partial(
+        drawing.against_diagonal,
+        columns=("solver", "depth", "mean"),
+        titles=("True distance (moves)", "Initial h (moves)"),
+        diagonal="h = distance",
+    )
+    return Figure(f"Heuristic against true distance on {depths.idxmax()}", caption, data, draw)
 
 
 FIGURES = {"quality-against-effort": _effort, "h-against-distance": _estimates}

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import pandas as pd
-from matplotlib.figure import Figure as Canvas
 
 from boardbench.analysis import summary
 from boardbench.analysis.inference import FEW
 from boardbench.config.model import FigureRequest, Request, TableRequest
-from boardbench.figures.boards import chequerboard
+from boardbench.figures.boards import ACCENT, INK, board_aspect, chequerboard
 from boardbench.figures.figure import Figure
+from boardbench.figures.sheet import Sheet
 from boardbench.figures.styles import Styles
 from boardbench.metrics import GENERATED
 from boardbench.presentation.section import NothingToShowError, Section
@@ -87,21 +87,17 @@ def _board(section: Section, request: FigureRequest) -> Figure:
     caption = f"{len(rows)} queens, as placed by {section.names[run.solver]}."
     if given:
         caption += " The orange ones were given."
-    return Figure(
-        "A solution",
-        caption,
-        data,
-        _draw_board,
-        legend=False,
-        aspect=0.8,
-    )
+    aspect = board_aspect(len(rows), len(rows))
+    return Figure("A solution", caption, data, _draw_board, aspect=aspect, wide=True)
 
 
-def _draw_board(canvas: Canvas, data: pd.DataFrame, styles: Styles) -> None:
-    axes = canvas.subplots()
-    side = chequerboard(axes, len(data), len(data))
+def _draw_board(sheet: Sheet, data: pd.DataFrame, styles: Styles) -> None:
+    axes = sheet.plot()
+    side = chequerboard(sheet, axes, len(data), len(data))
+    tips = [f"Queen: row {queen.row}, column {queen.col}" for queen in data.itertuples()]
+    sheet.describe(axes, data.col, data.row, tips)
     for queen in data.itertuples():
-        colour = "#D55E00" if queen.given else "#1F3B57"
+        colour = ACCENT if queen.given else INK
         axes.text(
             queen.col,
             queen.row + 0.04,

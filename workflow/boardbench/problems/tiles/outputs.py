@@ -1,14 +1,18 @@
 """The tables and figures that only tile experiments have."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
 from boardbench.config.model import FigureRequest, Request, TableRequest
 from boardbench.figures.figure import Figure
+from boardbench.figures.labels import size_name
+from boardbench.figures.styles import ordered_style
 from boardbench.metrics import GENERATED, TIME
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.problems.paths import outputs
+from boardbench.problems.paths.drawing import against_diagonal
 from boardbench.problems.tiles import drawing
 from boardsearch.core.result import Status
 from boardsearch.tiles.instance import Puzzle
@@ -16,6 +20,7 @@ from boardsearch.tiles.text import boards_along
 
 _BOARDS_A_DEPTH = 3  # on average; with fewer, a figure by depth is noise
 _LONGEST_PATH_DRAWN = 31
+_PATHS_READ_AT_ONCE = 2000
 
 
 def automatic(section: Section) -> Iterator[Request]:
@@ -62,13 +67,32 @@ def _walks(section: Section, request: FigureRequest) -> Figure:
     )
     if unknown:
         caption += f"Another {unknown:,}, probably the deepest, have no known optimum. "
-    return Figure(
-        "Walk length against true depth",
-        caption + section.conditions,
-        data.reset_index(),
-        drawing.walks,
-        legend=False,
+        caption += section.limits_note
+    data = data.reset_index()
+    sizes = list(data.dropna()["size"].unique())
+    styles = {
+        size: ordered_style(size_name(size), place, len(sizes), place)
+        for place, size in enumerate(sizes)
+    }
+    draw = partial(
+        against_diagonal,
+        columns=("size", "steps", "median"),
+        titles=("Walk length (steps)", "True depth (moves)"),
+        diagonal="depth = length",
     )
+    on_size = f" on {sizes[0]}" if len(sizes) == 1 else ""
+    title = f"Walk length against true depth{on_size}"
+    return Figure(title, caption.strip(), data, draw, styles=styles)
+
+
+def _first_stored_path(section: Section, rows: list[int]) -> tuple[int, list[int]]:
+    """The first of these runs that has a path and not only a cost, with that path's moves."""
+    for start in range(0, len(rows), _PATHS_READ_AT_ONCE):
+        some = rows[start : start + _PATHS_READ_AT_ONCE]
+        for row, stored in zip(some, section.stored(some, "solution"), strict=True):
+            if stored["solution"] is not None:
+                return row, stored["solution"]
+    raise NothingToShowError(f"no path has 1 to {_LONGEST_PATH_DRAWN} moves, on up to 25 cells")
 
 
 def _path(section: Section, request: FigureRequest) -> Figure:
@@ -78,12 +102,10 @@ def _path(section: Section, request: FigureRequest) -> Figure:
         & runs.path_length.between(1, _LONGEST_PATH_DRAWN)
         & (runs.rows * runs.cols <= 25)
     ]
-    if solved.empty:
-        raise NothingToShowError(f"no path has 1 to {_LONGEST_PATH_DRAWN} moves, on up to 25 cells")
     # Prefer a path of about 14 moves on a small board.
-    row = ((solved.path_length - 14).abs() + solved.rows * solved.cols).idxmin()
+    unsuitability = (solved.path_length - 14).abs() + solved.rows * solved.cols
+    row, moves = _first_stored_path(section, list(unsuitability.sort_values(kind="stable").index))
     run = runs.loc[row]
-    moves = section.stored([row], "solution")[0]["solution"]
     board = tuple(section.instances([run.instance_row], "board")[0]["board"])
     boards = boards_along(Puzzle(int(run.rows), int(run.cols), board, board), moves)
     data = pd.DataFrame(
@@ -96,10 +118,10 @@ def _path(section: Section, request: FigureRequest) -> Figure:
     return Figure(
         "A solved board",
         f"The {len(moves)} moves that {section.names[run.solver]} found for instance "
-        f"{run.instance} of {run['set']}, from left to right. The tile just moved is dark.",
+        f"{run.instance} of {run['set']}. The tile just moved is dark.",
         data.assign(rows=run.rows, cols=run.cols),
         drawing.path,
-        legend=False,
+        wide=True,
         aspect=drawing.path_aspect(len(data), run.rows, run.cols),
     )
 
