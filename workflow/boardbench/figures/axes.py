@@ -12,8 +12,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 from matplotlib.transforms import Transform
 from numpy.typing import ArrayLike
 
-from boardbench.figures.labels import text_width, wrapped
-from boardbench.figures.limits import Limit
+from boardbench.figures.labels import shared_parts, text_width, without_parts, wrapped
 from boardbench.figures.sheet import SMALL, Sheet
 from boardbench.figures.ticks import linear_ticks, log_ticks, metric_text, number_text, share_text
 from boardbench.metrics import SUCCESS, Metric
@@ -22,7 +21,6 @@ from boardbench.presentation.escaping import one_line
 _LOG_FROM_RATIO = 30
 _MOST_TICKS = {False: 7, True: 9}  # by whether the scale is logarithmic
 _PADDING = 5.0  # points beyond the outer ticks, so that a marker there is whole
-_NO_ANSWER = "no\nanswer"
 _MOST_NAMES = 12
 _ALONG_A_LINE = (0.0, 1.0, 0.15, 0.85, 0.3, 0.7, 0.5)  # where its label may go
 
@@ -36,7 +34,7 @@ class Scale:
     log: bool | None = None  # None: logarithmic if the values span decades
     from_zero: bool = True  # whether a linear axis includes 0
     reaches: float | None = None  # a value that the axis includes, whatever the data
-    limit: Limit | None = None
+    limit: float | None = None
     at_values: bool = False  # whether to put the ticks at the values, if those are few
     padding: float = _PADDING
 
@@ -50,7 +48,7 @@ class Span:
     ceiling: float  # where an infinite value is drawn
 
 
-def metric_scale(metric: Metric, limit: Limit | None = None, log: bool | None = None) -> Scale:
+def metric_scale(metric: Metric, limit: float | None = None, log: bool | None = None) -> Scale:
     """The scale for a metric's values."""
     if metric == SUCCESS:
         return share_scale(metric.axis_label)
@@ -72,18 +70,20 @@ def fit_axis(
     """
     numbers = np.asarray(values, float).ravel()
     has_margin = bool(np.isposinf(numbers).any())
-    wanted = [scale.reaches, scale.limit.value if scale.limit and scale.limit.reached else None]
+    wanted = [scale.reaches, scale.limit]
     finite = np.unique([*np.unique(numbers[np.isfinite(numbers)]), *filter(None, wanted)])
-    log = _is_log(finite, scale, sheet.scales.get(which))
+    log = _is_log(sheet, which, finite, scale)
     side = "x" if square else which
     font = SMALL * sheet.font
+    words = "fail" if sheet.is_narrow else "no\nanswer"
     margin = 0.0
+    gap = 0.0  # the margin's label is larger than the margin, so it keeps away from the last tick
     if has_margin:
         margin = 1.6 * font
-    # The margin's label is wider than the margin, so it needs a gap to the last tick.
-    gap = 0.0
-    if has_margin:
-        gap = 2.2 * font if side == "x" else 0.5 * font
+        gap = 0.9 * font
+    if has_margin and side == "x":
+        labels = text_width(words, font) + _last_label_width(finite, scale, font)
+        gap = max(gap, labels / 2 + 0.6 * font - scale.padding - margin / 2)
     length = max(_length(sheet, side) - 2 * scale.padding - margin - gap, 3 * font)
     ticks = _ticks(finite, scale, log, partial(_fits, scale, log, side, length, font))
 
@@ -105,7 +105,7 @@ def fit_axis(
     getattr(axes, f"set_{which}lim")(low, top)
 
     def text(value: float, _: int) -> str:
-        return _NO_ANSWER if has_margin and value == middle else scale.text(value)
+        return words if has_margin and value == middle else scale.text(value)
 
     shown = ticks if len(finite) else []
     axis.set_major_locator(FixedLocator([*shown, middle] if has_margin else shown))
@@ -122,13 +122,21 @@ def _length(sheet: Sheet, which: str) -> float:
     return sheet.height - 3.5 * sheet.font
 
 
-def _is_log(values: np.ndarray, scale: Scale, chosen: str | None) -> bool:
+def _last_label_width(values: np.ndarray, scale: Scale, font: float) -> float:
+    """About how wide the label of the last tick will be."""
+    top = 10.0 ** math.ceil(math.log10(values.max(initial=0) or 1))
+    return max(text_width(scale.text(tick), font) for tick in (top, top / 2))
+
+
+def _is_log(sheet: Sheet, which: str, values: np.ndarray, scale: Scale) -> bool:
     if (values < 0).any():
         return False
-    if chosen:
-        return chosen == "log"
+    if which in sheet.scales:
+        return sheet.scales[which] == "log"
     if scale.log is not None:
         return scale.log
+    if sheet.panel:  # the panels of a figure must not differ in their scales
+        return True
     positive = values[values > 0]
     return bool(len(positive) and positive[-1] >= _LOG_FROM_RATIO * positive[0])
 
@@ -200,25 +208,26 @@ def name_columns(sheet: Sheet, axes: Axes, names: Sequence[str], title: str) -> 
 
 def name_rows(sheet: Sheet, axes: Axes, names: Sequence[str]) -> float:
     """Put names at 0, 1, 2, … down the y axis. Returns the width that they take, in points."""
-    labels = [wrapped(name, sheet.letters(0.45)) for name in names]
+    letters = sheet.letters(0.45)
+    shared = shared_parts(names)
+    if shared and max(map(len, names)) > letters:
+        axes.set_title(wrapped(", ".join(shared), sheet.letters(0.5)), size=SMALL * sheet.font)
+        names = [without_parts(name, shared) for name in names]
+    labels = [wrapped(name, letters) for name in names]
     axes.set_yticks(range(len(names)), labels)
     axes.set_ylim(len(names) - 0.5, -0.5)
     return max(text_width(text, SMALL * sheet.font) for text in labels)
 
 
 def draw_limit(sheet: Sheet, axes: Axes, which: str, scale: Scale) -> None:
-    """Draw the limit of a scale, if it has one within the axis. Both axes must be fitted."""
+    """Draw the limit of a scale, if it has one. Both axes must be fitted."""
     if scale.limit:
-        text = f"limit: {scale.text(scale.limit.value)}"
-        draw_level(sheet, axes, which, scale.limit.value, text)
+        draw_level(sheet, axes, which, scale.limit, f"limit: {scale.text(scale.limit)}")
 
 
 def draw_level(sheet: Sheet, axes: Axes, which: str, value: float, text: str) -> None:
-    """Draw and label the line on which x or y has this value, if that is within the axis."""
-    axis, other = (axes.xaxis, axes.yaxis) if which == "x" else (axes.yaxis, axes.xaxis)
-    low, high = axis.get_view_interval()
-    if not low < value < high:
-        return
+    """Draw and label the line on which x or y has this value."""
+    other = axes.yaxis if which == "x" else axes.xaxis
     draw = axes.axvline if which == "x" else axes.axhline
     draw(value, color="0.35", linewidth=0.7, linestyle=(0, (4, 2)), zorder=1)
     along = _between(other.get_transform(), *other.get_view_interval(), _ALONG_A_LINE)
@@ -236,7 +245,7 @@ def draw_diagonal(sheet: Sheet, axes: Axes, x: Span, y: Span, text: str) -> None
     ]
     line = np.unique(list(chain(*along)))
     axes.plot(line, line, color="0.35", linewidth=0.7, zorder=1)
-    anchors = _between(axes.xaxis.get_transform(), first, last, np.linspace(0.95, 0.1, 9))
+    anchors = _between(axes.xaxis.get_transform(), first, last, np.linspace(0.88, 0.1, 9))
     sheet.note(axes, text, [(at, at) for at in anchors])
 
 

@@ -1,6 +1,7 @@
 """`kind: cactus` and `kind: profile`: how many instances are answered within a cost."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -63,8 +64,10 @@ def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
         draw = partial(draw_cumulative, scale=scale, show=ratio, share_of="Instances")
     else:
         title = f"Coverage over {metric.noun}"
-        text = f"How many of {instances} a solver answers within each cost per instance."
+        text = f"How many of {instances} a solver answers within each cost."
         scale = metric_scale(metric, limit_of(section, metric), log=metric.spent or None)
+        per_instance = replace(metric, title=f"{metric.title} per instance")
+        scale = replace(scale, title=per_instance.axis_label)
         draw = partial(draw_cumulative, scale=scale, show=partial(amount, metric=metric))
     text = caption(
         text,
@@ -96,7 +99,7 @@ def draw_cumulative(
         axes = cell.plot()
         end = fit_axis(cell, axes, "x", data.value, scale).last
         if scale.limit:  # nothing is known of larger costs
-            end = min(end, max(scale.limit.value, data.value.max()))
+            end = min(end, max(scale.limit, data.value.max()))
         heights = part.answered / part.instances if share_of else part.answered
         y_scale = Scale("Instances answered", log=False, reaches=part.instances.max())
         if share_of:

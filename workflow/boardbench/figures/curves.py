@@ -14,7 +14,6 @@ from boardbench.figures.axes import (
     name_columns,
     name_rows,
 )
-from boardbench.figures.limits import Limit
 from boardbench.figures.sheet import Sheet
 from boardbench.figures.styles import Styles
 from boardbench.metrics import SUCCESS, Metric
@@ -44,7 +43,7 @@ class Plot:
     statistic: str
     joined: bool  # whether lines join the markers
     spread: bool  # whether bands or bars are drawn
-    limit: Limit | None = None
+    limit: float | None = None
 
     def points(self, data: pd.DataFrame) -> pd.DataFrame:
         """Each point's value and band. `filled` is False, and the marker hollow, if runs failed."""
@@ -122,7 +121,7 @@ class Plot:
         has_bars = self.spread and not has_bands and (points.lower < points.upper).any()
         # Series are moved a little apart if their bars or their markers would hide each other.
         step = 0.0
-        if has_bars or _any_coincide(axes, points):
+        if has_bars or _are_hidden(axes, points, self.joined):
             step = min(2.2, _WIDEST_SHIFT / len(names)) * (0.6 if sheet.is_narrow else 1)
         for place, name in enumerate(names):
             part = points[points.series == name].sort_values("x")
@@ -139,10 +138,7 @@ class Plot:
             if has_bands and len(part) > 1:
                 own.band(axes, part.x, lower, upper, style)
             elif has_bands or has_bars:
-                keywords = {"color": style.colour, "alpha": 0.55, "linewidth": 0.8}
-                bars = axes.vlines(part.x, lower, upper, **keywords)  # type: ignore[arg-type]
-                bars.set_transform(own.transform(axes))
-                own.claim(bars, style)
+                own.bars(axes, part.x, lower, upper, style)
             if self.joined:
                 own.line(axes, part.x, part.value.where(known), style)
             tips = [
@@ -177,13 +173,16 @@ def beside_rows(sheet: Sheet, axes: Axes, names: list[str]) -> Sheet:
     return replace(sheet.turned(), width=sheet.width - taken + 2 * sheet.font)
 
 
-def _any_coincide(axes: Axes, points: pd.DataFrame) -> bool:
-    """Whether two markers at the same x are within 1% of the y axis of each other."""
+def _are_hidden(axes: Axes, points: pd.DataFrame, joined: bool) -> bool:
+    """Whether markers cover others, which no line reveals."""
     transform = axes.yaxis.get_transform()
     length = np.ptp(transform.transform(np.array(axes.get_ylim())))
     heights = pd.Series(transform.transform(points.height.to_numpy(float)), points.index)
-    gaps = heights.sort_values().groupby(points.x).diff()
-    return bool((gaps < 0.01 * length).any())
+    gaps = heights.sort_values().groupby(points.x).diff().reindex(points.index)
+    covering = gaps < 0.005 * length
+    if not joined or (covering & np.isinf(points.value)).any():
+        return bool(covering.any())
+    return bool(covering.sum() > points.x.nunique() / 2)
 
 
 def _x_values(values: pd.Series) -> tuple[pd.Series, str]:

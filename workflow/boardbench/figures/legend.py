@@ -1,20 +1,22 @@
 """The legend above a figure, in as few lines as its names allow."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.lines import Line2D
 
 from boardbench.figures.labels import shared_parts, text_width, without_parts, wrapped
-from boardbench.figures.sheet import SMALL, Series, Sheet
+from boardbench.figures.sheet import SMALL, Key, Series, Sheet
 
 # In font sizes:
 _HANDLE_WITH_LINE = 1.7
 _HANDLE_WITHOUT_LINE = 0.8
 _HANDLE_GAP = 0.4
 _COLUMN_GAP = 1.0
+
 _MOST_COLUMNS = 10
+_MOST_LINES = 4  # a longer legend of a sweep explains its colours and its markers separately
 
 
 @dataclass(frozen=True)
@@ -30,17 +32,18 @@ def add_legend(sheet: Sheet) -> None:
     series = list(sheet.marks.series.values())
     if len(series) < 2:
         return
-    names = [one.style.name for one in series]
     handle = _HANDLE_WITH_LINE if any(one.has_line for one in series) else _HANDLE_WITHOUT_LINE
-    layouts = _layouts(sheet, "", names, handle)
-    # The parts that all the names share may be said once, as a title.
-    if shared := shared_parts(names):
-        title = wrapped(", ".join(shared), sheet.letters(0.9))
-        layouts += _layouts(sheet, title, [without_parts(name, shared) for name in names], handle)
-    layout = min(layouts, key=lambda one: (one.lines, "".join(one.labels).count("\n")))
+    keys = [Key(one.style.name, _handle(one), [one.number]) for one in series]
+    layout = _lowest_layout(sheet, keys, handle)
+    if layout.lines > _MOST_LINES and all(one.style.factors for one in series):
+        factors = _keys_by_factor(series)
+        if len(factors) < len(keys):
+            keys = factors
+            layout = _lowest_layout(sheet, keys, handle)
+    sheet.marks.keys = keys
     canvas = sheet.canvas
     legend = canvas.legend(
-        [_handle(one) for one in series],
+        [key.handle for key in keys],
         layout.labels,
         loc="outside upper center",
         title=layout.title,
@@ -50,11 +53,11 @@ def add_legend(sheet: Sheet) -> None:
         handletextpad=_HANDLE_GAP,
         labelspacing=0.25,
         borderpad=0.1,
-        borderaxespad=0.2,
+        borderaxespad=0.35,
     )
-    for one, line, text in zip(series, legend.get_lines(), legend.texts, strict=True):
-        sheet.marks.tag(line, "key", one)
-        sheet.marks.tag(text, "key", one)
+    for number, (line, text) in enumerate(zip(legend.get_lines(), legend.texts, strict=True)):
+        sheet.marks.tag(line, "key", number)
+        sheet.marks.tag(text, "key", number)
     canvas.set_figheight(canvas.get_figheight() + legend.get_window_extent().height / canvas.dpi)
 
 
@@ -67,6 +70,34 @@ def _handle(series: Series) -> Line2D:
         linestyle=series.style.dashes if series.has_line else "",
         markeredgewidth=0.7,
     )
+
+
+def _keys_by_factor(series: Sequence[Series]) -> list[Key]:
+    """A key for each marker and a key for each colour, in place of one for each pair of them."""
+    by_colour: dict[str, list[Series]] = {}
+    by_marker: dict[str, list[Series]] = {}
+    for one in series:
+        colour_name, marker_name = one.style.factors
+        by_colour.setdefault(colour_name, []).append(one)
+        by_marker.setdefault(marker_name, []).append(one)
+    keys = []
+    for name, members in by_marker.items():
+        grey = replace(members[0], style=replace(members[0].style, colour="0.3"))
+        keys.append(Key(name, _handle(grey), [one.number for one in members]))
+    for name, members in by_colour.items():
+        swatch = Line2D([], [], color=members[0].style.colour, linewidth=4, solid_capstyle="butt")
+        keys.append(Key(name, swatch, [one.number for one in members]))
+    return keys
+
+
+def _lowest_layout(sheet: Sheet, keys: Sequence[Key], handle: float) -> _Layout:
+    """The layout with the fewest lines. The parts that all names share may become a title."""
+    names = [key.name for key in keys]
+    layouts = _layouts(sheet, "", names, handle)
+    if shared := shared_parts(names):
+        title = wrapped(", ".join(shared), sheet.letters(0.9))
+        layouts += _layouts(sheet, title, [without_parts(name, shared) for name in names], handle)
+    return min(layouts, key=lambda one: (one.lines, "".join(one.labels).count("\n")))
 
 
 def _layouts(sheet: Sheet, title: str, names: Sequence[str], handle: float) -> list[_Layout]:

@@ -1,22 +1,14 @@
 """The limit per run that bounds a metric."""
 
-from dataclasses import dataclass
-
 from boardbench.metrics import ITERATIONS, MEMORY, TIME, Metric
 from boardbench.presentation.section import Section
 from boardsearch.core.result import Status
 
-
-@dataclass(frozen=True)
-class Limit:
-    """A limit per run. An axis is extended to include it only if some run `reached` it."""
-
-    value: float
-    reached: bool
+_NEAR = 0.3  # of a limit; an axis is not stretched to one that no run came so near
 
 
-def limit_of(section: Section, metric: Metric) -> Limit | None:
-    """The experiment's limit on a metric, if it has one."""
+def limit_of(section: Section, metric: Metric) -> float | None:
+    """The experiment's limit on a metric, if some run reached it or came near."""
     limits = section.experiment.limits
     if limits is None:
         return None
@@ -30,4 +22,6 @@ def limit_of(section: Section, metric: Metric) -> Limit | None:
     value, status = known.get(metric, (None, None))
     if not value:
         return None
-    return Limit(float(value), bool((section.runs.status == status).any()))
+    runs = section.runs
+    matters = (runs.status == status).any() or runs[metric.name].max() >= _NEAR * value
+    return float(value) if matters else None

@@ -144,11 +144,10 @@ def _explain_values(plot: Plot, data: pd.DataFrame) -> str:
         spread = ", with 95% intervals" if has_spread else ""
         return f"The share of {runs} a point that gave an answer{spread}."
     if plot.statistic == _EXPECTED:
-        text = f"A random solver's value is its expected cost: that of all {runs} ÷ the successes"
-        if data.instances.max() > 1:
-            text = f"Geometric means over {instances} a point. A random solver's value is its "
-            text += "expected cost: that of all its runs ÷ the successes"
-        return f"{text}."
+        expected = "A random solver's value is its expected cost:"
+        if data.instances.max() == 1:
+            return f"{expected} the cost of {runs} ÷ the successes."
+        return f"Geometric means over {instances} a point. {expected} all its cost ÷ the successes."
     if data.instances.max() == 1:
         return f"Each point is {instances}."
     spread = ", with quartiles" if has_spread else ""

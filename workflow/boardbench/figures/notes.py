@@ -12,7 +12,7 @@ from boardbench.figures.sheet import Note, Sheet
 
 _DIRECTIONS = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (0, 1), (-1, 0), (0, -1))
 _DISTANCES = (2.5, 4.5)  # points from the anchor to the text
-_MARKER_RADIUS = 2.4
+_MARKER_RADIUS = 3.0
 
 
 def place_notes(sheet: Sheet) -> None:

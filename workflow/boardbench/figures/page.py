@@ -83,11 +83,11 @@ def _keys(sheet: Sheet) -> list[dict[str, object]]:
     """For each entry of the legend: its series, its name, and its [x, y, width, height]."""
     keys: list[dict[str, object]] = []
     for legend in sheet.canvas.legends:
-        entries = zip(sheet.marks.series.values(), legend.get_lines(), legend.texts, strict=True)
-        for series, line, text in entries:
+        entries = zip(sheet.marks.keys, legend.get_lines(), legend.texts, strict=True)
+        for key, line, text in entries:
             handle = line.get_transform().transform_path(line.get_path()).get_extents()
             box = Bbox.union([handle, text.get_window_extent(dpi=72)]).padded(1)
             bounds = (box.x0, sheet.canvas.bbox.height - box.y1, box.width, box.height)
             rounded = [round(float(value), 1) for value in bounds]
-            keys.append({"series": series.number, "name": series.style.name, "box": rounded})
+            keys.append({"series": key.series, "name": key.name, "box": rounded})
     return keys

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -22,6 +22,7 @@ Parts = Mapping[str, tuple[Figure, Styles]]
 # In font sizes:
 _LEAST_WIDTH = 12
 _LEAST_WIDTH_IF_WIDE = 28
+_LOWEST = 11
 _TALLEST = 17
 _TITLE_HEIGHT = 1.5
 _AXIS_TITLE_HEIGHT = 2
@@ -43,7 +44,9 @@ def panel_figure(parts: Parts) -> Figure:
         styles = {}
         drawn = _drawn_keys(figure)
         for key, own in figure.all_styles(solvers).items():
-            styles[key] = replace(own, name=without_parts(own.name, details[title]))
+            factors = tuple(without_parts(factor, details[title]) for factor in own.factors)
+            name = without_parts(own.name, details[title])
+            styles[key] = replace(own, name=name, factors=factors)
             if key in drawn:
                 styles[key] = _shared_look(styles[key], looks)
         panels[title] = replace(figure, styles=styles)
@@ -72,17 +75,24 @@ def _details(parts: Parts) -> dict[str, list[str]]:
     "A*, GAP" and "A*, octile" then share the legend's entry "A*". Nothing is taken over if one name
     would be shortened in two ways.
     """
-    details: dict[str, list[str]] = {}
+    details = {title: _shared_settings(solvers.values()) for title, (_, solvers) in parts.items()}
+    # What is true of every panel stays in the names, and so in the legend.
+    everywhere = set.intersection(*map(set, details.values()))
     shortened: dict[str, str] = {}
     for title, (figure, solvers) in parts.items():
-        settings = [own.name.split(", ")[1:] for own in solvers.values()]  # all but the algorithm
-        first = next(iter(settings), [])
-        details[title] = [part for part in first if all(part in own for own in settings)]
+        details[title] = [part for part in details[title] if part not in everywhere]
         for own in figure.all_styles(solvers).values():
             short = without_parts(own.name, details[title])
             if shortened.setdefault(own.name, short) != short:
                 return {title: [] for title in parts}
     return details
+
+
+def _shared_settings(solvers: Iterable[Style]) -> list[str]:
+    """The parts after the algorithm that the names of all these solvers have."""
+    settings = [own.name.split(", ")[1:] for own in solvers]
+    first = next(iter(settings), [])
+    return [part for part in first if all(part in own for own in settings)]
 
 
 def _shared_look(own: Style, looks: dict[str, Style]) -> Style:
@@ -97,16 +107,10 @@ def _shared_look(own: Style, looks: dict[str, Style]) -> Style:
 
 
 def _shared_title(titles: list[str]) -> str:
-    """The words with which all the titles begin."""
+    """The panels' title. If they have several, each is cut before its size or its heuristic."""
     if len(set(titles)) == 1:
         return titles[0]
-    shared = []
-    for words in zip(*(re.split(r"(?=[ ,])", title) for title in titles), strict=False):
-        if len(set(words)) > 1:
-            break
-        shared.append(words[0])
-    title = re.sub(r"( on| at| by| against| of|,)$", "", "".join(shared))
-    return title or listed(dict.fromkeys(titles))
+    return "; ".join(dict.fromkeys(re.split(" on | at |, ", title)[0] for title in titles))
 
 
 def _shared_caption(panels: Mapping[str, Figure], details: Mapping[str, list[str]]) -> str:
@@ -114,8 +118,8 @@ def _shared_caption(panels: Mapping[str, Figure], details: Mapping[str, list[str
     titles_by_sentence: dict[str, list[str]] = {}
     for title, figure in panels.items():
         text = figure.caption
-        if details[title]:
-            text = text.replace(f", {', '.join(details[title])}.", ".")
+        for part in details[title]:
+            text = re.sub(f", {re.escape(part)}(?=[,.])", "", text)
         for sentence in dict.fromkeys(re.split(r"(?<=\.) ", text)):
             titles_by_sentence.setdefault(sentence, []).append(title)
     sentences_by_titles: dict[tuple[str, ...], list[str]] = {tuple(panels): []}
@@ -142,7 +146,7 @@ def _draw(sheet: Sheet, data: pd.DataFrame, styles: Styles, panels: Mapping[str,
     rows = math.ceil(len(figures) / max(1, sheet.width // (least * font)))
     columns = math.ceil(len(figures) / rows)
     width = sheet.width / columns
-    usual = min(_ASPECT * width, _TALLEST * font)
+    usual = min(max(_ASPECT * width, _LOWEST * font), _TALLEST * font)
     needed = [figure.height(width, usual, font) + _TITLE_HEIGHT * font for figure in figures]
     heights = [max(needed[start : start + columns]) for start in range(0, len(needed), columns)]
     sheet.canvas.set_figheight((sum(heights) + _AXIS_TITLE_HEIGHT * font) / 72)

@@ -12,8 +12,8 @@ from boardbench.figures.axes import draw_diagonal, draw_limit, fit_axis, metric_
 from boardbench.figures.captions import caption
 from boardbench.figures.cumulative import searched_runs
 from boardbench.figures.figure import Figure
-from boardbench.figures.labels import size_name, wrapped
-from boardbench.figures.limits import Limit, limit_of
+from boardbench.figures.labels import shared_parts, size_name, without_parts, wrapped
+from boardbench.figures.limits import limit_of
 from boardbench.figures.series import sweep_styles
 from boardbench.figures.sheet import Sheet
 from boardbench.figures.styles import Style, Styles, ordered_style
@@ -55,6 +55,9 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
     if by_size:
         data["series"] = data["size"].astype(str).map(size_name)
         styles = _size_styles(data)
+    elif count == 1:  # a marker is about both solvers, so it has the look of neither
+        only = data.solver.iloc[0]
+        styles = {only: ordered_style(section.names[only], 0, 1)}
     side = "below" if metric.less_is_better else "above"
     who = "the solver on the y axis" if count == 1 else "a marker's solver"
     text = caption(
@@ -70,7 +73,7 @@ def scatter_figure(section: Section, request: FigureRequest) -> Figure:
         data.reset_index(drop=True),
         _Scatter(metric, base, limit_of(compared, metric)).draw,
         legend=not is_divided,
-        aspect=0.12 + 0.42 * math.ceil(count / _PLOTS_PER_ROW) if is_divided else 0.9,
+        aspect=0.12 + 0.37 * math.ceil(count / _PLOTS_PER_ROW) if is_divided else 0.9,
         wide=is_divided,
         styles=styles,
     )
@@ -86,20 +89,24 @@ def _size_styles(data: pd.DataFrame) -> dict[str, Style]:
 class _Scatter:
     metric: Metric
     base: str  # the key of the solver on the x axis
-    limit: Limit | None
+    limit: float | None
 
     def draw(self, sheet: Sheet, data: pd.DataFrame, styles: Styles) -> None:
         solvers = list(data.solver.drop_duplicates().sort_values())
         if len(solvers) <= _MOST_TOGETHER:
             self._draw_plot(sheet, data, data, styles)
             return
+        # The x axis has the base's whole name, so the titles leave out what all names share.
+        shared = shared_parts([styles[key].name for key in (self.base, *solvers)])
         cells = sheet.split(len(solvers), _PLOTS_PER_ROW)
         for place, (cell, solver) in enumerate(zip(cells, solvers, strict=True)):
-            # Only the outer plots have tick labels, which leaves the others more room.
-            roomier = replace(cell, width=cell.width + 2 * cell.font)
+            # Only the outer plots have tick labels, and small ones, which leaves more room.
+            roomier = replace(cell, width=cell.width + 2 * cell.font, font=0.8 * cell.font)
             self._draw_plot(roomier, data, data[data.solver == solver], styles)
             axes = sheet.marks.plots[-1]
-            axes.set_title(wrapped(styles[solver].name, 21), size="x-small", pad=2)
+            name = without_parts(styles[solver].name, shared)
+            axes.set_title(wrapped(name, cell.letters(1.05)), size="x-small", pad=2)
+            axes.set_xlabel(_axis_title(styles[self.base].name, self.metric, sheet.letters(0.85)))
             axes.set_ylabel(self.metric.axis_label)
             is_leftmost = place % _PLOTS_PER_ROW == 0
             is_lowest = place + _PLOTS_PER_ROW >= len(solvers)
@@ -116,11 +123,12 @@ class _Scatter:
         x_span = fit_axis(sheet, axes, "x", data[columns], scale, square=True)
         y_span = fit_axis(sheet, axes, "y", data[columns], scale, square=True)
         base = styles[self.base].name
-        axes.set_xlabel(_axis_title(sheet, base, metric))
+        letters = sheet.letters(0.68)
+        axes.set_xlabel(_axis_title(base, metric, letters))
         if shown.solver.nunique() == 1:
-            axes.set_ylabel(_axis_title(sheet, styles[shown.solver.iloc[0]].name, metric))
+            axes.set_ylabel(_axis_title(styles[shown.solver.iloc[0]].name, metric, letters))
         key = "series" if "series" in shown else "solver"
-        size = 0.8 if len(shown) > 100 else 1.05
+        size = 0.9 if len(data) > 100 else 1.05
         for name in [name for name in styles if name in set(shown[key])]:
             part = shown[shown[key] == name]
             x, y = (part[column] for column in columns)
@@ -139,10 +147,9 @@ class _Scatter:
             draw_limit(sheet, axes, which, scale)
 
 
-def _axis_title(sheet: Sheet, solver: str, metric: Metric) -> str:
+def _axis_title(solver: str, metric: Metric, letters: int) -> str:
     """A solver's name and the metric, on one line if they fit."""
-    letters = sheet.letters(0.68)
     text = f"{solver}: {metric.axis_label}"
     if len(text) <= letters:
         return text
-    return f"{wrapped(solver, max(letters, 24))}\n{metric.axis_label}"
+    return f"{wrapped(solver, max(letters, 24))}:\n{metric.axis_label}"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -181,5 +182,7 @@ def sweep_styles(section: Section) -> dict[str, Style]:
     styles = {}
     for key, name in section.names.items():
         variant = distinct_curves.index(curves[key])
-        styles[key] = ordered_style(name, in_order.index(values[key]), len(in_order), variant)
+        own = ordered_style(name, in_order.index(values[key]), len(in_order), variant)
+        value = f"{parameter.replace('_', ' ')} {setting(values[key])}"
+        styles[key] = replace(own, factors=(value, curves[key]))
     return styles

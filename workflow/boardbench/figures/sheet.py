@@ -8,11 +8,14 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.gridspec import GridSpecBase, SubplotSpec
+from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import ArrayLike, NDArray
 
+from boardbench.figures.labels import text_width
 from boardbench.figures.styles import Style
+from boardbench.presentation.escaping import one_line
 
 SMALL = 0.875  # the font size of ticks and legends ÷ that of axis titles
 MARKER_POINTS = 4.2
@@ -27,6 +30,15 @@ class Series:
     style: Style
     has_line: bool = False
     has_marker: bool = False
+
+
+@dataclass(frozen=True)
+class Key:
+    """An entry of the legend, and the numbers of the series that it stands for."""
+
+    name: str
+    handle: Line2D
+    series: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -54,15 +66,16 @@ class Marks:
     """What has been drawn on a canvas."""
 
     series: dict[str, Series] = field(default_factory=dict)  # by name
+    keys: list[Key] = field(default_factory=list)
     points: list[Points] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     plots: list[Axes] = field(default_factory=list)
     tagged: int = 0
 
-    def tag(self, artist: Artist, role: str, series: Series) -> None:
-        """Give an artist an SVG id that tells the page which series it belongs to."""
+    def tag(self, artist: Artist, role: str, number: int) -> None:
+        """Give an artist an SVG id that tells the page which "series" or "key" it is part of."""
         self.tagged += 1
-        artist.set_gid(f"{role}-{series.number}-{self.tagged}")
+        artist.set_gid(f"{role}-{number}-{self.tagged}")
 
 
 @dataclass(frozen=True)
@@ -126,7 +139,7 @@ class Sheet:
         """Make an artist a part of a series, so that the page hides the two together."""
         known = self.marks.series
         series = known.setdefault(style.name, Series(len(known), style))
-        self.marks.tag(artist, "series", series)
+        self.marks.tag(artist, "series", series.number)
         return series
 
     def transform(self, axes: Axes) -> Transform:
@@ -168,6 +181,12 @@ class Sheet:
         band = axes.fill_between(x, low, high, color=style.colour, alpha=0.14, linewidth=0)
         self.claim(band, style)
 
+    def bars(self, axes: Axes, x: ArrayLike, low: ArrayLike, high: ArrayLike, style: Style) -> None:
+        """Draw the spread of each of a series' points as an upright bar."""
+        bars = axes.vlines(x, low, high, color=style.colour, alpha=0.55, linewidth=0.8)
+        bars.set_transform(self.transform(axes))
+        self.claim(bars, style)
+
     def markers(
         self,
         axes: Axes,
@@ -177,19 +196,20 @@ class Sheet:
         tips: Sequence[str],
         *,
         filled: ArrayLike = True,
-        size: float = 1.0,
+        size: ArrayLike = 1.0,
         instances: Sequence[str] = (),
     ) -> None:
         """Draw a series' markers, which are hollow where `filled` is false.
 
         `tips` are what the page says of each marker; without any, it says nothing.
         """
+        faces = np.where(np.atleast_1d(filled), style.colour, "white")
         dots = axes.scatter(
             x,
             y,
-            s=(size * self.marker_points) ** 2,
+            s=(np.asarray(size) * self.marker_points) ** 2,
             marker=style.marker,
-            facecolor=style.colour if np.all(filled) else np.where(filled, style.colour, "white"),
+            facecolor=style.colour if np.all(filled) else faces,
             # A white edge keeps apart the instances of a crowd.
             edgecolor="white" if instances else style.colour,
             linewidth=0.2 if instances else 0.7,
@@ -218,13 +238,7 @@ class Sheet:
         points = Points(self.transform(axes), positions, tips, instances, heading, number)
         self.marks.points.append(points)
 
-    def note(
-        self,
-        axes: Axes,
-        text: str,
-        anchors: Sequence[tuple[float, float]],
-        style: Style | None = None,
-    ) -> None:
+    def note(self, axes: Axes, text: str, anchors: Sequence[tuple[float, float]]) -> None:
         """Write a text beside one of the anchors, wherever it covers the least."""
         written = axes.annotate(
             text,
@@ -239,8 +253,6 @@ class Sheet:
             in_layout=False,
             zorder=4,
         )
-        if style:
-            self.claim(written, style)
         self.marks.notes.append(Note(written, anchors))
 
 
@@ -250,14 +262,16 @@ def share_titles(sheet: Sheet) -> None:
     if len(plots) < 2:
         return
     sides = (
-        ([axes.xaxis for axes in plots], sheet.canvas.supxlabel),
-        ([axes.yaxis for axes in plots], sheet.canvas.supylabel),
+        ([axes.xaxis for axes in plots], sheet.canvas.supxlabel, sheet.canvas.get_figwidth()),
+        ([axes.yaxis for axes in plots], sheet.canvas.supylabel, sheet.canvas.get_figheight()),
     )
-    for all_axes, write_once in sides:
+    for all_axes, write_once, inches in sides:
         titles = {axis.get_label_text() for axis in all_axes}
         is_shared = len(titles) == 1
         if is_shared and any(titles):
-            write_once(titles.pop().replace("\n", ": "), size="medium")
+            title = titles.pop()
+            fits_a_line = text_width(one_line(title), sheet.font) < 0.95 * 72 * inches
+            write_once(one_line(title) if fits_a_line else title, size="medium")
         for axis in all_axes:
             axis.label.set_size(SMALL * sheet.font)
             if is_shared:

@@ -36,6 +36,8 @@ class Style:
     colour: str
     marker: str
     dashes: str
+    # What the colour says and what the marker says, if each says a part of the name.
+    factors: tuple[str, ...] = ()
 
 
 Styles = Mapping[str, Style]

@@ -11,7 +11,7 @@ from boardbench.figures.figure import Figure
 from boardbench.figures.sheet import Sheet
 from boardbench.figures.styles import Styles
 from boardbench.presentation.section import Section
-from boardbench.presentation.wording import label, number, ratio
+from boardbench.presentation.wording import label, listed, number, ratio
 
 _LOG_FROM_RATIO = 10  # beyond it, 1 would look like 0 on a linear axis
 
@@ -38,18 +38,22 @@ class TradeOff:
         if parameter is None:
             text = caption(opening, lone_series(solvers.map(section.names)), closing)
             return Figure(title, text, data, self.draw)
+        curves = series.curve_names(section, parameter)
         data = data.assign(
-            series=solvers.map(series.curve_names(section, parameter)),
+            series=solvers.map(curves),
             setting=solvers.map(series.solver_values(section, parameter)),
         )
         words = parameter.replace("_", " ")
-        joined = f"A line joins a solver's values of {words} in order."
+        sweep = f"Each point is labelled with its {words}."
+        if data.series.nunique() > 1:
+            values = listed(map(label, sorted(data.setting.dropna().unique())))
+            sweep = f"Markers grow with the {words}: {values}."
         return Figure(
             title,
-            caption(opening, joined, lone_series(data.series), closing),
+            caption(opening, sweep, lone_series(data.series), closing),
             data,
             replace(self, parameter=words).draw,
-            styles=series.styles_of(data.series, None),
+            styles=series.styles_of(list(curves.values()), None),
         )
 
     def draw(self, sheet: Sheet, data: pd.DataFrame, styles: Styles) -> None:
@@ -59,22 +63,32 @@ class TradeOff:
         is_wide = bool(data[self.y].max() > _LOG_FROM_RATIO)
         quality = Scale(self.y_title, log=is_wide, from_zero=False, reaches=1.0)
         fit_axis(sheet, axes, "y", data[self.y], quality)
-        key = "series" if self.parameter else "solver"
-        for name, part in data.groupby(key, sort=False, observed=True):
+        keys = data.series if self.parameter else data.solver
+        # Labels on several curves would cover each other, so the markers' sizes tell the values.
+        is_labelled = bool(self.parameter) and keys.nunique() == 1
+        sizes = pd.Series(1.15, data.index)
+        if self.parameter and not is_labelled:
+            ranks = data.setting.rank(method="dense")
+            sizes = (0.65 + 0.85 * (ranks - 1) / max(ranks.max() - 1, 1)).fillna(sizes)
+        for name in [name for name in styles if name in set(keys)]:
+            part = data[keys == name]
             style = styles[name]
-            if self.parameter and len(part) > 1:
+            if len(part) > 1:
                 part = part.sort_values("setting")
                 sheet.line(axes, part[self.x], part[self.y], style)
-            filled = part[self.answered] == part[self.total]
-            tips = [self._tip(row) for _, row in part.iterrows()]
-            sheet.markers(axes, part[self.x], part[self.y], style, tips, filled=filled, size=1.15)
-            if not self.parameter:
-                continue
-            for place, (_, row) in enumerate(part.dropna(subset="setting").iterrows()):
-                text = label(row.setting)
-                if place == 0 and name == data.series.iloc[0]:
-                    text = f"{self.parameter} {text}"
-                sheet.note(axes, text, [(row[self.x], row[self.y])], style)
+            sheet.markers(
+                axes,
+                part[self.x],
+                part[self.y],
+                style,
+                [self._tip(row) for _, row in part.iterrows()],
+                filled=part[self.answered] == part[self.total],
+                size=sizes[part.index],
+            )
+        if is_labelled:
+            for place, (_, row) in enumerate(data.sort_values("setting").iterrows()):
+                text = label(row.setting) if place else f"{self.parameter} {label(row.setting)}"
+                sheet.note(axes, text, [(row[self.x], row[self.y])])
         draw_level(sheet, axes, "y", 1, self.best)
 
     def _tip(self, row: pd.Series) -> str:

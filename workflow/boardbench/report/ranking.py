@@ -102,7 +102,7 @@ def _closing(standings: Standings, rows: pd.DataFrame, metric: Metric) -> str:
     """The end of a caption: what a hollow marker means, how times were scaled, and the limits."""
     section = standings.section
     sentences = []
-    if metric != SUCCESS and rows.solved.between(1, rows.runs - 1).any():
+    if metric != SUCCESS and (rows.solved < rows.runs).any():
         sentences.append("Hollow: some runs gave no answer.")
     if metric.timed and section.turns and section.turns.rounds > 1:
         sentences.append("Times are scaled to those taken in turns.")
@@ -127,13 +127,15 @@ def _by_group(standings: Standings, metric: Metric) -> Figure:
         if rows[metric.name].isna().all():
             raise NothingToShowError(f"no search has {metric.noun}")
         kind = "geometric means" if rows.instances.max() > 1 else "values"
+        size = sample_size(rows.instances, "instance")
         if (rows.statistic == EXPECTED).any():
             kind = "expected costs"
+            size = sample_size(rows.runs, "run")
             limit = None  # they add up several runs
-        text = f"The ranking's {kind}, over {sample_size(rows.instances, 'instance')} a point."
+        text = f"The ranking's {kind}, over {size} a point."
         if (is_bound & (rows.solved > 0)).any():
             text += " The ranking marks those that are lower bounds."
-    closing = _closing(standings, rows, metric)
+    closing = _closing(standings, rows[rows.solved > 0], metric)  # the rest are in the margin
     if not keys:
         plot = Plot("solver", metric, statistic, joined=False, spread=False, limit=limit)
         return _in_rows(section, metric.heading, caption(text, closing), data, plot.draw_in_rows)
@@ -186,8 +188,7 @@ def _draw_ratios(sheet: Sheet, data: pd.DataFrame, styles: Styles, x_title: str)
     axes = sheet.plot()
     beside = beside_rows(sheet, axes, [styles[solver].name for solver in data.solver])
     ends = data[["ratio", "low", "high"]].to_numpy(float)
-    is_wide = bool(np.nanmax(ends) > 4 * np.nanmin(ends))
-    scale = Scale(x_title, log=is_wide, from_zero=False, reaches=1.0)
+    scale = Scale(x_title, log=True, from_zero=False, reaches=1.0)
     ceiling = fit_axis(beside, axes, "x", ends, scale).ceiling
     for at, row in enumerate(data.itertuples()):
         style = styles[row.solver]

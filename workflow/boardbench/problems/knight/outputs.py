@@ -194,12 +194,12 @@ def _tour(section: Section, request: FigureRequest) -> Figure:
         squares = [*squares, squares[0]]
     rows, cols = np.divmod(squares, int(run.cols))
     kind = "A closed" if closed else "An open"
-    ends = "starts and ends at the green disc"
-    if not closed:
-        ends = "runs from the green disc to the orange square"
+    text = f"{kind} tour of {run['size']}, found by {section.names[run.solver]}."
+    if closed:
+        text += " It starts and ends at the green disc."
     return Figure(
         "A tour",
-        f"{kind} tour of {run['size']}, found by {section.names[run.solver]}. It {ends}.",
+        text,
         pd.DataFrame({"row": rows, "col": cols}),
         drawing.tour,
         aspect=board_aspect(run.rows, run.cols),

@@ -34,7 +34,10 @@ def against_diagonal(
             f"Range: {number(row.least)} to {number(row.most)} (n = {row.n:,})"
             for _, row in part.iterrows()
         ]
-        sheet.band(axes, part[x], part.least, part.most, style)
-        sheet.line(axes, part[x], part[y], style)
+        if len(part) > 1:
+            sheet.band(axes, part[x], part.least, part.most, style)
+            sheet.line(axes, part[x], part[y], style)
+        else:
+            sheet.bars(axes, part[x], part.least, part.most, style)
         sheet.markers(axes, part[x], part[y], style, tips, size=0.8)
     draw_diagonal(sheet, axes, x_span, y_span, diagonal)

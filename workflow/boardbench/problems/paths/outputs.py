@@ -217,8 +217,8 @@ def _estimates(section: Section, request: FigureRequest) -> Figure:
     data = data.reset_index().loc[lambda rows: rows.solver.isin(distinct)]
     has_twins = len(distinct) < known.solver.nunique()
     caption = captions.caption(
-        f"Means over n = {known.instance_key.nunique():,} instances of known distance; a band spans "
-        "the least to the greatest. An admissible heuristic is never above the diagonal.",
+        f"Means over n = {known.instance_key.nunique():,} instances of known distance; a band "
+        "spans the least to the greatest. An admissible heuristic is never above the diagonal.",
         captions.lone_solver(section, data),
         "Of solvers with the same values, the first is shown." if has_twins else "",
     )

@@ -63,7 +63,7 @@ def _walks(section: Section, request: FigureRequest) -> Figure:
     unknown = int(walks.depth.isna().sum())
     caption = (
         f"The median distance from the goal after a random walk, over n = {len(walks) - unknown:,} "
-        "walks; a band spans the least to the greatest. "
+        "walks; a band or bar spans the least to the greatest. "
     )
     if unknown:
         caption += f"Another {unknown:,}, probably the deepest, have no known optimum. "

@@ -20,6 +20,8 @@
       const marks = JSON.parse(box.dataset.marks);
       this.box = box;
       this.svg = box.querySelector("svg");
+      this.keys = marks.keys;
+      this.keysOff = new Set();
       this.hiddenSeries = new Set();
       this.chosen = null;
       this.tabStop = null;
@@ -28,23 +30,20 @@
       this.tip.hidden = true;
       box.append(this.tip);
       if (marks.keys.length || marks.points.length) this.svg.setAttribute("role", "group");
-      marks.keys.forEach((key) => this.addKey(key));
+      marks.keys.forEach((key, number) => this.addKey(key, number));
       this.groups = marks.points.map((group) => this.addPoints(group));
       this.resetTabStop();
       this.listen();
     }
 
-    addKey({ series, name, box: [x, y, width, height] }) {
+    addKey({ name, box: [x, y, width, height] }, number) {
       const role = { role: "button", tabindex: 0, "aria-label": name, "aria-pressed": true };
       const key = add(this.svg, "rect", { class: "key", x, y, width, height, ...role });
       const toggle = () => {
-        const hide = !this.hiddenSeries.delete(series);
-        if (hide) this.hiddenSeries.add(series);
-        key.setAttribute("aria-pressed", !hide);
-        const parts = this.svg.querySelectorAll(`[data-series="${series}"], [data-key="${series}"]`);
-        parts.forEach((part) => part.classList.toggle("off", hide));
-        this.choose(null);
-        this.resetTabStop();
+        const wasOff = this.keysOff.delete(number);
+        if (!wasOff) this.keysOff.add(number);
+        key.setAttribute("aria-pressed", wasOff);
+        this.hideSeries();
       };
       key.addEventListener("click", (event) => {
         event.stopPropagation();
@@ -55,6 +54,19 @@
         event.preventDefault();
         toggle();
       });
+    }
+
+    // An entry of the legend may stand for several series, such as all those of one weight.
+    hideSeries() {
+      this.hiddenSeries = new Set([...this.keysOff].flatMap((number) => this.keys[number].series));
+      for (const part of this.svg.querySelectorAll("[data-series]")) {
+        part.classList.toggle("off", this.hiddenSeries.has(Number(part.dataset.series)));
+      }
+      for (const part of this.svg.querySelectorAll("[data-key]")) {
+        part.classList.toggle("off", this.keysOff.has(Number(part.dataset.key)));
+      }
+      this.choose(null);
+      this.resetTabStop();
     }
 
     addPoints({ series, heading, points }) {
