@@ -84,7 +84,10 @@ def fit_axis(
     if has_margin and side == "x":
         labels = text_width(words, font) + _last_label_width(finite, scale, font)
         gap = max(gap, labels / 2 + 0.6 * font - scale.padding - margin / 2)
-    length = max(_length(sheet, side) - 2 * scale.padding - margin - gap, 3 * font)
+    length = _length(sheet, side) - 2 * scale.padding - margin - gap
+    if square:  # labels with a unit take more room beside the y axis than is usual
+        length -= max(0, _last_label_width(finite, scale, font) - 2.5 * font)
+    length = max(length, 3 * font)
     ticks = _ticks(finite, scale, log, partial(_fits, scale, log, side, length, font))
 
     set_scale = getattr(axes, f"set_{which}scale")
@@ -125,7 +128,7 @@ def _length(sheet: Sheet, which: str) -> float:
 def _last_label_width(values: np.ndarray, scale: Scale, font: float) -> float:
     """About how wide the label of the last tick will be."""
     top = 10.0 ** math.ceil(math.log10(values.max(initial=0) or 1))
-    return max(text_width(scale.text(tick), font) for tick in (top, top / 2))
+    return max(text_width(scale.text(tick), font) for tick in (top / 2, top, 10 * top))
 
 
 def _is_log(sheet: Sheet, which: str, values: np.ndarray, scale: Scale) -> bool:

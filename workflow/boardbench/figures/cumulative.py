@@ -126,7 +126,7 @@ def step_curve(
     place: int,
     tips: list[str],
 ) -> None:
-    """Draw a step curve that starts at 0 on the first tick and lasts until `end`.
+    """Draw a step curve from the first tick to `end`.
 
     `place` is the curve's index in the plot. It staggers the markers of different curves.
     """
@@ -136,6 +136,7 @@ def step_curve(
     shares = (np.arange(_MARKERS_A_CURVE) + stagger) / _MARKERS_A_CURVE
     marked = np.unique(told[(shares * len(told)).astype(int)]) + 1
     all_x = [start, *x.fillna(start), end]
-    all_heights = [0, *heights, heights.iloc[-1]]
+    first_height = heights.iloc[0] if x.iloc[0] <= start else 0
+    all_heights = [first_height, *heights, heights.iloc[-1]]
     sheet.line(axes, all_x, all_heights, style, steps=True, marked=marked.tolist())
     sheet.describe(axes, x.iloc[told], heights.iloc[told], [tips[at] for at in told], style)

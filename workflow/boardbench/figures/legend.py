@@ -67,7 +67,7 @@ def _handle(series: Series) -> Line2D:
         [],
         color=series.style.colour,
         marker=series.style.marker if series.has_marker else "",
-        linestyle=series.style.dashes if series.has_line else "",
+        linestyle=series.style.dashes if series.has_line else "",  # type: ignore[arg-type]
         markeredgewidth=0.7,
     )
 

@@ -20,7 +20,7 @@ from boardbench.presentation.wording import listed
 Parts = Mapping[str, tuple[Figure, Styles]]
 
 # In font sizes:
-_LEAST_WIDTH = 12
+_LEAST_WIDTH = 12.5
 _LEAST_WIDTH_IF_WIDE = 28
 _LOWEST = 11
 _TALLEST = 17
@@ -145,12 +145,15 @@ def _draw(sheet: Sheet, data: pd.DataFrame, styles: Styles, panels: Mapping[str,
     least = _LEAST_WIDTH_IF_WIDE if any(figure.wide for figure in figures) else _LEAST_WIDTH
     rows = math.ceil(len(figures) / max(1, sheet.width // (least * font)))
     columns = math.ceil(len(figures) / rows)
-    width = sheet.width / columns
+    inner_width = sheet.width - _TITLE_HEIGHT * font  # beside the shared title of the y axes
+    width = inner_width / columns
     usual = min(max(_ASPECT * width, _LOWEST * font), _TALLEST * font)
     needed = [figure.height(width, usual, font) + _TITLE_HEIGHT * font for figure in figures]
     heights = [max(needed[start : start + columns]) for start in range(0, len(needed), columns)]
     sheet.canvas.set_figheight((sum(heights) + _AXIS_TITLE_HEIGHT * font) / 72)
-    cells = replace(sheet, height=sum(heights)).split(len(figures), columns, heights)
+    cells = replace(sheet, width=inner_width, height=sum(heights)).split(
+        len(figures), columns, heights
+    )
     for cell, (title, figure) in zip(cells, panels.items(), strict=True):
         first_plot = len(sheet.marks.plots)
         scales = {**sheet.scales, **figure.scales}

@@ -247,7 +247,7 @@ class Sheet:
             textcoords="offset points",
             ha="center",
             va="center",
-            size=0.8 * self.font,
+            size=SMALL * self.font,
             color="0.25",
             annotation_clip=False,
             in_layout=False,
@@ -273,6 +273,6 @@ def share_titles(sheet: Sheet) -> None:
             fits_a_line = text_width(one_line(title), sheet.font) < 0.95 * 72 * inches
             write_once(one_line(title) if fits_a_line else title, size="medium")
         for axis in all_axes:
-            axis.label.set_size(SMALL * sheet.font)
+            axis.label.set_fontsize(SMALL * sheet.font)
             if is_shared:
                 axis.set_label_text("")

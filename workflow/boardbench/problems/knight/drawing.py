@@ -80,7 +80,7 @@ def tour(sheet: Sheet, data: pd.DataFrame, styles: Styles) -> None:
     _draw_arrows(axes, data, side)
     squares = data.drop_duplicates(["row", "col"])
     is_numbered = side >= _LEAST_NUMBERED * sheet.font
-    width = min(0.55 * side, 2 * sheet.font) if is_numbered else max(0.8 * side, 5)
+    width = min(max(0.55 * side, 5), 2 * sheet.font)
     if is_numbered:
         disc = {"facecolor": "white", "edgecolor": INK, "linewidth": 0.4, "zorder": 2.5}
         axes.scatter(squares.col, squares.row, s=width**2, **disc)  # type: ignore[arg-type]
