@@ -1,15 +1,19 @@
 """What each kind of figure draws, read back from Matplotlib and held against the runs."""
 
 import json
+import shutil
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from matplotlib.collections import PathCollection
 
 import boardbench
 from boardsearch import InputError
+from tests.figure_flaws import flaws
 from tests.known import KNIGHT_MOVES
 from tests.workflow.conftest import ODD
 
@@ -61,7 +65,7 @@ def test_a_line_against_a_parameter(results, runs):
         line = drawn.pop(name(heuristic, None, tie_break))
         medians = own.groupby("weight").cost.median()
         assert line.get_ydata() == pytest.approx(medians)
-        assert line.get_xdata() == pytest.approx(medians.index, abs=0.05)
+        assert line.get_xdata() == pytest.approx(medians.index)
     assert not drawn
 
 
@@ -121,7 +125,7 @@ def test_given_names_and_level_lines(awkward):
     drawn = curves(results.figure(results.experiments[0], x="weight", y="time"))
     assert list(drawn) == [ODD, "careless [Python]"]  # `curves` skips the one called _b
     level = drawn["careless [Python]"]
-    assert list(level.get_xdata()) == [0, 1]
+    assert tuple(level.get_xdata()) == level.axes.get_xlim()
     assert level.get_marker() == ""
 
 
@@ -172,9 +176,17 @@ def test_quality_against_effort(results, runs):
     [axes] = results.figure("e", kind="quality-against-effort").axes
     expected = [
         (np.exp(np.log(own.generated).mean()), (own.path_length / own.optimal_length).mean())
-        for _, own in runs.groupby("solver", sort=False)
+        for _, own in runs.groupby(["heuristic", "tie_break", "weight"])
     ]
-    assert np.concatenate(markers(axes)) == pytest.approx(np.array(expected))
+    lines = curves(axes.figure)
+    joined = [
+        lines[name(heuristic, None, tie_break)].get_xydata()
+        for (heuristic, tie_break), _ in runs.groupby(["heuristic", "tie_break"])
+    ]
+    assert np.concatenate(joined) == pytest.approx(np.array(expected))
+    assert sorted(map(tuple, np.concatenate(markers(axes)))) == sorted(
+        map(tuple, np.concatenate(joined))
+    )
 
 
 def test_h_against_distance(results, runs):
@@ -200,17 +212,58 @@ def test_the_kinds_of_each_problem(smoke):
     assert tuple(rows * 5 + cols) in solutions
     assert set(zip(np.diff(rows), np.diff(cols), strict=True)) <= set(KNIGHT_MOVES)
 
+    [tour] = results.figure("knight", "tour").axes
+    assert [(text.get_text(), text.get_position()) for text in tour.texts] == [
+        (str(step), square) for step, square in enumerate(zip(cols, rows, strict=True), 1)
+    ]
+    assert [text.get_text() for text in tour.figure.legends[0].texts] == ["Start", "End"]
+    for labels in (tour.get_xticklabels(), tour.get_yticklabels()):
+        assert [text.get_text() for text in labels] == list("01234")
+
     shares = results.figure("knight", kind="starts").axes[0].collections[0].get_array()
     assert [shares[square] for square in ((0, 0), (0, 1), (1, 1), (2, 2))] == [1, 0, 1, 1]
     assert shares.count() == 4
 
     tiles = results.figure("tiles", "path").axes[0].texts
     assert tuple(int(text.get_text()) for text in tiles if text.get_color() == "white") in solutions
+    steps = [text.get_text() for text in tiles if not text.get_text().isdigit()]
+    assert steps == ["Start", *(f"Move {move}" for move in range(1, len(steps)))]
+    assert len(steps) == 1 + sum(text.get_color() == "white" for text in tiles)
 
     walks = results.instances[results.instances.problem == "tiles"]
     medians = walks.groupby(["rows", "steps"]).optimal_length.median()
-    lines = curves(results.figure("tiles", "walk-against-depth")).values()
-    assert np.concatenate([line.get_ydata() for line in lines]) == pytest.approx(medians)
+    [axes] = results.figure("tiles", "walk-against-depth").axes
+    assert np.concatenate(markers(axes))[:, 1] == pytest.approx(medians)
+
+
+@pytest.mark.parametrize("study", ["smoke", "twelve"])
+def test_every_figure_of_a_study_is_fit_to_print(request, study):
+    folder = request.getfixturevalue(study).results
+    results = boardbench.load(folder)
+    for path in folder.glob("figures/*.csv"):
+        experiment, stem = path.stem.split("--")
+        figure = results.figure(experiment, stem.replace("all-pairs", "all pairs"))
+        assert flaws(figure) == [], path.stem
+
+
+def test_a_path_is_drawn_only_from_a_run_that_has_one(twelve, tmp_path):
+    for path in twelve.results.glob("*.parquet"):
+        shutil.copy(path, tmp_path)
+    table = pq.read_table(tmp_path / "runs.parquet")
+    column = table.schema.get_field_index("solution")
+    lengths = table["path_length"].to_pylist()
+    for kept in (8, None):
+        paths = zip(table["solution"].to_pylist(), lengths, strict=True)
+        solutions = pa.array(
+            [moves if n == kept else None for moves, n in paths], table[column].type
+        )
+        changed = table.set_column(column, table.field(column), solutions)
+        pq.write_table(changed, tmp_path / "runs.parquet")
+        if kept:
+            texts = boardbench.load(tmp_path).figure("e", kind="path").axes[0].texts
+            assert sum(text.get_color() == "white" for text in texts) == kept
+    with pytest.raises(InputError, match="no path has"):
+        boardbench.load(tmp_path).figure("e", kind="path")
 
 
 @pytest.mark.parametrize(
@@ -231,7 +284,8 @@ def test_twelve_solvers_are_legible(results, keys):
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
     assert all(box.x0 >= 0 and box.x1 <= figure.bbox.x1 and box.y0 >= 0 for box in boxes)
     assert min(text.get_fontsize() for text in named) >= 5.5
-    styles = [(line.get_color(), line.get_marker()) for line in curves(figure).values()]
+    lines = curves(figure).values()
+    styles = [(line.get_color(), line.get_marker(), line.get_linestyle()) for line in lines]
     assert keys.get("x") == "weight" or len(set(styles)) == len(styles)
 
 
