@@ -108,6 +108,7 @@ def test_a_zero_has_a_tick_on_a_log_scale():
     assert flaws(canvas) == []
     assert canvas.axes[0].get_yticklabels()[0].get_text() == "0"
     assert list(dots_of(canvas.axes[0])[0].get_offsets()[:, 1]) == [0, 0, 0]
+    assert "A value under 1 counts as 1." in figure_of(section, "cactus", metric="expanded").caption
 
 
 def test_a_log_scale_that_cannot_be_drawn_is_refused():

@@ -17,6 +17,7 @@ from boardbench.figures.limits import limit_of
 from boardbench.figures.series import sweep_styles
 from boardbench.figures.sheet import Sheet
 from boardbench.figures.styles import Style, Styles
+from boardbench.figures.ticks import metric_text
 from boardbench.metrics import OVERHEAD_SECONDS, TIME, TIMER_NOTE, Metric
 from boardbench.presentation.section import NothingToShowError, Section
 from boardbench.presentation.wording import amount, listed, out_of, ratio
@@ -69,8 +70,11 @@ def cumulative_figure(section: Section, request: FigureRequest) -> Figure:
         per_instance = replace(metric, title=f"{metric.title} per instance")
         scale = replace(scale, title=per_instance.axis_label)
         draw = partial(draw_cumulative, scale=scale, show=partial(amount, metric=metric))
+    floor = metric_text(metric.floor, metric)
+    has_floored = (rows[metric.name][rows.covered] < metric.floor).any()
     text = caption(
         text,
+        f"A value under {floor} counts as {floor}." if has_floored else "",
         lone_solver(section, data),
         "Each plot has the solvers that support its instances." if len(sizes) > 1 else "",
         f"Only the {_MOST_PANELS} largest are shown." if len(sizes) > _MOST_PANELS else "",

@@ -20,7 +20,7 @@ from boardsearch.tiles.text import boards_along
 
 _BOARDS_A_DEPTH = 3  # on average; with fewer, a figure by depth is noise
 _LONGEST_PATH_DRAWN = 31
-_PATHS_READ_AT_ONCE = 2000
+_PATHS_READ_FIRST = 10  # each further read takes ten times as many
 
 
 def automatic(section: Section) -> Iterator[Request]:
@@ -87,8 +87,11 @@ def _walks(section: Section, request: FigureRequest) -> Figure:
 
 def _first_stored_path(section: Section, rows: list[int]) -> tuple[int, list[int]]:
     """The first of these runs that has a path and not only a cost, with that path's moves."""
-    for start in range(0, len(rows), _PATHS_READ_AT_ONCE):
-        some = rows[start : start + _PATHS_READ_AT_ONCE]
+    count = _PATHS_READ_FIRST
+    while rows:
+        some = rows[:count]
+        rows = rows[count:]
+        count *= 10
         for row, stored in zip(some, section.stored(some, "solution"), strict=True):
             if stored["solution"] is not None:
                 return row, stored["solution"]
