@@ -96,7 +96,7 @@ experiments:
     solvers: {algorithm: [astar, bae], partition: 5+3}
     rank_by: expanded
     figures: {name: duel, kind: scatter, metric: expanded}
-    tables: {name: main, metrics: [expanded, path_cost]}
+    tables: {name: main, metrics: expanded, rows: algorithm, columns: problem}
   queens:
     description: Plain backtracking meets a wall on N-queens. Does looking ahead get past it?
     instances: empty boards

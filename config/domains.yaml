@@ -18,15 +18,17 @@ experiments:
     solvers: {algorithm: [astar, mm, nbs, bae], ignored: 2, partition: 7+3}
     rank_by: expanded
     figures:
-      - {name: cactus, kind: cactus, metric: expanded}
+      - {name: cactus, kind: cactus, metric: expanded, panels: problem}
       - {name: duel, kind: scatter, metric: expanded, x: astar, y: bae}
-    tables: {name: main, metrics: [expanded, generated, time], statistic: mean}
+    tables:
+      - {name: across, metrics: expanded, statistic: mean, rows: algorithm, columns: problem}
+      - {name: main, metrics: [expanded, generated, time], statistic: mean}
   bounded:
     description: Which search needs the fewest nodes for a path within 1.5 times the optimum?
     instances: [walks, stacks, towers, rings, maps]
     solvers: {algorithm: [astar, optimistic, dps, ees], weight: 1.5, ignored: 2, partition: 7+3}
     rank_by: expanded
-    figures: {name: quality-against-effort, kind: quality-against-effort}
+    figures: {name: quality-against-effort, kind: quality-against-effort, panels: problem}
     tables: {name: main, metrics: [expanded, path_cost], statistic: geomean}
   bounds:
     description: How does each search's work fall as the bound is loosened?
@@ -34,5 +36,5 @@ experiments:
     solvers:
       - {algorithm: [astar, optimistic, dps, ees], weight: [1.25, 1.5, 2, 3], ignored: 2, partition: 7+3}
     rank_by: expanded
-    figures: {name: sweep, kind: line, x: weight, y: expanded, statistic: geomean}
-    tables: {name: main, metrics: [expanded, path_cost], statistic: geomean}
+    figures: {name: sweep, kind: line, x: weight, y: expanded, statistic: geomean, panels: problem}
+    tables: {name: main, metrics: expanded, statistic: geomean, rows: [problem, algorithm], columns: weight}

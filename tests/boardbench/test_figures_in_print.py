@@ -21,7 +21,7 @@ from boardbench.presentation.section import NothingToShowError
 from tests import made_up
 from tests.figure_flaws import flaws
 from tests.known import ROOT
-from tests.made_up_figures import COSTS, canvas_of, figure_of, renamed, styles_of, three_sizes
+from tests.made_up_figures import COSTS, canvas_of, figure_of, styles_of, three_sizes
 
 KINDS = [
     {"kind": "line", "y": "expanded"},
@@ -182,7 +182,7 @@ def test_a_caption_has_only_what_its_figure_rests_on():
 def panels(keys, count=5):
     parts = {}
     for place in range(count):
-        section = renamed(three_sizes(failing=place == 1), f"heuristic {place}")
+        section = three_sizes(failing=place == 1)
         parts[f"problem {place}"] = figure_of(section, **keys), styles_of(section, place)
     return panel_figure(parts)
 
@@ -200,8 +200,7 @@ def test_panels_share_a_legend_a_caption_and_their_looks():
     figure = panels({"y": "time"}, 3)
     assert figure.data.problem.value_counts().to_dict() == {f"problem {at}": 9 for at in range(3)}
     assert figure.caption.count("Limits per run") == 1
-    assert "(problem 1: Hollow: " in figure.caption
-    assert "heuristic 2 (problem 2)" in figure.caption
+    assert "(problem 1 only. Hollow: " in figure.caption
     canvas = drawn(replace(figure, yscale="linear"), {}, FigureSettings())
     assert legend_of(canvas) == ["a", "b", "c"]
     assert {axes.get_yscale() for axes in canvas.axes} == {"linear"}

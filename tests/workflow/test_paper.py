@@ -63,7 +63,7 @@ def test_the_article_builds_and_quotes_the_runs(paper, runs):
     assert "(1 page," in log
     own = runs[runs.solver == "partial+gap(weight=1.5)"]
     text = text_of(paper / "paper.pdf")
-    assert f"never has more than {own.largest_open.median():g}." in text
+    assert f"peaks at {own.largest_open.median():g}." in text
     assert f"paths have {own.path_length.mean():.3g} flips" in text
     assert "IDA* in C [unverified]" in text
     assert "Python" not in text
@@ -109,6 +109,9 @@ def test_the_table_shows_its_layout_its_best_and_its_failures(paper):
     assert source.count(r"\textbf") == cells.best_expanded.sum()
     assert source.count("/30)") == (cells.solved < cells.runs).sum()
     assert r"\begin{table}" not in source
+    caption = (paper / "results" / "tables" / "bounded--counters.caption.tex").read_text()
+    assert "Throughout: Partial expansion." in caption
+    assert "Manhattan on tiles, GAP on pancake and octile on grid" in caption
 
 
 def test_any_keys_may_go_down_or_across(paper, runs):
@@ -121,6 +124,10 @@ def test_any_keys_may_go_down_or_across(paper, runs):
     assert cell.path_cost == pytest.approx(own.path_cost.median())
     assert cell.success == 1
     assert len(results.table("bounded (grid)", rows="weight", columns="algorithm")) == 9
-    assert len(results.figure("bounded", "sweep").axes) >= 3
+    figure = results.figure("bounded", "sweep")
+    assert [axes.get_title() for axes in figure.axes] == ["Tiles", "Pancake", "Grid"]
+    [legend] = figure.legends
+    names = [text.get_text() for text in legend.texts]
+    assert names == ["A*", "Dynamic potential", "Partial expansion"]
     with pytest.raises(InputError, match="has several problems"):
         results.table("bounded", metrics="expanded")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -11,7 +11,7 @@ import pandas as pd
 
 from boardbench.figures.captions import caption
 from boardbench.figures.figure import Figure
-from boardbench.figures.labels import without_parts, wrapped
+from boardbench.figures.labels import wrapped
 from boardbench.figures.sheet import Sheet
 from boardbench.figures.styles import Style, Styles, style
 from boardbench.presentation.section import NothingToShowError
@@ -37,24 +37,19 @@ def panel_figure(parts: Parts) -> Figure:
     """
     if not parts:
         raise NothingToShowError("no problem has data for it")
-    details = _details(parts)
     looks: dict[str, Style] = {}
     panels = {}
     for title, (figure, solvers) in parts.items():
         styles = {}
         drawn = _drawn_keys(figure)
         for key, own in figure.all_styles(solvers).items():
-            factors = tuple(without_parts(factor, details[title]) for factor in own.factors)
-            name = without_parts(own.name, details[title])
-            styles[key] = replace(own, name=name, factors=factors)
-            if key in drawn:
-                styles[key] = _shared_look(styles[key], looks)
+            styles[key] = _shared_look(own, looks) if key in drawn else own
         panels[title] = replace(figure, styles=styles)
     figures = list(panels.values())
     data = pd.concat({title: figure.data for title, figure in panels.items()}, names=["problem"])
     return Figure(
         _shared_title([figure.title for figure in figures]),
-        _shared_caption(panels, details),
+        _shared_caption(panels),
         data.reset_index("problem").reset_index(drop=True),
         partial(_draw, panels=panels),
         legend=any(figure.legend for figure in figures),
@@ -67,32 +62,6 @@ def _drawn_keys(figure: Figure) -> set[str]:
         if column in figure.data:
             return set(figure.data[column])
     return set(figure.styles)
-
-
-def _details(parts: Parts) -> dict[str, list[str]]:
-    """By panel: the parts of its solvers' names, such as a heuristic, that the caption takes over.
-
-    "A*, GAP" and "A*, octile" then share the legend's entry "A*". Nothing is taken over if one name
-    would be shortened in two ways.
-    """
-    details = {title: _shared_settings(solvers.values()) for title, (_, solvers) in parts.items()}
-    # What is true of every panel stays in the names, and so in the legend.
-    everywhere = set.intersection(*map(set, details.values()))
-    shortened: dict[str, str] = {}
-    for title, (figure, solvers) in parts.items():
-        details[title] = [part for part in details[title] if part not in everywhere]
-        for own in figure.all_styles(solvers).values():
-            short = without_parts(own.name, details[title])
-            if shortened.setdefault(own.name, short) != short:
-                return {title: [] for title in parts}
-    return details
-
-
-def _shared_settings(solvers: Iterable[Style]) -> list[str]:
-    """The parts after the algorithm that the names of all these solvers have."""
-    settings = [own.name.split(", ")[1:] for own in solvers]
-    first = next(iter(settings), [])
-    return [part for part in first if all(part in own for own in settings)]
 
 
 def _shared_look(own: Style, looks: dict[str, Style]) -> Style:
@@ -113,28 +82,18 @@ def _shared_title(titles: list[str]) -> str:
     return "; ".join(dict.fromkeys(re.split(" on | at |, ", title)[0] for title in titles))
 
 
-def _shared_caption(panels: Mapping[str, Figure], details: Mapping[str, list[str]]) -> str:
+def _shared_caption(panels: Mapping[str, Figure]) -> str:
     """Each sentence once. Those that are not true of every panel follow the panels' titles."""
     titles_by_sentence: dict[str, list[str]] = {}
     for title, figure in panels.items():
-        text = figure.caption
-        for part in details[title]:
-            text = re.sub(f", {re.escape(part)}(?=[,.])", "", text)
-        for sentence in dict.fromkeys(re.split(r"(?<=\.) ", text)):
+        for sentence in dict.fromkeys(re.split(r"(?<=\.) ", figure.caption)):
             titles_by_sentence.setdefault(sentence, []).append(title)
     sentences_by_titles: dict[tuple[str, ...], list[str]] = {tuple(panels): []}
     for sentence, titles in titles_by_sentence.items():
         sentences_by_titles.setdefault(tuple(titles), []).append(sentence)
     sentences = sentences_by_titles.pop(tuple(panels))
     for some, own in sentences_by_titles.items():
-        sentences += [f"({listed(some)}: {caption(*own)})"]
-    titles_by_details: dict[str, list[str]] = {}
-    for title, words in details.items():
-        if words:
-            titles_by_details.setdefault(", ".join(words), []).append(title)
-    clauses = [f"{words} ({listed(titles)})" for words, titles in titles_by_details.items()]
-    if clauses:
-        sentences.append(f"The solvers use {'; '.join(clauses)}.")
+        sentences += [f"({listed(some)} only. {caption(*own)})"]
     return caption(*sentences)
 
 

@@ -1,7 +1,7 @@
 """What the report calls each solver: "A*, Manhattan, weight 2"."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from boardbench.store.descriptions import SolverInfo
@@ -56,14 +56,3 @@ def display_names(solvers: Mapping[str, SolverInfo], renamed: Mapping[str, str])
         names[key] = renamed.get(info.label, default)
     uses = Counter(names.values())
     return {key: name if uses[name] == 1 else solvers[key].label for key, name in names.items()}
-
-
-def shared_start(names: Sequence[str]) -> tuple[str, list[str]]:
-    """Split names into their common prefix, such as "A*, Manhattan", and the rest of each."""
-    parts = [name.split(", ") for name in names]
-    most = min(map(len, parts)) - 1  # every name keeps at least one part
-    shared = 0
-    while shared < most and all(own[shared] == parts[0][shared] for own in parts):
-        shared += 1
-    prefix = ", ".join(parts[0][:shared])
-    return prefix, [", ".join(own[shared:]) for own in parts]

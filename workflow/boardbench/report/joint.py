@@ -1,7 +1,7 @@
 """The tables and figures that show all of an experiment's problems together."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ from boardbench.presentation.table import Table
 from boardbench.presentation.wording import listed, problem_title
 from boardbench.report import kinds
 from boardbench.report.pivot import pivot_table
+from boardbench.store.descriptions import SolverInfo
 
 Asked = TypeVar("Asked", bound=Request)
 
@@ -24,7 +25,7 @@ def joint_table(sections: Sequence[Section], requests: Sequence[TableRequest]) -
     request = requests[0]
     parts, note = _named_alike(_narrowed(sections, requests), "heuristic" in request.axes)
     table = pivot_table(parts, request)
-    return replace(table, title=request.title or table.title, caption=note + table.caption)
+    return replace(table, title=request.title or table.title, caption=table.caption + note)
 
 
 def joint_figure(sections: Sequence[Section], requests: Sequence[FigureRequest]) -> Figure:
@@ -42,48 +43,67 @@ def joint_figure(sections: Sequence[Section], requests: Sequence[FigureRequest])
             panels[problem_title(part.problem)] = kinds.make_figure(part, own), styles
         except NothingToShowError as lack:
             lacks.append(lack)
-            note += f"{problem_title(part.problem)} has no panel: {lack}. "
+            note += f" {problem_title(part.problem)} has no panel: {lack}."
     if not panels:
         raise lacks[0]
     figure = panel_figure(panels)
-    return replace(figure, title=request.title or figure.title, caption=note + figure.caption)
+    return replace(figure, title=request.title or figure.title, caption=figure.caption + note)
 
 
 def _named_alike(sections: Sequence[Section], keeps_heuristics: bool) -> tuple[list[Section], str]:
     """The sections, with names that match across the problems, and a note on what they omit.
 
-    Where all of a problem's solvers have one heuristic, or one value of a parameter that other
-    problems lack, that belongs to the problem and not to the solver's name.
+    Where all of a problem's solvers have one heuristic, it belongs to the problem and not to the
+    solvers' names. So does one value of a parameter that the other problems lack.
     """
     shared = set.intersection(*map(_parameters, sections))
     renamed = []
     notes = []
     for section in sections:
-        infos = section.solvers.values()
-        omitted = {}
-        for name in _parameters(section) - shared:
-            values = {setting(info.params[name]) for info in infos if name in info.params}
-            if len(values) == 1:
-                omitted[name] = values.pop()
-        has_one = len({info.heuristic for info in infos if info.heuristic}) == 1
+        heuristics = {info.heuristic for info in section.solvers.values() if info.heuristic}
+        drops_heuristic = len(heuristics) == 1 and not keeps_heuristics
+        constants = _constants(section, _parameters(section) - shared) if drops_heuristic else set()
         solvers = {}
         details: dict[str, None] = {}
         for key, info in section.solvers.items():
-            title = info.title
-            if has_one and info.heuristic and not keeps_heuristics:
-                title, _, heuristic = title.partition(", ")
-                details[re.sub(r" \{[\w.]+\}", "", heuristic)] = None
-            details |= {f"{name} {omitted[name]}": None for name in info.changed if name in omitted}
-            params = {name: value for name, value in info.params.items() if name not in omitted}
-            solvers[key] = replace(info, title=title, params=params)
+            solvers[key], omitted = _shortened(info, drops_heuristic, constants)
+            details |= dict.fromkeys(omitted)
         old = titles(section.solvers)
         new = titles(solvers)
-        names = section.plain_names
+        names = section.plain_names  # a name from the config stays
         names = {key: new[key] if names[key] == old[key] else names[key] for key in solvers}
         renamed.append(replace(section, solvers=solvers, plain_names=names))
-        if words := ", ".join(filter(None, details)):
-            notes.append(f"{words} on {section.problem}")
-    return renamed, f"With {listed(notes, most=20)}. " if notes else ""
+        if details:
+            first, *settings = details
+            bracket = f" ({', '.join(settings)})" if settings else ""
+            notes.append(f"{first}{bracket} on {section.problem}")
+    return renamed, f" Heuristics: {listed(notes, most=20)}." if notes else ""
+
+
+def _shortened(
+    info: SolverInfo, drops_heuristic: bool, constants: Collection[str]
+) -> tuple[SolverInfo, list[str]]:
+    """A solver without its heuristic and some parameters, and the words that its name loses."""
+    if not (drops_heuristic and info.heuristic):
+        return info, []
+    title, _, heuristic = info.title.partition(", ")
+    dropped = [name for name in constants if f"{{{name}}}" not in title]
+    words = [re.sub(r" \{[\w.]+\}", "", heuristic) or info.heuristic]
+    words += [f"{name} {setting(info.params[name])}" for name in info.changed if name in dropped]
+    params = {name: value for name, value in info.params.items() if name not in dropped}
+    changed = tuple(name for name in info.changed if name not in dropped)
+    return replace(info, title=title, params=params, changed=changed), words
+
+
+def _constants(section: Section, names: Collection[str]) -> set[str]:
+    """Those of some parameters that all the solvers with a heuristic have, with one value."""
+    informed = [info for info in section.solvers.values() if info.heuristic]
+    return {
+        name
+        for name in names
+        if all(name in info.params for info in informed)
+        and len({setting(info.params[name]) for info in informed}) == 1
+    }
 
 
 def _parameters(section: Section) -> set[str]:

@@ -10,6 +10,7 @@ from boardbench.config.model import TableRequest
 from boardbench.figures.series import solver_values
 from boardbench.metrics import STATISTICS, SUCCESS, Metric
 from boardbench.planning.pivots import PROBLEM
+from boardbench.presentation.naming import titles
 from boardbench.presentation.section import Section
 from boardbench.presentation.table import Column, Table, label_columns
 from boardbench.presentation.wording import MISSING, amount, label, listed, problem_title
@@ -213,4 +214,24 @@ def _caption(
     for section in sections:
         if pooled := section.pooling(*_instance_keys(section, request)):
             text += f"{problem_title(section.problem)}: {pooled}" if len(sections) > 1 else pooled
-    return text + sections[0].conditions
+    return text + _settings_note(sections, request) + sections[0].conditions
+
+
+def _settings_note(sections: Sequence[Section], request: TableRequest) -> str:
+    """What the solvers' names have that the rows and columns do not show, and a space."""
+    if "solver" in request.axes:
+        return ""
+    owners: dict[str, dict[str, None]] = {}  # by the words that are not shown
+    for section in sections:
+        shown = [
+            solver_values(section, key) for key in ("algorithm", "heuristic") if key in request.axes
+        ]
+        for key, title in titles(section.solvers, without=request.axes).items():
+            visible = [values[key] for values in shown if key in values]
+            hidden = ", ".join(part for part in title.split(", ") if part not in visible)
+            owners.setdefault(hidden, {})[", ".join(visible)] = None
+    if len(owners) == 1:
+        [hidden] = owners
+        return f"Throughout: {hidden}. " if hidden else ""
+    clauses = [f"{hidden} for {listed(names)}" for hidden, names in owners.items() if hidden]
+    return f"With {'; '.join(clause.removesuffix(' for ') for clause in clauses)}. "
