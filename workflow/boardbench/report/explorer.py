@@ -1,27 +1,27 @@
-"""The data behind an experiment's list of instances, which a script sorts, filters and plays."""
+"""The data behind an experiment's list of instances and its comparison of two solvers.
+
+Values are formatted here, by the function that the tables use, so that a page agrees with itself.
+A list called `values` or `texts` has an entry for each of the section's metrics, in their order.
+"""
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from boardbench.presentation.section import Section
+from boardbench.presentation.wording import amount, integer, listed
+from boardbench.report.playable import LARGEST_SIDE, Absence, absences_note, solutions_of
+from boardbench.report.sampling import chosen_runs
 from boardbench.store import format
-from boardsearch.core.result import ANSWERED, FAULTY, STATUS_MEANINGS
+from boardsearch.core.result import ANSWERED, STATUS_MEANINGS, Status
 
-# Bounds that keep the file to a few megabytes, so that a page opens at once.
-MOST_INSTANCES = 2000
-MOST_RUNS = 20_000
-MOST_STEPS = 500_000
-_MOST_REPETITIONS = 10
 _LONGEST_REASON = 400
 _LONGEST_FACT = 20_000  # characters; longer text, such as a million placed queens, is omitted
+_KEYS = ["instance_key", "solver"]
 
 
 @dataclass(frozen=True)
@@ -34,61 +34,200 @@ class Explorer:
 
     script: str
     omitted: list[str]
+    solvers: int
+
+
+@dataclass(frozen=True)
+class _Statistic:
+    """A way to make one value of all of a solver's repetitions on an instance."""
+
+    name: str
+    title: str
+    meaning: str
+    rows: pd.DataFrame  # as from `Section.reduced`, for the listed instances
 
 
 def explorer_of(section: Section) -> Explorer:
-    """Build the data for the instance list.
-
-    A large experiment is cut down: instances with invalid or crashed runs are chosen first, then
-    those with unanswered runs, then an even sample of the rest.
-    """
+    """Build the data for the instance list. A large experiment is cut down by `chosen_runs`."""
     runs, omitted = chosen_runs(section)
     instances = _instances(section, runs)
-    texts = ["detail", "solution_count", "distinct_count"]
-    stored = format.take(section.layout.runs, runs.index, [*texts, "solution"])
-    solutions = _shortest_solutions(stored["solution"])
-    dropped = len(runs) - len(solutions)
-    if dropped:
-        omitted.append(
-            f"The {dropped:,} longest solutions cannot be played; runs.parquet has them."
-        )
-    metrics = [metric.name for metric in section.metrics]
-    rows = runs[["instance_row", "repetition", "status", *metrics]].assign(
-        solver=runs.solver.cat.codes
-    )
-    records = zip(rows.to_dict("records"), stored.select(texts).to_pylist(), strict=True)
-    for at, (run, text) in enumerate(records):
-        detail = text.pop("detail")
-        run["reason"] = detail[:_LONGEST_REASON] if detail else None
-        run["solution"] = solutions.get(at)
-        for name, count in text.items():
-            run[name] = None if count is None else f"{count:,}"
-        instance = instances[run.pop("instance_row")]
-        instance["runs"].append(_compact(run))
+    omitted += _add_runs(section, runs, instances)
+    statistics = list(_statistics(section, runs.instance_key))
+    _add_results(section, runs, statistics, instances)
+    metrics = [
+        {
+            "name": metric.name,
+            "title": metric.title,
+            "lessIsBetter": metric.less_is_better,
+            "resolution": metric.resolution,
+            "resolutionText": amount(metric.resolution, metric),
+        }
+        for metric in section.metrics
+    ]
     data = {
-        "problem": section.problem,
-        "solvers": list(section.names.values()),
-        "metrics": [{"name": m.name, "title": m.title, "spent": m.spent} for m in section.metrics],
+        "solvers": [{"key": key, "name": name} for key, name in section.names.items()],
+        "baseline": section.baseline,
+        "metrics": metrics,
         "rankBy": section.rank_by.name,
+        "statistics": [
+            {"name": one.name, "title": one.title, "meaning": one.meaning} for one in statistics
+        ],
         "facts": dict(section.recorder.facts),
         "meanings": STATUS_MEANINGS,
+        "largestSide": LARGEST_SIDE,
+        "total": section.runs.instance_row.nunique(),
         "instances": list(instances.values()),
         **_add_drawings(section, runs, instances),
     }
-    return Explorer(f"const experiment = {json.dumps(data, separators=(',', ':'))};\n", omitted)
+    script = f"const experiment = {json.dumps(data, separators=(',', ':'))};\n"
+    return Explorer(script, omitted, len(section.solvers))
 
 
 def _instances(section: Section, runs: pd.DataFrame) -> dict[int, dict[str, Any]]:
-    """By `instance_row`: the stored facts of each instance of these runs, and an empty `runs`."""
-    instance_rows = list(runs.instance_row.drop_duplicates().sort_values())
+    """By `instance_row`: each instance of these runs, as yet without runs and results."""
+    firsts = runs.drop_duplicates("instance_row")
     recorder = section.recorder
-    common = ["instance_set", "instance", "rows", "cols", "size"]
-    columns = list(dict.fromkeys([*common, *recorder.facts, *recorder.columns]))
-    stored = section.instances(instance_rows, *columns)
+    columns = list(dict.fromkeys(["rows", "cols", *recorder.facts, *recorder.columns]))
+    stored = section.instances(list(firsts.instance_row), *columns)
+    described = firsts[["instance_row", "set", "instance", "size"]].assign(
+        size_rank=firsts["size"].cat.codes, repeats=firsts.instance_key.duplicated()
+    )
     return {
-        instance_row: _compact(facts) | {"runs": []}
-        for instance_row, facts in zip(instance_rows, stored, strict=True)
+        row["instance_row"]: {
+            "name": f"{row['set']} {row['instance']}",
+            "size": row["size"],
+            "sizeRank": row["size_rank"],
+            "repeats": row["repeats"],  # whether an equal instance is listed before it
+            "stored": _compact(facts),
+            "runs": [],
+        }
+        for row, facts in zip(described.to_dict("records"), stored, strict=True)
     }
+
+
+def _add_runs(
+    section: Section, runs: pd.DataFrame, instances: Mapping[int, dict[str, Any]]
+) -> list[str]:
+    """Give each instance its runs. Returns sentences about the solutions that are left out."""
+    columns = ["detail", "solution_count", "distinct_count", "verified", "solution"]
+    stored = format.take(section.layout.runs, runs.index, columns)
+    solutions = solutions_of(runs, stored)
+    answers = stored.drop_columns("solution").to_pylist()
+    rows = runs[["instance_row", "repetition", "status"]].assign(solver=runs.solver.cat.codes)
+    records = zip(rows.to_dict("records"), answers, solutions, _texts(section, runs), strict=True)
+    for run, answer, solution, texts in records:
+        run["texts"] = texts
+        run["note"] = _note(Status(run["status"]), answer, solution)
+        if isinstance(solution, list):
+            run["solution"] = solution
+        instances[run.pop("instance_row")]["runs"].append(run)
+    return absences_note(solutions)
+
+
+def _note(status: Status, answer: Mapping[str, Any], solution: list[int] | Absence | None) -> str:
+    """What the page says beside a run: its count, its reason, and why it shows no solution."""
+    sentences = []
+    if answer["solution_count"] is not None:
+        count = f"Solutions: {integer(answer['solution_count'])}"
+        if answer["distinct_count"] is not None:
+            count += f", or {integer(answer['distinct_count'])} up to symmetry"
+        sentences.append(f"{count}.")
+    if detail := answer["detail"]:
+        is_cut = len(detail) > _LONGEST_REASON
+        sentences.append(detail[:_LONGEST_REASON] + "…" if is_cut else detail)
+    elif status != Status.SOLVED:
+        sentences.append(STATUS_MEANINGS[status])
+    if isinstance(solution, Absence):
+        sentences.append(solution)
+    if solution is None and not sentences:
+        sentences.append("It gave no solution to show.")
+    return "\n".join(sentences)
+
+
+def _statistics(section: Section, keys: pd.Series) -> Iterator[_Statistic]:
+    """The statistics that a reader can choose from. The first is the one that the ranking uses."""
+
+    def of_listed(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[rows.instance_key.isin(keys)]
+
+    medians = of_listed(section.reduced())
+    repetitions = section.experiment.repetitions
+    if repetitions == 1:
+        yield _Statistic("run", "one run", "", medians)
+        return
+    if section.repeated_random:
+        meaning = (
+            "As in the ranking, a value is the expected cost of a first success: the effort of "
+            f"all {repetitions:,} repetitions ÷ the successes. For a metric that is not an effort, "
+            "such as memory, it is the mean of the successes."
+        )
+        others = [name for key, name in section.names.items() if key not in section.repeated_random]
+        if others:
+            meaning += f" It is the median for the solvers that are not random: {listed(others)}."
+        yield _Statistic("expected", "expected cost", meaning, of_listed(section.compared()))
+    meaning = (
+        f"A value is the median of all {repetitions:,} repetitions, with a failed one as "
+        "infinitely costly. So there is none unless more than half gave an answer."
+    )
+    yield _Statistic("median", "median", meaning, medians)
+    if ((medians.solved > 0) & (medians.solved < medians.runs)).any():
+        meaning = (
+            f"A value is the median of those of the {repetitions:,} repetitions that gave an "
+            "answer. This flatters a solver that often fails."
+        )
+        rows = _medians_of_answers(section, of_listed(section.runs), medians)
+        yield _Statistic("answered", "median of the answers", meaning, rows)
+
+
+def _medians_of_answers(section: Section, runs: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """`rows`, with each metric replaced by its median over the runs that gave an answer."""
+    names = [metric.name for metric in section.metrics]
+    answers = runs[runs.status.isin(ANSWERED)].drop_duplicates([*_KEYS, "repetition"])
+    medians = answers.groupby(_KEYS, observed=True)[names].median()
+    return rows.drop(columns=names).join(medians, on=_KEYS).assign(covered=rows.solved > 0)
+
+
+def _add_results(
+    section: Section,
+    runs: pd.DataFrame,
+    statistics: list[_Statistic],
+    instances: Mapping[int, dict[str, Any]],
+) -> None:
+    """Give each instance a result for each solver, or None if the solver was left out there.
+
+    A result's `costs` has an entry for each statistic, which is None if that counts as no answer.
+    """
+    counts = statistics[0].rows
+    results: dict[int, list[dict[str, Any] | None]] = {
+        key: [None] * len(section.solvers) for key in counts.instance_key
+    }
+    costs = [_costs(section, statistic.rows) for statistic in statistics]
+    columns = (counts.instance_key, counts.solver.cat.codes, counts.solved, counts.runs)
+    for key, solver, solved, total in zip(*columns, strict=True):
+        own = [of_statistic.get((key, solver)) for of_statistic in costs]
+        results[key][solver] = {"solved": solved, "runs": total, "costs": own}
+    trivial = set(counts.instance_key[counts.trivial])
+    for row, key in runs.groupby("instance_row").instance_key.first().items():
+        instances[row]["results"] = results[key]
+        instances[row]["trivial"] = key in trivial
+
+
+def _costs(section: Section, rows: pd.DataFrame) -> dict[tuple[int, int], dict[str, Any]]:
+    """By instance key and solver number: the values and texts of the rows that have an answer."""
+    rows = rows[rows.covered]
+    keys = zip(rows.instance_key, rows.solver.cat.codes, strict=True)
+    values = rows[[metric.name for metric in section.metrics]].to_numpy(float).tolist()
+    return {
+        key: {"values": list(map(_short, own)), "texts": texts}
+        for key, own, texts in zip(keys, values, _texts(section, rows), strict=True)
+    }
+
+
+def _texts(section: Section, rows: pd.DataFrame) -> list[list[str]]:
+    """For each row: its value of each metric, as the tables write it."""
+    metrics = section.metrics
+    values = rows[[metric.name for metric in metrics]].to_numpy(float).tolist()
+    return [list(map(amount, own, metrics)) for own in values]
 
 
 def _add_drawings(
@@ -108,53 +247,6 @@ def _add_drawings(
     return {"shapes": drawings["shapes"] if worlds else [], "backdrops": backdrops}
 
 
-def _shortest_solutions(solutions: pa.ChunkedArray) -> dict[int, list[int] | None]:
-    """By position: as many solutions as fit in MOST_STEPS.
-
-    The shortest solutions are kept, as they are the ones that a person would watch.
-    """
-    lengths = pc.list_value_length(solutions).fill_null(0).to_numpy()
-    order = np.argsort(lengths, kind="stable")
-    kept = order[lengths[order].cumsum() <= MOST_STEPS]
-    return dict(zip(kept.tolist(), solutions.take(kept).to_pylist(), strict=True))
-
-
-def chosen_runs(section: Section) -> tuple[pd.DataFrame, list[str]]:
-    """The runs to list, and sentences that say which runs are left out."""
-    runs = section.runs
-    omitted = []
-    # 2 for an invalid or crashed run, 1 for any other run without an answer, and 0 for an answer.
-    trouble = (~runs.status.isin(ANSWERED)).astype("int8").mask(runs.status.isin(FAULTY), 2)
-    repetitions = min(section.experiment.repetitions, _MOST_REPETITIONS)
-    room = max(1, min(MOST_INSTANCES, MOST_RUNS // (repetitions * len(section.solvers))))
-    worst = trouble.groupby(runs.instance_row).max()
-    if len(worst) > room:
-        chosen = _even_sample(worst.index[worst == 2], room)
-        # Other failures get at most half of the remaining room, so that ordinary instances fit too.
-        chosen += _even_sample(worst.index[worst == 1], (room - len(chosen)) // 2)
-        chosen += _even_sample(worst.index.difference(chosen), room - len(chosen))
-        runs = runs[runs.instance_row.isin(chosen)]
-        omitted.append(
-            f"This lists {len(chosen):,} of the {len(worst):,} instances: first those with "
-            "invalid or unanswered runs, then an even sample. runs.parquet has all."
-        )
-    if section.experiment.repetitions > repetitions:
-        # Take the first repetition of each status, then the second of each status, and so on.
-        turn = runs.groupby(["instance_row", "solver", "status"], observed=True).cumcount()
-        in_turns = runs.loc[turn.sort_values(kind="stable").index]
-        runs = in_turns.groupby(["instance_row", "solver"], observed=True).head(repetitions)
-        omitted.append(
-            f"Of a solver's {section.experiment.repetitions:,} repetitions, {repetitions} are "
-            "listed. They are chosen to show every status, so they are not a random sample."
-        )
-    return runs.sort_values(["instance_row", "solver", "repetition"]), omitted
-
-
-def _even_sample(values: pd.Index, most: int) -> list[int]:
-    places = np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)
-    return list(values[places])
-
-
 def _compact(record: Mapping[str, object]) -> dict[str, object]:
     """Drop a record's missing and overlong values, and round its floats."""
     return {name: _short(value) for name, value in record.items() if _fits(value)}
@@ -163,10 +255,13 @@ def _compact(record: Mapping[str, object]) -> dict[str, object]:
 def _fits(value: object) -> bool:
     if isinstance(value, str):
         return len(value) <= _LONGEST_FACT
-    return value is not None and not (isinstance(value, float) and math.isnan(value))
+    return _short(value) is not None
 
 
 def _short(value: object) -> object:
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else float(f"{value:.4g}")
-    return value
+    """A value for JSON. A float keeps the digits that the CSV files have."""
+    if not isinstance(value, float):
+        return value
+    if not math.isfinite(value):
+        return None
+    return int(value) if value.is_integer() else float(f"{value:.12g}")

@@ -31,6 +31,8 @@ _ENDINGS = {
     Status.ERROR: "ended in an error",
 }
 _UNKNOWN = "not recorded"
+_LONGEST_WORD = 40  # style.css breaks a longer one
+_LETTERS_BETWEEN_COLUMNS = 2
 
 
 @dataclass
@@ -84,12 +86,15 @@ class Site:
             lstrip_blocks=True,
         )
         environment.filters["with_names"] = _with_names
+        environment.filters["least_letters"] = _least_letters
         environment.globals |= {
             "study": self.study,
             "chapters": self.chapters,
             "pages": {
                 "index.html": "Overview",
                 **{chapter.page: chapter.title for chapter in self.chapters},
+                "index.html#unsolved": "Unsolved runs",
+                "index.html#provenance": "Provenance",
                 "glossary.html": "Glossary",
             },
             "drawings": {stem: Markup(markup) for stem, markup in drawings.items()},
@@ -150,3 +155,18 @@ def _with_names(sentence: str) -> Markup:
     """A sentence as HTML, with the solvers' names in bold, since names have commas of their own."""
     text = str(escape(sentence))
     return Markup(text.replace(NAME_START, '<b class="name">').replace(NAME_END, "</b>"))
+
+
+def _least_letters(table: Table) -> int:
+    """About how many characters wide a table is if no word or number in it is broken.
+
+    Without a script to split a wide table, the printed page sizes its type by this.
+    """
+    total = 0
+    for position, column in enumerate(table.columns):
+        pieces = column.heading.split()
+        for row in table.rows:
+            text = row.cells[position].text
+            pieces += text.split() if column.is_text else [text]
+        total += min(max(map(len, pieces), default=0), _LONGEST_WORD) + _LETTERS_BETWEEN_COLUMNS
+    return total

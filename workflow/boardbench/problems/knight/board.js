@@ -1,4 +1,4 @@
-// Draws a knight's tour for the report's explorer.js. A solution is the squares, as row * cols + col.
+// Draws a knight's tour for the report's player.js. A solution is the squares, as row * cols + col.
 "use strict";
 
 const board = {

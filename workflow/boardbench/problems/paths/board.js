@@ -1,4 +1,4 @@
-// Shows an instance of a problem that `search.problem` defines, for the report's explorer.js. Only
+// Shows an instance of a problem that `search.problem` defines, for the report's player.js. Only
 // the problem's own code knows what a move does, so the pictures were drawn beforehand. Where there
 // are none, the moves are listed.
 "use strict";

@@ -1,4 +1,4 @@
-// Draws sliding tiles for the report's explorer.js. A solution is the tiles that move.
+// Draws sliding tiles for the report's player.js. A solution is the tiles that move.
 "use strict";
 
 const board = {
