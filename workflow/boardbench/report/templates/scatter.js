@@ -179,7 +179,7 @@ function scatterPlot(pairs, names, metric, title) {
   const axisTitle = layout.scale.isLog ? `${title}, log scale` : title;
   return element(
     "div",
-    { className: "plot" },
+    { className: "duel" },
     element("p", { className: "axis y" }, "↑ ", element("b", {}, names.y), `: ${axisTitle}`),
     picture,
     element("p", { className: "axis x" }, element("b", {}, names.x), `: ${axisTitle} →`),
