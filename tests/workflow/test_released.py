@@ -153,8 +153,8 @@ def test_the_report_command_draws_them_and_leaves_them_as_they_are(stored, tmp_p
     if stored.name == "0.1.0":
         assert "A*, Manhattan needs the fewest expansions at depth 16" in said
         caption = (folder / "results" / "figures" / "size--time-by-size.txt").read_text()
-        assert "not taken in turns" in caption
         assert "5 s of CPU time" in caption
+        assert "not taken in turns" in (folder / "results" / "tables" / "size--main.md").read_text()
 
 
 @pytest.mark.parametrize("status", LIMIT_OF)

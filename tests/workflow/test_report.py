@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 from html.parser import HTMLParser
+from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -27,6 +28,7 @@ class Page(HTMLParser):
     def __init__(self, study, name="index.html"):
         super().__init__()
         self.tags = set()
+        self.scripts = []  # the source of each that can run
         self.links = []
         self.ids = set()
         self.text = ""
@@ -34,6 +36,8 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
+        if tag == "script" and dict(attributes).get("type") != "application/json":
+            self.scripts.append(dict(attributes).get("src"))
         self.links += [
             value for name, value in attributes if name in ("href", "src") and value != "data:,"
         ]
@@ -112,10 +116,14 @@ def test_the_report_folder_is_complete(request, name):
     folder = study.results / "report"
     links = [(own, link) for own, page in site.items() for link in page.links]
     assert len(links) > 200
+    instances = set(study.instances().instance_set + " " + study.instances().instance)
     for own, link in links:
         file, _, anchor = link.partition("#")
         assert (folder / (file or own)).is_file()
-        assert not anchor or anchor in site[file or own].ids
+        if anchor.startswith("instance="):
+            assert unquote(anchor.removeprefix("instance=")) in instances
+        else:
+            assert not anchor or anchor in site[file or own].ids
         assert ".." not in link
     assert (folder / "runs.parquet").read_bytes() == (study.results / "runs.parquet").read_bytes()
     assert yaml.safe_load((folder / "config.yaml").read_text()) == {"timing": 0} | study.config
@@ -153,7 +161,7 @@ def test_the_latex_tables_compile_and_fit_an_article(smoke, awkward, twelve, tmp
 def test_names_stay_text(awkward):
     page = Page(awkward)
     assert ODD in page.text
-    assert "script" not in page.tags
+    assert all(source and source.endswith(".js") for source in page.scripts)
     assert not any("<script>" in path.read_text() for path in awkward.results.glob("report/*.html"))
     assert ODD in set(awkward.runs().solver)
     for path in [*awkward.results.glob("tables/*.csv"), *awkward.results.glob("figures/*.csv")]:

@@ -96,7 +96,7 @@ def endings_table(counts: Mapping[str, pd.DataFrame]) -> Table:
     return Table(
         "Runs without an answer",
         "How each solver's runs ended, where some gave no answer. An experiment's page has the "
-        "reason for each.",
+        "reason for each run that it lists.",
         data[data[failures].any(axis=1)],
         columns,
     )

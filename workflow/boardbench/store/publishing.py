@@ -15,11 +15,12 @@ from boardsearch.cache.storage import replacing
 
 _OUR_NAMES = (
     "report/*.html",
-    "report/style.css",
-    "report/explorer.js",
+    "report/*.css",
+    "report/*.js",
     "report/config.yaml",
     "tables/summary.*",
     "tables/faults.*",
+    "tables/numbers.tex",
     "tables/*--*",
     "figures/*--*",
 )
