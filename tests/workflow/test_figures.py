@@ -54,7 +54,7 @@ def test_chosen_figures_and_tables_replace_the_automatic_ones(twelve):
     assert {path.stem for path in twelve.results.glob("figures/*")} == {
         f"e--{stem}" for stem in ("sweep", "depth", "all-pairs", "solved")
     }
-    assert len(list(twelve.results.glob("tables/e--*.tex"))) == 4 + 1  # and the ranking
+    assert len(list(twelve.results.glob("tables/e--*.csv"))) == 4 + 1  # and the ranking
     assert "WARNING: The figure trade of e is not made: no solver's paths" in twelve.output
 
 

@@ -4,6 +4,7 @@ import pytest
 
 import boardbench
 from boardsearch import InputError, queens, search, solve
+from boardsearch.core.result import is_rounded_from
 from tests.running import QuickStudy, command
 
 STACK = "2 0 3 1"  # its optimum is 4 flips
@@ -15,6 +16,7 @@ STACK = "2 0 3 1"  # its optimum is 4 flips
         ("Found(cost=4)", "solved", "not verified"),
         ("Found([3, 4, 2, 3], cost=5)", "invalid", "its path costs 4"),
         ("Found(cost=4.5)", "invalid", "every move costs 1"),
+        ("Found(cost=0)", "invalid", "the start is not the goal"),
         ("Found(cost=-1)", "error", "0 or more"),
         ("Found(cost='4')", "error", "must be a number"),
         ("Found(cost=float('nan'))", "error", "must be a number"),
@@ -64,11 +66,15 @@ from boardsearch import Found, search
 @search.solver("pancake", optimal=True)
 def claim(instance, cost=0):
     subprocess.run(["true"], check=True)
-    return Found(cost=cost, expanded=7, counters={"restarts": cost, "depth": 9})
+    return Found(cost=cost, expanded=7, counters={"restarts": cost, "depth": 9, "counters": 1})
 
 @search.solver("pancake")
 def loose(instance):
     return Found(cost=6)
+
+@search.solver("pancake")
+def hang(instance):
+    subprocess.run(["sleep", "60"])
 
 @search.solver("grid", optimal=True)
 def rounded(instance):
@@ -133,6 +139,26 @@ def test_a_printed_cost_may_be_rounded(tmp_path):
     runs = study_of(tmp_path, {"algorithm": ["astar", "rounded"]}, instances="g").runs()
     assert runs.status.tolist() == ["solved", "solved"]
     assert runs.path_cost[1] == runs.path_cost[0] == pytest.approx(3 * 2**0.5, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("printed", "cost", "expected"),
+    [(1.23457e6, 1234567.8, True), (400_001, 400_000, False), (4.243, 18**0.5, False)],
+)
+def test_six_digits_are_enough(printed, cost, expected):
+    assert is_rounded_from(printed, cost) == expected
+
+
+def test_a_ranking_by_a_counter_that_no_run_has_says_so(tmp_path):
+    study = study_of(tmp_path, {"algorithm": "claim", "cost": 4}, rank_by="restart", figures=[])
+    command("report", "config.yaml", cwd=tmp_path)
+    assert "has a counter called restart" in (study.results / "report" / "index.html").read_text()
+
+
+def test_a_program_that_is_stopped_is_not_called_python(tmp_path):
+    runs = study_of(tmp_path, {"algorithm": "hang"}, limits={"time": 0.1}).runs()
+    assert runs.status.tolist() == ["time_limit"]
+    assert runs.compiled.all()
 
 
 def test_solve_says_that_a_cost_is_not_verified(tmp_path):

@@ -153,7 +153,9 @@ def _joint(
     """A request that spans an experiment's problems, as it is checked for each of them."""
     found = []
     for section in sections:
-        requests = _requests(model, requests_in(section), name, keys)
+        known = [request for request in requests_in(section) if request.spans_problems]
+        is_known = keys or name in (None, *(request.name for request in known))
+        requests = _requests(model, known, name, keys) if is_known else []
         spanning = [request for request in requests if request.spans_problems]
         if not spanning:
             raise InputError(

@@ -77,7 +77,8 @@ def exceeds(cost: Any, other: Any) -> Any:
 
 def is_rounded_from(printed: Any, cost: Any) -> Any:
     """Whether a program may have printed a cost like this, with six significant digits or more."""
-    return (abs(printed - cost) <= ROUNDED * cost) & (abs(printed - cost) < 0.5 + 1e-9 * cost)
+    needs_rounding = (cost % 1 != 0) | (cost >= 10**6)
+    return abs(printed - cost) <= ROUNDED * cost * needs_rounding
 
 
 class WrongAnswerError(Exception):

@@ -178,6 +178,12 @@ class Driver:
         if answer.solution is None:
             if not instance.weighted and answer.cost % 1:
                 raise WrongAnswerError(f"it gives the cost {answer.cost:g}, but every move costs 1")
+            if (
+                answer.cost == 0
+                and self._solver.problem.reversible
+                and instance.start != instance.goal
+            ):
+                raise WrongAnswerError("it gives the cost 0, but the start is not the goal")
             return None
         cost = self._checked_cost(instance, list(answer.solution))
         if not is_rounded_from(answer.cost, cost):

@@ -60,6 +60,7 @@ class Group:
             gap_p=pair.gap_p(differences) if gap else math.nan,
             only_solver=int((ours & ~theirs).sum()),
             only_other=int((theirs & ~ours).sum()),
+            both=int((ours & theirs).sum()),
             less_is_better=metric.less_is_better,
         )
 

@@ -20,6 +20,7 @@ class Duel:
     gap_p: float  # NaN if there is no gap
     only_solver: int  # the instances that it answered, and the other did not
     only_other: int
+    both: int = 0  # the instances that both answered
     less_is_better: bool = True
     correction: float = 1.0  # the factor by which the ratio's p is raised, for the other tests
 
@@ -65,6 +66,11 @@ class Duel:
     def answers_clearly_more(self) -> bool:
         """Whether the solver is shown to answer more."""
         return self.gap > 0 and self.gap_p < LEVEL
+
+    @property
+    def answers_alone(self) -> bool:
+        """Whether the solver answered some instances, and the other none."""
+        return self.only_solver > 0 and self.only_other == 0 and self.both == 0
 
     @property
     def answers_differ(self) -> bool:

@@ -36,6 +36,7 @@ class Contest:
     def ranks(self) -> dict[str, int]:
         """1 + the number of solvers that beat each, with the best first.
 
+        A solver with no answer ranks behind any that has one, however few the instances are.
         A distrusted solver has no rank, unless every solver is distrusted.
         """
         ranked = [solver for solver in self.solvers if solver not in self.distrusted]
@@ -43,7 +44,7 @@ class Contest:
         keys = {}
         for solver in ranked:
             rivals = [self.duel(other, solver) for other in ranked if other != solver]
-            beaten_by = sum(duel.is_won for duel in rivals)
+            beaten_by = sum(duel.is_won or duel.answers_alone for duel in rivals)
             behind = sum((duel.gap, duel.lead) > (0, 0) for duel in rivals)
             keys[solver] = beaten_by, behind
         order = sorted(ranked, key=keys.__getitem__)

@@ -127,7 +127,11 @@ def _verdict(instance: Instance, solver: Solver, result: Result) -> str:
         return _count_verdict(instance, result, checked)
     if result.solution is None:
         claim = ", and that no path costs less" if result.claims_optimal else ""
-        return f"It says that its path costs {result.path_cost:.9g}{claim} (not verified: no path)."
+        text = f"It says that its path costs {result.path_cost:.9g}{claim} (not verified: no path)."
+        least = _lower_bound(instance, solver, result)
+        if least is not None and exceeds(least, result.path_cost):
+            text += f" That is wrong: the lower bound is {least:,.9g}."
+        return text
     return _solution_verdict(instance, solver, result, checked)
 
 

@@ -107,7 +107,7 @@ class Section:
             size=runs["size"].cat.remove_unused_categories(),
         )
         solvers = {key: self.solvers[key] for key in runs.solver.cat.categories}
-        view = replace(self.view, rank_by=self.rank_by.name)
+        view = replace(self.view, rank_by=self.name_of(self.rank_by))
         return replace(self, runs=runs, solvers=solvers, view=view, whole=self.whole or self)
 
     def key(self, label: str) -> str:
@@ -204,6 +204,11 @@ class Section:
             if metric.name == column:
                 return metric
         raise NothingToShowError(f"no run has a counter called {name}")
+
+    def name_of(self, metric: Metric) -> str:
+        """What a config calls a metric."""
+        names = {column: name for name, column in self.experiment.counters.items()}
+        return names.get(metric.name, metric.name)
 
     @cached_property
     def work(self) -> Metric | None:

@@ -141,6 +141,11 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
     if view.figures != ():
         with suppress(NothingToShowError):
             chapter.ranking_figure = kinds.make_figure(section, kinds.RANKING_FIGURE)
+    if view.rank_by and view.rank_by != section.name_of(section.rank_by):
+        chapter.alerts.append(
+            f"No run of {section.title} has a counter called {view.rank_by}, so it is ranked by "
+            f"{section.rank_by.noun}."
+        )
     cpus = sorted(section.runs.cpu.dropna().unique())
     if len(cpus) > 1:
         chapter.alerts.append(

@@ -67,12 +67,11 @@ def _entries(section: Section, by: Sequence[str]) -> Iterator[Entry]:
         for name in ("instances", "solved", "runs"):
             yield *where, name, integer(row[name])
         yield *where, "success", percent(row.coverage, 1)
-    names = {column: name for name, column in section.experiment.counters.items()}
     for metric in section.metrics:
         for _, row in section.averages(metric, *by).iterrows():
             where = row.solver, _group_name(section, row, by)
             for statistic in STATISTICS:
-                quantity = f"{statistic} {names.get(metric.name, metric.name)}"
+                quantity = f"{statistic} {section.name_of(metric)}"
                 bound = row.get(f"least_{statistic}", np.nan)
                 if pd.notna(bound):
                     yield *where, quantity, f"≥ {amount(bound, metric)}"
@@ -89,5 +88,9 @@ def _ratios(section: Section, ranking: pd.DataFrame) -> Iterator[Entry]:
         where = row.solver, _group_name(section, row, section.by)
         for name in ("ratio", "low", "high"):
             if np.isfinite(row.get(name, np.nan)):
-                at_least = "≥ " if row.ratio_is_bound else ""
-                yield *where, name, at_least + ratio(row[name])
+                text = ratio(row[name])
+                if row.ratio_is_bound:
+                    text = f"≥ {text}"
+                elif name == "ratio" and row.pairs < row.instances:
+                    text += f" (n = {row.pairs:,.0f})"
+                yield *where, name, text

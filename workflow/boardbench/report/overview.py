@@ -30,6 +30,7 @@ def summary_rows(section: Section) -> pd.DataFrame:
     reduced = section.reduced(*section.by)
     by = section.by
     parts = [summary.coverage(reduced, by)]
+    flags = {}
     for metric in section.costs:
         columns = pd.DataFrame({"n": 0}, parts[0].index)
         best = False
@@ -40,8 +41,8 @@ def summary_rows(section: Section) -> pd.DataFrame:
         if metric.spent:
             names += ["least_mean", "least_geomean"]
         parts.append(columns.reindex(columns=names).add_prefix(f"{metric.name}_"))
-        parts[0][f"best_{metric.name}_median"] = best
-    data = pd.concat(parts, axis=1)
+        flags[f"best_{metric.name}_median"] = best
+    data = pd.concat([*parts, pd.DataFrame(flags, parts[0].index)], axis=1).copy()  # in one block
     phrases = [f"{key} " + data[key].astype(object).map(label) for key in by]
     group_names = reduce(lambda left, right: left + ", " + right, phrases) if by else "all"
     data = data.drop(columns=by).assign(name=data.solver.astype(object).map(section.names))

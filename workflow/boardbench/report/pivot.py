@@ -1,6 +1,9 @@
 """The table that papers print: any groupings and settings down, and any others across."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +12,7 @@ from boardbench.analysis import summary
 from boardbench.config.model import TableRequest
 from boardbench.figures.series import solver_values
 from boardbench.metrics import STATISTICS, SUCCESS, Metric
-from boardbench.planning.pivots import PROBLEM
+from boardbench.planning.pivots import PROBLEM, SOLVER_AXES
 from boardbench.presentation.naming import titles
 from boardbench.presentation.section import Section
 from boardbench.presentation.table import Column, Table, label_columns
@@ -17,6 +20,8 @@ from boardbench.presentation.wording import MISSING, amount, label, listed, prob
 
 NOT_SIGNIFICANT = "†"
 _SELF_EXPLAINING = (PROBLEM, "solver", "algorithm", "heuristic", "set")  # their values need no key
+# The names of working columns have a space, which no metric or setting has.
+_RACE = "race number"  # the same for cells that compete to be the best
 _COUNTS = ["instances", "solved", "runs"]
 
 
@@ -58,7 +63,7 @@ def pivot_table(sections: Sequence[Section], request: TableRequest) -> Table:
 def _metrics(sections: Sequence[Section], request: TableRequest) -> list[Metric]:
     if request.metrics:
         return list(map(sections[0].metric, dict.fromkeys(request.metrics)))
-    return [sections[0].rank_by]
+    return list(dict.fromkeys(section.rank_by for section in sections))
 
 
 def _instance_keys(section: Section, request: TableRequest) -> list[str]:
@@ -74,13 +79,16 @@ def _cells(section: Section, request: TableRequest, metrics: Sequence[Metric]) -
     cells = covered[["group", *by, "solver", *_COUNTS]].astype({"solver": object})
     cells = cells.rename(columns={"solver": "solver key"})
     settings = [key for key in request.axes if key not in (*by, PROBLEM)]
+    values_by_key, cell_tags = _settings_of(section, settings)
     for key in settings:
-        cells[key] = cells["solver key"].map(_values_of(section, key, is_first=key == settings[0]))
+        cells[key] = cells["solver key"].map(values_by_key[key])
     cells[PROBLEM] = section.problem
-    # Solvers compete down a column. If the rows are all of one solver, they compete along a row.
+    # Solvers compete down a column, or along a row if the rows do not tell them apart.
     across = [key for key in settings if key in (request.columns or ())]
-    fixed = across if len(across) < len(settings) else []
-    cells["race"] = cells.groupby(["group", *fixed], dropna=False).ngroup()
+    down = [key for key in settings if key not in across]
+    rows_differ = any(cells[key].nunique(dropna=False) > 1 for key in down)
+    race = ["group", *across] if rows_differ else ["group"]
+    cells[_RACE] = cells.groupby(race, dropna=False).ngroup()
     for metric in metrics:
         if metric == SUCCESS:
             values = covered.coverage
@@ -95,41 +103,71 @@ def _cells(section: Section, request: TableRequest, metrics: Sequence[Metric]) -
         is_best = _is_best(section, cells, metric)
         cells[f"best_{metric.name}"] = is_best
         cells[f"significant_{metric.name}"] = is_best & _wins(section, cells, metric, by)
-        cells[f"text {metric.name}"] = [_text(cell, metric) for _, cell in cells.iterrows()]
-    return cells.astype(dict.fromkeys(by, object)).assign(
-        **{f"place {key}": covered[key].rank(method="dense") for key in by if key == "size"}
-    )
+        texts = [
+            _text(cell, metric) + cell_tags[cell["solver key"]] for _, cell in cells.iterrows()
+        ]
+        cells[f"text {metric.name}"] = texts
+    return cells.astype(dict.fromkeys(by, object))
 
 
-def _values_of(section: Section, key: str, is_first: bool) -> dict[str, object]:
-    """By solver: its value of a setting. The first setting of a table carries the solver's tags."""
-    if key == "solver":
-        return dict(section.names)
+def _settings_of(
+    section: Section, settings: Sequence[str]
+) -> tuple[dict[str, dict[str, object]], dict[str, str]]:
+    """For each setting, each solver's value; and by solver, the tags that its cells must carry.
+
+    A tag such as "[Python]" joins the name of an algorithm or a heuristic, if it is true of all the
+    solvers that have that name.
+    """
+    tags = {solver: section.tags(solver) for solver in section.solvers}
+    found = {}
+    for key in settings:
+        values = dict(section.names) if key == "solver" else _values_of(section, key)
+        if key in SOLVER_AXES:
+            for name in set(values.values()):
+                owners = [solver for solver in values if values[solver] == name]
+                if len({tags[solver] for solver in owners}) == 1:
+                    for solver in owners:
+                        if key != "solver":  # a solver's name has its tags already
+                            values[solver] += tags[solver]
+                        tags[solver] = ""
+        found[key] = values
+    return found, tags
+
+
+def _values_of(section: Section, key: str) -> dict[str, Any]:
+    """By solver: its value of a setting. Components with one title are called by their names."""
     values = solver_values(section, key)
-    if is_first:
-        tagged = [solver for solver in section.solvers if section.tags(solver)]
-        values |= {one: _value_text(key, values.get(one)) + section.tags(one) for one in tagged}
-    return values
+    if key not in SOLVER_AXES:
+        return values
+    names = {solver: getattr(section.solvers[solver], key) for solver in values}
+    distinct = {(values[solver], names[solver]) for solver in values}
+    uses = Counter(title for title, _ in distinct)
+    return {
+        solver: title if uses[title] == 1 else names[solver] for solver, title in values.items()
+    }
 
 
 def _is_best(section: Section, cells: pd.DataFrame, metric: Metric) -> pd.Series:
     """The best values of each race, among the solvers that answered the most."""
     is_trusted = ~cells["solver key"].isin(section.failed_audit)
     share = (cells.solved / cells.runs).where(is_trusted)
-    answers_most = share == share.groupby(cells.race).transform("max")
+    answers_most = share == share.groupby(cells[_RACE]).transform("max")
     values = cells[metric.name].astype(float).where(answers_most)
-    best = values.groupby(cells.race).transform("min" if metric.less_is_better else "max")
+    best = values.groupby(cells[_RACE]).transform("min" if metric.less_is_better else "max")
     is_best = np.isclose(values, best, rtol=1e-9, atol=0) & np.isfinite(values)
-    # Where all are equal, or there is only one, none is the best.
-    has_value = cells[metric.name].notna() | (cells.solved < cells.runs)
-    return is_best & (~is_best & has_value & is_trusted).groupby(cells.race).transform("any")
+    # Where all are equal, or only one has the metric, none is the best.
+    name = section.name_of(metric)
+    keepers = [key for key, info in section.solvers.items() if name in info.metrics]
+    failed = (cells.solved < cells.runs) & cells["solver key"].isin(keepers)
+    has_value = cells[metric.name].notna() | failed
+    return is_best & (~is_best & has_value & is_trusted).groupby(cells[_RACE]).transform("any")
 
 
 def _wins(section: Section, cells: pd.DataFrame, metric: Metric, by: Sequence[str]) -> pd.Series:
     """Whether each cell's solver is significantly better than all the others of its race."""
     contests = section.contests(metric, *by)
     wins = pd.Series(False, cells.index)
-    for _, race in cells.groupby("race"):
+    for _, race in cells.groupby(_RACE):
         if contest := contests.get(race.group.iloc[0]):
             wins[race.index] = race["solver key"] == contest.among(set(race["solver key"])).best
     return wins
@@ -157,7 +195,9 @@ def _distinct(cells: pd.DataFrame, keys: Sequence[str]) -> tuple[pd.DataFrame, p
         return pd.DataFrame({"all": [0]}), pd.Series(0, cells.index)
     places = []
     for key in keys:
-        values = cells.get(f"place {key}", cells[key])
+        values = cells[key]
+        if key == "size":
+            values = values.map(lambda size: math.prod(map(int, size.split("x"))))
         if pd.api.types.is_numeric_dtype(values.infer_objects()):
             places.append(values.astype(float))
         places.append(pd.Series(pd.factorize(cells[key], use_na_sentinel=False)[0], cells.index))
@@ -182,7 +222,7 @@ def _heading(key: str, value: object) -> str:
 
 def _in_full(cells: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     """The cells as the CSV has them: one a row, unrounded, with the solver's label."""
-    inner = ["group", "race", "solver key", *keys, "solver", PROBLEM]
+    inner = ["group", *keys, "solver", PROBLEM]
     values = [name for name in cells if name not in inner and " " not in name]
     shown = [key for key in keys if key != "solver"]
     return cells.assign(solver=cells["solver key"])[[*shown, "solver", *values]]

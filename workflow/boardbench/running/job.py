@@ -80,7 +80,9 @@ class _Job:
                 self.failed_attempts[self.done] += 1
             elif self.done < len(self.runs):
                 self.solver.check_unedited()
-                result = outcome._replace(compiled=not self.solver.algorithm.opaque)
+                result = outcome._replace(
+                    compiled=outcome.compiled or not self.solver.algorithm.opaque
+                )
                 self.journal.append(*self._key(self.done), self.solver.with_claims(result))
                 self.done += 1
 

@@ -255,5 +255,6 @@ class Watch:
             cpu_seconds=self._cpu,
             wall_seconds=self._wall,
             peak_memory_bytes=self._memory,
+            compiled=bool(self._children()),  # all that is known here: a program was running
             limit=LIMIT_OF.get(status),
         )

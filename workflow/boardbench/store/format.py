@@ -122,7 +122,9 @@ def instance_schema(axes: Mapping[str, str] | None = None) -> pa.Schema:
 @cache
 def taken_columns() -> frozenset[str]:
     """The names that mean something in the result files, or in the analysis of them."""
-    return frozenset({*Status, *_WORKING_COLUMNS.split(), *RUNS.names, *instance_schema().names})
+    return frozenset(
+        {*Status, *_WORKING_COLUMNS.split(), *BATCH.names, *RUNS.names, *instance_schema().names}
+    )
 
 
 def counter_column(name: str, axes: Collection[str] = ()) -> str:
