@@ -290,7 +290,8 @@ def test_the_report_is_redrawn_from_the_result_files_and_the_config(awkward, tmp
     }
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     assert "The config of nothing has changed" in command("report", cwd=tmp_path).stderr
-    assert {path.stem for path in results.glob("[ft]*/*")} == {
+    assert {path.name.partition(".")[0] for path in results.glob("[ft]*/*")} == {
+        "numbers",
         "nothing--t",
         "nothing--ranking",
         "summary",

@@ -124,7 +124,7 @@ def render(
         sheet.canvas.set_layout_engine(None)  # with "none", each file would still be drawn twice
         if PAGE in kinds:
             # A page may show the ranking twice, once with files, and the two need different ids.
-            salt = " ".join(kinds)
+            salt = "with files" if len(kinds) > 1 else "alone"
             save = partial(_saved, sheet.canvas, "svg")
             files["svg"], files[PAGE] = page_fragment(sheet, save, figure.title, salt)
         return {kind: files.get(kind) or _saved(sheet.canvas, kind) for kind in kinds}

@@ -112,7 +112,7 @@ def _cells(section: Section, request: TableRequest, metrics: Sequence[Metric]) -
 
 def _settings_of(
     section: Section, settings: Sequence[str]
-) -> tuple[dict[str, dict[str, object]], dict[str, str]]:
+) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
     """For each setting, each solver's value; and by solver, the tags that its cells must carry.
 
     A tag such as "[Python]" joins the name of an algorithm or a heuristic, if it is true of all the
