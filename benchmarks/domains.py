@@ -80,6 +80,7 @@ def speeds():
             load_plugin(copy)
             rate = rates(
                 range(4),
+                7,
                 c=lambda quarter: idastar_c(),
                 ours=_contender(name, algorithm, instances_of),
                 copy=_contender(f"my_{name}", algorithm, instances_of),

@@ -83,10 +83,12 @@ class Meter:
 
     def counts(self, is_optimal: bool = False) -> dict[str, Any]:
         """The fields of a `Result` that the counters give. Some need the path to be optimal."""
-        values = [None if count == NOT_COUNTED else count for count in self.counters.tolist()]
+        standard = self.counters[:FIRST_NAMED].tolist()
+        values = [None if count == NOT_COUNTED else count for count in standard]
         named = {}
-        for place, value in enumerate(values[FIRST_NAMED:]):
-            if value is None:
+        for place in range(MOST_COUNTERS):
+            value = self.named.item(place)
+            if value == NOT_COUNTED:
                 break
             name = self._texts[place].decode()
             if is_optimal or not counter_of(name).needs_optimum:

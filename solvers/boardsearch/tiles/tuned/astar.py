@@ -31,7 +31,6 @@ from boardsearch.tiles.tuned.open_list import OpenList, new_open_list, with_room
 from boardsearch.tiles.tuned.tree import UNSEEN, Nodes, Tree
 
 _TIE_BITS = 16
-_F, _TIES = range(2)  # slots of `Tally.highest`
 
 
 class Ranking(NamedTuple):
@@ -42,7 +41,7 @@ class Ranking(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """The named counters, and the highest f so far with the number of expansions at that f."""
+    """The named counters, and the highest f so far."""
 
     reopened: Array
     below_optimum: Array
@@ -70,7 +69,7 @@ def astar(
     queue = new_open_list(oldest_first=not ties.newest_first)
     goal = np.zeros(1, np.int64)
     tally = Tally(
-        run.meter.counter("reopened"), run.meter.counter("below_optimum"), np.zeros(2, int)
+        run.meter.counter("reopened"), run.meter.counter("below_optimum"), np.zeros(1, int)
     )
     run.counters[GENERATED] = 1
     while True:
@@ -122,27 +121,34 @@ def _advance(
         h = heuristic.initial(nodes.board)
         if node == 0:
             counters[INITIAL_H] = h
-        if g + h > tally.highest[_F]:
-            tally.below_optimum[0] += tally.highest[_TIES]
-            tally.highest[_F] = g + h
-            tally.highest[_TIES] = 0
+        if g + h != tally.highest[0]:  # seldom, if h is consistent
+            _note_f(tally, g + h, counters[EXPANDED])
         if h == goal_h and same_board(nodes.board, geometry.goal):
             goal[0] = node
             return FOUND
         counters[EXPANDED] += 1
-        tally.below_optimum[0] += g + h < tally.highest[_F]
-        tally.highest[_TIES] += g + h == tally.highest[_F]
         while onward:
             cell, onward = next_move(onward)
             counters[GENERATED] += 1
             child = nodes.child(node, cell, blank)
             # A shorter way reopens even a closed node, as an inconsistent heuristic requires.
             if g + 1 < nodes.g[child]:
-                tally.reopened[0] += (nodes.g[child] != UNSEEN) & nodes.closed[child]
+                if nodes.g[child] != UNSEEN and nodes.closed[child]:
+                    tally.reopened[0] += 1
                 nodes.reach(child, g + 1, blank)
                 child_h = heuristic.update(nodes.board, 0, h, (cell, blank))
                 queue.push(_priority(ranking, g + 1, child_h), child)
     return PAUSED
+
+
+@inlined
+def _note_f(tally: Tally, f: int, expanded: int) -> None:
+    """Keep `below_optimum` at the number of expansions whose f is under the highest so far."""
+    if f > tally.highest[0]:
+        tally.highest[0] = f
+        tally.below_optimum[0] = expanded
+    else:
+        tally.below_optimum[0] += 1
 
 
 @inlined
