@@ -131,3 +131,16 @@ def test_any_keys_may_go_down_or_across(paper, runs):
     assert names == ["A*", "Dynamic potential", "Partial expansion"]
     with pytest.raises(InputError, match="has several problems"):
         results.table("bounded", metrics="expanded")
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_page_has_the_joint_table_and_the_counters(paper, runs, browser, width):
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    path = paper / "results" / "report" / "experiment-bounded-pancake.html"
+    page.goto(f"{path.as_uri()}#metric=largest_open&instance=stacks%201")
+    spanning = page.locator("table", has_text="Algorithm").first.locator("th[colspan='3']")
+    assert spanning.all_text_contents() == ["Tiles", "Pancake", "Grid"]
+    own = runs[(runs.solver == "partial+gap(weight=2)") & (runs.instance == "1")]
+    row = page.locator("dialog tr", has_text="Partial expansion, GAP, weight 2")
+    assert row.locator("td").last.text_content() == f"{own.largest_open.item():,.0f}"
+    page.close()

@@ -4,7 +4,7 @@ import io
 import re
 import shutil
 import subprocess
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import pandas as pd
 import pyarrow as pa
@@ -400,6 +400,16 @@ def test_odd_and_wrong_addresses(visit, awkward, cut_down):
     page = visit(cut_down, "experiment-costs.html", "#metric=no&x=%&sort=no&rows=no&instance=no")
     expect(page.locator("dialog")).to_contain_text("This experiment has no instance of that name.")
     expect(page.locator("#tally")).to_have_text("Showing 8 of 8")
+
+
+@on_each_screen
+def test_a_figures_marker_opens_its_instance(visit, cut_down, screen):
+    page = visit(cut_down, "experiment-own.html", **screen)
+    marker = page.locator("figure svg a[href^='#instance=']").first
+    name = unquote(marker.get_attribute("href").removeprefix("#instance="))
+    marker.focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog h2")).to_have_text(name)
 
 
 def test_a_sample_has_the_figures_instances_and_says_which_it_lacks(visit, cut_down):
