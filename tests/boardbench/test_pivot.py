@@ -73,6 +73,13 @@ def test_failures_are_shown_and_never_bold():
     ]
 
 
+def test_a_solver_that_skips_the_hard_instances_is_not_the_best():
+    one = made(runs(a=[1, 1], b=[2, 2]), runs("4x4", 2, b=[8, 8]))
+    lines = shown([one], rows=("solver",))
+    assert lines[1] == ["a", "1 (n = 2)"]
+    assert lines[2][1].startswith("*5")
+
+
 def test_a_solver_without_answers_never_ranks_first():
     one = made(runs(a=[1, 1], b=[None, None], c=[200, 200]), rank_by="expanded")
     [contest] = one.contests(one.rank_by, "size").values()

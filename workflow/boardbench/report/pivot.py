@@ -89,6 +89,10 @@ def _cells(section: Section, request: TableRequest, metrics: Sequence[Metric]) -
     rows_differ = any(cells[key].nunique(dropna=False) > 1 for key in down)
     race = ["group", *across] if rows_differ else ["group"]
     cells[_RACE] = cells.groupby(race, dropna=False).ngroup()
+    # A solver that does not support all of a group's instances has had fewer than the others.
+    has_fewer = cells.instances < cells.groupby("group").instances.transform("max")
+    endings = cells.instances.map(" (n = {:,})".format).where(has_fewer, "")
+    endings += cells["solver key"].map(cell_tags)
     for metric in metrics:
         if metric == SUCCESS:
             values = covered.coverage
@@ -103,10 +107,7 @@ def _cells(section: Section, request: TableRequest, metrics: Sequence[Metric]) -
         is_best = _is_best(section, cells, metric)
         cells[f"best_{metric.name}"] = is_best
         cells[f"significant_{metric.name}"] = is_best & _wins(section, cells, metric, by)
-        texts = [
-            _text(cell, metric) + cell_tags[cell["solver key"]] for _, cell in cells.iterrows()
-        ]
-        cells[f"text {metric.name}"] = texts
+        cells[f"text {metric.name}"] = cells.apply(_text, axis=1, metric=metric) + endings
     return cells.astype(dict.fromkeys(by, object))
 
 
@@ -150,8 +151,8 @@ def _values_of(section: Section, key: str) -> dict[str, Any]:
 def _is_best(section: Section, cells: pd.DataFrame, metric: Metric) -> pd.Series:
     """The best values of each race, among the solvers that answered the most."""
     is_trusted = ~cells["solver key"].isin(section.failed_audit)
-    share = (cells.solved / cells.runs).where(is_trusted)
-    answers_most = share == share.groupby(cells[_RACE]).transform("max")
+    solved = cells.solved.where(is_trusted)
+    answers_most = solved == solved.groupby(cells[_RACE]).transform("max")
     values = cells[metric.name].astype(float).where(answers_most)
     best = values.groupby(cells[_RACE]).transform("min" if metric.less_is_better else "max")
     is_best = np.isclose(values, best, rtol=1e-9, atol=0) & np.isfinite(values)
