@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from boardbench.contract import Event
-from boardbench.store.format import counter_column
 from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.components import Instance
 from boardsearch.core.result import Result, Status, exceeds
@@ -31,6 +30,8 @@ class InstanceView:
 
 def as_row(view: InstanceView, solver: Solver, result: Result) -> dict[str, object]:
     """A result for `--json`, with the column names of runs.parquet."""
+    from boardbench.store.format import counter_column  # here, because it loads PyArrow
+
     instance = view.instance
     optimal = result.claims_optimal and result.verified
     fields = result._asdict()
