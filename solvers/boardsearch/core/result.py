@@ -124,8 +124,9 @@ class Result(NamedTuple):
 
     def __getattr__(self, name: str) -> int | None:
         """A named counter. A built-in one is None if the algorithm does not keep it."""
-        if name in self.counts():
-            return self.counts()[name]
+        counts = self.counts()
+        if name in counts:
+            return counts[name]
         raise AttributeError(f"a result has no field or counter {name!r}")
 
     def counts(self) -> dict[str, int | None]:

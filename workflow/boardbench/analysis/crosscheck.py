@@ -25,6 +25,11 @@ def _verified_paths(runs: pd.DataFrame) -> pd.DataFrame:
     return runs[(runs.status == Status.SOLVED) & runs.verified.eq(True)]
 
 
+def _unsolvable_keys(runs: pd.DataFrame) -> pd.Series:
+    """The instances without a path. A run that says so is believed only if the verifier agrees."""
+    return runs.instance_key[(runs.status == Status.UNSOLVABLE) & runs.verified.eq(True)]
+
+
 def _bare_costs(runs: pd.DataFrame) -> pd.DataFrame:
     """The runs that gave a cost and no path."""
     return runs[(runs.status == Status.SOLVED) & runs.path_cost.notna() & runs.verified.isna()]
@@ -79,9 +84,7 @@ def refutations(runs: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
         f"it gives the cost {cost:.9g}, but the optimum is {optimum:.9g}"
         for cost, optimum in zip(bare.path_cost[too_cheap], proven[too_cheap], strict=True)
     ]
-    # A plug-in that says unsolvable is believed only if the verifier agrees.
-    unsolvable = runs.instance_key[(runs.status == Status.UNSOLVABLE) & runs.verified.eq(True)]
-    impossible = bare.index[bare.instance_key.isin(unsolvable)]
+    impossible = bare.index[bare.instance_key.isin(_unsolvable_keys(runs))]
     return pd.concat(
         [
             pd.Series(under_optimum, bare.index[too_cheap], object),
@@ -120,8 +123,7 @@ def disagreements(runs: pd.DataFrame, instances: pd.DataFrame, known: pd.DataFra
         f"{row.origin}: {row.optimum.contradiction(cost)}."
         for row, cost in zip(listed[wrong].itertuples(), cheapest[wrong], strict=True)
     ]
-    unsolvable = runs.instance_key[(runs.status == Status.UNSOLVABLE) & runs.verified.eq(True)]
-    for origin in listed.origin[listed.instance_key.isin(unsolvable)]:
+    for origin in listed.origin[listed.instance_key.isin(_unsolvable_keys(runs))]:
         messages.append(f"{origin}: the file gives an optimum, but there is no path.")
     if len(messages) > _MOST_MESSAGES:
         others = len(messages) - _MOST_MESSAGES

@@ -72,7 +72,5 @@ def _read(folder: Path) -> Any:
     from boardbench.store.layout import Layout
 
     path = folder if folder.is_file() else Layout(folder).runs
-    format.open_results(path, COLUMNS)
-    return format.read(
-        path, [*COLUMNS, *format.counter_columns(format.open_file(path))]
-    ).to_pandas()
+    counters = format.counter_columns(format.open_results(path, COLUMNS))
+    return format.read(path, [*COLUMNS, *counters]).to_pandas()
