@@ -54,4 +54,6 @@ def browser():
     quiet = "gpu quic background-networking component-update sync"
     with sync_playwright() as playwright:
         flags = [f"--disable-{name}" for name in quiet.split()]
+        # Repainting only part of a picture shifts its anti-aliasing, so screenshots would differ.
+        flags.append("--disable-partial-raster")
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
