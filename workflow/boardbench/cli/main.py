@@ -18,6 +18,7 @@ class _Command(NamedTuple):
 _COMMANDS = {
     "solve": _Command("problems", "solve", "Solve one instance, or a file of them."),
     "check": _Command("problems", "check", "Audit a heuristic."),
+    "verify": _Command("problems", "verify", "Check a path, tour or placement of your own."),
     "list": _Command("listing", "list_components", "List the problems and their solvers."),
     "plan": _Command("studies", "plan", "Check a config, and say what it would cost."),
     "report": _Command("reporting", "report", "Redraw a study from its stored runs."),

@@ -1,4 +1,4 @@
-"""`boardbench solve` and `boardbench check`, each of which has a command for every problem."""
+"""`boardbench solve`, `check` and `verify`, each of which has a command for every problem."""
 
 import argparse
 from pathlib import Path
@@ -33,7 +33,7 @@ class _ProblemGroup(TyperGroup):
         folder = folder_of(cmd_name)
         commands = module_of(folder, "command")
         if folder == PATHS:
-            function = commands.commands_of(problem)[self.name]
+            function = commands.commands_of(problem).get(self.name)
         else:
             function = getattr(commands, str(self.name), None)
         if function is None:
@@ -52,3 +52,4 @@ def _with_each_problem() -> typer.Typer:
 
 solve = _with_each_problem()
 check = _with_each_problem()
+verify = _with_each_problem()
