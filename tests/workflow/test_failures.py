@@ -10,8 +10,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from boardbench.running.supervisor import supervise
-from boardbench.running.watch import WorkerLimits
+from boardbench.supervision.supervisor import supervise
+from boardbench.supervision.watch import WorkerLimits
 from boardsearch import Limits
 from tests.running import Study, comparable, wait_for
 

@@ -9,8 +9,8 @@ from functools import partial
 
 import psutil
 
-from boardbench.running.supervisor import Finished, Worker, supervise
-from boardbench.running.watch import Watch, WorkerLimits
+from boardbench.supervision.supervisor import Finished, Worker, supervise
+from boardbench.supervision.watch import Watch, WorkerLimits
 from boardsearch import Limits
 from tests import running
 

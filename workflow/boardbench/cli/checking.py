@@ -13,7 +13,7 @@ from boardbench.cli.options import Params, parse_params
 from boardbench.cli.output import results_stream
 from boardbench.running.auditing import AUDIT_LIMITS, audit_claims, why_not_any_goal
 from boardbench.running.progress import table_bars
-from boardbench.running.supervisor import Finished, supervise
+from boardbench.supervision.supervisor import Finished, supervise
 from boardsearch.base.errors import InputError, PluginError
 from boardsearch.core.components import Heuristic, Instance
 from boardsearch.core.parameters import changed_params, resolve_params

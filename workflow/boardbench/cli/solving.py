@@ -17,7 +17,7 @@ from boardbench.cli.watching import Watcher, check_animation
 from boardbench.contract import Event
 from boardbench.running.progress import table_bars
 from boardbench.running.solvers import worker_limits_for
-from boardbench.running.supervisor import Finished, supervise
+from boardbench.supervision.supervisor import Finished, supervise
 from boardsearch.core.result import ANSWERED, Result, Status
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import Driver

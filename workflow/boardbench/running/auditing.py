@@ -12,12 +12,12 @@ from boardbench.planning.plan import GOALS_AUDITED, AuditJob, Shard
 from boardbench.planning.sharding import examples_of
 from boardbench.running.audit_result import AuditResult
 from boardbench.running.solvers import load_solver
-from boardbench.running.supervisor import ATTEMPTS, Finished, supervise
 from boardbench.running.used_files import UsageLog, read_log
-from boardbench.running.watch import MachineFault, WorkerLimits
 from boardbench.store.descriptions import AuditScope
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt
+from boardbench.supervision.supervisor import ATTEMPTS, Finished, supervise
+from boardbench.supervision.watch import MachineFault, WorkerLimits
 from boardsearch import load_plugin
 from boardsearch.base.errors import PluginError
 from boardsearch.cache.storage import replacing

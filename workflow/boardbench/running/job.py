@@ -12,11 +12,11 @@ from boardbench.running.journal import Journal
 from boardbench.running.reservations import reserving
 from boardbench.running.shards import read_instances, read_keys
 from boardbench.running.solvers import load_solver, result_of_error, worker_limits_for
-from boardbench.running.supervisor import ATTEMPTS, Finished, supervise
 from boardbench.running.used_files import UsageLog
-from boardbench.running.watch import MachineFault
 from boardbench.store.layout import Layout
 from boardbench.store.runs import run_keys
+from boardbench.supervision.supervisor import ATTEMPTS, Finished, supervise
+from boardbench.supervision.watch import MachineFault
 from boardsearch.base.machine import private_memory
 from boardsearch.cache.hashing import checksum
 from boardsearch.cache.storage import remove_drafts, replacing

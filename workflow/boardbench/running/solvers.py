@@ -3,7 +3,7 @@
 import traceback
 
 from boardbench.planning.plan import SolverSpec
-from boardbench.running.watch import WorkerLimits
+from boardbench.supervision.watch import WorkerLimits
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
 from boardsearch.core.problem import find_problem

@@ -12,8 +12,8 @@ import psutil
 
 from boardbench.planning.plan import Contestant
 from boardbench.running.solvers import load_solver, result_of_error, worker_limits_for
-from boardbench.running.supervisor import ATTEMPTS, Finished, Worker
-from boardbench.running.watch import MachineFault
+from boardbench.supervision.supervisor import ATTEMPTS, Finished, Worker
+from boardbench.supervision.watch import MachineFault
 from boardsearch.core.components import Instance
 from boardsearch.core.counters import STANDARD
 from boardsearch.core.result import Result

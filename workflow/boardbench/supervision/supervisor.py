@@ -21,7 +21,7 @@ from typing import Generic, NoReturn, TypeVar
 
 import psutil
 
-from boardbench.running.watch import Watch, WorkerLimits
+from boardbench.supervision.watch import Watch, WorkerLimits
 from boardsearch.base.errors import InputError
 from boardsearch.core.result import Result
 from boardsearch.runtime.meter import Meter
