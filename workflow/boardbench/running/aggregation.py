@@ -22,11 +22,11 @@ import pyarrow.parquet as pq
 from boardbench import provenance
 from boardbench.analysis import crosscheck
 from boardbench.planning.plan import ExperimentJob, Plan, RunJob, SetShard
-from boardbench.running.audit_result import read_verdict
 from boardbench.running.drawings import draw_solutions
 from boardbench.running.inventory import AGGREGATE, Inventory
 from boardbench.running.timing.joining import write_timings
 from boardbench.store import format, publishing
+from boardbench.store.audits import read_verdict
 from boardbench.store.counters import counter_names, counter_values
 from boardbench.store.dependencies import changed_files
 from boardbench.store.descriptions import AuditScope, Experiment, Facts

@@ -10,9 +10,9 @@ import msgspec
 from boardbench.contract import folder_of, recorder_of
 from boardbench.planning.plan import GOALS_AUDITED, AuditJob, Shard
 from boardbench.planning.sharding import examples_of
-from boardbench.running.audit_result import AuditResult
 from boardbench.running.solvers import load_solver
 from boardbench.running.used_files import UsageLog, read_log
+from boardbench.store.audits import AuditResult
 from boardbench.store.descriptions import AuditScope
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt
