@@ -91,8 +91,10 @@ class Recorder:
     tables: tuple[str, ...] = ()
     facts: Mapping[str, str] = field(default_factory=dict)  # column: heading, in lists of instances
     one_stands_for_all: bool = True  # whether a curve may rest on one instance of each size
-    # `audit(heuristic, params, instance, seed, heartbeat)` tests a heuristic on its size and goal.
+    # `audit(heuristic, params, instance, settings)` tests a heuristic on its size and goal.
     audit: Callable[..., Any] | None = None
+    # `draw(instance, state)` gives the shapes and the backdrop of an audit's counterexample.
+    draw: Callable[[Any, Any], tuple[list[Any], Any]] | None = None
 
     def with_axes(self, axes: Sequence[str]) -> "Recorder":
         """With the parameters of users' generators, by which one can group too."""

@@ -42,14 +42,9 @@ def _generate(shard: Shard, layout: Layout) -> None:
 
 
 def _build(table: LookupTable, layout: Layout, threads: str) -> None:
-    from boardsearch import PluginError, load_plugin
+    from boardbench.running.tables import build_table
 
-    for file in table.plugins:
-        load_plugin(file)
-    try:
-        table.load(int(threads))
-    except PluginError as error:  # the runs that need the table will end with this error
-        print(f"boardbench: {error}", file=sys.stderr)
+    build_table(table, int(threads))
 
 
 def _audit(job: AuditJob, layout: Layout) -> None:
@@ -129,12 +124,16 @@ def _prepare(plan_file: str, step: str, name: str, *extra: str) -> None:
 def _do(plan_file: str, step: str, name: str, *extra: str) -> int:
     from boardbench.planning import handover
     from boardbench.store.layout import Layout
+    from boardbench.supervision.output import logging_to
     from boardsearch.base.errors import InputError
 
     gc.enable()  # the launcher runs without it
     try:
         results, part = handover.load(Path(plan_file), name)
-        _STEPS[step](part, Layout(Path(results)), *extra)
+        layout = Layout(Path(results))
+        # An error leaves this block before it is printed, so it reaches the terminal too.
+        with logging_to(layout.log(step if name == handover.WHOLE_PLAN else name)):
+            _STEPS[step](part, layout, *extra)
     except (InputError, OSError) as error:
         print(f"boardbench: {error}", file=sys.stderr)
         return 1

@@ -9,7 +9,7 @@ rule generate_instances:
     params:
         command=study.command("generate"),
     shell:
-        "{params.command} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee -a {log:q} >&2)"
 
 
 rule build_table:
@@ -24,7 +24,7 @@ rule build_table:
     params:
         command=study.command("build"),
     shell:
-        "{params.command} {threads} 2> >(tee {log:q} >&2)"
+        "{params.command} {threads} 2> >(tee -a {log:q} >&2)"
 
 
 rule audit_heuristic:
@@ -39,4 +39,4 @@ rule audit_heuristic:
     params:
         command=study.command("audit"),
     shell:
-        "{params.command} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee -a {log:q} >&2)"

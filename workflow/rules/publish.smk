@@ -14,7 +14,7 @@ rule aggregate_runs:
     message:
         "Cross-checking all runs, and joining them into {output.runs}"
     shell:
-        "{params.command} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee -a {log:q} >&2)"
 
 
 # Figures and tables are not outputs, since their names follow from the data, and Snakemake would
@@ -40,4 +40,4 @@ rule write_report:
         command=study.command("report"),
         gallery=lambda wildcards, output: Path(output.gallery).absolute(),
     shell:
-        "{params.command} {threads} 2> >(tee {log:q} >&2)"
+        "{params.command} {threads} 2> >(tee -a {log:q} >&2)"

@@ -12,7 +12,7 @@ rule run_solver:
     params:
         command=study.command("run"),
     shell:
-        "{params.command} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee -a {log:q} >&2)"
 
 
 rule time_solvers:
@@ -28,4 +28,4 @@ rule time_solvers:
     params:
         command=study.command("time"),
     shell:
-        "{params.command} 2> >(tee {log:q} >&2)"
+        "{params.command} 2> >(tee -a {log:q} >&2)"

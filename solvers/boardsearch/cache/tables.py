@@ -39,6 +39,7 @@ class LookupTable:
     # What decides the contents beside the builder's code, if the arguments do not tell that.
     key: object = None
     plugins: tuple[str, ...] = ()  # the files that another process must load to build it
+    setup_time: float | None = None  # the wall seconds that building a plug-in's table may take
 
     @property
     def name(self) -> str:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from boardsearch.base.errors import unknown
@@ -120,6 +121,7 @@ class Component:
     random: bool = False
     any_cost: bool = True  # False if it is right only where every move costs 1
     plugin_digest: str | None = None  # a hash of a plug-in's source and data
+    file: Path | None = None  # the plug-in file whose loading declared it; set by the registry
     functions: tuple[Callable[..., Any], ...] = ()  # the plain functions that it was made from
     # Given an instance and the parameters: why this component cannot take it, or None.
     unsupported: Callable[..., str | None] = lambda instance, **params: None

@@ -11,6 +11,7 @@ import sys
 import traceback
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -34,6 +35,8 @@ class _Key(NamedTuple):
 
 
 _declared = defaultdict[tuple[str, str], dict[_Key, Any]](dict)  # by scope and kind
+# The real path of the plug-in file that is being loaded.
+loading_plugin = ContextVar[Path | None]("loading_plugin", default=None)
 
 
 def components(kind: type[Kind], *scopes: str) -> dict[str, Kind]:
@@ -94,7 +97,13 @@ def namesakes(name: str, known: Mapping[str, Component]) -> list[str]:
     source, _, bare_name = name.rpartition(".")
     if source == BUILT_IN:
         return [key for key, one in known.items() if key == bare_name and not one.plugin_digest]
-    return [key for key in known if name in (key, key.rpartition(".")[2])]
+    found = [key for key in known if name in (key, key.rpartition(".")[2])]
+    if found or not source:
+        return found
+    # FILE.NAME also means a component that needs no prefix, as no other file declares its name.
+    only = known.get(bare_name)
+    is_from_source = only and only.file and only.file.as_posix().endswith(f"/{source}.py")
+    return [bare_name] if is_from_source else []
 
 
 def find_in(known: Mapping[str, Kind], kind: str, name: str) -> Kind:
@@ -139,8 +148,14 @@ def register(scope: str, component: Component, function: Callable[..., Any]) -> 
             f"{place_of(function)}: the name {key.name!r} is taken by another of the "
             f"{component.kind} in {key.file}; rename the function"
         )
-    declared[key] = component
+    declared[key] = replace(component, file=loading_plugin.get()) if key.from_plugin else component
     _by_name.cache_clear()
+
+
+def declared_by(file: Path) -> list[Component]:
+    """All that a loaded plug-in has declared, itself or through the modules that it imports."""
+    everything = (one for declared in _declared.values() for one in declared.values())
+    return [one for one in everything if one.file == file]
 
 
 def forget(file: str) -> None:

@@ -81,12 +81,18 @@ class Solver:
             return None
         return self.problem.twins.get(self.algorithm.name)
 
+    @property
+    def parts(self) -> list[Component]:
+        """The components, and those that their parameters name, such as a priority."""
+        found = list(self.components)
+        for component in self.components:
+            found += component.named_by(self.params).values()
+        return found
+
     @cached_property
     def _all_code(self) -> tuple[Component, ...]:
         """Every component whose code the results depend on."""
-        found: list[Component] = [self.problem, *self.components]
-        for component in self.components:
-            found += component.named_by(self.params).values()
+        found: list[Component] = [self.problem, *self.parts]
         if twin := self.twin:
             found.append(twin)
         return tuple(found)

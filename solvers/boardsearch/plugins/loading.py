@@ -7,6 +7,7 @@ import re
 import sys
 import types
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import chdir
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from boardsearch.cache.fingerprint import code_digest, with_helpers
 from boardsearch.cache.hashing import checksum, digest
 from boardsearch.core.components import Parameter, describe
 from boardsearch.core.counters import checked_names
-from boardsearch.core.registry import declaring_file, forget, is_built_in
+from boardsearch.core.registry import declaring_file, forget, is_built_in, loading_plugin
 from boardsearch.plugins import data_files
 from boardsearch.runtime import helpers
 from boardsearch.runtime.seeding import keep, seeded
@@ -39,11 +40,15 @@ LOADING_SEED = 0
 _loaded: dict[Path, str] = {}  # the checksum of each plug-in file, as it was when loaded
 
 
+def is_glob(pattern: str | Path) -> bool:
+    """Whether a name stands for the files that it matches, and not for one file of that name."""
+    return glob.has_magic(str(pattern)) and not parse_path(pattern).exists()
+
+
 def plugin_files(pattern: str | Path) -> list[Path]:
     """The file of this name, or else the Python files that the name matches as a glob, sorted."""
-    path = parse_path(pattern).absolute()
-    if path.exists() or not glob.has_magic(str(pattern)):
-        return [path]
+    if not is_glob(pattern):
+        return [parse_path(pattern).absolute()]
     matches = glob.glob(str(parse_path(pattern)), recursive=True)  # noqa: PTH207
     files = sorted(Path(match).absolute() for match in matches if match.endswith(".py"))
     if not files:
@@ -66,16 +71,20 @@ def load_plugin(file: str | Path) -> None:
     module = types.ModuleType(f"boardsearch_plugin_{digest(path)}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    token = loading_plugin.set(path)
     try:
         # `import` would use cached byte code, which misses an edit that is made within the same
         # second and leaves the file's size unchanged.
-        with data_files.loading(path), seeded(LOADING_SEED):
+        # The working directory is restored, since the results folder is relative to it.
+        with data_files.loading(path), seeded(LOADING_SEED), chdir(Path.cwd()):
             exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
         unload_plugin(path)
         if isinstance(error, PluginError):
             raise
         raise blame(error, str(path), "loading the plug-in") from None
+    finally:
+        loading_plugin.reset(token)
     _loaded[path] = checksum(path)
 
 

@@ -24,7 +24,6 @@ from boardsearch.search.heuristics import Zero, evaluate_states
 from boardsearch.search.state_table import StateTable
 
 State = tuple[int, ...]
-Heartbeat = Callable[[], None]  # called between blocks, so that a caller can tell a hang from work
 
 _EDGE = np.dtype([("parent", "i8"), ("child", "i8"), ("cost", "f8")], align=True)
 _BLOCK = 512  # states
@@ -33,6 +32,21 @@ _MOST_EDGES = 1_000_000  # in one exploration, which is enough for every state o
 _MOST_ELEMENTS = 16_000_000  # in the states of one exploration
 _OTHER_GOALS = 4  # on which a claim of `any_goal` is tested
 _FEW_EDGES = 50_000  # in the exploration around each of those goals
+
+
+@dataclass(frozen=True)
+class AuditSettings:
+    """How an audit is made."""
+
+    seed: int = DEFAULT_SEED
+    # Called when the heuristic is set up, so that a caller can limit the rest of the audit.
+    start_clock: Callable[[], None] = lambda: None
+    # Whether to stop at the first block of states with an overestimate. The findings are then only
+    # `admissible` and `counterexample`.
+    until_refuted: bool = False
+
+
+USUAL = AuditSettings()
 
 
 @dataclass(frozen=True)
@@ -87,13 +101,25 @@ class Audit:
         return not self.admissible or (consistent and not self.consistent)
 
 
-def values_of(heuristic: Prepared, states: Array, heartbeat: Heartbeat = lambda: None) -> Array:
-    """The heuristic's value for each state."""
-    values = np.zeros(len(states))
+def values_of(heuristic: Prepared, states: Array, ceilings: Array | None = None) -> Array:
+    """The heuristic's value for each state.
+
+    `ceilings` has a bound for each of the first states. The values after the first block that
+    exceeds one are NaN.
+    """
+    values = np.full(len(states), np.nan)
     for first in range(0, len(states), _BLOCK):
-        heartbeat()
-        values[first : first + _BLOCK] = evaluate_states(heuristic, states[first : first + _BLOCK])
+        block = slice(first, first + _BLOCK)
+        values[block] = evaluate_states(heuristic, states[block])
+        if ceilings is not None and exceeds(values[: len(ceilings)][block], ceilings[block]).any():
+            break
     return values
+
+
+def estimates_on(sample: Sample, heuristic: Prepared, settings: AuditSettings) -> Array:
+    """The heuristic's values on a sample's states, as far as the audit needs them."""
+    ceilings = sample.distance if settings.until_refuted else None
+    return values_of(heuristic, sample.states, ceilings)
 
 
 def judge(sample: Sample, h: Array, compiled: bool, reversible: bool) -> Audit:
@@ -179,8 +205,7 @@ def audit_by_exploring(
     heuristic: Heuristic,
     params: Params,
     instance: Any,
-    seed: int = DEFAULT_SEED,
-    heartbeat: Heartbeat = lambda: None,
+    settings: AuditSettings = USUAL,
 ) -> Audit:
     """Test the states around the goal, and around some starts if need be."""
     problem = find_problem(instance.problem)
@@ -191,14 +216,15 @@ def audit_by_exploring(
         roots.append(instance)
         for generator in problem.generators.values():
             defaults = resolve_params([generator], {})
-            roots += islice(generated(generator, solved, seed, defaults), _STARTS)
+            roots += islice(generated(generator, solved, settings.seed, defaults), _STARTS)
     domain = problem.domain(solved, Use.GRAPH)
     exact = problem.reversible and not instance.weighted
     prepared = heuristic.prepared(solved, params)
-    sample = explore(domain, np.array([root.start for root in roots]), exact, heartbeat)
+    settings.start_clock()
+    sample = explore(domain, np.array([root.start for root in roots]), exact)
     if not problem.reversible:  # states that no root leads to may lead to a goal too
         sample = replace(sample, exhaustive=False)
-    h = values_of(prepared, sample.states, heartbeat)
+    h = estimates_on(sample, prepared, settings)
     return judge(sample, h, prepared.compiled, problem.reversible)
 
 
@@ -206,8 +232,7 @@ def audit_other_goals(
     heuristic: Heuristic,
     params: Params,
     instance: Any,
-    seed: int = DEFAULT_SEED,
-    heartbeat: Heartbeat = lambda: None,
+    settings: AuditSettings = USUAL,
 ) -> dict[State, Audit]:
     """Test a plug-in's claim of `any_goal`, by aiming it at a few states far from its goal.
 
@@ -219,21 +244,19 @@ def audit_other_goals(
     if not (claims and problem.reversible and problem.domain):
         return {}
     domain = problem.domain(instance, Use.GRAPH)
-    states, *_ = _explore(
-        domain, np.array([instance.goal]), _until(_most_edges(domain), lambda: None)
-    )
+    states, *_ = _explore(domain, np.array([instance.goal]), _until(_most_edges(domain)))
     far = states[len(states) // 2 :]  # the states are in breadth-first order
-    chosen = islice(Stream("other goals", seed).shuffled(len(far)), _OTHER_GOALS)
+    chosen = islice(Stream("other goals", settings.seed).shuffled(len(far)), _OTHER_GOALS)
     goals = [tuple(far[index].tolist()) for index in chosen]
-    # Every set-up comes before the first heartbeat, as it may take long.
     aim = heuristic.prepared(instance, params).aimed or partial(heuristic.prepared, params=params)
     aimed = {goal: aim(replace(instance, goal=goal)) for goal in goals}
+    settings.start_clock()
     audits = {}
     for goal, prepared in aimed.items():
-        found, edges, goal_flags = _explore(domain, np.array([goal]), _until(_FEW_EDGES, heartbeat))
+        found, edges, goal_flags = _explore(domain, np.array([goal]), _until(_FEW_EDGES))
         is_root = np.arange(len(goal_flags)) == 0
         sample = _sample(found, edges, is_root, exact=not instance.weighted)
-        h = values_of(prepared, sample.states, heartbeat)
+        h = estimates_on(sample, prepared, settings)
         audits[goal] = judge(sample, h, prepared.compiled, reversible=True)
     return audits
 
@@ -244,12 +267,12 @@ def around(domain: Domain, states: Array, distance: Array, exhaustive: bool) -> 
     return Sample(found, edges, distance, exhaustive)
 
 
-def explore(domain: Domain, roots: Array, exact: bool, heartbeat: Heartbeat) -> Sample:
+def explore(domain: Domain, roots: Array, exact: bool) -> Sample:
     """Search breadth-first from some states, and find distances along paths of expanded states.
 
     `exact` says that this gives true distances even if the search is cut short.
     """
-    states, edges, goals = _explore(domain, roots, _until(_most_edges(domain), heartbeat))
+    states, edges, goals = _explore(domain, roots, _until(_most_edges(domain)))
     return _sample(states, edges, goals, exact)
 
 
@@ -257,14 +280,9 @@ def _most_edges(domain: Domain) -> int:
     return min(_MOST_EDGES, _MOST_ELEMENTS // len(domain.goal))
 
 
-def _until(most_edges: int, heartbeat: Heartbeat) -> Callable[[int, int], int]:
+def _until(most_edges: int) -> Callable[[int, int], int]:
     """A `more` for `_explore` that goes on, a block at a time, until there are `most_edges`."""
-
-    def more(expanded: int, edges: int) -> int:
-        heartbeat()
-        return _BLOCK if edges < most_edges else 0
-
-    return more
+    return lambda expanded, edges: _BLOCK if edges < most_edges else 0
 
 
 def _sample(states: Array, edges: Array, goals: Array, exact: bool) -> Sample:

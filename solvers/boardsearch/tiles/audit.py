@@ -9,8 +9,17 @@ import numpy as np
 from boardsearch.core.components import Heuristic, Params
 from boardsearch.core.result import exceeds
 from boardsearch.jit.compiling import Array
-from boardsearch.runtime.driver import DEFAULT_SEED
-from boardsearch.search.audit import Audit, Heartbeat, around, explore, judge, plain, values_of
+from boardsearch.search.audit import (
+    USUAL,
+    Audit,
+    AuditSettings,
+    around,
+    estimates_on,
+    explore,
+    judge,
+    plain,
+    values_of,
+)
 from boardsearch.tiles.domain import domain_of
 from boardsearch.tiles.generators import exact_solver, random_walks
 from boardsearch.tiles.geometry import distances_home
@@ -35,17 +44,17 @@ def audit(
     heuristic: Heuristic,
     params: Params,
     puzzle: Puzzle,
-    seed: int = DEFAULT_SEED,
-    heartbeat: Heartbeat = lambda: None,
+    settings: AuditSettings = USUAL,
 ) -> TileAudit:
     """Test every board if there are up to 10 cells, or else the nearest boards and a sample."""
     solved = replace(puzzle, board=puzzle.goal)
     if puzzle.weighted:  # the layers count moves, which says little about the least cost
-        sample = explore(domain_of(solved), np.array([solved.goal]), False, heartbeat)
+        sample = explore(domain_of(solved), np.array([solved.goal]), exact=False)
     else:
-        sample = around(domain_of(solved), *_known_distances(solved, seed))
+        sample = around(domain_of(solved), *_known_distances(solved, settings.seed))
     prepared = heuristic.prepared(solved, params)
-    h = values_of(prepared, sample.states, heartbeat)
+    settings.start_clock()
+    h = estimates_on(sample, prepared, settings)
     distance = sample.distance
     boards = sample.states[: len(distance)]
     manhattan_heuristic = moves_at_cost(distances_home(*solved.shape_and_goal), solved)

@@ -11,15 +11,21 @@ import typer
 
 from boardbench.cli.options import Params, parse_params
 from boardbench.cli.output import results_stream
-from boardbench.running.auditing import AUDIT_LIMITS, audit_claims, why_not_any_goal
+from boardbench.running.auditing import audit_claims, why_not_any_goal
 from boardbench.running.progress import table_bars
+from boardbench.supervision.output import capturing
 from boardbench.supervision.supervisor import Finished, supervise
+from boardbench.supervision.watch import WorkerLimits
 from boardsearch.base.errors import InputError, PluginError
 from boardsearch.core.components import Heuristic, Instance
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import find_problem
+from boardsearch.core.result import Status
 from boardsearch.core.solver import find_heuristic, refuse_shared_names
-from boardsearch.search.audit import Audit
+from boardsearch.runtime.run import Limits
+from boardsearch.search.audit import Audit, AuditSettings, State
+
+_MEMORY = 4 * 10**9
 
 
 class Checked(NamedTuple):
@@ -52,16 +58,10 @@ def check_heuristic(
         if reason := heuristic.why_unfit(solved, params):
             raise InputError(reason)
         try:
-            work = partial(audit_claims, heuristic, params, solved, seed=seed)
-            outcome = supervise(work, AUDIT_LIMITS)
-            if not isinstance(outcome, Finished):
-                raise PluginError(
-                    f"{heuristic.name} hung or crashed on some board: {outcome.detail}"
-                )
+            found, others = _audited(heuristic, params, solved, seed, 100)
         except PluginError as fault:
             print(f"Error: {fault}", file=sys.stderr)
             raise typer.Exit(1) from None
-        found, others = outcome.value
         name = heuristic.name + changed_params([heuristic], params)
         heuristic = replace(heuristic, consistent=heuristic.is_consistent(params))
         not_any_goal = why_not_any_goal(others, heuristic.consistent, solved)
@@ -74,6 +74,31 @@ def check_heuristic(
         print(describe(checked) if describe else json.dumps(record), file=stream)
     refuted = heuristic.admissible and found.refutes(heuristic.consistent)
     raise typer.Exit(1 if refuted or not_any_goal else 0)
+
+
+def _audited(
+    heuristic: Heuristic, params: Mapping[str, Any], solved: Instance, seed: int, seconds: float
+) -> tuple[Audit, dict[State, Audit]]:
+    """Audit a heuristic in a worker. A plug-in has limits, and only its first output is shown."""
+    work = partial(audit_claims, heuristic, params, solved, settings=AuditSettings(seed))
+    if heuristic.plugin_digest or find_problem(solved.problem).plugin_digest:
+        limits = WorkerLimits(Limits(time=seconds, memory=_MEMORY), with_children=True)
+        try:
+            with capturing() as output:
+                outcome = supervise(work, limits)
+        finally:
+            if output.getvalue():
+                print(output.getvalue(), file=sys.stderr)
+    else:
+        outcome = supervise(work, WorkerLimits(Limits()))
+    if isinstance(outcome, Finished):
+        return outcome.value
+    if outcome.status is Status.TIME_LIMIT:
+        raise PluginError(
+            f"the audit of {heuristic.name} was cut short after {seconds:g} s, and confirms "
+            "nothing. Look for an endless loop, or raise --time-limit"
+        )
+    raise PluginError(f"the audit of {heuristic.name} failed: {outcome.detail}")
 
 
 def describe_audit(

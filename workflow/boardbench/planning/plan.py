@@ -7,6 +7,7 @@ from typing import Any
 from boardbench.contract import InstanceInfo, Series
 from boardbench.store.descriptions import Experiment
 from boardbench.store.limits import JobLimits
+from boardbench.store.plugin_files import PluginFile
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, Params
 from boardsearch.runtime.run import Limits
@@ -75,7 +76,7 @@ class RunJob:
 
 @dataclass(frozen=True)
 class AuditJob:
-    """The test of a heuristic's claim to be admissible, in every world that it is used in."""
+    """The test of a heuristic against true distances, in every world that it is used in."""
 
     id: str
     title: str
@@ -84,7 +85,8 @@ class AuditJob:
     sampled_sizes: tuple[str, ...]  # the sizes that have more goals than those
     generated: tuple[Shard, ...]  # the first shard of each world whose generator may draw goals
     tables: tuple[str, ...]
-    setup_time: float | None  # only a plug-in has a limit
+    limits: Limits  # for each goal. Only a plug-in has these limits, and the next
+    setup_time: float | None
 
 
 @dataclass(frozen=True)
@@ -162,5 +164,7 @@ class Plan:
     experiment_jobs: Sequence[ExperimentJob]
     experiments: Sequence[Experiment]
     notes: Sequence[str]
+    alerts: Sequence[str]
+    plugins: Sequence[PluginFile]
     axes: Mapping[str, str]  # the columns of users' generators, with their Arrow type aliases
     only_reported: frozenset[str] = frozenset()  # the finished jobs that `only` leaves out

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple, replace
 from functools import cache
 from typing import Any
@@ -14,9 +14,9 @@ from boardbench.config.model import Config, ExperimentConfig
 from boardbench.config.source import ConfigError, Source, at
 from boardbench.contract import Listing, SetContents, folder_of, recorder_of, set_reader_of
 from boardbench.planning import sharding
+from boardbench.planning.audits import HeuristicUse, is_audited
 from boardbench.planning.grid import LabelledSolver, expand
 from boardbench.planning.plan import (
-    GOALS_AUDITED,
     AuditJob,
     ExperimentJob,
     Plan,
@@ -25,24 +25,20 @@ from boardbench.planning.plan import (
     Shard,
     SolverSpec,
 )
+from boardbench.planning.plugins import Plugins
 from boardbench.planning.timing import timing_job
 from boardbench.planning.views import Scope, check_labels, views_of
 from boardbench.provenance import matplotlibrc, pipeline_digest
 from boardbench.store.descriptions import Experiment, ProblemInfo, describe_solver
 from boardbench.store.format import FORMAT_VERSION
 from boardbench.store.limits import JobLimits
-from boardsearch import load_plugin
 from boardsearch.base.errors import InputError, unknown
-from boardsearch.cache.fingerprint import code_digest
 from boardsearch.cache.hashing import checksum, digest
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, size_name
-from boardsearch.core.parameters import changed_params
 from boardsearch.core.problem import find_problem, plugin_problems, problem_names
 from boardsearch.core.solver import Solver
-from boardsearch.plugins.loading import plugin_files
 from boardsearch.runtime.run import Limits
-from boardsearch.search.audit import audit_other_goals
 
 
 def make_plan(source: Source, experiments: Collection[str] | None = None) -> Plan:
@@ -58,18 +54,17 @@ def make_plan(source: Source, experiments: Collection[str] | None = None) -> Pla
 class _Planner:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.plugins = tuple[str, ...]()
+        self.plugins = Plugins(config.plugins)
         self.sets: dict[str, tuple[str, SetContents]] = {}  # each with the name of its problem
         self.set_shards: dict[str, list[SetShard]] = {}
         self.shards: dict[str, Shard] = {}
         self.tables: dict[str, LookupTable] = {}
         self.jobs: dict[str, RunJob] = {}
         # An audit's id depends on all the settings that it covers. Until those are known, the
-        # `audit` field of each of these jobs is a key of `self.claims`.
+        # `audit` field of each of these jobs is a key of `self.audited`.
         self.experiment_jobs: list[ExperimentJob] = []
-        # For each heuristic that claims admissibility: a solver that uses the heuristic, and the
-        # shards that it is used on.
-        self.claims: dict[str, tuple[Solver, dict[str, Shard]]] = {}
+        self.audited: dict[str, HeuristicUse] = {}
+        self.alerts: list[str] = []
         self.notes: list[str] = []
         self.axes: dict[str, str] = {}
         self.cut = cache(self._cut)
@@ -77,7 +72,6 @@ class _Planner:
 
     def plan(self, written: dict[str, Any], names: Collection[str]) -> Plan:
         config = self.config
-        self._load_plugins()
         chosen = {name: given for name, given in config.experiments.items() if name in names}
         wanted_sets = _set_names(chosen)
         used_sets = _set_names(config.experiments)
@@ -100,7 +94,10 @@ class _Planner:
         label_notes = check_labels(config.figures.labels, labels)
         if not config.only:
             self.notes += label_notes
-        audits = {claim: self._audit(*self.claims[claim]) for claim in self.claims}
+            solvers = (one.solver for own in labelled_solvers.values() for one in own)
+            self.plugins.note_unused(part for solver in solvers for part in solver.parts)
+        self.alerts[:0] = [file.alert for file in self.plugins.files if file.alert]
+        audits = {name: self._audit(use) for name, use in self.audited.items()}
         experiment_jobs = [
             replace(entry, audit=audits[entry.audit].id) if entry.audit else entry
             for entry in self.experiment_jobs
@@ -123,15 +120,10 @@ class _Planner:
             experiment_jobs=experiment_jobs,
             experiments=experiments,
             notes=self.notes,
+            alerts=self.alerts,
+            plugins=self.plugins.files,
             axes=self.axes,
         )
-
-    def _load_plugins(self) -> None:
-        for index, pattern in enumerate(self.config.plugins):
-            with at("plugins", index):
-                for file in plugin_files(pattern):
-                    load_plugin(file)
-                    self.plugins += (str(file),)
 
     def _plan_id(
         self,
@@ -153,7 +145,8 @@ class _Planner:
             [audit.id for audit in audits],
             infos,
             self.notes,
-            self.plugins,
+            self.alerts,
+            self.plugins.paths,
         )
         return digest(contents, pipeline_digest(), checksum(matplotlibrc()))
 
@@ -184,7 +177,24 @@ class _Planner:
                 example = self.examples(set_name)[0]
                 problem = find_problem(example.problem).fitted_to(example)
                 problems[problem.name, problem.default_heuristic] = problem
-            return expand(given.solvers, list(problems.values()), self.config.max_jobs)
+            expanded = expand(given.solvers, list(problems.values()), self.config.max_jobs)
+        return [labelled for labelled in expanded if not self._is_excused(labelled, name)]
+
+    def _is_excused(self, labelled: LabelledSolver, experiment: str) -> bool:
+        """Whether a solver cannot be planned, through a file that must not stop the study."""
+        solver = labelled.solver
+        if not solver.has_plugin:
+            return False
+        sets = self.config.experiments[experiment].instances
+        examples = [one for name in sets for one in self.examples(name)]
+        try:
+            reasons = [
+                labelled.unsupported(one) for one in examples if one.problem == solver.problem.name
+            ]
+        except InputError as error:
+            return self.plugins.excuse(solver.parts, str(error))
+        reason = f"it fits no instance of {experiment}: {reasons[0]}"
+        return all(reasons) and self.plugins.excuse(solver.parts, reason)
 
     def _examples(self, set_name: str) -> Sequence[Instance]:
         """An instance of each setting of a set."""
@@ -228,7 +238,7 @@ class _Planner:
         for set_shard, shard in sharding.cut(name, contents, time_limit, length, apart):
             is_plugin_problem = shard.example.problem in plugin_problems()
             if is_plugin_problem or any(series.uses_plugins for series, *_ in shard.ranges):
-                shard = replace(shard, plugins=self.plugins)
+                shard = replace(shard, plugins=self.plugins.paths)
             pieces.append((set_shard, shard))
         self.set_shards.setdefault(name, [set_shard for set_shard, _ in pieces])
         self.shards |= {shard.id: shard for _, shard in pieces}
@@ -263,11 +273,11 @@ class _Planner:
                         continue
                     shape = (example.rows or 0, example.cols or 0)
                     shapes[example.problem, labelled.label].add(shape)
-                    claim = self._note_claim(solver, shard)
+                    audit = self._note_audit(solver, shard, limits)
                     for repetitions in _repetition_blocks(given.repetitions):
                         job = self._job(solver, shard, limits, repetitions)
                         self.experiment_jobs.append(
-                            ExperimentJob(name, set_shard, labelled.label, job.id, claim)
+                            ExperimentJob(name, set_shard, labelled.label, job.id, audit)
                         )
                 if all(reasons):
                     raise InputError(
@@ -278,7 +288,8 @@ class _Planner:
         solvers = []
         for labelled in labelled_solvers:
             own_shapes = shapes[labelled.solver.problem.name, labelled.label]
-            solvers.append(describe_solver(labelled.label, labelled.solver, own_shapes, keys))
+            info = describe_solver(labelled.label, labelled.solver, own_shapes, keys)
+            solvers.append(replace(info, files=self.plugins.files_of(labelled.solver.parts)))
         omissions = tuple(
             (label, ", ".join(sizes), reason) for (label, reason), sizes in left_out.items()
         )
@@ -319,7 +330,7 @@ class _Planner:
 
     def _spec(self, solver: Solver) -> SolverSpec:
         heuristic = solver.heuristic.name if solver.heuristic else None
-        plugins = self.plugins if solver.has_plugin else ()
+        plugins = self.plugins.paths if solver.has_plugin else ()
         return SolverSpec(
             solver.problem.name,
             solver.algorithm.name,
@@ -331,12 +342,13 @@ class _Planner:
 
     def _tables(self, solver: Solver, examples: Sequence[Instance]) -> tuple[str, ...]:
         """Add the lookup tables that a solver needs to the plan, and return their names."""
-        plugins = self.plugins if solver.has_plugin else ()
-        tables = {
-            table.name: replace(table, plugins=plugins) if table.key else table
-            for example in examples
-            for table in solver.tables(example)
-        }
+        plugins = self.plugins.paths if solver.has_plugin else ()
+        tables = {}
+        for example in examples:
+            for table in solver.tables(example):
+                if table.key and plugins:
+                    table = replace(table, plugins=plugins, setup_time=self.config.setup_time)
+                tables[table.name] = table
         self.tables |= tables
         return tuple(tables)
 
@@ -376,61 +388,35 @@ class _Planner:
             )
         return self.jobs[name]
 
-    def _note_claim(self, solver: Solver, shard: Shard) -> str | None:
+    def _note_audit(self, solver: Solver, shard: Shard, limits: Limits) -> str | None:
         """Note that the solver's heuristic must be audited in the world of this shard.
 
-        Returns its key in `self.claims`, or None if the heuristic makes no claim to audit.
+        Returns its key in `self.audited`, or None if the heuristic is not audited.
         """
-        example = shard.example
-        heuristic = solver.heuristic
-        if not heuristic or not heuristic.admissible:
+        if not is_audited(solver):
             return None
-        if not recorder_of(folder_of(example.problem)).audit:
-            return None
-        name = f"{example.problem} {heuristic.name}{changed_params([heuristic], solver.params)}"
-        _, shards = self.claims.setdefault(name, (solver, {}))
-        shards[shard.id] = shard
+        use = HeuristicUse(solver)
+        name = f"{solver.problem.name} {use.title}"
+        use = self.audited.setdefault(name, use)
+        use.shards[shard.id] = shard
+        use.run_limits.add(limits)
         return name
 
-    def _audit(self, solver: Solver, shards: Mapping[str, Shard]) -> AuditJob:
-        heuristic = solver.heuristic
-        examples, sampled_sizes = _goals_to_audit(shards.values())
-        generated: dict[Hashable, Shard] = {}
-        for shard in shards.values():
-            if shard.ranges and solver.problem.definition:
-                generated.setdefault(shard.example.world, shard)
-        recipes = [shard.ranges[0][0].recipe for shard in generated.values()]
-        settings = [example.setting for example in examples], sampled_sizes, recipes
-        assert heuristic is not None
-        audit = recorder_of(folder_of(solver.problem.name)).audit
-        modules = (*heuristic.modules, *solver.problem.modules)
-        code = code_digest(*modules, audit.__module__, audit_other_goals.__module__)
-        plugins = heuristic.plugin_digest, solver.problem.plugin_digest
-        setup_time = self.config.setup_time if any(plugins) else None
-        hashed = digest(
-            (heuristic.name, heuristic.own(solver.params), solver.problem.name, plugins, code),
-            (settings, setup_time, heuristic.is_consistent(solver.params), FORMAT_VERSION),
-        )
+    def _audit(self, use: HeuristicUse) -> AuditJob:
+        examples, sampled_sizes = use.goals()
+        setup_time = self.config.setup_time if use.has_plugin else None
+        hashed = digest(use.digest(examples, sampled_sizes), use.limits, setup_time)
         return AuditJob(
-            id=f"{_for_file_name(heuristic.name)}-{hashed}",
-            title=heuristic.name + changed_params([heuristic], solver.params),
-            solver=self._spec(solver),
+            id=f"{_for_file_name(use.heuristic.name)}-{hashed}",
+            title=use.title,
+            solver=self._spec(use.solver),
             examples=examples,
             sampled_sizes=sampled_sizes,
-            generated=tuple(generated.values()),
-            tables=self._tables(solver, examples),
+            generated=use.generated(),
+            tables=self._tables(use.solver, examples),
+            limits=use.limits,
             setup_time=setup_time,
         )
-
-
-def _goals_to_audit(shards: Collection[Shard]) -> tuple[tuple[Instance, ...], tuple[str, ...]]:
-    """An instance for each of the first few goals of each world, and the sizes that have more."""
-    by_world = defaultdict[Hashable, list[Instance]](list)
-    for example in sharding.examples_of(one for shard in shards for one in shard.examples):
-        by_world[example.world].append(example)
-    chosen = [example for own in by_world.values() for example in own[:GOALS_AUDITED]]
-    sampled = {size_name(own[0]) for own in by_world.values() if len(own) > GOALS_AUDITED}
-    return tuple(sorted(chosen, key=lambda one: repr(one.setting))), tuple(sorted(sampled))
 
 
 def _set_names(experiments: Mapping[str, ExperimentConfig]) -> set[str]:

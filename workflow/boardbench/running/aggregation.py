@@ -6,7 +6,7 @@ the output, so memory grows only slowly with the number of runs.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -22,14 +22,16 @@ import pyarrow.parquet as pq
 from boardbench import provenance
 from boardbench.analysis import crosscheck
 from boardbench.planning.plan import ExperimentJob, Plan, RunJob, SetShard
-from boardbench.running.drawings import draw_solutions
+from boardbench.planning.plugins import load_quietly
+from boardbench.running.drawings import draw_solutions, pictures_of
 from boardbench.running.inventory import AGGREGATE, Inventory
+from boardbench.running.shards import read_instances
 from boardbench.running.timing.joining import write_timings
 from boardbench.store import format, publishing
-from boardbench.store.audits import read_verdict
+from boardbench.store.audits import AuditOutcome, AuditScope, Counterexample, read_verdict
 from boardbench.store.counters import counter_names, counter_values
 from boardbench.store.dependencies import changed_files
-from boardbench.store.descriptions import AuditScope, Experiment, Facts
+from boardbench.store.descriptions import Experiment, Facts, SolverInfo
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt
 from boardbench.store.runs import Locations, StoredRuns, batch_info
@@ -69,18 +71,14 @@ def aggregate(plan: Plan, layout: Layout) -> None:
         format.stamped(format.instance_schema(plan.axes), drawings=format.packed(drawings)),
         layout.instances,
     )
-    distrusted = {
-        (job_entry.experiment, job_entry.label)
-        for job_entry in plan.experiment_jobs
-        if job_entry.job in aggregator.distrusted
-    }
     facts = Facts(
         experiments=[aggregator.described(experiment) for experiment in plan.experiments],
         config=dict(plan.config),
         plan=plan.id,
         alerts=aggregator.alerts,
         notes=aggregator.notes,
-        failed_audit=sorted(distrusted),
+        failed_audit=aggregator.failed_audit(),
+        plugins=list(plan.plugins),
         machines=aggregator.machines,
         versions={name: " and ".join(sorted(used)) for name, used in aggregator.versions.items()},
         code=provenance.pipeline_digest(),
@@ -106,12 +104,14 @@ class _Aggregator:
         self.plan = plan
         self.layout = layout
         self.locations = locations
-        self.alerts: list[str] = []
+        self.alerts = list(plan.alerts)
         self.notes = list(plan.notes)
         self.machines: list[Any] = []
         self.versions = defaultdict[str, set[str]](set)  # of each package that made the runs
         self.random: set[str] = set()  # the jobs in which some run drew random numbers
         self.counters: dict[str, list[str]] = {}  # by job: the named counters that its runs have
+        self.printed: dict[str, str] = {}  # by job: the start of its output, if it had any
+        self.not_compiled: dict[str, str] = {}  # by job: why it ran as plain Python, if it did
         self.weighted: set[str] = set()  # the shards whose moves have costs
         self.shard = lru_cache(maxsize=64)(
             lambda name: format.read(
@@ -130,14 +130,14 @@ class _Aggregator:
         runs["audit"] = audits.repeat(rows_per_job)
         self.verdicts = {name: read_verdict(layout.audit(name)) for name in plan.audits}
         self._check_estimates_against_paths(runs, instances)
-        for name, verdict in self.verdicts.items():
-            self.alerts += verdict.alerts(plan.audits[name].title)
+        for name, audit in plan.audits.items():
+            self.alerts += self.verdicts[name].alerts(audit.title)
         # The jobs whose bounds depend on a heuristic's claim that failed its audit.
-        self.distrusted = {
-            name
-            for name, audit in audit_of.items()
-            if audit and self.verdicts[audit].refutes(plan.jobs[name])
-        }
+        self.distrusted: set[str] = set()
+        for job in plan.jobs.values():
+            verdict = self.verdicts.get(audit_of[job.id] or "")
+            if verdict and verdict.withholds_bound(job.needs_consistency, job.backward):
+                self.distrusted.add(job.id)
         is_distrusted = np.repeat([name in self.distrusted for name in plan.jobs], rows_per_job)
         runs.loc[is_distrusted, "bound"] = np.nan
         self.moves = instances.groupby("instance_key").moves.min()
@@ -183,22 +183,27 @@ class _Aggregator:
         tables = []
         first_row = {}
         rows = 0
-        warnings = dict[str, None]()
+        all_warnings = dict[str, None]()
         for name in self.plan.jobs:
             table = self.locations[name].table([*_CHECKED, "instance_key", *_DESCRIBING])
             for info in map(batch_info, self.locations[name].used):
                 if info.machine not in self.machines:
                     self.machines.append(info.machine)
+                if info.printed:
+                    self.printed.setdefault(name, info.printed)
                 for package, version in info.versions.items():
                     self.versions[package].add(version)
             if pc.any(table["random"]).as_py():
                 self.random.add(name)
             self.counters[name] = counter_names(table["counters"])
-            warnings |= dict.fromkeys(pc.unique(table["warning"].drop_null()).to_pylist())
+            warnings = pc.unique(table["warning"].drop_null()).to_pylist()
+            if warnings:
+                self.not_compiled[name] = warnings[0]
+            all_warnings |= dict.fromkeys(warnings)
             tables.append(table.drop_columns(_DESCRIBING))
             first_row[name] = rows
             rows += len(table)
-        self.notes += [f"{warning}." for warning in warnings]
+        self.notes += [f"{warning}." for warning in all_warnings]
         return pa.concat_tables(tables).to_pandas(strings_to_categorical=True), first_row
 
     def _check_estimates_against_paths(self, runs: pd.DataFrame, instances: pd.DataFrame) -> None:
@@ -207,34 +212,70 @@ class _Aggregator:
         over = runs.assign(cheapest=cheapest)[exceeds(runs.initial_estimate, cheapest)]
         for run in over.drop_duplicates("audit").itertuples():
             verdict = self.verdicts.get(run.audit)
-            if verdict and not verdict.counterexample:
-                verdict.counterexample = (
-                    f"it gives {run.initial_estimate:.9g} on an instance that was solved at a cost "
-                    f"of {run.cheapest:.9g}"
+            if verdict and not verdict.overestimate:
+                estimate = f"{run.initial_estimate:.9g}"
+                cost = f"{run.cheapest:.9g}"
+                instance = self._instance_of(run.Index)
+                caption = f"h = {estimate}, but a path costs {cost}"
+                verdict.overestimate = Counterexample(
+                    f"it gives {estimate} on an instance that was solved at a cost of {cost}",
+                    pictures_of(instance, {caption: instance.start}),
                 )
 
+    def _instance_of(self, row: int) -> Any:
+        """The instance of a row of the first pass."""
+        name = [name for name, first in self.first_row.items() if first <= row][-1]
+        job = self.plan.jobs[name]
+        index = (row - self.first_row[name]) // len(job.repetitions)
+        load_quietly(job.solver.plugins)
+        return read_instances(self.layout.shard(job.shard), job.solver.problem, [index])[0]
+
+    def failed_audit(self) -> list[tuple[str, str]]:
+        """The experiment and label of each solver that is not ranked, for a claim that failed.
+
+        A solver whose audit was only cut short is ranked, as one that claims nothing is.
+        """
+        failed = set()
+        for entry in self.plan.experiment_jobs:
+            is_cut_short = (
+                entry.audit and self.verdicts[entry.audit].outcome is AuditOutcome.CUT_SHORT
+            )
+            if entry.job in self.distrusted and not is_cut_short:
+                failed.add((entry.experiment, entry.label))
+        return sorted(failed)
+
     def described(self, experiment: Experiment) -> Experiment:
-        """Add to an experiment what its runs showed: random solvers, audited states, counters."""
-        random = set()
+        """Add to an experiment what its audits and runs showed."""
+        entries = defaultdict[tuple[str, str], list[ExperimentJob]](list)  # by problem and label
         counters = {}
         scopes = dict[AuditScope, None]()
         for entry in self.plan.experiment_jobs:
             if entry.experiment != experiment.name:
                 continue
             job = self.plan.jobs[entry.job]
-            if job.id in self.random:
-                random.add((job.solver.problem, entry.label))
+            entries[job.solver.problem, entry.label].append(entry)
             for name in self.counters[job.id]:
                 if name not in BUILT_IN:
                     counters[name] = self.columns[name]
-            if entry.audit:
+            if entry.audit and self.verdicts[entry.audit].found_admissible:
                 tested = self.verdicts[entry.audit].scopes
                 scopes |= {scope: None for scope in tested if scope.size == job.size}
         solvers = tuple(
-            replace(info, random=True) if (info.problem, info.label) in random else info
+            self._with_findings(info, entries[info.problem, info.label])
             for info in experiment.solvers
         )
         return replace(experiment, solvers=solvers, audits=tuple(scopes), counters=counters)
+
+    def _with_findings(self, info: SolverInfo, entries: Sequence[ExperimentJob]) -> SolverInfo:
+        jobs = [entry.job for entry in entries]
+        audit = entries[0].audit  # all of a solver's jobs have the same
+        return replace(
+            info,
+            random=info.random or not self.random.isdisjoint(jobs),
+            audit=self.verdicts[audit] if audit else None,
+            printed=next(filter(None, map(self.printed.get, jobs)), ""),
+            not_compiled=next(filter(None, map(self.not_compiled.get, jobs)), None),
+        )
 
     def _instance_columns(self, set_shard: SetShard, table: pa.Table) -> dict[str, Any]:
         """A shard's columns, plus the set's name, the instances' ids and their known optima."""

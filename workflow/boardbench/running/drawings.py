@@ -1,4 +1,4 @@
-"""Draws some solutions of the problems that `search.problem` defines, for the report's player.
+"""Draws an audit's counterexamples, and some solutions of the problems from `search.problem`.
 
 Only a problem's own code can draw its states. The pictures are stored with the results, so that a
 report needs no plug-in, and runs none.
@@ -8,28 +8,46 @@ import base64
 import io
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from PIL import Image
 
-from boardbench.contract import PATHS, folder_of
+from boardbench.contract import PATHS, folder_of, recorder_of
 from boardbench.planning.plan import Plan, RunJob
+from boardbench.planning.plugins import load_quietly
 from boardbench.running.shards import read_instances, read_keys
+from boardbench.store.audits import Picture
 from boardbench.store.layout import Layout
 from boardbench.store.runs import Locations
-from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
 from boardsearch.core.problem import find_problem
 from boardsearch.jit.compiling import Array
 from boardsearch.search.defining.drawing import Shape, backdrop, extent, picture
-from boardsearch.search.defining.world import PathInstance, words
+from boardsearch.search.defining.world import PathInstance, State, words
 
 # Limits for each problem, which keep its drawings within a second or two and a few megabytes.
 _MOST_SHARDS = 24
 _MOST_INSTANCES = 100  # of each shard
 _BUDGET = 120_000  # of which each shape of each picture takes 1
 _NEW_SHAPE = 4  # what a shape that no earlier picture has takes besides
+
+
+def pictures_of(instance: Any, states: Mapping[str, State]) -> tuple[Picture, ...]:
+    """Some states of an instance's world under their captions, and then its goal.
+
+    There are none if the problem's drawing fails, for which `draw_solutions` gives an alert.
+    """
+    draw = recorder_of(folder_of(instance.problem)).draw
+    assert draw is not None
+    pictures = []
+    with suppress(InputError):
+        for caption, state in {**states, "The goal": instance.goal}.items():
+            shapes, behind = draw(instance, state)
+            image = None if behind is None else _image(behind)
+            pictures.append(Picture(caption, extent(shapes, behind), shapes, image))
+    return tuple(pictures)
 
 
 def draw_solutions(
@@ -50,8 +68,7 @@ def draw_solutions(
         shards = list(islice(by_shard, _MOST_SHARDS))
         try:
             if from_plugin[problem]:
-                for file in by_shard[shards[0]][0].solver.plugins:
-                    load_plugin(file)
+                load_quietly(by_shard[shards[0]][0].solver.plugins)
             for done, shard in enumerate(shards):
                 share = (_BUDGET - gallery.spent) // (len(shards) - done)
                 _draw_shard(gallery, by_shard[shard], layout, locations, gallery.spent + share)
@@ -136,9 +153,7 @@ class _Gallery:
 
     def as_json(self) -> dict[str, Any]:
         backdrops = {
-            key: [colours.shape[1], colours.shape[0], _png(colours)]
-            for key, colours in self._backdrops.items()
-            if colours is not None
+            key: _image(colours) for key, colours in self._backdrops.items() if colours is not None
         }
         return {
             "shapes": list(map(tuple, self._shapes)),
@@ -147,7 +162,8 @@ class _Gallery:
         }
 
 
-def _png(colours: Array) -> str:
+def _image(colours: Array) -> tuple[int, int, str]:
+    """The width, the height, and a PNG in base 64."""
     file = io.BytesIO()
     Image.fromarray(colours).save(file, "PNG")
-    return base64.b64encode(file.getvalue()).decode()
+    return colours.shape[1], colours.shape[0], base64.b64encode(file.getvalue()).decode()

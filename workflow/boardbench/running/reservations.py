@@ -21,6 +21,7 @@ from boardbench.running.used_files import read_log
 from boardbench.store.key_index import KeyIndex
 from boardbench.store.layout import Layout
 from boardbench.store.runs import BatchInfo, StoredRuns, save_batch
+from boardbench.supervision.output import start_of
 from boardsearch.cache.storage import is_locked, locked, replacing
 from boardsearch.jit.compiling import Array
 
@@ -43,7 +44,7 @@ def reserving(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[
     # It is a file of its own, since SMB refuses writes to a file that is locked another way.
     with locked(layout.lock(job.id)):
         with locked(layout.lock(job.runs_folder)):
-            _store_journal(journal)
+            _store_journal(layout, journal)
             running = _store_abandoned(layout, job.runs_folder)
             index = KeyIndex(layout.stored_runs(job.runs_folder))
             stored = StoredRuns(layout, job.runs_folder, index.batches_with(keys))
@@ -59,7 +60,7 @@ def reserving(job: RunJob, keys: Array, layout: Layout, since: int) -> Iterator[
                 draft.write_bytes(msgspec.json.encode(_Reservation(info, keys[runs].tolist())))
         yield runs.tolist()
         with locked(layout.lock(job.runs_folder)):
-            _store_journal(journal)
+            _store_journal(layout, journal)
 
 
 def store_abandoned(layout: Layout, runs_folder: str) -> None:
@@ -76,7 +77,7 @@ def _store_abandoned(layout: Layout, runs_folder: str) -> list[_Reservation]:
         if is_locked(layout.lock(path.stem)):
             live.append(_read_reservation(path))
         else:
-            _store_journal(layout.journal(runs_folder, path.stem))
+            _store_journal(layout, layout.journal(runs_folder, path.stem))
     return list(filter(None, live))
 
 
@@ -86,13 +87,15 @@ def _read_reservation(path: Path) -> _Reservation | None:
     return None
 
 
-def _store_journal(journal: Path) -> None:
+def _store_journal(layout: Layout, journal: Path) -> None:
     reservation_file = journal.with_suffix(".reserved")
     log = journal.with_suffix(".used")
     with suppress(pa.ArrowInvalid):  # the runs of a damaged journal are done again
         reservation = _read_reservation(reservation_file)
         table = read_journal(journal) if reservation else None
         if reservation and table:
-            save_batch(journal.parent, table, replace(reservation.info, helpers=read_log(log)))
+            printed = start_of(layout.log(journal.stem))
+            info = replace(reservation.info, helpers=read_log(log), printed=printed)
+            save_batch(journal.parent, table, info)
     for file in (journal, log, reservation_file):
         file.unlink(missing_ok=True)

@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from boardbench.contract import folder_of, recorder_of
 from boardbench.planning.plan import Shard
+from boardbench.planning.plugins import load_quietly
 from boardbench.running.used_files import UsageLog, read_log
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardbench.store.receipts import write_receipt
-from boardsearch import load_plugin
 from boardsearch.core.components import Instance
 from boardsearch.core.problem import find_problem
 from boardsearch.jit.compiling import Array
@@ -32,8 +32,7 @@ def write_shard(shard: Shard, layout: Layout) -> None:
     receipt = layout.receipt(shard.id)
     log = receipt.with_suffix(".used")
     with UsageLog(bool(shard.plugins)) as usage:
-        for file in shard.plugins:
-            load_plugin(file)
+        load_quietly(shard.plugins)
         usage.follow(list(map(Path, shard.plugins)), log)
         _write(shard, path)
     write_receipt(receipt, [path], read_log(log))

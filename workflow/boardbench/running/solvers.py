@@ -3,8 +3,8 @@
 import traceback
 
 from boardbench.planning.plan import SolverSpec
+from boardbench.planning.plugins import load_quietly
 from boardbench.supervision.watch import WorkerLimits
-from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
 from boardsearch.core.problem import find_problem
 from boardsearch.core.result import Result, Status
@@ -14,8 +14,7 @@ from boardsearch.runtime.run import Limits
 
 def load_solver(spec: SolverSpec) -> Solver:
     """Rebuild a solver. Refuse if its code changed since planning, as its hash would be stale."""
-    for file in spec.plugins:
-        load_plugin(file)
+    load_quietly(spec.plugins)
     problem = find_problem(spec.problem)
     algorithm, heuristic = find_components(problem, spec.algorithm, spec.heuristic)
     solver = Solver(problem, algorithm, heuristic, spec.params)

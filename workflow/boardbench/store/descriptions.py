@@ -9,6 +9,8 @@ from typing import Any
 
 from boardbench.contract import Recorder, folder_of, recorder_of
 from boardbench.metrics import METRICS, PATH_COST, PATH_LENGTH
+from boardbench.store.audits import AuditResult, AuditScope
+from boardbench.store.plugin_files import PluginFile
 from boardsearch.core.components import TUNED
 from boardsearch.core.counters import NAMED, STANDARD
 from boardsearch.core.parameters import Declared, declared_params
@@ -20,7 +22,7 @@ from boardsearch.runtime.run import Limits
 
 @dataclass(frozen=True)
 class SolverInfo:
-    """A solver's declarations. `label` differs from `full_label` if the config named it."""
+    """What is known of a solver. `label` differs from `full_label` if the config named it."""
 
     problem: str
     label: str
@@ -39,6 +41,11 @@ class SolverInfo:
     method: tuple[str, ...] = ()  # the parameters that change the method and not the answer
     idle: tuple[str, ...] = ()  # the parameters that it accepts, but that do nothing for it
     opaque: bool = False  # whether it is a whole solver, which may report any counter
+    files: tuple[str, ...] = ()  # the plug-ins that declare its algorithm, heuristic or priority
+    # The rest is known only after the runs.
+    audit: AuditResult | None = None  # of its heuristic
+    printed: str = ""  # the start of what it printed
+    not_compiled: str | None = None  # why it ran as plain Python
 
 
 def share_a_method(solvers: Iterable[SolverInfo]) -> bool:
@@ -60,17 +67,6 @@ class ProblemInfo:
     axes: tuple[str, ...] = ()  # the columns of users' generators
     mixed_costs: bool = False  # whether its instances have several kinds of move cost
     from_plugin: bool = False
-
-
-@dataclass(frozen=True)
-class AuditScope:
-    """The states of one size on which a heuristic's claims were tested."""
-
-    problem: str
-    heuristic: str
-    size: str
-    states: int
-    exhaustive: bool
 
 
 @dataclass(frozen=True)
@@ -116,6 +112,7 @@ class Facts:
     alerts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     failed_audit: list[tuple[str, str]] = field(default_factory=list)  # experiments and labels
+    plugins: list[PluginFile] = field(default_factory=list)
     machines: list[dict[str, Any]] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)  # of the software that made the runs
     code: str | None = None

@@ -101,11 +101,11 @@ TIMINGS = pa.schema(
 # The columns that analysis adds to a section's runs and to the tables made from them. The column
 # of a generator's parameter, or of a counter, must not have one of these names.
 _WORKING_COLUMNS = """
-    accuracy answered best branching coverage covered depth failed failed_audit geomean given
-    group high instance_row instances interval is_expected least log low lower mean median memory
-    metric most n name only_baseline only_solver p p_holm pairs par2 path_ratio rank ratio runs
-    series set setup solvers statistic stopped stretch success time timed_out trivial upper value
-    verdict winner x y zeros
+    accuracy answered audit best branching coverage covered depth failed failed_audit file geomean
+    given group high instance_row instances interval is_expected least log low lower mean median
+    memory metric most n name only_baseline only_solver p p_holm pairs par2 path_ratio rank ratio
+    runs series set setup solvers statistic stopped stretch success time timed_out trivial upper
+    value verdict winner x y zeros
 """
 
 

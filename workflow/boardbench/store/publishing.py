@@ -20,6 +20,7 @@ _OUR_NAMES = (
     "report/config.yaml",
     "tables/summary.*",
     "tables/faults.*",
+    "tables/plugins.*",
     "tables/numbers.tex",
     "tables/*--*",
     "figures/*--*",

@@ -39,6 +39,7 @@ class BatchInfo:
     # run that has one of those keys and that could be reused under these limits.
     withdraws: bool = False
     versions: dict[str, str] = field(default_factory=dict)  # of Python and of packages
+    printed: str = ""  # the start of the output of the job that made the runs
 
 
 @dataclass(frozen=True)

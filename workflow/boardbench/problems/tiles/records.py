@@ -1,7 +1,20 @@
 """How tile instances appear in the results."""
 
 from boardbench.contract import Recorder
+from boardsearch.search.defining.drawing import DARK, LIGHT, Shape
 from boardsearch.tiles.audit import audit
+from boardsearch.tiles.instance import Board, Puzzle
+
+
+def _draw(puzzle: Puzzle, board: Board) -> tuple[list[Shape], None]:
+    shapes = []
+    for cell, tile in enumerate(board):
+        row, col = divmod(cell, puzzle.cols)
+        if tile:
+            colour = DARK if tile == puzzle.goal[cell] else LIGHT
+            shapes.append(Shape(col, row, 0.92, 0.92, colour, str(tile)))
+    return shapes, None
+
 
 RECORDS = Recorder(
     columns={
@@ -22,4 +35,5 @@ RECORDS = Recorder(
     facts={"steps": "Steps", "optimal_cost": "Optimum"},
     one_stands_for_all=False,
     audit=audit,
+    draw=_draw,
 )

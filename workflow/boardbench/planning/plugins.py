@@ -1,0 +1,163 @@
+"""Loads the plug-ins of a study or a command, and records what became of each file.
+
+A file that is named outright must load. A file that a glob matched may be one of a whole class's,
+so it is first tried in a process of its own, and is left out if it fails there.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+from boardbench.config.source import at
+from boardbench.store.plugin_files import PluginFile, PluginStatus
+from boardbench.supervision.output import capturing, silenced
+from boardbench.supervision.supervisor import Finished, supervise
+from boardbench.supervision.watch import WorkerLimits
+from boardsearch import load_plugin
+from boardsearch.base.errors import InputError
+from boardsearch.core.components import Component
+from boardsearch.core.registry import declared_by
+from boardsearch.core.result import Status
+from boardsearch.jit.compiling import while_compiling
+from boardsearch.plugins.loading import is_glob, plugin_files, unload_plugin
+from boardsearch.runtime.meter import Meter
+from boardsearch.runtime.run import Limits
+
+LOAD_SECONDS = 10.0
+_LOAD_BYTES = 4 * 10**9
+_LONGEST_DETAIL = 500
+_DECLARES_NOTHING = "it declares nothing; a function needs a decorator, such as @tiles.heuristic()"
+
+
+class Plugins:
+    """The files that some names and globs stand for. The constructor loads them, in order."""
+
+    def __init__(
+        self, patterns: Sequence[str | Path], seconds: float | None = LOAD_SECONDS
+    ) -> None:
+        self._files: dict[Path, PluginFile] = {}  # by real path
+        self._matched: set[Path] = set()  # the files that only a glob stands for
+        self.paths: tuple[str, ...] = ()  # the files that another process must load, in order
+        found = []
+        for index, pattern in enumerate(patterns):
+            with at("plugins", index):
+                found += [(index, file) for file in plugin_files(pattern)]
+        named = {file.resolve() for index, file in found if not is_glob(patterns[index])}
+        for index, file in found:
+            if file.resolve() in self._files:
+                continue
+            with at("plugins", index):
+                if file.resolve() in named:
+                    self._load(file)
+                else:
+                    self._load_matched(file, seconds)
+
+    @property
+    def files(self) -> list[PluginFile]:
+        """What has become of each file."""
+        return list(self._files.values())
+
+    @property
+    def lacks_a_file(self) -> bool:
+        """Whether a file that a glob matched was left out."""
+        return any(self._files[path].status is not PluginStatus.LOADED for path in self._matched)
+
+    def files_of(self, components: Iterable[Component]) -> tuple[str, ...]:
+        """The plug-in files that declare these components, from the working directory."""
+        return tuple(self._files[path].file for path in self._paths_of(components))
+
+    def excuse(self, components: Iterable[Component], reason: str) -> bool:
+        """Record why a solver is left out, if a part of it is from a file that a glob matched.
+
+        Returns whether it is. If not, the reason must stop the study.
+        """
+        paths = [path for path in self._paths_of(components) if path in self._matched]
+        for path in paths:
+            if not self._files[path].detail:
+                self._files[path] = replace(self._files[path], detail=_shortened(reason, path))
+        return bool(paths)
+
+    def note_unused(self, used: Iterable[Component]) -> None:
+        """Record each matched file that declares only algorithms and heuristics that are not run.
+
+        A student who gave a function another name would otherwise vanish from the results.
+        """
+        used_paths = self._paths_of(used)
+        for path in self._matched.difference(used_paths):
+            declared = declared_by(path)
+            if declared and all(one.kind in ("algorithms", "heuristics") for one in declared):
+                names = ", ".join(one.name for one in declared)
+                self.excuse(declared, f"no experiment runs what it declares: {names}")
+
+    def _paths_of(self, components: Iterable[Component]) -> list[Path]:
+        declaring = {leaf.file for component in components for leaf in component.leaves}
+        return [path for path in self._files if path in declaring]
+
+    def _load_matched(self, file: Path, seconds: float | None) -> None:
+        self._matched.add(file.resolve())
+        failure, printed = _trial(file, file.lstat().st_ctime_ns, seconds)
+        if failure is None:
+            try:
+                with silenced():
+                    self._load(file, printed)
+                return
+            except InputError as error:  # it works only once, perhaps because it makes a folder
+                failure = str(error)
+        detail = _shortened(failure, file.resolve())
+        self._files[file.resolve()] = PluginFile(_shown(file), PluginStatus.FAILED, detail, printed)
+
+    def _load(self, file: Path, printed: str = "") -> None:
+        load_plugin(file)
+        path = file.resolve()
+        record = PluginFile(_shown(file), PluginStatus.LOADED, printed=printed)
+        if not declared_by(path):
+            record = replace(record, status=PluginStatus.EMPTY, detail=_DECLARES_NOTHING)
+        self._files[path] = record
+        if record.status is PluginStatus.LOADED or path not in self._matched:
+            self.paths += (str(file),)
+
+
+def load_quietly(files: Iterable[str]) -> None:
+    """Load a plan's plug-ins in a job. What they print meanwhile is no output of that job's."""
+    with silenced():
+        for file in files:
+            load_plugin(file)
+
+
+@cache  # a workflow with `only` is planned several times, and a trial may take long
+def _trial(file: Path, changed: int, seconds: float | None) -> tuple[str | None, str]:
+    """Load a file in a worker. Returns why that failed, if it did, and what the file printed."""
+    limits = WorkerLimits(Limits(time=seconds, memory=_LOAD_BYTES), with_children=True)
+    with capturing() as output:
+        outcome = supervise(partial(_load_on_the_clock, file), limits)
+    printed = output.getvalue()
+    if isinstance(outcome, Finished):
+        return outcome.value, printed
+    if outcome.status is Status.TIME_LIMIT:
+        return f"it was still loading after {seconds:g} s (load_time)", printed
+    return f"loading it failed: {outcome.detail}", printed
+
+
+def _load_on_the_clock(file: Path, meter: Meter) -> str | None:
+    """In a worker: load a file, and return the error if there is one."""
+    unload_plugin(file)
+    while_compiling.set(meter.paused)
+    meter.start()
+    try:
+        load_plugin(file)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def _shown(file: Path) -> str:
+    return os.path.relpath(file).encode(errors="replace").decode()
+
+
+def _shortened(message: str, path: Path) -> str:
+    """A message about a file, without the file's path and cut to a few lines."""
+    for opening in (f"{path}, ", f"{path}: "):
+        message = message.replace(opening, "")
+    return message[:_LONGEST_DETAIL].encode(errors="replace").decode()
