@@ -32,6 +32,7 @@ from boardbench.metrics import (
 from boardbench.planning.views import Scope, View
 from boardbench.presentation.wording import label, listed
 from boardbench.store import format
+from boardbench.store.audits import AuditOutcome
 from boardbench.store.descriptions import Experiment, ProblemInfo, SolverInfo, share_a_method
 from boardbench.store.layout import Layout
 from boardsearch.base.errors import InputError
@@ -67,7 +68,7 @@ class Section:
     runs: pd.DataFrame
     solvers: Mapping[str, SolverInfo]  # in the config's order
     plain_names: Mapping[str, str]
-    failed_audit: Sequence[str]
+    failed_audit: Sequence[str]  # the solvers with a claim that failed, which are not ranked
     turns: Turns | None  # None unless the experiment was timed in turns
     layout: Layout
     unverified: Sequence[str] = ()  # the solvers that gave some cost without its path
@@ -119,6 +120,7 @@ class Section:
 
     def tags(self, key: str) -> str:
         """The tags, such as "[Python]", to append wherever this solver is named."""
+        audit = (self.whole or self).solvers[key].audit
         tags = ""
         if key.endswith(" [Python]") and not self.plain_names[key].endswith(" [Python]"):
             tags += " [Python]"
@@ -126,7 +128,20 @@ class Section:
             tags += " [unverified]"
         if key in self.failed_audit:
             tags += " [failed audit]"
+        elif audit and audit.outcome is AuditOutcome.OVERESTIMATES:
+            tags += " [inadmissible]"
+        elif audit and audit.outcome is AuditOutcome.CUT_SHORT and audit.claims_admissible:
+            tags += " [audit cut short]"
         return tags
+
+    @cached_property
+    def without_a_pass(self) -> list[str]:
+        """The solvers whose heuristics did not pass their audits, whatever they claim."""
+        return [
+            key
+            for key, info in self.solvers.items()
+            if key in self.failed_audit or (info.audit and not info.audit.found_admissible)
+        ]
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -314,9 +329,9 @@ class Section:
         names = listed((self.plain_names[key] for key in tuned.index[tuned]), 3)
         return f"A tuned kernel ran only for {names}; `tuned: false` compares times on equal terms."
 
-    @cached_property
-    def limits_note(self) -> str:
-        """Caption sentences that state the run limits, including the solvers' own limits."""
+    @property
+    def shared_limits(self) -> str:
+        """The limits on every solver's runs, as a phrase."""
         limits = self.experiment.limits or Limits()
         parts = []
         if limits.time:
@@ -327,7 +342,13 @@ class Section:
             parts.append(f"{limits.nodes:,} iterations")
         if not parts:
             parts.append("none" if self.experiment.limits else "not recorded")
-        clauses = [", ".join(parts), *self._own_limit_clauses(limits)]
+        return ", ".join(parts)
+
+    @cached_property
+    def limits_note(self) -> str:
+        """Caption sentences that state the run limits, including the solvers' own limits."""
+        limits = self.experiment.limits or Limits()
+        clauses = [self.shared_limits, *self._own_limit_clauses(limits)]
         text = f"Limits per run: {'; '.join(clauses)}."
         if self.runs.threads.max() > 1:
             text += " With several threads, time is wall time."

@@ -15,6 +15,7 @@ from boardbench.presentation.table import Table
 from boardbench.presentation.wording import listed, seconds
 from boardbench.report import joint, kinds
 from boardbench.report.explorer import Explorer, explorer_of
+from boardbench.report.feedback import Feedback, feedback_of
 from boardbench.report.findings import Finding, finding_of
 from boardbench.report.numbers import definitions
 from boardsearch.base.notation import format_count
@@ -36,6 +37,7 @@ class Chapter:
     about: dict[str, str]
     explorer: Explorer
     numbers: str  # its part of numbers.tex
+    feedback: list[Feedback]  # for each solver's page
     alerts: list[str] = field(default_factory=list)
     figures: dict[str, Figure] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
@@ -121,6 +123,7 @@ def chapter_of(section: Section, anchor: str, progress: Callable[[str], None]) -
         _about(section),
         explorer_of(section),
         definitions(section, ranking.data),
+        feedback_of(section, ranking),
     )
 
     view = section.view

@@ -10,8 +10,12 @@ _TAGS = {
     "the idea alone.",
     "[unverified]": "It gave costs without their paths. They agree with the other runs, but no "
     "verifier could check them.",
-    "[failed audit]": "Its heuristic is declared admissible, but the audit refuted that or could "
-    "not finish. Its paths need not be the shortest, so it is not ranked.",
+    "[failed audit]": "The audit refuted a claim of its heuristic, or ended in an error. Its paths "
+    "need not be the shortest, so it is not ranked.",
+    "[inadmissible]": "Its heuristic overestimates, and does not claim otherwise. It is ranked, "
+    "but its paths need not be the shortest.",
+    "[audit cut short]": "Its heuristic is declared admissible, but the audit reached a limit and "
+    "confirms nothing. It is ranked as one that makes no claim.",
 }
 
 

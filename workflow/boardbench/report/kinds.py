@@ -82,8 +82,8 @@ def make_table(section: Section, request: TableRequest) -> Table:
     shown = dict(table.shown)
     if "solver" in data:
         shown["solver"] = data.solver.cat.rename_categories(section.names)
-        if section.failed_audit:
-            data = data.assign(failed_audit=data.solver.isin(section.failed_audit))
+        if section.without_a_pass:
+            data = data.assign(failed_audit=data.solver.isin(section.without_a_pass))
     if section.failed_audit and table.bold_means == BOLD:
         table = replace(table, bold_means=f"{BOLD} Solvers that failed their audits do not count.")
     return replace(table, title=request.title or table.title, data=data, shown=shown)

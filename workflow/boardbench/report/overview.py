@@ -22,6 +22,7 @@ from boardbench.presentation.table import SOLVED, Column, Table, label_columns
 from boardbench.presentation.wording import label
 from boardbench.report.tables import MEDIANS, marks, value_column
 from boardbench.store.faults import faulty_runs
+from boardbench.store.plugin_files import PluginFile
 from boardsearch.core.result import ANSWERED, Status
 
 
@@ -118,3 +119,11 @@ def faults_table(runs: pq.ParquetFile, names: Mapping[tuple[str, str], str]) -> 
         label_columns(*data.columns),
         shown={"solver": shown.dropna()},
     )
+
+
+def plugins_table(plugins: Sequence[PluginFile]) -> Table:
+    """The table of what became of each plug-in file."""
+    columns = ["file", "status", "detail"]
+    rows = [(plugin.file, str(plugin.status), plugin.detail) for plugin in plugins]
+    caption = "Each file that the config names or matches, and why any of it was not run."
+    return Table("Plug-ins", caption, pd.DataFrame(rows, columns=columns), label_columns(*columns))

@@ -49,6 +49,13 @@ def ranking_table(section: Section, request: TableRequest) -> Table:
         columns.append(
             Column("path_ratio", "Path ÷ best", ratio, counts=("path_pairs", "instances"))
         )
+    infos = [section.solvers[key] for key in rows.solver]
+    if any(info.files for info in infos):
+        rows = rows.assign(file=["; ".join(info.files) or None for info in infos])
+    if any(info.audit and info.files for info in infos):
+        rows = rows.assign(audit=[info.audit and str(info.audit.outcome) for info in infos])
+        columns += label_columns("audit")
+        shown["audit"] = rows.audit.fillna(MISSING)
     if len(section.solvers) > 1:
         columns += label_columns("verdict")
     if metric.timed and section.turns and section.turns.rounds > 1:

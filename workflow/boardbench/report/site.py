@@ -16,6 +16,7 @@ from boardbench.presentation.table import Table
 from boardbench.presentation.wording import listed
 from boardbench.report import overview
 from boardbench.report.chapter import Chapter
+from boardbench.report.feedback import pages_of
 from boardbench.report.glossary import Glossary
 from boardbench.report.headline import NAME_END, NAME_START
 from boardsearch.base.notation import format_bytes, format_count
@@ -59,6 +60,10 @@ class Site:
         for problem, folder in {one.problem: one.folder for one in self.chapters}.items():
             script = files(package_of(folder)) / "board.js"
             yield f"board-{problem}.js", script.read_text("utf-8")
+        feedback = [part for chapter in self.chapters for part in chapter.feedback]
+        solver_pages = pages_of(feedback, self.study.facts.plugins)
+        for path, solver_page in solver_pages.items():
+            yield path, environment.get_template("solver.html.j2").render(page=solver_page)
         for chapter in self.chapters:
             yield f"data/{chapter.anchor}.js", chapter.explorer.script
             ended = endings[chapter.title].sum()
@@ -72,6 +77,7 @@ class Site:
             tally=_tally(pd.concat(endings).sum()),
             unanswered=overview.endings_table(endings),
             provenance=self._provenance(),
+            solver_pages=solver_pages,
             **general,
         )
         yield "index.html", front_page
@@ -86,6 +92,7 @@ class Site:
             lstrip_blocks=True,
         )
         environment.filters["with_names"] = _with_names
+        environment.filters["ink"] = _ink_on
         environment.filters["least_letters"] = _least_letters
         environment.globals |= {
             "study": self.study,
@@ -98,6 +105,7 @@ class Site:
                 "glossary.html": "Glossary",
             },
             "drawings": {stem: Markup(markup) for stem, markup in drawings.items()},
+            "endings": _ENDINGS,
             "table_formats": TABLE_FORMATS,
             "result_files": [file.name for file in self.study.layout.result_files if file.exists()],
         }
@@ -155,6 +163,12 @@ def _with_names(sentence: str) -> Markup:
     """A sentence as HTML, with the solvers' names in bold, since names have commas of their own."""
     text = str(escape(sentence))
     return Markup(text.replace(NAME_START, '<b class="name">').replace(NAME_END, "</b>"))
+
+
+def _ink_on(colour: str) -> str:
+    """The colour of a label on a shape of this colour."""
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 140 else "#1b2430"
 
 
 def _least_letters(table: Table) -> int:

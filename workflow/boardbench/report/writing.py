@@ -99,6 +99,8 @@ def write_report(
             "summary": overview.summary_table(summary),
             "faults": overview.faults_table(format.open_file(study.layout.runs), names),
         }
+        if study.facts.plugins:
+            general["plugins"] = overview.plugins_table(study.facts.plugins)
         for stem, table in general.items():
             writer.table(stem, table)
         writer.numbers(site.chapters)

@@ -1,0 +1,5 @@
+"""Empty: the function has no decorator."""
+
+
+def estimate(board, home, cols):
+    return 0
