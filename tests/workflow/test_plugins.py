@@ -196,9 +196,8 @@ def test_many_files_with_one_name_and_helpers_of_one_name(tmp_path):
         ["astar+alice/answer.mine", 1],
         ["astar+bob/answer.mine", 2],
     ]
-    assert "A*, mine (alice/answer) and mine (bob/answer)" in boardbench.load(
-        study.results
-    ).finding("e")
+    names = "A*, mine (alice/answer) [inadmissible] and mine (bob/answer) [inadmissible]"
+    assert names in boardbench.load(study.results).finding("e")  # neither is 0 at the goal
     arguments = [
         "solve",
         "tiles",

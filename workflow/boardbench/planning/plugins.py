@@ -40,19 +40,21 @@ class Plugins:
         self._files: dict[Path, PluginFile] = {}  # by real path
         self._matched: set[Path] = set()  # the files that only a glob stands for
         self.paths: tuple[str, ...] = ()  # the files that another process must load, in order
-        found = []
+        found: dict[Path, Path] = {}  # by real path: the path as it was first given
+        named: dict[Path, int] = {}  # by real path: the index of the name
         for index, pattern in enumerate(patterns):
             with at("plugins", index):
-                found += [(index, file) for file in plugin_files(pattern)]
-        named = {file.resolve() for index, file in found if not is_glob(patterns[index])}
-        for index, file in found:
-            if file.resolve() in self._files:
-                continue
-            with at("plugins", index):
-                if file.resolve() in named:
+                files = plugin_files(pattern)
+            for file in files:
+                found.setdefault(file.resolve(), file)
+                if not is_glob(pattern):
+                    named[file.resolve()] = index
+        for path, file in found.items():
+            if path in named:
+                with at("plugins", named[path]):
                     self._load(file)
-                else:
-                    self._load_matched(file, seconds)
+            else:
+                self._load_matched(file, seconds)
 
     @property
     def files(self) -> list[PluginFile]:
