@@ -87,21 +87,44 @@ def _closed_count(short: int, long: int) -> int | None:
 
 
 def _replay(tour: Tour, answer: Answer) -> None:
+    """Refuse a tour at its first wrong step."""
     squares = np.asarray(() if answer.solution is None else answer.solution, np.int64)
     area = tour.rows * tour.cols
-    if len(squares) != area or np.count_nonzero(np.sort(squares) - np.arange(area)):
-        raise WrongAnswerError(f"its tour does not visit each of the {area:,} squares once")
-    if tour.closed:
-        squares = np.append(squares, squares[0])
+    if len(squares) == 0:
+        raise WrongAnswerError("its tour has no squares")
     rows, cols = np.divmod(squares, tour.cols)
+    is_on_board = (squares >= 0) & (squares < area)
+
+    def name(step: int) -> str:
+        return f"{rows[step]},{cols[step]}"
+
+    if not is_on_board[0]:
+        raise WrongAnswerError("its tour starts off the board")
     if (rows[0], cols[0]) != tour.start:
-        raise WrongAnswerError(f"its tour starts at {rows[0]},{cols[0]}")
-    wrong = abs((rows[1:] - rows[:-1]) * (cols[1:] - cols[:-1])) != 2
-    if np.count_nonzero(wrong):
-        at = wrong.argmax()
         raise WrongAnswerError(
-            f"its move {at + 1}, from {rows[at]},{cols[at]} to {rows[at + 1]},{cols[at + 1]}, "
-            "is not a knight's"
+            f"its tour starts at {name(0)}, not at {tour.start[0]},{tour.start[1]}"
+        )
+    steps = np.arange(len(squares))
+    first_visit = np.full(area, len(squares))
+    np.minimum.at(first_visit, squares[is_on_board], steps[is_on_board])
+    is_new = first_visit[squares % area] == steps
+    is_jump = abs(np.diff(rows) * np.diff(cols)) == 2
+    wrong_moves = np.flatnonzero(~(is_on_board[1:] & is_new[1:] & is_jump)) + 1
+    if len(wrong_moves):
+        step = wrong_moves[0]
+        if not is_on_board[step]:
+            raise WrongAnswerError(f"its move {step}, from {name(step - 1)}, leaves the board")
+        fault = (
+            "returns to a square that it has visited" if is_jump[step - 1] else "is not a knight's"
+        )
+        raise WrongAnswerError(f"its move {step}, from {name(step - 1)} to {name(step)}, {fault}")
+    if len(squares) < area:
+        raise WrongAnswerError(
+            f"its tour ends at {name(-1)}, after {len(squares):,} of the {area:,} squares"
+        )
+    if tour.closed and abs((rows[-1] - rows[0]) * (cols[-1] - cols[0])) != 2:
+        raise WrongAnswerError(
+            f"its move {area}, from {name(-1)} back to {name(0)}, is not a knight's"
         )
 
 

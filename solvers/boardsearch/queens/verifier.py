@@ -1,6 +1,7 @@
 """Checks answers. It shares no code with the solvers."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from boardsearch.core.result import Answer, Status, WrongAnswerError
 from boardsearch.queens.instance import Queens
@@ -46,21 +47,43 @@ def _check_placement(queens: Queens, answer: Answer) -> None:
     rows = np.asarray(() if answer.solution is None else answer.solution, np.int64)
     if queens.task == "count":
         raise WrongAnswerError("it gives a solution where a count was asked for")
-    if len(rows) != n:
-        raise WrongAnswerError(f"it places {len(rows)} queens, not {n}")
+    if len(rows) > n:
+        raise WrongAnswerError(f"it places {len(rows):,} queens, not {n:,}")
+    if len(rows) < n or not _is_solution(queens, rows):
+        raise WrongAnswerError(_first_fault(queens, rows.tolist()))
+
+
+def _is_solution(queens: Queens, rows: NDArray[np.int64]) -> bool:
+    """Whether n queens are a solution. This is quick even for millions."""
+    n = queens.n
     if np.count_nonzero(rows // n):
-        raise WrongAnswerError("it places a queen off the board")
+        return False
     cols = np.arange(n)
     for lines in (rows, rows + cols, rows + cols[::-1]):
-        occupants = np.bincount(lines)
-        if np.count_nonzero(occupants) < n:
-            one, other = np.flatnonzero(lines == occupants.argmax())[:2]
-            raise WrongAnswerError(
-                f"its queens at {rows[one]},{one} and {rows[other]},{other} attack each other"
-            )
-    for row, col in queens.placed:
-        if rows[col] != row:
-            raise WrongAnswerError(f"it moves the queen that was placed at {row},{col}")
+        if np.count_nonzero(np.bincount(lines)) < n:
+            return False
+    return all(rows[col] == row for row, col in queens.placed)
+
+
+def _first_fault(queens: Queens, rows: list[int]) -> str:
+    """What is wrong with the leftmost wrong queen, or else that queens are missing."""
+    placed_in = {col: row for row, col in queens.placed}
+    occupants = np.full((3, 2 * queens.n), -1, np.int32)  # of each row and diagonal: a column
+    for col, row in enumerate(rows):
+        if not 0 <= row < queens.n:
+            return f"its queen at {row},{col} is off the board"
+        if placed_in.get(col, row) != row:
+            return f"it moves the queen that was placed at {placed_in[col]},{col}"
+        for direction, line in enumerate((row, row + col, row - col + queens.n)):
+            other = occupants[direction, line]
+            if other >= 0:
+                along = "a diagonal" if direction else "a row"
+                return (
+                    f"its queens at {rows[other]},{other} and {row},{col} attack each other "
+                    f"along {along}"
+                )
+            occupants[direction, line] = col
+    return f"it places {len(rows):,} of the {queens.n:,} queens"
 
 
 def _total(queens: Queens) -> int | None:

@@ -25,7 +25,10 @@ def verify(puzzle: Puzzle, answer: Answer) -> bool:
         cell = board.index(tile)
         gap = abs(cell - blank)
         if gap != cols and (gap != 1 or cell // cols != blank // cols):
-            raise WrongAnswerError(f"move {number} slides tile {tile}, which is not by the blank")
+            raise WrongAnswerError(
+                f"move {number} slides tile {tile}, which is not by the blank "
+                f"on the board {' '.join(map(str, board))}"
+            )
         board[blank] = tile
         board[cell] = 0
         blank = cell

@@ -16,9 +16,11 @@ def path_cost(start: Cell, goal: Cell, moves: Sequence[int], world: Any) -> floa
     x, y = start
     diagonals = 0
     for number, move in enumerate(moves, 1):
-        if not 0 <= move < world.neighbours:
+        if not 0 <= move < len(_COMPASS):
             raise InputError(f"move {number} is {move}, which is not a direction")
         heading = _COMPASS[move]
+        if move >= world.neighbours:
+            raise InputError(f"move {number} goes {heading}, but a cell has only 4 neighbours")
         next_x = x + heading.count("E") - heading.count("W")
         next_y = y + heading.count("S") - heading.count("N")
         if _terrain_at(world, next_x, next_y) != ground:

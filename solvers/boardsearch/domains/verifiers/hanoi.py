@@ -19,7 +19,9 @@ def path_cost(start: tuple[int, ...], goal: tuple[int, ...], moves: Sequence[int
             raise InputError(f"move {number} puts a disc on a smaller one, on peg {target}")
         towers[target].append(disc)
     if towers != _towers(goal):
-        raise InputError("its moves do not end on the goal")
+        peg_of = {disc: peg for peg, tower in enumerate(towers) for disc in tower}
+        end = " ".join(str(peg_of[disc]) for disc in range(len(start)))
+        raise InputError(f"its moves do not end on the goal, but on {end}")
     return len(moves)
 
 
