@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from boardsearch.tiles.instance import Board, Puzzle
 
-_MOST_MOVES_SHOWN = 200
+_MOST_MOVES_SHOWN = 5000
 
 
 def draw(board: Sequence[int], cols: int) -> str:
@@ -27,11 +27,11 @@ def boards_along(puzzle: Puzzle, moves: Sequence[int]) -> Iterator[Board]:
         yield tuple(board)
 
 
-def render(puzzle: Puzzle, moves: Sequence[int]) -> str:
-    """The board and the tiles to move."""
+def render(puzzle: Puzzle, moves: Sequence[object], label: str = "Tiles moved") -> str:
+    """The board and the moves, which are the tiles to move unless the label says otherwise."""
     shown = " ".join(map(str, moves[:_MOST_MOVES_SHOWN])) or "none"
     if len(moves) > _MOST_MOVES_SHOWN:
         shown += f" … and {len(moves) - _MOST_MOVES_SHOWN:,} more"
     grid = draw(puzzle.board, puzzle.cols)
-    path = textwrap.fill(f"Tiles moved: {shown}", 88)
+    path = textwrap.fill(f"{label}: {shown}", 88)
     return f"{grid}\n\n{path}"

@@ -1,4 +1,4 @@
-"""What `solve --file` does for every problem."""
+"""What `--file` does for every problem."""
 
 import sys
 from collections.abc import Callable

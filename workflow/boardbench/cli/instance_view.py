@@ -1,10 +1,12 @@
-"""An instance for `solve`, and how its result is printed."""
+"""An instance for `solve` or `verify`, and how its result is printed."""
 
 import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
+from boardbench.cli.written import Interpretation, Written
 from boardbench.contract import Event
 from boardsearch.base.notation import format_bytes, format_count
 from boardsearch.core.components import Instance
@@ -20,12 +22,17 @@ class InstanceView:
 
     instance: Instance
     heading: str
+    # For `verify`: the ways to read a written solution, with the one to judge by first.
+    interpret: Callable[[Written], Sequence[Interpretation]]
     id: str = "1"
     facts: dict[str, object] = field(default_factory=dict)  # further fields for JSON
     optimum: StatedOptimum | None = None  # as its file states it
     # For a problem that traces the finished path, not the search: its events, each with its text.
     trace_path: Callable[[Solver, Result], Iterable[tuple[Event, str]]] | None = None
     source: str | None = None  # the file and the line that it came from
+    # If the user has chosen a notation: a solution as text, and as further fields for JSON.
+    render: Callable[[Sequence[int]], str] | None = None
+    solution_facts: Callable[[Sequence[int]], dict[str, object]] | None = None
 
 
 def as_row(view: InstanceView, solver: Solver, result: Result) -> dict[str, object]:
@@ -36,6 +43,8 @@ def as_row(view: InstanceView, solver: Solver, result: Result) -> dict[str, obje
     optimal = result.claims_optimal and result.verified
     fields = result._asdict()
     del fields["counters"]
+    if view.solution_facts and result.status is Status.SOLVED and result.solution is not None:
+        fields |= view.solution_facts(result.solution)
     return {
         "experiment": None,
         "instance_set": None,
@@ -67,7 +76,8 @@ def as_text(view: InstanceView, solver: Solver, result: Result) -> str:
         solver_line += " (plain Python)"
     lines = [view.heading, solver_line, ""]
     if result.status is Status.SOLVED and result.solution is not None:
-        lines += [solver.problem.render(view.instance, result.solution), ""]
+        render = view.render or partial(solver.problem.render, view.instance)
+        lines += [render(result.solution), ""]
     lines.append(_verdict(view.instance, solver, result))
     lines.append(_cost_line(solver, result))
     return "\n".join(lines)

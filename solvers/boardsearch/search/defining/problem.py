@@ -36,11 +36,11 @@ from boardsearch.search.defining.world import Entry, PathInstance, World, words
 from boardsearch.search.domain import Domain, Use
 from boardsearch.search.heuristics import Zero, maximum
 
-# An option of a problem is also a key of its instance sets, and an option of `solve` and `check`.
+# An option of a problem is also a key of its instance sets, and an option of its commands.
 _RESERVED = (
     *SET_KEYS,
     *("column", "worlds", "state", "algorithm", "heuristic", "param", "plugin", "trace"),
-    *("animate", "json", "help", "options", "as_json"),
+    *("animate", "json", "help", "options", "as_json", "watch", "solution", "id"),
     *("time_limit", "node_limit", "memory_limit", "trace_limit"),
 )
 
@@ -313,4 +313,6 @@ def _add_built_in(declared: DeclaredProblem) -> None:
 
 def _render(declared: DeclaredProblem, instance: PathInstance, solution: Sequence[int]) -> str:
     moves = " ".join(declared.name_of(move, instance.world) for move in solution) or "none"
-    return f"{words(instance.start)}\n\n{textwrap.fill(f'Moves: {moves}', 88)}"
+    # No name is broken across two lines, so that `verify` can read the moves back.
+    wrapped = textwrap.fill(f"Moves: {moves}", 88, break_long_words=False, break_on_hyphens=False)
+    return f"{words(instance.start)}\n\n{wrapped}"

@@ -1,28 +1,27 @@
-"""`boardbench solve` and `boardbench check`, for a problem that `search.problem` defines."""
+"""`boardbench solve`, `verify` and `check`, for a problem that `search.problem` defines."""
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 import typer
 
 from boardbench.cli.checking import Checked, check_heuristic, describe_audit
+from boardbench.cli.commands import set_parameters, solve_command, verify_command
 from boardbench.cli.files import views_from
 from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import (
     AsJson,
     Params,
     Plugins,
-    SolveOptions,
     naming,
     text_option,
-    with_solve_options,
 )
-from boardbench.cli.solving import solve_all
 from boardbench.contract import Event
+from boardbench.problems.paths import notation
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import parse_integer
 from boardsearch.core.components import size_name
@@ -37,23 +36,29 @@ from boardsearch.search.defining.problem import DeclaredProblem
 from boardsearch.search.defining.reading import Listed, read_instances
 from boardsearch.search.defining.world import Entry, PathInstance, words
 
+Returned = TypeVar("Returned")
 Goal = Annotated[str | None, text_option("STATE", "Default: the problem's own.")]
 
 
 def commands_of(problem: Problem) -> dict[str, Callable[..., None]]:
     """The functions of a problem's commands, by the command's name."""
-    solve = _for_problem(_solve, problem.definition)
-    solve.__doc__ = problem.description
-    return {"solve": with_solve_options(solve), "check": _for_problem(_check, problem.definition)}
+    instances = _for_problem(_instances, problem.definition)
+    return {
+        "solve": solve_command(instances, problem.description),
+        "verify": verify_command(instances, notation.HELP),
+        "check": _for_problem(_check, problem.definition),
+    }
 
 
-def _for_problem(command: Callable[..., None], definition: DeclaredProblem) -> Callable[..., None]:
+def _for_problem(
+    command: Callable[..., Returned], definition: DeclaredProblem
+) -> Callable[..., Returned]:
     """Bind a command's first two arguments: the problem, and its options, which become `--NAME`."""
 
-    def run(**given: Any) -> None:
+    def run(**given: Any) -> Returned:
         written = {option.name: given.pop(option.name) for option in definition.options}
         own = {name: value for name, value in written.items() if value is not None}
-        command(definition, definition.parse_options(own), **given)
+        return command(definition, definition.parse_options(own), **given)
 
     arguments = list(inspect.signature(command).parameters.values())[2:]
     for option in definition.options:
@@ -62,14 +67,12 @@ def _for_problem(command: Callable[..., None], definition: DeclaredProblem) -> C
         annotation = Annotated[str | None, text_option("VALUE", about)]
         kind = inspect.Parameter.KEYWORD_ONLY
         arguments.append(inspect.Parameter(option.name, kind, default=None, annotation=annotation))
-    keyword_only = [argument.replace(kind=argument.KEYWORD_ONLY) for argument in arguments]
-    run.__signature__ = inspect.Signature(keyword_only)  # type: ignore[attr-defined]
-    run.__annotations__ = {argument.name: argument.annotation for argument in arguments}
+    set_parameters(run, arguments)
     run.__doc__ = command.__doc__
     return run
 
 
-def _solve(
+def _instances(
     definition: DeclaredProblem,
     own_options: Mapping[str, Any],
     state: Annotated[str | None, typer.Argument(help='The start, such as "2 0 3 1".')] = None,
@@ -79,9 +82,7 @@ def _solve(
     column: Annotated[
         str | None, text_option("NAME", "The file's column of starts. Default: state.")
     ] = None,
-    *,
-    options: SolveOptions,
-) -> None:
+) -> list[InstanceView]:
     with naming("--size"):
         number = None if size is None else parse_integer(size, least=1)
     if state is not None and file is None and column is None:
@@ -92,7 +93,7 @@ def _solve(
         views = views_from(reading, _listed_view, "Instance")
     else:
         raise InputError("give a state; or else --file, perhaps with --column")
-    solve_all(views, options)
+    return views
 
 
 def _listed_view(record: Record[Listed], name: str) -> InstanceView:
@@ -103,7 +104,9 @@ def _listed_view(record: Record[Listed], name: str) -> InstanceView:
 def _view(instance: PathInstance, name: str) -> InstanceView:
     facts = {"state": instance.start, **_facts(instance)}
     heading = f"{name}, {_setting(instance)}"
-    return InstanceView(instance, heading, facts=facts, trace_path=partial(_trace, instance))
+    interpret = partial(notation.interpret, instance)
+    trace_path = partial(_trace, instance)
+    return InstanceView(instance, heading, interpret, facts=facts, trace_path=trace_path)
 
 
 def _facts(instance: PathInstance) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""`boardbench solve tiles` and `boardbench check tiles`."""
+"""`boardbench solve tiles`, `verify tiles` and `check tiles`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,19 +8,19 @@ from typing import Annotated
 import typer
 
 from boardbench.cli.checking import Checked, check_heuristic, describe_audit
+from boardbench.cli.commands import solve_command, verify_command
 from boardbench.cli.files import views_from
 from boardbench.cli.instance_view import InstanceView
 from boardbench.cli.options import (
     AsJson,
     Params,
     Plugins,
-    SolveOptions,
+    naming,
     text_option,
-    with_solve_options,
 )
 from boardbench.cli.output import warn
-from boardbench.cli.solving import solve_all
 from boardbench.contract import Event
+from boardbench.problems.tiles import notation
 from boardsearch import tiles
 from boardsearch.base.errors import InputError
 from boardsearch.core.result import Result
@@ -42,8 +42,7 @@ _COSTS = "Moving tile t costs 1 (unit), t (heavy), 1/t (inverse) or √t (sqrt).
 Cost = Annotated[str, text_option("COST", _COSTS)]
 
 
-@with_solve_options
-def solve(
+def _instances(
     board: Annotated[
         str | None, typer.Argument(help='Row by row, 0 for the blank: "5 3 6 1 8 4 7 2 0".')
     ] = None,
@@ -75,10 +74,15 @@ def solve(
     skip: Annotated[
         str | None, text_option("LINES", "The numbers of the file's lines to leave out: 1,12.")
     ] = None,
-    *,
-    options: SolveOptions,
-) -> None:
-    """Solve a sliding-tile puzzle."""
+    directions: Annotated[
+        str | None,
+        text_option(
+            "blank|tile", "Moves are U, D, L and R: the way that the blank, or the tile, goes."
+        ),
+    ] = None,
+) -> list[InstanceView]:
+    with naming("--directions"):
+        mover = None if directions is None else notation.parse_mover(directions)
     if board is not None and file is None:
         if layout != "auto" or (column, header, skip) != (None, None, None):
             raise InputError(
@@ -89,26 +93,38 @@ def solve(
             hint = parity_hint([puzzle], ON_COMMAND_LINE)
             if hint:
                 warn(hint)
-        views = [_view(puzzle, "Tiles")]
+        views = [_view(puzzle, "Tiles", mover)]
     elif board is None and file is not None:
         lines = skip.split(",") if skip else []
         reading = read_with_notes(
             file, size, goal, cost, layout, column, header, lines, ON_COMMAND_LINE
         )
-        views = views_from(reading, _listed_view)
+        views = views_from(reading, partial(_listed_view, mover=mover))
     else:
         raise InputError("give a board or --file, but not both")
-    solve_all(views, options)
+    return views
 
 
-def _listed_view(one: Listed, name: str) -> InstanceView:
-    return replace(_view(one.puzzle, name), optimum=one.optimum)
+solve = solve_command(_instances, "Solve a sliding-tile puzzle.")
+verify = verify_command(_instances, notation.HELP)
 
 
-def _view(puzzle: Puzzle, name: str) -> InstanceView:
+def _listed_view(one: Listed, name: str, mover: str | None) -> InstanceView:
+    return replace(_view(one.puzzle, name, mover), optimum=one.optimum)
+
+
+def _view(puzzle: Puzzle, name: str, mover: str | None) -> InstanceView:
     heading = f"{name}, {puzzle.rows}x{puzzle.cols}, goal {goal_name(puzzle)}{_cost_suffix(puzzle)}"
     facts: dict[str, object] = {"board": puzzle.board, "goal": puzzle.goal, "cost": puzzle.cost}
-    return InstanceView(puzzle, heading, facts=facts, trace_path=partial(_trace, puzzle))
+    return InstanceView(
+        puzzle,
+        heading,
+        partial(notation.interpret, puzzle, mover),
+        facts=facts,
+        trace_path=partial(_trace, puzzle),
+        render=partial(notation.render_directions, puzzle, mover) if mover else None,
+        solution_facts=partial(notation.direction_facts, puzzle, mover) if mover else None,
+    )
 
 
 def _cost_suffix(puzzle: Puzzle) -> str:
