@@ -9,7 +9,15 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from boardsearch.base.errors import unknown
-from boardsearch.core.components import Algorithm, Component, Generator, Heuristic, Params, Twin
+from boardsearch.core.components import (
+    Algorithm,
+    Component,
+    Generator,
+    Heuristic,
+    Parameter,
+    Params,
+    Twin,
+)
 from boardsearch.core.parameters import resolve_params
 from boardsearch.core.registry import ANY_DOMAIN, components
 from boardsearch.core.result import Answer
@@ -105,6 +113,16 @@ class Problem(Component):
     def heuristics(self) -> dict[str, Heuristic]:
         """The problem's heuristics, by name."""
         return components(Heuristic, self.scope)
+
+    @property
+    def solver_parameters(self) -> dict[str, Parameter]:
+        """The parameters of all its algorithms and heuristics, by bare name and as PART.NAME."""
+        found = {}
+        for component in (*self.algorithms.values(), *self.heuristics.values()):
+            for parameter in component.parameters:
+                found[parameter.name] = parameter
+                found[f"{component.name}.{parameter.name}"] = parameter
+        return found
 
     @property
     def generators(self) -> dict[str, Generator]:
