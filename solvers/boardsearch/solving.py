@@ -1,15 +1,18 @@
 """One call that solves one instance."""
 
+import numbers
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
 from boardsearch.base.errors import InputError
 from boardsearch.base.machine import usable_memory
+from boardsearch.core.arguments import check_instance, check_keywords, check_names
 from boardsearch.core.components import Instance, Params
 from boardsearch.core.problem import Problem, find_problem
 from boardsearch.core.result import Result, Status
+from boardsearch.core.shown import ShownResult
 from boardsearch.core.solver import Solver, UninformedError, make_solver, refuse_shared_names
 from boardsearch.runtime.driver import DEFAULT_SEED, Driver
 from boardsearch.runtime.run import Limits, Observer
@@ -28,13 +31,32 @@ def solve(
     **params: object,
 ) -> Result:
     """Solve an instance and check the answer. With no algorithm, a good one is chosen."""
+    check_instance(instance, algorithm, heuristic)
+    check_names(instance, algorithm, heuristic)
+    check_keywords(instance, params)
+    _check_settings(limits, seed, observer)
     limits = limits or Limits()
     for solver, attempt_limits in choose(instance, algorithm, heuristic, params, limits):
         driver = Driver(solver, attempt_limits, seed)
         result = driver.run(instance, observer=observer or Observer())
         if is_final(result, attempt_limits, limits):
             break
-    return result
+    return ShownResult.of(result, instance, solver.label)
+
+
+def _check_settings(limits: object, seed: object, observer: object) -> None:
+    """Refuse limits, a seed or an observer of the wrong kind."""
+    values = astuple(limits) if isinstance(limits, Limits) else ()
+    are_numbers = all(isinstance(value, numbers.Real | None) for value in values)
+    if not (isinstance(limits, Limits | None) and are_numbers):
+        raise InputError(
+            f"limits cannot be {limits!r}; write limits=Limits(time=10, memory=10**9, nodes=10**6),"
+            " with seconds, bytes and iterations as numbers"
+        )
+    if not isinstance(seed, numbers.Integral):
+        raise InputError(f"the seed is an integer, not {seed!r}")
+    if not isinstance(observer, Observer | None):
+        raise InputError(f"observer cannot be {observer!r}; put a function in an Observer(…)")
 
 
 def is_final(result: Result, attempt_limits: Limits, user_limits: Limits) -> bool:

@@ -1,5 +1,7 @@
 """Stored results as objects, for a notebook or a script."""
 
+import os
+import reprlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -16,12 +18,14 @@ from boardbench.figures.styles import number_solvers, style
 from boardbench.planning.views import Scope, checked_figure, checked_table
 from boardbench.presentation.reading import StoredStudy
 from boardbench.presentation.section import NothingToShowError, Section
+from boardbench.presentation.wording import listed
 from boardbench.report import joint, kinds
 from boardbench.report.findings import finding_of
+from boardbench.report.notebook import study_html
 from boardbench.store import format
 from boardbench.store.layout import Layout
 from boardsearch.base.errors import InputError, unknown
-from boardsearch.base.notation import parse_path
+from boardsearch.base.notation import format_count, parse_path
 
 Asked = TypeVar("Asked", bound=Request)
 Made = TypeVar("Made")
@@ -31,12 +35,25 @@ class Results:
     """A results folder. Make one with `boardbench.load`."""
 
     def __init__(self, folder: str | Path, config: str | Path | None = None) -> None:
+        for path in (folder, config or ""):
+            if not isinstance(path, str | os.PathLike):
+                raise InputError(
+                    f'load takes a path, as in load("results"), not {reprlib.repr(path)}'
+                )
         source = read_source([parse_path(config)]) if config else None
         self._study = StoredStudy(Layout(parse_path(folder).absolute()), source)
 
     def __repr__(self) -> str:
-        names = ", ".join(experiment.name for experiment in self._study.experiments)
-        return f"<boardbench results: {self._study.rows:,} runs of {names}>"
+        return f"<boardbench results: {self._contents}>"
+
+    def _repr_html_(self) -> str:
+        sections = list(self._sections.values())
+        return study_html(f"Results: {self._contents}", self._study.alerts, sections)
+
+    @property
+    def _contents(self) -> str:
+        names = listed(experiment.name for experiment in self._study.experiments)
+        return f"{format_count(self._study.rows, 'run')} of {names}"
 
     @cached_property
     def runs(self) -> pd.DataFrame:

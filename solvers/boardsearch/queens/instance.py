@@ -7,13 +7,14 @@ from typing import ClassVar
 
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import Square, check_on_board, parse_size, parse_square
+from boardsearch.core.displayed import Displayed
 
 LARGEST_N = 10_000_000
 TASKS = ("first", "all", "count")
 
 
-@dataclass(frozen=True, slots=True)
-class Queens:
+@dataclass(frozen=True, slots=True, repr=False)
+class Queens(Displayed):
     """A solution gives the queen's row in each column. `parse` makes a checked instance."""
 
     n: int
@@ -59,6 +60,8 @@ def parse(
         raise InputError(f"a queens board is square, so {n} cannot be one")
     if task not in TASKS:
         raise unknown("task", task, TASKS)
+    if not isinstance(placed, Iterable):
+        raise InputError(f'placed lists squares, such as "0,1 3,2", not {placed!r}')
     written = _words(placed) if isinstance(placed, str) else placed
     squares = sorted(map(parse_square, written), key=lambda square: square[::-1])  # by column
     _check_placed(squares, rows)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
@@ -11,6 +11,7 @@ from typing import ClassVar
 
 from boardsearch.base.errors import InputError, unknown
 from boardsearch.base.notation import format_count, parse_size
+from boardsearch.core.displayed import Displayed
 
 Board = tuple[int, ...]
 Shape = tuple[int, int]
@@ -26,8 +27,8 @@ _TILE = re.compile(r"([0-9]{1,18})(?:\.0*)?|[_xX*.-]|-1(?:\.0*)?")
 _RUN_OF_TILES = re.compile(r"[0-9_xX*-]{2,10}")
 
 
-@dataclass(frozen=True, slots=True)
-class Puzzle:
+@dataclass(frozen=True, slots=True, repr=False)
+class Puzzle(Displayed):
     """Boards are row-major, and 0 is the blank. `parse` makes a checked one."""
 
     rows: int
@@ -107,6 +108,8 @@ def make_puzzle(tiles: Board, shape: Shape | None, goal: str | Sequence[int] | N
     """A checked puzzle; square if no shape is given."""
     rows, cols = shape or _square_shape(len(tiles))
     check_board(tiles, rows, cols, "the board")
+    if not isinstance(goal, Iterable | None):
+        raise InputError(f"a goal is a board or one of {', '.join(GOALS)}, not {goal!r}")
     written = goal if isinstance(goal, str | None) else tuple(goal)
     return Puzzle(rows, cols, tiles, make_goal(written, rows, cols))
 
@@ -136,6 +139,8 @@ def spread(word: str) -> list[str]:
 
 def parse_tiles(board: str | Sequence[int]) -> tuple[Board, Shape | None]:
     """The tiles, and the shape if they are written in rows."""
+    if not isinstance(board, Iterable):
+        raise InputError(f'a board is text or a list, such as "1 2 3 0", not {board!r}')
     text = board if isinstance(board, str) else " ".join(map(str, board))
     rows = [words_of(part) for part in _ROW_BREAK.split(text)]
     rows = [row for row in rows if row]

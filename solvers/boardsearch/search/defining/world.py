@@ -15,6 +15,7 @@ import numpy as np
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import parse_integer
 from boardsearch.cache.hashing import checksum, digest
+from boardsearch.core.displayed import Displayed
 from boardsearch.plugins.callbacks import as_argument
 
 State = tuple[int, ...]
@@ -106,8 +107,8 @@ def _tuple_type(*fields: str) -> Any:
     return namedtuple("World", fields)
 
 
-@dataclass(frozen=True, slots=True)
-class PathInstance:
+@dataclass(frozen=True, slots=True, repr=False)
+class PathInstance(Displayed):
     """An instance of a problem that `search.problem` has defined."""
 
     problem: str
