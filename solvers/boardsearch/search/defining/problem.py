@@ -40,8 +40,8 @@ from boardsearch.search.heuristics import Zero, maximum
 _RESERVED = (
     *SET_KEYS,
     *("column", "worlds", "state", "algorithm", "heuristic", "param", "plugin", "trace"),
-    *("animate", "json", "help", "options", "as_json", "watch", "solution", "id"),
-    *("time_limit", "node_limit", "memory_limit", "trace_limit"),
+    *("animate", "json", "help", "options", "as_json", "solution", "id"),
+    *("time_limit", "node_limit", "memory_limit", "trace_limit", "watch", "versus"),
 )
 
 
