@@ -128,7 +128,7 @@ class Driver:
         self, instance: Instance, repetition: int, observer: Observer, record: _RunRecord
     ) -> Answer:
         """Return the solver's answer, not yet verified, and fill in the record."""
-        search, record.setup_seconds = self._set_up(instance)
+        search, record.setup_seconds = self._set_up(instance, observer)
         record.search = search
         if observer.solution and instance.task == "all":
             verify = partial(self._solver.problem.verify, instance)
@@ -137,6 +137,7 @@ class Driver:
         run = self._new_run(search, instance, repetition, observer, self._limits)
         incumbent = record.incumbent
         run.incumbent = incumbent
+        run.other_random_numbers = lambda: self._seeded(lambda: self._seed, self._generators)
         with self._seeded(lambda: run.seed, self._generators) as draws:
             answer, record.cpu_seconds, record.wall_seconds = self._search(search, instance, run)
         record.random |= draws.drew or self._set_up_drew
@@ -273,7 +274,7 @@ class Driver:
         self._meter.counters[:] = self._fresh_counters
         self._meter.name_counters(self._counter_names)
 
-    def _set_up(self, instance: Instance) -> tuple[_Search, float]:
+    def _set_up(self, instance: Instance, observer: Observer) -> tuple[_Search, float]:
         """Prepare the heuristic and compile the search, unless an earlier run has done so.
 
         Returns the search, and the seconds that this took.
@@ -281,7 +282,8 @@ class Driver:
         began = time.monotonic()
         if instance.setting != self._setting:
             self._change_setting(instance)
-        twin = None if instance.weighted else self._twin
+        # A twin has no graph or position that could report its expansions.
+        twin = None if instance.weighted or observer.search_tracer else self._twin
         tuned = bool(twin and twin.applies(instance, self._heuristic, **self._params))
         if tuned not in self._ready:
             self._clear()

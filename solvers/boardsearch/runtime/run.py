@@ -12,7 +12,8 @@ and writing out the solution are not timed.
 import math
 import mmap
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,7 @@ from boardsearch.base.notation import Square, format_bytes
 from boardsearch.core.result import INITIAL_H, ITERATIONS, PAUSED, Status
 from boardsearch.jit.compiling import Array, Kernel
 from boardsearch.runtime.anytime import Incumbent
+from boardsearch.runtime.expansions import SearchTracer
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.randomness import derive_seed
 from boardsearch.runtime.tracing import Summary, Tracer
@@ -70,7 +72,8 @@ class Observer:
 
     progress: Callable[[int, float], None] | None = None  # iterations and seconds so far
     solution: Callable[[list[int]], bool] | None = None  # each of `all`; returns False for no more
-    tracer: Tracer | None = None
+    tracer: Tracer | None = None  # for a search that places pieces
+    search_tracer: SearchTracer | None = None  # for a generic algorithm
 
 
 def resized(size: int, steps: int, seconds: float, wanted_seconds: float) -> int:
@@ -98,6 +101,8 @@ class Run:
         self.observer = observer
         self.after_slice: list[Callable[[], None]] = []
         self.incumbent: Incumbent | None = None
+        # Gives a block other random numbers than the search's. The driver sets it.
+        self.other_random_numbers: Callable[[], AbstractContextManager[object]] = nullcontext
         self._modules = modules
         self._seed_parts = seed_parts
         self._slice = first_slice
@@ -153,7 +158,7 @@ class Run:
     def next_stop(self) -> int:
         """Start a slice, and return the count of iterations at which it ends."""
         done = self.counters.item(ITERATIONS)
-        tracer = self.observer.tracer
+        tracer = self.observer.tracer or self.observer.search_tracer
         most = self.limits.nodes
         if most is not None and done >= most:
             raise LimitError(Status.NODE_LIMIT)
@@ -231,6 +236,16 @@ class Run:
             if array.nbytes >= _OWN_MAPPING_BYTES:
                 self.check()
         return longer
+
+    @contextmanager
+    def keeping_random_state(self) -> Iterator[None]:
+        """Keep a block from using up the search's random numbers. Only the block is timed."""
+        with ExitStack() as stack:
+            with self.meter.paused():
+                stack.enter_context(self.other_random_numbers())
+            yield
+            with self.meter.paused():
+                stack.close()
 
     def trace(self, pieces: Callable[[], Sequence[Square]], summary: Summary | None = None) -> None:
         """Tell a tracer, if there is one, how to see the pieces on the board."""

@@ -8,7 +8,26 @@ Facts = Mapping[str, int]  # such as a local search's conflicts
 Summary = Callable[[], Facts]
 
 
-class Tracer:
+class EventLimit:
+    """Counts the events of a trace, and ends the trace after `most` of them."""
+
+    def __init__(self, most: float) -> None:
+        self.following = False  # whether the search must pause after each step
+        self.events = 0
+        self.cut_short = False  # whether there were more than `most` events
+        self._most = most
+
+    def has_room(self) -> bool:
+        """Whether one more event is allowed. If so it is counted, and if not the trace ends."""
+        if self.events >= self._most:
+            self.following = False
+            self.cut_short = True
+            return False
+        self.events += 1
+        return True
+
+
+class Tracer(EventLimit):
     """Reports each event as ("place" or "undo", square, pieces on the board after it)."""
 
     def __init__(
@@ -17,12 +36,9 @@ class Tracer:
         most: float,
         report_facts: Callable[[Facts], None] | None = None,
     ) -> None:
-        self.following = False  # whether the search must pause after each step, for `poll`
-        self.events = 0
-        self.cut_short = False  # whether there were more than `most` events
+        super().__init__(most)
         self._report = report
         self._report_facts = report_facts
-        self._most = most
         self._seen: Sequence[Square] = ()
 
     def follow(self, pieces: Callable[[], Sequence[Square]], summary: Summary | None) -> None:
@@ -56,7 +72,7 @@ class Tracer:
         count = len(before)
         for action, change, squares in (("undo", -1, removed), ("place", 1, added)):
             for square in squares:
-                if not self._has_room():
+                if not self.has_room():
                     return
                 count += change
                 self._report(action, square, count)
@@ -65,14 +81,5 @@ class Tracer:
 
     def note(self, facts: Facts) -> None:
         """Report facts on the search's progress, such as its number of conflicts."""
-        if self._report_facts and self._has_room():
+        if self._report_facts and self.has_room():
             self._report_facts(facts)
-
-    def _has_room(self) -> bool:
-        """Whether one more event is allowed. If so it is counted, and if not the trace ends."""
-        if self.events >= self._most:
-            self.following = False
-            self.cut_short = True
-            return False
-        self.events += 1
-        return True

@@ -14,6 +14,7 @@ class NodeCounts(Counts):
     def __init__(self, **others: object) -> None:
         # Called for each path that is reported, with what the algorithm would return for that path.
         self.on_report: Callable[[Any], None]
+        self.expanding: tuple[int, int]  # a graph's direction and node, at the latest check
         super().__init__(**others)
 
     def count_expansion(self) -> None:
@@ -21,6 +22,17 @@ class NodeCounts(Counts):
         self.until_check -= 1
         if self.until_check == 0:
             self.check()
+
+    def count_expansion_of(self, direction: int, node: int) -> None:
+        """`count_expansion` for a graph, which lets a watcher know the node."""
+        self.until_check -= 1
+        if self.until_check == 0:
+            self.check_at(direction, node)
+
+    @in_python
+    def check_at(self, direction: int, node: int) -> None:
+        self.expanding = direction, node
+        self.check()
 
     @in_python
     def publish(self, found: bool = False) -> None:

@@ -21,7 +21,7 @@ from boardsearch.search.domain import EDGE, Domain, GraphRules
 from boardsearch.search.heuristics import evaluate_states
 from boardsearch.search.queues.buckets import BucketQueue
 from boardsearch.search.queues.heap import HeapQueue
-from boardsearch.search.queues.queue import Queue
+from boardsearch.search.queues.queue import OnPush, Queue
 from boardsearch.search.state_table import StateTable
 
 _NO_NODE = -1
@@ -69,6 +69,7 @@ class Graph(Object):
         # With real costs, few open nodes share a priority, so buckets would save nothing.
         self.new_queue = BucketQueue if domain.integer_costs else HeapQueue
         self.queues = [self.new_queue(table)]
+        self.on_push: OnPush | None = None
         self.evaluated = 0  # how many nodes `evaluate_batch` has evaluated
         self.prepared = heuristic
         given = {
@@ -148,7 +149,7 @@ class Graph(Object):
         """Each child of a linked node, except its parent, with the cost of the move."""
         self.list_children(node)
         self.counts.generated += self.degree
-        self.counts.count_expansion()
+        self.counts.count_expansion_of(self.direction, node)
         return iterate(self, (signed(node), 0, self.degree))
 
     def link(self, child: int, parent: int, cost: float) -> None:
@@ -348,6 +349,14 @@ class Graph(Object):
     def add_queue(self) -> None:
         self.queues.append(self.new_queue(self.table, len(self.queues) < _QUEUES_KEPT))
         self.queue_addresses = np.append(self.queue_addresses, self.queues[-1].address)
+        self.queues[-1].watch_pushes(self.on_push)
+
+    @in_python
+    def watch_pushes(self, on_push: OnPush | None) -> None:
+        """Have every queue report its pushes, or with None stop that."""
+        self.on_push = on_push
+        for queue in self.queues:
+            queue.watch_pushes(on_push)
 
     @in_python
     def evaluate_batch(self) -> None:

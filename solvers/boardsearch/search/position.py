@@ -15,6 +15,7 @@ from boardsearch.core.result import Status
 from boardsearch.jit.compiling import Array, unsigned
 from boardsearch.jit.iteration import iterate
 from boardsearch.jit.objects import Fixed, in_python
+from boardsearch.jit.views import copy_array
 from boardsearch.runtime.run import LimitError
 from boardsearch.search.counts import NodeCounts
 from boardsearch.search.domain import (
@@ -181,6 +182,50 @@ class Position(NodeCounts):
             move = solution[depth]
             solution[depth] = self.rules.solution_move(self.state, move)
             self.make(move)
+
+    # The next three serve a watcher. They leave the position where it is, and count nothing.
+
+    def write_path(self, steps: Array, states: Array) -> None:
+        """For each depth up to this one, write its state and the EDGE that led to it."""
+        last = self.depth
+        copy_array(self.state, states[last])
+        steps[last]["move"] = self.last_move
+        steps[last]["h"] = self.last_h
+        for depth in range(last - 1, -1, -1):
+            state = states[depth]
+            step = self.path[depth]
+            made = steps[depth + 1]
+            steps[depth]["move"] = step["move"]
+            steps[depth]["h"] = step["h"]
+            copy_array(states[depth + 1], state)
+            self.rules.undo(state, depth, made["move"])
+            cursor = self.rules.successors(self.heuristic, state, depth, step["move"], step["h"])
+            while cursor[0]:
+                move, cost, cursor = self.rules.next_successor(state, depth, cursor)
+                if move == made["move"]:
+                    made["cost"] = cost
+
+    def write_children(self, edges: Array, states: Array) -> int:
+        """Write each move from here, its cost and the state after it. Returns their number."""
+        count = 0
+        cursor = self.first_cursor()
+        while cursor[0] and self.depth < len(self.path):
+            move, cost, cursor = self.rules.next_successor(self.state, self.depth, cursor)
+            edges[count]["move"] = move
+            edges[count]["cost"] = cost
+            copy_array(self.state, states[count])
+            self.rules.apply(states[count], self.depth, move)
+            count += 1
+        return count
+
+    def write_estimates(self, edges: Array) -> None:
+        """Add the h after each move to the edges that `write_children` has written."""
+        cursor = self.first_cursor()
+        for index in range(len(edges)):
+            move, _, cursor = self.rules.next_successor(self.state, self.depth, cursor)
+            self.offer(self.depth, move, cursor)
+            edges[index]["h"] = self.offered_h
+            self.offered = NO_MOVE
 
     @in_python
     def aim(self, domain: Domain, heuristic: Prepared) -> None:

@@ -17,6 +17,9 @@ from boardsearch.search.domain import Domain
 from boardsearch.search.graph import Graph
 from boardsearch.search.position import Position
 from boardsearch.search.state_table import StateTable
+from boardsearch.search.watching.follower import Follower
+from boardsearch.search.watching.graphs import GraphFollower
+from boardsearch.search.watching.positions import PositionFollower
 
 HeuristicFor = Callable[[Any], Prepared]  # an instance's heuristic, aimed at its goal
 DomainOf = Callable[[Any], Domain]  # an instance's domain
@@ -79,6 +82,7 @@ class GraphWorkspace:
         self._distance = self.arguments[1] if second == "distance" else None
         self._start = domain.goal.copy()
         self._goal = instance.goal
+        self._follower: Follower | None = None
 
     def aim(self, instance: Any) -> None:
         forward = self.arguments[0]
@@ -99,6 +103,9 @@ class GraphWorkspace:
         self._table.run = run
         self._start[:] = instance.start
         self.counts.generated = 1 if backward is None else 2  # the nodes that the search starts at
+        if tracer := run.observer.search_tracer:
+            searched = [forward] if backward is None else [forward, backward]
+            self._follower = GraphFollower(tracer, run, searched)
         self.counts.start(run)
         self._table.clear()
         forward.start = forward.add_root(self._start)
@@ -131,6 +138,9 @@ class GraphWorkspace:
         return moves
 
     def release(self, run: Run) -> None:
+        if self._follower:
+            self._follower.finish()
+            self._follower = None
         # The table's first arrays were made before the run, so the gauge has not seen them.
         run.meter.peak_memory = max(run.meter.peak_memory, self._table.bytes_used())
         for graph in self.arguments:
@@ -144,7 +154,10 @@ class PositionWorkspace:
     def __init__(self, domain_of: DomainOf, instance: Any, heuristic_for: HeuristicFor) -> None:
         self._domain_of = domain_of
         self._heuristic_for = heuristic_for
-        position = Position(domain_of(instance), heuristic_for(instance))
+        domain = domain_of(instance)
+        position = Position(domain, heuristic_for(instance))
+        self._most_moves = domain.most_moves
+        self._follower: Follower | None = None
         self._position = position
         self.counts = position  # a position keeps its own counts
         self.arguments = (position,)
@@ -160,6 +173,8 @@ class PositionWorkspace:
 
     def begin(self, instance: Any, run: Run) -> float:
         self._position.generated = 1  # the start
+        if tracer := run.observer.search_tracer:
+            self._follower = PositionFollower(tracer, run, self._position, self._most_moves)
         self._position.start(run)
         self._position.state[:] = instance.start
         return self._position.begin()
@@ -176,4 +191,6 @@ class PositionWorkspace:
         return moves
 
     def release(self, run: Run) -> None:
-        pass
+        if self._follower:
+            self._follower.finish()
+            self._follower = None

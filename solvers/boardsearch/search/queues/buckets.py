@@ -71,11 +71,11 @@ class BucketQueue(Queue):
         tie = rounded(tie)
         self.check_push(node, key, tie)
         if (
-            node >= len(self.entry_of)
+            node >= self.first_unready
             or self.entries_made + 1 >= len(self.entries)
             or self.buckets_made + 1 >= len(self.buckets)
         ):
-            self.grow()
+            self.prepare_push(node, key, tie)
         entries = self.entries
         entry = self.free_entry
         if entry == NONE:

@@ -37,8 +37,8 @@ class HeapQueue(Queue):
 
     def push(self, node: int, key: float = 0.0, tie: float = 0.0) -> None:
         self.check_push(node, key, tie)
-        if node >= len(self.entry_of) or self.count + 2 >= len(self.heap):
-            self.grow()
+        if node >= self.first_unready or self.count + 2 >= len(self.heap):
+            self.prepare_push(node, rounded(key), rounded(tie))
         ordered_key = in_order(rounded(key))
         ordered_tie = in_order(rounded(tie))
         age = self.next_age()

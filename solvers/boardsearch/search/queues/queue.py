@@ -1,6 +1,7 @@
 """What every kind of queue does alike."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 import numpy as np
@@ -19,6 +20,8 @@ NONE = 0  # in place of an entry; entry 0 is never handed out
 FIRST_AGE = 2**62
 FIRST_LENGTH = 640
 
+OnPush = Callable[["Queue", int, float, float], None]  # takes the queue, node, key and tie
+
 
 class Queue(Object, ABC):
     """Nodes come out by the lowest key, then the lowest tie, then the oldest or the newest.
@@ -31,12 +34,16 @@ class Queue(Object, ABC):
     count: int
     age: int  # of the newest row; it counts down if the newest go first
     entry_of: Array  # [node]: where the queue keeps the node, or NONE
+    # A push of this node or a later one first calls `prepare_push`. It is the length of `entry_of`,
+    # or 0 while the queue is watched, so watching adds no test to a push.
+    first_unready: int
 
     def __init__(self, table: StateTable, growing: dict[str, Array], **fixed: Array) -> None:
         """`growing` has the arrays that a search may replace with longer ones."""
         self._small = growing
         zeros = dict.fromkeys(self._fields, 0)  # for all the other fields
         super().__init__(**(zeros | {"table": table} | growing | fixed))
+        self.watch_pushes(None)
 
     def __len__(self) -> int:
         return self.size()
@@ -97,14 +104,27 @@ class Queue(Object, ABC):
         return unsigned(self.age)
 
     @in_python
-    def grow(self) -> None:
-        """Lengthen the arrays that are full."""
+    def watch_pushes(self, on_push: OnPush | None) -> None:
+        """Report each push, or with None stop that."""
+        self._on_push = on_push
+        self.set_first_unready()
+
+    @in_python
+    def set_first_unready(self) -> None:
+        self.first_unready = 0 if self._on_push else len(self.entry_of)
+
+    @in_python
+    def prepare_push(self, node: int, rounded_key: float, rounded_tie: float) -> None:
+        """Tell any watcher of a push, and lengthen the arrays that are full."""
+        if self._on_push:
+            self._on_push(self, node, rounded_key / SCALE, rounded_tie / SCALE)
         for name, length in (self.lengths_needed() | {"entry_of": self.table.size}).items():
             array = getattr(self, name)
             if length > len(array):
                 # Pages cost nothing until they are filled, and long strides save copies.
                 longer = length * (64 if length < 2**22 else 2)
                 setattr(self, name, self.table.run.grown(array, longer))
+        self.set_first_unready()
 
     @in_python
     def release(self) -> None:
@@ -112,6 +132,7 @@ class Queue(Object, ABC):
         for name, array in self._small.items():
             if getattr(self, name) is not array:
                 setattr(self, name, array)
+                self.set_first_unready()
         self.entry_of[: self.table.size] = NONE
 
     @in_python
