@@ -1,7 +1,7 @@
 """A board to draw one frame on. Places are given as (row, column)."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -41,6 +41,14 @@ class Frame(NamedTuple):
 
     canvas: Drawn
     caption: str
+
+
+class KeyEntry(NamedTuple):
+    """What a colour means. Without a `symbol`, the colour is shown as a square."""
+
+    colour: str
+    meaning: str
+    symbol: str = ""
 
 
 class Canvas:
@@ -96,6 +104,16 @@ def _chequered(rows: int, cols: int) -> Image.Image:
         for col in range(cols):
             canvas.fill((row, col), DARK if (row + col) % 2 else LIGHT)
     return canvas.image
+
+
+@lru_cache(maxsize=4096)
+def shortened(text: str, pixels: int, width: float) -> str:
+    """Text that fits a width in the font of this size, with its end cut off if need be."""
+    if font(pixels).getlength(text) <= width:
+        return text
+    while text and font(pixels).getlength(f"{text}…") > width:
+        text = text[:-1]
+    return f"{text}…"
 
 
 @cache

@@ -57,6 +57,12 @@ class SolveOptions:
     animate: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the same as a .gif or an .html page.")
     ] = None
+    watch: Annotated[
+        str | None, text_option("search", "Have --trace and --animate show each expansion.")
+    ] = None
+    versus: Annotated[
+        str | None, text_option("HEURISTIC", "Solve with this one too, and animate side by side.")
+    ] = None
     trace_limit: Annotated[
         int, typer.Option(min=0, metavar="N", help="Events to trace or animate; 0 for all.")
     ] = 1000

@@ -10,10 +10,11 @@ from typing import TextIO
 
 import typer
 
+from boardbench.cli.choosing import runs_for
 from boardbench.cli.instance_view import InstanceView, as_row, as_text
-from boardbench.cli.options import SolveOptions, naming, parse_params
+from boardbench.cli.options import SolveOptions
 from boardbench.cli.output import results_stream, warn
-from boardbench.cli.watching import Watcher, check_animation
+from boardbench.cli.watching import Watcher, check_watching
 from boardbench.contract import Event
 from boardbench.running.progress import table_bars
 from boardbench.running.solvers import worker_limits_for
@@ -23,24 +24,21 @@ from boardsearch.core.solver import Solver
 from boardsearch.runtime.driver import Driver
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits, Observer
-from boardsearch.runtime.tracing import Tracer
-from boardsearch.solving import choose, is_final
+from boardsearch.solving import is_final
 
 _QUIET_SECONDS = 0.5  # before progress is shown
 # The slots of `_Session._progress`.
-_DONE = 0  # how many instances are done
+_DONE = 0  # how many runs are done
 _UNANSWERED = 1  # how many of those got no answer
-_ATTEMPT = 2  # the index of the current attempt on the current instance
+_ATTEMPT = 2  # the index of the current attempt in the current run
 
 
 def solve_all(views: Sequence[InstanceView], options: SolveOptions) -> None:
     """Solve each instance and print its result. The exit status is 1 unless all were answered."""
-    if options.animate:
-        with naming("--animate"):
-            check_animation(options.animate, views)
+    check_watching(views, options)
     with results_stream() as stream:
         session = _Session(views, options, stream)
-        while session.done < len(views):
+        while session.done < len(session.views):
             session.resume()
     raise typer.Exit(0 if session.all_answered else 1)
 
@@ -54,17 +52,12 @@ class _Session:
     def __init__(
         self, views: Sequence[InstanceView], options: SolveOptions, stream: TextIO
     ) -> None:
-        self.views = views
         self.options = options
         self.stream = stream
-        params = parse_params(options.param)
-        limits = options.limits()
-        # For each instance: the solvers to try in turn, each with its limits.
-        self.attempts = [
-            list(choose(view.instance, options.algorithm, options.heuristic, params, limits))
-            for view in views
-        ]
-        for view, attempts in zip(views, self.attempts, strict=True):
+        runs = [(view, attempts) for view in views for attempts in runs_for(view, options)]
+        self.views = [view for view, _ in runs]  # [run]
+        self.attempts = [attempts for _, attempts in runs]  # [run]
+        for view, attempts in runs:
             first_solver, _ = attempts[0]
             for table in first_solver.tables(view.instance):
                 table.check_fits()
@@ -80,7 +73,7 @@ class _Session:
         return not self._progress[_UNANSWERED]
 
     def resume(self) -> None:
-        """Start a worker on the remaining instances. If it is stopped, print that result."""
+        """Start a worker on the remaining runs. If it is stopped, print that result."""
         longest_attempt = max(self.attempts[self.done], key=_time_allowed)
         outcome = supervise(self._work, worker_limits_for(*longest_attempt))
         if not isinstance(outcome, Finished) and self.done < len(self.views):
@@ -91,6 +84,7 @@ class _Session:
 
     def _work(self, meter: Meter) -> None:
         drivers: dict[tuple[str, Limits], Driver] = {}
+        watched: list[tuple[Watcher, Result]] = []
         while self.done < len(self.views):
             view = self.views[self.done]
             for attempt, (solver, limits) in enumerate(self.attempts[self.done]):
@@ -98,26 +92,30 @@ class _Session:
                 key = (solver.label, limits)
                 if key not in drivers:
                     drivers[key] = Driver(solver, limits, self.options.seed, meter)
-                watcher = Watcher(view, self.options, self._print)
+                watcher = Watcher(view, solver, self.options, self._print)
                 with table_bars(sys.stderr):
-                    result = self._run(drivers[key], view, solver, watcher.tracer)
+                    result = self._run(drivers[key], view, solver, watcher)
                 if is_final(result, limits, self.options.limits()):
                     break
-            watcher.finish(solver, result)
+            watcher.finish(result)
             self._conclude(solver, result)
             if self.options.animate:
-                watcher.animate(self.options.animate, solver, result)
+                watched.append((watcher, result))
+        # An earlier worker that was stopped has taken its run's events with it.
+        if self.options.animate and len(watched) == len(self.views):
+            from boardbench.cli.animating import animate  # Matplotlib is slow to import
 
-    def _run(
-        self, driver: Driver, view: InstanceView, solver: Solver, tracer: Tracer | None
-    ) -> Result:
+            animate(self.options.animate, watched)
+
+    def _run(self, driver: Driver, view: InstanceView, solver: Solver, watcher: Watcher) -> Result:
         streaming = view.instance.task == "all"
-        printing = streaming or (tracer and self.options.trace)
+        printing = streaming or (self.options.trace and (watcher.tracer or watcher.search_tracer))
         live = sys.stderr.isatty() and not (self.stream.isatty() and printing)
         observer = Observer(
             partial(self._show_progress, solver.label) if live else None,
             partial(self._print_solution, view, solver) if streaming else None,
-            tracer,
+            watcher.tracer,
+            watcher.search_tracer,
         )
         self._shown = 0.0
         result = driver.run(view.instance, observer=observer)

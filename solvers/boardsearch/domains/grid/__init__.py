@@ -22,13 +22,18 @@ from boardsearch.domains.verifiers import grid as verifier
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.randomness import stream_from
 from boardsearch.search.defining.adapters import rounded_cost
-from boardsearch.search.defining.drawing import BLUE, DARK, ORANGE
+from boardsearch.search.defining.drawing import BLUE, DARK, ORANGE, colour_key
 
 # √2 as a search adds it. A heuristic that uses this value makes equal paths tie exactly.
 DIAGONAL = rounded_cost(math.sqrt(2))
 OPPOSITE = np.array([2, 3, 0, 1, 6, 7, 4, 5])
 COMPASS = ("N", "E", "S", "W", "NE", "SE", "SW", "NW")
-COLOURS = np.array([(140, 150, 162), (244, 241, 234), (170, 210, 235)])  # by terrain
+TERRAINS = {
+    "#8c96a2": "wall",
+    "#f4f1ea": "ground",
+    "#aad2eb": "water",
+}  # in the order of their codes
+COLOURS = np.array([list(bytes.fromhex(colour[1:])) for colour in TERRAINS])
 
 
 def parse_neighbours(value: object) -> int:
@@ -102,6 +107,7 @@ def other_region(cell: Array, goal: Array, world: Any) -> str | None:
     return None
 
 
+@colour_key({BLUE: "the current cell", DARK: "the path so far", ORANGE: "the goal", **TERRAINS})
 def draw_cell(cell: Array, goal: Array, world: Any) -> list[search.Shape]:
     """A trail of dots, a larger dot for the cell, and another for the goal."""
 

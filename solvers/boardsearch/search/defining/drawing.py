@@ -4,14 +4,14 @@ import math
 import numbers
 import re
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from boardsearch.base.errors import PluginError, place_of
-from boardsearch.jit.compiling import Array
+from boardsearch.jit.compiling import Array, Function
 from boardsearch.plugins.loading import call_plain
 from boardsearch.search.defining.definition import Definition, as_array, call_in
 from boardsearch.search.defining.world import PathInstance, State, World
@@ -41,6 +41,25 @@ class Shape(NamedTuple):
     stays: bool = False
 
 
+def colour_key(meanings: Mapping[str, str]) -> Callable[[Function], Function]:
+    """Say what the colours of a `draw` function and its backdrop mean, for an animation's key."""
+
+    def decorate(draw: Function) -> Function:
+        if not isinstance(meanings, Mapping) or not all(map(_is_colour, meanings)):
+            raise PluginError(
+                f'{place_of(draw)}: write a colour key like {{"#1f3b57": "in its goal place"}}'
+            )
+        vars(draw)["colour_key"] = {colour: str(text) for colour, text in meanings.items()}
+        return draw
+
+    return decorate
+
+
+def key_of(definition: Definition) -> dict[str, str]:
+    """What the colours of a problem's pictures mean, as far as the problem says."""
+    return getattr(definition.draw or _numbers, "colour_key", {})
+
+
 def picture(definition: Definition, instance: PathInstance, state: State) -> list[Shape]:
     """The shapes of a state, checked. By default they are its numbers, in rows."""
     draw = definition.draw or _numbers
@@ -64,9 +83,12 @@ def _is_valid(shape: Any) -> bool:
         return False
     if not all(isinstance(value, numbers.Real | np.bool_) for value in (*shape[:4], *shape[6:])):
         return False
-    has_colour = re.fullmatch(r"#[0-9a-fA-F]{6}", str(shape.colour)) is not None
     is_finite = all(map(math.isfinite, shape[:4]))
-    return has_colour and is_finite and shape.width > 0 and shape.height > 0
+    return _is_colour(shape.colour) and is_finite and shape.width > 0 and shape.height > 0
+
+
+def _is_colour(colour: object) -> bool:
+    return re.fullmatch(r"#[0-9a-fA-F]{6}", str(colour)) is not None
 
 
 @lru_cache(maxsize=4096, typed=True)  # most shapes recur in many pictures
@@ -104,6 +126,7 @@ def backdrop(definition: Definition, world: World) -> Array | None:
     return colours.astype(np.uint8)
 
 
+@colour_key({DARK: "as in the goal", LIGHT: "not as in the goal"})
 def _numbers(state: Array, goal: Array) -> list[Shape]:
     """A square for each element, which is dark where the element is as in the goal."""
     per_row = max(16, math.isqrt(len(state)))

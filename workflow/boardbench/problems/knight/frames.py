@@ -2,11 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
-from boardbench.animation.canvas import GIVEN, INK, LATEST, WRONG, Canvas, Frame
+from boardbench.animation.canvas import GIVEN, INK, LATEST, WRONG, Canvas, Frame, KeyEntry
 from boardbench.contract import Event
 from boardsearch.base.notation import Square
 from boardsearch.core.result import Result, Status
 from boardsearch.knight.instance import Tour
+
+
+def key(tour: Tour, events: Sequence[Event]) -> list[KeyEntry]:
+    """What the colours of `frames` mean."""
+    if any(event["event"] == "progress" for event in events):
+        return [KeyEntry(LATEST, "the square just added"), KeyEntry(INK, "added before")]
+    return [
+        KeyEntry(GIVEN, "the first square", "●"),
+        KeyEntry(INK, "the path", "━"),
+        KeyEntry(LATEST, "its end", "♞"),
+        KeyEntry(WRONG, "a move taken back", "✕"),
+    ]
 
 
 def frames(tour: Tour, events: Sequence[Event], result: Result) -> Iterator[Frame]:

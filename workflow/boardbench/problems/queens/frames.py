@@ -3,11 +3,35 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations
 
-from boardbench.animation.canvas import ATTACKED, GIVEN, GONE, INK, LATEST, WRONG, Canvas, Frame
+from boardbench.animation.canvas import (
+    ATTACKED,
+    GIVEN,
+    GONE,
+    INK,
+    LATEST,
+    WRONG,
+    Canvas,
+    Frame,
+    KeyEntry,
+)
 from boardbench.contract import Event
 from boardsearch.base.notation import Square
 from boardsearch.core.result import Result, Status
 from boardsearch.queens.instance import Queens
+
+
+def key(queens: Queens, events: Sequence[Event]) -> list[KeyEntry]:
+    """What the colours of `frames` mean."""
+    entries = [
+        KeyEntry(LATEST, "just placed", "♛"),
+        KeyEntry(INK, "placed before", "♛"),
+        KeyEntry(GONE, "just removed", "♕"),
+    ]
+    if queens.placed:
+        entries.append(KeyEntry(GIVEN, "given", "♛"))
+    if any("conflicts" in event for event in events):
+        return [*entries, KeyEntry(WRONG, "a conflict", "━")]
+    return [*entries, KeyEntry(ATTACKED[1], "attacked")]
 
 
 def frames(queens: Queens, events: Sequence[Event], result: Result) -> Iterator[Frame]:

@@ -1,12 +1,42 @@
-"""The animation of a tile path."""
+"""The animation of a tile path, and the picture of a board in that of a search."""
 
 from collections.abc import Iterator, Sequence
 
-from boardbench.animation.canvas import DARK, INK, LATEST, PAPER, Canvas, Frame
+from boardbench.animation.canvas import DARK, INK, LATEST, PAPER, Canvas, Frame, KeyEntry
 from boardbench.animation.paths import step_caption
+from boardbench.animation.shapes import Scenery
 from boardbench.contract import Event
 from boardsearch.core.result import Result
-from boardsearch.tiles.instance import Puzzle
+from boardsearch.search.defining.drawing import Shape
+from boardsearch.tiles.instance import Board, Puzzle
+from boardsearch.tiles.text import boards_along
+
+_MEANINGS = {LATEST: "the tile that moved", INK: "a tile in its goal cell", DARK: "another tile"}
+
+
+def scenery(puzzle: Puzzle) -> Scenery:
+    """A tile is dark in its goal cell."""
+
+    def shapes(board: Board) -> list[Shape]:
+        squares = []
+        for cell, tile in enumerate(board):
+            if tile:
+                row, col = divmod(cell, puzzle.cols)
+                colour = INK if tile == puzzle.goal[cell] else DARK
+                squares.append(Shape(col, row, 0.92, 0.92, colour, str(tile)))
+        return squares
+
+    return Scenery(shapes, _MEANINGS)
+
+
+def states_along(puzzle: Puzzle, solution: Sequence[int]) -> list[Board]:
+    """The boards of a path."""
+    return list(boards_along(puzzle, solution))
+
+
+def key(puzzle: Puzzle, events: Sequence[Event]) -> list[KeyEntry]:
+    """What the colours of `frames` mean."""
+    return [KeyEntry(colour, meaning) for colour, meaning in _MEANINGS.items()]
 
 
 def frames(puzzle: Puzzle, events: Sequence[Event], result: Result) -> Iterator[Frame]:
