@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from boardbench.animation.search.scene import Recording, scenes_of
 from boardbench.animation.search.tables import open_lists
+from boardbench.contract import folder_of, module_of
 from boardsearch import Limits, tiles
 from boardsearch.core.components import Algorithm
 from boardsearch.core.problem import find_problem
@@ -78,9 +80,15 @@ def test_every_generic_algorithm_reports_each_expansion(domain, algorithm):
             assert parent.state in neighbours
             assert node.g >= parent.g + 1  # more only if the parent has been reopened since
         states[node.side, node.number] = node
+    drawing = module_of(folder_of(domain), "frames")
+    path = drawing.states_along(instance, result.solution)
+    recording = Recording(expansions, tracer.last_snapshot, tracer.weight, path, False)
+    [scene] = scenes_of([recording], drawing.scenery(instance), instance.goal)
+    assert len(scene.views) == result.expanded + 1
+    assert (scene.map is not None) == (domain == "grid")
     if expansions[0].snapshot.queues:
-        for expansion, tables in zip(expansions, tables_of(expansions, tracer), strict=False):
-            table = tables[expansion.node.side]
+        for expansion, view in zip(expansions, scene.views, strict=False):
+            table = view.tables[expansion.node.side]
             assert "own order" not in table.note
             assert table.rows[table.marked][-1] == " ".join(map(str, expansion.node.state))
 

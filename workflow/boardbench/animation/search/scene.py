@@ -267,7 +267,7 @@ def _key(views: Sequence[View], is_depth_first: bool, has_two_sides: bool) -> li
         *key,
         KeyEntry(CURRENT, "current", "●"),
         KeyEntry(FOUND, "solution", "●"),
-        KeyEntry(INK, "= g + h, the number in a node", "f"),
+        KeyEntry(INK, "= g + h, in each node", "f"),
     ]
 
 

@@ -11,7 +11,7 @@ from boardsearch.search.defining.drawing import Shape
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.text import boards_along
 
-_MEANINGS = {LATEST: "the tile that moved", INK: "a tile in its goal cell", DARK: "another tile"}
+_MEANINGS = {LATEST: "the tile that moved", INK: "tile in place", DARK: "out of place"}
 
 
 def scenery(puzzle: Puzzle) -> Scenery:
