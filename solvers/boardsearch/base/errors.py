@@ -16,9 +16,12 @@ class PluginError(InputError):
     """A plug-in misbehaved. The message points at its line or value."""
 
 
-def nearest(name: object, choices: Sequence[str]) -> str | None:
-    """The choice of which a name may be a misspelling, or None if no choice is close."""
-    matches = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+def nearest(name: object, choices: Sequence[str], likeness: float = 0.5) -> str | None:
+    """The choice of which a name may be a misspelling, or None if no choice is close.
+
+    `likeness` is the least that will do, from 0 to 1.
+    """
+    matches = difflib.get_close_matches(str(name).lower(), choices, n=1, cutoff=likeness)
     return matches[0] if matches else None
 
 

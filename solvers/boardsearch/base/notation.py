@@ -25,7 +25,7 @@ def parse_integer(value: object, least: int = 0, most: int = LARGEST_INTEGER) ->
     except InvalidOperation:
         number = Decimal("nan")
     if not number.is_finite() or number != number.to_integral_value():
-        raise InputError(f"{value!r} is not a whole number")
+        raise InputError(f"{value!r} is not a whole number{_comma_hint(value)}")
     _check_bounds(value, number, least, most)
     return int(number)
 
@@ -37,9 +37,14 @@ def parse_number(value: object, least: float = 0, most: float = math.inf) -> flo
     except ValueError:
         number = math.nan
     if not math.isfinite(number):
-        raise InputError(f"{value!r} is not a number")
+        raise InputError(f"{value!r} is not a number{_comma_hint(value)}")
     _check_bounds(value, number, least, most)
     return number + 0.0  # adding 0 turns -0 into 0
+
+
+def _comma_hint(value: object) -> str:
+    has_comma = re.fullmatch(r"[\d.]+,[\d,.]*", str(value))
+    return "; write it with no comma, like 1000 or 1.5" if has_comma else ""
 
 
 def _check_bounds(value: object, number: Decimal | float, least: float, most: float) -> None:
@@ -75,7 +80,7 @@ def parse_flag(value: object) -> bool:
 def parse_size(value: object, least: int, most: int) -> tuple[int, int]:
     """Rows and columns from `N` or `RxC`, each side within bounds."""
     sides = re.split(r"[xX×]", str(value))
-    if len(sides) > 2 or not all(side.strip() for side in sides):
+    if len(sides) > 2 or not all(re.fullmatch(r"\s*[\d_.eE+-]+\s*", side) for side in sides):
         raise InputError(f"{value!r} is not a size; write N or ROWSxCOLS, such as 4 or 3x5")
     try:
         return parse_integer(sides[0], least, most), parse_integer(sides[-1], least, most)

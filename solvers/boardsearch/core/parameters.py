@@ -54,6 +54,13 @@ def settable_names(components: Sequence[Component]) -> list[str]:
     ]
 
 
+def parse_param(parameter: Parameter, value: object) -> object:
+    """A parameter's value. None may be given where it is the default."""
+    if value is None and parameter.default is None:
+        return None
+    return parameter.parse(value)
+
+
 def resolve_params(components: Sequence[Component], given: Params) -> dict[str, object]:
     """The value of every parameter of these parts: parsed if it is given, else its default."""
     declared = declared_params(components)
@@ -64,12 +71,10 @@ def resolve_params(components: Sequence[Component], given: Params) -> dict[str, 
         if key in given_as:
             raise InputError(f"{given_as[key]} and {name} are one parameter; give it once")
         given_as[key] = name
-        parameter = declared[key].parameter
-        if value is not None or parameter.default is not None:
-            try:
-                values[key] = parameter.parse(value)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
+        try:
+            values[key] = parse_param(declared[key].parameter, value)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
     return values
 
 

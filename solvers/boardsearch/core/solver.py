@@ -1,18 +1,19 @@
 """A solver is an algorithm, a heuristic and the values of their parameters."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from boardsearch.base.errors import InputError
+from boardsearch.base.errors import InputError, nearest
 from boardsearch.cache.fingerprint import code_digest, edited_files, files_behind
 from boardsearch.cache.hashing import digest
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Algorithm, Component, Heuristic, Instance, Params, Twin
-from boardsearch.core.parameters import changed_params, resolve_params
+from boardsearch.core.parameters import changed_params, resolve_params, settable_names
 from boardsearch.core.problem import Problem, find_problem, problem_names
 from boardsearch.core.registry import Kind, find_in, namesakes
 from boardsearch.core.result import Result
@@ -172,7 +173,30 @@ def make_solver(
     """The solver of these names, or an InputError that says what does not fit."""
     search, chosen = find_components(problem, algorithm, heuristic)
     components = (search, chosen) if chosen else (search,)
+    for name in params or {}:
+        if name not in settable_names(components):
+            refuse_param_of_others(name, [components], [problem])
     return Solver(problem, search, chosen, resolve_params(components, params or {}))
+
+
+def refuse_param_of_others(
+    name: str, solvers: Sequence[Sequence[Component]], problems: Sequence[Problem]
+) -> None:
+    """Refuse a name that these solvers lack, if it is or resembles another part's parameter."""
+    owners = defaultdict[str, dict[str, None]](dict)  # by parameter, as ordered sets
+    for problem in problems:
+        for component in (*problem.algorithms.values(), *problem.heuristics.values()):
+            for settable in settable_names([component]):
+                owners[settable][component.name] = None
+    meant = name if name in owners else nearest(name, list(owners), likeness=0.8)
+    own = [settable for parts in solvers for settable in settable_names(parts)]
+    if meant is None or meant in own:
+        return
+    labels = dict.fromkeys("+".join(part.name for part in parts) for parts in solvers)
+    lacks = f"{', '.join(labels)} {'has' if len(labels) == 1 else 'have'} no parameter {name!r}"
+    if meant == name:
+        raise InputError(f"{lacks}; leave it out, or use what has it: {', '.join(owners[meant])}")
+    raise InputError(f"{lacks}; did you mean {meant!r}, which is for {', '.join(owners[meant])}?")
 
 
 def find_components(
@@ -245,4 +269,28 @@ def _find_here(problem: Problem, choices: Mapping[str, Kind], kind: str, name: s
                     f"{kind} {name!r} is for {other}, not {problem.name}; "
                     f"choose from {', '.join(choices)}"
                 )
+        if meant := _meant_by_title(name, choices):
+            raise InputError(f"unknown {problem.name} {kind} {name!r}; did you mean {meant!r}?")
+        if choices and not nearest(name, list(choices), likeness=0.6):  # Dijkstra is no idastar
+            raise InputError(
+                f"unknown {problem.name} {kind} {name!r}; choose from {', '.join(choices)}"
+            )
     return find_in(choices, f"{problem.name} {kind}", name)
+
+
+def _meant_by_title(written: str, choices: Mapping[str, Component]) -> str | None:
+    """The component that is meant by a name from a textbook, such as A* or Manhattan distance."""
+    names = {_letters(one.title.partition("{")[0]): name for name, one in choices.items()}
+    names |= {_letters(name): name for name in choices}
+    letters = _letters(written)
+    if close := nearest(letters, list(names), likeness=0.85):
+        return names[close]
+    # The longest name or title with which it starts or ends, as in "weighted A*".
+    within = [one for one in names if letters.startswith(one) or letters.endswith(one)]
+    longest = max(within, key=len, default="")
+    return names[longest] if len(longest) > 2 else None
+
+
+def _letters(name: str) -> str:
+    """A name without its case, spaces and punctuation, and with * spelt out."""
+    return re.sub(r"[\W_]", "", name.lower().replace("*", "star"))

@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
+from boardbench.config.syntax import Place, find_mistake, stray_word
 from boardsearch.base.errors import InputError
 
-Place = tuple[str | int, ...]
 _MOST_VALUES = 1_000_000  # YAML aliases can expand a small file to any number of values
 
 
@@ -48,13 +48,17 @@ class Source:
         try:
             yield
         except ConfigError as error:
-            parts = (self._origin_of(error.place), _format_place(error.place), str(error))
-            raise InputError(": ".join(filter(None, parts))) from None
+            raise _located(self._origin_of(error.place), error.place, str(error)) from None
 
     def _origin_of(self, place: Place) -> str:
         """Where a place was written, or else the nearest place around it that was written."""
         prefixes = (place[:length] for length in range(len(place), -1, -1))
         return next(self.origins[prefix] for prefix in prefixes if prefix in self.origins)
+
+
+def _located(origin: str, place: Place, message: str) -> InputError:
+    """An error whose message starts with its file, line and keys."""
+    return InputError(": ".join(filter(None, (origin, _format_place(place), message))))
 
 
 def _format_place(place: Place) -> str:
@@ -88,7 +92,7 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
                 f"{name}: it is too large or too deeply nested; look for an alias loop"
             )
         if isinstance(node, yaml.MappingNode):
-            _refuse_repeats(node, name)
+            _check_keys(node, name, place)
             loader.flatten_mapping(node)
             children: dict[Any, yaml.Node] = {str(key.value): value for key, value in node.value}
             lines = {str(key.value): key.start_mark.line for key, _ in node.value}
@@ -104,7 +108,8 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
         return values if isinstance(node, yaml.MappingNode) else list(values.values())
 
     try:
-        loader = yaml.SafeLoader(file.read_bytes().replace("\u00a0".encode(), b" "))
+        data = file.read_bytes().replace("\u00a0".encode(), b" ")
+        loader = yaml.SafeLoader(data)
         root = loader.get_single_node()
         values = value_of(root, ()) if root else {}
     except OSError as error:
@@ -112,11 +117,8 @@ def _read(file: Path, name: str, origins: dict[Place, str]) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{name}: its brackets are too deeply nested") from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
-        raise InputError(
-            f"{name}, line {line}: this is not valid YAML: {error.problem}{hint}"
-        ) from None
+        mistake = find_mistake(data.decode(loader.encoding).removeprefix("\ufeff"), error)
+        raise _located(f"{name}, line {mistake.line}", mistake.place, mistake.message) from None
     except yaml.YAMLError:
         raise InputError(f"{name}: this is not UTF-8 text; save it as that") from None
     if not isinstance(values, dict):
@@ -163,17 +165,22 @@ def _with_nulls(value: Any) -> Any:
     return None if value in ("null", "Null", "NULL", "~") else value
 
 
-def _refuse_repeats(node: yaml.MappingNode, name: str) -> None:
+def _check_keys(node: yaml.MappingNode, name: str, place: Place) -> None:
+    """Refuse a key that is given twice, and a word that YAML takes for a key by mistake."""
     if getattr(node, "checked", False):
         return  # reached again through an alias; by now it also has the keys that `<<` merged in
     node.checked = True  # type: ignore[attr-defined]
+    if stray := stray_word(node):
+        raise _located(f"{name}, line {stray.line}", place + stray.place, stray.message)
     seen: dict[str, int] = {}
     for key, _ in node.value:
         line = key.start_mark.line + 1
         if str(key.value) in seen:
-            raise InputError(
-                f"{name}, line {line}: the key {key.value!r} is given twice "
-                f"(also on line {seen[str(key.value)]})"
+            raise _located(
+                f"{name}, line {line}",
+                place,
+                f"the key {key.value!r} is given twice (also on line {seen[str(key.value)]}); "
+                "keep one, or see whether an indent or the dash of a list's item is missing",
             )
         seen[str(key.value)] = line
 

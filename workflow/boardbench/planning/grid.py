@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
-from boardbench.config.fields import as_list
+from boardbench.config.fields import as_list, parse_values
 from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
-from boardsearch.base.errors import InputError, nearest, unknown
+from boardsearch.base.errors import InputError, nearest
 from boardsearch.core.components import Algorithm, Heuristic, Instance
 from boardsearch.core.parameters import (
     declared_params,
@@ -20,7 +20,12 @@ from boardsearch.core.parameters import (
 )
 from boardsearch.core.problem import Problem, find_problem
 from boardsearch.core.registry import namesakes
-from boardsearch.core.solver import Solver, find_components, refuse_shared_names
+from boardsearch.core.solver import (
+    Solver,
+    find_components,
+    refuse_param_of_others,
+    refuse_shared_names,
+)
 
 Pairing = tuple[Problem, Algorithm, Heuristic | None]
 
@@ -67,7 +72,13 @@ def _parse(given: Any) -> SolverEntry:
     if isinstance(given, dict) and "algorithm" not in given:
         for key in given:
             if nearest(key, ["algorithm"]):
-                raise ConfigError((key,), str(unknown("key", key, ["algorithm"])))
+                with at(key):
+                    raise SolverEntry.unknown_key(key, given[key], ["algorithm"])
+        if given.keys() - {"name"}:
+            raise InputError(
+                "the key 'algorithm' is missing; if these keys belong to the entry above, "
+                "leave out the dash before them"
+            )
     return SolverEntry.parse(given)
 
 
@@ -106,16 +117,21 @@ def _expand_entry(
 def _parameter_axes(entry: SolverEntry, pairings: Sequence[Pairing]) -> dict[str, list[Any]]:
     """The values that an entry lists for each parameter. An unknown parameter is refused."""
     names: list[str] = []
+    solvers = []
     for _, algorithm, heuristic in pairings:
         components = (algorithm, heuristic) if heuristic else (algorithm,)
         names += settable_names(components)
+        solvers.append(components)
+    problems = list({problem.name: problem for problem, *_ in pairings}.values())
     axes = {}
     for key, values in (entry.model_extra or {}).items():
         with at(key):
             if key not in names:
+                refuse_param_of_others(key, solvers, problems)
                 # Suggest only names of the same form as the key: bare, or PART.NAME.
                 choices = (name for name in names if ("." in name) == ("." in key))
-                raise unknown("key", key, [*SolverEntry.model_fields, *dict.fromkeys(choices)])
+                known = [*SolverEntry.model_fields, *dict.fromkeys(choices)]
+                raise SolverEntry.unknown_key(key, values, known)
             axes[key] = as_list(values)
     return axes
 
@@ -178,6 +194,9 @@ def _settings(
         # A key PART.NAME overrides the bare name, which the entry may have for its other solvers.
         if any(declared.full_name == key or declared.full_name not in axes for declared in meant):
             own_axes.append(key)
+            if len(meant) == 1:
+                with at(key):  # `resolve_params` would not know the key's line
+                    parse_values(meant[0].parameter, axes[key])
     for values in product(*(axes[key] for key in own_axes)):
         params = resolve_params(components, dict(zip(own_axes, values, strict=True)))
         yield Solver(problem, algorithm, heuristic, params), own_axes

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from boardbench.config.fields import as_list, check_settings
+from boardbench.config.fields import check_settings, parse_values
 from boardbench.config.source import at
 from boardbench.contract import Listing, Series, SetContents
 from boardbench.store import format
@@ -38,8 +38,8 @@ def generated_set(
     notes = []
     for parameter in generator.parameters:
         with at(parameter.name):
-            values = as_list(given.get(parameter.name, parameter.default))
-            axes[parameter.name] = sorted(set(map(parameter.parse, values)))
+            values = parse_values(parameter, given.get(parameter.name, parameter.default))
+            axes[parameter.name] = sorted(set(values))
         column = _column(generator, parameter.name, parameter.default)
         columns[parameter.name] = column
         if column != parameter.name:

@@ -3,13 +3,56 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, TypeVar
 
-from boardbench.config.fields import ConfigModel
+from boardbench.config.fields import ConfigModel, Parsed
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, SetContents
+from boardsearch.base.errors import InputError
 from boardsearch.core.components import Instance
 from boardsearch.files.reading import Reading, Record
 
 Item = TypeVar("Item")
+
+
+def quoted(noun: str, examples: Sequence[str] = ()) -> Parsed:
+    """Annotates a board or a state, which is one string. An editor offers the examples."""
+
+    def parse(value: object) -> str:
+        if isinstance(value, str):
+            return value
+        if value is None or isinstance(value, dict):
+            raise InputError(f'write a {noun} as one string in quotes, such as "1 2 3 0"')
+        raise InputError(f'write a {noun} as one string in quotes: "{_as_text(value)}"')
+
+    # An editor takes 012345678 for a number, where boardbench keeps the text.
+    return Parsed(parse, {"type": ["string", "integer"], "examples": list(examples)})
+
+
+def not_split(noun: str) -> Parsed:
+    """Annotates a list of boards or states. It refuses one board that commas made into a list."""
+
+    def parse(value: Any) -> object:
+        numbers = [leaf for leaf in _leaves(value) if isinstance(leaf, int)]
+        # Several boards would repeat their tiles, and a long number is a board, such as 123456780.
+        is_one_board = numbers == value or len(set(numbers)) == len(numbers)
+        if len(numbers) > 1 and is_one_board and max(numbers) < 1000:
+            raise InputError(f'write a {noun} as one string in quotes: ["{_as_text(value)}"]')
+        return value
+
+    return Parsed(parse)
+
+
+def _leaves(value: object) -> list[object]:
+    if isinstance(value, list):
+        return [leaf for item in value for leaf in _leaves(item)]
+    return [value]
+
+
+def _as_text(value: object) -> str:
+    """A board that was written as a list, or as a list of rows, in the notation for boards."""
+    if not isinstance(value, list):
+        return str(value)
+    has_rows = any(isinstance(item, list) for item in value)
+    return (" / " if has_rows else " ").join(map(_as_text, value))
 
 
 def first_of(listed: Sequence[Item], first: int | None, noun: str = "board") -> Sequence[Item]:

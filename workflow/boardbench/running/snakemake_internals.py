@@ -11,7 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
+from snakemake.common.configfile import load_configfile
 from snakemake.io import ancient
+from snakemake.settings import types as settings_types
+
+from boardbench.config.source import read_source
+from boardsearch.base.errors import InputError
 
 _LOGGER = "snakemake.logging"
 
@@ -128,6 +133,26 @@ class Workflow:
             DueJob(job.jobid, job.name, job.wildcards.get("id", ""))
             for job in self._workflow.dag.needrun_jobs()
         ]
+
+
+def explain_config_files() -> None:
+    """Have boardbench read any `--configfile` that Snakemake cannot, and say where its fault is.
+
+    Snakemake reads that file before the Snakefile, and its error names no line. It has no hook for
+    this, but it runs the Python in a profile earlier still, so the default profile calls this.
+    """
+
+    def load(file: Path) -> Any:
+        try:
+            return load_configfile(file)
+        except Exception:  # its YAML library raises many kinds, even ValueError for a wrong date
+            try:
+                return read_source([Path(file)]).values
+            except InputError as error:
+                print(f"Error in the config: {error}", file=sys.stderr)
+                sys.exit(2)
+
+    settings_types.load_configfile = load
 
 
 def without_dates(files: Sequence[str]) -> list[str]:

@@ -6,13 +6,27 @@ from functools import partial
 from itertools import islice, product
 from typing import Annotated, Any
 
-from boardbench.config.fields import ConfigModel, Flag, Many, Positive, Seed, Text, as_list, parsed
+from pydantic import Field
+
+from boardbench.config.fields import (
+    SIZE,
+    ConfigModel,
+    Flag,
+    Many,
+    Parsed,
+    Positive,
+    Seed,
+    Text,
+    as_list,
+    choice,
+    one_or_many,
+    single,
+)
 from boardbench.config.source import at
 from boardbench.contract import Series, SetContents, SetReader
 from boardbench.problems.listed import check_source, file_set
 from boardsearch.base.notation import check_on_board, parse_size, parse_square
 from boardsearch.cache.fingerprint import code_digest
-from boardsearch.core.components import one_of
 from boardsearch.core.problem import Problem
 from boardsearch.knight import generators
 from boardsearch.knight.files import read_with_notes
@@ -22,7 +36,7 @@ from boardsearch.knight.instance import DEFAULT_ORDER, LARGEST_SIDE, TASKS, Tour
 class SampleSetting(ConfigModel):
     """`{sample: K}`."""
 
-    sample: Positive
+    sample: Positive = Field(description="How many to draw at random.")
 
 
 @dataclass(frozen=True)
@@ -37,27 +51,46 @@ class Selection:
         return len(self.listed) or min(self.sample or of, of)
 
 
-def _selection(parse: Callable[[object], Any], value: object) -> Selection:
-    if value == "all":
-        return Selection()
-    if isinstance(value, dict):
-        return Selection(sample=SampleSetting.parse(value).sample)
-    return Selection(tuple(sorted(set(map(parse, as_list(value))))))
+def _selection(parse: Callable[[object], Any]) -> Parsed:
+    """Annotates a `Selection` of the values that `parse` takes."""
+
+    def select(value: object) -> Selection:
+        if value == "all":
+            return Selection()
+        if isinstance(value, dict):
+            return Selection(sample=SampleSetting.parse(value).sample)
+        return Selection(tuple(sorted(set(map(parse, as_list(value))))))
+
+    listed = one_or_many({"type": ["string", "integer", "array"], "examples": ["all"]})
+    return Parsed(select, {"anyOf": [listed, SampleSetting.model_json_schema()]})
+
+
+Size = Annotated[tuple[int, int], single(lambda value: parse_size(value, 1, LARGEST_SIDE), SIZE)]
 
 
 class KnightSet(ConfigModel):
     """Every size × start × order; or a file."""
 
-    sizes: Many[
-        Annotated[tuple[int, int], parsed(lambda value: parse_size(value, 1, LARGEST_SIDE))]
-    ] = ()
-    file: Text | None = None
-    first: Positive | None = None
-    starts: Annotated[Any, parsed(partial(_selection, parse_square))] = Selection(((0, 0),))
-    orders: Annotated[Any, parsed(partial(_selection, parse_order))] = Selection((DEFAULT_ORDER,))
-    closed: Flag = False
-    task: Annotated[str, parsed(one_of("task", TASKS))] = "first"
-    seed: Seed | None = None
+    home = "in an instance set"
+
+    sizes: Many[Size] = Field(default=(), description="The boards' sizes, each N or RxC.")
+    file: Text | None = Field(default=None, description="A table of instances, in place of sizes.")
+    first: Positive | None = Field(default=None, description="Take only the file's first N rows.")
+    starts: Annotated[Any, _selection(parse_square)] = Field(
+        default=Selection(((0, 0),)),
+        description='Squares such as "0,0" (the default), all, or {sample: K}.',
+    )
+    orders: Annotated[Any, _selection(parse_order)] = Field(
+        default=Selection((DEFAULT_ORDER,)),
+        description="Move orders such as 12345678 (the default), all, or {sample: K}.",
+    )
+    closed: Flag = Field(
+        default=False, description="Whether the tour must end one move from its start."
+    )
+    task: Annotated[str, choice("task", TASKS)] = Field(
+        default="first", description="Find the first tour, or count the tours."
+    )
+    seed: Seed | None = Field(default=None, description="Overrides the top level's seed.")
 
 
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
@@ -96,4 +129,5 @@ def _tours(
         yield Tour(rows, cols, start, order, example.closed, example.task)
 
 
+MODEL = KnightSet
 SETS = SetReader(_read, {})

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any
 
-from boardbench.config.fields import ConfigModel, Many, Positive, Seed, Text, parsed
+from pydantic import Field
+
+from boardbench.config.fields import ConfigModel, Many, Positive, Seed, Text
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, SetContents, SetReader
 from boardbench.problems.generated import generated_set, with_fields
-from boardbench.problems.listed import file_note, first_of, written_out
+from boardbench.problems.listed import file_note, first_of, not_split, quoted, written_out
 from boardsearch.base.errors import InputError
 from boardsearch.core.components import Generator
 from boardsearch.core.problem import Problem
@@ -25,29 +27,39 @@ _KEYS = {
 }
 
 
-def _state_text(value: object) -> str:
-    if not isinstance(value, str):
-        raise InputError('write a state as one string, like "2 0 1"')
-    return value
-
-
-StateText = Annotated[str, parsed(_state_text)]
+StateText = Annotated[str, quoted("state")]
 
 
 class PathSet(ConfigModel):
     """Instances from a `file`, from a list of `states`, or else from a generator."""
 
-    generator: Text | None = None
-    file: Text | None = None
-    states: Many[StateText] | None = None
-    goal: StateText | None = None
-    first: Positive | None = None
-    column: Text | None = None
-    size: Positive | None = None
-    sizes: Many[Positive] = ()
-    count: Positive = 1
-    worlds: Positive = 1
-    seed: Seed | None = None
+    home = "in an instance set"
+
+    generator: Text | None = Field(default=None, description="How the instances are made.")
+    file: Text | None = Field(
+        default=None, description="A file of instances, or a glob of such files."
+    )
+    states: Annotated[Many[StateText], not_split("state")] | None = Field(
+        default=None, description='Start states such as "2 0 1".'
+    )
+    goal: StateText | None = Field(
+        default=None, description="The goal state. By default, the problem's."
+    )
+    first: Positive | None = Field(
+        default=None, description="Take only the file's first N instances."
+    )
+    column: Text | None = Field(default=None, description="The file's column that has the states.")
+    size: Positive | None = Field(
+        default=None, description="The size, if the states do not show it."
+    )
+    sizes: Many[Positive] = Field(default=(), description="The sizes to generate.")
+    count: Positive = Field(
+        default=1, description="Instances per size, world and generator's setting."
+    )
+    worlds: Positive = Field(
+        default=1, description="How many worlds, such as maps, the generator draws."
+    )
+    seed: Seed | None = Field(default=None, description="Overrides the top level's seed.")
 
 
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
@@ -137,4 +149,5 @@ def _written_out(
     return SetContents(written_out("states", config.states, parse))
 
 
+MODEL = PathSet
 SETS = SetReader(_read, {})

@@ -5,7 +5,10 @@ from functools import partial
 from itertools import product
 from typing import Annotated, Any
 
+from pydantic import Field
+
 from boardbench.config.fields import (
+    SIZE,
     ConfigModel,
     Flag,
     Many,
@@ -13,7 +16,8 @@ from boardbench.config.fields import (
     Seed,
     Text,
     check_settings,
-    parsed,
+    choice,
+    single,
 )
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
@@ -21,7 +25,6 @@ from boardbench.problems.listed import check_source, file_set
 from boardsearch import queens
 from boardsearch.base.notation import parse_integer
 from boardsearch.cache.fingerprint import code_digest
-from boardsearch.core.components import one_of
 from boardsearch.core.problem import Problem
 from boardsearch.queens import generators
 from boardsearch.queens.files import read_with_notes
@@ -29,19 +32,35 @@ from boardsearch.queens.instance import TASKS, Queens
 
 _GENERATORS = {"completion": "A random subset of a random solution, already placed (placed)."}
 
+Side = Annotated[int, single(lambda value: queens.parse(value).n, SIZE)]
+
 
 class QueensSet(ConfigModel):
     """Empty boards; boards with `placed` queens, as numbers or as squares; or a file."""
 
-    sizes: Many[Annotated[int, parsed(lambda value: queens.parse(value).n)]] = ()
-    file: Text | None = None
-    first: Positive | None = None
-    task: Annotated[str, parsed(one_of("task", TASKS))] = "first"
-    distinct: Flag = False
-    generator: Annotated[str, parsed(one_of("generator", list(_GENERATORS)))] | None = None
-    placed: Many[Text] = ()
-    count: Positive = 1
-    seed: Seed | None = None
+    home = "in an instance set"
+
+    sizes: Many[Side] = Field(default=(), description="The numbers of queens.")
+    file: Text | None = Field(default=None, description="A table of instances, in place of sizes.")
+    first: Positive | None = Field(default=None, description="Take only the file's first N rows.")
+    task: Annotated[str, choice("task", TASKS)] = Field(
+        default="first", description="Find the first solution, list all solutions, or count them."
+    )
+    distinct: Flag = Field(
+        default=False,
+        description="Also count the solutions that differ under rotation and reflection.",
+    )
+    generator: Annotated[str, choice("generator", list(_GENERATORS))] | None = Field(
+        default=None, description="completion starts with some queens of a random solution."
+    )
+    placed: Many[Text] = Field(
+        default=(),
+        description='Queens such as "0,1 3,2"; or, with the generator, how many are placed.',
+    )
+    count: Positive = Field(
+        default=1, description="completion: instances per size and value of placed."
+    )
+    seed: Seed | None = Field(default=None, description="Overrides the top level's seed.")
 
 
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
@@ -93,4 +112,5 @@ def _completions(config: QueensSet, sizes: list[int], seed: int) -> list[Series]
     return parts
 
 
+MODEL = QueensSet
 SETS = SetReader(_read, _GENERATORS)

@@ -6,32 +6,37 @@ from functools import partial
 from itertools import islice
 from typing import Annotated, Any, cast
 
+from pydantic import Field
+
 from boardbench.config.fields import (
+    SIZE,
     ConfigModel,
     Flag,
     Many,
+    Parsed,
     Positive,
     Seed,
     Text,
     check_settings,
+    choice,
+    integer,
+    number,
     parse_text,
-    parsed,
 )
 from boardbench.config.source import ConfigError, at
 from boardbench.contract import InstanceInfo, Listing, Series, SetContents, SetReader
 from boardbench.problems.generated import generated_set, with_fields
-from boardbench.problems.listed import file_note, first_of, written_out
+from boardbench.problems.listed import file_note, first_of, not_split, quoted, written_out
 from boardsearch import tiles
 from boardsearch.base.errors import InputError, unknown
-from boardsearch.base.notation import parse_integer, parse_number
 from boardsearch.cache.fingerprint import code_digest
-from boardsearch.core.components import Generator, one_of
+from boardsearch.core.components import Generator
 from boardsearch.core.problem import Problem
 from boardsearch.core.registry import find_in, namesakes
 from boardsearch.tiles import generators
 from boardsearch.tiles.files.reading import read_with_notes
 from boardsearch.tiles.files.settings import IN_CONFIG, LAYOUTS
-from boardsearch.tiles.instance import Puzzle, Shape, make_goal, parse_cost, parse_shape
+from boardsearch.tiles.instance import COSTS, GOALS, Puzzle, Shape, make_goal, parse_shape
 from boardsearch.tiles.parity import parity_hint
 
 _GENERATORS = {
@@ -49,41 +54,82 @@ _KEYS = {
 }
 
 
-def _board_text(value: object) -> str:
-    if not isinstance(value, str):
-        raise InputError('write a board as one string, like "1 2 3 4 5 6 7 0 8"')
-    return value
+def _shape(value: object) -> Shape:
+    if isinstance(value, list):
+        raise InputError("a size is not a list; write N or ROWSxCOLS, such as 4 or 3x4")
+    if isinstance(value, int) and value in (15, 24, 35, 48):
+        side = math.isqrt(value + 1)
+        raise InputError(f"a size is the side of the board, so the {value}-puzzle has size {side}")
+    return parse_shape(value)
 
 
-Size = Annotated[Shape, parsed(parse_shape)]
-Moves = Annotated[int, parsed(lambda value: parse_integer(value, 0, 1_000_000))]
-BoardText = Annotated[str, parsed(_board_text)]
+def _not_rows(value: object) -> object:
+    """Refuse the rows of one board, written as a list of boards."""
+    if not isinstance(value, list) or len(value) < 2:
+        return value
+    board = " / ".join(map(str, value))
+    try:
+        tiles.parse(board)
+    except InputError:
+        return value
+    raise InputError(f'these are the rows of one board; write it as one string: ["{board}"]')
+
+
+Size = Annotated[Shape, Parsed(_shape, SIZE)]
+Moves = Annotated[int, integer(0, 1_000_000)]
+Boards = Annotated[Many[Annotated[str, quoted("board")]], Parsed(_not_rows), not_split("board")]
 
 
 class TileSet(ConfigModel):
     """Boards from exactly one of `generator`, `file` and `boards`."""
 
-    generator: Text | None = None
-    file: Text | None = None
-    boards: Many[BoardText] | None = None
-    goal: BoardText | None = None
-    cost: Annotated[str, parsed(parse_cost)] = "unit"
-    first: Positive | None = None
-    layout: Annotated[str, parsed(one_of("layout", LAYOUTS))] = "auto"
-    column: Text | None = None
-    header: Text | None = None
-    skip: Many[Positive] = ()
-    size: Size | None = None
-    sizes: Many[Size] = ()
-    count: Positive = 1
-    seed: Seed | None = None
-    steps: Many[Moves] = (47,)
-    steps_per_cell: Many[
-        Annotated[float, parsed(lambda value: parse_number(value, 0, 10_000))]
-    ] = ()
-    undo: Flag = True
-    rng: Annotated[str, parsed(one_of("rng", ["default", "java"]))] = "default"
-    depths: Many[Moves] = ()
+    home = "in an instance set"
+
+    generator: Text | None = Field(default=None, description="How the boards are made.")
+    file: Text | None = Field(
+        default=None, description="A file of boards, or a glob of such files."
+    )
+    boards: Boards | None = Field(default=None, description='Boards such as "5 3 6 1 8 4 7 2 0".')
+    goal: Annotated[str, quoted("board", GOALS)] | None = Field(
+        default=None, description="The goal: blank_last, blank_first, snail, or a board."
+    )
+    cost: Annotated[str, choice("cost", COSTS)] = Field(
+        default="unit",
+        description="What it costs to move tile t: 1, t, 1/t or the square root of t.",
+    )
+    first: Positive | None = Field(default=None, description="Take only the file's first N boards.")
+    layout: Annotated[str, choice("layout", LAYOUTS)] = Field(
+        default="auto", description="How the file is laid out, if that is ambiguous."
+    )
+    column: Text | None = Field(default=None, description="The file's column that has the boards.")
+    header: Text | None = Field(
+        default=None, description="Names a plain file's columns: id,tiles,length."
+    )
+    skip: Many[Positive] = Field(
+        default=(), description="The numbers of the file's lines to leave out."
+    )
+    size: Size | None = Field(default=None, description="N or RxC, for boards that are not square.")
+    sizes: Many[Size] = Field(default=(), description="The sizes to generate, each N or RxC.")
+    count: Positive = Field(
+        default=1, description="Boards per size and per value of steps or depths."
+    )
+    seed: Seed | None = Field(default=None, description="Overrides the top level's seed.")
+    steps: Many[Moves] = Field(
+        default=(47,), description="random_walk: the walk's length; 47 by default."
+    )
+    steps_per_cell: Many[Annotated[float, number(0, 10_000)]] = Field(
+        default=(),
+        description="random_walk: in place of steps, for walks that grow with the board.",
+    )
+    undo: Flag = Field(
+        default=True, description="random_walk: whether a step may undo the previous one."
+    )
+    rng: Annotated[str, choice("rng", ["default", "java"])] = Field(
+        default="default", description="random_walk: java draws from java.util.Random."
+    )
+    depths: Many[Moves] = Field(
+        default=(), description="exact_depth: the fewest moves that solve a board."
+    )
 
 
 def _read(problem: Problem, given: Mapping[str, Any], seed: int) -> SetContents:
@@ -226,4 +272,5 @@ def _generate(
     return generate(solved, seed, first=first, **arguments)
 
 
+MODEL = TileSet
 SETS = SetReader(_read, _GENERATORS)

@@ -5,12 +5,14 @@ the blank's goal cell nearest the top left, so goals that mirror each other shar
 """
 
 import math
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
-from boardsearch.base.errors import InputError, unknown
+from boardsearch.base.errors import InputError, nearest
 from boardsearch.jit.compiling import Array
 from boardsearch.tiles.instance import Board, Puzzle, tile_of, words_of
 
@@ -46,8 +48,7 @@ def parse_partition(value: object) -> str:
     if text in NAMED or text == STRONGEST:
         return text
     if isinstance(value, list) or any(tile_of(word) is None for word in words_of(text)):
-        hint = unknown("partition", text, [*NAMED, STRONGEST])
-        raise InputError(f'{hint} (or write the tiles out, like "1 2 3 4 / 5 6 7 8")')
+        raise _unknown_partition(text)
     groups = _groups(text)
     seen = Counter(tile for group in groups for tile in group)
     if 0 in seen:
@@ -58,6 +59,29 @@ def parse_partition(value: object) -> str:
     if not all(groups):
         raise InputError(f"{text!r} has an empty group")
     return " / ".join(" ".join(map(str, sorted(group))) for group in groups)
+
+
+def _unknown_partition(text: str) -> InputError:
+    """The error for a name that no partition has. The sum of its numbers tells the board."""
+    is_sizes = re.fullmatch(r"[1-9]\d?(\s*[-+]\s*[1-9]\d?)+", text)
+    sizes = [int(size) for size in re.findall(r"\d+", text)] if is_sizes else []
+    by_side = defaultdict[int, list[str]](list)
+    for name, (side, _) in NAMED.items():
+        by_side[side].append(name)
+    message = f"unknown partition {text!r}; "
+    # A sum that is one off is taken for a slip.
+    likely = [side for side in by_side if abs(side**2 - 1 - sum(sizes)) <= 1]
+    is_slip = bool(likely) and sum(sizes) != likely[0] ** 2 - 1
+    if meant := nearest(text, by_side[likely[0]] if is_slip else [STRONGEST]):
+        message += f"did you mean {meant!r}? "
+    listed = [f"{side}x{side} has {', '.join(by_side[side])}" for side in likely or by_side]
+    if is_slip or not sizes:
+        sizes = [4, 4]
+    tiles = iter(range(1, sum(sizes) + 1))
+    groups = " / ".join(" ".join(map(str, islice(tiles, size))) for size in sizes)
+    return InputError(
+        f'{message}{"; ".join(listed)}. Or use {STRONGEST}, or write the tiles out, like "{groups}"'
+    )
 
 
 def why_unsupported(puzzle: Puzzle, partition: str | None, reflect: bool | None) -> str | None:
