@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 # The default study. README.md beside this file describes every key.
 title: Search on the classic problems
 seed: 2020103732

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 # Bidirectional and bounded search on five domains: snakemake --cores 8 --configfile config/domains.yaml
 title: Bidirectional and bounded search on five domains
 results: results/domains

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 # The long study: snakemake --cores 8 --configfile config/full.yaml
 # It builds 1.1 GB of tables, and needs 4 GB of memory for that.
 title: The full study

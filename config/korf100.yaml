@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 # Published comparisons on Korf's 100 15-puzzles; see docs/published.md.
 # Put the boards in data/korf100.csv, then: snakemake --cores 2 --configfile config/korf100.yaml
 # A job may need 8 GB, so give no more cores than the memory allows.

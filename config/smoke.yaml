@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=config.schema.json
 # A minute's tour of all three problems, which the tests run.
 title: Smoke test
 results: results/smoke

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/config.schema.json
 # snakemake --cores 8 --configfile examples/config.yaml
 # One run is meant to come out invalid: see slidingpuzzle_adapter.py.
 title: The example plug-ins

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/config.schema.json
 # The usual assignment on the knight's tour: plain backtracking against Warnsdorff's rule.
 # snakemake --cores 2 --configfile examples/course-knight.yaml
 title: The knight's tour

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/config.schema.json
 # The usual assignments on N-queens: local search, and backtracking with ever more look-ahead.
 # snakemake --cores 2 --configfile examples/course-queens.yaml
 title: N-queens

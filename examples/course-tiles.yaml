@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/config.schema.json
 # The usual first assignment: uninformed search against A* on the 8-puzzle.
 # snakemake --cores 2 --configfile examples/course-tiles.yaml
 title: Search on the 8-puzzle

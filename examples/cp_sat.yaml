@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/config.schema.json
 # pip install ortools, then: snakemake --cores 2 --configfile examples/cp_sat.yaml
 title: A general solver against the special ones
 results: results/cp-sat

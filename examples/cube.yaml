@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../config/config.schema.json
 # snakemake --cores 2 --configfile examples/cube.yaml
 title: The 2x2x2 cube
 results: results/cube

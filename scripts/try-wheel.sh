@@ -17,6 +17,7 @@ pip install --quiet --constraint "$root/constraints.txt" "$1"
 
 boardbench init study
 cd study
+boardbench schema | cmp - config.schema.json
 snakemake --cores 8 --quiet all
 test -s results/report/index.html
 python -c '

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../config/config.schema.json
 # The study behind paper.tex. `make` runs it and builds the paper.
 title: What partial expansion costs a bounded search
 plugins: [partial.py, outside.py]

@@ -163,11 +163,9 @@ def test_plan():
 
 
 def test_init_overwrites_nothing(tmp_path):
-    (tmp_path / "config.yaml").write_text("mine")
-    assert "config.yaml" in command("init", tmp_path, status=2).stderr
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
-        ("config.yaml", "mine")
-    ]
+    (tmp_path / "Snakefile").write_text("mine")
+    assert "Snakefile" in command("init", tmp_path, status=2).stderr
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("Snakefile", "mine")]
 
 
 def test_init_makes_a_study_that_can_be_published(tmp_path):

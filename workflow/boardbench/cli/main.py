@@ -21,11 +21,12 @@ _COMMANDS = {
     "verify": _Command("problems", "verify", "Check a path, tour or placement of your own."),
     "list": _Command("listing", "list_components", "List the problems and their solvers."),
     "plan": _Command("studies", "plan", "Check a config, and say what it would cost."),
+    "schema": _Command("schema", "schema", "Print the config's JSON Schema, for an editor."),
     "report": _Command("reporting", "report", "Redraw a study from its stored runs."),
     "compare": _Command("comparing", "compare", "Compare two results folders."),
     "redo": _Command("upkeep", "redo", "Have some stored runs measured again."),
     "clean": _Command("upkeep", "clean", "Show or free the stored runs that are not needed."),
-    "init": _Command("studies", "init", "Start a study in a folder of its own."),
+    "init": _Command("starting", "init", "Start a study in a folder of its own."),
 }
 
 

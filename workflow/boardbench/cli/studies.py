@@ -1,17 +1,22 @@
-"""`boardbench plan` and `boardbench init`."""
+"""`boardbench plan`, and where a study's config is."""
 
-import os
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from boardbench.cli.options import naming, text_option
 from boardbench.cli.output import warn
 from boardsearch.base.errors import InputError
+from boardsearch.base.notation import parse_seconds
 
-_STARTER = Path(__file__).parent.parent / "starter"
-_OPTIONAL = (".gitignore", "README.md", "requirements.txt")  # a repository may have its own
-_DEFAULT_CONFIGS = (Path("config/config.yaml"), Path("config.yaml"))
+if TYPE_CHECKING:
+    from boardbench.planning.plan import Plan
+    from boardbench.running.inventory import Inventory
+
+_SAMPLE_SECONDS = 1
+DEFAULT_CONFIGS = (Path("config/config.yaml"), Path("config.yaml"))
 
 
 ConfigFile = Annotated[
@@ -21,17 +26,28 @@ ConfigFile = Annotated[
 
 def default_config() -> Path:
     """The first of the usual places that has a file."""
-    return next((path for path in _DEFAULT_CONFIGS if path.exists()), _DEFAULT_CONFIGS[0])
+    return next((path for path in DEFAULT_CONFIGS if path.exists()), DEFAULT_CONFIGS[0])
 
 
-def plan(config: ConfigFile = None) -> None:
-    """Check a config, and show its jobs, rows, tables to build and worst-case CPU time."""
+def plan(
+    config: ConfigFile = None,
+    sample: Annotated[
+        bool, typer.Option("--sample", help="Estimate from a short sample. It stores no results.")
+    ] = False,
+    sample_time: Annotated[
+        str | None,
+        text_option("TIME", "How long to sample each solver on each set and size. Default: 1s."),
+    ] = None,
+) -> None:
+    """Check a config, and show its jobs, its tables, and its worst and its likely CPU time."""
     from boardbench.config.source import read_source
     from boardbench.planning import costs
     from boardbench.running.choosing import plan_of_workflow
     from boardbench.running.inventory import Inventory
     from boardbench.store.layout import Layout
 
+    with naming("--sample-time"):
+        seconds = parse_seconds(sample_time or _SAMPLE_SECONDS)
     planned = plan_of_workflow(read_source([config or default_config()]))
     layout = Layout(Path(planned.results))
     for experiment in planned.experiments:
@@ -44,8 +60,11 @@ def plan(config: ConfigFile = None) -> None:
         print(f"  Solvers: {', '.join(experiment.labels)}")
         for omission in experiment.left_out:
             print(f"  {omission}")
-    waiting = Inventory(planned, layout).waiting
-    print("", *planned.notes, *costs.summary(planned, waiting), sep="\n")
+    inventory = Inventory(planned, layout)
+    print("", *planned.notes, *costs.summary(planned, inventory.waiting), sep="\n", flush=True)
+    if inventory.waiting:
+        is_sample = sample or sample_time is not None
+        print(*_estimate(planned, inventory, seconds if is_sample else None), sep="\n")
     for table in planned.tables.values():
         try:
             table.check_fits()
@@ -53,33 +72,33 @@ def plan(config: ConfigFile = None) -> None:
             warn(f"{error}, or run the study on a cluster")
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
-    """Start a study in a folder of its own. Nothing is overwritten."""
-    from boardbench.cli.pinning import requirements
-    from boardbench.study import shipped
+def _estimate(planned: "Plan", inventory: "Inventory", sample_seconds: float | None) -> list[str]:
+    """The lines of the estimate: from a sample if its time is given, and else from stored runs."""
+    from rich.console import Console
+    from rich.progress import track
 
-    sources = {file.name: file for file in _STARTER.iterdir() if file.is_file()}
-    # The file is shipped without its dot, or git would apply it to boardbench's own repository.
-    sources[".gitignore"] = sources.pop("gitignore")
-    for profile in shipped("profiles").glob("*/config.yaml"):
-        sources[str(profile.relative_to(shipped("")))] = profile
-    contents = {name: file.read_bytes() for name, file in sources.items()}
-    contents["requirements.txt"] = requirements().encode()
-    targets = {folder / name: content for name, content in sorted(contents.items())}
-    kept = [folder / name for name in _OPTIONAL if os.path.lexists(folder / name)]
-    in_the_way = [path for path in targets if os.path.lexists(path) and path not in kept]
-    in_the_way += {parent for path in targets for parent in path.parents if parent.is_file()}
-    if in_the_way:
-        raise InputError(
-            "nothing was written, because of what is there already: "
-            f"{', '.join(map(str, in_the_way))}"
+    from boardbench.running.estimating.estimate import estimate_lines, estimate_runs
+    from boardbench.running.estimating.evidence import waiting_groups
+    from boardbench.running.estimating.sample import Sampler
+    from boardbench.running.estimating.stored import stored_evidence
+    from boardbench.store.layout import Layout
+
+    groups = waiting_groups(planned, inventory)
+    if sample_seconds is None:
+        findings = stored_evidence(groups, Layout(Path(planned.results)), inventory)
+    else:
+        console = Console(stderr=True)
+        # The bar has no thread of its own, since the workers are forks of this process.
+        shown = track(
+            groups,
+            "Sampling",
+            auto_refresh=False,
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
         )
-    for path, content in targets.items():
-        if path in kept:
-            print(f"Kept your own {path}")
-            continue
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(content)
-        print(f"Wrote {path}")
-    print(f"\nNext, run `snakemake --cores 8` in {folder}, and open results/report/index.html.")
+        with TemporaryDirectory() as scratch:
+            sampler = Sampler(planned, inventory, Path(scratch), sample_seconds)
+            findings = [sampler.evidence(group) for group in shown]
+    runs = estimate_runs(groups, findings)
+    return estimate_lines(planned, inventory, runs, is_sample=sample_seconds is not None)

@@ -115,6 +115,6 @@ def summary(plan: Plan, waiting: Mapping[str, int]) -> list[str]:
         f"Rows: {row_count(plan):,}",
         f"Tables to build: {len(missing)}",
         *(f"  {table.about}" for table in missing),
-        f"CPU time if every run reached its limit: {total} ({left} still to run)",
         *timings,
+        f"Worst case, if every run used all its time: {total} of CPU time ({left} still to run)",
     ]

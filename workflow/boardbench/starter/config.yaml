@@ -1,5 +1,6 @@
+# yaml-language-server: $schema=config.schema.json
 # `snakemake --cores 8` runs this study and writes results/report/index.html.
-# `boardbench plan` checks it and says what it will cost; `boardbench list` names every solver.
+# `boardbench plan` checks it and says what it may cost; `boardbench list` names every solver.
 
 title: My study
 seed: 2020103732
