@@ -372,7 +372,8 @@ class Config(ConfigModel):
                 with at(section, name):
                     if homes := homes_of(name):
                         raise misplaced(name, homes)
-                    if section == "instance_sets" and not isinstance(value, dict):
+                    # An empty set is left to the planner, since the oldest results have one.
+                    if section == "instance_sets" and not isinstance(value, dict | None):
                         raise InputError(not_a_mapping(value, required))
         return given
 
