@@ -16,9 +16,8 @@ def recited(instance):
 
 DRAWN = """
 from boardsearch import search
-from boardsearch.search.defining.drawing import colour_key
 
-@colour_key({"#0072b2": "<u>a counter</u>"})
+@search.colour_key({"#0072b2": "<u>a counter</u>"})
 def draw(state, goal):
     return [search.Shape(state[0], 0, colour="#0072b2", label="</script>")]
 

@@ -5,7 +5,7 @@
 | `sets` | `SETS`, a `SetReader`: its instance sets in the config |
 | `records` | `RECORDS`, a `Recorder`: its columns, its groupings and its audit |
 | `command` | `solve`, and any other of its commands |
-| `frames` | `frames(instance, events, result)`, which draws a trace for `--animate` |
+| `frames` | for `--animate`: `frames` and `key`; for a path also `scenery` and `states_along` |
 | `outputs` | `FIGURES` and `TABLES`, which make its own kinds, and its `automatic(section)` |
 | `board.js` | draws an instance and the steps of a solution on the report's pages |
 

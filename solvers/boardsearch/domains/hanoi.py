@@ -65,6 +65,7 @@ def check_pegs(pegs: Array) -> None:
         )
 
 
+@search.colour_key({DARK: "in place, with all larger discs", BLUE: "not yet"})
 def draw_towers(pegs: Array, goal: Array) -> list[search.Shape]:
     """A disc is dark once it and all the larger ones are on their goal pegs."""
     discs = len(pegs)

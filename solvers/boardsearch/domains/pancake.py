@@ -42,6 +42,7 @@ def check_stack(stack: Array) -> None:
         raise InputError(f"a stack of {len(stack)} has each of 0 to {len(stack) - 1} once")
 
 
+@search.colour_key({DARK: "in place, with all below it", LIGHT: "not yet"})
 def draw_stack(stack: Array, goal: Array) -> list[search.Shape]:
     """A pancake is dark once it and all those below it are in place."""
     shapes = []

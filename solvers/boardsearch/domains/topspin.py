@@ -85,6 +85,7 @@ def wrong_parity(ring: Array, goal: Array) -> str | None:
     return None
 
 
+@search.colour_key({DARK: "in place", LIGHT: "out of place"})
 def draw_ring(ring: Array, goal: Array) -> list[search.Shape]:
     """A token is dark if the goal has it in the same place."""
     radius = len(ring) / 5.5

@@ -9,7 +9,7 @@ from boardsearch.files.reading import read_lines
 from boardsearch.plugins.algorithms import solver
 from boardsearch.search.declaring import algorithm
 from boardsearch.search.defining.abstraction import Elements, Values
-from boardsearch.search.defining.drawing import Shape
+from boardsearch.search.defining.drawing import Shape, colour_key
 from boardsearch.search.defining.masks import moves_in
 from boardsearch.search.defining.problem import declared, problem
 from boardsearch.search.defining.world import Entry, World
@@ -44,6 +44,7 @@ __all__ = [
     "Values",
     "World",
     "algorithm",
+    "colour_key",
     "declared",
     "moves_in",
     "priority",

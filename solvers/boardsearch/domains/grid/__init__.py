@@ -22,7 +22,7 @@ from boardsearch.domains.verifiers import grid as verifier
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.randomness import stream_from
 from boardsearch.search.defining.adapters import rounded_cost
-from boardsearch.search.defining.drawing import BLUE, DARK, ORANGE, colour_key
+from boardsearch.search.defining.drawing import BLUE, DARK, ORANGE
 
 # √2 as a search adds it. A heuristic that uses this value makes equal paths tie exactly.
 DIAGONAL = rounded_cost(math.sqrt(2))
@@ -107,7 +107,9 @@ def other_region(cell: Array, goal: Array, world: Any) -> str | None:
     return None
 
 
-@colour_key({BLUE: "the current cell", DARK: "the path so far", ORANGE: "the goal", **TERRAINS})
+@search.colour_key(
+    {BLUE: "the current cell", DARK: "the path so far", ORANGE: "the goal", **TERRAINS}
+)
 def draw_cell(cell: Array, goal: Array, world: Any) -> list[search.Shape]:
     """A trail of dots, a larger dot for the cell, and another for the goal."""
 

@@ -26,9 +26,9 @@ from boardbench.running.estimating.evidence import (
 from boardbench.running.inventory import Inventory
 from boardbench.running.shards import read_instances, write_shard
 from boardbench.running.solvers import load_solver, result_of_error, worker_limits_for
-from boardbench.running.supervisor import Finished, Worker, supervise
-from boardbench.running.watch import WorkerLimits
 from boardbench.store.layout import Layout
+from boardbench.supervision.supervisor import Finished, Worker, supervise
+from boardbench.supervision.watch import WorkerLimits
 from boardsearch.core.components import Instance
 from boardsearch.core.result import Result
 from boardsearch.jit.compiling import start_compiler
