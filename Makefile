@@ -32,6 +32,7 @@ format: $(INSTALLED)
 
 reference: $(INSTALLED)
 	$(BIN)/boardbench list --markdown > docs/solver-reference.md
+	$(BIN)/boardbench schema > config/config.schema.json
 
 # `make bench ONLY="tiles queens"` runs some groups.
 bench: $(INSTALLED)

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../config/config.schema.json
 # Marks a class's heuristics for the 8-puzzle. docs/teaching.md explains it.
 title: Assignment 1
 plugins: "students/*.py"
@@ -12,5 +13,5 @@ experiments:
   assignment:
     description: Whose heuristic saves A* the most work?
     instances: boards
-    solvers: {algorithm: astar, heuristic: [estimate, builtin.manhattan]}
+    solvers: {algorithm: builtin.astar, heuristic: [estimate, builtin.manhattan]}
     figures: []

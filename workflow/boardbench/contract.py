@@ -2,9 +2,10 @@
 
 | module | holds |
 |---|---|
-| `sets` | `SETS`, a `SetReader`: its instance sets in the config |
+| `sets` | `SETS`, a `SetReader`, and `MODEL`: the keys of its instance sets |
 | `records` | `RECORDS`, a `Recorder`: its columns, its groupings and its audit |
 | `command` | `solve`, and any other of its commands |
+| `notation` | reads a written solution, for `verify` |
 | `frames` | for `--animate`: `frames` and `key`; for a path also `scenery` and `states_along` |
 | `outputs` | `FIGURES` and `TABLES`, which make its own kinds, and its `automatic(section)` |
 | `board.js` | draws an instance and the steps of a solution on the report's pages |

@@ -253,6 +253,9 @@ class Study:
             if rule == "time_solvers":
                 timing = plan.timings[wildcards.id]
                 return costs.timing_memory_mb(timing, plan), costs.timing_minutes(timing)
+            if rule == "audit_heuristic":
+                audit = plan.audits[wildcards.id]
+                return costs.audit_memory_mb(audit, plan), costs.audit_minutes(audit)
             if rule == "build_table":
                 table = plan.tables[wildcards.id]
                 return costs.WORKER_MB + table.build_memory // 10**6, costs.table_minutes(table)

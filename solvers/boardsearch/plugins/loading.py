@@ -36,6 +36,7 @@ _PARSERS: dict[type, Callable[[Any], Any]] = {
 
 # Seeds the random numbers that a file draws at its top level, so every process gets the same ones.
 LOADING_SEED = 0
+LOAD_SECONDS = 10.0  # by default, for a file that a glob matched
 
 _loaded: dict[Path, str] = {}  # the checksum of each plug-in file, as it was when loaded
 

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from boardbench.cli.options import Params, parse_params
+from boardbench.cli.options import Params, naming, parse_params, text_option
 from boardbench.cli.output import results_stream
 from boardbench.running.auditing import audit_claims, why_not_any_goal
 from boardbench.running.progress import table_bars
@@ -17,6 +17,7 @@ from boardbench.supervision.output import capturing
 from boardbench.supervision.supervisor import Finished, supervise
 from boardbench.supervision.watch import WorkerLimits
 from boardsearch.base.errors import InputError, PluginError
+from boardsearch.base.notation import parse_seconds
 from boardsearch.core.components import Heuristic, Instance
 from boardsearch.core.parameters import changed_params, resolve_params
 from boardsearch.core.problem import find_problem
@@ -25,6 +26,8 @@ from boardsearch.core.solver import find_heuristic, refuse_shared_names
 from boardsearch.runtime.run import Limits
 from boardsearch.search.audit import Audit, AuditSettings, State
 
+AuditTime = Annotated[str, text_option("TIME", "CPU time for a plug-in's audit.")]
+AUDIT_TIME = "100s"
 _MEMORY = 4 * 10**9
 
 
@@ -43,6 +46,7 @@ def check_heuristic(
     name: str,
     param: Params,
     seed: int,
+    time_limit: str,
     facts: Mapping[str, object],
     describe: Callable[[Checked], str] | None,
 ) -> None:
@@ -50,6 +54,8 @@ def check_heuristic(
 
     Exits with status 1 if one of the heuristic's claims is false.
     """
+    with naming("--time-limit"):
+        seconds = parse_seconds(time_limit)
     with results_stream() as stream, table_bars(sys.stderr):
         problem = find_problem(solved.problem)
         refuse_shared_names(problem, None, name)
@@ -58,7 +64,7 @@ def check_heuristic(
         if reason := heuristic.why_unfit(solved, params):
             raise InputError(reason)
         try:
-            found, others = _audited(heuristic, params, solved, seed, 100)
+            found, others = _audited(heuristic, params, solved, seed, seconds)
         except PluginError as fault:
             print(f"Error: {fault}", file=sys.stderr)
             raise typer.Exit(1) from None

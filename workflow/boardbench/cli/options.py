@@ -10,10 +10,10 @@ from typing import Annotated, Any
 
 import typer
 
-from boardsearch import load_plugin
+from boardbench.cli.output import warn
+from boardbench.planning import plugins
 from boardsearch.base.errors import InputError
 from boardsearch.base.notation import parse_bytes, parse_integer, parse_seconds
-from boardsearch.plugins.loading import plugin_files
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.run import Limits
 
@@ -109,10 +109,9 @@ def parse_params(written: list[str] | None) -> dict[str, str]:
 
 
 def load_plugins(files: list[Path] | None) -> None:
-    """Load each file or glob."""
-    for pattern in files or []:
-        for file in plugin_files(pattern):
-            load_plugin(file)
+    """Load each file or glob. A file that a glob matches and that fails gets only a warning."""
+    for alert in plugins.Plugins(files or []).alerts:
+        warn(alert)
 
 
 @contextmanager

@@ -50,6 +50,8 @@ def plan(
         seconds = parse_seconds(sample_time or _SAMPLE_SECONDS)
     planned = plan_of_workflow(read_source([config or default_config()]))
     layout = Layout(Path(planned.results))
+    for alert in planned.alerts:
+        warn(alert)
     for experiment in planned.experiments:
         jobs = [
             planned.jobs[job_entry.job]

@@ -55,6 +55,7 @@ from boardsearch.base.notation import (
     parse_seconds,
     parse_size,
 )
+from boardsearch.plugins.loading import LOAD_SECONDS
 from boardsearch.runtime.driver import DEFAULT_SEED
 from boardsearch.runtime.run import Limits
 
@@ -347,6 +348,9 @@ class Config(ConfigModel):
     shard_size: Positive | None = Field(default=None, description="Instances per job.")
     setup_time: Seconds | None = Field(
         default=3600.0, description="How long a solver with a plug-in may take to set up."
+    )
+    load_time: Seconds | None = Field(
+        default=LOAD_SECONDS, description="How long a plug-in that a glob matches may take to load."
     )
     max_solutions: Annotated[int, _maximum(0)] = Field(
         default=1_000_000, description="How many solutions of `task: all` are saved."

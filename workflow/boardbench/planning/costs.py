@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 
-from boardbench.planning.plan import Plan, RunJob, TimingJob
+from boardbench.planning.plan import GOALS_AUDITED, AuditJob, Plan, RunJob, TimingJob
 from boardsearch.base.notation import LARGEST_INTEGER, format_bytes, format_count
 from boardsearch.cache.tables import LookupTable
 
@@ -41,6 +41,18 @@ def minutes(job: RunJob) -> int:
         return _UNLIMITED_MINUTES
     per_run = 1.1 * job.limits.time + (_GRACE_SECONDS if job.solver.plugins else 0.1)
     return math.ceil(job.rows * (per_run + _saving_seconds(job)) / 60) + _SETUP_MINUTES
+
+
+def audit_memory_mb(job: AuditJob, plan: Plan) -> int:
+    """The memory that an audit may need. That of a built-in heuristic has no limit."""
+    tables = sum(plan.tables[name].size for name in job.tables)
+    return math.ceil(((job.limits.memory or 1.5 * 10**9) + tables) / 10**6) + WORKER_MB
+
+
+def audit_minutes(job: AuditJob) -> int:
+    """The wall time for an audit: an hour, and its limit for each goal and for the other goals."""
+    goals = len(job.examples) + GOALS_AUDITED * len(job.generated)
+    return 60 + math.ceil(2 * goals * (job.limits.time or 0) / 60)
 
 
 def table_minutes(table: LookupTable) -> int:

@@ -1,14 +1,16 @@
 """Expands an experiment's solver entries, in which every list is an axis, into labelled solvers."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Any
 
 from boardbench.config.fields import as_list, parse_values
 from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
+from boardbench.planning.plugins import Plugins
 from boardsearch.base.errors import InputError, nearest
 from boardsearch.core.components import Algorithm, Heuristic, Instance
 from boardsearch.core.parameters import (
@@ -23,6 +25,7 @@ from boardsearch.core.registry import namesakes
 from boardsearch.core.solver import (
     Solver,
     find_components,
+    find_heuristic,
     refuse_param_of_others,
     refuse_shared_names,
 )
@@ -52,13 +55,20 @@ class LabelledSolver:
         return None
 
 
-def expand(entries: Sequence[Any], problems: Sequence[Problem], most: int) -> list[LabelledSolver]:
-    """Expand the entries into solvers, in the order written and without duplicates."""
+def expand(
+    entries: Sequence[Any], problems: Sequence[Problem], most: int, plugins: Plugins
+) -> list[LabelledSolver]:
+    """Expand the entries into solvers, in the order written and without duplicates.
+
+    `plugins` decides which faults only leave a solver out, and records them.
+    """
     labelled_solvers: dict[tuple[str, str], LabelledSolver] = {}
     for index, given in enumerate(entries):
         with at("solvers", index):
-            entry = _parse(given)
-            for label, solver in _expand_entry(entry, problems, most):
+            entry = _without_missing_names(_parse(given), problems, plugins)
+            if entry is None:
+                continue
+            for label, solver in _expand_entry(entry, problems, most, plugins):
                 key = solver.problem.name, label
                 first = labelled_solvers.setdefault(key, LabelledSolver(label, solver, index, True))
                 if entry.heuristic or not solver.heuristic:
@@ -82,8 +92,41 @@ def _parse(given: Any) -> SolverEntry:
     return SolverEntry.parse(given)
 
 
+def _without_missing_names(
+    entry: SolverEntry, problems: Sequence[Problem], plugins: Plugins
+) -> SolverEntry | None:
+    """An entry without the names that a file which was left out may have declared, if any stay."""
+
+    def declared(names: Sequence[str], find: Callable[[str], object]) -> tuple[str, ...]:
+        kept = []
+        for name in names:
+            try:
+                find(name)
+            except InputError as error:
+                if plugins.excuse_name(str(error)):
+                    continue
+            kept.append(name)  # if it is unknown, the error comes later, with its place
+        return tuple(kept)
+
+    def find_any_heuristic(name: str) -> None:
+        refusals = []
+        for problem in problems:
+            try:
+                if namesakes(name, problem.heuristics) or find_heuristic(problem, name):
+                    return
+            except InputError as refusal:
+                refusals.append(refusal)
+        raise refusals[0]
+
+    algorithms = declared(entry.algorithm, partial(_algorithms_called, problems=problems))
+    heuristics = entry.heuristic and declared(entry.heuristic, find_any_heuristic)
+    if not algorithms or heuristics == ():
+        return None
+    return entry.model_copy(update={"algorithm": algorithms, "heuristic": heuristics})
+
+
 def _expand_entry(
-    entry: SolverEntry, problems: Sequence[Problem], most: int
+    entry: SolverEntry, problems: Sequence[Problem], most: int, plugins: Plugins
 ) -> Iterator[tuple[str, Solver]]:
     """Yield the label and the solver of each point in one entry's grid."""
     pairings = list(_pairings(entry, problems))
@@ -97,7 +140,13 @@ def _expand_entry(
     algorithms = {algorithm.name for _, algorithm, _ in pairings}
     heuristics = {heuristic.name for *_, heuristic in pairings if heuristic and entry.heuristic}
     for pairing in pairings:
-        for solver, own_axes in _settings(pairing, axes):
+        try:
+            settings = list(_settings(pairing, axes))
+        except InputError as error:  # such as a parameter that has the name of the algorithm's
+            if plugins.excuse(filter(None, pairing[1:]), str(error)):
+                continue
+            raise
+        for solver, own_axes in settings:
             if entry.name is None:
                 yield solver.label, solver
                 continue

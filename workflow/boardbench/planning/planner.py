@@ -48,13 +48,18 @@ def make_plan(source: Source, experiments: Collection[str] | None = None) -> Pla
     """
     with source.explaining():
         config = Config.parse(source.values)
-        return _Planner(config).plan(source.values, experiments or config.chosen())
+        planner = _Planner(config)
+        try:
+            return planner.plan(source.values, experiments or config.chosen())
+        except ConfigError as error:  # what was left out may be the cause
+            message = "\n".join([str(error), *planner.plugins.alerts])
+            raise ConfigError(error.place, message) from None
 
 
 class _Planner:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.plugins = Plugins(config.plugins)
+        self.plugins = Plugins(config.plugins, config.load_time)
         self.sets: dict[str, tuple[str, SetContents]] = {}  # each with the name of its problem
         self.set_shards: dict[str, list[SetShard]] = {}
         self.shards: dict[str, Shard] = {}
@@ -64,7 +69,6 @@ class _Planner:
         # `audit` field of each of these jobs is a key of `self.audited`.
         self.experiment_jobs: list[ExperimentJob] = []
         self.audited: dict[str, HeuristicUse] = {}
-        self.alerts: list[str] = []
         self.notes: list[str] = []
         self.axes: dict[str, str] = {}
         self.cut = cache(self._cut)
@@ -96,7 +100,6 @@ class _Planner:
             self.notes += label_notes
             solvers = (one.solver for own in labelled_solvers.values() for one in own)
             self.plugins.note_unused(part for solver in solvers for part in solver.parts)
-        self.alerts[:0] = [file.alert for file in self.plugins.files if file.alert]
         audits = {name: self._audit(use) for name, use in self.audited.items()}
         experiment_jobs = [
             replace(entry, audit=audits[entry.audit].id) if entry.audit else entry
@@ -120,7 +123,7 @@ class _Planner:
             experiment_jobs=experiment_jobs,
             experiments=experiments,
             notes=self.notes,
-            alerts=self.alerts,
+            alerts=self.plugins.alerts,
             plugins=self.plugins.files,
             axes=self.axes,
         )
@@ -145,7 +148,7 @@ class _Planner:
             [audit.id for audit in audits],
             infos,
             self.notes,
-            self.alerts,
+            self.plugins.alerts,
             self.plugins.paths,
         )
         return digest(contents, pipeline_digest(), checksum(matplotlibrc()))
@@ -177,7 +180,9 @@ class _Planner:
                 example = self.examples(set_name)[0]
                 problem = find_problem(example.problem).fitted_to(example)
                 problems[problem.name, problem.default_heuristic] = problem
-            expanded = expand(given.solvers, list(problems.values()), self.config.max_jobs)
+            expanded = expand(
+                given.solvers, list(problems.values()), self.config.max_jobs, self.plugins
+            )
         return [labelled for labelled in expanded if not self._is_excused(labelled, name)]
 
     def _is_excused(self, labelled: LabelledSolver, experiment: str) -> bool:

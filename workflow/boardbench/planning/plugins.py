@@ -21,11 +21,10 @@ from boardsearch.core.components import Component
 from boardsearch.core.registry import declared_by
 from boardsearch.core.result import Status
 from boardsearch.jit.compiling import while_compiling
-from boardsearch.plugins.loading import is_glob, plugin_files, unload_plugin
+from boardsearch.plugins.loading import LOAD_SECONDS, is_glob, plugin_files, unload_plugin
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
 
-LOAD_SECONDS = 10.0
 _LOAD_BYTES = 4 * 10**9
 _LONGEST_DETAIL = 500
 _DECLARES_NOTHING = "it declares nothing; a function needs a decorator, such as @tiles.heuristic()"
@@ -39,6 +38,7 @@ class Plugins:
     ) -> None:
         self._files: dict[Path, PluginFile] = {}  # by real path
         self._matched: set[Path] = set()  # the files that only a glob stands for
+        self._missing_names = dict[str, None]()  # alerts, as an ordered set
         self.paths: tuple[str, ...] = ()  # the files that another process must load, in order
         found: dict[Path, Path] = {}  # by real path: the path as it was first given
         named: dict[Path, int] = {}  # by real path: the index of the name
@@ -62,9 +62,20 @@ class Plugins:
         return list(self._files.values())
 
     @property
-    def lacks_a_file(self) -> bool:
-        """Whether a file that a glob matched was left out."""
-        return any(self._files[path].status is not PluginStatus.LOADED for path in self._matched)
+    def alerts(self) -> list[str]:
+        """A sentence for each file and each name that is left out."""
+        return [*(file.alert for file in self.files if file.alert), *self._missing_names]
+
+    def excuse_name(self, why_unknown: str) -> bool:
+        """Record an unknown name of the config, if a matched file that was left out may have it.
+
+        Returns whether one may. If not, the name must stop the study.
+        """
+        if all(self._files[path].status is PluginStatus.LOADED for path in self._matched):
+            return False
+        alert = f"A name is skipped, as it may be from a plug-in that is left out: {why_unknown}"
+        self._missing_names[alert if alert.endswith("?") else f"{alert}."] = None
+        return True
 
     def files_of(self, components: Iterable[Component]) -> tuple[str, ...]:
         """The plug-in files that declare these components, from the working directory."""

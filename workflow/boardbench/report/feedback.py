@@ -3,18 +3,25 @@
 Such a page needs no other file, and names no other solver.
 """
 
+import base64
+import io
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
+from markupsafe import Markup
+from PIL import Image
 
 from boardbench.presentation.escaping import file_names
 from boardbench.presentation.section import Section
 from boardbench.presentation.table import Column, Table
+from boardbench.store.audits import Picture
 from boardbench.store.descriptions import SolverInfo
 from boardbench.store.plugin_files import PluginFile
 from boardsearch.core.result import ANSWERED, Status
+from boardsearch.search.defining import svg
 from boardsearch.search.defining.world import words
 
 _EXAMPLES = 5  # of a solver's runs that ended with one status, in one experiment
@@ -156,3 +163,12 @@ def pages_of(feedback: Sequence[Feedback], plugins: Sequence[PluginFile]) -> dic
         if plugin.detail and plugin.file not in have_a_page:
             pages[plugin.file] = Page(plugin.file, [plugin])
     return {f"solvers/{stem}.html": pages[key] for key, stem in file_names(pages).items()}
+
+
+def drawn(picture: Picture) -> Markup:
+    """A stored picture as SVG, above its caption."""
+    backdrop = None
+    if picture.backdrop:
+        file = io.BytesIO(base64.b64decode(picture.backdrop))
+        backdrop = np.asarray(Image.open(file, formats=["PNG"]))
+    return svg.figure(picture.caption, picture.shapes, backdrop)

@@ -16,7 +16,7 @@ from boardbench.presentation.table import Table
 from boardbench.presentation.wording import listed
 from boardbench.report import overview
 from boardbench.report.chapter import Chapter
-from boardbench.report.feedback import pages_of
+from boardbench.report.feedback import drawn, pages_of
 from boardbench.report.glossary import Glossary
 from boardbench.report.headline import NAME_END, NAME_START
 from boardsearch.base.notation import format_bytes, format_count
@@ -92,7 +92,7 @@ class Site:
             lstrip_blocks=True,
         )
         environment.filters["with_names"] = _with_names
-        environment.filters["ink"] = _ink_on
+        environment.filters["drawn"] = drawn
         environment.filters["least_letters"] = _least_letters
         environment.globals |= {
             "study": self.study,
@@ -163,12 +163,6 @@ def _with_names(sentence: str) -> Markup:
     """A sentence as HTML, with the solvers' names in bold, since names have commas of their own."""
     text = str(escape(sentence))
     return Markup(text.replace(NAME_START, '<b class="name">').replace(NAME_END, "</b>"))
-
-
-def _ink_on(colour: str) -> str:
-    """The colour of a label on a shape of this colour."""
-    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
-    return "white" if 0.3 * red + 0.59 * green + 0.11 * blue < 140 else "#1b2430"
 
 
 def _least_letters(table: Table) -> int:

@@ -45,8 +45,7 @@ def pictures_of(instance: Any, states: Mapping[str, State]) -> tuple[Picture, ..
     with suppress(InputError):
         for caption, state in {**states, "The goal": instance.goal}.items():
             shapes, behind = draw(instance, state)
-            image = None if behind is None else _image(behind)
-            pictures.append(Picture(caption, extent(shapes, behind), shapes, image))
+            pictures.append(Picture(caption, shapes, None if behind is None else _png(behind)))
     return tuple(pictures)
 
 
@@ -153,7 +152,9 @@ class _Gallery:
 
     def as_json(self) -> dict[str, Any]:
         backdrops = {
-            key: _image(colours) for key, colours in self._backdrops.items() if colours is not None
+            key: [colours.shape[1], colours.shape[0], _png(colours)]
+            for key, colours in self._backdrops.items()
+            if colours is not None
         }
         return {
             "shapes": list(map(tuple, self._shapes)),
@@ -162,8 +163,7 @@ class _Gallery:
         }
 
 
-def _image(colours: Array) -> tuple[int, int, str]:
-    """The width, the height, and a PNG in base 64."""
+def _png(colours: Array) -> str:
     file = io.BytesIO()
     Image.fromarray(colours).save(file, "PNG")
-    return colours.shape[1], colours.shape[0], base64.b64encode(file.getvalue()).decode()
+    return base64.b64encode(file.getvalue()).decode()

@@ -37,9 +37,8 @@ class Picture:
     """A state, drawn. It is stored with the results, so that a report needs no plug-in."""
 
     caption: str
-    box: tuple[float, float, float, float]  # x, y, width and height
     shapes: list[Shape]
-    backdrop: tuple[int, int, str] | None  # the width, the height, and a PNG in base 64
+    backdrop: str | None  # a PNG in base 64
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 import typer
 
-from boardbench.cli.checking import Checked, check_heuristic, describe_audit
+from boardbench.cli.checking import AUDIT_TIME, AuditTime, Checked, check_heuristic, describe_audit
 from boardbench.cli.commands import set_parameters, solve_command, verify_command
 from boardbench.cli.files import views_from
 from boardbench.cli.instance_view import InstanceView
@@ -138,6 +138,7 @@ def _check(
     param: Params = None,
     plugin: Plugins = None,
     seed: Annotated[int, typer.Option(help="For the sample.")] = DEFAULT_SEED,
+    time_limit: AuditTime = AUDIT_TIME,
     as_json: AsJson = False,
 ) -> None:
     """Test a heuristic against true distances. Exits 1 if a declared property is false."""
@@ -152,4 +153,6 @@ def _check(
         heading = f"{checked.name} on {solved.problem}, {_setting(solved)}"
         return describe_audit(checked, heading, "state", words)
 
-    check_heuristic(solved, heuristic, param, seed, _facts(solved), None if as_json else describe)
+    check_heuristic(
+        solved, heuristic, param, seed, time_limit, _facts(solved), None if as_json else describe
+    )

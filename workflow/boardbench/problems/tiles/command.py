@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from boardbench.cli.checking import Checked, check_heuristic, describe_audit
+from boardbench.cli.checking import AUDIT_TIME, AuditTime, Checked, check_heuristic, describe_audit
 from boardbench.cli.commands import solve_command, verify_command
 from boardbench.cli.files import views_from
 from boardbench.cli.instance_view import InstanceView
@@ -155,6 +155,7 @@ def check(
     param: Params = None,
     plugin: Plugins = None,
     seed: Annotated[int, typer.Option(help="For the sample.")] = DEFAULT_SEED,
+    time_limit: AuditTime = AUDIT_TIME,
     as_json: AsJson = False,
 ) -> None:
     """Test a tile heuristic against true distances. Exits 1 if a declared property is false."""
@@ -163,7 +164,7 @@ def check(
     solved = Puzzle(*shape, goal_board, goal_board, parse_cost(cost))
     facts = {"rows": solved.rows, "cols": solved.cols, "goal": solved.goal, "cost": solved.cost}
     describe = None if as_json else partial(_describe, solved)
-    check_heuristic(solved, heuristic, param, seed, facts, describe)
+    check_heuristic(solved, heuristic, param, seed, time_limit, facts, describe)
 
 
 def _describe(solved: Puzzle, checked: Checked) -> str:

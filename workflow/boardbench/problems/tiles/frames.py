@@ -1,13 +1,14 @@
 """The animation of a tile path, and the picture of a board in that of a search."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from boardbench.animation.canvas import DARK, INK, LATEST, PAPER, Canvas, Frame, KeyEntry
 from boardbench.animation.paths import step_caption
 from boardbench.animation.shapes import Scenery
 from boardbench.contract import Event
 from boardsearch.core.result import Result
-from boardsearch.search.defining.drawing import Shape
+from boardsearch.tiles.drawing import shapes_of
 from boardsearch.tiles.instance import Board, Puzzle
 from boardsearch.tiles.text import boards_along
 
@@ -16,17 +17,7 @@ _MEANINGS = {LATEST: "the tile that moved", INK: "tile in place", DARK: "out of 
 
 def scenery(puzzle: Puzzle) -> Scenery:
     """A tile is dark in its goal cell."""
-
-    def shapes(board: Board) -> list[Shape]:
-        squares = []
-        for cell, tile in enumerate(board):
-            if tile:
-                row, col = divmod(cell, puzzle.cols)
-                colour = INK if tile == puzzle.goal[cell] else DARK
-                squares.append(Shape(col, row, 0.92, 0.92, colour, str(tile)))
-        return squares
-
-    return Scenery(shapes, _MEANINGS)
+    return Scenery(partial(shapes_of, puzzle), _MEANINGS)
 
 
 def states_along(puzzle: Puzzle, solution: Sequence[int]) -> list[Board]:

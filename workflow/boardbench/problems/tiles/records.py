@@ -1,20 +1,8 @@
 """How tile instances appear in the results."""
 
 from boardbench.contract import Recorder
-from boardsearch.search.defining.drawing import DARK, LIGHT, Shape
 from boardsearch.tiles.audit import audit
-from boardsearch.tiles.instance import Board, Puzzle
-
-
-def _draw(puzzle: Puzzle, board: Board) -> tuple[list[Shape], None]:
-    shapes = []
-    for cell, tile in enumerate(board):
-        row, col = divmod(cell, puzzle.cols)
-        if tile:
-            colour = DARK if tile == puzzle.goal[cell] else LIGHT
-            shapes.append(Shape(col, row, 0.92, 0.92, colour, str(tile)))
-    return shapes, None
-
+from boardsearch.tiles.drawing import shapes_of
 
 RECORDS = Recorder(
     columns={
@@ -35,5 +23,5 @@ RECORDS = Recorder(
     facts={"steps": "Steps", "optimal_cost": "Optimum"},
     one_stands_for_all=False,
     audit=audit,
-    draw=_draw,
+    draw=lambda puzzle, board: (shapes_of(puzzle, board), None),
 )

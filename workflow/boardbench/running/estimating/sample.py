@@ -4,7 +4,6 @@ The runs are made in supervised workers, as a job's are. What they compile, and 
 they build, stay in the cache for the study.
 """
 
-import os
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -27,6 +26,7 @@ from boardbench.running.inventory import Inventory
 from boardbench.running.shards import read_instances, write_shard
 from boardbench.running.solvers import load_solver, result_of_error, worker_limits_for
 from boardbench.store.layout import Layout
+from boardbench.supervision.output import silenced
 from boardbench.supervision.supervisor import Finished, Worker, supervise
 from boardbench.supervision.watch import WorkerLimits
 from boardsearch.core.components import Instance
@@ -109,8 +109,8 @@ class Sampler:
 
     def _generate(self, shard: Shard) -> float:
         def work(meter: Meter) -> float:
-            _silence()
-            write_shard(shard, self._scratch)
+            with silenced():
+                write_shard(shard, self._scratch)
             return time.process_time()  # a fork starts at 0
 
         outcome = supervise(work, WorkerLimits(Limits(), _SETUP_SECONDS))
@@ -144,7 +144,6 @@ class Sampler:
         def work(meter: Meter, index: int) -> _Measured:
             began = time.process_time()
             if not drivers:
-                _silence()
                 drivers.append(Driver(solver, limits, job.seed, meter))
             try:
                 result = drivers[0].run(*draws[index])
@@ -155,7 +154,10 @@ class Sampler:
         setup_time = min(job.all_limits.setup_time or np.inf, _SETUP_SECONDS)
         runs: list[_Measured] = []
         spent = 0.0
-        with closing(Worker(work, worker_limits_for(solver, limits, setup_time))) as worker:
+        with (
+            silenced(),
+            closing(Worker(work, worker_limits_for(solver, limits, setup_time))) as worker,
+        ):
             for index in range(len(draws)):
                 began = time.monotonic()
                 worker.send(index)
@@ -176,10 +178,3 @@ def _measured(result: Result, all_seconds: float) -> _Measured:
     # A search's time includes that of any program that it ran, which `all_seconds` does not.
     beside_search = max(0.0, all_seconds - result.cpu_seconds)
     return _Measured(result.cpu_seconds, beside_search, result.iterations, result.limit)
-
-
-def _silence() -> None:
-    """In a worker: discard what a plug-in prints, since a sample has no log."""
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
