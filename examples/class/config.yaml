@@ -7,7 +7,7 @@ limits: {time: 0.5, memory: 500MB}
 setup_time: 30s
 
 instance_sets:
-  boards: {problem: tiles, generator: exact_depth, sizes: 3, depths: 20, count: 8}
+  boards: {problem: tiles, generator: exact_depth, sizes: 3, depths: 20, count: 12}
 
 experiments:
   assignment:

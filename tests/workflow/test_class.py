@@ -33,6 +33,7 @@ def marked(tmp_path_factory):
     for name, source in MORE.items():
         (folder / "students" / f"{name}.py").write_text(source)
     study = Study(folder, yaml.safe_load((folder / "config.yaml").read_text()))
+    study.config["instance_sets"]["boards"]["count"] = 4
     study.output = study.run(report=True)
     return study
 
@@ -75,6 +76,8 @@ def test_each_file_gets_its_row_or_its_reason(marked):
     assert ranking.index[ranking["rank"].isna()].tolist() == ["jon"]
     assert ranking.expanded["ada"] == ranking.expanded["ours"]
     assert ranking.solved["dev"] == 0
+    compiled = marked.runs().groupby("heuristic").compiled.any()
+    assert compiled.index[~compiled].tolist() == ["cleo.estimate"]
     claims = marked.runs().groupby("heuristic").claims_optimal.any()
     assert claims.index[claims].tolist() == ["ada.estimate", "eve.estimate", "manhattan"]
 
@@ -115,7 +118,8 @@ def test_a_page_has_its_own_findings_and_no_others(marked):
     assert "".join(goal) == "12345678"
     assert "1 of 6" in page_of(marked, "ada")
     assert "cut short, so it confirms nothing" in page_of(marked, "cleo")
-    assert "8 of 8 reached the time limit" in page_of(marked, "dev")
+    assert "cleo.py, line 10: Numba cannot compile estimate" in page_of(marked, "cleo")
+    assert "4 of 4 reached the time limit" in page_of(marked, "dev")
     assert "usage: gus.py" in page_of(marked, "gus")
     jon = page_of(marked, "jon")
     assert "students/jon.py, line 5 (`return board[9]`)" in text_of(jon)

@@ -1,7 +1,10 @@
 """One job: a solver on a shard. Every run leaves a row, whatever becomes of the worker."""
 
+import ctypes
 import gc
+import mmap
 import platform
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Sequence
@@ -29,6 +32,7 @@ from boardsearch.runtime.run import Observer
 
 # A worker is restarted once its memory has grown by this much, counting the compiler and tables.
 _MOST_LEAKED_BYTES = 400 * 10**6
+_LONGEST_WARNING_BYTES = 2000
 
 
 def run_job(job: RunJob, layout: Layout, since: int) -> None:
@@ -62,6 +66,10 @@ class _Job:
         )
         self.done = 0
         self.failed_attempts = Counter[int]()  # by index in `runs`; only the machine's faults
+        # Why the solver is not compiled, if it is not. The worker shares it, as it may be killed.
+        self.why_plain = (ctypes.c_char * _LONGEST_WARNING_BYTES).from_buffer(
+            mmap.mmap(-1, _LONGEST_WARNING_BYTES)
+        )
 
     def finish(self) -> None:
         """Do the runs in a worker process, starting a new one whenever it ends early."""
@@ -80,11 +88,23 @@ class _Job:
                 self.failed_attempts[self.done] += 1
             elif self.done < len(self.runs):
                 self.solver.check_unedited()
-                result = outcome._replace(
-                    compiled=outcome.compiled or not self.solver.algorithm.opaque
-                )
-                self.journal.append(*self._key(self.done), self.solver.with_claims(result))
+                result = self.solver.with_claims(outcome)
+                if not self.solver.algorithm.opaque:
+                    result = result._replace(compiled=not self._warning)
+                self.journal.append(*self._key(self.done), result, warning=self._warning)
                 self.done += 1
+
+    @property
+    def _warning(self) -> str | None:
+        text: bytes = self.why_plain.value
+        return text.decode(errors="replace") or None
+
+    def _note_warning(self, message: Warning | str, category: type[Warning], *_: object) -> None:
+        """In the worker: keep the first warning that a plug-in is not compiled, and log others."""
+        if category is not PlainPythonWarning:
+            print(f"{category.__name__}: {message}", file=sys.stderr)
+        elif not self._warning:
+            self.why_plain.value = str(message).encode(errors="replace")[:_LONGEST_WARNING_BYTES]
 
     def _may_retry(self, number: int) -> bool:
         return self.failed_attempts[number] + 1 < ATTEMPTS
@@ -100,33 +120,28 @@ class _Job:
         by_wall_clock = self.job.all_limits.by_wall_clock
         driver = Driver(self.solver, job.limits, job.seed, meter)
         memory_at_start = private_memory()
-        with warnings.catch_warnings(record=True) as caught:
-            for number in range(self.done, len(self.runs)):
-                instance = self.instances[self.runs[number] // len(job.repetitions)]
-                key, repetition = self._key(number)
-                solutions_file = None
-                warning = None
-                try:
-                    if instance.task == "all":
-                        result, solutions_file = self._run_and_save(driver, instance, repetition)
-                    else:
-                        result = driver.run(instance, repetition)
-                except Exception as error:
-                    result = result_of_error(self.solver, error)
-                if by_wall_clock and meter.was_suspended() and self._may_retry(number):
-                    return True
-                while caught:
-                    issued = caught.pop()
-                    if issued.category is PlainPythonWarning:
-                        warning = str(issued.message)
-                self.solver.check_unedited()
-                self.journal.append(key, repetition, result, solutions_file, warning)
-                if number == self.done:
-                    gc.freeze()  # so that no timed run spends time on the compiler's objects
-                # Numba never frees the lists and arrays of a search that a limit stopped.
-                cut_off = result.status not in ANSWERED or result.detail
-                if cut_off and private_memory() > memory_at_start + _MOST_LEAKED_BYTES:
-                    break
+        warnings.showwarning = self._note_warning  # type: ignore[assignment]
+        for number in range(self.done, len(self.runs)):
+            instance = self.instances[self.runs[number] // len(job.repetitions)]
+            key, repetition = self._key(number)
+            solutions_file = None
+            try:
+                if instance.task == "all":
+                    result, solutions_file = self._run_and_save(driver, instance, repetition)
+                else:
+                    result = driver.run(instance, repetition)
+            except Exception as error:
+                result = result_of_error(self.solver, error)
+            if by_wall_clock and meter.was_suspended() and self._may_retry(number):
+                return True
+            self.solver.check_unedited()
+            self.journal.append(key, repetition, result, solutions_file, self._warning)
+            if number == self.done:
+                gc.freeze()  # so that no timed run spends time on the compiler's objects
+            # Numba never frees the lists and arrays of a search that a limit stopped.
+            cut_off = result.status not in ANSWERED or result.detail
+            if cut_off and private_memory() > memory_at_start + _MOST_LEAKED_BYTES:
+                break
         return False
 
     def _run_and_save(
