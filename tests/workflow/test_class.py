@@ -158,7 +158,8 @@ def test_every_way_to_fail_at_loading_has_its_reason(tmp_path):
         "interrupts": ("raise KeyboardInterrupt", "exited with status 1"),
         "once": ("import os; os.mkdir('out')", "FileExistsError"),
         "blank": ("", "it declares nothing"),
-        "bare (1)": (ZERO.format("").replace("()", "", 1), "line 2"),
+        "bare (1)": (ZERO.format("").replace("()", "", 1), "with brackets, as @tiles.heuristic()"),
+        "copies": ((ROOT / "examples" / "pancake.py").read_text(), "replace the problem pancake"),
     }
     study = class_of(tmp_path, {name: text for name, (text, _) in faults.items()}, load_time=0.5)
     lines = warnings_of(study).splitlines()
@@ -215,3 +216,43 @@ def test_a_command_skips_what_a_glob_matched_and_bounds_an_audit(tmp_path):
     assert done.stderr.splitlines()[1:] == [*["h"] * 20, "…"]
     done = command(*check, "dan.estimate", "--time-limit", "0.2", cwd=tmp_path, status=1)
     assert "cut short after 0.2 s, and confirms nothing" in done.stderr
+
+
+def test_no_file_reaches_a_classmate(tmp_path):
+    uses_helper = "import utils\n" + ZERO.format("")
+    files = {
+        "amy/answer.py": uses_helper + "import math\nmath.amy = 1\n",
+        "amy/utils.py": "print('from amy')",
+        "bob/answer.py": uses_helper,
+        "cat/answer.py": ZERO.format("").replace("return 0", "import utils; return 0"),
+        "dan/answer.py": "import math, sys\nassert len(sys.argv) == 1\nsys.setrecursionlimit(99)\n"
+        + ZERO.format("batch=True").replace(
+            "return 0", "return [hasattr(math, 'amy')] * len(board)"
+        ),
+        "李明/answer.py": ZERO.format("") + "from boardsearch import solve\n"
+        "assert solve(tiles.parse('1 2 0 3'), 'astar', 'estimate').path_length == 1\n",
+    }
+    for name, source in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(source)
+    solvers = {"algorithm": "astar", "heuristic": "estimate"}
+    config = {
+        "plugins": "*/answer.py",
+        "load_time": 100,
+        "instance_sets": {"s": {"problem": "tiles", "boards": "1 2 3 / 0 4 5"}},
+        "experiments": {"e": {"instances": "s", "solvers": solvers, "figures": [], "tables": []}},
+    }
+    study = Study(tmp_path, config)
+    assert re.search("bob/answer.py is left out: .*No module named 'utils'", study.run(report=True))
+    runs = study.runs().set_index("heuristic").rename(lambda name: name.partition("/")[0])
+    assert runs.status.to_dict() == {
+        "amy": "solved",
+        "cat": "error",
+        "dan": "solved",
+        "李明": "solved",
+    }
+    assert "No module named 'utils'" in runs.detail["cat"]
+    assert runs.initial_estimate["dan"] == 0
+    for student in ("amy", "bob", "cat", "dan", "李明"):
+        [page] = study.results.glob(f"report/solvers/*{student}-*.html")
+        assert ("from amy" in page.read_text()) == (student == "amy")

@@ -10,7 +10,7 @@ import pkgutil
 import sys
 import traceback
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache
@@ -24,6 +24,7 @@ Kind = TypeVar("Kind", bound=Component)
 
 ANY_DOMAIN = "search"
 BUILT_IN = "builtin"  # as in builtin.astar, which no plug-in's astar can be mistaken for
+_PROBLEMS = "problems"  # the kind of a problem, whose name no two files may share
 _LIBRARY = Path(__file__).parent.parent
 
 
@@ -34,6 +35,15 @@ class _Key(NamedTuple):
     from_plugin: bool
 
 
+class PlannedName(NamedTuple):
+    """What a plan calls one of a plug-in's components."""
+
+    file: Path
+    kind: str
+    name: str
+
+
+_planned_names: dict[tuple[Path | None, str, str], str] = {}  # by file, kind and bare name
 _declared = defaultdict[tuple[str, str], dict[_Key, Any]](dict)  # by scope and kind
 # The real path of the plug-in file that is being loaded.
 loading_plugin = ContextVar[Path | None]("loading_plugin", default=None)
@@ -44,13 +54,15 @@ def components(kind: type[Kind], *scopes: str) -> dict[str, Kind]:
 
     The built-in ones come first, sorted by name, and then the plug-ins as they were declared. A
     plug-in that shares its name with another, or with a built-in component, is known as FILE.NAME.
+    A plug-in that is being loaded does not see other files' components whose names are shared, so
+    its own names mean the same whichever files were loaded before it.
     """
-    found: dict[str, Kind] = _by_name(kind.kind, scopes)
+    found: dict[str, Kind] = _by_name(kind.kind, scopes, loading_plugin.get())
     return found
 
 
 @cache
-def _by_name(kind: str, scopes: tuple[str, ...]) -> dict[str, Any]:
+def _by_name(kind: str, scopes: tuple[str, ...], loading: Path | None) -> dict[str, Any]:
     for scope in scopes:
         _import_built_in(scope, kind)
     declared: dict[_Key, Component] = {}
@@ -66,12 +78,31 @@ def _by_name(kind: str, scopes: tuple[str, ...]) -> dict[str, Any]:
     found = {name: built_in[name] for name in sorted(built_in)}
     for name, by_file in plugins.items():
         # An instance set has just one generator, so a plug-in's generator replaces a built-in one.
-        if len(by_file) == 1 and (name not in built_in or kind == Generator.kind):
-            [only] = by_file.values()
-            found[name] = only
+        is_built_in_name = name in built_in and kind != Generator.kind
+        visible = by_file
+        if loading and kind != _PROBLEMS and (is_built_in_name or len(by_file) > 1):
+            visible = {file: one for file, one in by_file.items() if one.file == loading}
+        if len(visible) == 1 and not is_built_in_name:
+            [found[name]] = visible.values()
         else:
-            found |= _named_after_files(name, by_file)
-    return found
+            found |= _named_after_files(name, visible)
+    if loading:
+        return found
+    renamed = (_with_planned_name(component) for component in found.values())
+    return {component.name: component for component in renamed}
+
+
+def _with_planned_name(component: Component) -> Component:
+    bare_name = component.name.rpartition(".")[2]
+    name = _planned_names.get((component.file, component.kind, bare_name))
+    return replace(component, name=name) if name else component
+
+
+def use_planned_names(names: Iterable[PlannedName]) -> None:
+    """Give components the names that they had in a process which had loaded more plug-ins."""
+    for file, kind, name in names:
+        _planned_names[file, kind, name.rpartition(".")[2]] = name
+    _by_name.cache_clear()
 
 
 def _named_after_files(name: str, by_file: Mapping[str, Component]) -> dict[str, Component]:
@@ -146,7 +177,7 @@ def register(scope: str, component: Component, function: Callable[..., Any]) -> 
     elif key.from_plugin and key in declared:
         raise PluginError(
             f"{place_of(function)}: the name {key.name!r} is taken by another of the "
-            f"{component.kind} in {key.file}; rename the function"
+            f"{component.kind} in {Path(key.file).name}; rename the function"
         )
     declared[key] = replace(component, file=loading_plugin.get()) if key.from_plugin else component
     _by_name.cache_clear()
@@ -163,6 +194,8 @@ def forget(file: str) -> None:
     for declared in _declared.values():
         for key in [key for key in declared if key.file == file]:
             del declared[key]
+    for planned in [planned for planned in _planned_names if planned[0] == Path(file)]:
+        del _planned_names[planned]
     _by_name.cache_clear()
 
 

@@ -5,12 +5,15 @@ import inspect
 import linecache
 import re
 import sys
+import traceback
 import types
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import chdir
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from boardsearch.base.errors import InputError, PluginError, blame, file_of, place_of
 from boardsearch.base.notation import parse_flag, parse_integer, parse_number, parse_path
@@ -60,6 +63,8 @@ def plugin_files(pattern: str | Path) -> list[Path]:
 def load_plugin(file: str | Path) -> None:
     """Run a plug-in file, so that its parts can be named. A changed file replaces its old parts."""
     path = parse_path(file).resolve()
+    if path.is_dir():
+        raise PluginError(f'{file} is a folder; for its files, write "{file}/*.py"')
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -76,17 +81,43 @@ def load_plugin(file: str | Path) -> None:
     try:
         # `import` would use cached byte code, which misses an edit that is made within the same
         # second and leaves the file's size unchanged.
-        # The working directory is restored, since the results folder is relative to it.
-        with data_files.loading(path), seeded(LOADING_SEED), chdir(Path.cwd()):
+        with data_files.loading(path), seeded(LOADING_SEED), _as_a_script(path):
             exec(compile(source, str(path), "exec"), vars(module))
     except (Exception, SystemExit) as error:
         unload_plugin(path)
         if isinstance(error, PluginError):
             raise
-        raise blame(error, str(path), "loading the plug-in") from None
+        fault = blame(error, str(path), "loading the plug-in")
+        raise PluginError(f"{fault}{_mend_of(error, path)}") from None
     finally:
         loading_plugin.reset(token)
     _loaded[path] = checksum(path)
+
+
+@contextmanager
+def _as_a_script(path: Path) -> Iterator[None]:
+    """Give a file the same arguments in every process, and undo the settings that harm other code.
+
+    Those are the working directory, NumPy's handling of errors, and a lower limit on recursion.
+    """
+    arguments = sys.argv
+    recursion_limit = sys.getrecursionlimit()
+    sys.argv = [str(path)]
+    try:
+        with chdir(Path.cwd()), np.errstate():
+            yield
+    finally:
+        sys.setrecursionlimit(max(recursion_limit, sys.getrecursionlimit()))
+        sys.argv = arguments
+
+
+def _mend_of(error: BaseException, path: Path) -> str:
+    """Advice to append to an error that came from a decorator without brackets; or else nothing."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.line or "" for frame in frames if frame.filename == str(path)]
+    if isinstance(error, TypeError) and lines and re.fullmatch(r"@[\w.]+", lines[-1]):
+        return f"; write it with brackets, as {lines[-1]}()"
+    return ""
 
 
 def unload_plugin(file: str | Path) -> None:

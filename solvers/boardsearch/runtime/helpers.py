@@ -2,7 +2,7 @@
 
 import pkgutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,15 @@ def add_plugin(file: Path) -> None:
 def remove_plugin(file: Path) -> None:
     """Forget a plug-in's file. Call this when the plug-in is unloaded."""
     _plugins.discard(file)
+
+
+def hide_folders(folders: Collection[Path]) -> None:
+    """Make the modules of these plug-ins' folders unknown to this process."""
+    hidden = set(map(str, folders))
+    sys.path[:] = [entry for entry in sys.path if entry not in hidden]
+    for module in pkgutil.iter_modules(hidden):
+        if _folder_loaded_from(module.name) in hidden:
+            _unload(module.name)
 
 
 def prefer_helpers_of(functions: Iterable[Callable[..., Any]]) -> None:

@@ -10,6 +10,7 @@ from boardbench.store.limits import JobLimits
 from boardbench.store.plugin_files import PluginFile
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, Params
+from boardsearch.core.registry import PlannedName
 from boardsearch.runtime.run import Limits
 
 GOALS_AUDITED = 4  # in each world
@@ -25,6 +26,7 @@ class SolverSpec:
     params: Params
     plugins: tuple[str, ...]  # files to load first
     code: str
+    names: tuple[PlannedName, ...]  # of its plug-in components, which depend on the other files too
 
 
 @dataclass(frozen=True)

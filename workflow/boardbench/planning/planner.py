@@ -37,6 +37,7 @@ from boardsearch.cache.hashing import checksum, digest
 from boardsearch.cache.tables import LookupTable
 from boardsearch.core.components import Instance, size_name
 from boardsearch.core.problem import find_problem, plugin_problems, problem_names
+from boardsearch.core.registry import PlannedName
 from boardsearch.core.solver import Solver
 from boardsearch.runtime.run import Limits
 
@@ -149,7 +150,7 @@ class _Planner:
             infos,
             self.notes,
             self.plugins.alerts,
-            self.plugins.paths,
+            [(file.file, file.status) for file in self.plugins.files],
         )
         return digest(contents, pipeline_digest(), checksum(matplotlibrc()))
 
@@ -243,7 +244,7 @@ class _Planner:
         for set_shard, shard in sharding.cut(name, contents, time_limit, length, apart):
             is_plugin_problem = shard.example.problem in plugin_problems()
             if is_plugin_problem or any(series.uses_plugins for series, *_ in shard.ranges):
-                shard = replace(shard, plugins=self.plugins.paths)
+                shard = replace(shard, plugins=self.plugins.needed_by_generators())
             pieces.append((set_shard, shard))
         self.set_shards.setdefault(name, [set_shard for set_shard, _ in pieces])
         self.shards |= {shard.id: shard for _, shard in pieces}
@@ -335,7 +336,8 @@ class _Planner:
 
     def _spec(self, solver: Solver) -> SolverSpec:
         heuristic = solver.heuristic.name if solver.heuristic else None
-        plugins = self.plugins.paths if solver.has_plugin else ()
+        plugins = self.plugins.needed_by(solver.parts) if solver.has_plugin else ()
+        leaves = [leaf for part in solver.parts for leaf in part.leaves]
         return SolverSpec(
             solver.problem.name,
             solver.algorithm.name,
@@ -343,11 +345,12 @@ class _Planner:
             solver.params,
             plugins,
             solver.code,
+            tuple(PlannedName(one.file, one.kind, one.name) for one in leaves if one.file),
         )
 
     def _tables(self, solver: Solver, examples: Sequence[Instance]) -> tuple[str, ...]:
         """Add the lookup tables that a solver needs to the plan, and return their names."""
-        plugins = self.plugins.paths if solver.has_plugin else ()
+        plugins = self.plugins.needed_by(solver.parts) if solver.has_plugin else ()
         tables = {}
         for example in examples:
             for table in solver.tables(example):

@@ -1,11 +1,12 @@
 """Loads the plug-ins of a study or a command, and records what became of each file.
 
 A file that is named outright must load. A file that a glob matched may be one of a whole class's,
-so it is first tried in a process of its own, and is left out if it fails there.
+so it is first tried in a process of its own, and is left out if it fails there. Only the jobs of
+its own solvers load it, unless it declares a problem.
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -17,16 +18,19 @@ from boardbench.supervision.supervisor import Finished, supervise
 from boardbench.supervision.watch import WorkerLimits
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
-from boardsearch.core.components import Component
+from boardsearch.core.components import Component, Generator
+from boardsearch.core.problem import Problem, built_in_problems
 from boardsearch.core.registry import declared_by
 from boardsearch.core.result import Status
 from boardsearch.jit.compiling import while_compiling
 from boardsearch.plugins.loading import LOAD_SECONDS, is_glob, plugin_files, unload_plugin
+from boardsearch.runtime.helpers import hide_folders
 from boardsearch.runtime.meter import Meter
 from boardsearch.runtime.run import Limits
 
 _LOAD_BYTES = 4 * 10**9
 _LONGEST_DETAIL = 500
+_CHECK_NAME = "check the name, and the problem that it is for"
 _DECLARES_NOTHING = "it declares nothing; a function needs a decorator, such as @tiles.heuristic()"
 
 
@@ -39,7 +43,6 @@ class Plugins:
         self._files: dict[Path, PluginFile] = {}  # by real path
         self._matched: set[Path] = set()  # the files that only a glob stands for
         self._missing_names = dict[str, None]()  # alerts, as an ordered set
-        self.paths: tuple[str, ...] = ()  # the files that another process must load, in order
         found: dict[Path, Path] = {}  # by real path: the path as it was first given
         named: dict[Path, int] = {}  # by real path: the index of the name
         for index, pattern in enumerate(patterns):
@@ -77,6 +80,21 @@ class Plugins:
         self._missing_names[alert if alert.endswith("?") else f"{alert}."] = None
         return True
 
+    def needed_by(self, components: Iterable[Component]) -> tuple[str, ...]:
+        """The files that a job must load to use these components, in order."""
+        own = self._paths_of(components)
+        return tuple(str(path) for path in self._files if path in own or self._is_shared(path))
+
+    def needed_by_generators(self) -> tuple[str, ...]:
+        """The files that a job must load to generate instances, in order."""
+        declared = (one for path in self._files for one in declared_by(path))
+        return self.needed_by(one for one in declared if isinstance(one, Generator))
+
+    def _is_shared(self, path: Path) -> bool:
+        """Whether other files may rely on this one."""
+        declares_a_problem = any(isinstance(one, Problem) for one in declared_by(path))
+        return declares_a_problem or path not in self._matched
+
     def files_of(self, components: Iterable[Component]) -> tuple[str, ...]:
         """The plug-in files that declare these components, from the working directory."""
         return tuple(self._files[path].file for path in self._paths_of(components))
@@ -102,7 +120,9 @@ class Plugins:
             declared = declared_by(path)
             if declared and all(one.kind in ("algorithms", "heuristics") for one in declared):
                 names = ", ".join(one.name for one in declared)
-                self.excuse(declared, f"no experiment runs what it declares: {names}")
+                self.excuse(
+                    declared, f"no experiment runs what it declares: {names}; {_CHECK_NAME}"
+                )
 
     def _paths_of(self, components: Iterable[Component]) -> list[Path]:
         declaring = {leaf.file for component in components for leaf in component.leaves}
@@ -110,7 +130,9 @@ class Plugins:
 
     def _load_matched(self, file: Path, seconds: float | None) -> None:
         self._matched.add(file.resolve())
-        failure, printed = _trial(file, file.lstat().st_ctime_ns, seconds)
+        shared = {path.parent for path in self._files if self._is_shared(path)}
+        others = {path.parent for path in self._files} - shared - {file.resolve().parent}
+        failure, printed = _trial(file, file.lstat().st_ctime_ns, seconds, frozenset(others))
         if failure is None:
             try:
                 with silenced():
@@ -128,8 +150,6 @@ class Plugins:
         if not declared_by(path):
             record = replace(record, status=PluginStatus.EMPTY, detail=_DECLARES_NOTHING)
         self._files[path] = record
-        if record.status is PluginStatus.LOADED or path not in self._matched:
-            self.paths += (str(file),)
 
 
 def load_quietly(files: Iterable[str]) -> None:
@@ -140,11 +160,16 @@ def load_quietly(files: Iterable[str]) -> None:
 
 
 @cache  # a workflow with `only` is planned several times, and a trial may take long
-def _trial(file: Path, changed: int, seconds: float | None) -> tuple[str | None, str]:
-    """Load a file in a worker. Returns why that failed, if it did, and what the file printed."""
+def _trial(
+    file: Path, changed: int, seconds: float | None, other_folders: frozenset[Path]
+) -> tuple[str | None, str]:
+    """Load a file in a worker. Returns why that failed, if it did, and what the file printed.
+
+    As in its jobs, the file cannot import from the folders of the other matched files.
+    """
     limits = WorkerLimits(Limits(time=seconds, memory=_LOAD_BYTES), with_children=True)
     with capturing() as output:
-        outcome = supervise(partial(_load_on_the_clock, file), limits)
+        outcome = supervise(partial(_load_on_the_clock, file, other_folders), limits)
     printed = output.getvalue()
     if isinstance(outcome, Finished):
         return outcome.value, printed
@@ -153,15 +178,22 @@ def _trial(file: Path, changed: int, seconds: float | None) -> tuple[str | None,
     return f"loading it failed: {outcome.detail}", printed
 
 
-def _load_on_the_clock(file: Path, meter: Meter) -> str | None:
+def _load_on_the_clock(file: Path, other_folders: Collection[Path], meter: Meter) -> str | None:
     """In a worker: load a file, and return the error if there is one."""
     unload_plugin(file)
+    hide_folders(other_folders)
     while_compiling.set(meter.paused)
     meter.start()
     try:
         load_plugin(file)
     except InputError as error:
         return str(error)
+    for one in declared_by(file.resolve()):
+        if isinstance(one, Problem) and one.name in built_in_problems():
+            return (
+                f"it would replace the problem {one.name} for every file, which only a file that "
+                f'is named outright may do; to add to it, use search.declared("{one.name}")'
+            )
     return None
 
 
@@ -173,4 +205,5 @@ def _shortened(message: str, path: Path) -> str:
     """A message about a file, without the file's path and cut to a few lines."""
     for opening in (f"{path}, ", f"{path}: "):
         message = message.replace(opening, "")
+    message = message.replace(str(path.parent), os.path.relpath(path.parent))
     return message[:_LONGEST_DETAIL].encode(errors="replace").decode()

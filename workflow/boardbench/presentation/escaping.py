@@ -78,9 +78,10 @@ def spreadsheet_safe(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def file_names(titles: Iterable[str]) -> dict[str, str]:
+def file_names(titles: Iterable[str], only_ascii: bool = True) -> dict[str, str]:
     """Map each title to a safe file name stem that is unique even if case is ignored."""
-    plain = {title: re.sub(r"[^A-Za-z0-9_]+", "-", title).strip("-")[:60] for title in titles}
+    unsafe = re.compile(r"\W+", re.ASCII if only_ascii else re.UNICODE)
+    plain = {title: unsafe.sub("-", title).strip("-")[:60] for title in titles}
     taken = [name.lower() for name in plain.values()]
     stems = {}
     for title, name in plain.items():

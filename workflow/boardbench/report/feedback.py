@@ -162,7 +162,8 @@ def pages_of(feedback: Sequence[Feedback], plugins: Sequence[PluginFile]) -> dic
     for plugin in plugins:
         if plugin.detail and plugin.file not in have_a_page:
             pages[plugin.file] = Page(plugin.file, [plugin])
-    return {f"solvers/{stem}.html": pages[key] for key, stem in file_names(pages).items()}
+    stems = file_names(pages, only_ascii=False)  # they have the students' names
+    return {f"solvers/{stem}.html": pages[key] for key, stem in stems.items()}
 
 
 def drawn(picture: Picture) -> Markup:

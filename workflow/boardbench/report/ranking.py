@@ -52,8 +52,9 @@ def ranking_table(section: Section, request: TableRequest) -> Table:
     infos = [section.solvers[key] for key in rows.solver]
     if any(info.files for info in infos):
         rows = rows.assign(file=["; ".join(info.files) or None for info in infos])
-    if any(info.audit and info.files for info in infos):
-        rows = rows.assign(audit=[info.audit and str(info.audit.outcome) for info in infos])
+    audits = [info.own_audit for info in infos]
+    if any(audit and audit.is_of_plugin for audit in audits):
+        rows = rows.assign(audit=[audit and str(audit.outcome) for audit in audits])
         columns += label_columns("audit")
         shown["audit"] = rows.audit.fillna(MISSING)
     if len(section.solvers) > 1:

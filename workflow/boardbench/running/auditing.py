@@ -91,7 +91,9 @@ def why_not_any_goal(
 
 
 def _supervised(job: AuditJob, heuristic: Heuristic, params: Params) -> AuditResult:
-    claims = AuditResult(heuristic.admissible, heuristic.is_consistent(params))
+    claims = AuditResult(
+        heuristic.admissible, heuristic.is_consistent(params), bool(heuristic.plugin_digest)
+    )
     worker_limits = WorkerLimits(job.limits, job.setup_time, with_children=bool(job.solver.plugins))
     work = partial(_verdict, job, heuristic, params, claims)
     try:

@@ -7,6 +7,7 @@ from boardbench.planning.plugins import load_quietly
 from boardbench.supervision.watch import WorkerLimits
 from boardsearch.base.errors import InputError
 from boardsearch.core.problem import find_problem
+from boardsearch.core.registry import use_planned_names
 from boardsearch.core.result import Result, Status
 from boardsearch.core.solver import Solver, find_components
 from boardsearch.runtime.run import Limits
@@ -15,6 +16,7 @@ from boardsearch.runtime.run import Limits
 def load_solver(spec: SolverSpec) -> Solver:
     """Rebuild a solver. Refuse if its code changed since planning, as its hash would be stale."""
     load_quietly(spec.plugins)
+    use_planned_names(spec.names)
     problem = find_problem(spec.problem)
     algorithm, heuristic = find_components(problem, spec.algorithm, spec.heuristic)
     solver = Solver(problem, algorithm, heuristic, spec.params)

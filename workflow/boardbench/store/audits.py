@@ -55,6 +55,7 @@ class AuditResult:
 
     claims_admissible: bool
     claims_consistent: bool
+    is_of_plugin: bool  # whether the heuristic is a user's
     overestimate: Counterexample | None = None
     inconsistency: Counterexample | None = None
     other_goal: str | None = None  # why its claim of `any_goal` is false

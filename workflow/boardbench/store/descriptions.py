@@ -47,6 +47,12 @@ class SolverInfo:
     printed: str = ""  # the start of what it printed
     not_compiled: str | None = None  # why it ran as plain Python
 
+    @property
+    def own_audit(self) -> AuditResult | None:
+        """The audit, unless the solver is a user's and its heuristic is ours."""
+        is_only_borrowed = self.files and self.audit and not self.audit.is_of_plugin
+        return None if is_only_borrowed else self.audit
+
 
 def share_a_method(solvers: Iterable[SolverInfo]) -> bool:
     """Whether these solvers spend alike on a node, so that their node counts can be compared."""

@@ -229,7 +229,7 @@ def _children(children: Sequence[Node], weight: float | None) -> Table:
             cells[-1] = f"✕ {cells[-1]}"
         rows.append(cells)
     cut_off = sum(child.status is NodeStatus.DROPPED for child in children)
-    title = f"Children: {len(children):,}"
+    title = "1 child" if len(children) == 1 else f"{len(children):,} children"
     if cut_off:
         title += f", {cut_off:,} cut off (✕)"
     columns = ["g", "h", "f", "state"] if weight is None else ["g", "h", "f", "key", "state"]
