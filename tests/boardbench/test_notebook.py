@@ -127,6 +127,7 @@ def test_an_edit_to_the_display_outdates_no_run(problem):
         ([BOARD], {"limits": {"time": 1}}, "limits=Limits(time="),
         ([BOARD], {"limits": Limits(time="1s")}, "as numbers"),
         ([BOARD], {"time_limit": 1}, "limits=Limits(time=1)"),
+        (["3x4"], {}, "write solve(knight.parse('3x4'))"),
         ([BOARD], {"goal": "snail"}, "give it to `parse`"),
         ([BOARD], {"observer": print}, "Observer"),
     ],
@@ -171,3 +172,15 @@ def test_a_record_and_a_declared_function_get_their_mends(plugin, tmp_path):
 def test_other_calls_refuse_a_value_of_the_wrong_kind(call):
     with pytest.raises(InputError, match=r", not (\d+|None)"):
         call()
+
+
+@pytest.mark.parametrize("limits", [{"time": -1}, {"time": "10s"}, {"nodes": float("nan")}])
+def test_a_limit_is_a_number_from_zero_up(limits):
+    with pytest.raises(InputError, match="a number from 0 up"):
+        Limits(**limits)
+
+
+def test_an_unsolvable_board_has_no_estimate():
+    result = solve(tiles.parse("1 2 3 4 5 6 8 7 0"), "astar")
+    assert result.initial_h is None
+    assert result.initial_estimate is None

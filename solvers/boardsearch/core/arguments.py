@@ -54,7 +54,9 @@ def _mend(given: object) -> str:
         if int(given) <= _LARGEST_SIZE:
             return f"write solve(queens.parse({given})) or solve(knight.parse({given}))"
         given = str(given)  # such as 123456780
-    if isinstance(given, str) and re.fullmatch(r"\d{1,3}(x\d+)?", given):
+    if isinstance(given, str) and re.fullmatch(r"\d+x\d+", given):
+        return f"write solve(knight.parse({given!r}))"
+    if isinstance(given, str) and re.fullmatch(r"\d{1,3}", given):
         return f"write solve(queens.parse({given!r})) or solve(knight.parse({given!r}))"
     state = "…"
     if isinstance(given, str | list | tuple | np.ndarray):

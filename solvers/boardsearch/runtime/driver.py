@@ -15,6 +15,7 @@ from boardsearch.core.result import (
     ANSWERED,
     FAULTY,
     FIRST_NAMED,
+    INITIAL_H,
     ITERATIONS,
     LIMIT_OF,
     NOT_COUNTED,
@@ -114,6 +115,7 @@ class Driver:
         try:
             if reason := problem.why_unsolvable(instance):
                 self._clear()
+                self._meter.counters[INITIAL_H] = NOT_COUNTED  # the heuristic is never called
                 answer = Answer(Status.UNSOLVABLE, reason)
             else:
                 answer = self._set_up_and_search(instance, repetition, observer, record)

@@ -11,6 +11,7 @@ and writing out the solution are not timed.
 
 import math
 import mmap
+import numbers
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -20,6 +21,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from boardsearch.base.errors import InputError
 from boardsearch.base.machine import advise_huge_pages
 from boardsearch.base.notation import Square, format_bytes
 from boardsearch.core.result import INITIAL_H, ITERATIONS, PAUSED, Status
@@ -45,6 +47,14 @@ class Limits:
     time: float | None = None
     memory: int | None = None
     nodes: int | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("time", "memory", "nodes"):
+            limit = getattr(self, name)
+            if limit is not None and not (isinstance(limit, numbers.Real) and float(limit) >= 0):
+                raise InputError(
+                    f"the limit on {name} is a number from 0 up, or None; not {limit!r}"
+                )
 
     def reason(self, status: Status) -> str:
         """In words, why a run ended at one of these limits."""

@@ -287,3 +287,45 @@ def test_after_the_limit_the_search_stops_calling_python(monkeypatch, algorithm)
     assert tracer.cut_short
     assert [one.snapshot is not None for one in expansions] == [True] * 5 + [False] * 5
     assert 10 < len(calls) < result.expanded / 10
+
+
+@pytest.mark.parametrize("board", ["1 2 3 4 0 6 7 5 8", "0 1 3 4 2 5 7 8 6", "1 2 3 8 5 6 4 0 7"])
+def test_a_short_mm_shows_its_queue_of_priorities(board):
+    expansions, tracer, _ = watch(tiles.parse(board), "mm", drawn=2000)
+    tables = [table for frame in tables_of(expansions, tracer) for table in frame]
+    [note] = {table.note for table in tables}
+    assert note.startswith("One of 3 queues.")
+    for table in tables:
+        priorities = [max(int(f), 2 * int(g) + 1) for g, _, f, *_ in table.rows]
+        assert priorities == sorted(priorities)
+
+
+def test_thresholds_that_a_search_refutes_are_not_drawn(plugin):
+    plugin("""
+    def probe(position, left):
+        if position.h() > left:
+            return False
+        if position.is_goal():
+            return True
+        for move, _ in position.expand():
+            position.make(move)
+            if probe(position, left - 1):
+                return True
+            position.undo()
+        return False
+
+    @search.algorithm(counters=("thresholds",))
+    def doubling(position):
+        open.__name__  # so that it is not compiled
+        limit = position.h()
+        while not probe(position, limit):
+            limit *= 2
+        return True
+    """)
+    puzzle = tiles.parse("1 2 3 8 5 6 4 0 7")
+    with pytest.warns(UserWarning, match="cannot compile"):
+        expansions, tracer, _ = watch(puzzle, "doubling", drawn=2000)
+    recording = Recording(expansions, tracer.last_snapshot, 1.0, [], False)
+    [scene] = scenes_of([recording], module_of("tiles", "frames").scenery(puzzle), puzzle.goal)
+    assert {view.tables[0].title for view in scene.views} == {"Passes"}
+    assert "cut off" not in repr(scene)

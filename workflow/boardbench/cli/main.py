@@ -63,6 +63,8 @@ class _LazyGroup(TyperGroup):
 
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            os._exit(1)
         except (InputError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(2 if isinstance(error, InputError) else 1)

@@ -87,6 +87,8 @@ class _Session:
         watched: list[tuple[Watcher, Result]] = []
         while self.done < len(self.views):
             view = self.views[self.done]
+            if self.done and not self.options.as_json:
+                print(file=self.stream, flush=True)  # between the last result and this run's trace
             for attempt, (solver, limits) in enumerate(self.attempts[self.done]):
                 self._progress[_ATTEMPT] = attempt
                 key = (solver.label, limits)
@@ -146,8 +148,7 @@ class _Session:
         if self.options.as_json:
             print(json.dumps(as_row(view, solver, result)), file=self.stream, flush=True)
         else:
-            separator = "\n" if self.done else ""
-            print(separator + as_text(view, solver, result), file=self.stream, flush=True)
+            print(as_text(view, solver, result), file=self.stream, flush=True)
         _warn_if_optimum_differs(view, result)
         if result.status not in ANSWERED:
             self._progress[_UNANSWERED] += 1

@@ -92,10 +92,10 @@ def find_mistake(text: str, error: yaml.MarkedYAMLError) -> Mistake:
     if not trials:
         line = error.problem_mark.line if error.problem_mark else 0
         cause = ", ".join(filter(None, (error.context, error.problem)))
-        message = (
-            f"this is not valid YAML: {cause}; "
-            "check the indents, colons, brackets and quotes on this line and above it"
-        )
+        advice = "check the indents, colons, brackets and quotes on this line and above it"
+        if line < len(lines) and "\t" in lines[line]:
+            advice = "use spaces, not tabs"
+        message = f"this is not valid YAML: {cause}; {advice}"
         return Mistake(line + 1, broken.places.get(line, ()), message)
     best = max(trials, key=lambda trial: trial.parse.merit)  # the first of equals
     if not best.mended:

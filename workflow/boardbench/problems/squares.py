@@ -31,7 +31,7 @@ def read_squares(written: Written, rows: int, cols: int, expected: int) -> list[
         return [Squares(squares, "chess squares, with a1 at the bottom left", FROM_ZERO)]
     groups = written.groups or written.lines
     are_pairs = len(groups) > 1 and all(len(group) == 2 for group in groups)
-    if not (are_integers(words) and (are_pairs or len(words) == 2 * expected)):
+    if not (are_integers(words) and (are_pairs or 0 < len(words) == 2 * expected)):
         return []
     numbers = list(map(int, words))
     pairs = list(zip(numbers[::2], numbers[1::2], strict=True))

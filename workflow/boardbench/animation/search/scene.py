@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from boardbench.animation.canvas import INK, WRONG, KeyEntry
 from boardbench.animation.search.tables import Table, open_lists, passes_and_moves, short
 from boardbench.animation.shapes import Scenery
+from boardsearch.core.result import exceeds
 from boardsearch.jit.compiling import Array
 from boardsearch.runtime.expansions import (
     BACKWARD,
@@ -94,7 +96,7 @@ class Scene:
 
 def scenes_of(recordings: Sequence[Recording], scenery: Scenery, goal: State) -> list[Scene]:
     """The scenes of some searches of one instance. Their maps all show the same part."""
-    trees = [_Tree(recording) for recording in recordings]
+    trees = [_Tree(_without_refuted_thresholds(recording)) for recording in recordings]
     states = {goal, *(state for tree in trees for state in tree.states)}
     states.update(state for recording in recordings for state in recording.path)
     cells = _cells(states, scenery)
@@ -103,6 +105,31 @@ def scenes_of(recordings: Sequence[Recording], scenery: Scenery, goal: State) ->
     part, left, top = _part_around(cells.values(), scenery.backdrop)
     moved = {state: (x - left, y - top) for state, (x, y) in cells.items()}
     return [_scene(tree, scenery._replace(backdrop=part), goal, moved) for tree in trees]
+
+
+def _without_refuted_thresholds(recording: Recording) -> Recording:
+    """Drop all thresholds if a pass went beyond its own, as they follow the rule of IDA*."""
+    is_refuted = any(
+        before.pass_number == after.pass_number
+        and exceeds(after.threshold or 0, before.threshold or 0)
+        for before, after in pairwise(recording.expansions)
+    )
+    if not is_refuted:
+        return recording
+
+    def not_cut_off(nodes: Sequence[Node]) -> list[Node]:
+        return [
+            node._replace(status=NodeStatus.OPEN) if node.status is NodeStatus.DROPPED else node
+            for node in nodes
+        ]
+
+    expansions = []
+    for expansion in recording.expansions:
+        assert expansion.snapshot is not None
+        changed, queues, children = expansion.snapshot
+        snapshot = Snapshot(not_cut_off(changed), queues, not_cut_off(children))
+        expansions.append(expansion._replace(key=None, threshold=None, snapshot=snapshot))
+    return recording._replace(expansions=expansions)
 
 
 class _Tree:

@@ -57,6 +57,7 @@ class _OpenList(NamedTuple):
     rows: Sequence[tuple[Node, Queued | None]]
     has_current: bool
     open_nodes: int
+    queues: int  # how many the side has
 
 
 def open_lists(
@@ -64,13 +65,13 @@ def open_lists(
 ) -> Iterator[list[Table]]:
     """For each snapshot, the open list of each side, with the node to be expanded at its head."""
     frames = list(_list_frames(expansions, snapshots))
-    by_queue = defaultdict(list)
+    by_queue = defaultdict(list)  # the two sides share a rule, which needs the keys of both
     for lists in frames:
         for one in lists:
-            by_queue[one.side, one.queue].append(one)
+            by_queue[one.queue].append(one)
     orders = {queue: _order(lists, weight) for queue, lists in by_queue.items()}
     for lists in frames:
-        yield [_table(one, *orders[one.side, one.queue], len(lists) > 1) for one in lists]
+        yield [_table(one, *orders[one.queue], len(lists) > 1) for one in lists]
 
 
 def _list_frames(
@@ -106,7 +107,10 @@ def _list_frames(
                 view = None
                 rows = [(node, None) for node in _by_f(open_nodes[side].values(), own, most_rows)]
             size = len(open_nodes[side])
-            lists.append(_OpenList(side, queue, view, rows[:most_rows], own is not None, size))
+            has_current = own is not None
+            lists.append(
+                _OpenList(side, queue, view, rows[:most_rows], has_current, size, len(views))
+            )
         yield lists
 
 
@@ -118,25 +122,21 @@ def _sources(expansions: Sequence[Expansion], snapshots: Sequence[Snapshot]) -> 
     """For each expansion, the queue whose first node it took. None if some took no queue's first.
 
     If the node was first in several queues, the algorithm's is the one that is passed over least
-    often in the whole search, and then the one that got the node last.
+    often in the whole search, on either side, and then the one that was made first.
     """
-    passed_over = Counter[tuple[int, int]]()
+    passed_over = Counter[int]()
     candidates = []
     for expansion, snapshot in zip(expansions, snapshots, strict=False):
-        side = expansion.node.side
         first_in = []
-        for queue, view in enumerate(_views(snapshot, side)):
+        for queue, view in enumerate(_views(snapshot, expansion.node.side)):
             if view.chosen and view.best and view.best[0] < view.chosen:
-                passed_over[side, queue] += 1
+                passed_over[queue] += 1
             elif view.chosen:
-                first_in.append((side, queue, abs(view.chosen.age)))
+                first_in.append(queue)
         if not first_in:
             return None
         candidates.append(first_in)
-    return [
-        min((passed_over[side, queue], -push, queue) for side, queue, push in first_in)[-1]
-        for first_in in candidates
-    ]
+    return [min(first_in, key=passed_over.__getitem__) for first_in in candidates]
 
 
 def _by_f(nodes: Iterable[Node], current: Node | None, most: int) -> list[Node]:
@@ -180,6 +180,8 @@ def _table(one: _OpenList, note: str, has_keys: bool, has_two_sides: bool) -> Ta
         queued = one.view.size + (one.view.chosen is not None)
         if queued < one.open_nodes:
             title += f", {queued:,} in this queue"
+        if one.queues > 1:
+            note = f"One of {one.queues} queues. {note}"
     columns = ["g", "h", "f", "key", "state"] if has_keys else ["g", "h", "f", "state"]
     rows = [
         _cells(node, short(entry.key)) if has_keys and entry else _cells(node)

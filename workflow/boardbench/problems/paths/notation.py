@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise
 
 from boardbench.cli.written import Interpretation, Written, are_integers, without_arrows, words_in
@@ -62,8 +63,12 @@ def interpret(instance: PathInstance, written: Written) -> list[Interpretation]:
         is_laid_out = bool(rows) and all(len(row) == len(instance.start) for row in rows)
         if is_laid_out and (begins_at_start or not is_named):
             found.insert(0, reader.by_states(states))
-        elif is_laid_out or begins_at_start:
+        elif is_laid_out or begins_at_start or states[-1] == instance.goal:
             found.append(reader.by_states(states))
+        if is_laid_out and instance.rows and len(instance.start) == 2:  # the cells of a map
+            swapped = reader.by_states([state[::-1] for state in states])
+            mend = "write each cell as X,Y, with its column first"
+            found.append(replace(swapped, description="cells ROW,COL", mend=mend))
     return found
 
 

@@ -1,5 +1,7 @@
 """The ways in which a placement of queens may be written for `verify`."""
 
+import re
+
 from boardbench.cli.written import Interpretation, Written, are_integers, integers
 from boardbench.problems.squares import FROM_ZERO, Squares, read_squares
 from boardsearch.base.errors import InputError
@@ -21,7 +23,10 @@ def interpret(queens: Queens, written: Written) -> list[Interpretation]:
     if (is_queen := _drawn_cells(written, n)) is not None:
         squares = [divmod(cell, n) for cell, taken in enumerate(is_queen) if taken]
         return [_from_squares(n, Squares(squares, "a drawn board"))]
-    lists = read_squares(written, n, n, expected=n)
+    if 1 < n <= 10 and len(written.words) == 1 and re.fullmatch(f"[0-9]{{{n}}}", written.words[0]):
+        return _from_rows(n, list(map(int, written.words[0])))  # a digit for each, as in 2413
+    unplaced = n - len(queens.placed)
+    lists = read_squares(written, n, n, unplaced) or read_squares(written, n, n, expected=n)
     as_squares = [_from_squares(n, _with_placed(queens, one)) for one in lists]
     if as_squares and (
         written.groups or len(written.words) != n or not are_integers(written.words)

@@ -76,7 +76,7 @@ def interpret(puzzle: Puzzle, mover: str | None, written: Written) -> list[Inter
 def _directions_in(text: str) -> list[str]:
     """The directions, which may be run together as in ULDR; none unless they are all there is."""
     names = []
-    for word in words_in(re.sub(r"-+>?|=>", " ", text.lower())):
+    for word in words_in(re.sub(r"-+>?|=>", " ", text.lower().removesuffix("."))):
         if word in _DIRECTION_OF:
             names.append(word)
         elif _RUN_OF_DIRECTIONS.fullmatch(word):
