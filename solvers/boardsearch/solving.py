@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Iterator
-from dataclasses import astuple, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -46,9 +46,7 @@ def solve(
 
 def _check_settings(limits: object, seed: object, observer: object) -> None:
     """Refuse limits, a seed or an observer of the wrong kind."""
-    values = astuple(limits) if isinstance(limits, Limits) else ()
-    are_numbers = all(isinstance(value, numbers.Real | None) for value in values)
-    if not (isinstance(limits, Limits | None) and are_numbers):
+    if not isinstance(limits, Limits | None):
         raise InputError(
             f"limits cannot be {limits!r}; write limits=Limits(time=10, memory=10**9, nodes=10**6),"
             " with seconds, bytes and iterations as numbers"

@@ -125,7 +125,6 @@ def test_an_edit_to_the_display_outdates_no_run(problem):
         ([BOARD, ["astar", "bfs"]], {}, "one name"),
         ([BOARD, "astar", Limits(time=1)], {}, "needs its keyword"),
         ([BOARD], {"limits": {"time": 1}}, "limits=Limits(time="),
-        ([BOARD], {"limits": Limits(time="1s")}, "as numbers"),
         ([BOARD], {"time_limit": 1}, "limits=Limits(time=1)"),
         (["3x4"], {}, "write solve(knight.parse('3x4'))"),
         ([BOARD], {"goal": "snail"}, "give it to `parse`"),

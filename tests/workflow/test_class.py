@@ -157,6 +157,10 @@ def test_every_way_to_fail_at_loading_has_its_reason(tmp_path):
         "crashes": ("import ctypes; ctypes.string_at(0)", "killed by SIGSEGV"),
         "interrupts": ("raise KeyboardInterrupt", "exited with status 1"),
         "once": ("import os; os.mkdir('out')", "FileExistsError"),
+        "draws": (
+            HEADER + "@tiles.generator()\ndef uniform(goal, rows, cols, rng): return goal",
+            "replace the generator uniform",
+        ),
         "blank": ("", "it declares nothing"),
         "bare (1)": (ZERO.format("").replace("()", "", 1), "with brackets, as @tiles.heuristic()"),
         "copies": ((ROOT / "examples" / "pancake.py").read_text(), "replace the problem pancake"),
@@ -256,3 +260,23 @@ def test_no_file_reaches_a_classmate(tmp_path):
     for student in ("amy", "bob", "cat", "dan", "李明"):
         [page] = study.results.glob(f"report/solvers/*{student}-*.html")
         assert ("from amy" in page.read_text()) == (student == "amy")
+
+
+def test_a_table_is_built_once_whatever_a_classmate_reads(tmp_path):
+    builder = f"""
+import numpy as np
+def zeros(home, cols):
+    with open({str(tmp_path / "builds.log")!r}, "a") as log:
+        print("built", file=log)
+    return np.zeros(1, np.int8)
+"""
+    files = {
+        "bob": builder + ZERO.format("table=zeros").replace("cols)", "cols, table)"),
+        "cat": "open('cat.txt').read()\n" + ZERO.format(""),
+    }
+    (tmp_path / "cat.txt").write_text("1")
+    config = class_of(tmp_path, files).config
+    study = Study(tmp_path, config)
+    study.run()
+    assert set(study.runs().status) == {"solved"}
+    assert (tmp_path / "builds.log").read_text() == "built\n"

@@ -119,7 +119,7 @@ def test_the_report_folder_is_complete(request, name):
     instances = set(study.instances().instance_set + " " + study.instances().instance)
     for own, link in links:
         file, _, anchor = link.partition("#")
-        assert (folder / (file or own)).is_file()
+        assert (folder / unquote(file or own)).is_file()
         if anchor.startswith("instance="):
             assert unquote(anchor.removeprefix("instance=")) in instances
         else:
@@ -296,6 +296,7 @@ def test_the_report_is_redrawn_from_the_result_files_and_the_config(awkward, tmp
         "nothing--ranking",
         "summary",
         "faults",
+        "plugins",
     }
     assert "<dd>2020103732</dd>" in (results / "report" / "index.html").read_text()
     assert "\\label{tab:nothing--t}" in (results / "tables" / "nothing--t.tex").read_text()

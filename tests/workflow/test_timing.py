@@ -74,9 +74,15 @@ def test_which_experiments_are_timed(top, settings, budget):
     assert [job.budget for job in jobs] == ([budget] if budget else [])
 
 
-@pytest.mark.parametrize("value", [-1, "long", True, [1]])
-def test_a_bad_budget_is_refused(value):
-    with pytest.raises(InputError, match=r"timing: .* is not a CPU time"):
+@pytest.mark.parametrize(
+    ("value", "reason"),
+    [
+        *((value, ".* is not a CPU time") for value in (-1, "long", True)),
+        ([1], "this takes one value, not the list"),
+    ],
+)
+def test_a_bad_budget_is_refused(value, reason):
+    with pytest.raises(InputError, match=f"timing: {reason}"):
         make_plan(Source(config({"algorithm": "astar"}, value), {(): "c"}))
 
 

@@ -1,7 +1,8 @@
 """The files that plug-ins read, as far as a cached table may depend on them.
 
 A table is named before it is built. The name covers the plug-in's code, the `files` that it lists,
-and all that any plug-in read while it was loaded. A table's builder may read no other file.
+and all that was read in loading any plug-in that its job loads. A table's builder may read no other
+file.
 """
 
 import os
@@ -21,6 +22,7 @@ from boardsearch.cache.hashing import digest
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc")
 
 _read_at_loading: dict[Path, dict[Path, str]] = {}  # by plug-in: each file, with its hash
+_kept_apart: set[Path] = set()
 
 
 @contextmanager
@@ -35,13 +37,21 @@ def loading(plugin: Path) -> Iterator[None]:
 def forget(plugin: Path) -> None:
     """Drop the notes on a plug-in that is unloaded."""
     _read_at_loading.pop(plugin, None)
+    _kept_apart.discard(plugin)
+
+
+def keep_apart(plugin: Path) -> None:
+    """Note that no process will load this plug-in to build another plug-in's table."""
+    _kept_apart.add(plugin)
 
 
 def source_digest(*plugin_digests: str | None) -> str | None:
     """A hash of all that a table from these plug-ins may depend on; None if there is no plug-in."""
     if not any(plugin_digests):
         return None
-    loaded = {hashed for files in _read_at_loading.values() for hashed in files.values()}
+    own = {file for hashed in filter(None, plugin_digests) for file in files_behind(hashed)}
+    plugins = _read_at_loading.keys() - (_kept_apart - own)
+    loaded = {hashed for plugin in plugins for hashed in _read_at_loading[plugin].values()}
     return digest(plugin_digests, sorted(loaded))
 
 

@@ -12,6 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from boardbench.config.source import at
+from boardbench.contract import folder_of, set_reader_of
 from boardbench.store.plugin_files import PluginFile, PluginStatus
 from boardbench.supervision.output import capturing, silenced
 from boardbench.supervision.supervisor import Finished, supervise
@@ -19,10 +20,11 @@ from boardbench.supervision.watch import WorkerLimits
 from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
 from boardsearch.core.components import Component, Generator
-from boardsearch.core.problem import Problem, built_in_problems
+from boardsearch.core.problem import Problem, built_in_problem, built_in_problems
 from boardsearch.core.registry import declared_by
 from boardsearch.core.result import Status
 from boardsearch.jit.compiling import while_compiling
+from boardsearch.plugins import data_files
 from boardsearch.plugins.loading import LOAD_SECONDS, is_glob, plugin_files, unload_plugin
 from boardsearch.runtime.helpers import hide_folders
 from boardsearch.runtime.meter import Meter
@@ -150,6 +152,8 @@ class Plugins:
         if not declared_by(path):
             record = replace(record, status=PluginStatus.EMPTY, detail=_DECLARES_NOTHING)
         self._files[path] = record
+        if not self._is_shared(path):
+            data_files.keep_apart(path)
 
 
 def load_quietly(files: Iterable[str]) -> None:
@@ -188,12 +192,30 @@ def _load_on_the_clock(file: Path, other_folders: Collection[Path], meter: Meter
         load_plugin(file)
     except InputError as error:
         return str(error)
-    for one in declared_by(file.resolve()):
+    return _what_it_replaces(file.resolve())
+
+
+def _what_it_replaces(path: Path) -> str | None:
+    """In a worker: why a loaded file must be left out, if it would change everyone's instances."""
+    reason = "for every file, which only a file that is named outright may do"
+    declared = declared_by(path)
+    for one in declared:
         if isinstance(one, Problem) and one.name in built_in_problems():
-            return (
-                f"it would replace the problem {one.name} for every file, which only a file that "
-                f'is named outright may do; to add to it, use search.declared("{one.name}")'
-            )
+            mend = f'to add to it, use search.declared("{one.name}")'
+            return f"it would replace the problem {one.name} {reason}; {mend}"
+    if not any(isinstance(one, Generator) for one in declared):
+        return None
+    problems = list(map(built_in_problem, built_in_problems()))
+    own = [
+        (problem, one.name)
+        for problem in problems
+        for one in problem.generators.values()
+        if one.file == path
+    ]
+    unload_plugin(path)  # which uncovers the generators that it has replaced
+    for problem, name in own:
+        if name in (*problem.generators, *set_reader_of(folder_of(problem.name)).generators):
+            return f"it would replace the generator {name} {reason}"
     return None
 
 

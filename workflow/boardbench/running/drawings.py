@@ -43,8 +43,14 @@ def pictures_of(instance: Any, states: Mapping[str, State]) -> tuple[Picture, ..
     assert draw is not None
     pictures = []
     with suppress(InputError):
-        for caption, state in {**states, "The goal": instance.goal}.items():
-            shapes, behind = draw(instance, state)
+        goal_shapes, behind = draw(instance, instance.goal)
+        if any(shape.stays for shape in goal_shapes):  # as on a map, where one picture has both
+            goal = words(instance.goal)
+            states = {f"{text}, from {words(one)} to {goal}": one for text, one in states.items()}
+        else:
+            states = {**states, "The goal": instance.goal}
+        for caption, state in states.items():
+            shapes, _ = draw(instance, state)
             pictures.append(Picture(caption, shapes, None if behind is None else _png(behind)))
     return tuple(pictures)
 
