@@ -262,7 +262,7 @@ def test_no_file_reaches_a_classmate(tmp_path):
         assert ("from amy" in page.read_text()) == (student == "amy")
 
 
-def test_a_table_is_built_once_whatever_a_classmate_reads(tmp_path):
+def test_a_table_is_built_once_whatever_classmates_read_or_import(tmp_path):
     builder = f"""
 import numpy as np
 def zeros(home, cols):
@@ -271,6 +271,7 @@ def zeros(home, cols):
     return np.zeros(1, np.int8)
 """
     files = {
+        "abe": "import cat\n" + ZERO.format(""),
         "bob": builder + ZERO.format("table=zeros").replace("cols)", "cols, table)"),
         "cat": "open('cat.txt').read()\n" + ZERO.format(""),
     }
@@ -278,5 +279,5 @@ def zeros(home, cols):
     config = class_of(tmp_path, files).config
     study = Study(tmp_path, config)
     study.run()
-    assert set(study.runs().status) == {"solved"}
+    assert study.runs().status.tolist() == ["solved"] * 4
     assert (tmp_path / "builds.log").read_text() == "built\n"

@@ -39,11 +39,12 @@ class PlannedName(NamedTuple):
     """What a plan calls one of a plug-in's components."""
 
     file: Path
+    plugin_digest: str | None  # tells the file's own component from one that it imports
     kind: str
     name: str
 
 
-_planned_names: dict[tuple[Path | None, str, str], str] = {}  # by file, kind and bare name
+_planned_names: dict[PlannedName, str] = {}  # each key has the bare name
 _declared = defaultdict[tuple[str, str], dict[_Key, Any]](dict)  # by scope and kind
 # The real path of the plug-in file that is being loaded.
 loading_plugin = ContextVar[Path | None]("loading_plugin", default=None)
@@ -93,15 +94,17 @@ def _by_name(kind: str, scopes: tuple[str, ...], loading: Path | None) -> dict[s
 
 
 def _with_planned_name(component: Component) -> Component:
+    if component.file is None:
+        return component
     bare_name = component.name.rpartition(".")[2]
-    name = _planned_names.get((component.file, component.kind, bare_name))
-    return replace(component, name=name) if name else component
+    key = PlannedName(component.file, component.plugin_digest, component.kind, bare_name)
+    return replace(component, name=_planned_names.get(key, component.name))
 
 
 def use_planned_names(names: Iterable[PlannedName]) -> None:
     """Give components the names that they had in a process which had loaded more plug-ins."""
-    for file, kind, name in names:
-        _planned_names[file, kind, name.rpartition(".")[2]] = name
+    for planned in names:
+        _planned_names[planned._replace(name=planned.name.rpartition(".")[2])] = planned.name
     _by_name.cache_clear()
 
 
@@ -194,7 +197,7 @@ def forget(file: str) -> None:
     for declared in _declared.values():
         for key in [key for key in declared if key.file == file]:
             del declared[key]
-    for planned in [planned for planned in _planned_names if planned[0] == Path(file)]:
+    for planned in [planned for planned in _planned_names if planned.file == Path(file)]:
         del _planned_names[planned]
     _by_name.cache_clear()
 

@@ -345,7 +345,11 @@ class _Planner:
             solver.params,
             plugins,
             solver.code,
-            tuple(PlannedName(one.file, one.kind, one.name) for one in leaves if one.file),
+            tuple(
+                PlannedName(one.file, one.plugin_digest, one.kind, one.name)
+                for one in leaves
+                if one.file
+            ),
         )
 
     def _tables(self, solver: Solver, examples: Sequence[Instance]) -> tuple[str, ...]:
