@@ -281,3 +281,55 @@ def zeros(home, cols):
     study.run()
     assert study.runs().status.tolist() == ["solved"] * 4
     assert (tmp_path / "builds.log").read_text() == "built\n"
+
+
+def test_a_file_that_only_loads_after_a_classmate_is_left_out(tmp_path):
+    files = {
+        "abe": "import wsgiref.headers\n" + ZERO.format(""),
+        "bob": "import wsgiref\nwsgiref.headers.Headers()\n" + ZERO.format(""),
+    }
+    study = Study(tmp_path, class_of(tmp_path, files).config)
+    assert re.search("bob.py is left out: line 2 .*AttributeError", study.run())
+    assert study.runs().heuristic.tolist() == ["abe.estimate", "ada.estimate"]
+
+
+SCALED = ZERO.format("").replace("cols)", "cols, scale=1)")
+PRIORITY = "from boardsearch import search\n@search.priority()\ndef mine(g, h, weight): return g\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "entry", "solvers"),
+    [
+        (
+            SCALED,
+            {"heuristic": "estimate", "ada.estimate.scale": 2, "bob.estimate.scale": 3},
+            ["astar+estimate(scale=2)"],
+        ),
+        (
+            ZERO.format(""),
+            {"heuristic": ["ada.estimate", "bob.mine"], "scale": [2, 3]},
+            ["astar+estimate"],
+        ),
+        (
+            PRIORITY,
+            {"heuristic": "manhattan", "priority": ["ada.mine", "bob.mine"]},
+            ["astar+manhattan(priority=mine)"],
+        ),
+        (PRIORITY, {"heuristic": "manhattan", "priority": "bob.mine"}, []),
+    ],
+    ids=["file's parameter", "bare parameter", "one priority", "every priority"],
+)
+def test_a_config_may_set_what_a_failed_file_would_declare(tmp_path, source, entry, solvers):
+    entries = [{"algorithm": "bfs"}, {"algorithm": "astar", **entry}]
+    study = class_of(tmp_path, {"ada": source, "bob": "1 / 0"}, entries)
+    assert "A name is skipped" in warnings_of(study)
+    study.run()
+    assert study.runs().solver.tolist() == ["bfs", *solvers]
+
+
+@pytest.mark.parametrize("key", ["scael", "ada.estimate.scael", "cat.estimate.scale"])
+@pytest.mark.parametrize("heuristic", [{"heuristic": "estimate"}, {}])
+def test_a_failed_file_does_not_excuse_a_mistyped_parameter(tmp_path, key, heuristic):
+    entry = {"algorithm": "astar", **heuristic, key: 2}
+    study = class_of(tmp_path, {"ada": SCALED, "bob": "1 / 0"}, entry)
+    assert key in warnings_of(study, 2)

@@ -136,8 +136,13 @@ def namesakes(name: str, known: Mapping[str, Component]) -> list[str]:
         return found
     # FILE.NAME also means a component that needs no prefix, as no other file declares its name.
     only = known.get(bare_name)
-    is_from_source = only and only.file and only.file.as_posix().endswith(f"/{source}.py")
+    is_from_source = only and only.file and is_called(only.file, source)
     return [bare_name] if is_from_source else []
+
+
+def is_called(file: Path, short_name: str) -> bool:
+    """Whether this is the file that the FILE of a name FILE.NAME stands for."""
+    return file.as_posix().endswith(f"/{short_name}.py")
 
 
 def find_in(known: Mapping[str, Kind], kind: str, name: str) -> Kind:

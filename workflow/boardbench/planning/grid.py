@@ -5,18 +5,20 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, NoReturn
 
 from boardbench.config.fields import as_list, parse_values
 from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
 from boardbench.planning.plugins import Plugins
 from boardsearch.base.errors import InputError, nearest
-from boardsearch.core.components import Algorithm, Heuristic, Instance
+from boardsearch.core.components import Algorithm, Component, Heuristic, Instance
 from boardsearch.core.parameters import (
+    Declared,
     declared_params,
     format_value,
     meant_by,
+    parse_param,
     resolve_params,
     settable_names,
 )
@@ -65,10 +67,16 @@ def expand(
     labelled_solvers: dict[tuple[str, str], LabelledSolver] = {}
     for index, given in enumerate(entries):
         with at("solvers", index):
-            entry = _without_missing_names(_parse(given), problems, plugins)
+            written = _parse(given)
+            entry = _without_missing_names(written, problems, plugins)
             if entry is None:
                 continue
-            for label, solver in _expand_entry(entry, problems, most, plugins):
+            pairings = list(_pairings(entry, problems))
+            has_lost_names = (
+                entry.algorithm != written.algorithm or entry.heuristic != written.heuristic
+            )
+            axes = _parameter_axes(entry, pairings, plugins, has_lost_names)
+            for label, solver in _expand_entry(entry, pairings, axes, most, plugins):
                 key = solver.problem.name, label
                 first = labelled_solvers.setdefault(key, LabelledSolver(label, solver, index, True))
                 if entry.heuristic or not solver.heuristic:
@@ -126,11 +134,13 @@ def _without_missing_names(
 
 
 def _expand_entry(
-    entry: SolverEntry, problems: Sequence[Problem], most: int, plugins: Plugins
+    entry: SolverEntry,
+    pairings: Sequence[Pairing],
+    axes: Mapping[str, list[Any]],
+    most: int,
+    plugins: Plugins,
 ) -> Iterator[tuple[str, Solver]]:
     """Yield the label and the solver of each point in one entry's grid."""
-    pairings = list(_pairings(entry, problems))
-    axes = _parameter_axes(entry, pairings)
     size = len(pairings) * math.prod(map(len, axes.values()))
     if size > most:
         raise InputError(
@@ -163,26 +173,68 @@ def _expand_entry(
             yield label, solver
 
 
-def _parameter_axes(entry: SolverEntry, pairings: Sequence[Pairing]) -> dict[str, list[Any]]:
-    """The values that an entry lists for each parameter. An unknown parameter is refused."""
-    names: list[str] = []
-    solvers = []
-    for _, algorithm, heuristic in pairings:
-        components = (algorithm, heuristic) if heuristic else (algorithm,)
-        names += settable_names(components)
-        solvers.append(components)
-    problems = list({problem.name: problem for problem, *_ in pairings}.values())
+def _parameter_axes(
+    entry: SolverEntry, pairings: Sequence[Pairing], plugins: Plugins, has_lost_names: bool
+) -> dict[str, list[Any]]:
+    """The values that an entry lists for each parameter.
+
+    An unknown parameter is refused, unless it may belong to a file that was left out.
+    """
+    solvers = [_components(pairing) for pairing in pairings]
+    declared = [one for components in solvers for one in declared_params(components).values()]
     axes = {}
-    for key, values in (entry.model_extra or {}).items():
-        with at(key):
-            if key not in names:
-                refuse_param_of_others(key, solvers, problems)
-                # Suggest only names of the same form as the key: bare, or PART.NAME.
-                choices = (name for name in names if ("." in name) == ("." in key))
-                known = [*SolverEntry.model_fields, *dict.fromkeys(choices)]
-                raise SolverEntry.unknown_key(key, values, known)
-            axes[key] = as_list(values)
+    for written, values in (entry.model_extra or {}).items():
+        with at(written):
+            key = _without_needless_file(written, declared)
+            if key in axes:
+                raise InputError(f"{key} is given already; give it once")
+            if meant := meant_by(key, declared):
+                axes[key] = [one for one in as_list(values) if not _is_lost(one, meant, plugins)]
+                continue
+            try:
+                _refuse_key(key, values, pairings)
+            except InputError as error:
+                may_be_lost = has_lost_names or plugins.is_left_out(key.rsplit(".", 2)[0])
+                if not (may_be_lost and plugins.excuse_name(str(error))):
+                    raise
     return axes
+
+
+def _components(pairing: Pairing) -> tuple[Component, ...]:
+    _, algorithm, heuristic = pairing
+    return (algorithm, heuristic) if heuristic else (algorithm,)
+
+
+def _without_needless_file(key: str, declared: Sequence[Declared]) -> str:
+    """A key FILE.PART.NAME as PART.NAME, if no other file declares a part of that name."""
+    part, _, name = key.rpartition(".")
+    if "." in part:
+        for one in declared:
+            if one.parameter.name == name and namesakes(part, {one.component.name: one.component}):
+                return one.full_name
+    return key
+
+
+def _is_lost(value: Any, meant: Sequence[Declared], plugins: Plugins) -> bool:
+    """Whether a value names a component, such as a priority, of a file that was left out."""
+    if not all(one.parameter.find for one in meant):
+        return False
+    try:
+        parse_param(meant[0].parameter, value)
+    except InputError as error:
+        return plugins.excuse_name(str(error))
+    return False
+
+
+def _refuse_key(key: str, values: Any, pairings: Sequence[Pairing]) -> NoReturn:
+    """Refuse a key that is no parameter of these solvers, and say what may be meant."""
+    solvers = [_components(pairing) for pairing in pairings]
+    problems = list({problem.name: problem for problem, *_ in pairings}.values())
+    refuse_param_of_others(key, solvers, problems)
+    names = (name for components in solvers for name in settable_names(components))
+    # Suggest only names of the same form as the key: bare, or PART.NAME.
+    choices = (name for name in names if ("." in name) == ("." in key))
+    raise SolverEntry.unknown_key(key, values, [*SolverEntry.model_fields, *dict.fromkeys(choices)])
 
 
 def _pairings(entry: SolverEntry, problems: Sequence[Problem]) -> Iterator[Pairing]:
@@ -236,14 +288,14 @@ def _settings(
 ) -> Iterator[tuple[Solver, list[str]]]:
     """Yield a solver for each combination of parameter values, with the axes that apply to it."""
     problem, algorithm, heuristic = pairing
-    components = (algorithm, heuristic) if heuristic else (algorithm,)
+    components = _components(pairing)
     own_axes = []
     for key in axes:
         meant = meant_by(key, declared_params(components).values())
         # A key PART.NAME overrides the bare name, which the entry may have for its other solvers.
         if any(declared.full_name == key or declared.full_name not in axes for declared in meant):
             own_axes.append(key)
-            if len(meant) == 1:
+            if len(meant) == 1 and axes[key]:  # all its values may have been skipped
                 with at(key):  # `resolve_params` would not know the key's line
                     parse_values(meant[0].parameter, axes[key])
     for values in product(*(axes[key] for key in own_axes)):

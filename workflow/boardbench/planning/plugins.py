@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from boardbench.config.source import at
 from boardbench.contract import folder_of, set_reader_of
@@ -21,7 +22,7 @@ from boardsearch import load_plugin
 from boardsearch.base.errors import InputError
 from boardsearch.core.components import Component, Generator
 from boardsearch.core.problem import Problem, built_in_problem, built_in_problems
-from boardsearch.core.registry import declared_by
+from boardsearch.core.registry import declared_by, is_called
 from boardsearch.core.result import Status
 from boardsearch.jit.compiling import while_compiling
 from boardsearch.plugins import data_files
@@ -37,7 +38,7 @@ _DECLARES_NOTHING = "it declares nothing; a function needs a decorator, such as 
 
 
 class Plugins:
-    """The files that some names and globs stand for. The constructor loads them, in order."""
+    """The files that some names and globs stand for. The constructor loads them."""
 
     def __init__(
         self, patterns: Sequence[str | Path], seconds: float | None = LOAD_SECONDS
@@ -59,7 +60,11 @@ class Plugins:
                 with at("plugins", named[path]):
                     self._load(file)
             else:
-                self._load_matched(file, seconds)
+                self._try_matched(file, seconds)
+        # Loaded any sooner, a file could help a classmate's through its trial, but not its jobs.
+        for path, file in found.items():
+            if path in self._matched and self._files[path].status is PluginStatus.LOADED:
+                self._load_matched(file)
 
     @property
     def files(self) -> list[PluginFile]:
@@ -82,6 +87,13 @@ class Plugins:
         self._missing_names[alert if alert.endswith("?") else f"{alert}."] = None
         return True
 
+    def is_left_out(self, short_name: str) -> bool:
+        """Whether the FILE of a name FILE.NAME is a file that failed or declares nothing."""
+        return any(
+            is_called(path, short_name) and file.status is not PluginStatus.LOADED
+            for path, file in self._files.items()
+        )
+
     def needed_by(self, components: Iterable[Component]) -> tuple[str, ...]:
         """The files that a job must load to use these components, in order."""
         own = self._paths_of(components)
@@ -94,8 +106,7 @@ class Plugins:
 
     def _is_shared(self, path: Path) -> bool:
         """Whether other files may rely on this one."""
-        declares_a_problem = any(isinstance(one, Problem) for one in declared_by(path))
-        return declares_a_problem or path not in self._matched
+        return _declares_a_problem(path) or path not in self._matched
 
     def files_of(self, components: Iterable[Component]) -> tuple[str, ...]:
         """The plug-in files that declare these components, from the working directory."""
@@ -130,20 +141,29 @@ class Plugins:
         declaring = {leaf.file for component in components for leaf in component.leaves}
         return [path for path in self._files if path in declaring]
 
-    def _load_matched(self, file: Path, seconds: float | None) -> None:
+    def _try_matched(self, file: Path, seconds: float | None) -> None:
+        """Record a file's trial. Load it only if it declares a problem, as others may need that."""
         self._matched.add(file.resolve())
         shared = {path.parent for path in self._files if self._is_shared(path)}
         others = {path.parent for path in self._files} - shared - {file.resolve().parent}
-        failure, printed = _trial(file, file.lstat().st_ctime_ns, seconds, frozenset(others))
-        if failure is None:
-            try:
-                with silenced():
-                    self._load(file, printed)
-                return
-            except InputError as error:  # it works only once, perhaps because it makes a folder
-                failure = str(error)
-        detail = _shortened(failure, file.resolve())
-        self._files[file.resolve()] = PluginFile(_shown(file), PluginStatus.FAILED, detail, printed)
+        trial = _trial(file, file.lstat().st_ctime_ns, seconds, frozenset(others))
+        record = PluginFile(_shown(file), PluginStatus.LOADED, printed=trial.printed)
+        self._files[file.resolve()] = record
+        if trial.failure:
+            self._leave_out(file.resolve(), trial.failure)
+        elif trial.declares_a_problem:
+            self._load_matched(file)
+
+    def _load_matched(self, file: Path) -> None:
+        try:
+            with silenced():
+                self._load(file, self._files[file.resolve()].printed)
+        except InputError as error:  # it works only once, perhaps because it makes a folder
+            self._leave_out(file.resolve(), str(error))
+
+    def _leave_out(self, path: Path, reason: str) -> None:
+        detail = _shortened(reason, path)
+        self._files[path] = replace(self._files[path], status=PluginStatus.FAILED, detail=detail)
 
     def _load(self, file: Path, printed: str = "") -> None:
         load_plugin(file)
@@ -163,27 +183,36 @@ def load_quietly(files: Iterable[str]) -> None:
             load_plugin(file)
 
 
+def _declares_a_problem(path: Path) -> bool:
+    return any(isinstance(one, Problem) for one in declared_by(path))
+
+
+class _Trial(NamedTuple):
+    """What came of loading a file in a worker."""
+
+    failure: str | None
+    declares_a_problem: bool = False
+    printed: str = ""
+
+
 @cache  # a workflow with `only` is planned several times, and a trial may take long
 def _trial(
     file: Path, changed: int, seconds: float | None, other_folders: frozenset[Path]
-) -> tuple[str | None, str]:
-    """Load a file in a worker. Returns why that failed, if it did, and what the file printed.
-
-    As in its jobs, the file cannot import from the folders of the other matched files.
-    """
+) -> _Trial:
+    """Load a file in a worker. As in its jobs, it cannot import from `other_folders`."""
     limits = WorkerLimits(Limits(time=seconds, memory=_LOAD_BYTES), with_children=True)
     with capturing() as output:
         outcome = supervise(partial(_load_on_the_clock, file, other_folders), limits)
     printed = output.getvalue()
     if isinstance(outcome, Finished):
-        return outcome.value, printed
+        return outcome.value._replace(printed=printed)
     if outcome.status is Status.TIME_LIMIT:
-        return f"it was still loading after {seconds:g} s (load_time)", printed
-    return f"loading it failed: {outcome.detail}", printed
+        return _Trial(f"it was still loading after {seconds:g} s (load_time)", printed=printed)
+    return _Trial(f"loading it failed: {outcome.detail}", printed=printed)
 
 
-def _load_on_the_clock(file: Path, other_folders: Collection[Path], meter: Meter) -> str | None:
-    """In a worker: load a file, and return the error if there is one."""
+def _load_on_the_clock(file: Path, other_folders: Collection[Path], meter: Meter) -> _Trial:
+    """In a worker: load a file, without counting the time that it spends compiling."""
     unload_plugin(file)
     hide_folders(other_folders)
     while_compiling.set(meter.paused)
@@ -191,8 +220,9 @@ def _load_on_the_clock(file: Path, other_folders: Collection[Path], meter: Meter
     try:
         load_plugin(file)
     except InputError as error:
-        return str(error)
-    return _what_it_replaces(file.resolve())
+        return _Trial(str(error))
+    declares_a_problem = _declares_a_problem(file.resolve())
+    return _Trial(_what_it_replaces(file.resolve()), declares_a_problem)
 
 
 def _what_it_replaces(path: Path) -> str | None:
