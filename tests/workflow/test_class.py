@@ -229,10 +229,11 @@ def test_no_file_reaches_a_classmate(tmp_path):
         "amy/utils.py": "print('from amy')",
         "bob/answer.py": uses_helper,
         "cat/answer.py": ZERO.format("").replace("return 0", "import utils; return 0"),
-        "dan/answer.py": "import math, sys\nassert len(sys.argv) == 1\nsys.setrecursionlimit(99)\n"
+        "dan/answer.py": "import math, sys\nassert len(sys.argv) == 1\n"
         + ZERO.format("batch=True").replace(
             "return 0", "return [hasattr(math, 'amy')] * len(board)"
-        ),
+        )
+        + "sys.setrecursionlimit(99)\n",
         "李明/answer.py": ZERO.format("") + "from boardsearch import solve\n"
         "assert solve(tiles.parse('1 2 0 3'), 'astar', 'estimate').path_length == 1\n",
     }
