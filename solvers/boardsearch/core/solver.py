@@ -35,7 +35,7 @@ class Solver:
     @property
     def components(self) -> tuple[Component, ...]:
         """The algorithm, and the heuristic if there is one."""
-        return (self.algorithm, self.heuristic) if self.heuristic else (self.algorithm,)
+        return components_of(self.algorithm, self.heuristic)
 
     @property
     def label(self) -> str:
@@ -173,12 +173,17 @@ class Solver:
         return self.heuristic.tables(instance, **self.heuristic.own(self.params))
 
 
+def components_of(algorithm: Algorithm, heuristic: Heuristic | None) -> tuple[Component, ...]:
+    """The `components` of a solver that is not made yet."""
+    return (algorithm, heuristic) if heuristic else (algorithm,)
+
+
 def make_solver(
     problem: Problem, algorithm: str, heuristic: str | None = None, params: Params | None = None
 ) -> Solver:
     """The solver of these names, or an InputError that says what does not fit."""
     search, chosen = find_components(problem, algorithm, heuristic)
-    components = (search, chosen) if chosen else (search,)
+    components = components_of(search, chosen)
     for name in params or {}:
         if name not in settable_names(components):
             refuse_param_of_others(name, [components], [problem])

@@ -12,7 +12,7 @@ from boardbench.config.model import SolverEntry
 from boardbench.config.source import ConfigError, at
 from boardbench.planning.plugins import Plugins
 from boardsearch.base.errors import InputError, nearest
-from boardsearch.core.components import Algorithm, Component, Heuristic, Instance
+from boardsearch.core.components import Algorithm, Heuristic, Instance
 from boardsearch.core.parameters import (
     Declared,
     declared_params,
@@ -26,6 +26,7 @@ from boardsearch.core.problem import Problem, find_problem
 from boardsearch.core.registry import namesakes
 from boardsearch.core.solver import (
     Solver,
+    components_of,
     find_components,
     find_heuristic,
     refuse_param_of_others,
@@ -180,7 +181,7 @@ def _parameter_axes(
 
     An unknown parameter is refused, unless it may belong to a file that was left out.
     """
-    solvers = [_components(pairing) for pairing in pairings]
+    solvers = [components_of(algorithm, heuristic) for _, algorithm, heuristic in pairings]
     declared = [one for components in solvers for one in declared_params(components).values()]
     axes = {}
     for written, values in (entry.model_extra or {}).items():
@@ -198,11 +199,6 @@ def _parameter_axes(
                 if not (may_be_lost and plugins.excuse_name(str(error))):
                     raise
     return axes
-
-
-def _components(pairing: Pairing) -> tuple[Component, ...]:
-    _, algorithm, heuristic = pairing
-    return (algorithm, heuristic) if heuristic else (algorithm,)
 
 
 def _without_needless_file(key: str, declared: Sequence[Declared]) -> str:
@@ -228,7 +224,7 @@ def _is_lost(value: Any, meant: Sequence[Declared], plugins: Plugins) -> bool:
 
 def _refuse_key(key: str, values: Any, pairings: Sequence[Pairing]) -> NoReturn:
     """Refuse a key that is no parameter of these solvers, and say what may be meant."""
-    solvers = [_components(pairing) for pairing in pairings]
+    solvers = [components_of(algorithm, heuristic) for _, algorithm, heuristic in pairings]
     problems = list({problem.name: problem for problem, *_ in pairings}.values())
     refuse_param_of_others(key, solvers, problems)
     names = (name for components in solvers for name in settable_names(components))
@@ -288,7 +284,7 @@ def _settings(
 ) -> Iterator[tuple[Solver, list[str]]]:
     """Yield a solver for each combination of parameter values, with the axes that apply to it."""
     problem, algorithm, heuristic = pairing
-    components = _components(pairing)
+    components = components_of(algorithm, heuristic)
     own_axes = []
     for key in axes:
         meant = meant_by(key, declared_params(components).values())
